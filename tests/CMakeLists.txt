@@ -46,19 +46,22 @@ target_compile_definitions(pinna_test_support PRIVATE PINNA_FFMPEG="${PINNA_FFMP
 # Linking these rooms without LibTorch also proves that they use none of it.
 get_property(torch_free_rooms GLOBAL PROPERTY PINNA_TORCH_FREE_ROOMS)
 pinna_add_tests(pinna_host_tests
-  SOURCES host/audio_test.cpp host/base_test.cpp host/engine_parts_test.cpp host/formats_test.cpp
-          host/kernels_test.cpp host/safetensors_test.cpp host/scheduler_test.cpp
-          host/search_test.cpp host/text_test.cpp
+  SOURCES host/assembler_test.cpp host/audio_test.cpp host/base_test.cpp host/engine_parts_test.cpp
+          host/formats_test.cpp host/hotwords_test.cpp host/kernels_test.cpp host/planner_test.cpp
+          host/safetensors_test.cpp host/scheduler_test.cpp host/search_test.cpp
+          host/subtitles_test.cpp host/text_test.cpp host/vad_test.cpp host/whisper_search_test.cpp
   LIBRARIES ${torch_free_rooms})
 pinna_add_tests(pinna_hub_tests
   SOURCES host/download_test.cpp LIBRARIES pinna_hub httplib::httplib anl)
+
+add_subdirectory(fuzz)
 
 if(NOT PINNA_WITH_TORCH)
   return()
 endif()
 pinna_add_tests(pinna_model_tests
-  SOURCES models/device_test.cpp models/folder_test.cpp models/reference_test.cpp
-          models/transcriber_test.cpp
+  SOURCES models/device_test.cpp models/folder_test.cpp models/messy_audio_test.cpp
+          models/reference_test.cpp models/steering_test.cpp models/transcriber_test.cpp
   LIBRARIES pinna_api)
 
 # The simulator takes a process-wide slot of LibTorch, so its tests are a program of their own.
@@ -72,7 +75,8 @@ target_link_libraries(pinna_reload_memory PRIVATE pinna::pinna)
 
 if(PINNA_BUILD_EXAMPLES)
   pinna_add_tests(pinna_command_tests
-    SOURCES command/command_test.cpp command/preloaded_test.cpp command/recordings_test.cpp)
+    SOURCES command/command_test.cpp command/output_test.cpp command/preloaded_test.cpp
+            command/recordings_test.cpp)
   add_dependencies(pinna_command_tests pinna_cli pinna_sim transcribe_file frame_classifier)
 endif()
 

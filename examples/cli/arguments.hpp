@@ -6,16 +6,19 @@
 #include <string>
 #include <vector>
 
+#include "inputs.hpp"
+
 namespace cli {
 
 enum class Command { transcribe, pull, devices };
 
 struct Arguments {
   Command command = Command::transcribe;
-  std::vector<std::string> inputs;
+  std::vector<Input> inputs;
   pinna::ModelOptions model;
   pinna::TranscribeOptions transcription;
-  pinna::Format format = pinna::Format::txt;
+  std::vector<pinna::Format> formats{pinna::Format::txt};
+  pinna::SubtitleOptions subtitles;
   std::filesystem::path output_dir;
   bool quiet = false;
   bool verbose = false;

@@ -19,6 +19,8 @@ class Console {
   /// To standard output. Throws `io` if that fails.
   void print(std::string_view text);
 
+  [[nodiscard]] bool prints_to_terminal() const { return prints_to_terminal_; }
+
   /// A line on standard error.
   void say(std::string_view message);
 
@@ -28,6 +30,7 @@ class Console {
   void erase_bar();
 
   bool draws_;
+  bool prints_to_terminal_;
   std::mutex mutex_;
   bool bar_is_shown_ = false;
   std::chrono::steady_clock::time_point next_draw_;

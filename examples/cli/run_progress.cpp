@@ -19,16 +19,16 @@ std::string clock_time(double seconds) {
 
 }  // namespace
 
-RunProgress::RunProgress(const std::vector<std::string>& inputs) {
+RunProgress::RunProgress(const std::vector<Input>& inputs) {
   for (const auto& input : inputs) {
     std::error_code unknown;
-    const auto bytes = std::filesystem::file_size(input, unknown);
+    const auto bytes = std::filesystem::file_size(input.name, unknown);
     inputs_.push_back({.bytes = unknown ? 1 : static_cast<double>(bytes) + 1});
     bytes_ += inputs_.back().bytes;
   }
 }
 
-void RunProgress::set(Input& input, double fraction, double seconds) {
+void RunProgress::set(Share& input, double fraction, double seconds) {
   bytes_done_ += input.bytes * (fraction - input.fraction);
   seconds_done_ += seconds - input.seconds;
   input.fraction = fraction;

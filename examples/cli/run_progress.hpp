@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "console.hpp"
+#include "inputs.hpp"
 
 namespace cli {
 
@@ -14,26 +15,26 @@ namespace cli {
 /// by its size in bytes.
 class RunProgress {
  public:
-  explicit RunProgress(const std::vector<std::string>& inputs);
+  explicit RunProgress(const std::vector<Input>& inputs);
 
   void update(std::size_t input, const pinna::Progress& progress);
   void finish(std::size_t input);
   void draw(Console& console);
 
  private:
-  struct Input {
+  struct Share {
     double bytes = 0;
     double fraction = 0;
     double seconds = 0;
   };
 
-  void set(Input& input, double fraction, double seconds);
+  void set(Share& input, double fraction, double seconds);
 
   std::mutex mutex_;
   double bytes_ = 0;
   double bytes_done_ = 0;
   double seconds_done_ = 0;
-  std::vector<Input> inputs_;
+  std::vector<Share> inputs_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 

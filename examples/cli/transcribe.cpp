@@ -26,13 +26,14 @@ class Run {
     // Enough to fill the batches, without holding the results of a whole corpus.
     const std::size_t ahead = 64 + (16 * static_cast<std::size_t>(arguments_.model.batch_size));
     const std::size_t count = arguments_.inputs.size();
-    std::deque<pinna::Job> jobs;
+    std::deque<std::optional<pinna::Job>> jobs;
     bool succeeded = true;
     for (std::size_t input = 0; input < count; ++input) {
       while (jobs.size() < std::min(ahead, count - input))
         jobs.push_back(submit(input + jobs.size()));
-      while (!jobs.front().wait_for(kRedraw)) progress_.draw(console_);
-      succeeded &= report(input, jobs.front());
+      const auto& job = jobs.front();
+      while (job && !job->wait_for(kRedraw)) progress_.draw(console_);
+      succeeded &= report(input, job);
       progress_.finish(input);
       progress_.draw(console_);
       jobs.pop_front();
@@ -41,20 +42,25 @@ class Run {
   }
 
  private:
-  pinna::Job submit(std::size_t input) {
+  std::optional<pinna::Job> submit(std::size_t input) {
+    if (arguments_.inputs[input].fault) return std::nullopt;
     pinna::TranscribeOptions options = arguments_.transcription;
+    options.on_segment = [this, input](const pinna::Segment& segment) {
+      output_.hear(input, segment);
+    };
     options.on_progress = [this, input](const pinna::Progress& progress) {
       progress_.update(input, progress);
     };
-    const std::string& name = arguments_.inputs[input];
+    const std::string& name = arguments_.inputs[input].name;
     return transcriber_.submit(
         name == "-" ? pinna::Audio(pinna::FileDescriptor{STDIN_FILENO}) : name, std::move(options));
   }
 
-  bool report(std::size_t input, const pinna::Job& job) {
-    const std::string& name = arguments_.inputs[input];
+  bool report(std::size_t input, const std::optional<pinna::Job>& job) {
+    const std::string& name = arguments_.inputs[input].name;
     try {
-      const pinna::Transcript transcript = job.get();
+      if (const auto& fault = arguments_.inputs[input].fault) throw pinna::Error(*fault);
+      const pinna::Transcript transcript = job ? job->get() : pinna::Transcript();
       for (const auto& warning : transcript.warnings)
         console_.say("warning: " + name + ": " += warning);
       output_.write(input, transcript);

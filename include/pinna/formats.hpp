@@ -14,16 +14,36 @@ enum class Format {
   txt,    ///< The text on one line.
   json,   ///< An indented object.
   jsonl,  ///< The same object on one line.
+  srt,    ///< SubRip subtitles.
+  vtt,    ///< WebVTT subtitles.
+  tsv,    ///< A row for each segment, with times in milliseconds.
+  ctm,    ///< A row for each word, for NIST's and Kaldi's tools.
 };
 
 /// The enumerator's name, which is also the usual file extension.
 PINNA_API std::string_view to_string(Format format) noexcept;
 
-/// The transcript of `file`, ending in a newline.
-PINNA_API std::string render(Format format, std::string_view file, const Transcript& transcript);
+/// Whether the format is made of words. Without `word_timestamps`, their times are only estimated
+/// from their lengths.
+PINNA_API bool uses_words(Format format) noexcept;
 
-/// The failure of `file`, ending in a newline. In `txt` that is an empty line.
+/// Limits for `srt` and `vtt`. Only a single word can exceed the width.
+struct SubtitleOptions {
+  int max_line_width = 42;     ///< From 8 to 1000. An East Asian character counts as two.
+  int max_lines = 2;           ///< In a cue, from 1 to 10.
+  double max_cue_seconds = 7;  ///< From 1 to 60.
+};
+
+/// The transcript of `file`. Throws `invalid_argument` for limits outside their ranges.
+PINNA_API std::string render(Format format, std::string_view file, const Transcript& transcript,
+                             const SubtitleOptions& subtitles = {});
+
+/// The failure of `file`. In `txt` that is an empty line; only the JSON formats say more.
 PINNA_API std::string render(Format format, std::string_view file, const Error& error);
+
+/// What a segment adds to the line of `txt`, for writing it as it grows. The first has no
+/// `previous`.
+PINNA_API std::string render_next(const Segment* previous, const Segment& segment);
 
 /// Writes a file so that a reader sees all of it or none. Throws `io`.
 PINNA_API void write_atomically(const std::filesystem::path& path, std::string_view content);

@@ -62,9 +62,29 @@ struct Progress {
 /// job has been waited for. They may cancel a job but must not submit or wait for one. An
 /// exception from one fails its job alone.
 struct TranscribeOptions {
-  std::string language = "auto";  ///< A code such as "de", or "auto" to detect it.
-  Task task = Task::transcribe;   ///< `translate` gives English.
-  bool timestamps = true;         ///< Off, each window of up to 30 s is one segment.
+  /// A code such as "de", "auto" to detect it, or a list such as "de,en" to detect it among those.
+  std::string language = "auto";
+  bool language_per_window = false;  ///< Detects it anew for each window of up to 30 s.
+  Task task = Task::transcribe;      ///< `translate` gives English.
+  bool timestamps = true;            ///< Off, each window is one segment.
+  bool word_timestamps = false;
+
+  /// Voice activity detection: only speech, with a margin, reaches the model.
+  bool vad = true;
+  double vad_threshold = 0.5;  ///< Between 0 and 1. A lower one takes more for speech.
+  /// Against invented text, loops and lost speech. Off, each window gets one plain search.
+  bool safeguards = true;
+
+  int beam_size = 0;  ///< Up to 16; 1 is greedy. 0 means 1, or 5 with hotwords.
+  std::string prompt =
+      {};  ///< Text that each window is taken to follow, to set style and spelling.
+  /// Up to 10,000 words or phrases to favour, of up to 200 bytes each and in any letter case.
+  std::vector<std::string> hotwords = {};
+  double hotword_boost = 1;  ///< How strongly, above 0 and up to 10.
+
+  int channel = 0;              ///< The one to hear, counted from 1. With 0, all are mixed.
+  bool split_channels = false;  ///< Hears each channel apart, and labels the segments.
+
   std::function<void(const Segment&)> on_segment = {};
   std::function<void(const Progress&)> on_progress = {};
 };

@@ -7,6 +7,7 @@
 #include "pinna/device_scope.hpp"
 #include "pinna/error.hpp"
 #include "pinna/formats.hpp"
+#include "pinna/hotwords.hpp"
 #include "pinna/hub.hpp"
 #include "pinna/log.hpp"
 #include "pinna/options.hpp"

@@ -5,21 +5,35 @@
 
 namespace pinna {
 
-/// A stretch of speech. Times are seconds on the recording's clock and never go backwards.
+/// A word with its punctuation. In a script without spaces it is a character or a few.
+struct Word {
+  double start = 0;
+  double end = 0;
+  std::string text;        ///< The next part of its segment's text, with no space in it.
+  double probability = 0;  ///< The mean over its tokens.
+
+  friend bool operator==(const Word&, const Word&) = default;
+};
+
+/// A stretch of speech. Times are seconds on the recording's clock and never go backwards, except
+/// that segments of different channels may overlap.
 struct Segment {
   double start = 0;
   double end = 0;
-  std::string text;        ///< Valid UTF-8, with no space around it.
-  double avg_logprob = 0;  ///< The mean log-probability of its tokens.
+  std::string text;              ///< Valid UTF-8, with no space around it.
+  double avg_logprob = 0;        ///< The mean log-probability of its tokens.
+  std::vector<Word> words = {};  ///< With `word_timestamps`.
+  int channel = 0;               ///< With `split_channels`, counted from 1.
+  std::string language = {};     ///< With `language_per_window`.
 
   friend bool operator==(const Segment&, const Segment&) = default;
 };
 
 struct Transcript {
   double duration = 0;
-  std::string language;  ///< The spoken language's code, or empty where it is unknown.
+  std::string language;  ///< The code of the language most spoken, or empty where it is unknown.
   std::string text;
-  std::vector<Segment> segments;
+  std::vector<Segment> segments;      ///< In the order of their starts.
   std::vector<std::string> warnings;  ///< What part of the input could not be read.
 
   friend bool operator==(const Transcript&, const Transcript&) = default;

@@ -1,6 +1,6 @@
-"""usage: run_transformers.py MODEL FILE...
+"""usage: run_transformers.py MODEL BEAM_SIZE FILE...
 
-Greedy decoding in f32 with Pinna's settings: English, and timestamps for Whisper.
+Decoding in f32 with Pinna's settings: English, and timestamps for Whisper.
 """
 
 import json
@@ -14,7 +14,7 @@ from .workloads import RATE, decode
 
 
 def main() -> None:
-    name, *files = sys.argv[1:]
+    name, beam_size, *files = sys.argv[1:]
     transformers.logging.set_verbosity_error()
     processor = transformers.AutoProcessor.from_pretrained(name)
     whisper = transformers.AutoConfig.from_pretrained(name).model_type == "whisper"
@@ -24,7 +24,9 @@ def main() -> None:
         samples = np.frombuffer(decode(Path(file), "f32le"), dtype=np.float32)
         inputs = processor(audio=samples, sampling_rate=RATE, return_tensors="pt")
         if whisper:
-            tokens = model.generate(**inputs, language="en", return_timestamps=True, num_beams=1)
+            tokens = model.generate(
+                **inputs, language="en", return_timestamps=True, num_beams=int(beam_size)
+            )
         else:
             tokens = model(**inputs).logits.argmax(-1)
         print(json.dumps({"text": processor.decode(tokens[0], skip_special_tokens=whisper)}))

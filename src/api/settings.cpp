@@ -17,9 +17,8 @@ constexpr int kLargestCount = 1024;
 std::vector<Device> resolve_list(const std::string& names) {
   if (names == "auto") return {resolve_device(names)};
   std::vector<Device> devices;
-  std::istringstream list(names + ',');
-  for (std::string name; std::getline(list, name, ',');) {
-    const Device device = Device::parse(trim(name));
+  for (const std::string& name : split_list(names)) {
+    const Device device = Device::parse(name);
     if (std::ranges::count(devices, device) > 0) {
       fail(ErrorCode::invalid_argument, "the device ", device.name(), " is listed twice");
     }

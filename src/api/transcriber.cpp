@@ -5,6 +5,7 @@
 
 #include "api/families.hpp"
 #include "api/settings.hpp"
+#include "api/transcribe_options.hpp"
 #include "base/error.hpp"
 #include "device/memory.hpp"
 #include "engine/scheduler.hpp"
@@ -60,7 +61,9 @@ Transcript Transcriber::transcribe(Audio audio, TranscribeOptions options) {
 }
 
 Job Transcriber::submit(Audio audio, TranscribeOptions options) {
-  return Job(state_->scheduler.submit(audio::opener(std::move(audio)), std::move(options)));
+  api::check(options);
+  auto open = audio::opener(std::move(audio), {options.channel, options.split_channels});
+  return Job(state_->scheduler.submit(std::move(open), std::move(options)));
 }
 
 void Transcriber::load(Part part) {

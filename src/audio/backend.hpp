@@ -9,7 +9,8 @@
 
 namespace pinna::audio {
 
-std::unique_ptr<Source> open_encoded(const std::shared_ptr<File>& file, const Abandoned& abandoned);
+std::unique_ptr<Source> open_encoded(const std::shared_ptr<File>& file, Channels channels,
+                                     const Abandoned& abandoned);
 
 /// Brings a mono stream to `kSampleRate`.
 class Resampler {

@@ -34,6 +34,7 @@ Demuxer::Demuxer(int descriptor, std::string name, Abandoned abandoned)
   inspect_descriptor();
   open_container();
   choose_stream();
+  correct_byte_order();
 }
 
 void Demuxer::inspect_descriptor() {
@@ -85,6 +86,25 @@ void Demuxer::choose_stream() {
   // With several streams, the container's length may be the video's.
   duration_is_stated_ = duration_ && (stream_->duration > 0 || format_->nb_streams == 1) &&
                         format_->duration_estimation_method != AVFMT_DURATION_FROM_BITRATE;
+}
+
+// FFmpeg reads the header of a big-endian WAV file, but takes its samples for little-endian.
+void Demuxer::correct_byte_order() {
+  if (std::memcmp(first_bytes_.data(), "RIFX", 4) != 0) return;
+  AVCodecID& codec = stream_->codecpar->codec_id;
+  std::string name = avcodec_get_name(codec);
+  if (!name.starts_with("pcm_") || !name.ends_with("le")) return;
+  const auto* swapped =
+      avcodec_descriptor_get_by_name(name.replace(name.size() - 2, 2, "be").c_str());
+  codec = swapped != nullptr ? swapped->id : AV_CODEC_ID_NONE;
+}
+
+// Broadcast streams may reset their clock, which FFmpeg's own tool assumes past ten seconds.
+GapFinder Demuxer::gap_finder() const {
+  const bool known = format_->start_time != AV_NOPTS_VALUE;
+  return {
+      known ? std::optional(static_cast<double>(format_->start_time) / AV_TIME_BASE) : std::nullopt,
+      (format_->iformat->flags & AVFMT_TS_DISCONT) != 0 ? 10.0 : 3600.0};
 }
 
 int Demuxer::read(AVPacket& packet) {

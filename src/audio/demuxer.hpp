@@ -5,6 +5,7 @@
 #include <string>
 
 #include "audio/ffmpeg.hpp"
+#include "audio/gap_finder.hpp"
 #include "audio/source.hpp"
 
 namespace pinna::audio {
@@ -28,6 +29,8 @@ class Demuxer {
   [[nodiscard]] std::optional<double> duration() const { return duration_; }
   [[nodiscard]] bool duration_is_stated() const { return duration_is_stated_; }
 
+  [[nodiscard]] GapFinder gap_finder() const;
+
   /// Whether a WAV file that has been read to its end is shorter than its header says. FFmpeg
   /// passes over that in silence.
   [[nodiscard]] bool is_cut_wav() const;
@@ -40,6 +43,7 @@ class Demuxer {
   void inspect_descriptor();
   void open_container();
   void choose_stream();
+  void correct_byte_order();
 
   int descriptor_;
   std::string name_;

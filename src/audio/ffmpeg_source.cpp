@@ -3,7 +3,7 @@
 #include "audio/backend.hpp"
 #include "audio/converter.hpp"
 #include "audio/demuxer.hpp"
-#include "audio/downmix.hpp"
+#include "audio/track_splitter.hpp"
 #include "base/error.hpp"
 
 namespace pinna::audio {
@@ -12,32 +12,43 @@ namespace {
 // Encoder delay and padding make stated lengths a little too long.
 constexpr double kLengthTolerance = 0.25;
 
+constexpr std::int64_t kSilenceBlock = 4096;
+
 std::string in_seconds(double time) {
   return concat(std::round(time * 10) / 10, " s");
 }
 
 class FfmpegSource final : public Source {
  public:
-  FfmpegSource(std::shared_ptr<File> file, Abandoned abandoned)
+  FfmpegSource(std::shared_ptr<File> file, Channels channels, Abandoned abandoned)
       : file_(std::move(file)),
         demuxer_(file_->descriptor(), file_->path().string(), std::move(abandoned)),
-        downmix_(demuxer_.name()) {
+        splitter_(demuxer_.name(), channels) {
     open_decoder();
   }
 
-  bool read(std::vector<float>& out) override {
-    const int status = demuxer_.read(*packet_);
-    if (status == 0) {
-      if (packet_->size > 0) decode(packet_.get(), out);
-      return true;
+  // A frame, or a little of the silence before one, at a time.
+  bool read(Tracks& out) override {
+    if (!has_frame_ && !receive_frame()) {
+      splitter_.flush(out);
+      if (decoded_ == 0 && (damaged_packets_ > 0 || !read_fault_.empty())) {
+        fail(ErrorCode::bad_audio, demuxer_.name(),
+             " is damaged: none of its audio can be decoded");
+      }
+      return false;
     }
-    decode(nullptr, out);
-    downmix_.flush(out);
-    if (status != AVERROR_EOF) read_fault_ = ffmpeg_message(status);
-    if (decoded_ == 0 && (damaged_packets_ > 0 || !read_fault_.empty())) {
-      fail(ErrorCode::bad_audio, demuxer_.name(), " is damaged: none of its audio can be decoded");
+    const int channels = frame_->ch_layout.nb_channels;
+    if (silence_ > 0) {
+      const std::int64_t count = std::min(silence_, kSilenceBlock);
+      interleaved_.assign(count * channels, 0);
+      silence_ -= count;
+    } else {
+      convert_frame();
+      has_frame_ = false;
     }
-    return false;
+    splitter_.push(interleaved_, frame_->sample_rate, channels, out);
+    decoded_ += static_cast<double>(interleaved_.size()) / channels / frame_->sample_rate;
+    return true;
   }
 
   [[nodiscard]] std::optional<double> expected_duration() const override {
@@ -45,7 +56,7 @@ class FfmpegSource final : public Source {
   }
 
   [[nodiscard]] std::vector<std::string> warnings() const override {
-    auto warnings = downmix_.warnings();
+    auto warnings = splitter_.warnings();
     const double stated = demuxer_.duration_is_stated() ? demuxer_.duration().value_or(0) : 0;
     if (!read_fault_.empty()) {
       warnings.push_back(concat("reading stopped at ", in_seconds(decoded_), ": ", read_fault_));
@@ -59,6 +70,10 @@ class FfmpegSource final : public Source {
       warnings.push_back(concat("damaged audio was skipped at ", in_seconds(first_damage_),
                                 damaged_packets_ > 1 ? " and later" : ""));
     }
+    if (first_gap_) {
+      warnings.push_back(
+          concat("missing audio was taken as silence, first at ", in_seconds(*first_gap_)));
+    }
     return warnings;
   }
 
@@ -67,6 +82,11 @@ class FfmpegSource final : public Source {
     const AVCodecParameters& parameters = *demuxer_.stream().codecpar;
     check_layout(demuxer_.name(), parameters.sample_rate, parameters.ch_layout.nb_channels);
     const AVCodec* codec = avcodec_find_decoder(parameters.codec_id);
+    if (parameters.codec_id == AV_CODEC_ID_NONE) {
+      fail(ErrorCode::bad_audio, demuxer_.name(),
+           " is in a sample format that FFmpeg does not know (", parameters.bits_per_coded_sample,
+           " bits a sample)");
+    }
     if (codec == nullptr) {
       fail(ErrorCode::bad_audio, demuxer_.name(), " is in a codec that FFmpeg cannot decode (",
            avcodec_get_name(parameters.codec_id), ')');
@@ -80,40 +100,56 @@ class FfmpegSource final : public Source {
     }
   }
 
-  // A null packet drains the decoder.
-  void decode(const AVPacket* packet, std::vector<float>& out) {
-    int status = avcodec_send_packet(decoder_.get(), packet);
-    while (status >= 0) {
-      status = avcodec_receive_frame(decoder_.get(), frame_.get());
-      if (status >= 0) take_frame(out);
+  // False once the stream has ended.
+  bool receive_frame() {
+    while (true) {
+      int status = avcodec_receive_frame(decoder_.get(), frame_.get());
+      if (status >= 0) break;
+      if (status == AVERROR_EOF) return false;
+      if (status == AVERROR(EAGAIN)) status = send_packet();
+      if (status < 0 && damaged_packets_++ == 0) first_damage_ = decoded_;
     }
-    if (status != AVERROR(EAGAIN) && status != AVERROR_EOF && damaged_packets_++ == 0) {
-      first_damage_ = decoded_;
-    }
+    check_layout(demuxer_.name(), frame_->sample_rate, frame_->ch_layout.nb_channels);
+    const double time = static_cast<double>(frame_->pts) * av_q2d(decoder_->pkt_timebase);
+    const double gap =
+        gaps_.before(frame_->pts == AV_NOPTS_VALUE ? std::nullopt : std::optional(time),
+                     static_cast<double>(frame_->nb_samples) / frame_->sample_rate);
+    silence_ = std::llround(gap * frame_->sample_rate);
+    if (gap > 0 && decoded_ > 0 && !first_gap_) first_gap_ = decoded_;
+    return has_frame_ = true;
   }
 
-  void take_frame(std::vector<float>& out) {
+  int send_packet() {
+    const int status = demuxer_.read(*packet_);
+    if (status == 0)
+      return packet_->size > 0 ? avcodec_send_packet(decoder_.get(), packet_.get()) : 0;
+    if (status != AVERROR_EOF) read_fault_ = ffmpeg_message(status);
+    return avcodec_send_packet(decoder_.get(), nullptr);  // Drains the decoder.
+  }
+
+  void convert_frame() {
     const auto format = static_cast<AVSampleFormat>(frame_->format);
     const int channels = frame_->ch_layout.nb_channels;
-    check_layout(demuxer_.name(), frame_->sample_rate, channels);
     if (!to_float_ || !to_float_->takes(format, channels)) {
       to_float_ = std::make_unique<Converter>(format, channels, kSampleRate, kSampleRate);
     }
     interleaved_.clear();
     to_float_->convert(const_cast<const std::uint8_t**>(frame_->extended_data), frame_->nb_samples,
                        interleaved_);
-    downmix_.push(interleaved_, frame_->sample_rate, channels, out);
-    decoded_ += static_cast<double>(frame_->nb_samples) / frame_->sample_rate;
   }
 
   std::shared_ptr<File> file_;
   Demuxer demuxer_;
-  Downmix downmix_;
+  TrackSplitter splitter_;
   FfmpegPointer<AVCodecContext, avcodec_free_context> decoder_;
   FfmpegPointer<AVPacket, av_packet_free> packet_{allocated(av_packet_alloc())};
   FfmpegPointer<AVFrame, av_frame_free> frame_{allocated(av_frame_alloc())};
   std::unique_ptr<Converter> to_float_;
   std::vector<float> interleaved_;
+  bool has_frame_ = false;
+  GapFinder gaps_ = demuxer_.gap_finder();
+  std::int64_t silence_ = 0;  // Samples that are still due before the frame.
+  std::optional<double> first_gap_;
   double decoded_ = 0;
   std::int64_t damaged_packets_ = 0;
   double first_damage_ = 0;
@@ -122,9 +158,9 @@ class FfmpegSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_encoded(const std::shared_ptr<File>& file,
+std::unique_ptr<Source> open_encoded(const std::shared_ptr<File>& file, Channels channels,
                                      const Abandoned& abandoned) {
-  return std::make_unique<FfmpegSource>(file, abandoned);
+  return std::make_unique<FfmpegSource>(file, channels, abandoned);
 }
 
 }  // namespace pinna::audio

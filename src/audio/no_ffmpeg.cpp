@@ -3,7 +3,7 @@
 
 namespace pinna::audio {
 
-std::unique_ptr<Source> open_encoded(const std::shared_ptr<File>& file,
+std::unique_ptr<Source> open_encoded(const std::shared_ptr<File>& file, Channels /*channels*/,
                                      const Abandoned& /*abandoned*/) {
   fail(ErrorCode::invalid_argument, "cannot decode ", file->path().string(),
        ": this build has no FFmpeg");

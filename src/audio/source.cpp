@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "audio/backend.hpp"
-#include "audio/downmix.hpp"
+#include "audio/track_splitter.hpp"
 #include "base/error.hpp"
 #include "base/file.hpp"
 
@@ -14,7 +14,8 @@ namespace {
 
 class MemorySource final : public Source {
  public:
-  explicit MemorySource(Samples samples) : samples_(std::move(samples)), rest_(samples_.values) {
+  MemorySource(Samples samples, Channels channels)
+      : samples_(std::move(samples)), rest_(samples_.values), splitter_(kName, channels) {
     check_layout(kName, samples_.rate, samples_.channels);
     if (rest_.size() % samples_.channels != 0) {
       fail(ErrorCode::bad_audio, rest_.size(), " samples do not divide into ", samples_.channels,
@@ -22,13 +23,13 @@ class MemorySource final : public Source {
     }
   }
 
-  bool read(std::vector<float>& out) override {
+  bool read(Tracks& out) override {
     if (rest_.empty()) {
-      downmix_.flush(out);
+      splitter_.flush(out);
       return false;
     }
     const std::size_t count = std::min(rest_.size(), kBlockFrames * samples_.channels);
-    downmix_.push(rest_.first(count), samples_.rate, samples_.channels, out);
+    splitter_.push(rest_.first(count), samples_.rate, samples_.channels, out);
     rest_ = rest_.subspan(count);
     return true;
   }
@@ -37,7 +38,7 @@ class MemorySource final : public Source {
     return static_cast<double>(samples_.values.size()) / samples_.channels / samples_.rate;
   }
 
-  [[nodiscard]] std::vector<std::string> warnings() const override { return downmix_.warnings(); }
+  [[nodiscard]] std::vector<std::string> warnings() const override { return splitter_.warnings(); }
 
  private:
   static constexpr const char* kName = "the audio";
@@ -45,27 +46,27 @@ class MemorySource final : public Source {
 
   Samples samples_;
   std::span<const float> rest_;
-  Downmix downmix_{kName};
+  TrackSplitter splitter_;
 };
 
 }  // namespace
 
-Opener opener(Audio audio) {
+Opener opener(Audio audio, Channels channels) {
   if (auto* samples = std::get_if<Samples>(&audio)) {
-    return [held = std::move(*samples)](const Abandoned& /*abandoned*/) mutable {
-      return std::make_unique<MemorySource>(std::move(held));
+    return [held = std::move(*samples), channels](const Abandoned& /*abandoned*/) mutable {
+      return std::make_unique<MemorySource>(std::move(held), channels);
     };
   }
   if (const auto* descriptor = std::get_if<FileDescriptor>(&audio)) {
     const int number = descriptor->number;
     const std::string name = number == 0 ? "standard input" : concat("descriptor ", number);
-    return [file = std::make_shared<File>(number, name)](const Abandoned& abandoned) {
-      return open_encoded(file, abandoned);
+    return [file = std::make_shared<File>(number, name), channels](const Abandoned& abandoned) {
+      return open_encoded(file, channels, abandoned);
     };
   }
-  return [path = std::get<std::filesystem::path>(audio)](const Abandoned& abandoned) {
+  return [path = std::get<std::filesystem::path>(audio), channels](const Abandoned& abandoned) {
     // Non-blocking, so that a named pipe with no writer can still be cancelled.
-    return open_encoded(std::make_shared<File>(path, O_RDONLY | O_NONBLOCK), abandoned);
+    return open_encoded(std::make_shared<File>(path, O_RDONLY | O_NONBLOCK), channels, abandoned);
   };
 }
 

@@ -20,13 +20,22 @@ constexpr double seconds(std::int64_t samples) {
   return static_cast<double>(samples) / kSampleRate;
 }
 
-/// A recording as a stream of finite mono samples at `kSampleRate`.
+/// Mono streams of equal length.
+using Tracks = std::vector<std::vector<float>>;
+
+/// The tracks to make of a recording's channels. By default there is one, their mix.
+struct Channels {
+  int only = 0;  ///< Counted from 1.
+  bool apart = false;
+};
+
+/// A recording as tracks of finite samples at `kSampleRate`.
 class Source {
  public:
   virtual ~Source() = default;
 
-  /// Appends the next samples, which may be none. False once the stream has ended.
-  virtual bool read(std::vector<float>& out) = 0;
+  /// Appends the next samples, which may be none, to each track. False once the stream has ended.
+  virtual bool read(Tracks& out) = 0;
 
   /// In seconds, where the input states it.
   [[nodiscard]] virtual std::optional<double> expected_duration() const = 0;
@@ -41,7 +50,7 @@ using Abandoned = std::function<bool()>;
 /// Opens a recording, once, when its turn comes.
 using Opener = std::function<std::unique_ptr<Source>(const Abandoned&)>;
 
-Opener opener(Audio audio);
+Opener opener(Audio audio, Channels channels = {});
 
 /// Refuses a rate or channel count past the limits above.
 void check_layout(const std::string& name, int rate, int channels);

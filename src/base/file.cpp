@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "base/error.hpp"
+#include "pinna/formats.hpp"
 
 namespace pinna {
 
@@ -79,7 +80,7 @@ std::string read_file(const std::filesystem::path& path) {
   return content;
 }
 
-void replace_file(const std::filesystem::path& path, std::string_view content) {
+void write_atomically(const std::filesystem::path& path, std::string_view content) {
   const auto temporary = path.parent_path() / concat(".pinna-", std::random_device{}(), ".tmp");
   const File file(temporary, O_WRONLY | O_CREAT | O_EXCL);
   try {

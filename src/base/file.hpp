@@ -43,7 +43,4 @@ class File {
 /// The content of a regular file.
 std::string read_file(const std::filesystem::path& path);
 
-/// See `write_atomically`.
-void replace_file(const std::filesystem::path& path, std::string_view content);
-
 }  // namespace pinna

@@ -4,6 +4,7 @@
 #include <sstream>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace pinna {
 
@@ -35,6 +36,14 @@ inline std::string_view trim(std::string_view text) {
   const auto first = text.find_first_not_of(kSpace);
   if (first == std::string_view::npos) return {};
   return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+}
+
+/// The items between commas, trimmed. There is always at least one.
+inline std::vector<std::string> split_list(const std::string& list) {
+  std::vector<std::string> items;
+  std::istringstream stream(list + ',');
+  for (std::string item; std::getline(stream, item, ',');) items.emplace_back(trim(item));
+  return items;
 }
 
 }  // namespace pinna

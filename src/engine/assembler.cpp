@@ -1,44 +1,47 @@
 #include "engine/assembler.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <limits>
 
 #include "audio/source.hpp"
-#include "base/strings.hpp"
-#include "text/unicode.hpp"
+#include "text/words.hpp"
 
 namespace pinna::engine {
 
-std::span<const Segment> Assembler::add(std::int64_t begin, std::int64_t end,
-                                        std::vector<search::TimedTokens> heard) {
-  waiting_.emplace(begin, Piece{end, std::move(heard)});
+std::span<const Segment> Assembler::add(std::size_t track, std::int64_t begin, std::int64_t end,
+                                        std::vector<Segment> segments) {
+  auto& [early, ready, position] = tracks_.at(track);
+  early.emplace(begin, Piece{end, std::move(segments)});
+  while (auto next = early.extract(position)) {
+    std::ranges::move(next.mapped().segments, std::back_inserter(ready));
+    position = next.mapped().end;
+  }
+  return merge(false);
+}
+
+std::span<const Segment> Assembler::finish() {
+  return merge(true);
+}
+
+std::span<const Segment> Assembler::merge(bool finished) {
+  const auto next_start = [&](const Track& track) {
+    if (!track.ready.empty()) return track.ready.front().start;
+    return finished ? std::numeric_limits<double>::infinity() : audio::seconds(track.position);
+  };
   const std::size_t known = transcript_.segments.size();
-  while (auto next = waiting_.extract(position_)) {
-    append(next.mapped());
-    position_ = next.mapped().end;
-  }
-  return std::span(transcript_.segments).subspan(known);
-}
-
-void Assembler::append(const Piece& piece) {
-  const double offset = audio::seconds(position_);
-  const double latest = audio::seconds(piece.end);
-  double earliest = offset;
-  for (const auto& [start, end, tokens] : piece.heard) {
-    const std::string spaced = text::valid_utf8(model_.text(tokens));
-    Segment segment{.text = std::string(trim(spaced))};
-    if (segment.text.empty()) continue;
-    segment.start = std::clamp(offset + start, earliest, latest);
-    segment.end = earliest = std::clamp(offset + end, segment.start, latest);
-    for (const auto& token : tokens) segment.avg_logprob += token.logprob;
-    segment.avg_logprob /= static_cast<double>(tokens.size());
-    transcript_.text += spaced;
-    transcript_.segments.push_back(std::move(segment));
+  while (true) {
+    auto& ready = std::ranges::min_element(tracks_, {}, next_start)->ready;
+    if (ready.empty()) return std::span(transcript_.segments).subspan(known);
+    (transcript_.text += text::separator(transcript_.text, ready.front().text)) +=
+        ready.front().text;
+    transcript_.segments.push_back(std::move(ready.front()));
+    ready.pop_front();
   }
 }
 
-Transcript Assembler::take() {
-  transcript_.text = std::string(trim(transcript_.text));
-  return std::move(transcript_);
+std::int64_t Assembler::position() const {
+  return std::ranges::min_element(tracks_, {}, &Track::position)->position;
 }
 
 }  // namespace pinna::engine

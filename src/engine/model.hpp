@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,6 +13,7 @@
 
 #include "pinna/device.hpp"
 #include "pinna/options.hpp"
+#include "search/bias.hpp"
 #include "search/tokens.hpp"
 
 namespace pinna::engine {
@@ -19,13 +21,20 @@ namespace pinna::engine {
 struct WindowOptions {
   std::string language = {};  ///< Empty where it is not known.
   bool detect_language = false;
+  std::vector<std::string> allowed_languages = {};  ///< For detection; empty allows all.
   Task task = Task::transcribe;
   bool timestamps = true;
+  bool word_times = false;
+  bool safeguards = true;
+  std::size_t beam_size = 1;
+  std::vector<std::int32_t> prompt = {};
+  std::shared_ptr<const search::Bias> bias = {};
 };
 
 /// A stretch of 16 kHz mono audio that a model takes at once.
 struct Window {
   std::vector<float> samples;
+  std::vector<search::Interval> speech = {};  ///< Where it was detected; empty if that is unknown.
   WindowOptions options = {};
 };
 
@@ -45,12 +54,13 @@ class Model {
   /// Throws `invalid_argument` for an option that this model cannot honour.
   [[nodiscard]] virtual WindowOptions window_options(const TranscribeOptions& options) const = 0;
 
-  /// A segment's bytes, starting with a space if one should part it from the segment before.
-  [[nodiscard]] virtual std::string text(std::span<const search::Token> tokens) const = 0;
+  /// The bytes of a text token, which may be part of a character.
+  [[nodiscard]] virtual std::string spelling(std::int32_t token) const = 0;
 };
 
 /// What one step found out. A window is known by its address.
 struct StepReport {
+  /// Those that were detected surely enough to stand for a whole recording.
   std::vector<std::pair<const Window*, std::string>> languages;
   std::vector<std::pair<const Window*, search::Hypothesis>> finished;
 };
@@ -68,8 +78,8 @@ class Runner {
   virtual void move(Part part, const Device& device) = 0;
 
   /// Before a stretch of work: loads what is missing, and says how many of `wanted` rows should
-  /// fit.
-  virtual std::size_t prepare(std::size_t wanted) = 0;
+  /// fit with beams of that size.
+  virtual std::size_t prepare(std::size_t wanted, std::size_t beam_size) = 0;
 
   /// For an error message: what one window needs, and what is free.
   [[nodiscard]] virtual std::string memory_needs() const = 0;

@@ -1,62 +1,113 @@
 #include "engine/planner.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
+
+#include "audio/source.hpp"
+#include "vad/silero.hpp"
 
 namespace pinna::engine {
 namespace {
 
-constexpr std::size_t kFrame = audio::kSampleRate / 100;
-// Longer than the closure of a consonant, so that the quietest stretch lies between words.
-constexpr std::size_t kPauseFrames = 30;
+// Frames to each side of a cut. It is longer than the closure of a consonant, so that the calmest
+// stretch lies between words, and a long pause beats a short one.
+constexpr std::size_t kReach = 10;
+// A cut at the earliest place must be this much calmer than one that fills the window.
+constexpr double kPriceOfRoom = 0.12;
 // The last window is left at least this long, rather than a scrap without context.
 constexpr std::size_t kShortestRest = std::size_t{2} * audio::kSampleRate;
+// After this long a silence, what has been said is not held back for a fuller window.
+constexpr std::int64_t kLongestWait = std::int64_t{30} * audio::kSampleRate;
 
 // About the mean, which a constant offset does not change.
-double energy(std::span<const float> frame) {
-  const double mean =
-      std::reduce(frame.begin(), frame.end(), 0.0) / static_cast<double>(frame.size());
+double loudness(const Frame& frame) {
+  const auto count = static_cast<double>(frame.samples.size());
+  const double mean = std::reduce(frame.samples.begin(), frame.samples.end(), 0.0) / count;
   double sum = 0;
-  for (const float sample : frame) sum += (sample - mean) * (sample - mean);
-  return sum;
+  for (const float sample : frame.samples) sum += (sample - mean) * (sample - mean);
+  return std::sqrt(sum / count);
 }
 
-// The middle of the quietest stretch in the last quarter.
-std::size_t quietest_point(std::span<const float> samples) {
-  const std::size_t first = samples.size() / kFrame * 3 / 4;
-  std::vector<double> energies;
-  for (std::size_t frame = first; (frame + 1) * kFrame <= samples.size(); ++frame) {
-    energies.push_back(energy(samples.subspan(frame * kFrame, kFrame)));
+// From 0 in a silent pause to 1 in loud speech.
+std::vector<double> activities(const std::deque<Frame>& frames) {
+  std::vector<double> levels(frames.size());
+  std::ranges::transform(frames, levels.begin(), loudness);
+  const double usual =
+      std::reduce(levels.begin(), levels.end()) / static_cast<double>(levels.size());
+  for (std::size_t i = 0; i < levels.size(); ++i) {
+    levels[i] = (frames[i].probability + (levels[i] < usual ? levels[i] / usual : 1)) / 2;
   }
-  std::size_t point = samples.size();
+  return levels;
+}
+
+// How many frames to take, from 60% of `most` up.
+std::size_t calmest_cut(const std::deque<Frame>& frames, std::size_t most) {
+  const std::vector<double> activity = activities(frames);
+  const std::size_t least = std::max<std::size_t>(most * 3 / 5, 1);
+  std::size_t best = most;
   double lowest = std::numeric_limits<double>::infinity();
-  for (std::size_t i = 0; i + kPauseFrames <= energies.size(); ++i) {
-    const auto stretch = std::span(energies).subspan(i, kPauseFrames);
-    if (const double sum = std::reduce(stretch.begin(), stretch.end()); sum <= lowest) {
-      lowest = sum;
-      point = (first + i + (kPauseFrames / 2)) * kFrame;
+  for (std::size_t cut = most; cut >= least; --cut) {
+    double cost =
+        kPriceOfRoom * static_cast<double>(most - cut) / static_cast<double>(most - least + 1);
+    if (frames[cut - 1].end() == frames[cut].begin) {  // Or else a long pause was taken out here.
+      for (std::size_t i = 0; i < kReach; ++i) {
+        const double both =
+            activity[cut - std::min(cut, i + 1)] + activity[std::min(cut + i, frames.size() - 1)];
+        cost += both * static_cast<double>(kReach - i) / (kReach * (kReach + 1));
+      }
+    }
+    if (cost < lowest) {
+      lowest = cost;
+      best = cut;
     }
   }
-  return point;
+  return best;
 }
 
 }  // namespace
 
-std::optional<Cut> Planner::next() {
-  const std::size_t rest = std::min(kShortestRest, longest_ / 2);
-  while (more_ && buffer_.size() < longest_ + rest) more_ = source_.read(buffer_);
-  if (buffer_.empty()) return std::nullopt;
-
-  std::size_t length = buffer_.size();
-  if (length > longest_) {
-    length = quietest_point(std::span(buffer_).first(std::min(longest_, length - rest)));
+std::optional<Excerpt> Planner::push(Frame frame) {
+  read_ = frame.end();
+  if (frame.kept) {
+    held_ += frame.samples.size();
+    frames_.push_back(std::move(frame));
   }
-  const auto end = buffer_.begin() + static_cast<std::ptrdiff_t>(length);
-  Cut cut{.begin = position_, .samples = {buffer_.begin(), end}};
-  buffer_.erase(buffer_.begin(), end);
-  position_ += static_cast<std::int64_t>(length);
-  return cut;
+  const std::int64_t silence = read_ - (frames_.empty() ? planned_ : frames_.back().end());
+  if (held_ >= longest_ + kShortestRest || silence >= kLongestWait) return cut();
+  return std::nullopt;
+}
+
+std::optional<Excerpt> Planner::finish() {
+  return planned_ < read_ ? std::optional(cut()) : std::nullopt;
+}
+
+Excerpt Planner::cut() {
+  if (held_ <= longest_) return take(frames_.size());
+  const std::size_t most = std::min(longest_, held_ - std::min(kShortestRest, longest_ / 2));
+  return take(calmest_cut(frames_, std::max<std::size_t>(most / vad::kFrameSamples, 1)));
+}
+
+Excerpt Planner::take(std::size_t count) {
+  Excerpt excerpt{.begin = planned_};
+  auto& [samples, speech, options] = excerpt.window;
+  samples.reserve(count * vad::kFrameSamples);
+  for (bool after_speech = false; count > 0; --count, frames_.pop_front()) {
+    const Frame& frame = frames_.front();
+    auto& spans = excerpt.spans;
+    if (spans.empty() || spans.back().begin + spans.back().length != frame.begin) {
+      spans.push_back({frame.begin, 0});
+    }
+    spans.back().length += std::ssize(frame.samples);
+    if (frame.speech && !after_speech) speech.push_back({audio::seconds(std::ssize(samples))});
+    samples.insert(samples.end(), frame.samples.begin(), frame.samples.end());
+    if (frame.speech) speech.back().end = audio::seconds(std::ssize(samples));
+    after_speech = frame.speech;
+  }
+  held_ -= samples.size();
+  planned_ = excerpt.end = frames_.empty() ? read_ : frames_.front().begin;
+  return excerpt;
 }
 
 bool may_hold_speech(std::span<const float> samples, const WindowLimits& limits) {

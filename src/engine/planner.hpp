@@ -2,36 +2,34 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <span>
-#include <vector>
 
-#include "audio/source.hpp"
-#include "engine/model.hpp"
+#include "engine/excerpt.hpp"
+#include "engine/speech_gate.hpp"
 
 namespace pinna::engine {
 
-struct Cut {
-  std::int64_t begin = 0;  ///< The first sample's place in the recording.
-  std::vector<float> samples;
-};
-
-/// Cuts a stream into adjoining windows at its quietest points, holding one window at a time.
+/// Packs the kept frames of one track into windows that are cut in pauses. Its excerpts adjoin,
+/// and it holds little more than one window.
 class Planner {
  public:
-  Planner(audio::Source& source, std::size_t longest) : source_(source), longest_(longest) {}
+  explicit Planner(std::size_t longest) : longest_(longest) {}
 
-  std::optional<Cut> next();
-
-  /// The samples handed out so far.
-  [[nodiscard]] std::int64_t position() const { return position_; }
+  /// Each may complete an excerpt. Call `finish` until it gives none.
+  std::optional<Excerpt> push(Frame frame);
+  std::optional<Excerpt> finish();
 
  private:
-  audio::Source& source_;
+  Excerpt cut();
+  Excerpt take(std::size_t count);
+
   std::size_t longest_;
-  std::vector<float> buffer_;
-  std::int64_t position_ = 0;
-  bool more_ = true;
+  std::deque<Frame> frames_;
+  std::size_t held_ = 0;  // Samples.
+  std::int64_t planned_ = 0;
+  std::int64_t read_ = 0;
 };
 
 /// False for audio that is too short or too flat to hold speech; a model would invent some.

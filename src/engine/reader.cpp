@@ -1,42 +1,75 @@
 #include "engine/reader.hpp"
 
+#include <deque>
+
 #include "base/error.hpp"
-#include "engine/planner.hpp"
+#include "engine/track_cutter.hpp"
 
 namespace pinna::engine {
 namespace {
 
-void read_recording(WorkQueue& queue, const WindowLimits& limits, const Submission& submission) {
-  Recording& recording = *submission.recording;
-  const auto source = submission.open([&] { return recording.ended(); });
-  recording.expect_duration(source->expected_duration());
-  Planner planner(*source, limits.longest);
-  bool first = true;
-  while (!recording.ended()) {
-    auto cut = planner.next();
-    if (!cut) {
-      recording.finish_reading(planner.position(), source->warnings());
-      return;
+class Reading {
+ public:
+  Reading(WorkQueue& queue, const WindowLimits& limits, std::shared_ptr<Recording> recording)
+      : queue_(queue), limits_(limits), recording_(std::move(recording)) {}
+
+  void read(audio::Source& source) {
+    recording_->expect_duration(source.expected_duration());
+    audio::Tracks tracks;
+    std::int64_t samples = 0;
+    for (bool more = true; more;) {
+      if (recording_->ended()) return;
+      more = source.read(tracks);
+      if (cutters_.size() < tracks.size()) open_tracks(tracks.size());
+      samples += tracks.empty() ? 0 : std::ssize(tracks.front());
+      for (std::size_t track = 0; track < tracks.size(); ++track) {
+        hand_on(track, cutters_[track].push(tracks[track]));
+        tracks[track].clear();
+      }
     }
-    if (may_hold_speech(cut->samples, limits)) {
-      queue.push(std::make_unique<Ticket>(Ticket{.recording = submission.recording,
-                                                 .begin = cut->begin,
-                                                 .window = {.samples = std::move(cut->samples)},
-                                                 .leads = std::exchange(first, false)}));
-    } else {
-      recording.add(cut->begin, planner.position(), {});
+    for (std::size_t track = 0; track < cutters_.size(); ++track) {
+      hand_on(track, cutters_[track].finish());
+    }
+    recording_->finish_reading(samples, source.warnings());
+  }
+
+ private:
+  void open_tracks(std::size_t count) {
+    const TranscribeOptions& options = recording_->options();
+    const auto threshold = options.vad ? std::optional(options.vad_threshold) : std::nullopt;
+    while (cutters_.size() < count) cutters_.emplace_back(limits_.longest, threshold);
+    recording_->expect_tracks(count);
+  }
+
+  void hand_on(std::size_t track, std::vector<Excerpt> excerpts) {
+    for (Excerpt& excerpt : excerpts) {
+      excerpt.track = track;
+      if (may_hold_speech(excerpt.window.samples, limits_)) {
+        queue_.push(std::make_unique<Ticket>(
+            Ticket{.recording = recording_, .excerpt = std::move(excerpt), .number = windows_++}));
+      } else {
+        recording_->add(excerpt, {});
+      }
     }
   }
-}
+
+  WorkQueue& queue_;
+  WindowLimits limits_;
+  std::shared_ptr<Recording> recording_;
+  std::deque<TrackCutter> cutters_;
+  std::size_t windows_ = 0;
+};
 
 }  // namespace
 
 void read_submissions(WorkQueue& queue, const WindowLimits& limits) {
   while (const auto submission = queue.next_submission()) {
+    Recording& recording = *submission->recording;
     try {
-      read_recording(queue, limits, *submission);
+      const auto source = submission->open([&] { return recording.ended(); });
+      Reading(queue, limits, submission->recording).read(*source);
     } catch (...) {
-      submission->recording->fail(current_error());
+      recording.fail(current_error());
     }
   }
 }

@@ -4,15 +4,27 @@
 
 #include "audio/source.hpp"
 #include "base/error.hpp"
+#include "engine/segments.hpp"
 
 namespace pinna::engine {
 
 Recording::Recording(const Model& model, TranscribeOptions options,
                      std::function<void()> on_failure)
-    : options_(std::move(options)),
+    : model_(model),
+      options_(std::move(options)),
       on_failure_(std::move(on_failure)),
-      assembler_(model),
       window_options_(model.window_options(options_)) {}
+
+bool Recording::may_start(std::size_t window) const {
+  const std::scoped_lock lock(state_mutex_);
+  return !window_options_.detect_language || options_.language_per_window ||
+         window == leading_window_;
+}
+
+void Recording::note_finished(std::size_t window) {
+  const std::scoped_lock lock(state_mutex_);
+  leading_window_ = window + 1;
+}
 
 WindowOptions Recording::window_options() const {
   const std::scoped_lock lock(state_mutex_);
@@ -20,6 +32,7 @@ WindowOptions Recording::window_options() const {
 }
 
 void Recording::set_language(std::string language) {
+  if (options_.language_per_window) return;
   const std::scoped_lock lock(state_mutex_);
   window_options_.language = std::move(language);
   window_options_.detect_language = false;
@@ -31,17 +44,12 @@ void Recording::deliver(const Change& change) {
   if (ended_) return;
   try {
     change();
-    progress_.transcribed = audio::seconds(done_samples_);
+    progress_.transcribed =
+        audio::seconds(done_samples_) / static_cast<double>(assembler_.tracks());
     if (progress_.duration)
       progress_.duration = std::max(*progress_.duration, progress_.transcribed);
     if (options_.on_progress && !ended_) options_.on_progress(progress_);
-    if (total_samples_ == assembler_.position()) {
-      Transcript transcript = assembler_.take();
-      transcript.duration = audio::seconds(assembler_.position());
-      transcript.language = window_options().language;
-      transcript.warnings = std::move(warnings_);
-      end(std::move(transcript));
-    }
+    if (total_samples_ == assembler_.position()) complete();
   } catch (...) {
     fail(current_error());
   }
@@ -51,13 +59,41 @@ void Recording::expect_duration(std::optional<double> seconds) {
   deliver([&] { progress_.duration = seconds; });
 }
 
-void Recording::add(std::int64_t begin, std::int64_t end, std::vector<search::TimedTokens> heard) {
+void Recording::expect_tracks(std::size_t count) {
+  const std::scoped_lock lock(delivery_mutex_);
+  assembler_.set_tracks(count);
+}
+
+void Recording::add(const Excerpt& excerpt, const search::Hypothesis& heard) {
   deliver([&] {
-    done_samples_ += end - begin;
-    for (const Segment& segment : assembler_.add(begin, end, std::move(heard))) {
-      if (options_.on_segment && !ended_) options_.on_segment(segment);
+    auto segments = make_segments(model_, excerpt, heard, options_.word_timestamps);
+    for (Segment& segment : segments) {
+      if (options_.split_channels) segment.channel = static_cast<int>(excerpt.track) + 1;
+      if (options_.language_per_window) segment.language = heard.language;
     }
+    if (!segments.empty()) samples_by_language_[heard.language] += excerpt.window.samples.size();
+    done_samples_ += excerpt.end - excerpt.begin;
+    announce(assembler_.add(excerpt.track, excerpt.begin, excerpt.end, std::move(segments)));
   });
+}
+
+void Recording::announce(std::span<const Segment> segments) {
+  for (const Segment& segment : segments) {
+    if (options_.on_segment && !ended_) options_.on_segment(segment);
+  }
+}
+
+void Recording::complete() {
+  announce(assembler_.finish());
+  Transcript transcript = assembler_.take();
+  transcript.duration = audio::seconds(assembler_.position());
+  transcript.language = window_options().language;
+  if (transcript.language.empty() && !samples_by_language_.empty()) {
+    const auto samples = [](const auto& entry) { return entry.second; };
+    transcript.language = std::ranges::max_element(samples_by_language_, {}, samples)->first;
+  }
+  transcript.warnings = std::move(warnings_);
+  end(std::move(transcript));
 }
 
 void Recording::finish_reading(std::int64_t samples, std::vector<std::string> warnings) {

@@ -4,11 +4,13 @@
 #include <chrono>
 #include <condition_variable>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <variant>
 
 #include "engine/assembler.hpp"
+#include "engine/excerpt.hpp"
 #include "pinna/error.hpp"
 #include "pinna/options.hpp"
 
@@ -20,12 +22,19 @@ class Recording {
   /// Throws for options that the model cannot honour. `on_failure` runs if the job fails.
   Recording(const Model& model, TranscribeOptions options, std::function<void()> on_failure);
 
-  /// For its windows. `detect_language` holds until a language has been found.
+  [[nodiscard]] const TranscribeOptions& options() const { return options_; }
+  [[nodiscard]] std::size_t beam_size() const { return beam_size_; }
+
+  /// Until the language is found, the windows go one at a time in the order of their numbers, so
+  /// that the same one finds it whatever the batch.
+  [[nodiscard]] bool may_start(std::size_t window) const;
   [[nodiscard]] WindowOptions window_options() const;
   void set_language(std::string language);
+  void note_finished(std::size_t window);
 
   void expect_duration(std::optional<double> seconds);
-  void add(std::int64_t begin, std::int64_t end, std::vector<search::TimedTokens> heard);
+  void expect_tracks(std::size_t count);
+  void add(const Excerpt& excerpt, const search::Hypothesis& heard);
   void finish_reading(std::int64_t samples, std::vector<std::string> warnings);
 
   /// Does nothing once the job has ended.
@@ -44,8 +53,11 @@ class Recording {
 
   template <class Change>
   void deliver(const Change& change);
+  void announce(std::span<const Segment> segments);
+  void complete();
   bool end(Outcome outcome);
 
+  const Model& model_;
   TranscribeOptions options_;
   std::function<void()> on_failure_;
 
@@ -56,10 +68,13 @@ class Recording {
   std::int64_t done_samples_ = 0;
   std::optional<std::int64_t> total_samples_;
   std::vector<std::string> warnings_;
+  std::map<std::string, std::size_t> samples_by_language_;
 
   mutable std::mutex state_mutex_;
   mutable std::condition_variable state_changed_;
   WindowOptions window_options_;
+  std::size_t beam_size_ = window_options_.beam_size;
+  std::size_t leading_window_ = 0;
   Outcome outcome_;
   std::atomic<bool> ended_{false};
 };

@@ -23,7 +23,7 @@ void WorkQueue::changed() {
 
 bool WorkQueue::look_ahead_is_full() const {
   std::size_t samples = 0;
-  for (const auto& ticket : ready_) samples += ticket->window.samples.size();
+  for (const auto& ticket : ready_) samples += ticket->excerpt.window.samples.size();
   std::size_t batches = 0;
   for (const WorkerState& state : workers_) batches += state.batch_size;
   // Short windows are cheap to hold and gain most from sorting, so more of them may wait.
@@ -37,9 +37,11 @@ void WorkQueue::set_batch_size(std::size_t worker, std::size_t size) {
   changed();
 }
 
-bool WorkQueue::has_windows_for(std::size_t worker) const {
+std::size_t WorkQueue::widest_beam_for(std::size_t worker) const {
   const std::scoped_lock lock(mutex_);
-  return !ready_.empty() && !workers_[worker].resting;
+  std::size_t widest = 0;
+  for (const auto& ticket : ready_) widest = std::max(widest, ticket->recording->beam_size());
+  return workers_[worker].resting ? 0 : widest;
 }
 
 bool WorkQueue::is_drained() const {
@@ -104,21 +106,23 @@ void WorkQueue::push(std::unique_ptr<Ticket> ticket) {
   changed();
 }
 
-Tickets WorkQueue::take(std::size_t worker, std::size_t room, std::size_t holding) {
+Tickets WorkQueue::take(std::size_t worker, std::size_t room, std::size_t holding,
+                        std::size_t widest_beam) {
   const std::scoped_lock lock(mutex_);
   if (std::exchange(workers_[worker].holding, holding) != holding) changed();
   if (room == 0 || workers_[worker].resting) return {};
 
   std::vector<std::size_t> eligible;
   for (std::size_t i = 0; i < ready_.size(); ++i) {
-    Ticket& ticket = *ready_[i];
-    ticket.window.options = ticket.recording->window_options();
-    if (ticket.leads || !ticket.window.options.detect_language) eligible.push_back(i);
+    const Recording& recording = *ready_[i]->recording;
+    if (recording.may_start(ready_[i]->number) && recording.beam_size() <= widest_beam) {
+      eligible.push_back(i);
+    }
   }
   const bool all_eligible = eligible.size() == ready_.size();
   if (eligible.empty() || (eligible.size() < room && all_eligible && more_is_coming())) return {};
 
-  const auto length = [&](std::size_t i) { return std::ssize(ready_[i]->window.samples); };
+  const auto length = [&](std::size_t i) { return std::ssize(ready_[i]->excerpt.window.samples); };
   const auto oldest = length(eligible.front());
   std::ranges::stable_sort(eligible, {},
                            [&](std::size_t i) { return std::abs(length(i) - oldest); });
@@ -129,6 +133,7 @@ Tickets WorkQueue::take(std::size_t worker, std::size_t room, std::size_t holdin
   std::ranges::transform(eligible, taken.begin(),
                          [&](std::size_t i) { return std::move(ready_[i]); });
   std::erase(ready_, nullptr);
+  for (auto& ticket : taken) ticket->excerpt.window.options = ticket->recording->window_options();
   workers_[worker].holding += taken.size();
   last_arrival_ = Clock::now();  // The reader may have been waiting for room.
   changed();

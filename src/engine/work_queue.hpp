@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
+#include <limits>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -23,10 +24,8 @@ struct Submission {
 /// A window on its way through the loop.
 struct Ticket {
   std::shared_ptr<Recording> recording;
-  std::int64_t begin = 0;
-  Window window;
-  /// The recording's first window, which finds the language that the others wait for.
-  bool leads = false;
+  Excerpt excerpt;
+  std::size_t number = 0;  ///< Among its recording's windows. The rest of one keeps its number.
   int lone_failures = 0;
 };
 
@@ -43,7 +42,9 @@ class WorkQueue {
 
   /// The look-ahead grows and shrinks with the workers' batches, which start at 1.
   void set_batch_size(std::size_t worker, std::size_t size);
-  [[nodiscard]] bool has_windows_for(std::size_t worker) const;
+
+  /// The largest beam size of the windows that wait for a worker, or 0 if there are none.
+  [[nodiscard]] std::size_t widest_beam_for(std::size_t worker) const;
 
   /// Blocks while the queue is full.
   void submit(Submission submission);
@@ -54,7 +55,8 @@ class WorkQueue {
 
   /// Up to `room` windows: the oldest, and those nearest to it in length. None while a fuller
   /// batch is on its way. `holding` is how many the worker has in flight.
-  Tickets take(std::size_t worker, std::size_t room, std::size_t holding);
+  Tickets take(std::size_t worker, std::size_t room, std::size_t holding,
+               std::size_t widest_beam = std::numeric_limits<std::size_t>::max());
 
   /// Returns windows to the front, past any bound.
   void put_back(Tickets tickets);

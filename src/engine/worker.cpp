@@ -33,7 +33,15 @@ bool Worker::advance() {
     link_.run_commands(runner_);
     return true;
   }
-  if (rows_that_fit_ == 0 && queue_.has_windows_for(index_)) prepare();
+  // Wider beams need another count of the rows that fit, which waits until there are none.
+  if (const std::size_t widest = queue_.widest_beam_for(index_); widest > beam_size_) {
+    if (in_flight_.empty()) {
+      prepare(widest);
+    } else {
+      step();
+    }
+    return true;
+  }
   if (admit()) return true;
   if (in_flight_.empty()) return false;
   step();
@@ -43,7 +51,7 @@ bool Worker::advance() {
 void Worker::drop_ended() {
   for (auto ticket = in_flight_.begin(); ticket != in_flight_.end();) {
     if ((*ticket)->recording->ended()) {
-      runner_.drop(&(*ticket)->window);
+      runner_.drop(&(*ticket)->excerpt.window);
       ticket = in_flight_.erase(ticket);
     } else {
       ++ticket;
@@ -51,9 +59,10 @@ void Worker::drop_ended() {
   }
 }
 
-void Worker::prepare() {
+void Worker::prepare(std::size_t beam_size) {
   try {
-    rows_that_fit_ = runner_.prepare(batch_size_);
+    rows_that_fit_ = runner_.prepare(batch_size_, beam_size);
+    beam_size_ = beam_size;
   } catch (...) {
     in_flight_ = queue_.take(index_, 1, 0);  // It counts as that window's failure.
     throw;
@@ -70,12 +79,13 @@ bool Worker::admit() {
   // A command waits until the rows have run out.
   const std::size_t room = link_.has_commands() ? 0 : size - std::min(size, holding);
   in_flight_.reserve(holding + room);
-  for (auto& ticket : queue_.take(index_, std::min(room, runner_.admission_size()), holding)) {
+  for (auto& ticket :
+       queue_.take(index_, std::min(room, runner_.admission_size()), holding, beam_size_)) {
     in_flight_.push_back(std::move(ticket));
   }
   std::vector<const Window*> windows;
   for (const auto& ticket : std::span(in_flight_).subspan(holding))
-    windows.push_back(&ticket->window);
+    windows.push_back(&ticket->excerpt.window);
   if (windows.empty()) return false;
   runner_.admit(windows);
   return true;
@@ -88,31 +98,29 @@ void Worker::step() {
     (*find(window))->recording->set_language(std::move(language));
     queue_.notify();
   }
-  for (auto& [window, hypothesis] : report.finished) collect(window, std::move(hypothesis));
+  for (const auto& [window, hypothesis] : report.finished) collect(window, hypothesis);
   limit_.succeeded(report.finished.size());
 }
 
-void Worker::collect(const Window* window, search::Hypothesis hypothesis) {
+void Worker::collect(const Window* window, const search::Hypothesis& hypothesis) {
   const auto place = find(window);
-  const Ticket& ticket = **place;
-  std::span<const float> heard = window->samples;
-  if (hypothesis.resume_at) {
-    const auto length = std::clamp<std::size_t>(
-        std::lround(*hypothesis.resume_at * audio::kSampleRate), 1, heard.size());
-    if (const auto rest = heard.subspan(length); may_hold_speech(rest, limits_)) {
-      heard = heard.first(length);
-      log(LogLevel::debug, "a window stopped short; going on from ",
-          audio::seconds(ticket.begin + std::ssize(heard)), " s");
-      Tickets continuation;
-      continuation.push_back(
-          std::make_unique<Ticket>(Ticket{.recording = ticket.recording,
-                                          .begin = ticket.begin + std::ssize(heard),
-                                          .window = {.samples = {rest.begin(), rest.end()}}}));
-      queue_.put_back(std::move(continuation));
-    }
+  auto& [recording, excerpt, number, failures] = **place;
+  const std::size_t length = window->samples.size();
+  const std::size_t heard =
+      hypothesis.resume_at ? std::clamp<std::size_t>(
+                                 std::lround(*hypothesis.resume_at * audio::kSampleRate), 1, length)
+                           : length;
+  if (may_hold_speech(std::span(window->samples).subspan(heard), limits_)) {
+    Tickets rest;
+    rest.push_back(std::make_unique<Ticket>(Ticket{recording, excerpt.split(heard), number}));
+    log(LogLevel::debug, "a window stopped short; going on from ", audio::seconds(excerpt.end),
+        " s");
+    queue_.put_back(std::move(rest));
+  } else {
+    recording->note_finished(number);
+    queue_.notify();
   }
-  ticket.recording->add(ticket.begin, ticket.begin + std::ssize(heard),
-                        std::move(hypothesis.segments));
+  recording->add(excerpt, hypothesis);
   in_flight_.erase(place);
 }
 
@@ -143,13 +151,14 @@ void Worker::give_up(Ticket& ticket, const Error& error) {
 }
 
 void Worker::release() {
-  rows_that_fit_ = 0;
+  rows_that_fit_ = beam_size_ = 0;
   runner_.release();
   queue_.set_batch_size(index_, 1);
 }
 
 Tickets::iterator Worker::find(const Window* window) {
-  return std::ranges::find(in_flight_, window, [](const auto& ticket) { return &ticket->window; });
+  return std::ranges::find(in_flight_, window,
+                           [](const auto& ticket) { return &ticket->excerpt.window; });
 }
 
 }  // namespace pinna::engine

@@ -30,10 +30,10 @@ class Worker {
  private:
   bool advance();
   void drop_ended();
-  void prepare();
+  void prepare(std::size_t beam_size);
   bool admit();
   void step();
-  void collect(const Window* window, search::Hypothesis hypothesis);
+  void collect(const Window* window, const search::Hypothesis& hypothesis);
   void recover(const Error& error);
   void give_up(Ticket& ticket, const Error& error);
   void release();
@@ -48,6 +48,7 @@ class Worker {
   BatchLimit limit_;
   Tickets in_flight_;
   std::size_t rows_that_fit_ = 0;  // 0 until the runner has been prepared for a stretch of work.
+  std::size_t beam_size_ = 0;      // The widest that it has been prepared for.
 };
 
 }  // namespace pinna::engine

@@ -8,8 +8,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-double milliseconds(double seconds) {
-  return std::round(seconds * 1e3) / 1e3;
+double rounded(double value, double steps = 1e3) {
+  return std::round(value * steps) / steps;
 }
 
 // A file name need not be UTF-8.
@@ -17,20 +17,32 @@ std::string dump(const Json& json, bool indented) {
   return json.dump(indented ? 2 : -1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
+Json segment_json(const Segment& segment) {
+  Json json{{"start", rounded(segment.start)},
+            {"end", rounded(segment.end)},
+            {"text", segment.text},
+            {"avg_logprob", rounded(segment.avg_logprob, 1e4)}};
+  if (segment.channel != 0) json["channel"] = segment.channel;
+  if (!segment.language.empty()) json["language"] = segment.language;
+  for (const Word& word : segment.words) {
+    json["words"].push_back({{"word", word.text},
+                             {"start", rounded(word.start)},
+                             {"end", rounded(word.end)},
+                             {"probability", rounded(word.probability, 1e4)}});
+  }
+  return json;
+}
+
 }  // namespace
 
 std::string to_json(std::string_view file, const Transcript& transcript, bool indented) {
   Json json{{"file", file},
-            {"duration", milliseconds(transcript.duration)},
+            {"duration", rounded(transcript.duration)},
             {"language", transcript.language.empty() ? Json() : Json(transcript.language)},
             {"text", transcript.text},
             {"segments", Json::array()}};
-  for (const Segment& segment : transcript.segments) {
-    json["segments"].push_back({{"start", milliseconds(segment.start)},
-                                {"end", milliseconds(segment.end)},
-                                {"text", segment.text},
-                                {"avg_logprob", std::round(segment.avg_logprob * 1e4) / 1e4}});
-  }
+  for (const Segment& segment : transcript.segments)
+    json["segments"].push_back(segment_json(segment));
   if (!transcript.warnings.empty()) json["warnings"] = transcript.warnings;
   return dump(json, indented);
 }

@@ -6,6 +6,7 @@
 
 #include "base/file.hpp"
 #include "hub/safetensors.hpp"
+#include "pinna/formats.hpp"
 
 namespace pinna::hub {
 namespace {
@@ -76,7 +77,7 @@ void CacheEntry::link(const std::string& commit, const std::string& file,
 
 void CacheEntry::set_current(const std::string& commit) const {
   create_directories(folder_ / "refs");
-  replace_file(folder_ / "refs/main", commit);
+  write_atomically(folder_ / "refs/main", commit);
 }
 
 }  // namespace pinna::hub

@@ -1,5 +1,6 @@
 #include "kernels/peak.hpp"
 
+#include <algorithm>
 #include <limits>
 
 #include "kernels/dispatch.hpp"
@@ -14,31 +15,40 @@ HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
 namespace {
 
-Peak scan(const float* logits, std::size_t count) {
-  constexpr float kRuledOut = -std::numeric_limits<float>::infinity();
-  const auto at = [&](std::size_t i) HWY_ATTR {
-    return HWY_LIKELY(count - i >= kLanes)
-               ? hn::LoadU(kF, logits + i)
-               : hn::LoadNOr(splat(kRuledOut), kF, logits + i, count - i);
-  };
-  Floats highest = splat(kRuledOut);
-  for (std::size_t i = 0; i < count; i += kLanes) highest = hn::Max(highest, at(i));
-  Peak peak{.value = hn::ReduceMax(kF, highest), .log_sum_exp = kRuledOut};
-  if (peak.value == kRuledOut) return peak;
+constexpr float kRuledOut = -std::numeric_limits<float>::infinity();
 
-  highest = splat(peak.value);
-  Floats sum = hn::Zero(kF);
-  for (std::size_t i = 0; i < count; i += kLanes) {
-    sum = hn::Add(sum, exp2(hn::Mul(hn::Sub(at(i), highest), splat(kLog2E))));
-  }
-  peak.log_sum_exp = peak.value + std::log(hn::ReduceSum(kF, sum));
-  for (std::size_t i = 0; i < count; i += kLanes) {
-    if (const auto lane = hn::FindFirstTrue(kF, hn::Eq(at(i), highest)); lane >= 0) {
-      peak.index = i + lane;
-      break;
+// Returns what a logit must exceed to be kept from now on.
+float keep(const float* logits, std::size_t place, std::size_t count,
+           std::vector<std::size_t>& places) {
+  const auto is_lower = [&](std::size_t other) { return logits[other] < logits[place]; };
+  places.insert(std::ranges::find_if(places, is_lower), place);
+  if (places.size() > count) places.pop_back();
+  return places.size() < count ? kRuledOut : logits[places.back()];
+}
+
+Peaks scan(const float* logits, std::size_t size, std::size_t count) {
+  const auto at = [&](std::size_t i) HWY_ATTR {
+    return HWY_LIKELY(size - i >= kLanes) ? hn::LoadU(kF, logits + i)
+                                          : hn::LoadNOr(splat(kRuledOut), kF, logits + i, size - i);
+  };
+  Peaks peaks{.log_sum_exp = kRuledOut};
+  peaks.places.reserve(count + 1);
+  float bar = kRuledOut;
+  for (std::size_t i = 0; i < size; i += kLanes) {
+    if (HWY_LIKELY(hn::AllFalse(kF, hn::Gt(at(i), splat(bar))))) continue;
+    for (std::size_t place = i; place < std::min(size, i + kLanes); ++place) {
+      if (logits[place] > bar) bar = keep(logits, place, count, peaks.places);
     }
   }
-  return peak;
+  if (peaks.places.empty()) return peaks;
+
+  const float highest = logits[peaks.places.front()];
+  Floats sum = hn::Zero(kF);
+  for (std::size_t i = 0; i < size; i += kLanes) {
+    sum = hn::Add(sum, exp2(hn::Mul(hn::Sub(at(i), splat(highest)), splat(kLog2E))));
+  }
+  peaks.log_sum_exp = highest + std::log(hn::ReduceSum(kF, sum));
+  return peaks;
 }
 
 }  // namespace
@@ -48,8 +58,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace pinna::kernels {
 
-Peak find_peak(Isa isa, std::span<const float> logits) {
-  return PINNA_DISPATCH(isa, scan)(logits.data(), logits.size());
+Peaks find_peaks(Isa isa, std::span<const float> logits, std::size_t count) {
+  return PINNA_DISPATCH(isa, scan)(logits.data(), logits.size(), count);
 }
 
 }  // namespace pinna::kernels

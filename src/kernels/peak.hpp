@@ -2,18 +2,18 @@
 
 #include <cstddef>
 #include <span>
+#include <vector>
 
 #include "kernels/cpu.hpp"
 
 namespace pinna::kernels {
 
-struct Peak {
-  std::size_t index = 0;  ///< The first of the highest.
-  float value = 0;
+struct Peaks {
+  std::vector<std::size_t> places;  ///< The highest first, and of equals the earliest.
   float log_sum_exp = 0;
 };
 
-/// Of at least one logit. Minus infinity marks one that is ruled out.
-Peak find_peak(Isa isa, std::span<const float> logits);
+/// Up to `count` of the logits. Minus infinity marks one that is ruled out.
+Peaks find_peaks(Isa isa, std::span<const float> logits, std::size_t count);
 
 }  // namespace pinna::kernels

@@ -3,6 +3,7 @@
 #include <hwy/cache_control.h>
 
 #include <algorithm>
+#include <bit>
 #include <stdexcept>
 
 #include "kernels/dispatch.hpp"
@@ -19,7 +20,7 @@ namespace {
 
 constexpr std::size_t kGroup = QuantizedCache::kGroup;
 constexpr hn::Rebind<std::int8_t, FloatTag> kNarrow;
-using GroupSums = std::array<Floats, kGroup / kLanes>;
+constexpr std::size_t kSharingRows = 5;
 
 // Rounds `size` values and pads them with zeros to `padded`. Returns the size of a step.
 HWY_INLINE float quantize(const float* in, std::size_t size, std::size_t padded, std::int8_t* out) {
@@ -32,13 +33,13 @@ HWY_INLINE float quantize(const float* in, std::size_t size, std::size_t padded,
   return largest / 127;
 }
 
-void append_head(QuantizedCache& cache, std::size_t head, const float* rows, std::size_t stride,
-                 std::size_t count, float* scratch) {
+void store_head(QuantizedCache& cache, std::size_t head, std::size_t first, const float* rows,
+                std::size_t stride, std::size_t count, float* scratch) {
   const std::size_t size = cache.heads.size;
   auto* key = reinterpret_cast<std::int8_t*>(scratch);
   for (std::size_t i = 0; i < count; ++i) {
     const float* row = rows + (i * stride) + (head * size);
-    const std::size_t at = (head * cache.capacity) + cache.length + i;
+    const std::size_t at = (head * cache.capacity) + first + i;
     std::int8_t* group = cache.keys.data() + (at / kGroup * kGroup * size);
     if (at % kGroup == 0) {  // A group is read whole, however few of its positions are used.
       std::fill_n(group, kGroup * size, 0);
@@ -51,53 +52,111 @@ void append_head(QuantizedCache& cache, std::size_t head, const float* rows, std
   }
 }
 
-// The sum over i of weights[i] times the group of bytes at i * stride.
-HWY_INLINE GroupSums combine(const float* weights, std::size_t count, const std::int8_t* bytes,
-                             std::size_t stride) {
+// Rows of floats.
+struct Strided {
+  const float* data;
+  std::size_t stride;
+};
+
+// For each row, the sum over i of its weights[i] times the group of bytes at i * stride. Each
+// vector of sums goes to `finish(row, offset in the group, sums)`.
+template <std::size_t Rows, class Finish>
+HWY_INLINE void combine(Strided weights, std::size_t count, const std::int8_t* group,
+                        std::size_t stride, const Finish& finish) {
   constexpr std::size_t kPrefetchBytes = 1024;
-  GroupSums sums{};
-  for (std::size_t i = 0; i < count; ++i, bytes += stride) {
-    hwy::Prefetch(bytes + kPrefetchBytes);
-    const Floats weight = splat(weights[i]);
-    PINNA_UNROLL for (std::size_t v = 0; v < kGroup / kLanes; ++v) {
-      const Ints values = hn::PromoteTo(kI, hn::LoadU(kNarrow, bytes + (v * kLanes)));
-      sums[v] = hn::MulAdd(weight, hn::ConvertTo(kF, values), sums[v]);
+  constexpr std::size_t kRegisters = kLanes == 16 ? 24 : 12;
+  constexpr std::size_t kVectors = std::min(kGroup / kLanes, std::bit_floor(kRegisters / Rows));
+  for (std::size_t first = 0; first < kGroup; first += kVectors * kLanes) {
+    std::array<std::array<Floats, kVectors>, Rows> sums{};
+    const std::int8_t* bytes = group + first;
+    for (std::size_t i = 0; i < count; ++i, bytes += stride) {
+      hwy::Prefetch(bytes + kPrefetchBytes);
+      PINNA_UNROLL for (std::size_t v = 0; v < kVectors; ++v) {
+        const Floats values =
+            hn::ConvertTo(kF, hn::PromoteTo(kI, hn::LoadU(kNarrow, bytes + (v * kLanes))));
+        PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
+          sums[r][v] =
+              hn::MulAdd(splat(weights.data[(r * weights.stride) + i]), values, sums[r][v]);
+        }
+      }
+    }
+    PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
+      PINNA_UNROLL for (std::size_t v = 0; v < kVectors; ++v)
+          finish(r, first + (v * kLanes), sums[r][v]);
     }
   }
-  return sums;
 }
 
-void attend_head(const QuantizedCache& cache, std::size_t head, const float* query, float* scores,
-                 float* output) {
+// The rows of `scores` are the cache's capacity apart.
+template <std::size_t Rows>
+HWY_INLINE void score(CacheView view, std::size_t head, Strided queries, float* scores) {
+  const QuantizedCache& cache = *view.cache;
   const std::size_t size = cache.heads.size;
-  const std::size_t first = head * cache.capacity;
-  for (std::size_t t = 0; t < cache.length; t += kGroup) {
-    const GroupSums sums = combine(query, size, cache.keys.data() + ((first + t) * size), kGroup);
-    PINNA_UNROLL for (std::size_t v = 0; v < sums.size(); ++v) {
-      const Floats scales = hn::Load(kF, cache.key_scales.data() + first + t + (v * kLanes));
-      hn::Store(hn::Mul(sums[v], scales), kF, scores + t + (v * kLanes));
-    }
+  for (std::size_t t = 0; t < view.length; t += kGroup) {
+    const std::size_t first = (head * cache.capacity) + t;
+    combine<Rows>(queries, size, cache.keys.data() + (first * size), kGroup,
+                  [&](std::size_t r, std::size_t at, Floats sums) HWY_ATTR {
+                    const Floats scales = hn::Load(kF, cache.key_scales.data() + first + at);
+                    hn::Store(hn::Mul(sums, scales), kF, scores + (r * cache.capacity) + t + at);
+                  });
   }
+}
 
-  const float scale = kLog2E / std::sqrt(static_cast<float>(size));
-  const std::size_t padded = round_up(cache.length, kLanes);
-  std::fill(scores + cache.length, scores + padded, -1e30F);
+// Turns scores into the weights of the stored bytes. Returns what their sum must be multiplied by.
+HWY_INLINE float weigh(CacheView view, std::size_t head, float* scores) {
+  const QuantizedCache& cache = *view.cache;
+  const float scale = kLog2E / std::sqrt(static_cast<float>(cache.heads.size));
+  const std::size_t padded = round_up(view.length, kLanes);
+  std::fill(scores + view.length, scores + padded, -1e30F);
   const Floats total = exponentiate(scores, padded, scale, maximum(scores, padded) * scale);
-  const Floats share = splat(1 / hn::ReduceSum(kF, total));
+  const float* steps = cache.value_scales.data() + (head * cache.capacity);
   for (std::size_t t = 0; t < padded; t += kLanes) {
-    const Floats scales = load(cache.value_scales.data() + first + t, cache.length - t);
-    hn::Store(hn::Mul(hn::Load(kF, scores + t), scales), kF, scores + t);
+    hn::Store(hn::Mul(hn::Load(kF, scores + t), load(steps + t, view.length - t)), kF, scores + t);
   }
+  return 1 / hn::ReduceSum(kF, total);
+}
 
-  for (std::size_t d = 0; d < size; d += kGroup) {
-    const GroupSums sums =
-        combine(scores, cache.length, cache.values.data() + (first * cache.value_size) + d,
-                cache.value_size);
-    PINNA_UNROLL for (std::size_t v = 0; v < sums.size(); ++v) {
-      const std::size_t at = d + (v * kLanes);
-      if (at < size) store(hn::Mul(sums[v], share), output + at, size - at);
+void attend_head(CacheView view, std::size_t head, Strided queries, std::size_t rows, float* scores,
+                 float* output) {
+  const QuantizedCache& cache = *view.cache;
+  const std::size_t size = cache.heads.size;
+  const std::int8_t* values = cache.values.data() + (head * cache.capacity * cache.value_size);
+  for_row_tiles<kSharingRows>(0, rows, [&](auto height, std::size_t row) HWY_ATTR {
+    score<height>(view, head, {queries.data + (row * queries.stride), queries.stride}, scores);
+    std::array<float, height> shares{};
+    for (std::size_t r = 0; r < height; ++r)
+      shares[r] = weigh(view, head, scores + (r * cache.capacity));
+    for (std::size_t d = 0; d < size; d += kGroup) {
+      combine<height>({scores, cache.capacity}, view.length, values + d, cache.value_size,
+                      [&](std::size_t r, std::size_t at, Floats sums) HWY_ATTR {
+                        if (d + at >= size) return;
+                        store(hn::Mul(sums, splat(shares[r])),
+                              output + ((row + r) * cache.heads.width()) + d + at, size - d - at);
+                      });
     }
+  });
+}
+
+void score_row(CacheView view, std::size_t head, const float* query, float* scores) {
+  score<1>(view, head, {query, 0}, scores);
+}
+
+void attend_all(Cpu& cpu, std::span<const CacheView> views, const float* queries,
+                std::size_t stride, float* output) {
+  std::vector<std::size_t> starts;  // Of the runs of rows that share a view.
+  for (std::size_t row = 0; row < views.size(); ++row) {
+    if (row == 0 || views[row] != views[row - 1]) starts.push_back(row);
   }
+  starts.push_back(views.size());
+  const Heads heads = views.front().cache->heads;
+  cpu.parallel((starts.size() - 1) * heads.count, [&](std::size_t task, std::size_t thread) {
+    const std::size_t row = starts[task / heads.count];
+    const std::size_t head = task % heads.count;
+    attend_head(views[row], head, {queries + (row * stride) + (head * heads.size), stride},
+                starts[(task / heads.count) + 1] - row,
+                cpu.scratch(thread, kSharingRows * views[row].cache->capacity),
+                output + (row * heads.width()) + (head * heads.size));
+  });
 }
 
 }  // namespace
@@ -116,30 +175,50 @@ QuantizedCache::QuantizedCache(Heads shape, std::size_t positions)
       key_scales(capacity * heads.count),
       value_scales(capacity * heads.count) {}
 
-void append(Cpu& cpu, QuantizedCache& cache, const float* keys_values, std::size_t stride,
-            std::size_t count) {
-  if (count > cache.capacity - cache.length) throw std::length_error("the key-value cache is full");
-  const auto kernel = PINNA_DISPATCH(cpu.isa(), append_head);
+void QuantizedCache::copy(const QuantizedCache& other, std::size_t begin, std::size_t end) {
+  for (std::size_t head = 0; head < heads.count; ++head) {
+    const auto take = [&](auto member, std::size_t unit, std::size_t size) {
+      const std::size_t first = (head * capacity) + (begin / unit * unit);
+      const std::size_t last = (head * capacity) + round_up(end, unit);
+      std::copy_n((other.*member).data() + (first * size), (last - first) * size,
+                  (this->*member).data() + (first * size));
+    };
+    take(&QuantizedCache::keys, kGroup, heads.size);
+    take(&QuantizedCache::key_scales, kGroup, 1);
+    take(&QuantizedCache::values, 1, value_size);
+    take(&QuantizedCache::value_scales, 1, 1);
+  }
+}
+
+void store(Cpu& cpu, QuantizedCache& cache, std::size_t first, const float* keys_values,
+           std::size_t stride, std::size_t count) {
+  if (first + count > cache.capacity) throw std::length_error("the key-value cache is full");
+  const auto kernel = PINNA_DISPATCH(cpu.isa(), store_head);
   const auto one_head = [&](std::size_t head, std::size_t thread) {
-    kernel(cache, head, keys_values, stride, count, cpu.scratch(thread, cache.value_size));
+    kernel(cache, head, first, keys_values, stride, count, cpu.scratch(thread, cache.value_size));
   };
   if (count > 1) {
     cpu.parallel(cache.heads.count, one_head);
   } else {
     for (std::size_t head = 0; head < cache.heads.count; ++head) one_head(head, 0);
   }
-  cache.length += count;
 }
 
-void attend(Cpu& cpu, std::span<const QuantizedCache* const> caches, const float* queries,
-            std::size_t stride, float* output) {
-  const Heads heads = caches.front()->heads;
-  const auto kernel = PINNA_DISPATCH(cpu.isa(), attend_head);
-  cpu.parallel(caches.size() * heads.count, [&](std::size_t task, std::size_t thread) {
-    const std::size_t row = task / heads.count;
-    const std::size_t head = task % heads.count;
-    kernel(*caches[row], head, queries + (row * stride) + (head * heads.size),
-           cpu.scratch(thread, caches[row]->capacity), output + (task * heads.size));
+void attend(Cpu& cpu, std::span<const CacheView> views, const float* queries, std::size_t stride,
+            float* output) {
+  PINNA_DISPATCH(cpu.isa(), attend_all)(cpu, views, queries, stride, output);
+}
+
+void attention_scores(Cpu& cpu, CacheView view, std::size_t head, const float* queries,
+                      std::size_t rows, float* output) {
+  const Heads heads = view.cache->heads;
+  const float scale = 1 / std::sqrt(static_cast<float>(heads.size));
+  const auto kernel = PINNA_DISPATCH(cpu.isa(), score_row);
+  cpu.parallel(rows, [&](std::size_t row, std::size_t thread) {
+    float* scores = cpu.scratch(thread, view.cache->capacity);
+    kernel(view, head, queries + (row * heads.width()) + (head * heads.size), scores);
+    std::transform(scores, scores + view.length, output + (row * view.length),
+                   [scale](float score) { return score * scale; });
   });
 }
 

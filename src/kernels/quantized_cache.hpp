@@ -18,22 +18,38 @@ struct QuantizedCache {
 
   QuantizedCache(Heads shape, std::size_t positions);
 
+  /// Takes positions from a cache of the same shape that agrees with this one before `begin`.
+  void copy(const QuantizedCache& other, std::size_t begin, std::size_t end);
+
   Heads heads;
   std::size_t capacity;
-  std::size_t value_size;  ///< The size of a head, padded.
-  std::size_t length = 0;
+  std::size_t value_size;      ///< The size of a head, padded.
   Buffer<std::int8_t> keys;    ///< [head][group of positions][dimension][position]
   Buffer<std::int8_t> values;  ///< [head][position][dimension]
   Buffer<float> key_scales;    ///< [head][position]
   Buffer<float> value_scales;
 };
 
-/// Appends `count` positions. Each row of `keys_values` starts with a key, followed by a value.
-void append(Cpu& cpu, QuantizedCache& cache, const float* keys_values, std::size_t stride,
-            std::size_t count);
+/// The first positions of a cache.
+struct CacheView {
+  const QuantizedCache* cache = nullptr;
+  std::size_t length = 0;
 
-/// Attention of one query for each cache. The output rows are contiguous.
-void attend(Cpu& cpu, std::span<const QuantizedCache* const> caches, const float* queries,
-            std::size_t stride, float* output);
+  friend bool operator==(const CacheView&, const CacheView&) = default;
+};
+
+/// Writes `count` positions from `first` on, and leaves those after them undefined. Each row of
+/// `keys_values` starts with a key, followed by a value.
+void store(Cpu& cpu, QuantizedCache& cache, std::size_t first, const float* keys_values,
+           std::size_t stride, std::size_t count);
+
+/// Attention of one query to each view. Neighbours with the same view share a pass over it, which
+/// changes no bit of their results. The output rows are contiguous.
+void attend(Cpu& cpu, std::span<const CacheView> views, const float* queries, std::size_t stride,
+            float* output);
+
+/// One head's scores before the softmax, [rows, length], for contiguous queries of all heads.
+void attention_scores(Cpu& cpu, CacheView view, std::size_t head, const float* queries,
+                      std::size_t rows, float* output);
 
 }  // namespace pinna::kernels

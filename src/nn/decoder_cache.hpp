@@ -5,6 +5,7 @@
 #include <span>
 
 #include "nn/context.hpp"
+#include "search/query.hpp"
 
 namespace pinna::nn {
 
@@ -12,32 +13,45 @@ struct CacheShape {
   std::int64_t layers = 0;
   std::int64_t heads = 0;
   std::int64_t width = 0;
-  std::int64_t tokens = 0;  ///< The most that a row may hold.
+  std::int64_t tokens = 0;  ///< The most that a sequence may hold.
   std::int64_t frames = 0;  ///< Of the encoder's output.
 };
 
-/// The keys and values of a decoder's rows, each row at its own position.
+/// Where one row of a step belongs. The rows of a window are together, and those of a sequence are
+/// in the order of their positions.
+struct Place {
+  std::size_t window = 0;
+  std::size_t sequence = 0;
+  std::size_t position = 0;
+};
+
+/// A decoder's keys and values, in slots that the caller numbers. A window's slot holds those of
+/// the encoder's output, once for all the sequences of its beam; a sequence's holds its own.
 class DecoderCache {
  public:
   virtual ~DecoderCache() = default;
 
-  virtual void add_rows(const Context& context, std::int64_t count) = 0;
+  virtual void reserve(const Context& context, std::size_t windows, std::size_t sequences) = 0;
 
-  /// The last row takes its place.
-  virtual void remove_row(std::int64_t row) = 0;
-
-  /// The encoder's keys and values, [count, frames, 2 * width], for the rows added last.
+  /// `keys_values` is [windows, frames, 2 * width].
   virtual void set_cross(const Context& context, std::int64_t layer,
-                         const at::Tensor& keys_values) = 0;
+                         std::span<const std::size_t> windows, const at::Tensor& keys_values) = 0;
 
-  virtual void begin_step(const Context& context, std::span<const std::int64_t> positions) = 0;
+  /// No sequence is both copied and overwritten.
+  virtual void fork(const Context& context, std::span<const search::Fork> forks) = 0;
 
-  /// Stores each row's new key and value, and attends. From [rows, 3 * width] to [rows, width].
+  virtual void begin_step(const Context& context, std::span<const Place> places) = 0;
+
+  /// Stores each row's key and value, and attends. From [rows, 3 * width] to [rows, width].
   virtual at::Tensor self_attention(const Context& context, std::int64_t layer,
                                     const at::Tensor& qkv) = 0;
 
   virtual at::Tensor cross_attention(const Context& context, std::int64_t layer,
                                      const at::Tensor& queries) = 0;
+
+  /// One head's scores before the softmax, [rows, frames], in a step of one window.
+  virtual at::Tensor cross_scores(const Context& context, std::int64_t layer, std::int64_t head,
+                                  const at::Tensor& queries) = 0;
 };
 
 /// In 8 bits, for the kernels.

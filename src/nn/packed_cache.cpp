@@ -8,70 +8,91 @@ class PackedCache final : public DecoderCache {
  public:
   explicit PackedCache(const CacheShape& shape) : shape_(shape) {}
 
-  void add_rows(const Context& /*context*/, std::int64_t count) override {
-    const kernels::Heads heads{static_cast<std::size_t>(shape_.heads),
-                               static_cast<std::size_t>(shape_.width / shape_.heads)};
-    for (; count > 0; --count) {
-      Row& row = rows_.emplace_back();
-      for (std::int64_t layer = 0; layer < shape_.layers; ++layer) {
-        row.own.emplace_back(heads, shape_.tokens);
-        row.cross.emplace_back(heads, shape_.frames);
-      }
-    }
+  void reserve(const Context& /*context*/, std::size_t windows, std::size_t sequences) override {
+    grow(cross_, windows, shape_.frames);
+    grow(own_, sequences, shape_.tokens);
   }
 
-  void remove_row(std::int64_t row) override {
-    std::swap(rows_[row], rows_.back());
-    rows_.pop_back();
-  }
-
-  void set_cross(const Context& context, std::int64_t layer,
+  void set_cross(const Context& context, std::int64_t layer, std::span<const std::size_t> windows,
                  const at::Tensor& keys_values) override {
     const float* values = keys_values.const_data_ptr<float>();
-    for (Row& row : std::span(rows_).last(keys_values.size(0))) {
-      kernels::append(*context.cpu(), row.cross[layer], values, 2 * shape_.width, shape_.frames);
+    for (const std::size_t window : windows) {
+      kernels::store(*context.cpu(), cross_[window][layer], 0, values, 2 * shape_.width,
+                     shape_.frames);
       values += 2 * shape_.width * shape_.frames;
     }
   }
 
-  // Each row's cache knows its own length.
-  void begin_step(const Context& /*context*/,
-                  std::span<const std::int64_t> /*positions*/) override {}
+  void fork(const Context& context, std::span<const search::Fork> forks) override {
+    context.cpu()->parallel(forks.size(), [&](std::size_t i, std::size_t /*thread*/) {
+      const auto& [from, to, begin, end] = forks[i];
+      for (std::int64_t layer = 0; layer < shape_.layers; ++layer) {
+        own_[to][layer].copy(own_[from][layer], begin, end);
+      }
+    });
+  }
+
+  void begin_step(const Context& /*context*/, std::span<const Place> places) override {
+    places_ = places;
+  }
 
   at::Tensor self_attention(const Context& context, std::int64_t layer,
                             const at::Tensor& qkv) override {
     const float* key_value = qkv.const_data_ptr<float>() + shape_.width;
-    for (Row& row : rows_) {
-      kernels::append(*context.cpu(), row.own[layer], key_value, 0, 1);
+    std::vector<kernels::CacheView> views;
+    for (const Place& place : places_) {
+      kernels::QuantizedCache& cache = own_[place.sequence][layer];
+      kernels::store(*context.cpu(), cache, place.position, key_value, 0, 1);
       key_value += 3 * shape_.width;
+      views.push_back({&cache, place.position + 1});
     }
-    return attend(context, &Row::own, layer, qkv);
+    return attend(context, views, qkv);
   }
 
   at::Tensor cross_attention(const Context& context, std::int64_t layer,
                              const at::Tensor& queries) override {
-    return attend(context, &Row::cross, layer, queries);
+    std::vector<kernels::CacheView> views;
+    for (const Place& place : places_) views.push_back(cross_view(place.window, layer));
+    return attend(context, views, queries);
+  }
+
+  at::Tensor cross_scores(const Context& context, std::int64_t layer, std::int64_t head,
+                          const at::Tensor& queries) override {
+    at::Tensor scores = context.empty({queries.size(0), shape_.frames});
+    kernels::attention_scores(*context.cpu(), cross_view(places_.front().window, layer), head,
+                              queries.const_data_ptr<float>(), queries.size(0),
+                              scores.mutable_data_ptr<float>());
+    return scores;
   }
 
  private:
-  using Layers = std::vector<kernels::QuantizedCache>;
-  struct Row {
-    Layers own;
-    Layers cross;
-  };
+  using Slots = std::vector<std::vector<kernels::QuantizedCache>>;  // Each with its layers.
 
-  [[nodiscard]] at::Tensor attend(const Context& context, Layers Row::* kind, std::int64_t layer,
+  void grow(Slots& slots, std::size_t count, std::int64_t positions) const {
+    const kernels::Heads heads{static_cast<std::size_t>(shape_.heads),
+                               static_cast<std::size_t>(shape_.width / shape_.heads)};
+    while (slots.size() < count) {
+      auto& layers = slots.emplace_back();
+      while (std::ssize(layers) < shape_.layers) layers.emplace_back(heads, positions);
+    }
+  }
+
+  [[nodiscard]] kernels::CacheView cross_view(std::size_t window, std::int64_t layer) const {
+    return {&cross_[window][layer], static_cast<std::size_t>(shape_.frames)};
+  }
+
+  [[nodiscard]] at::Tensor attend(const Context& context, std::span<const kernels::CacheView> views,
                                   const at::Tensor& queries) const {
-    std::vector<const kernels::QuantizedCache*> caches(rows_.size());
-    for (std::size_t i = 0; i < rows_.size(); ++i) caches[i] = &(rows_[i].*kind)[layer];
-    at::Tensor output = context.empty({std::ssize(rows_), shape_.width});
-    kernels::attend(*context.cpu(), caches, queries.const_data_ptr<float>(), queries.size(1),
+    at::Tensor output = context.empty({std::ssize(views), shape_.width});
+    kernels::attend(*context.cpu(), views, queries.const_data_ptr<float>(), queries.size(1),
                     output.mutable_data_ptr<float>());
     return output;
   }
 
   CacheShape shape_;
-  std::vector<Row> rows_;
+  Slots own_;
+  Slots cross_;
+  std::span<const Place> places_;
 };
 
 }  // namespace

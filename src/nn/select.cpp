@@ -1,57 +1,100 @@
 #include "nn/select.hpp"
 
 #include <ATen/ops/arange.h>
+#include <ATen/ops/cat.h>
 #include <ATen/ops/stack.h>
 
-#include <limits>
+#include <algorithm>
 
 #include "kernels/peak.hpp"
 
 namespace pinna::nn {
 namespace {
 
-constexpr float kRuledOut = -std::numeric_limits<float>::infinity();
+using search::kRuledOut;
 
-// One download for all three numbers; f32 holds any token number exactly.
-std::vector<search::Candidate> peaks(const Context& context, const at::Tensor& logits) {
-  const auto [values, tokens] = logits.max(-1);
-  const auto numbers =
-      context.download(at::stack({tokens.to(at::kFloat), values, logits.logsumexp(-1)}, -1));
-  std::vector<search::Candidate> candidates(numbers.size() / 3);
-  for (std::size_t i = 0; i < candidates.size(); ++i) {
-    candidates[i] = {static_cast<std::int32_t>(numbers[3 * i]), numbers[(3 * i) + 1],
-                     numbers[(3 * i) + 2]};
+// The ranges, then the places of the watched tokens, then those of the banned: one upload each way.
+std::vector<float> ask_aten(const Context& context, const at::Tensor& logits,
+                            std::span<const search::Query> queries, std::int64_t count) {
+  const std::int64_t rows = logits.size(0);
+  const std::int64_t vocabulary = logits.size(1);
+  std::vector<std::int64_t> numbers;
+  for (const auto& query : queries) {
+    for (const auto& range : query.ranges) numbers.insert(numbers.end(), {range.begin, range.end});
   }
-  return candidates;
+  const auto add_places = [&](auto list) {
+    for (std::int64_t row = 0; row < rows; ++row) {
+      for (const std::int32_t token : queries[row].*list)
+        numbers.push_back((row * vocabulary) + token);
+    }
+    return std::ssize(numbers);
+  };
+  const std::int64_t watched_end = add_places(&search::Query::watched);
+  add_places(&search::Query::banned);
+
+  const at::Tensor uploaded = context.upload(numbers);
+  const at::Tensor scores = logits.to(at::kFloat);
+  const at::Tensor watched =
+      scores.view(-1).index_select(0, uploaded.slice(0, 4 * rows, watched_end));
+  const at::Tensor totals = scores.logsumexp(-1, true);
+  scores.view(-1).index_fill_(0, uploaded.slice(0, watched_end), kRuledOut);
+  const at::Tensor ranges = uploaded.slice(0, 0, 4 * rows).view({rows, 2, 2, 1});
+  const at::Tensor all = at::arange(vocabulary, uploaded.options());
+  const at::Tensor outside = all.lt(ranges.select(2, 0)).logical_or_(all.ge(ranges.select(2, 1)));
+  const at::Tensor allowed =
+      scores.unsqueeze(1).expand(outside.sizes()).masked_fill(outside, kRuledOut);
+  const auto [values, tokens] = count == 1 ? allowed.max(-1, true) : allowed.topk(count);
+  // f32 holds any token number exactly.
+  const at::Tensor best = at::cat({allowed.logsumexp(-1, true), tokens.to(at::kFloat), values}, -1);
+  return context.download(at::cat({at::cat({totals, best.flatten(1)}, 1).flatten(), watched}));
 }
 
 std::vector<search::Answer> answer_with_aten(const Context& context, const at::Tensor& logits,
                                              std::span<const search::Query> queries) {
-  const std::int64_t rows = logits.size(0);
-  const std::int64_t vocabulary = logits.size(1);
-  std::vector<std::int64_t> numbers;  // The ranges, then the banned places: one upload.
-  for (const auto& query : queries) {
-    for (const auto& range : query.ranges) numbers.insert(numbers.end(), {range.begin, range.end});
-  }
-  for (std::int64_t row = 0; row < rows; ++row) {
-    for (const std::int32_t token : queries[row].banned)
-      numbers.push_back((row * vocabulary) + token);
-  }
-  const at::Tensor uploaded = context.upload(numbers);
-  const at::Tensor ranges = uploaded.slice(0, 0, 4 * rows).view({rows, 2, 2, 1});
-  const at::Tensor scores = logits.to(at::kFloat);
-  scores.view(-1).index_fill_(0, uploaded.slice(0, 4 * rows), kRuledOut);
-  const at::Tensor tokens = at::arange(vocabulary, uploaded.options());
-  const at::Tensor outside =
-      tokens.lt(ranges.select(2, 0)).logical_or_(tokens.ge(ranges.select(2, 1)));
-  const auto candidates =
-      peaks(context, scores.unsqueeze(1).expand(outside.sizes()).masked_fill(outside, kRuledOut));
+  std::size_t count = 1;
+  for (const auto& query : queries) count = std::max(count, query.count);
+  count = std::min<std::size_t>(count, logits.size(1));
+  const std::vector<float> numbers =
+      ask_aten(context, logits, queries, static_cast<std::int64_t>(count));
 
-  std::vector<search::Answer> answers(rows);
+  std::vector<search::Answer> answers(queries.size());
+  const float* next = numbers.data();
   for (std::size_t row = 0; row < answers.size(); ++row) {
-    answers[row] = {candidates[2 * row], candidates[(2 * row) + 1]};
+    answers[row].total = *next++;
+    for (search::RangeAnswer& range : answers[row].ranges) {
+      range.log_sum_exp = *next++;
+      for (std::size_t i = 0;
+           i < std::min(count, queries[row].count) && next[count + i] != kRuledOut; ++i) {
+        range.best.push_back({static_cast<std::int32_t>(next[i]), next[count + i]});
+      }
+      next += 2 * count;
+    }
+  }
+  for (std::size_t row = 0; row < answers.size(); ++row) {
+    answers[row].watched.assign(next, next + queries[row].watched.size());
+    next += queries[row].watched.size();
   }
   return answers;
+}
+
+search::Answer answer_with_kernels(kernels::Isa isa, std::span<float> logits,
+                                   const search::Query& query) {
+  search::Answer answer;
+  for (const std::int32_t token : query.watched) answer.watched.push_back(logits[token]);
+  if (query.wants_total) answer.total = kernels::find_peaks(isa, logits, 1).log_sum_exp;
+  for (const std::int32_t token : query.banned) logits[token] = kRuledOut;
+  for (std::size_t i = 0; i < answer.ranges.size(); ++i) {
+    const search::TokenRange range = query.ranges.at(i);
+    if (range.empty()) continue;
+    const auto part = logits.subspan(range.begin, range.end - range.begin);
+    const kernels::Peaks peaks = kernels::find_peaks(isa, part, query.count);
+    answer.ranges.at(i).log_sum_exp = peaks.log_sum_exp;
+    for (const std::size_t place : peaks.places) {
+      answer.ranges.at(i).best.push_back(
+          {range.begin + static_cast<std::int32_t>(place), part[place]});
+    }
+  }
+  return answer;
 }
 
 }  // namespace
@@ -63,24 +106,18 @@ std::vector<search::Answer> answer(const Context& context, const at::Tensor& log
   auto* all = logits.mutable_data_ptr<float>();
   const std::size_t vocabulary = logits.size(1);
   context.cpu()->parallel(queries.size(), [&](std::size_t row, std::size_t /*thread*/) {
-    const std::span scores(all + (row * vocabulary), vocabulary);
-    for (const std::int32_t token : queries[row].banned) scores[token] = kRuledOut;
-    for (std::size_t i = 0; i < answers[row].size(); ++i) {
-      const search::TokenRange range = queries[row].ranges[i];
-      if (range.empty()) continue;
-      const auto peak = kernels::find_peak(context.cpu()->isa(),
-                                           scores.subspan(range.begin, range.end - range.begin));
-      answers[row][i] = {range.begin + static_cast<std::int32_t>(peak.index), peak.value,
-                         peak.log_sum_exp};
-    }
+    answers[row] = answer_with_kernels(context.cpu()->isa(), {all + (row * vocabulary), vocabulary},
+                                       queries[row]);
   });
   return answers;
 }
 
 std::vector<search::Token> best_tokens(const Context& context, const at::Tensor& logits) {
-  std::vector<search::Token> tokens;
-  for (const auto& peak : peaks(context, logits.to(at::kFloat))) {
-    tokens.push_back({peak.token, peak.logit - peak.log_sum_exp});
+  const auto [logprobs, ids] = logits.log_softmax(-1, at::kFloat).max(-1);
+  const auto numbers = context.download(at::stack({ids.to(at::kFloat), logprobs}, -1));
+  std::vector<search::Token> tokens(numbers.size() / 2);
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    tokens[i] = {static_cast<std::int32_t>(numbers[2 * i]), numbers[(2 * i) + 1]};
   }
   return tokens;
 }

@@ -21,16 +21,25 @@ std::size_t stored_size(Precision precision) {
   return precision == Precision::int8 ? 1 : working_size(precision);
 }
 
+std::vector<Device> devices_of(const std::vector<Demand>& parts) {
+  std::vector<Device> devices;
+  for (const Demand& part : parts) {
+    if (std::ranges::count(devices, part.device) == 0) devices.push_back(part.device);
+  }
+  return devices;
+}
+
 }  // namespace
 
 std::size_t Budget::need(const std::vector<Demand>& parts, const Device& device, std::size_t rows,
                          std::size_t admitted) const {
   std::size_t work = 0;
   std::size_t caches = 0;
-  for (const auto& [place, precision, size] : parts) {
+  for (const auto& [place, precision, size, beam_size] : parts) {
     if (place != device) continue;
     work += (size.work + (size.work_per_window * admitted)) * working_size(precision);
-    caches += size.cache_per_row * rows * stored_size(precision);
+    caches +=
+        (size.cache_per_row + (size.cache_per_beam * beam_size)) * rows * stored_size(precision);
   }
   if (!device.is_cpu()) return work + caches;
   // malloc keeps freed blocks that it cannot reuse. Each row has a window, and one waiting.
@@ -56,26 +65,24 @@ void Budget::check_weights(const Demand& part) const {
 
 std::size_t Budget::windows_that_fit(const std::vector<Demand>& parts, bool one_at_a_time,
                                      std::size_t wanted) const {
-  for (const Demand& part : parts) {
-    if (need(parts, part.device, 1, 1) > left_under_limit(part.device)) {
+  for (const Device& device : devices_of(parts)) {
+    if (need(parts, device, 1, 1) > left_under_limit(device)) {
       fail(ErrorCode::out_of_memory, "the memory limit of ", mebibytes(limit_), " is too low");
     }
-    const std::size_t free = room(part.device);
-    while (wanted > 1 && need(parts, part.device, wanted, one_at_a_time ? 1 : wanted) > free)
-      --wanted;
+    const std::size_t free = room(device);
+    while (wanted > 1 && need(parts, device, wanted, one_at_a_time ? 1 : wanted) > free) --wanted;
   }
   return wanted;
 }
 
 std::string Budget::describe(const std::vector<Demand>& parts) const {
   std::vector<std::string> sentences;
-  for (const Demand& part : parts) {
-    const std::size_t free = room(part.device);
-    sentences.push_back(concat("one window needs about ", mebibytes(need(parts, part.device, 1, 1)),
-                               " beside the weights on ", part.device.name(),
+  for (const Device& device : devices_of(parts)) {
+    const std::size_t free = room(device);
+    sentences.push_back(concat("one window needs about ", mebibytes(need(parts, device, 1, 1)),
+                               " beside the weights on ", device.name(),
                                free == kUnlimited ? "" : ", and " + mebibytes(free) + " is free"));
   }
-  sentences.erase(std::unique(sentences.begin(), sentences.end()), sentences.end());
   return join(sentences, "; ");
 }
 

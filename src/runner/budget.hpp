@@ -14,6 +14,7 @@ struct Demand {
   Device device;
   Precision precision;
   Footprint footprint;
+  std::size_t beam_size = 1;
 };
 
 /// Weighs what parts need against the memory limit, or against what is free where that is less.

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "nn/select.hpp"
+#include "runner/one_language.hpp"
 
 namespace pinna::runner {
 namespace {
@@ -17,7 +18,9 @@ class CtcDecoder final : public Decoder {
       search::CtcRules rules = rules_;
       if (!windows[i]->options.timestamps) rules.pause_seconds = std::numeric_limits<double>::max();
       const auto frames = std::span(best).subspan(i * encoded.states.size(1), encoded.lengths[i]);
-      report_.finished.emplace_back(windows[i], search::ctc_greedy(rules, frames));
+      search::Hypothesis heard = search::ctc_greedy(rules, frames);
+      if (windows[i]->options.safeguards && search::is_guesswork(heard)) heard = {};
+      report_.finished.emplace_back(windows[i], std::move(heard));
     }
   }
 
@@ -37,6 +40,19 @@ class CtcDecoder final : public Decoder {
 };
 
 }  // namespace
+
+engine::WindowOptions ctc_options(const TranscribeOptions& options, const std::string& language) {
+  const auto refuse = [](bool wanted, const char* what) {
+    if (wanted) fail(ErrorCode::invalid_argument, "a CTC model takes no ", what, "; Whisper does");
+  };
+  refuse(options.beam_size > 1, "beam size");
+  refuse(!options.prompt.empty(), "prompt");
+  refuse(!options.hotwords.empty(), "hotwords");
+  engine::WindowOptions window = one_language_options(options, language);
+  window.timestamps = options.timestamps;
+  window.safeguards = options.safeguards;
+  return window;
+}
 
 std::unique_ptr<Decoder> make_ctc_decoder(const search::CtcRules& rules) {
   return std::make_unique<CtcDecoder>(rules);

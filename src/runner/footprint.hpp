@@ -10,6 +10,7 @@ struct Footprint {
   std::int64_t work = 0;             ///< While it runs, whatever the batch.
   std::int64_t work_per_window = 0;  ///< For each window that is admitted at once.
   std::int64_t cache_per_row = 0;    ///< For each window in flight; 8 bits each with kernels.
+  std::int64_t cache_per_beam = 0;   ///< Likewise, for each sequence of its beam.
 };
 
 }  // namespace pinna::runner

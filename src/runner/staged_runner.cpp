@@ -73,7 +73,8 @@ class StagedRunner final : public engine::Runner {
     device::tidy_up(device);
   }
 
-  std::size_t prepare(std::size_t wanted) override {
+  std::size_t prepare(std::size_t wanted, std::size_t beam_size) override {
+    beam_size_ = beam_size;
     load(Part::encoder);
     load(Part::decoder);
     // Beside the kernels ATen does only small steps, and its spinning threads would slow them.
@@ -132,7 +133,8 @@ class StagedRunner final : public engine::Runner {
   }
 
   [[nodiscard]] Demand demand(Part part, const Device& device) const {
-    return {device, resolve_precision(options_.precision, device), family_.footprint(part)};
+    return {device, resolve_precision(options_.precision, device), family_.footprint(part),
+            beam_size_};
   }
 
   [[nodiscard]] std::vector<Demand> demands() const {
@@ -150,6 +152,7 @@ class StagedRunner final : public engine::Runner {
   const Family& family_;
   RunnerOptions options_;
   Budget budget_;
+  std::size_t beam_size_ = 1;
   std::optional<kernels::Cpu> cpu_;
   std::unique_ptr<Encoder> encoder_;
   std::unique_ptr<Decoder> decoder_;

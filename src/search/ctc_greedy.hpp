@@ -17,4 +17,8 @@ struct CtcRules {
 /// Collapses the best token of each frame, and starts a segment after each pause between words.
 Hypothesis ctc_greedy(const CtcRules& rules, std::span<const Token> frames);
 
+/// Whether the tokens are few and, on average, less likely than not: what a CTC model makes of a
+/// sound that only resembles speech.
+bool is_guesswork(const Hypothesis& hypothesis);
+
 }  // namespace pinna::search

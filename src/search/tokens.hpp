@@ -1,17 +1,37 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "base/error.hpp"
+
 namespace pinna::search {
+
+/// In seconds; from the start of a window, unless said otherwise.
+struct Interval {
+  double start = 0;
+  double end = 0;
+};
+
+inline double overlap(Interval a, Interval b) {
+  return std::max(0.0, std::min(a.end, b.end) - std::max(a.start, b.start));
+}
 
 struct Token {
   std::int32_t id = 0;
   float logprob = 0;
+  Interval time = {};  ///< Where word times are wanted.
 };
 
-/// The tokens of one segment. Times are seconds from the start of its window.
+inline void check_finite(double logprob) {
+  if (!std::isfinite(logprob)) fail(ErrorCode::internal, "the model's output is not finite");
+}
+
+/// The tokens of one segment.
 struct TimedTokens {
   double start = 0;
   double end = 0;
@@ -23,6 +43,7 @@ struct Hypothesis {
   std::vector<TimedTokens> segments;
   /// Set where the model stopped short: the audio from this time on needs a window of its own.
   std::optional<double> resume_at = {};
+  std::string language = {};
 };
 
 }  // namespace pinna::search

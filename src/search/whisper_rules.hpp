@@ -2,9 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <vector>
 
+#include "search/bias.hpp"
 #include "search/query.hpp"
+#include "search/tokens.hpp"
 
 namespace pinna::search {
 
@@ -17,12 +21,41 @@ struct WhisperRules {
   TokenRange languages = {};  ///< Empty for an English-only model.
   std::int32_t translate = 0;
   std::int32_t transcribe = 0;
+  std::int32_t previous = 0;  ///< Opens a prompt.
+  std::int32_t no_speech = 0;
   std::int32_t no_timestamps = 0;
   TokenRange timestamps = {};
   std::int32_t latest_first_timestamp = 50;
-  std::size_t max_tokens = 224;
-  std::vector<std::int32_t> suppressed = {};
+  std::size_t positions = 448;                         ///< Of the decoder.
+  std::vector<std::int32_t> suppressed = {};           ///< Sorted.
   std::vector<std::int32_t> suppressed_at_first = {};  ///< Includes `suppressed`.
+
+  [[nodiscard]] double seconds(std::int32_t timestamp) const {
+    return (timestamp - timestamps.begin) * kSecondsPerTimestamp;
+  }
+};
+
+/// One window to search. What it points to must outlive the search.
+struct WhisperRequest {
+  /// The tokens of those that it may be in: with several it is detected, and none allows all.
+  std::vector<std::int32_t> languages = {};
+  bool translate = false;
+  bool timestamps = true;
+  bool safeguards = true;
+  std::size_t beam_size = 1;
+  std::span<const std::int32_t> prompt = {};
+  const Bias* bias = nullptr;
+  double duration = 30;
+  std::span<const Interval> speech = {};  ///< Empty where it is not known.
+  std::uint64_t seed = 0;
+
+  /// The seconds after `time` that hold speech, or may.
+  [[nodiscard]] double speech_after(double time) const {
+    if (speech.empty()) return std::max(0.0, duration - time);
+    double sum = 0;
+    for (const Interval& interval : speech) sum += overlap(interval, {time, interval.end});
+    return sum;
+  }
 };
 
 }  // namespace pinna::search

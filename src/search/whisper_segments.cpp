@@ -3,12 +3,6 @@
 #include <utility>
 
 namespace pinna::search {
-namespace {
-
-// Less than this holds no word, and is not worth a window or a step forward.
-constexpr double kShortestSpeech = 0.2;
-
-}  // namespace
 
 Hypothesis whisper_segments(const WhisperRules& rules, std::span<const Token> tokens,
                             double duration) {
@@ -23,7 +17,7 @@ Hypothesis whisper_segments(const WhisperRules& rules, std::span<const Token> to
     } else if (token.id < rules.timestamps.begin) {
       ended = true;
     } else {
-      const double time = (token.id - rules.timestamps.begin) * kSecondsPerTimestamp;
+      const double time = rules.seconds(token.id);
       is_open = open.tokens.empty();
       (is_open ? open.start : open.end) = time;
       if (!is_open) hypothesis.segments.push_back(std::exchange(open, {.start = time}));

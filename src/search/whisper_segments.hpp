@@ -7,6 +7,9 @@
 
 namespace pinna::search {
 
+/// Less than this holds no word, and is not worth a window or a step forward.
+inline constexpr double kShortestSpeech = 0.2;
+
 /// Splits generated tokens at their timestamps. `duration` is that of the window's audio.
 Hypothesis whisper_segments(const WhisperRules& rules, std::span<const Token> tokens,
                             double duration);

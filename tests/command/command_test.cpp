@@ -51,6 +51,12 @@ TEST(Command, AWrongCallExitsWithTwoAndNamesTheFault) {
       {"--language xx a", "xx"},
       {"--config none.json a", "none.json"},
       {"- -", "only once"},
+      {"--format srt,txt a", "--output-dir"},
+      {"--format srt a b", "--output-dir"},
+      {"--max-lines 1 a", "srt and vtt"},
+      {"--format vtt --max-line-width 2 a", "max_line_width"},
+      {"--hotwords none.txt a", "none.txt"},
+      {"--beam-size 99 a", "beam_size"},
       {"--memory-limit lots a", "--memory-limit"},
       {"--memory-limit -1G a", "--memory-limit"}};
   for (const auto& [words, cause] : cases) {

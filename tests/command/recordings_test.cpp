@@ -45,6 +45,29 @@ TEST_F(RealSpeech, LanguagesAreDetectedWithinOneBatch) {
   EXPECT_THAT(rows[0]["text"], testing::HasSubstr("Insel"));
 }
 
+TEST_F(RealSpeech, MusicAndAnimalsGiveNoWords) {
+  for (const char* model : {kWhisper, kWav2Vec2}) {
+    EXPECT_THAT(command({"--model", model, data_ / "nonspeech"}),
+                testing::FieldsAre(0, "\n\n\n\n", testing::_));
+  }
+}
+
+TEST_F(RealSpeech, EveryFormatTestFileIsReadOrRefusedWithItsCause) {
+  const auto rows =
+      json_lines(tiny({"--format", "jsonl", "--language", "en", data_ / "formats"}).out);
+  ASSERT_EQ(rows.size(), 35);
+  for (const auto& row : rows) {
+    const std::string file = row["file"];
+    if (testing::Value(
+            file, testing::ContainsRegex("-no-data|incomplete|(36|45|53)bit|float-be|be-1ch"))) {
+      EXPECT_THAT(row["error"]["message"], testing::ContainsRegex("damaged|variant|bits a sample"));
+    } else {
+      EXPECT_EQ(row["text"] != "", file.ends_with(".flac")) << row;
+      EXPECT_EQ(row.contains("warnings"), file.ends_with("early-eof.wav")) << row;
+    }
+  }
+}
+
 TEST_F(RealSpeech, GermanIsTranslated) {
   EXPECT_THAT(tiny({"--task", "translate", data_ / "languages/fleurs-de-000.ogg"}).out,
               testing::HasSubstr(" the "));

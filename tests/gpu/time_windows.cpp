@@ -18,7 +18,8 @@ int main(int argc, char** argv) try {
     std::vector<pinna::Job> jobs;
     jobs.reserve(windows);
     for (int i = 0; i < windows; ++i) {
-      jobs.push_back(transcriber.submit(window, {.language = "en", .timestamps = false}));
+      jobs.push_back(transcriber.submit(
+          window, {.language = "en", .timestamps = false, .vad = false, .safeguards = false}));
     }
     for (const pinna::Job& job : jobs) std::ignore = job.get();
   };

@@ -81,6 +81,34 @@ TEST_F(AudioFiles, EveryEncodingGivesTheSameSound) {
   }
 }
 
+TEST_F(AudioFiles, ABigEndianWavIsNotTakenForNoise) {
+  const std::string header(
+      "RIFX\x7F\xFF\xFF\xFFWAVEfmt \0\0\0\x10\0\1\0\1\0\0\x3E\x80\0\0\x7D\0\0\2\0\x10"
+      "data\xFF\xFF\xFF\xFF",
+      44);
+  expect_the_clean_sound(scratch_.write("big.wav", header + convert("-f s16be", "-")));
+}
+
+TEST_F(AudioFiles, AChannelCanBePickedIfItIsThere) {
+  const std::string right = convert("-af pan=stereo|c1=c0", "right.wav");
+  EXPECT_THAT(decode(right, 1).samples, testing::Each(0));
+  EXPECT_TRUE(decode(right, 2).samples == decode(clean_path_).samples);
+  EXPECT_THAT([&] { return decode(right, 3); },
+              fails_with(ErrorCode::bad_audio, "has no channel 3"));
+}
+
+TEST_F(AudioFiles, SoundThatStartsLateOrHasAHoleStaysOnTheClock) {
+  const auto clean = decode(clean_path_).samples;
+  const Decoded late = decode(convert(
+      "-f lavfi -i color=s=32x32:r=1:d=20 -c:v mpeg4 -c:a flac -af asetpts=PTS+2/TB", "late.mkv"));
+  EXPECT_NEAR(late.samples.size(), clean.size() + 32000, 50);
+  EXPECT_THAT(late.warnings, testing::IsEmpty());
+  const Decoded holed =
+      decode(convert("-c:a pcm_s16le -af aselect='not(between(t,3,5))'", "holed.mkv"));
+  EXPECT_NEAR(holed.samples.size(), clean.size(), 50);
+  EXPECT_THAT(holed.warnings, Contains(HasSubstr("missing audio")));
+}
+
 TEST_F(AudioFiles, ANameIsAPathAndNeverAUrl) {
   expect_the_clean_sound(scratch_.write("call 10:30 100%d 会议.wav", read_file(clean_path_)));
   EXPECT_THAT([&] { return decode("file:" + clean_path_.string()); },

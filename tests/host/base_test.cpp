@@ -3,6 +3,7 @@
 #include "base/file.hpp"
 #include "base/host.hpp"
 #include "base/log.hpp"
+#include "pinna/formats.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
 
@@ -25,9 +26,10 @@ TEST(Log, ReachesOnlyTheHandlerAndFromItsLevelOn) {
 TEST(ReplaceFile, LeavesNothingBehindWhenItFails) {
   const Scratch scratch;
   scratch.write("taken/inside", "");
-  EXPECT_THAT([&] { replace_file(scratch / "taken", "new"); }, fails_with(ErrorCode::io, "taken"));
+  EXPECT_THAT([&] { write_atomically(scratch / "taken", "new"); },
+              fails_with(ErrorCode::io, "taken"));
   EXPECT_EQ(std::distance(fs::directory_iterator(scratch.path()), {}), 1);
-  replace_file(scratch.write("file", "old"), "new");
+  write_atomically(scratch.write("file", "old"), "new");
   EXPECT_EQ(read_file(scratch / "file"), "new");
 }
 

@@ -1,6 +1,6 @@
 #include "pinna/formats.hpp"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
 
@@ -27,7 +27,28 @@ TEST(Formats, TextStaysText) {
     EXPECT_EQ(json["file"], "caf\uFFFD.mp3");
     EXPECT_TRUE(json["language"].is_null());
   }
-  EXPECT_EQ(render(Format::txt, "", transcript), "a \"b\" \\ --> <c>\t会议  d\n");
+  EXPECT_EQ(render(Format::txt, "", transcript), "a \"b\" \\ --> <c> 会议  d\n");
+  EXPECT_EQ(render(Format::tsv, "", {.segments = {{0, 1.5, "=1+1\tx"}, {2, 3, "\"So"}}}),
+            "start\tend\ttext\n0\t1500\t =1+1 x\n2000\t3000\t \"So\n");
+}
+
+TEST(Formats, ChannelsAreLabelledInEach) {
+  const Transcript call{.duration = 3,
+                        .segments = {{0, 1, "Hi.", 0, {{0, 1, "Hi.", 0.5}}, 2},
+                                     {0.5, 1, "Yes?", 0, {{0.5, 1, "Yes?", 1}}, 1},
+                                     {2, 3, "Who?", 0, {{2, 3, "Who?", 1}}, 1}}};
+  const auto in = [&](Format format) { return render(format, "a/my call.wav", call); };
+  EXPECT_EQ(in(Format::txt), "[2] Hi. [1] Yes? Who?\n");
+  EXPECT_EQ(in(Format::ctm),
+            "my_call 1 0.500 0.500 Yes? 1.000\nmy_call 1 2.000 1.000 Who? 1.000\nmy_call 2 0.000 "
+            "1.000 Hi. 0.500\n");
+  EXPECT_THAT(in(Format::tsv), testing::HasSubstr("text\tchannel\n0\t1000\tHi.\t2\n"));
+  EXPECT_THAT(in(Format::srt), testing::HasSubstr("\n[2] Hi.\n"));
+  EXPECT_THAT(in(Format::vtt), testing::HasSubstr("\n<v Channel 2>Hi.\n"));
+  EXPECT_THAT(
+      in(Format::jsonl),
+      testing::HasSubstr(
+          R"("channel":2,"words":[{"word":"Hi.","start":0.0,"end":1.0,"probability":0.5}])"));
 }
 
 }  // namespace

@@ -271,27 +271,51 @@ TEST_P(Kernels, TheQuantizedCacheAttendsAsItGrows) {
     const std::size_t width = heads.width();
     const Values qkv = noise(std::size_t{130} * 3 * width, 1);
     kernels::QuantizedCache cache(heads, 130);
+    std::size_t length = 0;
     for (const std::size_t count : {1, 1, 62, 1, 65}) {
-      append(cpu_, cache, qkv.data() + (cache.length * 3 * width) + width, 3 * width, count);
+      store(cpu_, cache, length, qkv.data() + (length * 3 * width) + width, 3 * width, count);
+      length += count;
       Values output(width);
-      attend(cpu_, std::array<const kernels::QuantizedCache*, 1>{&cache}, qkv.data(), 0,
-             output.data());
-      EXPECT_LT(relative_error(output, exact_attention(qkv, cache.length, heads, 1)), 0.02)
-          << cache.length;
+      attend(cpu_, std::array{kernels::CacheView{&cache, length}}, qkv.data(), 0, output.data());
+      EXPECT_LT(relative_error(output, exact_attention(qkv, length, heads, 1)), 0.02) << length;
     }
   }
 }
 
-TEST_P(Kernels, APeakIsTheFirstOfTheHighest) {
+TEST_P(Kernels, QueriesThatShareACacheOrACopyOfItGetTheSameBits) {
+  const kernels::Heads heads{2, 80};
+  const std::size_t width = heads.width();
+  const Values qkv = noise(std::size_t{200} * 3 * width, 1);
+  kernels::QuantizedCache cache(heads, 200);
+  kernels::QuantizedCache copy(heads, 200);
+  store(cpu_, cache, 0, qkv.data() + width, 3 * width, 200);
+  store(cpu_, copy, 0, qkv.data() + width, 3 * width, 70);
+  store(cpu_, copy, 70, qkv.data(), 3 * width, 100);
+  copy.copy(cache, 70, 150);
+  for (const std::size_t rows : {2, 3, 4, 11}) {
+    Values together(rows * width);
+    Values alone(rows * width);
+    attend(cpu_, std::vector(rows, kernels::CacheView{&cache, 150}), qkv.data(), 3 * width,
+           together.data());
+    for (std::size_t row = 0; row < rows; ++row) {
+      attend(cpu_, std::array{kernels::CacheView{&copy, 150}}, &qkv[row * 3 * width], 0,
+             &alone[row * width]);
+    }
+    EXPECT_TRUE(together == alone) << rows;
+  }
+}
+
+TEST_P(Kernels, PeaksComeHighestAndEarliestFirst) {
   constexpr float kRuledOut = -std::numeric_limits<float>::infinity();
   Values logits(37, -1000);
-  logits[3] = kRuledOut;
+  logits[0] = kRuledOut;
   logits[34] = logits[36] = -500;
-  const auto peak = kernels::find_peak(GetParam(), logits);
-  EXPECT_EQ(peak.index, 34);
-  EXPECT_EQ(peak.value, -500);
-  EXPECT_NEAR(peak.log_sum_exp, -500 + std::numbers::ln2, 1e-4);
-  EXPECT_EQ(kernels::find_peak(GetParam(), Values(5, kRuledOut)).log_sum_exp, kRuledOut);
+  logits[9] = -600;
+  const auto peaks = kernels::find_peaks(GetParam(), logits, 4);
+  EXPECT_THAT(peaks.places, testing::ElementsAre(34, 36, 9, 1));
+  EXPECT_NEAR(peaks.log_sum_exp, -500 + std::numbers::ln2, 1e-4);
+  EXPECT_THAT(kernels::find_peaks(GetParam(), Values(5, kRuledOut), 2),
+              testing::FieldsAre(testing::IsEmpty(), kRuledOut));
 }
 
 INSTANTIATE_TEST_SUITE_P(On, Kernels, testing::Values(Isa::portable, Isa::avx2, Isa::avx512_vnni),

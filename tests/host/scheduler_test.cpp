@@ -32,7 +32,13 @@ class Loop : public testing::Test {
   }
 
   Handle submit(const std::vector<int>& words, TranscribeOptions options = {.language = "en"}) {
-    return scheduler_->submit(audio::opener(numbered(words)), std::move(options));
+    return submit_opener(audio::opener(numbered(words)), std::move(options));
+  }
+
+  // The numbers are no speech to a detector.
+  Handle submit_opener(audio::Opener open, TranscribeOptions options = {.language = "en"}) {
+    options.vad = false;
+    return scheduler_->submit(std::move(open), std::move(options));
   }
 
   // One short recording for each word. None is read until all have been submitted.
@@ -45,7 +51,7 @@ class Loop : public testing::Test {
         gate->wait();
         return audio::opener(numbered({word}))(abandoned);
       };
-      jobs.push_back(scheduler_->submit(open, {.language = "en"}));
+      jobs.push_back(submit_opener(open));
     }
     gate->count_down();
     return jobs;
@@ -84,11 +90,43 @@ TEST_F(Loop, DetectsTheLanguageOnceAndOnTheFirstSound) {
   EXPECT_EQ(script_.detections, 1);
 }
 
+TEST_F(Loop, LeavesTheLanguageToTheNextWindowWhileItIsInDoubt) {
+  start(4);
+  std::vector<int> words(30, 5);
+  std::fill_n(words.begin(), 6, kMumble);
+  EXPECT_EQ(submit(words, {})->get().language, "l5");
+  EXPECT_EQ(script_.detections, 3);
+  EXPECT_EQ(submit({kMumble}, {})->get().language, "l999");
+}
+
+TEST_F(Loop, CanDetectTheLanguageOfEachWindow) {
+  start(4);
+  std::vector<int> words(30, 5);
+  words[0] = 7;
+  const Transcript transcript = submit(words, {.language_per_window = true})->get();
+  EXPECT_EQ(transcript.segments.front().language, "l7");
+  EXPECT_EQ(transcript.segments.back().language, "l5");
+  EXPECT_EQ(transcript.language, "l5");
+}
+
+TEST_F(Loop, CountsTheRowsThatFitAgainForWiderBeams) {
+  script_.on_admit = [](const auto& rows) {
+    if (std::ranges::any_of(rows, [](const auto& row) { return row[0] > 100; })) {
+      EXPECT_LE(rows.size(), 2);
+    }
+  };
+  start(8);
+  const auto narrow = submit(count_from(1, 60));
+  EXPECT_EQ(submit(count_from(101, 60), {.language = "en", .beam_size = 4})->get().text,
+            join(count_from(101, 60), " "));
+  EXPECT_EQ(narrow->get().text, join(count_from(1, 60), " "));
+}
+
 TEST_F(Loop, SparesTheModelWhatCannotHoldSpeech) {
   start(4);
   for (const std::size_t count : {0, 1, 160, 160000}) {
     const auto transcript =
-        scheduler_->submit(audio::opener(Samples{std::vector(count, 0.25F)}), {})->get();
+        submit_opener(audio::opener(Samples{std::vector(count, 0.25F)}), {})->get();
     EXPECT_EQ(transcript,
               (Transcript{.duration = audio::seconds(static_cast<std::int64_t>(count))}));
   }
@@ -122,7 +160,7 @@ TEST_F(Loop, ReadsOnlyABoundedWayAhead) {
       ++opened;
       return audio::opener(numbered({4}))(abandoned);
     };
-    job = scheduler_->submit(open, {.language = "en"});
+    job = submit_opener(open);
   }
   for (const auto& job : jobs) job->wait();
   EXPECT_LE(furthest, 2 + 8 + 1);  // In flight, waiting, and in the reader's hand.

@@ -1,38 +1,15 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
-#include <cmath>
-
+#include "search/alignment.hpp"
 #include "search/ctc_greedy.hpp"
-#include "search/whisper_greedy.hpp"
+#include "search/whisper_grammar.hpp"
 #include "search/whisper_segments.hpp"
-#include "support/errors.hpp"
+#include "support/scripted_whisper.hpp"
 
 namespace pinna::test {
 namespace {
 
 using search::TokenRange;
-
-constexpr std::int32_t kEnd = 10;
-constexpr std::int32_t kTime = 100;  // 0 s; each next token is 20 ms later.
-
-search::WhisperRules small_rules() {
-  return {.end = kEnd,
-          .start = 11,
-          .languages = {12, 15},
-          .translate = 15,
-          .transcribe = 16,
-          .no_timestamps = 99,
-          .timestamps = {kTime, kTime + 1501},
-          .max_tokens = 8,
-          .suppressed = {1},
-          .suppressed_at_first = {1, 2}};
-}
-
-search::Answer certain(std::int32_t token) {
-  search::Answer answer;
-  answer.at(token >= kTime ? 1 : 0) = {token, 0, 0};
-  return answer;
-}
 
 std::vector<search::Token> tokens_of(const std::vector<std::int32_t>& ids) {
   std::vector<search::Token> tokens(ids.size());
@@ -45,51 +22,19 @@ auto spans(double start, double end, std::size_t tokens) {
                             testing::SizeIs(tokens));
 }
 
-TEST(WhisperGreedy, DetectsTheLanguageThenReadsThePrompt) {
-  const auto rules = small_rules();
-  search::WhisperGreedy greedy(rules, {.translate = true, .timestamps = false});
-  EXPECT_EQ(greedy.query().ranges[0], rules.languages);
-  std::vector<std::int32_t> inputs;
-  for (const std::int32_t next : {14, 0, 0, 5, kEnd}) {
-    ASSERT_FALSE(greedy.finished());
-    inputs.push_back(greedy.input());
-    EXPECT_TRUE(greedy.query().ranges[1].empty());
-    greedy.advance(certain(next));
-  }
-  EXPECT_THAT(inputs, testing::ElementsAre(11, 14, 15, 99, 5));
-  EXPECT_TRUE(greedy.finished());
-}
-
-TEST(WhisperGreedy, KeepsTimestampsPairedAndRising) {
-  auto rules = small_rules();
-  rules.languages = {};
-  search::WhisperGreedy greedy(rules, {});
+TEST(WhisperGrammar, KeepsTimestampsPairedAndRising) {
+  Ids said;
   const auto expect_then = [&](TokenRange text, TokenRange time, std::int32_t next) {
-    EXPECT_THAT(greedy.query().ranges, testing::ElementsAre(text, time));
-    greedy.advance(certain(next));
+    const search::Query query = allowed_after(small_rules(), {}, tokens_of(said));
+    EXPECT_THAT(query.ranges, testing::ElementsAre(text, time));
+    EXPECT_EQ(query.banned.size(), said.empty() ? 2 : 1);
+    said.push_back(next);
   };
-  EXPECT_EQ(greedy.query().banned.size(), 2);
   expect_then({}, {kTime, kTime + 51}, kTime + 5);
-  EXPECT_EQ(greedy.query().banned.size(), 1);
   expect_then({0, kEnd + 1}, {}, 3);
   expect_then({0, kEnd + 1}, {kTime + 6, kTime + 1501}, kTime + 60);
   expect_then({kEnd, kEnd + 1}, {kTime + 60, kTime + 1501}, kTime + 60);
   expect_then({0, kEnd + 1}, {}, 3);
-  for (int i = 0; i < 3; ++i) greedy.advance(certain(3));
-  EXPECT_TRUE(greedy.finished()) << "the limit on tokens ends a loop";
-}
-
-TEST(WhisperGreedy, PrefersTimeWhenAllTimestampsOutweighTheBestText) {
-  auto rules = small_rules();
-  rules.languages = {};
-  search::WhisperGreedy greedy(rules, {});
-  greedy.advance({{{3, 2.0F, 2.5F}, {kTime + 9, 1.0F, 2.1F}}});
-  greedy.advance({{{3, 2.0F, 2.0F}, {kTime + 9, 1.0F, 2.0F}}});
-  EXPECT_THAT(greedy.tokens(),
-              testing::ElementsAre(testing::FieldsAre(kTime + 9, testing::FloatEq(-1.1F)),
-                                   testing::FieldsAre(3, testing::FloatEq(-std::log(2.0F)))));
-  EXPECT_THAT([&] { greedy.advance({{{3, NAN, NAN}}}); },
-              fails_with(ErrorCode::internal, "not finite"));
 }
 
 TEST(WhisperSegments, AreWholeWhenTheLastIsClosed) {
@@ -120,6 +65,29 @@ TEST(CtcGreedy, CollapsesRepeatsAndSplitsOnlyAtPausesBetweenWords) {
                                         tokens_of({1, 5, 5, 0, 0, 0, 5, 1, 6, 1, 0, 0, 7, 7, 1}));
   ASSERT_THAT(heard.segments, testing::ElementsAre(spans(0.2, 1.8, 4), spans(2.4, 2.8, 1)));
   EXPECT_EQ(heard.segments[0].tokens[2].id, 1);
+  EXPECT_THAT(heard.segments[1].tokens[0].time,
+              testing::FieldsAre(testing::DoubleEq(2.4), testing::DoubleEq(2.8)));
+}
+
+TEST(CtcGreedy, TakesOnlyAFewUnlikelyLettersForGuesswork) {
+  const auto letters = [](std::size_t count, float logprob) {
+    return search::Hypothesis{{{.tokens = std::vector(count, search::Token{5, logprob})}}};
+  };
+  EXPECT_TRUE(is_guesswork(letters(10, -0.8F)));
+  EXPECT_FALSE(is_guesswork(letters(2, -0.5F)));
+  EXPECT_FALSE(is_guesswork(letters(100, -0.8F)));
+}
+
+TEST(Alignment, FollowsTheAttentionPastAStrayPeak) {
+  const std::vector<std::size_t> firsts{0, 10, 16, 32, 40};
+  std::vector<float> scores(4 * 40);
+  for (std::size_t row = 0; row < 4; ++row)
+    std::fill_n(&scores[(row * 40) + firsts[row]], firsts[row + 1] - firsts[row], 5);
+  scores[(3 * 40) + 20] = 7;
+  search::Alignment alignment(4, 40);
+  alignment.add(scores);
+  EXPECT_THAT(alignment.first_frames(0, 4), testing::ElementsAre(0, 10, 16, 32));
+  EXPECT_THAT(search::Alignment(3, 1).first_frames(0, 3), testing::ElementsAre(0, 0, 0));
 }
 
 }  // namespace

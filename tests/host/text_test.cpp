@@ -5,9 +5,29 @@
 #include "text/byte_level.hpp"
 #include "text/unicode.hpp"
 #include "text/vocabulary.hpp"
+#include "text/words.hpp"
 
 namespace pinna::test {
 namespace {
+
+TEST(Words, TakeTheirPunctuationButNotItsTime) {
+  using testing::FieldsAre;
+  EXPECT_THAT(text::split_words(
+                  std::vector<std::string>{" \"", "Don", "'t", ",", " Zo\xC3", "\xAB go", " -"}),
+              testing::ElementsAre(FieldsAre("\"Don't,", 1, 3), FieldsAre("Zoë", 4, 6),
+                                   FieldsAre("go", 5, 6), FieldsAre("-", 6, 7)));
+}
+
+TEST(Words, AreWholeCharactersWhereAScriptHasNoSpaces) {
+  std::vector<std::string> words;
+  for (const auto& word : text::split_words(
+           std::vector<std::string>{"我们", "\xE4\xBC", "\x9A", "「", "コ", "ー", "ヒー", "」",
+                                    "を", "ち", "ょっと", "。", "OK", "เ", "ก", "็", "บ"})) {
+    words.push_back(word.text);
+  }
+  EXPECT_THAT(words, testing::ElementsAre("我们", "会", "「コーヒー」", "を", "ちょっと。", "OK",
+                                          "เก็", "บ"));
+}
 
 TEST(ByteLevel, SpellsSpacesAndPartsOfCharacters) {
   EXPECT_EQ(text::byte_level_bytes("ĠhiĊ"), " hi\n");

@@ -30,7 +30,8 @@ class Reference : public testing::TestWithParam<std::string> {
       std::memcpy(windows_.at(i).samples.data(), bytes.data(), bytes.size());
       windows_.at(i).options = model_->window_options(
           {.task = expected_[i].value("translate", false) ? Task::translate : Task::transcribe,
-           .timestamps = expected_[i].value("timestamps", true)});
+           .timestamps = expected_[i].value("timestamps", true),
+           .safeguards = false});
       all_.push_back(&windows_.at(i));
     }
   }
@@ -78,35 +79,74 @@ TEST_P(Reference, TheEncoderComesCloseInEightAndSixteenBits) {
   EXPECT_LT(first_error({scope, at::kBFloat16, nullptr}), 0.1);
 }
 
-using WhisperReference = Reference;
-
-// The rows join at different steps, so each is at a position of its own.
-TEST_P(WhisperReference, GreedySearchGivesTheSameTokens) {
-  const auto runner = runner::make_runner(*model_, {.precision = Precision::f32, .threads = 2});
-  runner->prepare(all_.size());
-  std::map<const engine::Window*, search::Hypothesis> heard;
-  std::map<const engine::Window*, std::string> languages;
-  for (std::size_t step = 0; heard.size() < all_.size(); ++step) {
-    if (step < all_.size()) runner->admit(std::span(all_).subspan(step, 1));
-    auto report = runner->step();
-    heard.insert(report.finished.begin(), report.finished.end());
-    languages.insert(report.languages.begin(), report.languages.end());
+class WhisperReference : public Reference {
+ protected:
+  // The rows join at different steps, so each is at a position of its own.
+  std::map<const engine::Window*, search::Hypothesis> hear_all() {
+    const auto runner = runner::make_runner(*model_, {.precision = Precision::f32, .threads = 2});
+    runner->prepare(all_.size(), 1);
+    std::map<const engine::Window*, search::Hypothesis> heard;
+    for (std::size_t step = 0; heard.size() < all_.size(); ++step) {
+      if (step < all_.size()) runner->admit(std::span(all_).subspan(step, 1));
+      const auto report = runner->step();
+      heard.insert(report.finished.begin(), report.finished.end());
+    }
+    return heard;
   }
+
+  [[nodiscard]] std::vector<search::TimedTokens> segments_of(
+      std::size_t window, std::span<const search::Token> tokens) const {
+    return whisper_segments(whisper::Config(folder_).rules, tokens,
+                            audio::seconds(std::ssize(all_[window]->samples)))
+        .segments;
+  }
+
+  static std::string describe(const std::vector<search::TimedTokens>& segments) {
+    std::string text;
+    for (const auto& [start, end, tokens] : segments) {
+      text += concat('\n', start, " to ", end, ':');
+      for (const auto& token : tokens) text += concat(' ', token.id);
+    }
+    return text;
+  }
+};
+
+TEST_P(WhisperReference, BeamSearchAfterAPromptGivesTheSameTokens) {
+  for (std::size_t i = 0; i < all_.size(); ++i) {
+    windows_.at(i).options.beam_size = 4;
+    expected_[i]["prompt"].get_to(windows_.at(i).options.prompt);
+  }
+  auto heard = hear_all();
+  for (std::size_t i = 0; i < all_.size(); ++i) {
+    std::vector<search::Token> tokens;
+    for (const auto& token : expected_[i]["beam"]) tokens.push_back({token});
+    EXPECT_EQ(describe(heard[all_[i]].segments), describe(segments_of(i, tokens)));
+  }
+  EXPECT_NE(describe(heard[all_[2]].segments), "");
+}
+
+TEST_P(WhisperReference, AlignmentGivesTheSameTimes) {
+  windows_[2].options.word_times = true;
+  const auto tokens = hear_all()[all_[2]].segments.at(0).tokens;
+  std::vector<double> starts(tokens.size());
+  std::ranges::transform(tokens, starts.begin(),
+                         [](const auto& token) { return token.time.start; });
+  starts.push_back(tokens.back().time.end);
+  EXPECT_THAT(starts, testing::Pointwise(testing::DoubleNear(0.021),
+                                         expected_[2]["starts"].get<std::vector<double>>()));
+}
+
+TEST_P(WhisperReference, GreedySearchGivesTheSameTokens) {
+  auto heard = hear_all();
   std::size_t compared = 0;
   for (std::size_t i = 0; i < all_.size(); ++i) {
-    EXPECT_EQ(languages.try_emplace(all_[i], "en").first->second,
-              expected_[i].value("language", ""));
+    EXPECT_EQ(heard[all_[i]].language, expected_[i].value("language", ""));
     std::vector<search::Token> tokens;
     for (const auto& token : expected_[i]["tokens"]) tokens.push_back({token[0], token[1]});
-    const auto wanted = whisper_segments(whisper::Config(folder_).rules, tokens,
-                                         audio::seconds(std::ssize(all_[i]->samples)))
-                            .segments;
+    const auto wanted = segments_of(i, tokens);
     const auto& actual = heard[all_[i]].segments;
-    ASSERT_EQ(actual.size(), wanted.size());
+    ASSERT_EQ(describe(actual), describe(wanted));
     for (std::size_t s = 0; s < wanted.size(); ++s) {
-      EXPECT_EQ(actual[s].start, wanted[s].start);
-      EXPECT_EQ(actual[s].end, wanted[s].end);
-      ASSERT_EQ(model_->text(actual[s].tokens), model_->text(wanted[s].tokens));
       for (std::size_t t = 0; t < wanted[s].tokens.size(); ++t, ++compared) {
         EXPECT_NEAR(actual[s].tokens[t].logprob, wanted[s].tokens[t].logprob, 1e-3);
       }

@@ -74,17 +74,7 @@ TEST(Transcriber, RunsOnThePortableKernels) {
             0);
 }
 
-TEST(Transcriber, RefusesWhatTheModelCannotHonour) {
-  const auto refuses = [](Transcriber& transcriber, const TranscribeOptions& options,
-                          const char* cause) {
-    EXPECT_THAT([&] { return transcriber.submit(kSample, options); },
-                fails_with(ErrorCode::invalid_argument, cause));
-  };
-  Transcriber whisper({.model = kWhisper});
-  refuses(whisper, {.language = "klingon"}, "klingon");
-  Transcriber wav2vec2({.model = kWav2Vec2});
-  refuses(wav2vec2, {.language = "de"}, "only the language \"en\"");
-  refuses(wav2vec2, {.task = Task::translate}, "cannot translate");
+TEST(Transcriber, RefusesCountsOutOfRange) {
   EXPECT_THAT([] { return Transcriber({.batch_size = 0}); },
               fails_with(ErrorCode::invalid_argument, "batch_size"));
   EXPECT_THAT([] { return Transcriber({.threads = -1}); },

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import torch
 import transformers as hf
+from transformers.models.whisper.generation_whisper import _dynamic_time_warping, _median_filter
 
 LENGTHS = [24_321, 480_000, 90_000]
 TEXT_TOKENS = 200
@@ -42,7 +43,7 @@ def sampled(states):
     return states.flatten()[::97].tolist()
 
 
-def whisper_greedy(model, features, prompt, timestamps):
+def whisper_rules(model, prompt, timestamps):
     config = model.generation_config
     rules = [hf.SuppressTokensLogitsProcessor(config.suppress_tokens)]
     rules.append(hf.SuppressTokensAtBeginLogitsProcessor(config.begin_suppress_tokens, len(prompt)))
@@ -51,12 +52,45 @@ def whisper_greedy(model, features, prompt, timestamps):
     else:
         times = range(config.no_timestamps_token_id, model.config.vocab_size)
         rules.append(hf.SuppressTokensLogitsProcessor(list(times)))
+    return hf.LogitsProcessorList(rules)
+
+
+def whisper_beam(model, features, prompt, timestamps):
+    end = model.generation_config.eos_token_id
+    ids = hf.GenerationMixin.generate(
+        model,
+        features,
+        generation_config=hf.GenerationConfig(
+            num_beams=4, max_new_tokens=model.config.max_target_positions // 2, eos_token_id=end
+        ),
+        decoder_input_ids=torch.tensor([prompt]),
+        logits_processor=whisper_rules(model, prompt, timestamps),
+    )
+    return ids[0, len(prompt) :].tolist()
+
+
+def whisper_token_starts(model, features, prompt, text, length):
+    """By the steps of Whisper's own word timing, with every head of the upper layers."""
+    ids = torch.tensor([[*prompt, *text, model.generation_config.eos_token_id]])
+    model.set_attn_implementation("eager")
+    layers = model(features, decoder_input_ids=ids, output_attentions=True).cross_attentions
+    weights = torch.cat(layers[len(layers) // 2 :], 1)[..., : length // 320]
+    weights = weights / weights.sum(-1, keepdim=True)
+    spread, mean = torch.std_mean(weights, -2, keepdim=True, unbiased=False)
+    matrix = _median_filter((weights - mean) / spread, 7).mean(1)[0, len(prompt) - 1 : -1]
+    rows, frames = _dynamic_time_warping(-matrix.double().numpy())
+    return (frames[np.diff(rows, prepend=-1) > 0] * 0.02).tolist()
+
+
+def whisper_greedy(model, features, prompt, timestamps):
+    config = model.generation_config
+    rules = whisper_rules(model, prompt, timestamps)
     encoded = model.model.encoder(features)
     ids, tokens = list(prompt), []
     while len(tokens) < model.config.max_target_positions // 2 and ids[-1] != config.eos_token_id:
         inputs = torch.tensor([ids])
         scores = model(encoder_outputs=encoded, decoder_input_ids=inputs).logits[:, -1]
-        logprob, token = hf.LogitsProcessorList(rules)(inputs, scores).log_softmax(-1).max(-1)
+        logprob, token = rules(inputs, scores).log_softmax(-1).max(-1)
         ids.append(token.item())
         tokens.append([token.item(), logprob.item()])
     return tokens
@@ -113,6 +147,12 @@ def whisper(folder, *, languages, multilingual=True, dtype=torch.float32, shard=
         if not row["timestamps"]:
             prompt.append(no_timestamps)
         row["tokens"] = whisper_greedy(model, features, prompt, row["timestamps"])
+        previous = [added["<|startofprev|>"], *range(5, 5 + 4 * i)] if i else []
+        row["prompt"] = previous[1:]
+        row["beam"] = whisper_beam(model, features, previous + prompt, row["timestamps"])
+        if not row["timestamps"]:
+            text = [token for token, _ in row["tokens"] if token < end]
+            row["starts"] = whisper_token_starts(model, features, prompt, text, length)
         row["states"] = sampled(model.model.encoder(features).last_hidden_state)
         rows.append(row)
     write_json(folder / "expected.json", rows)

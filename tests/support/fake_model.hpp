@@ -6,6 +6,7 @@
 
 #include "pinna/audio.hpp"
 
+#include "audio/source.hpp"
 #include "engine/model.hpp"
 
 namespace pinna::test {
@@ -22,6 +23,9 @@ inline Samples numbered(const std::vector<int>& words) {
   return audio;
 }
 
+/// A window that starts with this word leaves its language in doubt.
+inline constexpr int kMumble = 999;
+
 /// Hears `numbered` audio, in windows of 4 s.
 class FakeModel final : public engine::Model {
  public:
@@ -31,14 +35,14 @@ class FakeModel final : public engine::Model {
 
   [[nodiscard]] engine::WindowOptions window_options(
       const TranscribeOptions& options) const override {
-    return options.language == "auto" ? engine::WindowOptions{.detect_language = true}
-                                      : engine::WindowOptions{.language = options.language};
+    const bool detect = options.language == "auto";
+    return {.language = detect ? "" : options.language,
+            .detect_language = detect,
+            .beam_size = std::max<std::size_t>(options.beam_size, 1)};
   }
 
-  [[nodiscard]] std::string text(std::span<const search::Token> tokens) const override {
-    std::string text;
-    for (const auto& token : tokens) text += ' ' + std::to_string(token.id);
-    return text;
+  [[nodiscard]] std::string spelling(std::int32_t token) const override {
+    return ' ' + std::to_string(token);
   }
 };
 
@@ -63,7 +67,9 @@ class FakeRunner final : public engine::Runner {
   void load(Part /*part*/) override {}
   void unload(Part /*part*/) override { script_.rows_at_unload += rows_.size(); }
   void move(Part /*part*/, const Device& /*device*/) override {}
-  std::size_t prepare(std::size_t wanted) override { return wanted; }
+  std::size_t prepare(std::size_t wanted, std::size_t beam_size) override {
+    return std::max<std::size_t>(wanted / beam_size, 1);
+  }
   [[nodiscard]] std::string memory_needs() const override { return "it needs more"; }
   [[nodiscard]] std::size_t admission_size() const override { return 1000; }
 
@@ -83,7 +89,8 @@ class FakeRunner final : public engine::Runner {
     for (Row& row : rows_) {
       if (row.steps++ == 0 && row.window->options.detect_language) {
         ++script_.detections;
-        report.languages.emplace_back(row.window, "l" + std::to_string(row.first_word));
+        if (row.first_word != kMumble)
+          report.languages.emplace_back(row.window, row.heard.language);
       }
       if (row.steps > row.first_word % 4) report.finished.emplace_back(row.window, row.heard);
     }
@@ -119,6 +126,7 @@ class FakeRunner final : public engine::Runner {
       if (script_.stops_after_one_word) row.heard.resume_at = start + 0.6;
     }
     row.first_word = row.heard.segments.at(0).tokens[0].id;
+    row.heard.language = "l" + std::to_string(row.first_word);
     return row;
   }
 

@@ -25,13 +25,12 @@ std::vector<std::string> words_of(const std::string& text) {
 
 }  // namespace
 
-Decoded decode(Audio audio) {
-  const auto source = audio::opener(std::move(audio))([] { return false; });
-  Decoded decoded;
-  while (source->read(decoded.samples)) {
+Decoded decode(Audio audio, int channel) {
+  const auto source = audio::opener(std::move(audio), {channel})([] { return false; });
+  audio::Tracks tracks(1);
+  while (source->read(tracks)) {
   }
-  decoded.warnings = source->warnings();
-  return decoded;
+  return {tracks.at(0), source->warnings()};
 }
 
 std::string sample_text(int times) {

@@ -16,7 +16,7 @@ struct Decoded {
   std::vector<std::string> warnings;
 };
 
-Decoded decode(Audio audio);
+Decoded decode(Audio audio, int channel = 0);
 
 /// What the sample says, `times` over.
 std::string sample_text(int times = 1);

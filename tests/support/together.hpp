@@ -9,15 +9,18 @@
 namespace pinna::test {
 
 /// The text of each clip. None is read until all are submitted, so that batches do not depend on
-/// how threads are scheduled.
+/// how threads are scheduled. The search is plain, since the models and clips may be random.
 inline std::vector<std::string> hear_together(Transcriber& transcriber,
                                               const std::vector<Samples>& clips) {
   std::latch submitted(1);
   std::vector<Job> jobs;
   jobs.reserve(clips.size());
   for (const Samples& clip : clips) {
-    jobs.push_back(transcriber.submit(
-        clip, {.timestamps = false, .on_progress = [&](const Progress&) { submitted.wait(); }}));
+    jobs.push_back(
+        transcriber.submit(clip, {.timestamps = false,
+                                  .vad = false,
+                                  .safeguards = false,
+                                  .on_progress = [&](const Progress&) { submitted.wait(); }}));
   }
   submitted.count_down();
   std::vector<std::string> texts(jobs.size());

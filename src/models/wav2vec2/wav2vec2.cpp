@@ -6,7 +6,6 @@
 #include "models/wav2vec2/encoder.hpp"
 #include "models/wav2vec2/feature_extractor.hpp"
 #include "runner/ctc_decoder.hpp"
-#include "runner/one_language.hpp"
 
 namespace pinna::wav2vec2 {
 namespace {
@@ -23,13 +22,11 @@ class Wav2Vec2 final : public runner::Family {
 
   [[nodiscard]] engine::WindowOptions window_options(
       const TranscribeOptions& options) const override {
-    return runner::one_language_options(options, config_.language);
+    return runner::ctc_options(options, config_.language);
   }
 
-  [[nodiscard]] std::string text(std::span<const search::Token> tokens) const override {
-    std::string letters;
-    for (const auto& token : tokens) letters += config_.spellings[token.id];
-    return config_.rules.word_break >= 0 ? ' ' + letters : letters;
+  [[nodiscard]] std::string spelling(std::int32_t token) const override {
+    return config_.spellings[token];
   }
 
   [[nodiscard]] runner::Footprint footprint(Part part) const override {

@@ -1,3 +1,4 @@
 pinna_add_room(whisper TORCH
-  SOURCES config.cpp decoder.cpp decoder_network.cpp encoder.cpp features.cpp whisper.cpp
+  SOURCES config.cpp decoder.cpp decoder_network.cpp encoder.cpp features.cpp steering.cpp
+          whisper.cpp word_times.cpp
   ROOMS runner)

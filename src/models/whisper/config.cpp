@@ -29,15 +29,15 @@ std::vector<std::int32_t> read_tokens(const JsonFile& generation, const JsonFile
   return tokens;
 }
 
-search::WhisperRules read_rules(const JsonFile& config, const text::Vocabulary& vocabulary,
-                                const Config& shape) {
-  const auto generation =
-      JsonFile::optional(config.path().parent_path() / "generation_config.json");
+search::WhisperRules read_rules(const JsonFile& config, const JsonFile& generation,
+                                const text::Vocabulary& vocabulary, const Config& shape) {
   search::WhisperRules rules{.end = vocabulary.require("<|endoftext|>"),
                              .start = vocabulary.require("<|startoftranscript|>"),
                              .translate = vocabulary.require("<|translate|>"),
                              .transcribe = vocabulary.require("<|transcribe|>"),
+                             .previous = vocabulary.require("<|startofprev|>"),
                              .no_timestamps = vocabulary.require("<|notimestamps|>")};
+  rules.no_speech = rules.no_timestamps - 1;  // It has had two names.
   rules.timestamps = {rules.no_timestamps + 1,
                       static_cast<std::int32_t>(
                           std::min(shape.vocabulary, rules.no_timestamps + 2 + shape.frames))};
@@ -50,12 +50,30 @@ search::WhisperRules read_rules(const JsonFile& config, const text::Vocabulary& 
   }
   rules.latest_first_timestamp =
       std::clamp(generation.get("max_initial_timestamp_index", 50), 0, 1500);
-  rules.max_tokens = std::max<std::int64_t>(1, shape.positions / 2);
+  rules.positions = shape.positions;
   rules.suppressed = read_tokens(generation, config, "suppress_tokens", shape.vocabulary);
   rules.suppressed_at_first =
       read_tokens(generation, config, "begin_suppress_tokens", shape.vocabulary);
   std::ranges::copy(rules.suppressed, std::back_inserter(rules.suppressed_at_first));
+  std::ranges::sort(rules.suppressed);
+  std::ranges::sort(rules.suppressed_at_first);
   return rules;
+}
+
+// Distilled models keep their teacher's list, which names layers that they lack. Without one, the
+// reference takes every head of the upper half.
+auto read_alignment_heads(const JsonFile& generation, const Stack& decoder) {
+  auto heads = generation.get<decltype(Config::alignment_heads)>("alignment_heads", {});
+  const auto exists = [&](const auto& head) {
+    return head.first >= 0 && head.first < decoder.layers && head.second >= 0 &&
+           head.second < decoder.heads;
+  };
+  if (!heads.empty() && std::ranges::all_of(heads, exists)) return heads;
+  heads.clear();
+  for (std::int64_t layer = decoder.layers / 2; layer < decoder.layers; ++layer) {
+    for (std::int64_t head = 0; head < decoder.heads; ++head) heads.emplace_back(layer, head);
+  }
+  return heads;
 }
 
 }  // namespace
@@ -68,14 +86,16 @@ Config::Config(const std::filesystem::path& folder) {
   mel_bins = config.size("num_mel_bins", 512);
   frames = config.size("max_source_positions", 6000);
   positions = config.size("max_target_positions", 4096);
-  if (positions < 2 * kLongestPrompt) config.reject("max_target_positions", "must be at least 8");
+  if (positions < 4 * kLongestOpening) config.reject("max_target_positions", "must be at least 16");
   vocabulary = config.size("vocab_size", 1 << 20);
   encoder = read_stack(config, "encoder", width);
   decoder = read_stack(config, "decoder", width);
   tied_output = config.get("tie_word_embeddings", true);
 
   const text::Vocabulary names(folder, vocabulary);
-  rules = read_rules(config, names, *this);
+  const auto generation = JsonFile::optional(folder / "generation_config.json");
+  rules = read_rules(config, generation, names, *this);
+  alignment_heads = read_alignment_heads(generation, decoder);
   tokens = names.tokens();
   for (std::int32_t id = rules.languages.begin; id < rules.languages.end; ++id) {
     std::string& code = languages.emplace_back(tokens[id]);

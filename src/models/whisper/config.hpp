@@ -10,7 +10,8 @@
 namespace pinna::whisper {
 
 inline constexpr double kNormEpsilon = 1e-5;
-inline constexpr std::int64_t kLongestPrompt = 4;
+/// The control tokens before the text: start, language, task and no timestamps.
+inline constexpr std::int64_t kLongestOpening = 4;
 
 struct Stack {
   std::int64_t layers = 0;
@@ -30,6 +31,7 @@ struct Config {
   Stack encoder;
   Stack decoder;
   bool tied_output = true;
+  std::vector<std::pair<std::int64_t, std::int64_t>> alignment_heads;  ///< Layer and head.
 
   search::WhisperRules rules;
   std::vector<std::string> tokens;

@@ -1,15 +1,40 @@
 #include "models/whisper/decoder.hpp"
 
 #include <algorithm>
+#include <list>
 
 #include "audio/source.hpp"
 #include "models/whisper/decoder_network.hpp"
+#include "models/whisper/slots.hpp"
+#include "models/whisper/word_times.hpp"
 #include "nn/select.hpp"
-#include "search/whisper_greedy.hpp"
-#include "search/whisper_segments.hpp"
+#include "search/whisper_search.hpp"
 
 namespace pinna::whisper {
 namespace {
+
+search::WhisperRequest request_for(const Config& config, const engine::Window& window) {
+  const engine::WindowOptions& options = window.options;
+  const std::string_view bytes(reinterpret_cast<const char*>(window.samples.data()),
+                               window.samples.size() * sizeof(float));
+  search::WhisperRequest request{.translate = options.task == Task::translate,
+                                 .timestamps = options.timestamps,
+                                 .safeguards = options.safeguards,
+                                 .beam_size = options.beam_size,
+                                 .prompt = options.prompt,
+                                 .bias = options.bias.get(),
+                                 .duration = audio::seconds(std::ssize(window.samples)),
+                                 .speech = window.speech,
+                                 .seed = std::hash<std::string_view>()(bytes)};
+  const auto codes =
+      options.detect_language ? options.allowed_languages : std::vector{options.language};
+  for (std::int32_t i = 0; i < std::ssize(config.languages); ++i) {
+    if (std::ranges::count(codes, config.languages[i]) > 0) {
+      request.languages.push_back(config.rules.languages.begin + i);
+    }
+  }
+  return request;
+}
 
 class Decoder final : public runner::Decoder {
  public:
@@ -18,90 +43,121 @@ class Decoder final : public runner::Decoder {
 
   void admit(const nn::Context& context, runner::Windows windows,
              const runner::Encoded& encoded) override {
-    if (!cache_) cache_ = nn::make_decoder_cache(context, cache_shape());
-    network_.add_rows(context, *cache_, encoded.states);
+    if (!cache_) cache_ = network_.make_cache(context);
+    std::vector<std::size_t> slots;
     for (const auto* window : windows) {
-      rows_.push_back({window, search::WhisperGreedy(config_.rules, request(window->options))});
+      Row& row = rows_.emplace_back(config_, *window);
+      slots.push_back(row.slot = window_slots_.take());
+      std::ranges::generate(row.sequences, [&] { return sequence_slots_.take(); });
     }
+    cache_->reserve(context, window_slots_.extent(), sequence_slots_.extent());
+    network_.set_windows(context, *cache_, slots, encoded.states);
   }
 
   engine::StepReport step(const nn::Context& context) override {
-    const auto answers = ask_network(context);
-    engine::StepReport report;
-    // Backwards, as the last row takes the place of one that leaves.
-    for (std::size_t i = rows_.size(); i-- > 0;) {
-      auto& [window, search] = rows_[i];
-      if (search.detects_language()) {
-        const std::int32_t language = answers[i][0].token - config_.rules.languages.begin;
-        report.languages.emplace_back(window, config_.languages.at(language));
-      }
-      search.advance(answers[i]);
-      if (search.finished()) {
-        const double duration = audio::seconds(std::ssize(window->samples));
-        report.finished.emplace_back(
-            window, search::whisper_segments(config_.rules, search.tokens(), duration));
-        drop(window);
+    // A prompt goes through the network alone, or every other row would be padded to its length.
+    std::vector<Row*> together;
+    std::vector<search::Fork> forks;
+    for (Row& row : rows_) {
+      if (std::ssize(row.search.feeds().front().tokens) > kLongestOpening) {
+        advance(context, std::array{&row}, forks);
+      } else {
+        together.push_back(&row);
       }
     }
+    if (!together.empty()) advance(context, together, forks);
+    cache_->fork(context, forks);
+
+    engine::StepReport report;
+    for (Row& row : rows_) {
+      if (row.steps++ == 0 && row.window.options.detect_language &&
+          row.search.is_sure_of_language()) {
+        report.languages.emplace_back(&row.window, language_of(row));
+      }
+      if (row.search.finished()) report.finished.emplace_back(&row.window, result_of(context, row));
+    }
+    for (const auto& [window, heard] : report.finished) drop(window);
     return report;
   }
 
   void drop(const engine::Window* window) override {
-    const auto row = std::ranges::find(rows_, window, &Row::window);
-    cache_->remove_row(row - rows_.begin());
-    std::swap(*row, rows_.back());
-    rows_.pop_back();
-    if (rows_.empty()) cache_.reset();
+    const auto row = std::ranges::find(rows_, window, [](const Row& each) { return &each.window; });
+    window_slots_.give_back(row->slot);
+    for (const std::size_t sequence : row->sequences) sequence_slots_.give_back(sequence);
+    rows_.erase(row);
+    if (rows_.empty()) clear();
   }
 
   void clear() override {
     rows_.clear();
+    window_slots_ = sequence_slots_ = {};
     cache_.reset();
   }
 
  private:
   struct Row {
-    const engine::Window* window;
-    search::WhisperGreedy search;
+    Row(const Config& config, const engine::Window& heard)
+        : window(heard),
+          search(config.rules, request_for(config, heard)),
+          sequences(heard.options.beam_size) {}
+
+    const engine::Window& window;
+    search::WhisperSearch search;
+    std::size_t slot = 0;
+    std::vector<std::size_t> sequences;
+    std::size_t steps = 0;
   };
 
-  [[nodiscard]] nn::CacheShape cache_shape() const {
-    return {.layers = config_.decoder.layers,
-            .heads = config_.decoder.heads,
-            .width = config_.width,
-            .tokens = kLongestPrompt + static_cast<std::int64_t>(config_.rules.max_tokens),
-            .frames = config_.frames};
-  }
-
-  [[nodiscard]] search::WhisperRequest request(const engine::WindowOptions& options) const {
-    search::WhisperRequest request{.translate = options.task == Task::translate,
-                                   .timestamps = options.timestamps};
-    const auto& codes = config_.languages;
-    if (const auto code = std::ranges::find(codes, options.language); code != codes.end()) {
-      request.language = config_.rules.languages.begin + (code - codes.begin());
-    }
-    return request;
-  }
-
-  std::vector<search::Answer> ask_network(const nn::Context& context) {
-    std::vector<std::int64_t> tokens;
-    std::vector<std::int64_t> positions;
+  void advance(const nn::Context& context, std::span<Row* const> rows,
+               std::vector<search::Fork>& forks) {
+    DecoderNetwork::Rows inputs;
+    std::vector<std::int64_t> asked;
     std::vector<search::Query> queries;
-    for (const Row& row : rows_) {
-      tokens.push_back(row.search.input());
-      positions.push_back(row.search.position());
-      queries.push_back(row.search.query());
+    for (const Row* row : rows) {
+      for (const search::Feed& feed : row->search.feeds()) {
+        inputs.add({row->slot, row->sequences[feed.sequence], feed.position}, feed.tokens);
+        asked.push_back(std::ssize(inputs.tokens) - 1);
+        queries.push_back(feed.query);
+      }
     }
-    const at::Tensor hidden = network_.step(context, *cache_, tokens, positions);
-    if (std::ranges::all_of(queries, &search::Query::empty))
-      return std::vector<search::Answer>(rows_.size());
-    return nn::answer(context, network_.logits(context, hidden), queries);
+    at::Tensor hidden = network_.step(context, *cache_, inputs);
+    if (asked.size() < inputs.tokens.size()) hidden = hidden.index_select(0, context.upload(asked));
+    const auto answers = nn::answer(context, network_.logits(context, hidden), queries);
+
+    std::span<const search::Answer> rest = answers;
+    for (Row* row : rows) {
+      const std::size_t count = row->search.feeds().size();
+      for (const auto& [from, to, begin, end] : row->search.advance(rest.first(count))) {
+        forks.push_back({row->sequences[from], row->sequences[to], begin, end});
+      }
+      rest = rest.subspan(count);
+    }
+  }
+
+  [[nodiscard]] std::string language_of(const Row& row) const {
+    const auto token = row.search.language();
+    return token ? config_.languages.at(*token - config_.rules.languages.begin)
+                 : row.window.options.language;
+  }
+
+  search::Hypothesis result_of(const nn::Context& context, const Row& row) {
+    search::Hypothesis heard = row.search.result();
+    heard.language = language_of(row);
+    if (row.window.options.word_times) {
+      const Reread reread{.place = {row.slot, row.sequences.front()},
+                          .opening = row.search.opening(false),
+                          .duration = audio::seconds(std::ssize(row.window.samples))};
+      time_tokens(context, config_, network_, *cache_, reread, heard);
+    }
+    return heard;
   }
 
   const Config& config_;
   DecoderNetwork network_;
   std::unique_ptr<nn::DecoderCache> cache_;
-  std::vector<Row> rows_;
+  Slots window_slots_;
+  Slots sequence_slots_;
+  std::list<Row> rows_;
 };
 
 }  // namespace

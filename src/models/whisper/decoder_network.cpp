@@ -35,7 +35,12 @@ DecoderNetwork::Layer DecoderNetwork::load_layer(const Config& config, const nn:
 }
 
 DecoderNetwork::DecoderNetwork(const Config& config, const nn::Weights& weights)
-    : output_(weights.context(), table(config, weights, kOutputTable), {}),
+    : cache_shape_{.layers = config.decoder.layers,
+                   .heads = config.decoder.heads,
+                   .width = config.width,
+                   .tokens = config.positions,
+                   .frames = config.frames},
+      output_(weights.context(), table(config, weights, kOutputTable), {}),
       tokens_(weights.context(), table(config, weights, kTokenTable),
               config.tied_output ? output_.tensor() : at::Tensor()),
       positions_(weights.context(), weights.matrix("model.decoder.embed_positions.weight",
@@ -46,24 +51,26 @@ DecoderNetwork::DecoderNetwork(const Config& config, const nn::Weights& weights)
   }
 }
 
-void DecoderNetwork::add_rows(const nn::Context& context, nn::DecoderCache& cache,
-                              const at::Tensor& states) const {
-  cache.add_rows(context, states.size(0));
+void DecoderNetwork::set_windows(const nn::Context& context, nn::DecoderCache& cache,
+                                 std::span<const std::size_t> slots,
+                                 const at::Tensor& states) const {
   for (std::int64_t i = 0; i < std::ssize(layers_); ++i) {
-    cache.set_cross(context, i, layers_[i].cross_keys_values(context, states));
+    cache.set_cross(context, i, slots, layers_[i].cross_keys_values(context, states));
   }
 }
 
 at::Tensor DecoderNetwork::step(const nn::Context& context, nn::DecoderCache& cache,
-                                std::span<const std::int64_t> tokens,
-                                std::span<const std::int64_t> positions) const {
-  cache.begin_step(context, positions);
-  at::Tensor x = tokens_(context, tokens).add_(positions_(context, positions));
+                                const Rows& rows, const QueryWatcher& watch) const {
+  cache.begin_step(context, rows.places);
+  std::vector<std::int64_t> positions(rows.places.size());
+  std::ranges::transform(rows.places, positions.begin(), &nn::Place::position);
+  at::Tensor x = tokens_(context, rows.tokens).add_(positions_(context, positions));
   for (std::int64_t i = 0; i < std::ssize(layers_); ++i) {
     const Layer& layer = layers_[i];
     const at::Tensor qkv = layer.qkv(context, x, {.norm = &layer.self_norm});
     x = layer.self_output(context, cache.self_attention(context, i, qkv), {.residual = &x});
     const at::Tensor queries = layer.cross_query(context, x, {.norm = &layer.cross_norm});
+    if (watch) watch(i, queries);
     x = layer.cross_output(context, cache.cross_attention(context, i, queries), {.residual = &x});
     x = layer.feed_forward(context, x, &layer.feed_forward_norm);
   }

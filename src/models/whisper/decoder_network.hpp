@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -14,16 +15,31 @@ namespace pinna::whisper {
 /// The decoder's weights and arithmetic. The state of its rows is all in the cache.
 class DecoderNetwork {
  public:
+  /// The tokens of a step, one a row.
+  struct Rows {
+    std::vector<std::int64_t> tokens;
+    std::vector<nn::Place> places;
+
+    void add(nn::Place first, std::span<const std::int32_t> run) {
+      tokens.insert(tokens.end(), run.begin(), run.end());
+      for (; places.size() < tokens.size(); ++first.position) places.push_back(first);
+    }
+  };
+  using QueryWatcher = std::function<void(std::int64_t layer, const at::Tensor& cross_queries)>;
+
   DecoderNetwork(const Config& config, const nn::Weights& weights);
 
-  /// Adds a row to the cache for each of the encoder's outputs.
-  void add_rows(const nn::Context& context, nn::DecoderCache& cache,
-                const at::Tensor& states) const;
+  [[nodiscard]] std::unique_ptr<nn::DecoderCache> make_cache(const nn::Context& context) const {
+    return nn::make_decoder_cache(context, cache_shape_);
+  }
 
-  /// Feeds each row one token, and returns what `logits` takes.
-  at::Tensor step(const nn::Context& context, nn::DecoderCache& cache,
-                  std::span<const std::int64_t> tokens,
-                  std::span<const std::int64_t> positions) const;
+  /// Fills a slot of the cache for each of the encoder's outputs.
+  void set_windows(const nn::Context& context, nn::DecoderCache& cache,
+                   std::span<const std::size_t> slots, const at::Tensor& states) const;
+
+  /// Returns what `logits` takes.
+  at::Tensor step(const nn::Context& context, nn::DecoderCache& cache, const Rows& rows,
+                  const QueryWatcher& watch = {}) const;
 
   [[nodiscard]] at::Tensor logits(const nn::Context& context, const at::Tensor& hidden) const {
     return output_(context, hidden, {.norm = &norm_});
@@ -44,6 +60,7 @@ class DecoderNetwork {
 
   static Layer load_layer(const Config& config, const nn::Weights& layer);
 
+  nn::CacheShape cache_shape_;
   nn::Linear output_;
   nn::Embedding tokens_;
   nn::Embedding positions_;

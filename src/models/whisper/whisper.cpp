@@ -3,11 +3,10 @@
 #include <algorithm>
 
 #include "audio/source.hpp"
-#include "base/error.hpp"
 #include "models/whisper/decoder.hpp"
 #include "models/whisper/encoder.hpp"
 #include "models/whisper/features.hpp"
-#include "runner/one_language.hpp"
+#include "models/whisper/steering.hpp"
 #include "text/byte_level.hpp"
 
 namespace pinna::whisper {
@@ -24,25 +23,11 @@ class Whisper final : public runner::Family {
 
   [[nodiscard]] engine::WindowOptions window_options(
       const TranscribeOptions& options) const override {
-    if (config_.languages.empty()) return runner::one_language_options(options, "en");
-    engine::WindowOptions window{.task = options.task, .timestamps = options.timestamps};
-    if (options.language == "auto") {
-      window.detect_language = true;
-    } else if (std::ranges::count(config_.languages, options.language) > 0) {
-      window.language = options.language;
-    } else {
-      auto known = config_.languages;
-      std::ranges::sort(known);
-      fail(ErrorCode::invalid_argument, "this model has no language \"", options.language,
-           "\"; it has: ", join(known, " "));
-    }
-    return window;
+    return steering_.window_options(options);
   }
 
-  [[nodiscard]] std::string text(std::span<const search::Token> tokens) const override {
-    std::string bytes;
-    for (const auto& token : tokens) bytes += text::byte_level_bytes(config_.tokens[token.id]);
-    return bytes;
+  [[nodiscard]] std::string spelling(std::int32_t token) const override {
+    return text::byte_level_bytes(config_.tokens[token]);
   }
 
   [[nodiscard]] runner::Footprint footprint(Part part) const override {
@@ -56,10 +41,10 @@ class Whisper final : public runner::Family {
                   frames * std::max<std::int64_t>(2400, (4 * width) + std::max(hidden, 4 * width))};
     }
     const auto [layers, heads, hidden] = config_.decoder;
-    const std::int64_t positions = frames + (config_.positions / 2) + kLongestPrompt;
     return {.weights = width * ((layers * ((8 * width) + (2 * hidden))) + config_.vocabulary),
             .work_per_window = 3 * frames * width,
-            .cache_per_row = (2 * layers * positions * width) + (8 * config_.vocabulary)};
+            .cache_per_row = 2 * layers * frames * width,
+            .cache_per_beam = (2 * layers * config_.positions * width) + (8 * config_.vocabulary)};
   }
 
   [[nodiscard]] std::unique_ptr<runner::Encoder> load_encoder(
@@ -74,6 +59,7 @@ class Whisper final : public runner::Family {
 
  private:
   Config config_;
+  Steering steering_{config_};
   hub::Checkpoint checkpoint_;
 };
 

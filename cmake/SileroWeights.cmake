@@ -1,0 +1,35 @@
+# Sets PINNA_SILERO_FILE to the voice activity detector's weights (Silero Team, MIT licence).
+
+set(PINNA_SILERO_WEIGHTS "" CACHE FILEPATH
+  "A copy of silero_vad_16k.safetensors, for a build without a network")
+
+block(PROPAGATE PINNA_SILERO_FILE)
+  set(version 6.3)
+  set(wheel_hash 4ac390372ab796e13051684f3f61bb87e2ee49ed947626285f4d55a19e6a3b90)
+  set(weights_hash 64cf7fecff23d5f1c4053940a94290b21959efae78b32b6e535f69758591797d)
+  set(folder ${PROJECT_BINARY_DIR}/silero-${version})
+  set(member silero_vad/data/silero_vad_16k.safetensors)
+
+  set(PINNA_SILERO_FILE ${folder}/${member})
+  if(PINNA_SILERO_WEIGHTS)
+    set(PINNA_SILERO_FILE ${PINNA_SILERO_WEIGHTS})
+  elseif(NOT EXISTS ${PINNA_SILERO_FILE})
+    find_package(Python3 REQUIRED COMPONENTS Interpreter)
+    file(WRITE ${folder}/requirements.txt "silero-vad==${version} --hash=sha256:${wheel_hash}\n")
+    execute_process(
+      COMMAND ${Python3_EXECUTABLE} -m pip download --quiet --disable-pip-version-check --no-deps
+              --only-binary :all: --require-hashes -r ${folder}/requirements.txt --dest ${folder}
+      RESULT_VARIABLE failed)
+    if(failed)
+      message(FATAL_ERROR "pip could not fetch silero-vad ${version}. Without a network, set "
+                          "PINNA_SILERO_WEIGHTS to a copy of that package's ${member}.")
+    endif()
+    file(ARCHIVE_EXTRACT INPUT ${folder}/silero_vad-${version}-py3-none-any.whl
+      DESTINATION ${folder} PATTERNS ${member})
+  endif()
+
+  file(SHA256 ${PINNA_SILERO_FILE} hash)
+  if(NOT hash STREQUAL weights_hash)
+    message(FATAL_ERROR "${PINNA_SILERO_FILE} is not the file of silero-vad ${version}.")
+  endif()
+endblock()

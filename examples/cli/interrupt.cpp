@@ -1,0 +1,67 @@
+#include "interrupt.hpp"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstring>
+#include <mutex>
+#include <tuple>
+
+namespace cli {
+namespace {
+
+// Any other state is the number of a signal that has come.
+constexpr int kIdle = 0;
+constexpr int kWriting = -1;
+// A write that is stuck, as on a full pipe, is waited for this long.
+constexpr unsigned kGraceSeconds = 2;
+
+std::atomic<int> state{kIdle};
+std::atomic<const char*> closing{""};
+
+// Dying of the signal itself tells a calling shell to stop too.
+[[noreturn]] void die(int signal) {
+  const char* text = closing;
+  pollfd output{.fd = STDOUT_FILENO, .events = POLLOUT, .revents = 0};
+  if (::poll(&output, 1, 0) > 0) std::ignore = ::write(STDOUT_FILENO, text, std::strlen(text));
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+  ::_exit(128 + signal);
+}
+
+void on_signal(int signal) {
+  if (state.exchange(signal) != kWriting) die(signal);
+  ::alarm(kGraceSeconds);
+}
+
+void catch_signals() {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    struct sigaction action{};
+    ::sigaction(signal, nullptr, &action);
+    if (action.sa_handler == SIG_IGN) continue;  // As under nohup.
+    action.sa_handler = on_signal;
+    action.sa_flags = SA_RESTART | SA_NODEFER;
+    ::sigaction(signal, &action, nullptr);
+  }
+}
+
+}  // namespace
+
+Uninterrupted::Uninterrupted() {
+  static std::once_flag once;
+  std::call_once(once, catch_signals);
+  // On failure another thread is ending the process.
+  for (int idle = kIdle; !state.compare_exchange_strong(idle, kWriting); idle = kIdle) ::pause();
+}
+
+Uninterrupted::~Uninterrupted() {
+  if (int found = kWriting; !state.compare_exchange_strong(found, kIdle)) die(found);
+}
+
+void Uninterrupted::close_with(const char* literal) const {
+  closing = literal;
+}
+
+}  // namespace cli

@@ -1,0 +1,18 @@
+#pragma once
+
+namespace cli {
+
+/// Ctrl-C and SIGTERM end the process at once, however long the model's step. While one of these
+/// exists the first of them waits, so that no output is left half written. One at a time.
+class Uninterrupted {
+ public:
+  Uninterrupted();
+  ~Uninterrupted();
+  Uninterrupted(const Uninterrupted&) = delete;
+  Uninterrupted& operator=(const Uninterrupted&) = delete;
+
+  /// What an interruption from now on writes to standard output, to close what is open there.
+  void close_with(const char* literal) const;
+};
+
+}  // namespace cli

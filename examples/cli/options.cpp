@@ -1,0 +1,140 @@
+#include "options.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+namespace cli {
+namespace {
+
+template <class Enum>
+void add_choice(CLI::App& app, const std::string& name, Enum& target,
+                const std::vector<Enum>& values, const std::string& description) {
+  std::vector<std::string> names(values.size());
+  std::ranges::transform(values, names.begin(), [](Enum value) { return to_string(value); });
+  const auto choose = [&target, values, names](const std::string& chosen) {
+    target = values.at(std::ranges::find(names, chosen) - names.begin());
+  };
+  app.add_option_function<std::string>(name, choose, description)
+      ->check(CLI::IsMember(names).description(""))
+      ->type_name(CLI::detail::join(names, "|"))
+      ->default_str(std::string(to_string(target)));
+}
+
+// CLI11's own sizes take no fractions.
+std::size_t parse_size(std::string size) {
+  double bytes = 0;
+  const CLI::AsNumberWithUnit units(std::map<std::string, double>{{"k", 0x1p10},
+                                                                  {"kb", 0x1p10},
+                                                                  {"kib", 0x1p10},
+                                                                  {"m", 0x1p20},
+                                                                  {"mb", 0x1p20},
+                                                                  {"mib", 0x1p20},
+                                                                  {"g", 0x1p30},
+                                                                  {"gb", 0x1p30},
+                                                                  {"gib", 0x1p30}});
+  const std::string complaint = size + " is not a size such as 2G or 600M";
+  try {
+    if (units(size).empty()) bytes = std::strtod(size.c_str(), nullptr);
+  } catch (const CLI::ValidationError&) {
+    bytes = 0;  // Its message would not name the option.
+  }
+  if (std::isnan(bytes) || bytes < 1 || bytes > 0x1p60)
+    throw CLI::ValidationError("--memory-limit", complaint);
+  return static_cast<std::size_t>(bytes);
+}
+
+std::vector<pinna::Format> parse_formats(const std::string& list) {
+  using enum pinna::Format;
+  std::vector<pinna::Format> formats;
+  for (const std::string& name : CLI::detail::split(list, ',')) {
+    constexpr std::array kAll{txt, json, jsonl, srt, vtt, tsv, ctm};
+    const auto* found = std::ranges::find(kAll, CLI::detail::trim_copy(name),
+                                          [](auto format) { return to_string(format); });
+    if (found == kAll.end()) throw CLI::ValidationError("--format", name + " is no format");
+    if (std::ranges::count(formats, *found) == 0) formats.push_back(*found);
+  }
+  return formats;
+}
+
+}  // namespace
+
+void add_model_options(CLI::App& app, pinna::ModelOptions& model) {
+  using enum pinna::Precision;
+  app.option_defaults()->group("Model");
+  app.add_option("-m,--model", model.model,
+                 "A Hugging Face name or a folder: Whisper, or wav2vec2 with CTC");
+  app.add_option("--device", model.device,
+                 "auto, cpu, cuda:1, or a list for a replica on each: cuda:0,cuda:1");
+  app.add_option("--encoder-device", model.encoder_device, "One device for the encoder");
+  app.add_option("--decoder-device", model.decoder_device, "One device for the decoder");
+  app.add_option_function<std::string>(
+         "--memory-limit",
+         [&model](const std::string& size) { model.memory_limit = parse_size(size); },
+         "The most memory to use on each device, such as 2G or 600M")
+      ->type_name("SIZE");
+  add_choice(app, "--precision", model.precision, {automatic, f32, f16, bf16, int8},
+             "auto is int8 on a CPU and f16 on CUDA");
+  app.add_option("--batch-size", model.batch_size, "The most windows of 30 s in a batch")
+      ->check(CLI::Range(1, 1024).description(""));
+  app.add_option("--threads", model.threads, "Compute threads; 0 uses the cores that are allowed")
+      ->check(CLI::Range(0, 1024).description(""));
+}
+
+void add_transcription_options(CLI::App& app, pinna::TranscribeOptions& options) {
+  using enum pinna::Task;
+  app.option_defaults()->group("Transcription");
+  app.add_option("-l,--language", options.language,
+                 "A code such as de, auto to detect it, or a list to detect it among: de,en");
+  app.add_flag("--language-per-window", options.language_per_window,
+               "Detect the language anew every 30 s");
+  add_choice(app, "--task", options.task, {transcribe, translate}, "translate gives English");
+  app.add_flag_callback(
+      "--no-timestamps", [&options] { options.timestamps = false; },
+      "One segment a window, for models tuned without timestamps");
+  app.add_flag("--word-timestamps", options.word_timestamps,
+               "Time each word; srt, vtt and ctm always do");
+  app.add_option("--beam-size", options.beam_size, "1 is greedy; 0 means 1, or 5 with hotwords");
+  app.add_option("--prompt", options.prompt, "Text that sets the style and spelling");
+  app.add_option_function<std::string>(
+         "--hotwords",
+         [&options](const std::string& file) { options.hotwords = pinna::read_hotwords(file); },
+         "Words or phrases to favour, one a line")
+      ->check(CLI::Validator(CLI::ExistingFile).description(""))
+      ->type_name("FILE");
+  app.add_option("--hotword-boost", options.hotword_boost, "How strongly they are favoured");
+  app.add_flag_callback(
+      "--no-vad", [&options] { options.vad = false; },
+      "Give the model all the audio, not only the speech");
+  app.add_option("--vad-threshold", options.vad_threshold, "A lower one takes more for speech");
+  app.add_flag_callback(
+      "--no-safeguards", [&options] { options.safeguards = false; },
+      "No checks for invented text, loops or lost speech");
+  app.add_option("--channel", options.channel, "The one to hear, from 1; 0 mixes them");
+  app.add_flag("--split-channels", options.split_channels, "Hear each channel apart, and label it");
+}
+
+void add_output_options(CLI::App& app, Arguments& arguments) {
+  app.option_defaults()->group("Output");
+  app.add_option_function<std::string>(
+         "-f,--format",
+         [&arguments](const std::string& list) { arguments.formats = parse_formats(list); },
+         "txt, json, jsonl, srt, vtt, tsv, ctm, or a list: srt,vtt")
+      ->type_name("FORMAT")
+      ->default_str("txt");
+  app.add_option("-o,--output-dir", arguments.output_dir,
+                 "Write a file for each input and format here")
+      ->type_name("DIR")
+      ->default_str("");
+  app.add_option("--max-line-width", arguments.subtitles.max_line_width,
+                 "Of a subtitle, in characters");
+  app.add_option("--max-lines", arguments.subtitles.max_lines, "In a subtitle");
+  app.add_option("--max-cue-seconds", arguments.subtitles.max_cue_seconds,
+                 "The longest that a subtitle is shown");
+  auto* quiet = app.add_flag("-q,--quiet", arguments.quiet,
+                             "Print only errors and warnings to standard error");
+  app.add_flag("-v,--verbose", arguments.verbose, "Print details to standard error")
+      ->excludes(quiet);
+}
+
+}  // namespace cli

@@ -1,0 +1,37 @@
+#include "output_names.hpp"
+
+#include <map>
+#include <set>
+
+namespace cli {
+
+std::vector<std::filesystem::path> output_names(const std::vector<Input>& inputs) {
+  namespace fs = std::filesystem;
+  std::vector<fs::path> paths;
+  std::vector<fs::path> names;
+  for (const Input& input : inputs) {
+    paths.push_back(input.name == "-"
+                        ? input.stem
+                        : fs::absolute("." / fs::path(input.name)).lexically_normal());
+    names.push_back(input.stem);
+  }
+  for (int depth = 1;; ++depth) {
+    std::map<fs::path, std::set<fs::path>> claims;
+    for (std::size_t i = 0; i < names.size(); ++i) claims[names[i]].insert(paths[i]);
+    bool changed = false;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      const fs::path whole = paths[i].relative_path();
+      if (claims[names[i]].size() == 1 || names[i] == whole) continue;
+      const std::vector<fs::path> parts(whole.begin(), whole.end());
+      names[i].clear();
+      for (auto part = parts.end() - std::min<std::ptrdiff_t>(depth, std::ssize(parts));
+           part != parts.end(); ++part) {
+        names[i] /= *part;
+      }
+      changed = true;
+    }
+    if (!changed) return names;
+  }
+}
+
+}  // namespace cli

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "inputs.hpp"
+
+namespace cli {
+
+/// A relative path, still without an extension, for each input's output. Inputs that share a stem
+/// keep their extension, and as many of their folders as it takes to tell them apart.
+std::vector<std::filesystem::path> output_names(const std::vector<Input>& inputs);
+
+}  // namespace cli

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "audio/backend.hpp"
+#include "audio/downmix.hpp"
+
+namespace pinna::audio {
+
+/// Turns blocks of interleaved samples, whose layout may change, into the chosen tracks: finite,
+/// mono and at 16 kHz. The first block sets how many there are.
+class TrackSplitter {
+ public:
+  /// `name` is the recording's, for messages.
+  TrackSplitter(std::string name, Channels choice) : name_(std::move(name)), choice_(choice) {}
+
+  void push(std::span<const float> interleaved, int rate, int channels, Tracks& out);
+  void flush(Tracks& out);
+
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
+ private:
+  void start(int channels);
+  void separate(std::span<const float> interleaved, int channels);
+
+  std::string name_;
+  Channels choice_;
+  int rate_ = kSampleRate;
+  int first_channels_ = 0;
+  bool layout_changed_ = false;
+  std::vector<std::unique_ptr<Resampler>> resamplers_;  // One a track; null at 16 kHz.
+  Tracks channels_;
+  Downmix downmix_;
+  std::int64_t non_finite_ = 0;
+};
+
+}  // namespace pinna::audio

@@ -1,0 +1,71 @@
+#include "engine/segments.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "audio/source.hpp"
+#include "text/unicode.hpp"
+#include "text/words.hpp"
+
+namespace pinna::engine {
+namespace {
+
+// Keeps the times that pass through it within an excerpt, and from going backwards.
+class Clock {
+ public:
+  explicit Clock(const Excerpt& excerpt)
+      : now_(audio::seconds(excerpt.begin)), end_(audio::seconds(excerpt.end)) {}
+
+  search::Interval operator()(search::Interval time) {
+    time.start = std::clamp(time.start, now_, end_);
+    time.end = now_ = std::clamp(time.end, time.start, end_);
+    return time;
+  }
+
+ private:
+  double now_;
+  double end_;
+};
+
+std::vector<Word> make_words(const Excerpt& excerpt, std::span<const search::Token> tokens,
+                             std::span<const std::string> spellings, Clock& clock) {
+  std::vector<Word> words;
+  for (auto& [text, first, end] : text::split_words(spellings)) {
+    double sum = 0;
+    for (std::size_t i = first; i < end; ++i) sum += std::exp(tokens[i].logprob);
+    const auto time =
+        clock(excerpt.word_on_recording({tokens[first].time.start, tokens[end - 1].time.end}));
+    words.push_back(
+        {time.start, time.end, std::move(text), sum / static_cast<double>(end - first)});
+  }
+  return words;
+}
+
+}  // namespace
+
+std::vector<Segment> make_segments(const Model& model, const Excerpt& excerpt,
+                                   const search::Hypothesis& heard, bool with_words) {
+  std::vector<Segment> segments;
+  Clock clock(excerpt);
+  for (const auto& [start, end, tokens] : heard.segments) {
+    std::vector<std::string> spellings;
+    std::string bytes;
+    Segment segment;
+    for (const search::Token& token : tokens) {
+      bytes += spellings.emplace_back(model.spelling(token.id));
+      segment.avg_logprob += token.logprob / static_cast<double>(tokens.size());
+    }
+    segment.text = text::trim_spaces(text::valid_utf8(bytes));
+    if (segment.text.empty()) continue;
+    if (with_words) segment.words = make_words(excerpt, tokens, spellings, clock);
+    const auto time = with_words
+                          ? search::Interval{segment.words.front().start, segment.words.back().end}
+                          : clock(excerpt.on_recording({start, end}));
+    segment.start = time.start;
+    segment.end = time.end;
+    segments.push_back(std::move(segment));
+  }
+  return segments;
+}
+
+}  // namespace pinna::engine

@@ -1,0 +1,41 @@
+#include "engine/speech_gate.hpp"
+
+#include <algorithm>
+
+namespace pinna::engine {
+namespace {
+
+// Speech must reach the threshold once, and lasts while it stays above this share of it.
+constexpr double kHold = 0.7;
+// About 0.1 s: longer than a click, shorter than a "no".
+constexpr std::int64_t kShortestRun = 3;
+// How far back a frame that reaches the threshold makes speech of the doubtful ones before it.
+constexpr std::int64_t kLookBack = 16;
+
+}  // namespace
+
+void SpeechGate::push(Frame frame) {
+  const float probability = frame.probability;
+  frames_.push_back(std::move(frame));
+  run_ = probability >= kHold * threshold_ ? run_ + 1 : 0;
+  run_is_speech_ = run_ > 0 && (run_is_speech_ || probability >= threshold_);
+  if (run_is_speech_ && run_ >= kShortestRun) {
+    std::for_each_n(frames_.rbegin(), std::min(run_, kLookBack),
+                    [](Frame& recent) { recent.speech = true; });
+  }
+}
+
+std::optional<Frame> SpeechGate::pop() {
+  if (std::ssize(frames_) <= (finished_ ? 0 : kLongestPause + kLookBack)) return std::nullopt;
+  const auto next = std::ranges::find_if(frames_, &Frame::speech);
+  const std::int64_t until_speech =
+      next == frames_.end() ? kLongestPause + 1 : next - frames_.begin();
+  Frame frame = std::move(frames_.front());
+  frames_.pop_front();
+  since_speech_ = frame.speech ? 0 : since_speech_ + 1;
+  frame.kept = std::min(since_speech_, until_speech) <= kMargin ||
+               since_speech_ + until_speech <= kLongestPause + 1;
+  return frame;
+}
+
+}  // namespace pinna::engine

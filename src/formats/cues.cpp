@@ -1,0 +1,98 @@
+#include "formats/cues.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+
+#include "base/error.hpp"
+#include "formats/lines.hpp"
+
+namespace pinna::formats {
+namespace {
+
+// In milliseconds: a pause that no cue spans, and what a cue is shown for where there is time.
+constexpr std::int64_t kLongPause = 1500;
+constexpr std::int64_t kShortestCue = 1000;
+constexpr std::int64_t kLingering = 200;
+// Bounds the work for words of no width or duration.
+constexpr std::size_t kMostWords = 500;
+
+using Words = std::span<const TimedWord>;
+
+void check_range(const char* name, double value, double least, double most) {
+  if (value >= least && value <= most) return;
+  fail(ErrorCode::invalid_argument, name, " is ", value, ", but must be from ", least, " to ",
+       most);
+}
+
+// A cue that only flashes by is worse than two sentences in one.
+double cue_cost(std::int64_t duration) {
+  return 0.1 + std::max(0.0, 1 - (static_cast<double>(duration) / (1.5 * kShortestCue)));
+}
+
+// For each word, where a cue that starts with it should end, at the least cost for all that follow.
+std::vector<std::size_t> cue_ends(Words words, const SubtitleOptions& limits) {
+  std::vector<double> best(words.size() + 1, std::numeric_limits<double>::infinity());
+  std::vector<std::size_t> ends(words.size());
+  std::vector<double> breaks(words.size() + 1);  // Before each word.
+  for (std::size_t i = 1; i < words.size(); ++i) breaks[i] = break_cost(words[i - 1], words[i]);
+  best.back() = 0;
+  for (std::size_t first = words.size(); first-- > 0;) {
+    LineCount lines(limits.max_line_width);
+    double passed = 0;  // For the clear breaks that the cue runs over.
+    for (std::size_t last = first; last < std::min(words.size(), first + kMostWords); ++last) {
+      const std::int64_t duration = words[last].end - words[first].start;
+      const bool fits = lines.add(words[last]) <= limits.max_lines &&
+                        duration <= milliseconds(limits.max_cue_seconds);
+      if (last > first && (!fits || words[last].start - words[last - 1].end > kLongPause)) break;
+      const double cost = cue_cost(duration) + passed + breaks[last + 1] + best[last + 1];
+      if (cost <= best[first]) std::tie(best[first], ends[first]) = std::pair(cost, last + 1);
+      passed += std::max(0.0, 0.3 - breaks[last + 1]);
+    }
+  }
+  return ends;
+}
+
+void add_cues(Words words, const SubtitleOptions& limits, std::int64_t duration,
+              std::vector<Cue>& cues) {
+  const std::vector<std::size_t> ends = cue_ends(words, limits);
+  std::int64_t free_from = 0;
+  for (std::size_t first = 0; first < words.size(); first = ends[first]) {
+    const Words shown = words.subspan(first, ends[first] - first);
+    const std::int64_t start = std::max(shown.front().start, free_from);
+    const std::int64_t next = ends[first] < words.size() ? words[ends[first]].start : duration;
+    const std::int64_t wanted = std::max(shown.back().end + kLingering, start + kShortestCue);
+    // Players skip a cue of no length.
+    free_from = std::clamp(std::min(wanted, std::max(next, shown.back().end)), start + 1,
+                           start + milliseconds(limits.max_cue_seconds));
+    cues.push_back(
+        {start, free_from, shown.front().channel, break_lines(shown, limits.max_line_width)});
+  }
+  // Words that pile up at the very end have been pushed past it.
+  std::int64_t latest = std::max(duration, words.back().end);
+  for (auto cue = cues.rbegin();
+       cue != cues.rend() && cue->channel == words.front().channel && cue->end > latest; ++cue) {
+    cue->end = latest;
+    latest = cue->start = std::max<std::int64_t>(std::min(cue->start, latest - 1), 0);
+  }
+}
+
+}  // namespace
+
+std::vector<Cue> make_cues(const Transcript& transcript, const SubtitleOptions& limits) {
+  check_range("max_line_width", limits.max_line_width, 8, 1000);
+  check_range("max_lines", limits.max_lines, 1, 10);
+  check_range("max_cue_seconds", limits.max_cue_seconds, 1, 60);
+  std::map<int, std::vector<TimedWord>> channels;
+  for (TimedWord& word : timed_words(transcript)) channels[word.channel].push_back(std::move(word));
+  std::vector<Cue> cues;
+  for (const auto& [channel, words] : channels) {
+    SubtitleOptions narrower = limits;
+    narrower.max_line_width -= static_cast<int>(channel_label(channel).size());
+    add_cues(words, narrower, milliseconds(transcript.duration), cues);
+  }
+  std::ranges::stable_sort(cues, {}, &Cue::start);
+  return cues;
+}
+
+}  // namespace pinna::formats

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "formats/timed_words.hpp"
+
+namespace pinna::formats {
+
+std::string to_tsv(const Transcript& transcript);
+std::string to_ctm(std::string_view file, const Transcript& transcript);
+
+}  // namespace pinna::formats

@@ -1,0 +1,55 @@
+#include "formats/timed_words.hpp"
+
+#include <map>
+#include <utility>
+
+#include "text/unicode.hpp"
+#include "text/words.hpp"
+
+namespace pinna::formats {
+namespace {
+
+std::vector<Word> estimated_words(const Segment& segment) {
+  std::vector<std::string> characters;
+  for (const char32_t character : text::decode_utf8(segment.text)) {
+    characters.push_back(text::encode_utf8({&character, 1}));
+  }
+  const auto time_at = [&](std::size_t i) {
+    return std::lerp(segment.start, segment.end,
+                     static_cast<double>(i) / static_cast<double>(characters.size()));
+  };
+  std::vector<Word> words;
+  for (auto& [text, first, end] : text::split_words(characters)) {
+    words.push_back({time_at(first), time_at(end), std::move(text)});
+  }
+  return words;
+}
+
+}  // namespace
+
+std::vector<TimedWord> timed_words(const Transcript& transcript) {
+  std::vector<TimedWord> all;
+  std::map<int, std::string_view> last_texts;
+  for (const Segment& segment : transcript.segments) {
+    const bool estimated = segment.words.empty();
+    const std::string_view before = std::exchange(last_texts[segment.channel], segment.text);
+    std::string_view rest = segment.text;
+    bool first = true;
+    for (const Word& word : estimated ? estimated_words(segment) : segment.words) {
+      const std::size_t gap = rest.find(word.text);
+      if (gap != std::string_view::npos) rest.remove_prefix(gap + word.text.size());
+      all.push_back({.text = text::on_one_line(word.text),
+                     .width = text::display_width(word.text),
+                     .after_space = first ? !text::separator(before, word.text).empty() : gap != 0,
+                     .opens_segment = first,
+                     .channel = segment.channel,
+                     .start = milliseconds(word.start),
+                     .end = milliseconds(word.end),
+                     .probability = estimated ? std::nullopt : std::optional(word.probability)});
+      first = false;
+    }
+  }
+  return all;
+}
+
+}  // namespace pinna::formats

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pinna/transcript.hpp"
+
+namespace pinna::formats {
+
+inline std::int64_t milliseconds(double seconds) {
+  return std::llround(seconds * 1000);
+}
+
+inline bool has_channels(const Transcript& transcript) {
+  return std::ranges::any_of(transcript.segments, &Segment::channel);
+}
+
+inline std::string channel_label(int channel) {
+  return channel == 0 ? "" : '[' + std::to_string(channel) + "] ";
+}
+
+/// A word as the writers need it. Times are in milliseconds.
+struct TimedWord {
+  std::string text;
+  int width = 0;
+  bool after_space = true;
+  bool opens_segment = false;
+  int channel = 0;
+  std::int64_t start = 0;
+  std::int64_t end = 0;
+  std::optional<double> probability = {};  ///< None where the times are estimated.
+};
+
+/// In the order of the segments. One without words is split, and its time shared out by width.
+std::vector<TimedWord> timed_words(const Transcript& transcript);
+
+}  // namespace pinna::formats

@@ -1,0 +1,48 @@
+#include "models/whisper/word_times.hpp"
+
+#include <algorithm>
+
+#include "search/alignment.hpp"
+
+namespace pinna::whisper {
+
+void time_tokens(const nn::Context& context, const Config& config, const DecoderNetwork& network,
+                 nn::DecoderCache& cache, const Reread& reread, search::Hypothesis& heard) {
+  if (heard.segments.empty()) return;
+  DecoderNetwork::Rows rows;
+  rows.add(reread.place, reread.opening);
+  std::vector<std::int32_t> text;
+  for (const auto& segment : heard.segments) {
+    for (const auto& token : segment.tokens) text.push_back(token.id);
+  }
+  text.push_back(config.rules.end);
+  rows.add({reread.place.window, reread.place.sequence, reread.opening.size()}, text);
+
+  const double duration = heard.resume_at.value_or(reread.duration);
+  const auto frames = std::clamp<std::int64_t>(
+      static_cast<std::int64_t>(duration / search::kSecondsPerTimestamp), 1, config.frames);
+  search::Alignment alignment(rows.tokens.size(), frames);
+  network.step(context, cache, rows, [&](std::int64_t layer, const at::Tensor& queries) {
+    for (const auto& [its_layer, head] : config.alignment_heads) {
+      if (its_layer != layer) continue;
+      auto scores =
+          context.download(cache.cross_scores(context, layer, head, queries).narrow(1, 0, frames));
+      alignment.add(scores);
+    }
+  });
+
+  // A row attends to the token that it predicts, which is the next one.
+  const auto firsts = alignment.first_frames(reread.opening.size() - 1, rows.tokens.size() - 1);
+  const auto seconds = [&](std::size_t i) {
+    return static_cast<double>(firsts[i]) * search::kSecondsPerTimestamp;
+  };
+  std::size_t i = 0;
+  for (auto& segment : heard.segments) {
+    for (auto& token : segment.tokens) {
+      token.time = {seconds(i), seconds(i + 1)};
+      ++i;
+    }
+  }
+}
+
+}  // namespace pinna::whisper

@@ -1,0 +1,126 @@
+#include "search/hotwords.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <set>
+
+#include "base/error.hpp"
+#include "text/unicode.hpp"
+
+namespace pinna::search {
+namespace {
+
+// In nats. A word of eight letters becomes about a hundred times as likely.
+constexpr double kLetterWorth = 0.6;
+
+// In lower case, with one space for each gap. Parts of a character stay as they are.
+std::string fold(std::string_view bytes) {
+  std::string folded;
+  while (!bytes.empty()) {
+    const auto [character, length] = text::first_character(bytes);
+    if (character == U'\uFFFD' && length == 1) {
+      folded += bytes.front();
+    } else if (text::is_word_character(character)) {
+      folded += text::lower_case(bytes.substr(0, length));
+    } else if (!folded.ends_with(' ')) {
+      folded += ' ';
+    }
+    bytes.remove_prefix(length);
+  }
+  return folded;
+}
+
+// A gap at each end keeps a phrase from matching within a word, where the script has gaps.
+std::string pattern_of(const std::string& phrase) {
+  const std::string core(trim(fold(phrase)));
+  if (core.empty()) {
+    fail(ErrorCode::invalid_argument, "the hotword \"", phrase, "\" has no letter or digit");
+  }
+  const std::u32string characters = text::decode_utf8(core);
+  return concat(text::is_unspaced(characters.front()) ? "" : " ", core,
+                text::is_unspaced(characters.back()) ? "" : " ");
+}
+
+}  // namespace
+
+Hotwords::Hotwords(std::span<const std::string> phrases, double boost,
+                   std::span<const std::string> spellings, const Encode& encode)
+    : folded_(spellings.size()) {
+  std::ranges::transform(spellings, folded_.begin(), fold);
+  std::set<std::string> forms;
+  for (const std::string& given : phrases) {
+    const std::string phrase = text::trim_spaces(text::composed(given));
+    const std::string pattern = pattern_of(phrase);
+    insert(pattern, static_cast<float>(boost * kLetterWorth));
+    const std::string gap = pattern.starts_with(' ') ? " " : "";
+    forms.insert({gap + phrase, gap + text::lower_case(phrase), gap + text::title_case(phrase)});
+  }
+  link();
+  for (const std::string& form : forms) add_suggestions(encode(form));
+  for (Node& node : nodes_) {
+    std::ranges::sort(node.suggestions);
+    node.suggestions.erase(std::ranges::unique(node.suggestions).begin(), node.suggestions.end());
+  }
+}
+
+void Hotwords::insert(const std::string& phrase, float letter_worth) {
+  State state = 0;
+  for (const char byte : phrase) {
+    const auto [child, is_new] = nodes_[state].children.try_emplace(byte, nodes_.size());
+    // Other scripts take two or three bytes for a character.
+    const float share = (byte & 0x80) != 0 ? 0.6F : 1;
+    const float worth = nodes_[state].worth + (byte == ' ' ? 0 : share * letter_worth);
+    state = child->second;
+    if (is_new) nodes_.push_back({.after_gap = byte == ' ', .worth = worth});
+  }
+  nodes_[state].complete = true;
+}
+
+void Hotwords::link() {
+  for (std::deque<State> queue{0}; !queue.empty(); queue.pop_front()) {
+    const State parent = queue.front();
+    for (const auto& [byte, child] : nodes_[parent].children) {
+      Node& node = nodes_[child];
+      node.fallback = parent == 0 ? 0 : next(nodes_[parent].fallback, byte);
+      node.earned = node.complete ? node.worth : nodes_[parent].earned;
+      queue.push_back(child);
+    }
+  }
+}
+
+void Hotwords::add_suggestions(std::span<const std::int32_t> tokens) {
+  State state = 0;
+  for (const std::int32_t token : tokens) {
+    nodes_[state].suggestions.push_back(token);
+    state = follow(state, token).state;
+  }
+}
+
+Bias::State Hotwords::next(State state, char byte) const {
+  for (;; state = nodes_[state].fallback) {
+    const auto& children = nodes_[state].children;
+    if (const auto child = children.find(byte); child != children.end()) return child->second;
+    if (state == 0) return 0;
+  }
+}
+
+Bias::Step Hotwords::follow(State state, std::int32_t token) const {
+  Step step{state};
+  for (const char byte : token < std::ssize(folded_) ? std::string_view(folded_[token]) : " ") {
+    const Node& from = nodes_[step.state];
+    if (byte == ' ' && from.after_gap) continue;
+    const bool goes_on = from.children.contains(byte);
+    step.state = next(step.state, byte);
+    step.gain += nodes_[step.state].worth - from.worth + (goes_on ? 0 : from.earned);
+  }
+  return step;
+}
+
+void Hotwords::suggest(State state, std::vector<std::int32_t>& tokens) const {
+  for (;; state = nodes_[state].fallback) {
+    tokens.insert(tokens.end(), nodes_[state].suggestions.begin(), nodes_[state].suggestions.end());
+    if (state == 0) return;
+  }
+}
+
+}  // namespace pinna::search

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "search/bias.hpp"
+
+namespace pinna::search {
+
+/// Favours whole words and phrases, letter by letter, whatever their case and however the model
+/// splits them into tokens.
+class Hotwords final : public Bias {
+ public:
+  using Encode = std::function<std::vector<std::int32_t>(std::string_view)>;
+
+  /// `spellings` holds the bytes of each text token. Throws `invalid_argument` for a phrase with no
+  /// letter or digit.
+  Hotwords(std::span<const std::string> phrases, double boost,
+           std::span<const std::string> spellings, const Encode& encode);
+
+  [[nodiscard]] State start() const override { return next(0, ' '); }
+  [[nodiscard]] Step follow(State state, std::int32_t token) const override;
+  void suggest(State state, std::vector<std::int32_t>& tokens) const override;
+
+ private:
+  // Of an Aho-Corasick automaton over folded bytes. A space stands for any gap between words.
+  struct Node {
+    std::map<char, State> children = {};
+    State fallback = 0;
+    bool after_gap = false;
+    bool complete = false;
+    float worth = 0;   // Of the bytes that lead here.
+    float earned = 0;  // The part of it that a shorter, complete phrase has made safe.
+    std::vector<std::int32_t> suggestions = {};
+  };
+
+  void insert(const std::string& phrase, float letter_worth);
+  void link();
+  void add_suggestions(std::span<const std::int32_t> tokens);
+  [[nodiscard]] State next(State state, char byte) const;
+
+  std::vector<std::string> folded_;  // Each token's spelling.
+  std::vector<Node> nodes_{1};
+};
+
+}  // namespace pinna::search

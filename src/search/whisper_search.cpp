@@ -1,0 +1,127 @@
+#include "search/whisper_search.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <tuple>
+
+#include "base/log.hpp"
+#include "search/whisper_loops.hpp"
+#include "search/whisper_segments.hpp"
+
+namespace pinna::search {
+namespace {
+
+// These four are the reference decoder's.
+constexpr int kPasses = 6;
+constexpr double kTemperatureStep = 0.2;
+constexpr double kLeastMeanLogprob = -1;
+constexpr double kNoSpeech = 0.6;
+
+constexpr double kSureLanguage = 0.7;
+// The seconds that are given up to a loop that no pass gets out of. The rest is heard afresh.
+constexpr double kLostToLoop = 5;
+
+double mean_logprob(std::span<const Token> tokens) {
+  double sum = 0;
+  for (const Token& token : tokens) sum += token.logprob;
+  return sum / static_cast<double>(tokens.size());
+}
+
+}  // namespace
+
+WhisperSearch::WhisperSearch(const WhisperRules& rules, WhisperRequest request)
+    : rules_(rules), request_(std::move(request)) {
+  if (request_.languages.empty()) {
+    request_.languages.resize(rules.languages.end - rules.languages.begin);
+    std::iota(request_.languages.begin(), request_.languages.end(), rules.languages.begin);
+  }
+  Query query{.watched = request_.languages, .wants_total = true};
+  query.watched.push_back(rules.no_speech);
+  feeds_ = {{.tokens = {rules.start}, .query = std::move(query)}};
+}
+
+std::vector<std::int32_t> WhisperSearch::opening(bool timestamps) const {
+  std::vector<std::int32_t> tokens{rules_.start};
+  if (language_) {
+    tokens.insert(tokens.end(),
+                  {*language_, request_.translate ? rules_.translate : rules_.transcribe});
+  }
+  if (!timestamps) tokens.push_back(rules_.no_timestamps);
+  return tokens;
+}
+
+void WhisperSearch::listen(const Answer& answer) {
+  check_finite(answer.total);
+  no_speech_ = std::exp(answer.watched.back() - answer.total);
+  const auto logits = std::span(answer.watched).first(request_.languages.size());
+  if (logits.empty()) return;
+  const auto best = std::ranges::max_element(logits);
+  language_ = request_.languages[best - logits.begin()];
+  double odds = 0;
+  for (const float logit : logits) odds += std::exp(logit - *best);
+  sure_of_language_ = 1 / odds >= kSureLanguage && no_speech_ <= kNoSpeech;
+}
+
+void WhisperSearch::begin_pass() {
+  std::vector<std::int32_t> prefix = opening(request_.timestamps);
+  if (!request_.prompt.empty()) {
+    prefix.insert(prefix.begin(), request_.prompt.begin(), request_.prompt.end());
+    prefix.insert(prefix.begin(), rules_.previous);
+  }
+  const std::size_t after_listening = request_.prompt.empty() ? 1 : 0;
+  const std::size_t known = passes_ == 0 ? after_listening : prefix.size();
+  beam_.emplace(rules_, request_, std::move(prefix), known, kTemperatureStep * passes_++);
+  feeds_ = beam_->feeds();
+}
+
+std::vector<Fork> WhisperSearch::advance(std::span<const Answer> answers) {
+  if (!beam_) {
+    listen(answers.front());
+    begin_pass();
+    return {};
+  }
+  std::vector<Fork> forks = beam_->advance(feeds_, answers);
+  const std::span<const Token> tokens = beam_->best();
+  const bool watches = request_.safeguards && tokens.back().id != rules_.end;
+  const auto loop = watches ? find_loop(rules_, request_, tokens) : std::nullopt;
+  if (!loop && !beam_->finished()) {
+    feeds_ = beam_->feeds();
+    return forks;
+  }
+  const auto kept = loop ? tokens.first(loop->sound_tokens) : tokens;
+  judge({{kept.begin(), kept.end()}, loop && !loop->spans_segments, mean_logprob(kept)});
+  return {};
+}
+
+void WhisperSearch::judge(Pass pass) {
+  feeds_.clear();
+  const bool doubtful = pass.loops || pass.mean_logprob < kLeastMeanLogprob;
+  log(LogLevel::debug, "PASS ", passes_, " dur ", request_.duration, " speech ",
+      request_.speech_after(0), " nospeech ", no_speech_, " mean ", pass.mean_logprob, " loops ",
+      pass.loops, " tokens ", pass.tokens.size());
+  if (request_.safeguards && doubtful && passes_ == 1 && no_speech_ > kNoSpeech) return;
+  if (passes_ == 1 ||
+      std::pair(!pass.loops, pass.mean_logprob) > std::pair(!best_.loops, best_.mean_logprob)) {
+    best_ = std::move(pass);
+  }
+  if (request_.safeguards && doubtful && passes_ < kPasses) {
+    log(LogLevel::debug, "a window is in doubt; trying the temperature ",
+        kTemperatureStep * passes_);
+    begin_pass();
+  }
+}
+
+Hypothesis WhisperSearch::result() const {
+  Hypothesis heard = whisper_segments(rules_, best_.tokens, request_.duration);
+  if (best_.loops && !heard.resume_at && !heard.segments.empty()) {
+    TimedTokens& last = heard.segments.back();
+    heard.resume_at = last.end = std::min(last.end, last.start + kLostToLoop);
+  }
+  if (heard.resume_at && request_.speech_after(*heard.resume_at) < kShortestSpeech) {
+    heard.resume_at.reset();
+  }
+  return heard;
+}
+
+}  // namespace pinna::search

@@ -1,0 +1,172 @@
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "audio/source.hpp"
+#include "engine/track_cutter.hpp"
+
+namespace pinna::test {
+namespace {
+
+constexpr std::size_t kSecond = audio::kSampleRate;
+constexpr std::int64_t kFrame = vad::kFrameSamples;
+
+std::vector<engine::Excerpt> plan_all(const std::vector<float>& samples) {
+  engine::TrackCutter cutter(30 * kSecond, std::nullopt);
+  std::vector<engine::Excerpt> all = cutter.push(samples);
+  std::ranges::move(cutter.finish(), std::back_inserter(all));
+  return all;
+}
+
+// Each sample is the number of its frame.
+std::vector<engine::Excerpt> plan_speech(const std::vector<float>& probabilities) {
+  engine::SpeechGate gate(0.5);
+  engine::Planner planner(30 * kSecond);
+  std::vector<engine::Excerpt> all;
+  for (std::int64_t i = 0; i < std::ssize(probabilities); ++i) {
+    gate.push({i * kFrame, std::vector(kFrame, static_cast<float>(i)), probabilities[i]});
+    if (i + 1 == std::ssize(probabilities)) gate.finish();
+    while (auto frame = gate.pop()) {
+      if (auto excerpt = planner.push(std::move(*frame))) all.push_back(std::move(*excerpt));
+    }
+  }
+  while (auto excerpt = planner.finish()) all.push_back(std::move(*excerpt));
+  return all;
+}
+
+std::vector<float> runs(const std::vector<std::pair<std::size_t, float>>& lengths_and_values) {
+  std::vector<float> values;
+  for (const auto& [length, value] : lengths_and_values) values.insert(values.end(), length, value);
+  return values;
+}
+
+std::vector<float> hiss(std::size_t count) {
+  std::minstd_rand generator(count);
+  std::vector<float> samples(count);
+  for (float& sample : samples) sample = static_cast<float>(generator() % 100) / 100;
+  return samples;
+}
+
+TEST(Planner, WithoutDetectionLosesNoSampleAndLeavesNoScrap) {
+  for (const std::size_t count :
+       {std::size_t{0}, std::size_t{1}, 30 * kSecond, (30 * kSecond) + 1, 95 * kSecond}) {
+    const auto samples = hiss(count);
+    std::vector<float> rejoined;
+    for (const auto& excerpt : plan_all(samples)) {
+      const auto& part = excerpt.window.samples;
+      EXPECT_EQ(excerpt.begin, rejoined.size());
+      EXPECT_LE(part.size(), 30 * kSecond);
+      EXPECT_GE(part.size(), std::min(count, 2 * kSecond));
+      rejoined.insert(rejoined.end(), part.begin(), part.end());
+    }
+    EXPECT_TRUE(rejoined == samples) << count;
+  }
+  EXPECT_EQ(plan_all(hiss(30 * kSecond)).size(), 1);
+}
+
+TEST(Planner, CutsInThePauseRatherThanInAShortDip) {
+  auto samples = hiss(50 * kSecond);
+  std::fill_n(&samples[25 * kSecond], kSecond * 3 / 10, 0.9F);  // Quiet, at a constant offset.
+  std::fill_n(&samples[29 * kSecond], kSecond / 20, 0.0F);
+  EXPECT_NEAR(audio::seconds(plan_all(samples).at(1).begin), 25.15, 0.04);
+}
+
+TEST(Planner, TakesOutLongPausesClicksAndDoubtThatNeverBecomesSpeech) {
+  const auto excerpts = plan_speech(runs({{100, 0},
+                                          {5, 0.4F},
+                                          {5, 1},
+                                          {47, 0},
+                                          {3, 1},
+                                          {100, 0},
+                                          {2, 1},
+                                          {100, 0},
+                                          {50, 0.4F},
+                                          {48, 0},
+                                          {10, 1}}));
+  ASSERT_EQ(excerpts.size(), 1);
+  EXPECT_THAT(excerpts[0].spans,
+              testing::ElementsAre(testing::FieldsAre(87 * kFrame, 86 * kFrame),
+                                   testing::FieldsAre(447 * kFrame, 23 * kFrame)));
+}
+
+TEST(Planner, ForAnySpeechKeepsItAllWithItsMarginsInFullWindowsCutInPauses) {
+  for (unsigned seed = 0; seed < 25; ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 generator(seed);
+    std::vector<float> speech;
+    while (speech.size() < 5000) {
+      speech.insert(speech.end(), 8 + (generator() % (generator() % 5 == 0 ? 900 : 30)), 0);
+      speech.insert(speech.end(), 3 + (generator() % 200), 1);
+    }
+    std::vector<int> kept(speech.size());
+    std::int64_t position = 0;
+    const auto excerpts = plan_speech(speech);
+    for (std::size_t i = 0; i < excerpts.size(); ++i) {
+      const auto& [track, begin, end, spans, window] = excerpts[i];
+      ASSERT_EQ(begin, std::exchange(position, end));
+      EXPECT_EQ(speech[begin / kFrame], 0);
+      EXPECT_LE(window.samples.size(), 30 * kSecond);
+      if (i + 1 < excerpts.size()) {
+        EXPECT_GT(window.samples.size(), 16 * kSecond);
+      }
+      std::size_t at = 0;
+      for (const engine::Span& span : spans) {
+        EXPECT_TRUE(span.begin >= begin && span.begin + span.length <= end);
+        for (std::int64_t frame = span.begin / kFrame; frame < (span.begin + span.length) / kFrame;
+             ++frame, at += kFrame) {
+          ASSERT_EQ(window.samples.at(at), frame);
+          ++kept[frame];
+        }
+      }
+      EXPECT_EQ(at, window.samples.size());
+    }
+    EXPECT_EQ(position, std::ssize(speech) * kFrame);
+    for (std::int64_t frame = 0; frame < std::ssize(speech); ++frame) {
+      const auto speech_within = [&](std::int64_t reach) {
+        return std::count(speech.begin() + std::max<std::int64_t>(frame - reach, 0),
+                          speech.begin() + std::min(frame + reach + 1, std::ssize(speech)), 1) > 0;
+      };
+      ASSERT_TRUE(kept[frame] == 1 ? speech_within(24) : kept[frame] == 0 && !speech_within(13))
+          << frame;
+    }
+  }
+}
+
+TEST(Planner, HoldsNoSpeechBackThroughALongSilence) {
+  const auto excerpts = plan_speech(runs({{50, 1}, {3000, 0}, {50, 1}}));
+  EXPECT_LT(audio::seconds(excerpts.front().end), 33);
+  EXPECT_EQ(excerpts.front().window.speech.size(), 1);
+}
+
+// Speech from 10.4 to 12.6 s and from 50.4 to 52.6 s.
+engine::Excerpt two_spans() {
+  return {.end = 60 * kSecond,
+          .spans = {{10 * kSecond, 3 * kSecond}, {50 * kSecond, 3 * kSecond}},
+          .window = {std::vector<float>(6 * kSecond), {{0.4, 2.6}, {3.4, 5.6}}}};
+}
+
+auto lasts(double start, double end) {
+  return testing::FieldsAre(testing::DoubleNear(start, 1e-9), testing::DoubleNear(end, 1e-9));
+}
+
+TEST(Excerpt, PutsTimesOnTheSideOfACutWhereTheirSpeechIs) {
+  const engine::Excerpt excerpt = two_spans();
+  EXPECT_THAT(excerpt.on_recording({1, 5}), lasts(11, 52));
+  EXPECT_THAT(excerpt.on_recording({0, 3.5}), lasts(10.25, 12.75));
+  EXPECT_THAT(excerpt.on_recording({2.5, 30}), lasts(50.25, 52.75));
+  EXPECT_THAT(excerpt.word_on_recording({2.3, 3.8}), lasts(50.25, 50.8));
+  EXPECT_THAT(excerpt.word_on_recording({2.1, 3.5}), lasts(12.1, 12.75));
+}
+
+TEST(Excerpt, KeepsItsClockWhenSplit) {
+  engine::Excerpt first = two_spans();
+  const engine::Excerpt rest = first.split(2 * kSecond);
+  EXPECT_EQ(first.end, 12 * kSecond);
+  EXPECT_EQ(rest.begin, first.end);
+  EXPECT_EQ(rest.end, 60 * kSecond);
+  EXPECT_THAT(rest.window.speech, testing::ElementsAre(lasts(0, 0.6), lasts(1.4, 3.6)));
+  EXPECT_THAT(rest.on_recording({0.1, 3}), lasts(12.1, 52));
+}
+
+}  // namespace
+}  // namespace pinna::test

@@ -1,0 +1,169 @@
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "search/hotwords.hpp"
+#include "support/errors.hpp"
+#include "support/scripted_whisper.hpp"
+
+namespace pinna::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+Ids repeated(const Ids& unit, int times) {
+  Ids ids;
+  while (times-- > 0) ids.insert(ids.end(), unit.begin(), unit.end());
+  return ids;
+}
+
+// Each next token is drawn from eight, so that no text is likely.
+Odds mumbling(const Ids& said) {
+  if (said.size() == 6) return {{kEnd, 1}};
+  Odds odds;
+  for (std::int32_t token = 2; token < 10; ++token) odds[token] = 0.125;
+  return odds;
+}
+
+TEST(WhisperSearch, DetectsAnAllowedLanguageAndReadsThePrompt) {
+  ScriptedWhisper model{reciting({5}), {{12, 0.9}, {13, 0.01}, {14, 0.09}}};
+  const Ids prompt{7, 8};
+  EXPECT_THAT(
+      text_of(model.run(
+          {.languages = {13, 14}, .translate = true, .timestamps = false, .prompt = prompt})),
+      ElementsAre(5));
+  EXPECT_THAT(model.prefix, ElementsAre(17, 7, 8, kStart, 14, 15, 99));
+  EXPECT_TRUE(model.sure_of_language);
+}
+
+TEST(WhisperSearch, IsNotSureOfALanguageInDoubtOrOnMusic) {
+  for (const Odds& odds : {Odds{{12, 0.55}, {13, 0.45}}, Odds{{12, 0.2}, {kNoSpeech, 0.8}}}) {
+    ScriptedWhisper model{reciting({5}), odds};
+    model.run({.timestamps = false});
+    EXPECT_FALSE(model.sure_of_language);
+  }
+}
+
+TEST(WhisperSearch, PrefersTimeWhenAllTimestampsOutweighTheBestText) {
+  ScriptedWhisper model{[](const Ids& said) {
+    if (said.size() == 2) return Odds{{4, 0.4}, {at(1), 0.25}, {at(2), 0.35}};
+    return reciting({at(0), 3})(said);
+  }};
+  EXPECT_THAT(model.run({}).segments, ElementsAre(testing::FieldsAre(0, 2, testing::SizeIs(1))));
+}
+
+TEST(WhisperSearch, RefusesOutputThatIsNotFinite) {
+  ScriptedWhisper model{[](const Ids&) { return Odds{{3, NAN}}; }};
+  EXPECT_THAT([&] { model.run({.timestamps = false}); },
+              fails_with(ErrorCode::internal, "not finite"));
+}
+
+TEST(WhisperSearch, ABeamFindsWhatGreedMisses) {
+  ScriptedWhisper model{[](const Ids& said) -> Odds {
+    if (said.empty()) return {{3, 0.5}, {4, 0.4}, {5, 0.1}};
+    if (said == Ids{3}) return {{5, 0.35}, {6, 0.33}, {7, 0.32}};
+    return {{said == Ids{4} ? 8 : kEnd, 1}};
+  }};
+  EXPECT_THAT(text_of(model.run({.timestamps = false})), ElementsAre(3, 5));
+  EXPECT_THAT(text_of(model.run({.timestamps = false, .beam_size = 3})), ElementsAre(4, 8));
+}
+
+TEST(WhisperSearch, AHotwordWinsANearMissAndNothingElse) {
+  const std::vector<std::string> spellings{"", "", "", " pin", "a", "na", " peer", ".", "", ""};
+  const search::Hotwords hotwords(std::array<std::string, 1>{"PINNA"}, 1, spellings,
+                                  [](std::string_view) { return Ids{3, 5}; });
+  const auto hear = [&](double odds_of_the_ending) {
+    ScriptedWhisper model{[&](const Ids& said) -> Odds {
+      if (said.empty()) return {{6, 0.8}, {3, 0.2}};
+      if (said == Ids{3}) return {{4, 1 - odds_of_the_ending}, {5, odds_of_the_ending}};
+      return {{said.back() == 7 ? kEnd : 7, 1}};
+    }};
+    return text_of(model.run({.timestamps = false, .beam_size = 3, .bias = &hotwords}));
+  };
+  EXPECT_THAT(hear(0.5), ElementsAre(3, 5, 7));
+  EXPECT_THAT(hear(1e-6), ElementsAre(6, 7));
+}
+
+TEST(Safeguards, DropDoubtfulTextOnlyWhereTheModelHearsNoSpeech) {
+  ScriptedWhisper model{mumbling, {{kNoSpeech, 0.7}, {12, 0.3}}};
+  EXPECT_THAT(model.run({.timestamps = false}).segments, IsEmpty());
+  EXPECT_EQ(text_of(model.run({.timestamps = false, .safeguards = false})).size(), 6);
+  model.next = reciting({3});
+  EXPECT_THAT(text_of(model.run({.timestamps = false})), ElementsAre(3));
+}
+
+TEST(Safeguards, RetryDoubtfulTextAtSixTemperatures) {
+  ScriptedWhisper model{mumbling};
+  EXPECT_EQ(text_of(model.run({.timestamps = false})).size(), 6);
+  EXPECT_EQ(model.passes, 6);
+}
+
+TEST(Safeguards, StopALoopEarlyAndDrawAWayOutByTheSeed) {
+  ScriptedWhisper model{[](const Ids& said) -> Odds {
+    if (said.empty()) return {{3, 0.34}, {4, 0.33}, {5, 0.33}};
+    return {{said[0] == 3 ? 3 : kEnd, 1}};
+  }};
+  std::set<Ids> outcomes;
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    const Ids text = text_of(model.run({.timestamps = false, .seed = seed}));
+    EXPECT_LE(model.steps, 65 * (model.passes - 1) + 3);
+    EXPECT_EQ(text, text_of(model.run({.timestamps = false, .seed = seed})));
+    outcomes.insert(text);
+  }
+  EXPECT_THAT(outcomes, ElementsAre(Ids{4}, Ids{5}));
+}
+
+TEST(Safeguards, GiveUpOnlyAFewSecondsToALoopWithNoWayOut) {
+  ScriptedWhisper model{reciting(repeated({3, 4}, 300))};
+  const auto heard = model.run({.timestamps = false});
+  EXPECT_EQ(text_of(heard), repeated({3, 4}, 3));
+  EXPECT_EQ(heard.resume_at, 5);
+}
+
+TEST(Safeguards, KeepRepetitionThatTheSpeechHasTimeFor) {
+  ScriptedWhisper model{reciting(repeated({3, 4}, 15))};
+  EXPECT_EQ(text_of(model.run({.timestamps = false, .duration = 8})), repeated({3, 4}, 15));
+  EXPECT_EQ(text_of(model.run({.timestamps = false, .duration = 1})), repeated({3, 4}, 3));
+}
+
+TEST(Safeguards, HaveRepeatedSegmentsHeardAfresh) {
+  Ids script;
+  for (int i = 0; i < 10; ++i)
+    script.insert(script.end(), {at(2 * i), 3, 4, 5, 6, at((2 * i) + 2)});
+  ScriptedWhisper model{reciting(script)};
+  const auto heard = model.run({});
+  EXPECT_THAT(text_of(heard), ElementsAre(3, 4, 5, 6));
+  EXPECT_EQ(heard.resume_at, 2);
+  EXPECT_EQ(model.steps, 1 + (3 * 6));
+}
+
+TEST(Safeguards, LetTheTextNeitherEndBeforeTheSpeechNorOutlastIt) {
+  const Ids script{at(0), 3, at(4), at(5), 4, at(9), at(9), 5, at(12)};
+  const auto hear = [&](double speech_end, double odds_of_ending) {
+    ScriptedWhisper model{[&](const Ids& said) {
+      Odds odds = reciting(script)(said);
+      if (said.size() >= 3 && said.back() >= kTime) odds.emplace(kEnd, odds_of_ending);
+      return odds;
+    }};
+    const std::array<search::Interval, 2> speech{{{0, 3.9}, {5, speech_end}}};
+    const auto heard = model.run({.speech = speech});
+    EXPECT_FALSE(heard.resume_at);
+    return text_of(heard);
+  };
+  EXPECT_THAT(hear(9.2, 5), ElementsAre(3, 4));
+  EXPECT_THAT(hear(12, 5), ElementsAre(3, 4, 5));
+  EXPECT_THAT(hear(8.9, 0.1), ElementsAre(3, 4));
+}
+
+TEST(Safeguards, LetNoSegmentOpenPastUnheardSpeech) {
+  ScriptedWhisper model{[](const Ids& said) {
+    if (said.size() == 3) return Odds{{at(20), 0.8}, {at(4), 0.2}};
+    return reciting({at(0), 3, at(4), 0, 4, at(25)})(said);
+  }};
+  const std::array<search::Interval, 1> speech{{{0, 25}}};
+  EXPECT_EQ(model.run({.speech = speech}).segments.at(1).start, 4);
+}
+
+}  // namespace
+}  // namespace pinna::test

@@ -9,14 +9,15 @@ from .workloads import Clip
 
 def report(model: str, clips: list[Clip], long: list[Clip], threads: int) -> None:
     f32 = pinna(model, threads, "--precision", "f32")
-    ours = run(f32, clips).texts
-    theirs = run([sys.executable, "-m", "benchmark.run_transformers", model], clips).texts
-    differing = [row for row in zip(clips, ours, theirs) if words(row[1]) != words(row[2])]
-    print(
-        f"{model}: f32 gives transformers' words on {len(clips) - len(differing)} of {len(clips)}"
-    )
-    for clip, mine, reference in differing:
-        print(f"  {clip.path.name}\n    Pinna:        {mine}\n    transformers: {reference}")
+    for beam_size in ["1", "5"] if "whisper" in model else ["1"]:
+        plain = [*f32, "--beam-size", beam_size, "--no-vad", "--no-safeguards"]
+        reference = [sys.executable, "-m", "benchmark.run_transformers", model, beam_size]
+        rows = zip(clips, run(plain, clips).texts, run(reference, clips).texts)
+        differing = [row for row in rows if words(row[1]) != words(row[2])]
+        same = len(clips) - len(differing)
+        print(f"f32, beam {beam_size}: transformers' words on {same} of {len(clips)}")
+        for clip, ours, theirs in differing:
+            print(f"  {clip.path.name}\n    Pinna:        {ours}\n    transformers: {theirs}")
 
     usual = run(pinna(model, threads), clips).texts
     variants = {

@@ -60,7 +60,7 @@ class FfmpegSource final : public Source {
     const double stated = demuxer_.duration_is_stated() ? demuxer_.duration().value_or(0) : 0;
     if (!read_fault_.empty()) {
       warnings.push_back(concat("reading stopped at ", in_seconds(decoded_), ": ", read_fault_));
-    } else if (demuxer_.is_cut_wav()) {
+    } else if (demuxer_.is_cut_wav() || is_cut_flac()) {
       warnings.push_back(concat("the file is cut short at ", in_seconds(decoded_)));
     } else if (decoded_ < stated - kLengthTolerance) {
       warnings.push_back(concat("the file is cut short or damaged: ", in_seconds(decoded_), " of ",
@@ -78,6 +78,11 @@ class FfmpegSource final : public Source {
   }
 
  private:
+  // Each packet is a frame, and the decoder passes over the stump of one in silence.
+  [[nodiscard]] bool is_cut_flac() const {
+    return decoder_->codec_id == AV_CODEC_ID_FLAC && packet_gave_nothing_;
+  }
+
   void open_decoder() {
     const AVCodecParameters& parameters = *demuxer_.stream().codecpar;
     check_layout(demuxer_.name(), parameters.sample_rate, parameters.ch_layout.nb_channels);
@@ -116,13 +121,17 @@ class FfmpegSource final : public Source {
                      static_cast<double>(frame_->nb_samples) / frame_->sample_rate);
     silence_ = std::llround(gap * frame_->sample_rate);
     if (gap > 0 && decoded_ > 0 && !first_gap_) first_gap_ = decoded_;
+    packet_gave_nothing_ = false;
     return has_frame_ = true;
   }
 
   int send_packet() {
     const int status = demuxer_.read(*packet_);
-    if (status == 0)
-      return packet_->size > 0 ? avcodec_send_packet(decoder_.get(), packet_.get()) : 0;
+    if (status == 0) {
+      if (packet_->size == 0) return 0;
+      packet_gave_nothing_ = true;
+      return avcodec_send_packet(decoder_.get(), packet_.get());
+    }
     if (status != AVERROR_EOF) read_fault_ = ffmpeg_message(status);
     return avcodec_send_packet(decoder_.get(), nullptr);  // Drains the decoder.
   }
@@ -147,6 +156,7 @@ class FfmpegSource final : public Source {
   std::unique_ptr<Converter> to_float_;
   std::vector<float> interleaved_;
   bool has_frame_ = false;
+  bool packet_gave_nothing_ = false;
   GapFinder gaps_ = demuxer_.gap_finder();
   std::int64_t silence_ = 0;  // Samples that are still due before the frame.
   std::optional<double> first_gap_;

@@ -56,7 +56,8 @@ std::vector<Share> shares_of(const Excerpt& excerpt, Interval time) {
 
 Excerpt Excerpt::split(std::size_t first) {
   const auto cut = static_cast<std::int64_t>(first);
-  Excerpt rest{.track = track, .end = end, .window = {.options = window.options}};
+  Excerpt rest{
+      .track = track, .end = end, .window = {.speech_probability = window.speech_probability}};
   rest.window.samples.assign(window.samples.begin() + cut, window.samples.end());
   window.samples.resize(first);
 

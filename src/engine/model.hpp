@@ -35,6 +35,7 @@ struct WindowOptions {
 struct Window {
   std::vector<float> samples;
   std::vector<search::Interval> speech = {};  ///< Where it was detected; empty if that is unknown.
+  double speech_probability = 1;              ///< The mean over `speech`.
   WindowOptions options = {};
 };
 

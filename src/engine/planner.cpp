@@ -91,7 +91,8 @@ Excerpt Planner::cut() {
 
 Excerpt Planner::take(std::size_t count) {
   Excerpt excerpt{.begin = planned_};
-  auto& [samples, speech, options] = excerpt.window;
+  auto& [samples, speech, probability, options] = excerpt.window;
+  double speech_frames = 0;
   samples.reserve(count * vad::kFrameSamples);
   for (bool after_speech = false; count > 0; --count, frames_.pop_front()) {
     const Frame& frame = frames_.front();
@@ -102,7 +103,10 @@ Excerpt Planner::take(std::size_t count) {
     spans.back().length += std::ssize(frame.samples);
     if (frame.speech && !after_speech) speech.push_back({audio::seconds(std::ssize(samples))});
     samples.insert(samples.end(), frame.samples.begin(), frame.samples.end());
-    if (frame.speech) speech.back().end = audio::seconds(std::ssize(samples));
+    if (frame.speech) {
+      speech.back().end = audio::seconds(std::ssize(samples));
+      probability += (frame.probability - probability) / ++speech_frames;
+    }
     after_speech = frame.speech;
   }
   held_ -= samples.size();

@@ -18,6 +18,10 @@ constexpr double kTemperatureStep = 0.2;
 constexpr double kLeastMeanLogprob = -1;
 constexpr double kNoSpeech = 0.6;
 
+// Of the voice detector's mean probability.
+constexpr double kClearSpeech = 0.95;
+constexpr double kUnclearSpeech = 0.8;
+
 constexpr double kSureLanguage = 0.7;
 // The seconds that are given up to a loop that no pass gets out of. The rest is heard afresh.
 constexpr double kLostToLoop = 5;
@@ -94,13 +98,18 @@ std::vector<Fork> WhisperSearch::advance(std::span<const Answer> answers) {
   return {};
 }
 
+// Where the model doubts that there is speech, a clear verdict of the voice detector decides.
+// Otherwise the text does, as in the reference.
+bool WhisperSearch::is_silence(bool text_is_doubtful) const {
+  if (no_speech_ <= kNoSpeech) return false;
+  if (request_.speech.empty()) return text_is_doubtful;
+  return request_.speech_probability < (text_is_doubtful ? kClearSpeech : kUnclearSpeech);
+}
+
 void WhisperSearch::judge(Pass pass) {
   feeds_.clear();
   const bool doubtful = pass.loops || pass.mean_logprob < kLeastMeanLogprob;
-  log(LogLevel::debug, "PASS ", passes_, " dur ", request_.duration, " speech ",
-      request_.speech_after(0), " nospeech ", no_speech_, " mean ", pass.mean_logprob, " loops ",
-      pass.loops, " tokens ", pass.tokens.size());
-  if (request_.safeguards && doubtful && passes_ == 1 && no_speech_ > kNoSpeech) return;
+  if (request_.safeguards && passes_ == 1 && is_silence(doubtful)) return;
   if (passes_ == 1 ||
       std::pair(!pass.loops, pass.mean_logprob) > std::pair(!best_.loops, best_.mean_logprob)) {
     best_ = std::move(pass);

@@ -44,6 +44,7 @@ class WhisperSearch {
 
   void listen(const Answer& answer);
   void begin_pass();
+  [[nodiscard]] bool is_silence(bool text_is_doubtful) const;
   void judge(Pass pass);
 
   const WhisperRules& rules_;

@@ -76,7 +76,7 @@ TEST_P(SimulatedModel, GivesTheSameTextWithItsPartsApartAndAfterAMove) {
 TEST_P(SimulatedModel, GivesItsMemoryBackWhenUnloadedAndReloadsWhenNeeded) {
   const auto right = all_right();
   Transcriber transcriber(quick("sim:2"));
-  const Job busy = transcriber.submit(sample_audio(6));
+  const Job busy = transcriber.submit(sample_audio(6), {.safeguards = false});
   transcriber.unload(Part::encoder);
   EXPECT_NE(busy.get().text, "");
   for (int round = 0; round < 3; ++round) {

@@ -150,6 +150,17 @@ TEST_F(AudioFiles, AFileCutShortGivesItsStartAndAWarning) {
   }
 }
 
+TEST_F(AudioFiles, ACutIsNoticedInAFlacFileThatStatesNoLength) {
+  const std::string flac = convert("-f flac", "-");
+  expect_the_clean_sound(scratch_.write("whole.flac", flac));
+  const std::size_t frame = flac.find(flac.substr(flac.find("\xFF\xF8"), 4), flac.size() / 2);
+  for (const std::size_t stump : {9, 40}) {
+    EXPECT_THAT(decode(scratch_.write("cut.flac", flac.substr(0, frame + stump))).warnings,
+                Contains(HasSubstr("cut short")))
+        << stump;
+  }
+}
+
 TEST_F(AudioFiles, WhatIsNoAudioFailsWithItsCause) {
   const auto fails = [](const fs::path& path, ErrorCode code, const char* cause) {
     EXPECT_THAT([&] { return decode(path); }, fails_with(code, path, cause));

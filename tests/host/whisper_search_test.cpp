@@ -93,6 +93,21 @@ TEST(Safeguards, DropDoubtfulTextOnlyWhereTheModelHearsNoSpeech) {
   EXPECT_THAT(text_of(model.run({.timestamps = false})), ElementsAre(3));
 }
 
+TEST(Safeguards, LetAClearVerdictOfTheDetectorSettleTheModelsDoubt) {
+  const std::array<search::Interval, 1> speech{{{0, 2}}};
+  const auto hears = [&](const std::function<Odds(const Ids&)>& next, double no_speech,
+                         double probability) {
+    ScriptedWhisper model{next, {{kNoSpeech, no_speech}, {12, 1 - no_speech}}};
+    return !model.run({.timestamps = false, .speech = speech, .speech_probability = probability})
+                .segments.empty();
+  };
+  EXPECT_TRUE(hears(mumbling, 0.7, 0.98));
+  EXPECT_FALSE(hears(mumbling, 0.7, 0.9));
+  EXPECT_TRUE(hears(reciting({3}), 0.7, 0.9));
+  EXPECT_FALSE(hears(reciting({3}), 0.7, 0.7));
+  EXPECT_TRUE(hears(reciting({3}), 0.3, 0.7));
+}
+
 TEST(Safeguards, RetryDoubtfulTextAtSixTemperatures) {
   ScriptedWhisper model{mumbling};
   EXPECT_EQ(text_of(model.run({.timestamps = false})).size(), 6);

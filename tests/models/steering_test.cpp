@@ -8,8 +8,6 @@
 namespace pinna::test {
 namespace {
 
-using testing::HasSubstr;
-
 // The expected tokens are those of the tokenizers library.
 TEST(Steering, APromptIsTokenisedAsTheReferenceDoesAndStaysText) {
   const auto model = api::open_model(pull(kWhisper));
@@ -32,7 +30,7 @@ TEST(Steering, APromptSetsTheStyleHotwordsTheSpellingAndAListTheLanguage) {
           .transcribe(kSample,
                       {.prompt = "hello and good morning no capitals and no punctuation here"})
           .text,
-      HasSubstr("recognition this short"));
+      testing::StartsWith("hello and welcome"));
   const std::string steered =
       whisper.transcribe(kSample, {.hotwords = {"Komputer", "Zanzibar"}, .hotword_boost = 3}).text;
   EXPECT_THAT(steered, testing::ContainsRegex("[Kk]omputer"));

@@ -1,6 +1,7 @@
 #include "engine/speech_gate.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace pinna::engine {
 namespace {
@@ -26,15 +27,13 @@ void SpeechGate::push(Frame frame) {
 }
 
 std::optional<Frame> SpeechGate::pop() {
-  if (std::ssize(frames_) <= (finished_ ? 0 : kLongestPause + kLookBack)) return std::nullopt;
-  const auto next = std::ranges::find_if(frames_, &Frame::speech);
-  const std::int64_t until_speech =
-      next == frames_.end() ? kLongestPause + 1 : next - frames_.begin();
+  if (std::ssize(frames_) <= (finished_ ? 0 : kMargin + kLookBack)) return std::nullopt;
+  const bool speech_is_near =
+      std::ranges::any_of(frames_ | std::views::take(kMargin + 1), &Frame::speech);
   Frame frame = std::move(frames_.front());
   frames_.pop_front();
   since_speech_ = frame.speech ? 0 : since_speech_ + 1;
-  frame.kept = std::min(since_speech_, until_speech) <= kMargin ||
-               since_speech_ + until_speech <= kLongestPause + 1;
+  frame.kept = speech_is_near || since_speech_ <= kMargin;
   return frame;
 }
 

@@ -13,17 +13,16 @@ struct Frame {
   std::vector<float> samples;
   float probability = 1;  ///< Of speech.
   bool speech = false;
-  bool kept = true;  ///< Speech, its margin, or a short pause within it.
+  bool kept = true;  ///< Speech or its margin.
 
   [[nodiscard]] std::int64_t end() const { return begin + std::ssize(samples); }
 };
 
-/// Decides which frames are speech and which to keep, two seconds behind the newest.
+/// Decides which frames are speech and which to keep, a second behind the newest.
 class SpeechGate {
  public:
-  /// In frames: what is kept before and after speech, and the longest pause that is kept whole.
+  /// In frames: what is kept before and after speech, 0.4 s.
   static constexpr std::int64_t kMargin = 13;
-  static constexpr std::int64_t kLongestPause = 47;
 
   explicit SpeechGate(double threshold) : threshold_(threshold) {}
 
@@ -38,7 +37,7 @@ class SpeechGate {
   std::deque<Frame> frames_;
   std::int64_t run_ = 0;  // How many of the newest frames are likely enough to be part of speech.
   bool run_is_speech_ = false;
-  std::int64_t since_speech_ = kLongestPause + 1;
+  std::int64_t since_speech_ = kMargin + 1;
   bool finished_ = false;
 };
 

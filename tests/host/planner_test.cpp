@@ -75,7 +75,7 @@ TEST(Planner, TakesOutLongPausesClicksAndDoubtThatNeverBecomesSpeech) {
   const auto excerpts = plan_speech(runs({{100, 0},
                                           {5, 0.4F},
                                           {5, 1},
-                                          {47, 0},
+                                          {26, 0},
                                           {3, 1},
                                           {100, 0},
                                           {2, 1},
@@ -85,8 +85,8 @@ TEST(Planner, TakesOutLongPausesClicksAndDoubtThatNeverBecomesSpeech) {
                                           {10, 1}}));
   ASSERT_EQ(excerpts.size(), 1);
   EXPECT_THAT(excerpts[0].spans,
-              testing::ElementsAre(testing::FieldsAre(87 * kFrame, 86 * kFrame),
-                                   testing::FieldsAre(447 * kFrame, 23 * kFrame)));
+              testing::ElementsAre(testing::FieldsAre(87 * kFrame, 65 * kFrame),
+                                   testing::FieldsAre(426 * kFrame, 23 * kFrame)));
 }
 
 TEST(Planner, ForAnySpeechKeepsItAllWithItsMarginsInFullWindowsCutInPauses) {
@@ -122,12 +122,9 @@ TEST(Planner, ForAnySpeechKeepsItAllWithItsMarginsInFullWindowsCutInPauses) {
     }
     EXPECT_EQ(position, std::ssize(speech) * kFrame);
     for (std::int64_t frame = 0; frame < std::ssize(speech); ++frame) {
-      const auto speech_within = [&](std::int64_t reach) {
-        return std::count(speech.begin() + std::max<std::int64_t>(frame - reach, 0),
-                          speech.begin() + std::min(frame + reach + 1, std::ssize(speech)), 1) > 0;
-      };
-      ASSERT_TRUE(kept[frame] == 1 ? speech_within(24) : kept[frame] == 0 && !speech_within(13))
-          << frame;
+      const auto first = speech.begin() + std::max<std::int64_t>(frame - 13, 0);
+      const auto last = speech.begin() + std::min(frame + 14, std::ssize(speech));
+      ASSERT_EQ(kept[frame], *std::max_element(first, last)) << frame;
     }
   }
 }

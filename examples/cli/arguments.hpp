@@ -20,6 +20,7 @@ struct Arguments {
   std::vector<pinna::Format> formats{pinna::Format::txt};
   pinna::SubtitleOptions subtitles;
   std::filesystem::path output_dir;
+  bool timings = false;
   bool quiet = false;
   bool verbose = false;
 };

@@ -131,6 +131,7 @@ void add_output_options(CLI::App& app, Arguments& arguments) {
   app.add_option("--max-lines", arguments.subtitles.max_lines, "In a subtitle");
   app.add_option("--max-cue-seconds", arguments.subtitles.max_cue_seconds,
                  "The longest that a subtitle is shown");
+  app.add_flag("--timings", arguments.timings, "Print the time of each stage to standard error");
   auto* quiet = app.add_flag("-q,--quiet", arguments.quiet,
                              "Print only errors and warnings to standard error");
   app.add_flag("-v,--verbose", arguments.verbose, "Print details to standard error")

@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include <deque>
+#include <iomanip>
 #include <iostream>
+#include <sstream>
 
 #include "output.hpp"
 #include "run_progress.hpp"
@@ -12,6 +14,22 @@ namespace cli {
 namespace {
 
 constexpr std::chrono::milliseconds kRedraw{250};
+
+std::string describe(const pinna::Statistics& statistics) {
+  std::size_t windows = 0;
+  std::size_t steps = 0;
+  for (const auto& replica : statistics.replicas) {
+    windows += replica.windows;
+    for (const auto& [size, count] : replica.batch_sizes) steps += count;
+  }
+  const auto& [loading, reading, detecting, encoding, decoding] = statistics.seconds;
+  std::ostringstream text;
+  text << std::fixed << std::setprecision(2) << "loading " << loading << " s, encoding " << encoding
+       << " s (" << windows << " windows), decoding " << decoding << " s (" << steps
+       << " steps); beside them, reading " << reading << " s, detecting speech " << detecting
+       << " s";
+  return text.str();
+}
 
 class Run {
  public:
@@ -38,6 +56,7 @@ class Run {
       progress_.draw(console_);
       jobs.pop_front();
     }
+    if (arguments_.timings) console_.say(describe(transcriber_.statistics()));
     return succeeded;
   }
 

@@ -4,20 +4,37 @@ import argparse
 import os
 from pathlib import Path
 
-from . import accuracy, speed
+from . import accuracy, recordings, speed
 from .workloads import ROOT, read_manifest, sample_clips
 
 
 def main() -> None:
     data = ROOT.parent / "shared" / "data"
-    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    parser.add_argument("what", nargs="?", choices=["speed", "accuracy"], default="speed")
-    parser.add_argument("--model", default="openai/whisper-base")
+    jazz = data / "nonspeech/vibe_ace_jazz.ogg"
+    parser = argparse.ArgumentParser(
+        prog="scripts/bench",
+        description=__doc__,
+        epilog="scripts/bench kernels times the kernels alone.",
+    )
+    parser.add_argument(
+        "what", nargs="?", choices=["speed", "accuracy", "recordings"], default="speed"
+    )
+    parser.add_argument("--model", help="in place of whisper-base, and of the others for speed")
     parser.add_argument("--clips", type=Path, help="run as separate files")
     parser.add_argument("--long", type=Path, help="joined into ten minutes; run whole for accuracy")
-    parser.add_argument("--runs", type=int, default=3, help="the median is given")
+    parser.add_argument(
+        "--music",
+        type=Path,
+        default=jazz if jazz.exists() else None,
+        help="mixed into the recordings",
+    )
+    parser.add_argument("--runs", type=int, help="the median is given; 3, or 1 with --quick")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--quick", action="store_true", help="a fifth of the audio, small models")
+    parser.add_argument("--avx2", action="store_true", help="hold Pinna and faster-whisper to AVX2")
     options = parser.parse_args()
+    if options.what != "speed" and (options.runs or options.quick or options.avx2):
+        parser.error("--runs, --quick and --avx2 are for speed")
 
     clips, long = (
         read_manifest(given or usual) if given or usual.exists() else sample_clips()
@@ -27,9 +44,20 @@ def main() -> None:
         ]
     )
     if options.what == "speed":
-        speed.report(options.model, clips, long, options.runs, options.threads)
+        runs = options.runs or (1 if options.quick else 3)
+        speed.report(
+            options.model,
+            clips,
+            long,
+            runs=runs,
+            threads=options.threads,
+            quick=options.quick,
+            avx2=options.avx2,
+        )
+    elif options.what == "accuracy":
+        accuracy.report(options.model or speed.BASE, clips, long, options.threads)
     else:
-        accuracy.report(options.model, clips, long, options.threads)
+        recordings.report(options.model or speed.BASE, long, options.music, options.threads)
 
 
 main()

@@ -1,58 +1,94 @@
 """Times Pinna and its peers in alternation."""
 
-import importlib
 import re
-import site
 import statistics
 import subprocess
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
+from .peers import peer, versions
 from .process import PINNA, Run, pinna, run
 from .scoring import error_percent
-from .workloads import ROOT, Clip, joined
+from .workloads import Clip, joined
 
-PEERS = ROOT / ".deps/peers"
-
-
-def faster_whisper(folder: Path, threads: int) -> list[str]:
-    converted = ROOT / "build/peers/ctranslate2" / "--".join(folder.resolve().parts[-3:])
-    if not (converted / "preprocessor_config.json").exists():
-        site.addsitedir(str(next(PEERS.glob("lib/python*/site-packages"))))
-        converters = importlib.import_module("ctranslate2.converters")
-        extras = ["tokenizer.json", "preprocessor_config.json"]
-        converter = converters.TransformersConverter(str(folder), copy_files=extras)
-        converter.convert(str(converted), quantization="int8", force=True)
-    python = str(PEERS / "bin/python")
-    return [python, "-m", "benchmark.run_faster_whisper", str(converted), str(threads)]
+BASE = "openai/whisper-base"
+SMALL = "openai/whisper-small"
+WAV2VEC2 = "facebook/wav2vec2-base-960h"
 
 
-def report(model: str, clips: list[Clip], long: list[Clip], runs: int, threads: int) -> None:
-    folder = Path(subprocess.check_output([PINNA, "pull", model], text=True).strip())
-    commands = {
-        "Pinna": pinna(model, threads),
-        "faster-whisper": faster_whisper(folder, threads),
-    }
-    processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
-    print(f"{model}, {threads} threads of {processor}, median of {runs}\n")
-    print("| work | runtime | seconds | against Pinna | peak MB | WER % |")
-    print("| --- | --- | --- | --- | --- | --- |")
+@dataclass(frozen=True)
+class Contest:
+    work: str
+    model: str
+    inputs: list[Clip]
+    beam_size: int = 1
+
+    def commands(self, threads: int, avx2: bool) -> dict[str, list[str]]:
+        rivals = ["faster-whisper", "OpenVINO"] if "whisper" in self.model else ["ONNX Runtime"]
+        if avx2 or self.beam_size > 1:  # Only faster-whisper can be held to AVX2.
+            rivals = [name for name in rivals if name == "faster-whisper"]
+        limit = ["env", "PINNA_ISA=avx2", "CT2_FORCE_CPU_ISA=AVX2"] if avx2 else []
+        commands = {"Pinna": pinna(self.model, threads, "--beam-size", str(self.beam_size))}
+        commands |= {name: peer(name, self.model, threads, self.beam_size) for name in rivals}
+        return {name: limit + command for name, command in commands.items()}
+
+
+def contests(model: str | None, clips: list[Clip], recording: Clip, quick: bool) -> list[Contest]:
+    length = "two minutes" if quick else "ten minutes"
+    clips = clips[:10] if quick else clips
+    main = model or BASE
+    chosen = [
+        Contest(length, main, [recording]),
+        Contest(f"{len(clips)} clips", main, clips),
+        Contest("one clip", main, clips[:1]),
+    ]
+    if "whisper" in main and not quick:
+        chosen.append(Contest(f"{length}, beam 5", main, [recording], 5))
+    if not model:
+        chosen.append(Contest(f"{len(clips)} clips", WAV2VEC2, clips))
+    if not model and not quick:
+        chosen.append(Contest(length, SMALL, [recording]))
+    return chosen
+
+
+def compete(contest: Contest, commands: dict[str, list[str]], runs: int, warm_up: Clip) -> None:
+    for command in commands.values():  # Brings the files into the page cache.
+        run(command, [warm_up])
+    results: dict[str, list[Run]] = {name: [] for name in commands}
+    for _ in range(runs):
+        for name, command in commands.items():
+            results[name].append(run(command, contest.inputs))
+    times = {name: statistics.median(r.seconds for r in results[name]) for name in commands}
+    for name, seconds in times.items():
+        peak = max(result.peak_megabytes for result in results[name])
+        wer = error_percent(contest.inputs, results[name][0].texts)
+        figures = f"{seconds:.1f} | {seconds / times['Pinna']:.2f} | {peak:.0f} | {wer:.1f}"
+        print(f"| {contest.work} | {Path(contest.model).name} | {name} | {figures} |", flush=True)
+
+
+def report(
+    model: str | None,
+    clips: list[Clip],
+    long: list[Clip],
+    *,
+    runs: int,
+    threads: int,
+    quick: bool,
+    avx2: bool,
+) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        workloads = {
-            "ten minutes": [joined(long, 600, Path(scratch, "long.wav"))],
-            f"{len(clips)} clips": clips,
-            "one clip": clips[:1],
-        }
-        for command in commands.values():  # Brings the files into the page cache.
-            run(command, clips[:1])
-        for work, inputs in workloads.items():
-            results: dict[str, list[Run]] = {name: [] for name in commands}
-            for _ in range(runs):
-                for name, command in commands.items():
-                    results[name].append(run(command, inputs))
-            times = {name: statistics.median(r.seconds for r in results[name]) for name in commands}
-            for name, seconds in times.items():
-                peak = max(result.peak_megabytes for result in results[name])
-                wer = error_percent(inputs, results[name][0].texts)
-                figures = f"{seconds:.1f} | {seconds / times['Pinna']:.2f} | {peak:.0f} | {wer:.1f}"
-                print(f"| {work} | {name} | {figures} |", flush=True)
+        recording = joined(long, 120 if quick else 600, Path(scratch, "long.wav"))
+        plan = [
+            (each, each.commands(threads, avx2))
+            for each in contests(model, clips, recording, quick)
+        ]
+        machine = Path("/proc/cpuinfo").read_text()
+        processor = re.findall(r"model name\s*: (.*)", machine)[0]
+        vectors = "AVX-512 VNNI" if "avx512_vnni" in machine and not avx2 else "AVX2 at most"
+        print(f"{threads} threads of {processor} ({vectors}), median of {runs}")
+        print(f"{subprocess.check_output([PINNA, '--version'], text=True).strip()}, {versions()}\n")
+        print("| work | model | runtime | seconds | against Pinna | peak MB | WER % |")
+        print("| --- | --- | --- | --- | --- | --- | --- |")
+        for contest, commands in plan:
+            compete(contest, commands, runs, clips[0])

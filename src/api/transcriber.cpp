@@ -92,7 +92,7 @@ ModelOptions Transcriber::options() const {
 }
 
 Statistics Transcriber::statistics() const {
-  Statistics statistics;
+  Statistics statistics{.seconds = state_->scheduler.seconds()};
   for (const auto& [replica, devices] : state_->scheduler.reports()) {
     statistics.replicas.push_back(replica);
     for (const Device& device : devices) {

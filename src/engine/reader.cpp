@@ -10,8 +10,9 @@ namespace {
 
 class Reading {
  public:
-  Reading(WorkQueue& queue, const WindowLimits& limits, std::shared_ptr<Recording> recording)
-      : queue_(queue), limits_(limits), recording_(std::move(recording)) {}
+  Reading(WorkQueue& queue, const WindowLimits& limits, StageClock& clock,
+          std::shared_ptr<Recording> recording)
+      : queue_(queue), limits_(limits), clock_(clock), recording_(std::move(recording)) {}
 
   void read(audio::Source& source) {
     recording_->expect_duration(source.expected_duration());
@@ -19,16 +20,16 @@ class Reading {
     std::int64_t samples = 0;
     for (bool more = true; more;) {
       if (recording_->ended()) return;
-      more = source.read(tracks);
+      more = clock_.time(&StageSeconds::reading, [&] { return source.read(tracks); });
       if (cutters_.size() < tracks.size()) open_tracks(tracks.size());
       samples += tracks.empty() ? 0 : std::ssize(tracks.front());
       for (std::size_t track = 0; track < tracks.size(); ++track) {
-        hand_on(track, cutters_[track].push(tracks[track]));
+        hand_on(track, [&] { return cutters_[track].push(tracks[track]); });
         tracks[track].clear();
       }
     }
     for (std::size_t track = 0; track < cutters_.size(); ++track) {
-      hand_on(track, cutters_[track].finish());
+      hand_on(track, [&] { return cutters_[track].finish(); });
     }
     recording_->finish_reading(samples, source.warnings());
   }
@@ -41,8 +42,9 @@ class Reading {
     recording_->expect_tracks(count);
   }
 
-  void hand_on(std::size_t track, std::vector<Excerpt> excerpts) {
-    for (Excerpt& excerpt : excerpts) {
+  template <class Cut>
+  void hand_on(std::size_t track, const Cut& cut) {
+    for (Excerpt& excerpt : clock_.time(&StageSeconds::detecting, cut)) {
       excerpt.track = track;
       if (may_hold_speech(excerpt.window.samples, limits_)) {
         queue_.push(std::make_unique<Ticket>(
@@ -55,6 +57,7 @@ class Reading {
 
   WorkQueue& queue_;
   WindowLimits limits_;
+  StageClock& clock_;
   std::shared_ptr<Recording> recording_;
   std::deque<TrackCutter> cutters_;
   std::size_t windows_ = 0;
@@ -62,12 +65,14 @@ class Reading {
 
 }  // namespace
 
-void read_submissions(WorkQueue& queue, const WindowLimits& limits) {
+void read_submissions(WorkQueue& queue, const WindowLimits& limits, StageClock& clock) {
   while (const auto submission = queue.next_submission()) {
     Recording& recording = *submission->recording;
     try {
-      const auto source = submission->open([&] { return recording.ended(); });
-      Reading(queue, limits, submission->recording).read(*source);
+      const auto source = clock.time(&StageSeconds::reading, [&] {
+        return submission->open([&] { return recording.ended(); });
+      });
+      Reading(queue, limits, clock, submission->recording).read(*source);
     } catch (...) {
       recording.fail(current_error());
     }

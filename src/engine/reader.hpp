@@ -1,11 +1,12 @@
 #pragma once
 
 #include "engine/model.hpp"
+#include "engine/stage_clock.hpp"
 #include "engine/work_queue.hpp"
 
 namespace pinna::engine {
 
 /// Decodes the submitted recordings in turn and queues their windows, until the queue closes.
-void read_submissions(WorkQueue& queue, const WindowLimits& limits);
+void read_submissions(WorkQueue& queue, const WindowLimits& limits, StageClock& clock);
 
 }  // namespace pinna::engine

@@ -16,7 +16,7 @@ Scheduler::Scheduler(const Model& model, const std::vector<RunnerFactory>& facto
       loads[i] = start_worker(i, factories[i], batch_size);
     }
     for (auto& load : loads) load.get();
-    threads_.emplace_back([this] { read_submissions(*queue_, model_.window_limits()); });
+    threads_.emplace_back([this] { read_submissions(*queue_, model_.window_limits(), clock_); });
   } catch (...) {
     stop();
     throw;
@@ -41,14 +41,15 @@ std::future<void> Scheduler::start_worker(std::size_t index, RunnerFactory facto
       [this, index, batch_size, make = std::move(factory), loaded = std::move(promise)]() mutable {
         std::unique_ptr<Runner> runner;
         try {
-          runner = make();
+          runner = clock_.time(&StageSeconds::loading, make);
         } catch (...) {
           loaded.set_exception(std::current_exception());
           return;
         }
         links_[index].note_placement(*runner);
         loaded.set_value();
-        Worker(*queue_, index, links_[index], *runner, model_.window_limits(), batch_size).run();
+        Worker(*queue_, index, links_[index], clock_, *runner, model_.window_limits(), batch_size)
+            .run();
       });
   return load;
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/model.hpp"
+#include "engine/stage_clock.hpp"
 #include "engine/work_queue.hpp"
 #include "engine/worker_link.hpp"
 
@@ -30,12 +31,14 @@ class Scheduler {
   void with_each_runner(const std::function<void(Runner&)>& command);
 
   [[nodiscard]] std::vector<WorkerReport> reports() const;
+  [[nodiscard]] StageSeconds seconds() const { return clock_.totals(); }
 
  private:
   std::future<void> start_worker(std::size_t index, RunnerFactory factory, std::size_t batch_size);
   void stop();
 
   const Model& model_;
+  StageClock clock_;
   std::shared_ptr<WorkQueue> queue_;
   std::vector<WorkerLink> links_;
   std::vector<std::jthread> threads_;

@@ -61,7 +61,8 @@ void Worker::drop_ended() {
 
 void Worker::prepare(std::size_t beam_size) {
   try {
-    rows_that_fit_ = runner_.prepare(batch_size_, beam_size);
+    rows_that_fit_ = clock_.time(&StageSeconds::loading,
+                                 [&] { return runner_.prepare(batch_size_, beam_size); });
     beam_size_ = beam_size;
   } catch (...) {
     in_flight_ = queue_.take(index_, 1, 0);  // It counts as that window's failure.
@@ -87,12 +88,12 @@ bool Worker::admit() {
   for (const auto& ticket : std::span(in_flight_).subspan(holding))
     windows.push_back(&ticket->excerpt.window);
   if (windows.empty()) return false;
-  runner_.admit(windows);
+  clock_.time(&StageSeconds::encoding, [&] { runner_.admit(windows); });
   return true;
 }
 
 void Worker::step() {
-  StepReport report = runner_.step();
+  StepReport report = clock_.time(&StageSeconds::decoding, [&] { return runner_.step(); });
   link_.note_step(in_flight_.size(), report.finished.size());
   for (auto& [window, language] : report.languages) {
     (*find(window))->recording->set_language(std::move(language));

@@ -5,6 +5,7 @@
 
 #include "engine/batch_limit.hpp"
 #include "engine/model.hpp"
+#include "engine/stage_clock.hpp"
 #include "engine/work_queue.hpp"
 #include "engine/worker_link.hpp"
 
@@ -14,11 +15,12 @@ namespace pinna::engine {
 /// by the time it is handed to its recording.
 class Worker {
  public:
-  Worker(WorkQueue& queue, std::size_t index, WorkerLink& link, Runner& runner, WindowLimits limits,
-         std::size_t batch_size)
+  Worker(WorkQueue& queue, std::size_t index, WorkerLink& link, StageClock& clock, Runner& runner,
+         WindowLimits limits, std::size_t batch_size)
       : queue_(queue),
         index_(index),
         link_(link),
+        clock_(clock),
         runner_(runner),
         limits_(limits),
         batch_size_(batch_size),
@@ -42,6 +44,7 @@ class Worker {
   WorkQueue& queue_;
   std::size_t index_;
   WorkerLink& link_;
+  StageClock& clock_;
   Runner& runner_;
   WindowLimits limits_;
   std::size_t batch_size_;

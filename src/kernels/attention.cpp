@@ -8,150 +8,233 @@
 #define HWY_TARGET_INCLUDE "kernels/attention.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/tile-inl.hpp"
+#include "kernels/packed_head-inl.hpp"
+
+// Both products are made in 8 bits, with a query in each lane, so that the softmax needs no step
+// across lanes.
 
 HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
 namespace {
 
-constexpr std::size_t kQueryBlock = 96;
-constexpr std::size_t kKeyBlock = 256;
-constexpr float kLowest = -1e30F;
+// Weights are rounded against the largest of such a block, so that a long, low tail is not lost
+// beside a peak elsewhere.
+constexpr std::size_t kKeyBlock = 128;
+constexpr std::size_t kQueriesPerTask = 64;
+// A block whose largest weight is this many powers of two below the largest so far is passed over.
+constexpr float kNegligible = 17;
 
-// One head's keys, transposed, and its values, as the right-hand sides of two products.
-struct PackedHead {
-  std::size_t length;
-  std::size_t size;
-  float* keys;    // [panel of positions][dimension][position]
-  float* values;  // [panel of dimensions][position][dimension]
+using Lanes = std::array<Floats, kTileVectors>;  // A value for each query of a tile.
 
-  static std::size_t key_floats(std::size_t length, std::size_t size) {
-    return round_up(length, kWidestTile) * size;
-  }
-  static std::size_t floats(std::size_t length, std::size_t size) {
-    return key_floats(length, size) + (length * round_up(size, kWidestTile));
-  }
+// Rows of signed bytes. Each step takes a quad, and another one `half` further on.
+struct SignedRows {
+  const std::int8_t* bytes;
+  std::size_t row_stride;
+  std::size_t half;
+  std::size_t step_stride;
 };
 
-void pack(const float* keys, const float* values, std::size_t stride, const PackedHead& head) {
-  const std::size_t key_panel = head.size * kPanelColumns;
-  std::fill(head.keys + (head.length / kPanelColumns * key_panel), head.values, 0.0F);
-  for (std::size_t t = 0; t < head.length; ++t, keys += stride, values += stride) {
-    float* key = head.keys + column_offset(t, key_panel);
-    for (std::size_t d = 0; d < head.size; ++d) key[d * kPanelColumns] = keys[d];
-    for (std::size_t d = 0; d < round_up(head.size, kTileColumns); d += kLanes) {
-      hn::Store(d < head.size ? load(values + d, head.size - d) : hn::Zero(kF), kF,
-                head.values + column_offset(d, head.length * kPanelColumns) + (t * kPanelColumns));
-    }
-  }
-}
-
+// `columns` is [step][low or high][query], each a quad of unsigned bytes.
 template <std::size_t Rows>
-HWY_NOINLINE void score(const float* queries, std::size_t stride, const PackedHead& head,
-                        std::size_t first_key, std::size_t keys, float* scores) {
-  const std::size_t panel = head.size * kPanelColumns;
-  for (std::size_t key = 0; key < keys; key += kTileColumns) {
-    Tile<Floats, Rows> sums{};
-    multiply_floats<Rows>(queries, stride, head.keys + column_offset(first_key + key, panel), panel,
-                          head.size, sums);
+HWY_INLINE void multiply_bytes(SignedRows rows, const std::int32_t* columns, std::size_t steps,
+                               Tile<Ints, Rows>& sums) {
+  const auto quads = [&](std::size_t at) HWY_ATTR {
+    return hn::BitCast(UnsignedByteTag(), hn::Load(kI, columns + at));
+  };
+  for (; steps > 0; --steps, rows.bytes += rows.step_stride, columns += 2 * kTileColumns) {
     PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
+      const Signed low = splat_quad(rows.bytes + (r * rows.row_stride));
+      const Signed high = splat_quad(rows.bytes + (r * rows.row_stride) + rows.half);
       PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
-        hn::Store(sums[r][v], kF, scores + (r * kKeyBlock) + key + (v * kLanes));
+        sums[r][v] = add_products(sums[r][v], quads(v * kLanes), low,
+                                  quads(kTileColumns + (v * kLanes)), high);
       }
     }
   }
 }
 
-// Turns a row of scores into weights. Returns the factor by which earlier weights have shrunk.
-HWY_INLINE float weigh(float* scores, std::size_t keys, float scale, float& highest, float& total) {
-  const std::size_t padded = round_up(keys, kLanes);
-  std::fill(scores + keys, scores + padded, kLowest);
-  const float new_highest = std::max(highest, maximum(scores, padded) * scale);
-  const float shrink = hn::GetLane(exp2(splat(highest - new_highest)));
-  total = (total * shrink) + hn::ReduceSum(kF, exponentiate(scores, padded, scale, new_highest));
-  highest = new_highest;
-  return shrink;
-}
+// One tile of queries on its way through the blocks of keys. All arrays have a column for each.
+class QueryTile {
+ public:
+  static std::size_t floats(std::size_t depth) {
+    return (kKeyBlock + (kKeyBlock / kQuad) + depth) * kTileColumns;
+  }
 
-template <std::size_t Rows>
-HWY_NOINLINE void add_values(const float* weights, const std::array<float, Rows>& shrink,
-                             const PackedHead& head, std::size_t first_key, std::size_t keys,
-                             float* weighted, std::size_t stride) {
-  const std::size_t panel = head.length * kPanelColumns;
-  for (std::size_t d = 0; d < head.size; d += kTileColumns) {
-    Tile<Floats, Rows> sums{};
-    multiply_floats<Rows>(weights, kKeyBlock,
-                          head.values + column_offset(d, panel) + (first_key * kPanelColumns),
-                          panel, keys, sums);
-    PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
-      PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
-        float* at = weighted + (r * stride) + d + (v * kLanes);
-        hn::Store(hn::MulAdd(hn::Load(kF, at), splat(shrink[r]), sums[r][v]), kF, at);
+  QueryTile(const PackedHead& head, std::size_t first_query, float* scratch)
+      : head_(head),
+        steps_(head.query_steps + first_query),
+        queries_(head.query_tile(first_query)),
+        weights_(reinterpret_cast<std::int32_t*>(scratch)),
+        scores_(scratch + (kKeyBlock / kQuad * kTileColumns)),
+        weighted_(scores_ + (kKeyBlock * kTileColumns)) {
+    highest_.fill(splat(kLowest));
+    total_.fill(hn::Zero(kF));
+    std::fill_n(weighted_, head.size * kTileColumns, 0.0F);
+  }
+
+  void attend(std::size_t first_key, std::size_t keys) {
+    const Lanes peak = score(first_key, keys);
+    Floats closest = splat(kLowest);
+    for (std::size_t v = 0; v < kTileVectors; ++v)
+      closest = hn::Max(closest, hn::Sub(peak[v], highest_[v]));
+    if (hn::AllTrue(kF, hn::Lt(closest, splat(-kNegligible)))) return;
+
+    Lanes shrink;
+    Lanes share;
+    for (std::size_t v = 0; v < kTileVectors; ++v) {
+      const Floats highest = hn::Max(highest_[v], peak[v]);
+      shrink[v] = exp2(hn::Sub(highest_[v], highest));
+      share[v] = exp2(hn::Sub(peak[v], highest));
+      total_[v] =
+          hn::MulAdd(total_[v], shrink[v], hn::Mul(weigh(v * kLanes, keys, peak[v]), share[v]));
+      highest_[v] = highest;
+    }
+    add_values(first_key, keys, shrink, share);
+  }
+
+  void write(float* rows, std::size_t stride, std::size_t count) {
+    for (std::size_t query = 0; query < count; ++query) {  // The rows lie far apart.
+      for (std::size_t d = 0; d < head_.size; d += 64 / sizeof(float))
+        __builtin_prefetch(rows + (query * stride) + d, 1);
+    }
+    for (std::size_t v = 0; v < kTileVectors; ++v) {
+      const Floats inverse = hn::Div(splat(1), total_[v]);
+      for (std::size_t d = 0; d < head_.size; ++d) {
+        float* at = weighted_ + (d * kTileColumns) + (v * kLanes);
+        hn::Store(hn::MulAdd(hn::Mul(hn::Load(kF, at), inverse), splat(head_.value_steps[d]),
+                             splat(head_.value_mean[d])),
+                  kF, at);
       }
     }
-  }
-}
-
-void attend_block(const float* queries, std::size_t query_stride, std::size_t rows,
-                  const PackedHead& head, float* scratch, float* output,
-                  std::size_t output_stride) {
-  const float scale = kLog2E / std::sqrt(static_cast<float>(head.size));
-  const std::size_t stride = round_up(head.size, kWidestTile);
-  float* scores = scratch;
-  float* near_queries = scores + (kFloatTileRows * kKeyBlock);
-  // The softmax is carried across blocks of keys in these three.
-  float* weighted = near_queries + (kQueryBlock * stride);
-  std::array<float, kQueryBlock> total{};
-  std::array<float, kQueryBlock> highest{};
-  highest.fill(kLowest);
-  std::fill_n(weighted, rows * stride, 0.0F);
-  for (std::size_t r = 0; r < rows; ++r) {
-    std::copy_n(queries + (r * query_stride), head.size, near_queries + (r * stride));
+    for (std::size_t query = 0; query < count; ++query, rows += stride) {
+      for (std::size_t d = 0; d < head_.size; ++d) rows[d] = weighted_[(d * kTileColumns) + query];
+    }
   }
 
-  for (std::size_t first_key = 0; first_key < head.length; first_key += kKeyBlock) {
-    const std::size_t keys = std::min(kKeyBlock, head.length - first_key);
-    for_row_tiles<kFloatTileRows>(0, rows, [&](auto height, std::size_t row) HWY_ATTR {
-      score<height>(near_queries + (row * stride), stride, head, first_key, keys, scores);
-      std::array<float, height> shrink{};
-      for (std::size_t r = 0; r < height; ++r) {
-        shrink[r] = weigh(scores + (r * kKeyBlock), keys, scale, highest[row + r], total[row + r]);
+ private:
+  // Returns the highest scores.
+  HWY_NOINLINE Lanes score(std::size_t first_key, std::size_t keys) const {
+    const PackedHead head = head_;
+    Lanes peak;
+    peak.fill(splat(kLowest));
+    for_row_tiles<kIntTileRows>(
+        first_key, first_key + keys, [&](auto height, std::size_t key) HWY_ATTR {
+          constexpr std::size_t kRows = height;
+          Tile<Ints, kRows> sums;
+          PINNA_UNROLL for (std::size_t r = 0; r < kRows; ++r) sums[r].fill(
+              hn::Set(kI, head.key_offsets[key + r]));
+          multiply_bytes<kRows>({head.keys + (key * head.depth), head.depth, head.depth / 2, kQuad},
+                                queries_, head.depth / kQuad / 2, sums);
+          float* scores = scores_ + ((key - first_key) * kTileColumns);
+          PINNA_UNROLL for (std::size_t r = 0; r < kRows; ++r) {
+            PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
+              const Floats product =
+                  hn::Mul(hn::ConvertTo(kF, sums[r][v]), hn::Load(kF, steps_ + (v * kLanes)));
+              const Floats value = hn::MulAdd(product, splat(head.key_steps[key + r]),
+                                              splat(head.key_biases[key + r]));
+              hn::Store(value, kF, scores + (r * kTileColumns) + (v * kLanes));
+              peak[v] = hn::Max(peak[v], value);
+            }
+          }
+        });
+    return peak;
+  }
+
+  // Turns scores into bytes, 254 at the peak. Returns their sum before rounding.
+  HWY_NOINLINE Floats weigh(std::size_t column, std::size_t keys, Floats peak) const {
+    const float* scores = scores_ + column;
+    std::int32_t* weights = weights_ + column;
+    std::array<Floats, kQuad> sums{};
+    for (; keys > 0; keys -= kQuad, scores += kQuad * kTileColumns, weights += kTileColumns) {
+      const Ints bytes = interleave_bytes([&](std::size_t i) HWY_ATTR {
+        const Floats weight = byte_exp2(hn::Sub(hn::Load(kF, scores + (i * kTileColumns)), peak));
+        sums[i] = hn::Add(sums[i], weight);
+        return nearest_int(weight);
+      });
+      hn::Store(bytes, kI, weights);
+    }
+    return hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3]));
+  }
+
+  // 254 * 2^x for x <= 0, to 0.2% of itself, which is as good as a byte.
+  static HWY_INLINE Floats byte_exp2(Floats x) {
+    const Floats magic = splat(0x1.8p23F);  // Adding it leaves the nearest integer in the low bits.
+    x = hn::Max(x, splat(-40));
+    const Floats shifted = hn::Add(x, magic);
+    const Floats fraction = hn::Sub(x, hn::Sub(shifted, magic));
+    const Floats power =
+        polynomial(fraction, 254 * 0.23842894F, 254 * 0.70344801F, 254 * 1.00044314F);
+    return hn::BitCast(
+        kF, hn::Add(hn::BitCast(kI, power), hn::ShiftLeft<23>(hn::BitCast(kI, shifted))));
+  }
+
+  HWY_NOINLINE void add_values(std::size_t first_key, std::size_t keys, const Lanes& shrink,
+                               const Lanes& share) const {
+    const std::size_t depth = head_.depth;
+    const std::int8_t* values = head_.values + (first_key * depth);
+    for_row_tiles<kIntTileRows>(0, head_.size, [&](auto height, std::size_t d) HWY_ATTR {
+      constexpr std::size_t kRows = height;
+      Tile<Ints, kRows> sums{};
+      multiply_bytes<kRows>({values + (d * kQuad), kQuad, kQuad * depth, kKeyStep * depth},
+                            weights_, keys / kKeyStep, sums);
+      float* weighted = weighted_ + (d * kTileColumns);
+      PINNA_UNROLL for (std::size_t r = 0; r < kRows; ++r) {
+        PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
+          float* at = weighted + (r * kTileColumns) + (v * kLanes);
+          hn::Store(hn::MulAdd(hn::ConvertTo(kF, sums[r][v]), share[v],
+                               hn::Mul(hn::Load(kF, at), shrink[v])),
+                    kF, at);
+        }
       }
-      add_values<height>(scores, shrink, head, first_key, keys, weighted + (row * stride), stride);
     });
   }
-  for (std::size_t r = 0; r < rows; ++r) {
-    const Floats share = splat(1 / total[r]);
-    for (std::size_t d = 0; d < head.size; d += kLanes) {
-      store(hn::Mul(hn::Load(kF, weighted + (r * stride) + d), share),
-            output + (r * output_stride) + d, head.size - d);
-    }
+
+  const PackedHead& head_;
+  const float* steps_;
+  const std::int32_t* queries_;
+  std::int32_t* weights_;
+  float* scores_;
+  float* weighted_;  // This and the next two carry the softmax across blocks.
+  Lanes highest_;
+  Lanes total_;
+};
+
+// The queries' own block comes first: it often holds their peak, beside which others are
+// negligible.
+HWY_NOINLINE void attend_tile(const PackedHead& head, std::size_t width, std::size_t first,
+                              float* scratch, float* output) {
+  const std::size_t count = std::min(kTileColumns, head.length - first);
+  QueryTile tile(head, first, scratch);
+  const std::size_t blocks = divide_up(head.padded, kKeyBlock);
+  for (std::size_t i = 0; i < blocks; ++i) {
+    const std::size_t key = ((first / kKeyBlock) + i) % blocks * kKeyBlock;
+    tile.attend(key, std::min(kKeyBlock, head.padded - key));
   }
+  tile.write(output + (first * width), width, count);
 }
 
 void attend(Cpu& cpu, const float* qkv, std::size_t length, Heads heads, float* output) {
-  const std::size_t width = heads.width();
   const std::size_t head_floats = PackedHead::floats(length, heads.size);
   float* packed = cpu.shared_scratch(heads.count * head_floats);
   const auto head_at = [&](std::size_t h) {
-    float* keys = packed + (h * head_floats);
-    return PackedHead{length, heads.size, keys, keys + PackedHead::key_floats(length, heads.size)};
+    return PackedHead(length, heads.size, packed + (h * head_floats));
   };
-  cpu.parallel(heads.count, [&](std::size_t h, std::size_t /*thread*/) {
-    const float* queries = qkv + (h * heads.size);
-    pack(queries + width, queries + (2 * width), 3 * width, head_at(h));
+  const std::size_t scratch_floats =
+      std::max(packing_floats(head_at(0)), QueryTile::floats(head_at(0).depth));
+  cpu.parallel(heads.count, [&](std::size_t h, std::size_t thread) {
+    pack_head(head_at(h), qkv + (h * heads.size), heads.width(),
+              cpu.scratch(thread, scratch_floats));
   });
 
-  const std::size_t blocks = divide_up(length, kQueryBlock);
-  const std::size_t scratch_floats =
-      (kFloatTileRows * kKeyBlock) + (2 * kQueryBlock * round_up(heads.size, kWidestTile));
+  const std::size_t blocks = divide_up(length, kQueriesPerTask);
   cpu.parallel(heads.count * blocks, [&](std::size_t task, std::size_t thread) {
     const std::size_t h = task / blocks;
-    const std::size_t row = task % blocks * kQueryBlock;
-    attend_block(qkv + (row * 3 * width) + (h * heads.size), 3 * width,
-                 std::min(kQueryBlock, length - row), head_at(h),
-                 cpu.scratch(thread, scratch_floats), output + (row * width) + (h * heads.size),
-                 width);
+    const std::size_t begin = task % blocks * kQueriesPerTask;
+    for (std::size_t first = begin; first < std::min(length, begin + kQueriesPerTask);
+         first += kTileColumns) {
+      attend_tile(head_at(h), heads.width(), first, cpu.scratch(thread, scratch_floats),
+                  output + (h * heads.size));
+    }
   });
 }
 

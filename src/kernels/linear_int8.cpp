@@ -16,34 +16,7 @@ HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
 namespace {
 
-constexpr std::size_t kQuad = 4;  // The bytes that meet in one 32-bit lane.
 constexpr std::size_t kQuadRow = kQuad * kPanelColumns;
-constexpr std::size_t kIntTileRows = kLanes == 16 ? 6 : 3;
-
-using Weights = hn::Vec<ByteTag>;
-using InputTag = hn::RebindToUnsigned<ByteTag>;
-using Inputs = hn::Vec<InputTag>;
-
-HWY_INLINE Inputs splat_quad(const std::uint8_t* bytes) {
-  std::int32_t quad = 0;
-  std::memcpy(&quad, bytes, kQuad);
-  return hn::BitCast(InputTag(), hn::Set(kI, quad));
-}
-
-// Adds the eight products of each lane to its sum.
-HWY_INLINE Ints add_products(Ints sum, Inputs low, Weights low_weights, Inputs high,
-                             Weights high_weights) {
-#if HWY_TARGET == HWY_AVX3
-  // Highway compiles this target without VNNI, which `available_isas` checks for.
-  asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(low.raw), "v"(low_weights.raw));
-  asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(high.raw), "v"(high_weights.raw));
-  return sum;
-#else
-  const auto fours = hn::Add(hn::SatWidenMulPairwiseAdd(ShortTag(), low, low_weights),
-                             hn::SatWidenMulPairwiseAdd(ShortTag(), high, high_weights));
-  return hn::Add(sum, hn::WidenMulPairwiseAdd(kI, fours, hn::Set(ShortTag(), 1)));
-#endif
-}
 
 template <std::size_t Rows>
 HWY_INLINE Tile<Floats, Rows> multiply_tile(const Int8Weights& weights, std::size_t column,
@@ -54,8 +27,8 @@ HWY_INLINE Tile<Floats, Rows> multiply_tile(const Int8Weights& weights, std::siz
   Tile<Ints, Rows> sums{};
   for (std::size_t k = 0; k < depth / 2; k += kQuad, quads += 2 * kQuadRow) {
     PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
-      const Inputs low = splat_quad(inputs + (r * depth) + k);
-      const Inputs high = splat_quad(inputs + (r * depth) + (depth / 2) + k);
+      const Unsigned low = splat_quad(inputs + (r * depth) + k);
+      const Unsigned high = splat_quad(inputs + (r * depth) + (depth / 2) + k);
       PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
         const std::int8_t* at = quads + (column_offset(v * kLanes, panel_quads) * kQuad);
         sums[r][v] = add_products(sums[r][v], low, hn::Load(ByteTag(), at), high,

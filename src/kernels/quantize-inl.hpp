@@ -8,14 +8,11 @@
 
 #include <algorithm>
 
+#include "kernels/bytes-inl.hpp"
 #include "kernels/rotation.hpp"
-#include "kernels/tile-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
-
-using ByteTag = hn::Repartition<std::int8_t, FloatTag>;
-using ShortTag = hn::Repartition<std::int16_t, FloatTag>;
 
 /// The Hadamard stages that lie within one vector.
 template <std::size_t Stride = 1>
@@ -40,8 +37,9 @@ HWY_INLINE Floats butterflies_within(Floats values) {
 }
 
 /// Rotates one block, and raises `largest` to its largest magnitudes. `out` may be `in`.
+template <std::size_t Block>
 HWY_INLINE void rotate_block(const float* in, float* out, Floats& largest) {
-  constexpr std::size_t kVectors = kRotationBlock / kLanes;
+  constexpr std::size_t kVectors = Block / kLanes;
   std::array<Floats, kVectors> block;
   PINNA_UNROLL for (std::size_t v = 0; v < kVectors; ++v) {
     const Floats signs = hn::Load(kF, kRotationSigns.data() + (v * kLanes));
@@ -62,16 +60,17 @@ HWY_INLINE void rotate_block(const float* in, float* out, Floats& largest) {
 }
 
 /// Rotates `width` values, padded with zeros to whole blocks. Returns the largest magnitude.
+template <std::size_t Block>
 HWY_INLINE float rotate_row(const float* in, std::size_t width, float* out) {
   Floats largest = hn::Zero(kF);
-  for (std::size_t i = 0; i < width; i += kRotationBlock) {
+  for (std::size_t i = 0; i < width; i += Block) {
     const float* block = in + i;
-    if (width - i < kRotationBlock) {
+    if (width - i < Block) {
       if (in != out) std::copy(block, in + width, out + i);
-      std::fill(out + width, out + i + kRotationBlock, 0.0F);
+      std::fill(out + width, out + i + Block, 0.0F);
       block = out + i;
     }
-    rotate_block(block, out + i, largest);
+    rotate_block<Block>(block, out + i, largest);
   }
   return hn::ReduceMax(kF, largest);
 }
@@ -79,7 +78,7 @@ HWY_INLINE float rotate_row(const float* in, std::size_t width, float* out) {
 /// The next 4 * kLanes values, times `factor`, as the nearest signed bytes.
 HWY_INLINE hn::Vec<ByteTag> to_bytes(const float* values, Floats factor) {
   const auto round = [&](std::size_t v) HWY_ATTR {
-    return hn::NearestInt(hn::Mul(hn::LoadU(kF, values + (v * kLanes)), factor));
+    return nearest_int(hn::Mul(hn::LoadU(kF, values + (v * kLanes)), factor));
   };
   return hn::OrderedDemote2To(ByteTag(), hn::OrderedDemote2To(ShortTag(), round(0), round(1)),
                               hn::OrderedDemote2To(ShortTag(), round(2), round(3)));
@@ -87,9 +86,10 @@ HWY_INLINE hn::Vec<ByteTag> to_bytes(const float* values, Floats factor) {
 
 /// Rotates and rounds a row of inputs, stored plus 128. `work` has `depth` floats. Returns the
 /// size of a step.
+template <std::size_t Block = kRotationBlock>
 HWY_INLINE float quantize_inputs(const float* in, std::size_t width, std::size_t depth, float* work,
                                  std::uint8_t* out) {
-  const float largest = rotate_row(in, width, work);
+  const float largest = rotate_row<Block>(in, width, work);
   const Floats factor = splat(factor_to(127, largest));
   const hn::RebindToUnsigned<ByteTag> bytes;
   for (std::size_t i = 0; i < depth; i += 4 * kLanes) {
@@ -99,31 +99,24 @@ HWY_INLINE float quantize_inputs(const float* in, std::size_t width, std::size_t
   return largest / 127;
 }
 
-/// Rotates and rounds a row of weights. Returns the size of a step.
-///
-/// AVX2 sums four products in 16 bits: those of two neighbours in each half of the row. The scale
-/// keeps their positive weights' sum, and their negative ones', within 128 after rounding. As
-/// 255 * 128 < 2^15, no input can overflow.
+/// Rotates and rounds a row of weights, whose halves are the `low` and `high` of `add_products`.
+/// Returns the size of a step.
+template <std::size_t Block = kRotationBlock>
 HWY_INLINE float quantize_weights(const float* in, std::size_t width, std::size_t depth,
                                   float* work, std::int8_t* out) {
-  rotate_row(in, width, work);
-  Floats twice_largest = hn::Zero(kF);
+  rotate_row<Block>(in, width, work);
+  Floats sums = hn::Zero(kF);
   for (std::size_t i = 0; i < depth / 2; i += kLanes) {
     const Floats low = hn::LoadU(kF, work + i);
     const Floats high = hn::LoadU(kF, work + (depth / 2) + i);
-    Floats sum = hn::Add(low, high);
-    Floats magnitudes = hn::Add(hn::Abs(low), hn::Abs(high));
-    sum = hn::Add(sum, hn::Reverse2(kF, sum));
-    magnitudes = hn::Add(magnitudes, hn::Reverse2(kF, magnitudes));
-    twice_largest = hn::Max(twice_largest, hn::Add(magnitudes, hn::Abs(sum)));
+    sums = hn::Max(sums, one_sided_sum(low, high, hn::Reverse2(kF, low), hn::Reverse2(kF, high)));
   }
-  constexpr float kLimit = 126;  // Four roundings add at most 2.
-  const float largest = hn::ReduceMax(kF, twice_largest) / 2;
-  const Floats factor = splat(factor_to(kLimit, largest));
+  const float largest = hn::ReduceMax(kF, sums);
+  const Floats factor = splat(factor_to(kWeightLimit, largest));
   for (std::size_t i = 0; i < depth; i += 4 * kLanes) {
     hn::StoreU(to_bytes(work + i, factor), ByteTag(), out + i);
   }
-  return largest / kLimit;
+  return largest / kWeightLimit;
 }
 
 }  // namespace pinna::kernels::HWY_NAMESPACE

@@ -28,25 +28,24 @@ HWY_INLINE float quantize(const float* in, std::size_t size, std::size_t padded,
   const Floats factor = splat(factor_to(127, largest));
   for (std::size_t d = 0; d < padded; d += kLanes) {
     const Floats values = d < size ? load(in + d, size - d) : hn::Zero(kF);
-    hn::StoreU(hn::DemoteTo(kNarrow, hn::NearestInt(hn::Mul(values, factor))), kNarrow, out + d);
+    hn::StoreU(hn::DemoteTo(kNarrow, nearest_int(hn::Mul(values, factor))), kNarrow, out + d);
   }
   return largest / 127;
 }
 
-void store_head(QuantizedCache& cache, std::size_t head, std::size_t first, const float* rows,
-                std::size_t stride, std::size_t count, float* scratch) {
+void store_position(QuantizedCache& cache, std::size_t position, const float* row, float* scratch) {
   const std::size_t size = cache.heads.size;
   auto* key = reinterpret_cast<std::int8_t*>(scratch);
-  for (std::size_t i = 0; i < count; ++i) {
-    const float* row = rows + (i * stride) + (head * size);
-    const std::size_t at = (head * cache.capacity) + first + i;
+  for (std::size_t head = 0; head < cache.heads.count; ++head, row += size) {
+    const std::size_t at = (head * cache.capacity) + position;
     std::int8_t* group = cache.keys.data() + (at / kGroup * kGroup * size);
     if (at % kGroup == 0) {  // A group is read whole, however few of its positions are used.
       std::fill_n(group, kGroup * size, 0);
       std::fill_n(cache.key_scales.data() + at, kGroup, 0.0F);
     }
     cache.key_scales.data()[at] = quantize(row, size, cache.value_size, key);
-    for (std::size_t d = 0; d < size; ++d) group[(d * kGroup) + (at % kGroup)] = key[d];
+    PINNA_UNROLL for (std::size_t d = 0; d < size; ++d) group[(d * kGroup) + (at % kGroup)] =
+        key[d];
     cache.value_scales.data()[at] = quantize(row + cache.heads.width(), size, cache.value_size,
                                              cache.values.data() + (at * cache.value_size));
   }
@@ -193,15 +192,17 @@ void QuantizedCache::copy(const QuantizedCache& other, std::size_t begin, std::s
 void store(Cpu& cpu, QuantizedCache& cache, std::size_t first, const float* keys_values,
            std::size_t stride, std::size_t count) {
   if (first + count > cache.capacity) throw std::length_error("the key-value cache is full");
-  const auto kernel = PINNA_DISPATCH(cpu.isa(), store_head);
-  const auto one_head = [&](std::size_t head, std::size_t thread) {
-    kernel(cache, head, first, keys_values, stride, count, cpu.scratch(thread, cache.value_size));
-  };
-  if (count > 1) {
-    cpu.parallel(cache.heads.count, one_head);
-  } else {
-    for (std::size_t head = 0; head < cache.heads.count; ++head) one_head(head, 0);
-  }
+  const auto kernel = PINNA_DISPATCH(cpu.isa(), store_position);
+  constexpr std::size_t kGroup = QuantizedCache::kGroup;
+  cpu.parallel(divide_up(first + count, kGroup) - (first / kGroup),
+               [&](std::size_t task, std::size_t thread) {
+                 const std::size_t begin = ((first / kGroup) + task) * kGroup;
+                 for (std::size_t at = std::max(begin, first);
+                      at < std::min(begin + kGroup, first + count); ++at) {
+                   kernel(cache, at, keys_values + ((at - first) * stride),
+                          cpu.scratch(thread, cache.value_size));
+                 }
+               });
 }
 
 void attend(Cpu& cpu, std::span<const CacheView> views, const float* queries, std::size_t stride,

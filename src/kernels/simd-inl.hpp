@@ -45,6 +45,18 @@ HWY_INLINE void store(Floats values, float* to, std::size_t count) {
   }
 }
 
+/// For values that an integer can hold. Highway's own also handles the others, at three times the
+/// cost.
+HWY_INLINE Ints nearest_int(Floats x) {
+#if HWY_TARGET == HWY_AVX3
+  return Ints{_mm512_cvtps_epi32(x.raw)};
+#elif HWY_TARGET == HWY_AVX2
+  return Ints{_mm256_cvtps_epi32(x.raw)};
+#else
+  return hn::NearestInt(x);
+#endif
+}
+
 /// The coefficients are given from the highest power down.
 template <class... Lower>
 HWY_INLINE Floats polynomial(Floats x, float highest, Lower... lower) {
@@ -56,7 +68,7 @@ HWY_INLINE Floats polynomial(Floats x, float highest, Lower... lower) {
 /// 2^x for x <= 0, to 4e-6 of itself. It stops at 2^-60, since denormal products are slow.
 HWY_INLINE Floats exp2(Floats x) {
   x = hn::Max(x, splat(-60));
-  const Ints whole = hn::NearestInt(x);
+  const Ints whole = nearest_int(x);
   const Floats fraction = hn::Sub(x, hn::ConvertTo(kF, whole));
   const Floats power =
       polynomial(fraction, 0.00960040924F, 0.0559169775F, 0.240237186F, 0.693121985F, 1.0F);

@@ -17,6 +17,13 @@ TEST(Command, PrintsTheTranscriptAndNoBarOffATerminal) {
   EXPECT_THAT(run.err, testing::Not(HasSubstr("\r")));
 }
 
+TEST(Command, ReportsTheTimeOfEachStage) {
+  EXPECT_THAT(
+      tiny({"--quiet", "--timings", kSample}).err,
+      testing::MatchesRegex(
+          "pinna: loading .* encoding [0-9.]+ s .1 windows., decoding .* detecting speech .*"));
+}
+
 TEST(Command, ABadInputFailsAloneAndInItsPlace) {
   const Scratch scratch;
   const std::string notes = scratch.write("notes.txt", "No sound here.\n");

@@ -253,16 +253,43 @@ TEST_P(Kernels, LayerNormCopesWithALargeMean) {
   EXPECT_LT(relative_error(input, exact), 1e-3);
 }
 
-TEST_P(Kernels, AttentionIsRightAcrossBlocksAndForHugeScores) {
-  for (const auto& [length, size, spread] : {std::tuple<std::size_t, std::size_t, float>{1, 64, 1},
-                                             {101, 80, 1},
-                                             {263, 64, 1},
-                                             {263, 20, 30}}) {
+TEST_P(Kernels, AttentionIsCloseAcrossBlocksAndDespiteLargeMeans) {
+  for (const auto& [length, size, mean] : {std::tuple<std::size_t, std::size_t, float>{1, 64, 0},
+                                           {101, 80, 0},
+                                           {263, 64, 0},
+                                           {263, 20, 1}}) {
     const kernels::Heads heads{2, size};
-    const Values qkv = noise(length * 3 * heads.width(), 1, spread);
+    Values qkv = noise(length * 3 * heads.width(), 1);
+    for (std::size_t i = 0; i < qkv.size(); ++i) {
+      const std::size_t part = i / heads.width() % 3;
+      if (i % size == 3) qkv[i] += mean * (part == 0 ? 5.0F : 300.0F);
+    }
     Values output(length * heads.width());
     self_attention(cpu_, qkv.data(), length, heads, output.data());
-    EXPECT_LT(relative_error(output, exact_attention(qkv, length, heads, length)), 1e-4) << length;
+    Values exact = exact_attention(qkv, length, heads, length);
+    for (std::size_t i = 3; i < exact.size(); i += size) {
+      exact[i] -= 300 * mean;
+      output[i] -= 300 * mean;
+    }
+    EXPECT_LT(relative_error(output, exact), 0.03) << length;
+  }
+}
+
+// Scores and values come in long runs, so that the sums in 16 bits are at their largest.
+TEST_P(Kernels, AttentionNeitherOverflowsNorLosesALongTailBesideAPeak) {
+  constexpr std::size_t kLength = 1024;
+  const kernels::Heads heads{1, 64};
+  for (const float peak : {0.0F, 7.0F, 500.0F}) {
+    Values qkv(kLength * 192);
+    for (std::size_t t = 0; t < kLength; ++t) {
+      qkv[t * 192] = 8;
+      qkv[(t * 192) + 64] = t >= 128 && t < 512 ? 0 : -peak;
+ std::fill_n(&qkv[(t * 192) + 128], 64, t > 0 && t < 512 ? 3.0F : -3.0F);
+    }
+    qkv[64] = peak;
+    Values output(kLength * 64);
+    self_attention(cpu_, qkv.data(), kLength, heads, output.data());
+    EXPECT_NEAR(output.back(), exact_attention(qkv, kLength, heads, 1).front(), 0.05) << peak;
   }
 }
 

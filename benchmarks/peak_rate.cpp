@@ -1,0 +1,103 @@
+#include "peak_rate.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include "kernels/dispatch.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "peak_rate.cpp"
+#include <hwy/foreach_target.h>
+
+#include "kernels/bytes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace pinna::kernels::HWY_NAMESPACE {
+namespace {
+
+constexpr std::size_t kRounds = 1 << 20;
+
+// Keeps the compiler from knowing a value, and so from saving any of the work on it.
+template <class Vector>
+HWY_INLINE void hide(Vector& vector) {
+#if HWY_ARCH_X86
+  asm volatile("" : "+v"(vector.raw));
+#else
+  asm volatile("" : "+m"(vector));
+#endif
+}
+
+// Each round is a tile of the same shape as the kernels'.
+template <class Vector, std::size_t Rows, class Step>
+HWY_INLINE double count_steps(const Step& step) {
+  Tile<Vector, Rows> sums{};
+  for (std::size_t round = 0; round < kRounds; ++round) {
+    PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
+      PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
+        Vector sum = step(sums[r][v]);
+        hide(sum);
+        sums[r][v] = sum;
+      }
+    }
+  }
+  return kRounds * Rows * kTileVectors;
+}
+
+double byte_work() {
+  Unsigned low = hn::Zero(UnsignedByteTag());
+  Unsigned high = low;
+  Signed weights = hn::Zero(ByteTag());
+  return 2 * 2 * kQuad * kLanes * count_steps<Ints, kIntTileRows>([&](Ints sum) HWY_ATTR {
+           hide(low), hide(high), hide(weights);
+           return add_products(sum, low, weights, high, weights);
+         });
+}
+
+double float_work() {
+  Floats factor = hn::Zero(kF);
+  hide(factor);
+  return 2 * kLanes * count_steps<Floats, kFloatTileRows>([&](Floats sum) HWY_ATTR {
+           return hn::MulAdd(factor, factor, sum);
+         });
+}
+
+double read_work(const std::int32_t* values, std::size_t count) {
+  Ints all = hn::Zero(kI);
+  for (std::size_t i = 0; i < count; i += kLanes) all = hn::Or(all, hn::Load(kI, values + i));
+  hide(all);
+  return static_cast<double>(count * sizeof(std::int32_t));
+}
+
+}  // namespace
+}  // namespace pinna::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace pinna::kernels {
+
+PeakRates measure_peak_rates(Cpu& cpu) {
+  const auto best_rate = [&](const auto& work) {
+    double best = 0;
+    for (int trial = 0; trial < 20; ++trial) {
+      std::atomic<double> done = 0;
+      const auto start = std::chrono::steady_clock::now();
+      cpu.parallel(cpu.threads(),
+                   [&](std::size_t task, std::size_t /*thread*/) { done += work(task); });
+      best = std::max(
+          best,
+          done / std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    }
+    return best;
+  };
+  const std::size_t share = round_up((std::size_t{128} << 20) / cpu.threads(), kWidestTile);
+  Buffer<std::int32_t> memory(share * cpu.threads());
+  std::fill_n(memory.data(), memory.size(), 1);
+  return {best_rate([&](std::size_t) { return PINNA_DISPATCH(cpu.isa(), byte_work)(); }),
+          best_rate([&](std::size_t) { return PINNA_DISPATCH(cpu.isa(), float_work)(); }),
+          best_rate([&](std::size_t task) {
+            return PINNA_DISPATCH(cpu.isa(), read_work)(memory.data() + (task * share), share);
+          })};
+}
+
+}  // namespace pinna::kernels
+#endif

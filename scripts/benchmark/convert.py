@@ -1,0 +1,63 @@
+"""usage: convert.py RUNTIME STOCK_FOLDER TARGET_FOLDER
+
+Converts a stock checkpoint to a peer's 8-bit form.
+"""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+
+def run_tool(name: str, *arguments: str | Path) -> None:
+    subprocess.run([Path(sys.executable).with_name(name), *arguments], check=True)
+
+
+def to_ctranslate2(stock: Path, target: Path) -> None:
+    options = [
+        "--quantization",
+        "int8",
+        "--copy_files",
+        "tokenizer.json",
+        "preprocessor_config.json",
+    ]
+    run_tool("ct2-transformers-converter", "--model", stock, "--output_dir", target, *options)
+
+
+def to_openvino(stock: Path, target: Path) -> None:
+    options = ["--weight-format", "int8", "--task", "automatic-speech-recognition-with-past"]
+    run_tool("optimum-cli", "export", "openvino", "--model", stock, *options, target)
+
+
+def to_onnx(stock: Path, target: Path) -> None:
+    import torch
+    import transformers
+    from onnxruntime.quantization import quantize_dynamic
+
+    # There is no padding to mask, and the making of the mask cannot be traced.
+    transformers.models.wav2vec2.modeling_wav2vec2.create_bidirectional_mask = lambda **_: None
+    target.mkdir()
+    exact = target / "f32.onnx"
+    torch.onnx.export(
+        transformers.AutoModelForCTC.from_pretrained(stock).eval(),
+        (torch.zeros(1, 16000),),
+        exact,
+        input_names=["samples"],
+        output_names=["logits"],
+        dynamic_axes={"samples": {1: "time"}, "logits": {1: "frames"}},
+        dynamo=False,
+    )
+    quantize_dynamic(
+        exact, target / "model.onnx", op_types_to_quantize=["MatMul"], per_channel=True
+    )
+    exact.unlink()
+    shutil.copy(stock / "vocab.json", target)
+
+
+if __name__ == "__main__":
+    converters = {
+        "faster-whisper": to_ctranslate2,
+        "OpenVINO": to_openvino,
+        "ONNX Runtime": to_onnx,
+    }
+    converters[sys.argv[1]](Path(sys.argv[2]), Path(sys.argv[3]))

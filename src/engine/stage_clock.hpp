@@ -1,0 +1,45 @@
+#pragma once
+
+#include <chrono>
+#include <mutex>
+
+#include "pinna/statistics.hpp"
+
+namespace pinna::engine {
+
+/// Adds up the time that threads spend in each stage.
+class StageClock {
+ public:
+  using Stage = double StageSeconds::*;
+
+  /// Returns what `work` does.
+  template <class Work>
+  auto time(Stage stage, const Work& work) {
+    const Lap lap{*this, stage};
+    return work();
+  }
+
+  [[nodiscard]] StageSeconds totals() const {
+    const std::scoped_lock lock(mutex_);
+    return totals_;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Lap {
+    StageClock& clock;
+    Stage stage;
+    Clock::time_point start = Clock::now();
+
+    ~Lap() {
+      const std::scoped_lock lock(clock.mutex_);
+      clock.totals_.*stage += std::chrono::duration<double>(Clock::now() - start).count();
+    }
+  };
+
+  mutable std::mutex mutex_;
+  StageSeconds totals_;
+};
+
+}  // namespace pinna::engine

@@ -1,0 +1,75 @@
+// Products of unsigned and signed bytes.
+#if defined(PINNA_KERNELS_BYTES_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef PINNA_KERNELS_BYTES_INL
+#undef PINNA_KERNELS_BYTES_INL
+#else
+#define PINNA_KERNELS_BYTES_INL
+#endif
+
+#include <cstring>
+
+#include "kernels/tile-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace pinna::kernels::HWY_NAMESPACE {
+
+inline constexpr std::size_t kQuad = 4;  // The bytes that meet in one 32-bit lane.
+inline constexpr std::size_t kIntTileRows = kLanes == 16 ? 6 : 3;
+
+using ByteTag = hn::Repartition<std::int8_t, FloatTag>;
+using UnsignedByteTag = hn::RebindToUnsigned<ByteTag>;
+using ShortTag = hn::Repartition<std::int16_t, FloatTag>;
+using Signed = hn::Vec<ByteTag>;
+using Unsigned = hn::Vec<UnsignedByteTag>;
+
+template <class Byte>
+HWY_INLINE auto splat_quad(const Byte* bytes) {
+  std::int32_t quad = 0;
+  std::memcpy(&quad, bytes, kQuad);
+  return hn::BitCast(hn::Repartition<Byte, FloatTag>(), hn::Set(kI, quad));
+}
+
+/// Adds the eight products of each lane to its sum.
+///
+/// AVX2 first sums four of them in 16 bits: those of two neighbours in `low` and in `high`. The
+/// positive weights among such four must add up to 128 at most, and so must the negative ones. As
+/// 255 * 128 < 2^15, no input can then overflow.
+HWY_INLINE Ints add_products(Ints sum, Unsigned low, Signed low_weights, Unsigned high,
+                             Signed high_weights) {
+#if HWY_TARGET == HWY_AVX3
+  // Highway compiles this target without VNNI, which `available_isas` checks for.
+  asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(low.raw), "v"(low_weights.raw));
+  asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(high.raw), "v"(high_weights.raw));
+  return sum;
+#else
+  const auto fours = hn::Add(hn::SatWidenMulPairwiseAdd(ShortTag(), low, low_weights),
+                             hn::SatWidenMulPairwiseAdd(ShortTag(), high, high_weights));
+  return hn::Add(sum, hn::WidenMulPairwiseAdd(kI, fours, hn::Set(ShortTag(), 1)));
+#endif
+}
+
+/// What such a sum of four weights may be before rounding, which adds at most 2.
+inline constexpr float kWeightLimit = 126;
+
+/// The larger of the sum of the positive values and that of the negative ones.
+HWY_INLINE Floats one_sided_sum(Floats a, Floats b, Floats c, Floats d) {
+  const Floats sum = hn::Add(hn::Add(a, b), hn::Add(c, d));
+  const Floats magnitudes =
+      hn::Add(hn::Add(hn::Abs(a), hn::Abs(b)), hn::Add(hn::Abs(c), hn::Abs(d)));
+  return hn::Mul(hn::Add(magnitudes, hn::Abs(sum)), splat(0.5F));
+}
+
+/// Each lane's four bytes are the low bytes of that lane in `part(0)` to `part(3)`, which must have
+/// no other bits set.
+template <class Part>
+HWY_INLINE Ints interleave_bytes(const Part& part) {
+  const Ints first = part(0);
+  const Ints second = hn::ShiftLeft<8>(part(1));
+  const Ints third = hn::ShiftLeft<16>(part(2));
+  return hn::Or(hn::Or3(first, second, third), hn::ShiftLeft<24>(part(3)));
+}
+
+}  // namespace pinna::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

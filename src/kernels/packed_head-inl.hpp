@@ -1,0 +1,164 @@
+// One head's queries, keys and values in 8 bits, as attention within a sequence needs them.
+#if defined(PINNA_KERNELS_PACKED_HEAD_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef PINNA_KERNELS_PACKED_HEAD_INL
+#undef PINNA_KERNELS_PACKED_HEAD_INL
+#else
+#define PINNA_KERNELS_PACKED_HEAD_INL
+#endif
+
+#include <hwy/cache_control.h>
+
+#include <numeric>
+
+#include "kernels/quantize-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace pinna::kernels::HWY_NAMESPACE {
+
+inline constexpr std::size_t kHeadBlock = 64;  // A head is rotated in, and padded to, such blocks.
+inline constexpr std::size_t kKeyStep = 2 * kQuad;  // The keys that one `add_products` sums over.
+inline constexpr float kLowest = -1e30F;
+
+/// Queries, keys and values are all rounded about their means, which often dwarf the rest. The
+/// keys' mean changes no weight, and the other two are added back exactly.
+struct PackedHead {
+  PackedHead(std::size_t positions, std::size_t head_size, float* memory)
+      : length(positions),
+        padded(round_up(length, kKeyStep)),
+        columns(round_up(length, kTileColumns)),
+        size(head_size),
+        depth(round_up(size, kHeadBlock)),
+        query_mean(memory),
+        value_mean(query_mean + depth),
+        value_steps(value_mean + depth),
+        query_steps(value_steps + depth),
+        queries(reinterpret_cast<std::int32_t*>(query_steps + columns)),
+        keys(reinterpret_cast<std::int8_t*>(queries + (columns * depth / kQuad))),
+        values(keys + (padded * depth)),
+        key_steps(reinterpret_cast<float*>(values + (padded * depth))),
+        key_biases(key_steps + padded),
+        key_offsets(reinterpret_cast<std::int32_t*>(key_biases + padded)) {}
+
+  static std::size_t floats(std::size_t length, std::size_t size) {
+    const std::size_t depth = round_up(size, kHeadBlock);
+    return (3 * depth) + (round_up(length, kWidestTile) * (4 + (3 * depth / kQuad)));
+  }
+
+  [[nodiscard]] std::int32_t* query_tile(std::size_t query) const {
+    return queries + (query / kTileColumns * kTileColumns * depth / kQuad);
+  }
+
+  std::size_t length;
+  std::size_t padded;   // For the keys and values.
+  std::size_t columns;  // For the queries.
+  std::size_t size;
+  std::size_t depth;
+  float* query_mean;
+  float* value_mean;
+  float* value_steps;
+  float* query_steps;
+  std::int32_t* queries;      // [tile][step][low or high][query], each a quad of unsigned bytes.
+  std::int8_t* keys;          // [position][dimension]
+  std::int8_t* values;        // [quad of positions][dimension][4]
+  float* key_steps;           // These two give scores in powers of two.
+  float* key_biases;          // The score of the mean query.
+  std::int32_t* key_offsets;  // Undoes storing the queries as unsigned.
+};
+
+// A head's rows lie far apart, where neither the caches nor the prefetcher cope with them. So they
+// are read once, into `copy`: [padded][depth], less their mean and padded with zeros.
+HWY_INLINE void gather(const PackedHead& head, const float* rows, std::size_t stride, float* mean,
+                       float* copy) {
+  constexpr std::size_t kRowsAhead = 8;
+  std::fill_n(mean, head.depth, 0.0F);
+  std::fill(copy + (head.length * head.depth), copy + (head.padded * head.depth), 0.0F);
+  const Floats share = splat(1 / static_cast<float>(head.length));
+  for (std::size_t t = 0; t < head.length; ++t, rows += stride) {
+    for (std::size_t d = 0; d < head.depth; d += kLanes) {
+      hwy::Prefetch(rows + (kRowsAhead * stride) + d);
+      const Floats values = d < head.size ? load(rows + d, head.size - d) : hn::Zero(kF);
+      hn::Store(values, kF, copy + (t * head.depth) + d);
+      hn::Store(hn::MulAdd(values, share, hn::Load(kF, mean + d)), kF, mean + d);
+    }
+  }
+  for (float* row = copy; row < copy + (head.length * head.depth); row += head.depth) {
+    for (std::size_t d = 0; d < head.depth; d += kLanes) {
+      hn::Store(hn::Sub(hn::Load(kF, row + d), hn::Load(kF, mean + d)), kF, row + d);
+    }
+  }
+}
+
+// Spare columns of the last tile repeat the last query.
+HWY_INLINE void pack_queries(const PackedHead& head, const float* rows, float* work) {
+  auto* bytes = reinterpret_cast<std::uint8_t*>(work + head.depth);
+  const std::size_t half = head.depth / kQuad / 2;
+  for (std::size_t t = 0; t < head.columns; ++t) {
+    const float* row = rows + (std::min(t, head.length - 1) * head.depth);
+    head.query_steps[t] = quantize_inputs<kHeadBlock>(row, head.depth, head.depth, work, bytes);
+    std::int32_t* low = head.query_tile(t) + (t % kTileColumns);
+    for (std::size_t step = 0; step < half; ++step, low += 2 * kTileColumns) {
+      std::memcpy(low, bytes + (step * kQuad), kQuad);
+      std::memcpy(low + kTileColumns, bytes + ((half + step) * kQuad), kQuad);
+    }
+  }
+}
+
+HWY_INLINE void pack_keys(const PackedHead& head, float* rows) {
+  const float scale = kLog2E / std::sqrt(static_cast<float>(head.size));
+  for (std::size_t t = 0; t < head.padded; ++t) {
+    float* work = rows + (t * head.depth);
+    Floats bias = hn::Zero(kF);
+    for (std::size_t d = 0; d < head.depth; d += kLanes) {
+      bias = hn::MulAdd(hn::Load(kF, work + d), hn::Load(kF, head.query_mean + d), bias);
+    }
+    std::int8_t* bytes = head.keys + (t * head.depth);
+    head.key_steps[t] = quantize_weights<kHeadBlock>(work, head.depth, head.depth, work, bytes) *
+                        scale / kHeadBlock;
+    head.key_biases[t] = t < head.length ? hn::ReduceSum(kF, bias) * scale : kLowest;
+    head.key_offsets[t] = -128 * std::accumulate(bytes, bytes + head.depth, std::int32_t{0});
+  }
+}
+
+HWY_INLINE void pack_values(const PackedHead& head, const float* rows) {
+  auto* quads = reinterpret_cast<std::int32_t*>(head.values);
+  for (std::size_t d = 0; d < head.size; d += kLanes) {
+    const auto value = [&](std::size_t t)
+                           HWY_ATTR { return hn::Load(kF, rows + (t * head.depth) + d); };
+    Floats largest = splat(1e-30F);
+    for (std::size_t t = 0; t < head.padded; t += kKeyStep) {
+      for (const std::size_t low : {t, t + 2}) {
+        largest = hn::Max(largest, one_sided_sum(value(low), value(low + 1), value(low + kQuad),
+                                                 value(low + kQuad + 1)));
+      }
+    }
+    hn::Store(hn::Div(largest, splat(kWeightLimit)), kF, head.value_steps + d);
+    const Floats factor = hn::Div(splat(kWeightLimit), largest);
+    for (std::size_t t = 0; t < head.padded; t += kQuad) {
+      const Ints bytes = interleave_bytes([&](std::size_t i) HWY_ATTR {
+        return hn::And(nearest_int(hn::Mul(value(t + i), factor)), hn::Set(kI, 0xFF));
+      });
+      hn::Store(bytes, kI, quads + (t / kQuad * head.depth) + d);
+    }
+  }
+}
+
+inline std::size_t packing_floats(const PackedHead& head) {
+  return (head.padded + 2) * head.depth;
+}
+
+/// `qkv` points at the head's first query, and `scratch` has `packing_floats`.
+HWY_INLINE void pack_head(const PackedHead& head, const float* qkv, std::size_t width,
+                          float* scratch) {
+  float* rows = scratch + (2 * head.depth);
+  gather(head, qkv, 3 * width, head.query_mean, rows);
+  pack_queries(head, rows, scratch);
+  gather(head, qkv + width, 3 * width, scratch, rows);
+  pack_keys(head, rows);
+  gather(head, qkv + (2 * width), 3 * width, head.value_mean, rows);
+  pack_values(head, rows);
+}
+
+}  // namespace pinna::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -19,11 +19,11 @@ constexpr int kWriting = -1;
 constexpr unsigned kGraceSeconds = 2;
 
 std::atomic<int> state{kIdle};
-std::atomic<const char*> closing{""};
+std::atomic<const char*> last_words{""};
 
 // Dying of the signal itself tells a calling shell to stop too.
 [[noreturn]] void die(int signal) {
-  const char* text = closing;
+  const char* text = last_words;
   pollfd output{.fd = STDOUT_FILENO, .events = POLLOUT, .revents = 0};
   if (::poll(&output, 1, 0) > 0) std::ignore = ::write(STDOUT_FILENO, text, std::strlen(text));
   std::signal(signal, SIG_DFL);
@@ -61,7 +61,7 @@ Uninterrupted::~Uninterrupted() {
 }
 
 void Uninterrupted::close_with(const char* literal) const {
-  closing = literal;
+  last_words = literal;
 }
 
 }  // namespace cli

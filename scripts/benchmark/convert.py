@@ -47,8 +47,14 @@ def to_onnx(stock: Path, target: Path) -> None:
         dynamic_axes={"samples": {1: "time"}, "logits": {1: "frames"}},
         dynamo=False,
     )
+    # Without VNNI, its sums of full 8-bit products overflow and give no words.
+    narrow = "vnni" not in Path("/proc/cpuinfo").read_text()
     quantize_dynamic(
-        exact, target / "model.onnx", op_types_to_quantize=["MatMul"], per_channel=True
+        exact,
+        target / "model.onnx",
+        op_types_to_quantize=["MatMul"],
+        per_channel=True,
+        reduce_range=narrow,
     )
     exact.unlink()
     shutil.copy(stock / "vocab.json", target)

@@ -1,6 +1,7 @@
 #include "engine/excerpt.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "audio/source.hpp"
 
@@ -56,8 +57,7 @@ std::vector<Share> shares_of(const Excerpt& excerpt, Interval time) {
 
 Excerpt Excerpt::split(std::size_t first) {
   const auto cut = static_cast<std::int64_t>(first);
-  Excerpt rest{
-      .track = track, .end = end, .window = {.speech_probability = window.speech_probability}};
+  Excerpt rest{.track = track, .end = end};
   rest.window.samples.assign(window.samples.begin() + cut, window.samples.end());
   window.samples.resize(first);
 
@@ -72,11 +72,12 @@ Excerpt Excerpt::split(std::size_t first) {
   end = rest.begin = rest.spans.empty() ? end : rest.spans.front().begin;
 
   const double time = audio::seconds(cut);
-  for (const Interval& speech : std::exchange(window.speech, {})) {
-    if (speech.start < time) window.speech.push_back({speech.start, std::min(speech.end, time)});
-    if (speech.end > time) {
-      rest.window.speech.push_back({std::max(speech.start - time, 0.0), speech.end - time});
-    }
+  for (const search::Speech& run : std::exchange(window.speech, {})) {
+    if (run.start < time)
+      window.speech.push_back({{run.start, std::min(run.end, time)}, run.probability});
+    if (run.end > time)
+      rest.window.speech.push_back(
+          {{std::max(run.start - time, 0.0), run.end - time}, run.probability});
   }
   return rest;
 }

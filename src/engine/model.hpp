@@ -34,8 +34,7 @@ struct WindowOptions {
 /// A stretch of 16 kHz mono audio that a model takes at once.
 struct Window {
   std::vector<float> samples;
-  std::vector<search::Interval> speech = {};  ///< Where it was detected; empty if that is unknown.
-  double speech_probability = 1;              ///< The mean over `speech`.
+  std::vector<search::Speech> speech = {};  ///< Where it was detected; empty if that is unknown.
   WindowOptions options = {};
 };
 

@@ -91,23 +91,22 @@ Excerpt Planner::cut() {
 
 Excerpt Planner::take(std::size_t count) {
   Excerpt excerpt{.begin = planned_};
-  auto& [samples, speech, probability, options] = excerpt.window;
-  double speech_frames = 0;
+  auto& [samples, speech, options] = excerpt.window;
   samples.reserve(count * vad::kFrameSamples);
-  for (bool after_speech = false; count > 0; --count, frames_.pop_front()) {
+  for (int run = 0; count > 0; --count, frames_.pop_front()) {
     const Frame& frame = frames_.front();
     auto& spans = excerpt.spans;
     if (spans.empty() || spans.back().begin + spans.back().length != frame.begin) {
       spans.push_back({frame.begin, 0});
     }
     spans.back().length += std::ssize(frame.samples);
-    if (frame.speech && !after_speech) speech.push_back({audio::seconds(std::ssize(samples))});
+    run = frame.speech ? run + 1 : 0;
+    if (run == 1) speech.emplace_back().start = audio::seconds(std::ssize(samples));
     samples.insert(samples.end(), frame.samples.begin(), frame.samples.end());
     if (frame.speech) {
       speech.back().end = audio::seconds(std::ssize(samples));
-      probability += (frame.probability - probability) / ++speech_frames;
+      speech.back().probability += (frame.probability - speech.back().probability) / run;
     }
-    after_speech = frame.speech;
   }
   held_ -= samples.size();
   planned_ = excerpt.end = frames_.empty() ? read_ : frames_.front().begin;

@@ -70,6 +70,7 @@ class TensorCache final : public DecoderCache {
     by_sequence_ = make_grid(context, places, &Place::sequence);
     by_window_ = make_grid(context, places, &Place::window);
     std::vector<std::int64_t> lengths;
+    lengths.reserve(by_sequence_.rows.size());
     for (const std::int64_t row : by_sequence_.rows) {
       lengths.push_back(static_cast<std::int64_t>(places[row].position) + 1);
     }

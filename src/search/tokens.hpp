@@ -17,6 +17,11 @@ struct Interval {
   double end = 0;
 };
 
+/// A run of speech, with the voice detector's mean probability.
+struct Speech : Interval {
+  double probability = 1;
+};
+
 inline double overlap(Interval a, Interval b) {
   return std::max(0.0, std::min(a.end, b.end) - std::max(a.start, b.start));
 }

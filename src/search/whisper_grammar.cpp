@@ -11,18 +11,17 @@ constexpr double kUnheardSpeech = 1.0;
 // Once the model has opened a segment, it agrees that there is more, so less will do.
 constexpr double kAnnouncedSpeech = 0.3;
 
-bool follows_speech(const WhisperRequest& request) {
-  return request.safeguards && !request.speech.empty();
-}
+// Music can pass for speech, but with less than this, and must not be forced into words.
+constexpr double kSureSpeech = 0.9;
 
-// The time by which `amount` seconds of speech have passed since `time`.
-double time_after_speech(const WhisperRequest& request, double time, double amount) {
-  for (const Interval& interval : request.speech) {
-    const double length = overlap(interval, {time, interval.end});
-    if (length >= amount) return interval.end - length + amount;
+// The time by which `amount` seconds of sure speech have passed since `time`, if they ever do.
+std::optional<double> after_speech(const WhisperRequest& request, double time, double amount) {
+  for (const Speech& run : request.speech) {
+    const double length = run.probability >= kSureSpeech ? overlap(run, {time, run.end}) : 0;
+    if (request.safeguards && length >= amount) return run.end - length + amount;
     amount -= length;
   }
-  return request.duration;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -44,22 +43,21 @@ Query allowed_after(const WhisperRules& rules, const WhisperRequest& request,
   }
 
   const std::int32_t last = std::find_if(tokens.rbegin(), tokens.rend(), is_time)->id;
-  const double unheard = request.speech_after(rules.seconds(last));
+  const double now = rules.seconds(last);
   if (!is_time(tokens.back())) {  // Within a segment, which cannot have zero length.
     time.begin = last + 1;
   } else if (tokens.size() == 1 || is_time(tokens[tokens.size() - 2])) {  // One has just opened.
     time = {};
-    if (follows_speech(request) && tokens.size() > 1 && unheard >= kAnnouncedSpeech)
+    if (after_speech(request, now, tokens.size() > 1 ? kAnnouncedSpeech : kUnheardSpeech))
       text.end = rules.end;
   } else {  // One has just closed: another opens, or the text ends.
     text.begin = rules.end;
     time.begin = last;
-    if (request.safeguards && unheard == 0) time = {};
-    if (follows_speech(request) && unheard >= kUnheardSpeech) {
+    if (request.safeguards && request.speech_after(now) == 0) time = {};
+    if (const auto latest = after_speech(request, now, kUnheardSpeech)) {
       text = {};
-      const double latest = time_after_speech(request, rules.seconds(last), kUnheardSpeech);
       time.end = std::min(time.end, rules.timestamps.begin + 1 +
-                                        static_cast<std::int32_t>(latest / kSecondsPerTimestamp));
+                                        static_cast<std::int32_t>(*latest / kSecondsPerTimestamp));
     }
   }
   return query;

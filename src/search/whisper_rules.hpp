@@ -46,8 +46,7 @@ struct WhisperRequest {
   std::span<const std::int32_t> prompt = {};
   const Bias* bias = nullptr;
   double duration = 30;
-  std::span<const Interval> speech = {};  ///< Empty where it is not known.
-  double speech_probability = 1;          ///< The mean over `speech`.
+  std::span<const Speech> speech = {};  ///< Empty where it is not known.
   std::uint64_t seed = 0;
 
   /// The seconds after `time` that hold speech, or may.

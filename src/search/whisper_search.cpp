@@ -103,7 +103,9 @@ std::vector<Fork> WhisperSearch::advance(std::span<const Answer> answers) {
 bool WhisperSearch::is_silence(bool text_is_doubtful) const {
   if (no_speech_ <= kNoSpeech) return false;
   if (request_.speech.empty()) return text_is_doubtful;
-  return request_.speech_probability < (text_is_doubtful ? kClearSpeech : kUnclearSpeech);
+  double sum = 0;
+  for (const Speech& run : request_.speech) sum += run.probability * (run.end - run.start);
+  return sum / request_.speech_after(0) < (text_is_doubtful ? kClearSpeech : kUnclearSpeech);
 }
 
 void WhisperSearch::judge(Pass pass) {

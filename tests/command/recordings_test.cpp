@@ -52,6 +52,18 @@ TEST_F(RealSpeech, MusicAndAnimalsGiveNoWords) {
   }
 }
 
+TEST_F(RealSpeech, MusicAroundSpeechAddsNoWordsAndSetsNoLanguage) {
+  const Scratch scratch;
+  const fs::path jazz = data_ / "nonspeech/vibe_ace_jazz.ogg";
+  const auto hear = [&](const fs::path& first, const fs::path& second) {
+    ffmpeg({"-i", first, "-i", second, "-filter_complex", "concat=v=0:a=1", "-ac", "1",
+            scratch / "both.wav"});
+    return json_lines(tiny({"--format", "jsonl", scratch / "both.wav"}).out).at(0);
+  };
+  EXPECT_THAT(hear(data_ / "talks/jfk.flac", jazz)["text"], testing::EndsWith("your country."));
+  EXPECT_EQ(hear(jazz, data_ / "languages/fleurs-de-000.ogg")["language"], "de");
+}
+
 TEST_F(RealSpeech, EveryFormatTestFileIsReadOrRefusedWithItsCause) {
   const auto rows =
       json_lines(tiny({"--format", "jsonl", "--language", "en", data_ / "formats"}).out);
@@ -62,7 +74,7 @@ TEST_F(RealSpeech, EveryFormatTestFileIsReadOrRefusedWithItsCause) {
             file, testing::ContainsRegex("-no-data|incomplete|(36|45|53)bit|float-be|be-1ch"))) {
       EXPECT_THAT(row["error"]["message"], testing::ContainsRegex("damaged|variant|bits a sample"));
     } else {
-      EXPECT_EQ(row["text"] != "", file.ends_with(".flac")) << row;
+      EXPECT_EQ(row["segments"].empty(), file.ends_with(".wav")) << row;
       EXPECT_EQ(row.contains("warnings"), file.ends_with("early-eof.wav")) << row;
     }
   }

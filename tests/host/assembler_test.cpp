@@ -32,8 +32,8 @@ std::vector<Segment> wild_segments(std::mt19937& generator, engine::Excerpt& exc
     const engine::Span& span =
         excerpt.spans.emplace_back(engine::Span{excerpt.end + below(99999), 1 + below(99999)});
     excerpt.end = span.begin + span.length;
-    excerpt.window.speech.push_back({audio::seconds(length + (span.length / 3)),
-                                     audio::seconds(length + (span.length / 2) + 1)});
+    excerpt.window.speech.push_back({{audio::seconds(length + (span.length / 3)),
+                                      audio::seconds(length + (span.length / 2) + 1)}});
     length += span.length;
   }
   const auto time = [&] { return audio::seconds(below(480000) - 16000); };

@@ -284,7 +284,7 @@ TEST_P(Kernels, AttentionNeitherOverflowsNorLosesALongTailBesideAPeak) {
     for (std::size_t t = 0; t < kLength; ++t) {
       qkv[t * 192] = 8;
       qkv[(t * 192) + 64] = t >= 128 && t < 512 ? 0 : -peak;
- std::fill_n(&qkv[(t * 192) + 128], 64, t > 0 && t < 512 ? 3.0F : -3.0F);
+      std::fill_n(&qkv[(t * 192) + 128], 64, t > 0 && t < 512 ? 3.0F : -3.0F);
     }
     qkv[64] = peak;
     Values output(kLength * 64);

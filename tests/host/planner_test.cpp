@@ -84,6 +84,7 @@ TEST(Planner, TakesOutLongPausesClicksAndDoubtThatNeverBecomesSpeech) {
                                           {48, 0},
                                           {10, 1}}));
   ASSERT_EQ(excerpts.size(), 1);
+  EXPECT_NEAR(excerpts[0].window.speech.at(0).probability, 0.7, 1e-6);
   EXPECT_THAT(excerpts[0].spans,
               testing::ElementsAre(testing::FieldsAre(87 * kFrame, 65 * kFrame),
                                    testing::FieldsAre(426 * kFrame, 23 * kFrame)));
@@ -139,11 +140,12 @@ TEST(Planner, HoldsNoSpeechBackThroughALongSilence) {
 engine::Excerpt two_spans() {
   return {.end = 60 * kSecond,
           .spans = {{10 * kSecond, 3 * kSecond}, {50 * kSecond, 3 * kSecond}},
-          .window = {std::vector<float>(6 * kSecond), {{0.4, 2.6}, {3.4, 5.6}}}};
+          .window = {std::vector<float>(6 * kSecond), {{{0.4, 2.6}}, {{3.4, 5.6}}}}};
 }
 
 auto lasts(double start, double end) {
-  return testing::FieldsAre(testing::DoubleNear(start, 1e-9), testing::DoubleNear(end, 1e-9));
+  return testing::AllOf(testing::Field(&search::Interval::start, testing::DoubleNear(start, 1e-9)),
+                        testing::Field(&search::Interval::end, testing::DoubleNear(end, 1e-9)));
 }
 
 TEST(Excerpt, PutsTimesOnTheSideOfACutWhereTheirSpeechIs) {

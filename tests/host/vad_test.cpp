@@ -27,7 +27,7 @@ std::vector<engine::Excerpt> excerpts_of(std::span<const float> samples,
 double speech_seconds(std::span<const float> samples, std::size_t block = 100000) {
   double sum = 0;
   for (const auto& excerpt : excerpts_of(samples, block)) {
-    for (const auto& [start, end] : excerpt.window.speech) sum += end - start;
+    for (const auto& run : excerpt.window.speech) sum += run.end - run.start;
   }
   return sum;
 }

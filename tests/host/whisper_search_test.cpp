@@ -94,12 +94,11 @@ TEST(Safeguards, DropDoubtfulTextOnlyWhereTheModelHearsNoSpeech) {
 }
 
 TEST(Safeguards, LetAClearVerdictOfTheDetectorSettleTheModelsDoubt) {
-  const std::array<search::Interval, 1> speech{{{0, 2}}};
   const auto hears = [&](const std::function<Odds(const Ids&)>& next, double no_speech,
                          double probability) {
     ScriptedWhisper model{next, {{kNoSpeech, no_speech}, {12, 1 - no_speech}}};
-    return !model.run({.timestamps = false, .speech = speech, .speech_probability = probability})
-                .segments.empty();
+    const std::array speech{search::Speech{{0, 2}, probability}};
+    return !model.run({.timestamps = false, .speech = speech}).segments.empty();
   };
   EXPECT_TRUE(hears(mumbling, 0.7, 0.98));
   EXPECT_FALSE(hears(mumbling, 0.7, 0.9));
@@ -155,20 +154,29 @@ TEST(Safeguards, HaveRepeatedSegmentsHeardAfresh) {
 
 TEST(Safeguards, LetTheTextNeitherEndBeforeTheSpeechNorOutlastIt) {
   const Ids script{at(0), 3, at(4), at(5), 4, at(9), at(9), 5, at(12)};
-  const auto hear = [&](double speech_end, double odds_of_ending) {
+  const auto hear = [&](double speech_end, double odds_of_ending, double probability = 1) {
     ScriptedWhisper model{[&](const Ids& said) {
       Odds odds = reciting(script)(said);
       if (said.size() >= 3 && said.back() >= kTime) odds.emplace(kEnd, odds_of_ending);
       return odds;
     }};
-    const std::array<search::Interval, 2> speech{{{0, 3.9}, {5, speech_end}}};
+    const std::array speech{search::Speech{{0, 3.9}}, search::Speech{{5, speech_end}, probability}};
     const auto heard = model.run({.speech = speech});
     EXPECT_FALSE(heard.resume_at);
     return text_of(heard);
   };
   EXPECT_THAT(hear(9.2, 5), ElementsAre(3, 4));
   EXPECT_THAT(hear(12, 5), ElementsAre(3, 4, 5));
+  EXPECT_THAT(hear(12, 5, 0.7), ElementsAre(3)) << "what may be music is not forced into words";
   EXPECT_THAT(hear(8.9, 0.1), ElementsAre(3, 4));
+}
+
+TEST(Safeguards, LetNoWindowOfSureSpeechStayEmpty) {
+  ScriptedWhisper model{[](const Ids& said) {
+    return said.size() == 1 ? Odds{{kEnd, 0.9}, {3, 0.1}} : reciting({at(0), 3, at(2)})(said);
+  }};
+  const std::array speech{search::Speech{{0, 2}}};
+  EXPECT_THAT(text_of(model.run({.speech = speech})), ElementsAre(3));
 }
 
 TEST(Safeguards, LetNoSegmentOpenPastUnheardSpeech) {
@@ -176,7 +184,7 @@ TEST(Safeguards, LetNoSegmentOpenPastUnheardSpeech) {
     if (said.size() == 3) return Odds{{at(20), 0.8}, {at(4), 0.2}};
     return reciting({at(0), 3, at(4), 0, 4, at(25)})(said);
   }};
-  const std::array<search::Interval, 1> speech{{{0, 25}}};
+  const std::array speech{search::Speech{{0, 25}}};
   EXPECT_EQ(model.run({.speech = speech}).segments.at(1).start, 4);
 }
 

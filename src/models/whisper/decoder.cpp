@@ -25,7 +25,7 @@ search::WhisperRequest request_for(const Config& config, const engine::Window& w
                                  .bias = options.bias.get(),
                                  .duration = audio::seconds(std::ssize(window.samples)),
                                  .speech = window.speech,
-                                 .speech_probability = window.speech_probability,
+
                                  .seed = std::hash<std::string_view>()(bytes)};
   const auto codes =
       options.detect_language ? options.allowed_languages : std::vector{options.language};

@@ -23,14 +23,16 @@ std::string as_word(const Json& value) {
 
 Json parse_object(std::istream& input) {
   std::set<std::string> seen;
-  const auto refuse_repeats = [&](int depth, Json::parse_event_t event, Json& key) {
+  const auto check = [&](int depth, Json::parse_event_t event, Json& key) {
+    if (depth > 2)
+      throw CLI::ConfigError("the config file has nested values, which no option takes");
     if (depth == 1 && event == Json::parse_event_t::key && !seen.insert(option_name(key)).second) {
       throw CLI::ConfigError("the config file has the key " + key.dump() + " twice");
     }
     return true;
   };
   try {
-    Json json = Json::parse(input, refuse_repeats, true, true);
+    Json json = Json::parse(input, check, true, true);
     if (!json.is_object()) throw CLI::ConfigError("the config file must hold a JSON object");
     return json;
   } catch (const Json::exception& error) {

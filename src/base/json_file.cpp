@@ -1,8 +1,23 @@
 #include "base/json_file.hpp"
 
+#include <algorithm>
+
 #include "base/file.hpp"
 
 namespace pinna {
+namespace {
+
+// Copying or printing a value recurses, so one nested deeply enough would overflow the stack.
+constexpr int kMostLevels = 32;
+
+bool is_deeper_than(const nlohmann::json& value, int levels) {
+  return value.is_structured() &&
+         (levels == 0 || std::any_of(value.begin(), value.end(), [&](const auto& inner) {
+            return is_deeper_than(inner, levels - 1);
+          }));
+}
+
+}  // namespace
 
 JsonFile::JsonFile(std::filesystem::path path) : path_(std::move(path)) {
   const std::string name = path_.string();
@@ -16,6 +31,9 @@ JsonFile::JsonFile(std::filesystem::path path) : path_(std::move(path)) {
     fail(ErrorCode::bad_model, name, " is not valid JSON: ", error.what());
   }
   if (!root_.is_object()) fail(ErrorCode::bad_model, name, " is not a JSON object");
+  if (is_deeper_than(root_, kMostLevels)) {
+    fail(ErrorCode::bad_model, name, " is nested past the limit of ", kMostLevels, " levels");
+  }
 }
 
 JsonFile JsonFile::optional(std::filesystem::path path) {

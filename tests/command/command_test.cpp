@@ -87,10 +87,15 @@ TEST(Command, AConfigFileTakesEffectAndTheCommandLineWins) {
 
 TEST(Command, AWrongConfigFileExitsWithTwoAndNamesTheFault) {
   const std::vector<std::pair<std::string, std::string>> cases{
-      {R"({"batch_sise": 3})", "batch_sise"}, {R"({"batch_size": 0})", "batch-size"},
-      {R"({"threads": [1]})", "threads"},     {R"({"quiet": "no"})", "quiet"},
-      {R"({"model": null})", "model"},        {R"({"batch_size": 1, "batch-size": 2})", "twice"},
-      {R"({"config": "a"})", "config"},       {"[]", "object"},
+      {R"({"batch_sise": 3})", "batch_sise"},
+      {R"({"batch_size": 0})", "batch-size"},
+      {R"({"threads": [1]})", "threads"},
+      {R"({"quiet": "no"})", "quiet"},
+      {R"({"model": null})", "model"},
+      {R"({"batch_size": 1, "batch-size": 2})", "twice"},
+      {R"({"config": "a"})", "config"},
+      {"[]", "object"},
+      {"{\"threads\":" + std::string(900000, '[') + std::string(900000, ']') + "}", "nested"},
       {"{\n\"threads\": 1,,}", "line 2"}};
   const Scratch scratch;
   for (const auto& [content, cause] : cases) {

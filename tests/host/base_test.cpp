@@ -2,6 +2,7 @@
 
 #include "base/file.hpp"
 #include "base/host.hpp"
+#include "base/json_file.hpp"
 #include "base/log.hpp"
 #include "pinna/formats.hpp"
 #include "support/errors.hpp"
@@ -23,7 +24,15 @@ TEST(Log, ReachesOnlyTheHandlerAndFromItsLevelOn) {
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
 }
 
-TEST(ReplaceFile, LeavesNothingBehindWhenItFails) {
+TEST(JsonFile, RefusesNestingThatWouldOverflowTheStack) {
+  const Scratch scratch;
+  const auto path = scratch.write(
+      "a.json", R"({"a":{"b":)" + std::string(200000, '[') + std::string(200000, ']') + "}}");
+  EXPECT_THAT([&] { return JsonFile(path).section("a"); },
+              fails_with(ErrorCode::bad_model, "32 levels"));
+}
+
+TEST(WriteAtomically, LeavesNothingBehindWhenItFails) {
   const Scratch scratch;
   scratch.write("taken/inside", "");
   EXPECT_THAT([&] { write_atomically(scratch / "taken", "new"); },

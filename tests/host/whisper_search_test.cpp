@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <random>
 #include <set>
 
 #include "search/hotwords.hpp"
@@ -67,6 +68,25 @@ TEST(WhisperSearch, ABeamFindsWhatGreedMisses) {
   }};
   EXPECT_THAT(text_of(model.run({.timestamps = false})), ElementsAre(3, 5));
   EXPECT_THAT(text_of(model.run({.timestamps = false, .beam_size = 3})), ElementsAre(4, 8));
+}
+
+// The odds depend on all that a sequence holds, so one that was copied wrongly gives wrong odds.
+TEST(WhisperSearch, EachSequenceOfABeamHoldsItsOwnPast) {
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    ScriptedWhisper model{[seed](const Ids& said) {
+      std::seed_seq past(said.begin(), said.end());
+      std::mt19937 generator(past);
+      generator.discard(seed);
+      const double share = static_cast<double>(1 + (generator() % 99)) / 100;
+      return said.size() == 20 ? Odds{{kEnd, 1}} : Odds{{3, share}, {4, 1 - share}};
+    }};
+    Ids said;
+    const auto heard = model.run({.timestamps = false, .safeguards = false, .beam_size = 4});
+    for (const search::Token& token : heard.segments.at(0).tokens) {
+      ASSERT_NEAR(token.logprob, std::log(model.next(said).at(token.id)), 1e-5) << seed;
+      said.push_back(token.id);
+    }
+  }
 }
 
 TEST(WhisperSearch, AHotwordWinsANearMissAndNothingElse) {

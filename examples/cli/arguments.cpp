@@ -30,15 +30,17 @@ void settle_output(const CLI::App& app, Arguments& arguments) {
   const auto wants = [&](pinna::Format format) {
     return std::ranges::count(arguments.formats, format) > 0;
   };
-  if (arguments.output_dir.empty() && arguments.formats.size() > 1)
+  if (arguments.output_dir.empty() && arguments.formats.size() > 1) {
     refuse("several formats need --output-dir");
+  }
   if (arguments.output_dir.empty() && arguments.inputs.size() > 1 &&
       (wants(srt) || wants(vtt) || wants(tsv))) {
     refuse("a file of this format holds one input, so several need --output-dir");
   }
   for (const std::string limit : {"--max-line-width", "--max-lines", "--max-cue-seconds"}) {
-    if (app.count(limit) > 0 && !wants(srt) && !wants(vtt))
+    if (app.count(limit) > 0 && !wants(srt) && !wants(vtt)) {
       refuse(limit + " is for srt and vtt only");
+    }
   }
   std::ignore = render(srt, "", pinna::Transcript(), arguments.subtitles);  // Checks the limits.
   arguments.transcription.word_timestamps |=

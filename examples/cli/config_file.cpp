@@ -24,8 +24,9 @@ std::string as_word(const Json& value) {
 Json parse_object(std::istream& input) {
   std::set<std::string> seen;
   const auto check = [&](int depth, Json::parse_event_t event, Json& key) {
-    if (depth > 2)
+    if (depth > 2) {
       throw CLI::ConfigError("the config file has nested values, which no option takes");
+    }
     if (depth == 1 && event == Json::parse_event_t::key && !seen.insert(option_name(key)).second) {
       throw CLI::ConfigError("the config file has the key " + key.dump() + " twice");
     }

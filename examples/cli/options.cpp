@@ -39,8 +39,9 @@ std::size_t parse_size(std::string size) {
   } catch (const CLI::ValidationError&) {
     bytes = 0;  // Its message would not name the option.
   }
-  if (std::isnan(bytes) || bytes < 1 || bytes > 0x1p60)
+  if (std::isnan(bytes) || bytes < 1 || bytes > 0x1p60) {
     throw CLI::ValidationError("--memory-limit", complaint);
+  }
   return static_cast<std::size_t>(bytes);
 }
 

@@ -54,8 +54,9 @@ void RunProgress::draw(Console& console) {
   label << clock_time(seconds_done_) << " of audio";
   if (seconds_done_ > 0) {
     label << "  " << std::fixed << std::setprecision(1) << seconds_done_ / elapsed << "x real time";
-    if (bytes_done_ > 0)
+    if (bytes_done_ > 0) {
       label << "  " << clock_time(elapsed * (bytes_ - bytes_done_) / bytes_done_) << " left";
+    }
   }
   console.draw_bar(bytes_done_ / bytes_, label.str());
 }

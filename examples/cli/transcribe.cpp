@@ -47,8 +47,9 @@ class Run {
     std::deque<std::optional<pinna::Job>> jobs;
     bool succeeded = true;
     for (std::size_t input = 0; input < count; ++input) {
-      while (jobs.size() < std::min(ahead, count - input))
+      while (jobs.size() < std::min(ahead, count - input)) {
         jobs.push_back(submit(input + jobs.size()));
+      }
       const auto& job = jobs.front();
       while (job && !job->wait_for(kRedraw)) progress_.draw(console_);
       succeeded &= report(input, job);
@@ -80,8 +81,9 @@ class Run {
     try {
       if (const auto& fault = arguments_.inputs[input].fault) throw pinna::Error(*fault);
       const pinna::Transcript transcript = job ? job->get() : pinna::Transcript();
-      for (const auto& warning : transcript.warnings)
+      for (const auto& warning : transcript.warnings) {
         console_.say("warning: " + name + ": " += warning);
+      }
       output_.write(input, transcript);
       return true;
     } catch (const pinna::Error& error) {

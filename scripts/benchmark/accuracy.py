@@ -6,11 +6,13 @@ from .process import pinna, run
 from .scoring import error_percent, words
 from .workloads import Clip
 
+PLAIN = ["--no-vad", "--no-safeguards"]
+
 
 def report(model: str, clips: list[Clip], long: list[Clip], threads: int) -> None:
     f32 = pinna(model, threads, "--precision", "f32")
     for beam_size in ["1", "5"] if "whisper" in model else ["1"]:
-        plain = [*f32, "--beam-size", beam_size, "--no-vad", "--no-safeguards"]
+        plain = [*f32, "--beam-size", beam_size, *PLAIN]
         reference = [sys.executable, "-m", "benchmark.run_transformers", model, beam_size]
         rows = zip(clips, run(plain, clips).texts, run(reference, clips).texts)
         differing = [row for row in rows if words(row[1]) != words(row[2])]
@@ -30,5 +32,5 @@ def report(model: str, clips: list[Clip], long: list[Clip], threads: int) -> Non
         print(f"int8, {name}: the same text on {same} of {len(clips)}", flush=True)
 
     for name, command in {"int8": pinna(model, threads), "f32": f32}.items():
-        wer = error_percent(long, run(command, long).texts)
+        wer = error_percent(long, run(command + PLAIN, long).texts)
         print(f"{name}: WER {wer:.2f}% on {len(long)} clips", flush=True)

@@ -41,8 +41,9 @@ void check(const TranscribeOptions& options) {
   check_text("the prompt", options.prompt, kPromptBytes);
   require(options.hotwords.size() <= kMostHotwords, "there are ", options.hotwords.size(),
           " hotwords; the limit is ", kMostHotwords);
-  for (const std::string& hotword : options.hotwords)
+  for (const std::string& hotword : options.hotwords) {
     check_text("a hotword", hotword, kHotwordBytes);
+  }
   require(options.hotword_boost > 0 && options.hotword_boost <= kMostBoost, "hotword_boost is ",
           options.hotword_boost, ", but must be above 0 and at most ", kMostBoost);
   require(!options.hotwords.empty() || options.hotword_boost == usual.hotword_boost,

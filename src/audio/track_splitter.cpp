@@ -27,8 +27,9 @@ void TrackSplitter::push(std::span<const float> interleaved, int rate, int chann
   out.resize(resamplers_.size());
   if (rate != rate_) {
     flush(out);
-    for (auto& resampler : resamplers_)
+    for (auto& resampler : resamplers_) {
       resampler = rate == kSampleRate ? nullptr : make_resampler(rate);
+    }
     rate_ = rate;
   }
   separate(interleaved, channels);

@@ -67,8 +67,9 @@ void File::sync() const {
 }
 
 bool File::lock(bool wait) const {
-  if (TEMP_FAILURE_RETRY(::flock(descriptor_, wait ? LOCK_EX : LOCK_EX | LOCK_NB)) == 0)
+  if (TEMP_FAILURE_RETRY(::flock(descriptor_, wait ? LOCK_EX : LOCK_EX | LOCK_NB)) == 0) {
     return true;
+  }
   if (errno != EWOULDBLOCK) fail_to("lock");
   return false;
 }

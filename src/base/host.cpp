@@ -69,8 +69,9 @@ HostMemory host_memory(const fs::path& root) {
     std::ifstream(group / "memory.limit_in_bytes") >> limit;
     std::ifstream(group / "memory.usage_in_bytes") >> used;
     if (limit == 0) continue;
-    for (const char* cached : {"inactive_file", "active_file"})
+    for (const char* cached : {"inactive_file", "active_file"}) {
       used -= std::min(used, field(group / "memory.stat", cached));
+    }
     memory.total = std::min(memory.total, limit);
     memory.free = std::min(memory.free, limit - std::min(limit, used));
   }

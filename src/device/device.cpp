@@ -47,8 +47,9 @@ Device Device::parse(std::string_view name) {
   std::vector<std::string> present{"cpu"};
   for (const auto& backend : accelerators()) {
     known = known || backend.name == type;
-    if (well_formed && backend.name == type && index < backend.devices)
+    if (well_formed && backend.name == type && index < backend.devices) {
       return {backend.name, index};
+    }
     for (int i = 0; i < backend.devices; ++i) present.push_back(concat(backend.name, ':', i));
   }
   if (!well_formed || !known) {

@@ -31,8 +31,9 @@ Share share_of(const Window& window, Interval span, double shift, Interval time)
         overlap({std::max(speech.start, span.start), std::min(speech.end, span.end)}, time);
     spoken = {std::min(spoken.start, speech.start - kSpeechSlack), speech.end + kSpeechSlack};
   }
-  if (spoken.start < spoken.end)
+  if (spoken.start < spoken.end) {
     span = {std::max(span.start, spoken.start), std::min(span.end, spoken.end)};
+  }
   share.time = {std::clamp(time.start, span.start, span.end) + shift,
                 std::clamp(time.end, span.start, span.end) + shift};
   return share;
@@ -73,11 +74,13 @@ Excerpt Excerpt::split(std::size_t first) {
 
   const double time = audio::seconds(cut);
   for (const search::Speech& run : std::exchange(window.speech, {})) {
-    if (run.start < time)
+    if (run.start < time) {
       window.speech.push_back({{run.start, std::min(run.end, time)}, run.probability});
-    if (run.end > time)
+    }
+    if (run.end > time) {
       rest.window.speech.push_back(
           {{std::max(run.start - time, 0.0), run.end - time}, run.probability});
+    }
   }
   return rest;
 }

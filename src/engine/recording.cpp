@@ -46,8 +46,9 @@ void Recording::deliver(const Change& change) {
     change();
     progress_.transcribed =
         audio::seconds(done_samples_) / static_cast<double>(assembler_.tracks());
-    if (progress_.duration)
+    if (progress_.duration) {
       progress_.duration = std::max(*progress_.duration, progress_.transcribed);
+    }
     if (options_.on_progress && !ended_) options_.on_progress(progress_);
     if (total_samples_ == assembler_.position()) complete();
   } catch (...) {

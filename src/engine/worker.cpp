@@ -69,8 +69,9 @@ void Worker::prepare(std::size_t beam_size) {
     throw;
   }
   link_.note_placement(runner_);
-  if (rows_that_fit_ < batch_size_)
+  if (rows_that_fit_ < batch_size_) {
     log(LogLevel::info, "memory allows a batch of ", rows_that_fit_);
+  }
 }
 
 bool Worker::admit() {
@@ -85,8 +86,9 @@ bool Worker::admit() {
     in_flight_.push_back(std::move(ticket));
   }
   std::vector<const Window*> windows;
-  for (const auto& ticket : std::span(in_flight_).subspan(holding))
+  for (const auto& ticket : std::span(in_flight_).subspan(holding)) {
     windows.push_back(&ticket->excerpt.window);
+  }
   if (windows.empty()) return false;
   clock_.time(&StageSeconds::encoding, [&] { runner_.admit(windows); });
   return true;

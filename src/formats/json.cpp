@@ -41,8 +41,9 @@ std::string to_json(std::string_view file, const Transcript& transcript, bool in
             {"language", transcript.language.empty() ? Json() : Json(transcript.language)},
             {"text", transcript.text},
             {"segments", Json::array()}};
-  for (const Segment& segment : transcript.segments)
+  for (const Segment& segment : transcript.segments) {
     json["segments"].push_back(segment_json(segment));
+  }
   if (!transcript.warnings.empty()) json["warnings"] = transcript.warnings;
   return dump(json, indented);
 }

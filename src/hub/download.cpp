@@ -53,8 +53,9 @@ class Download {
     if (observer_.check_config) observer_.check_config(snapshot);
     for (const char* file : kOptionalFiles) fetch(file);
     if (!fetch(kWeightsFile)) {
-      if (!fetch(kWeightsIndexFile))
+      if (!fetch(kWeightsIndexFile)) {
         fail(ErrorCode::bad_model, model_, " has no safetensors weights");
+      }
       for (const auto& shard : weight_files(snapshot)) {
         if (!fetch(shard)) fail(ErrorCode::bad_model, model_, " lacks its shard ", shard);
       }

@@ -75,8 +75,9 @@ class QueryTile {
   void attend(std::size_t first_key, std::size_t keys) {
     const Lanes peak = score(first_key, keys);
     Floats closest = splat(kLowest);
-    for (std::size_t v = 0; v < kTileVectors; ++v)
+    for (std::size_t v = 0; v < kTileVectors; ++v) {
       closest = hn::Max(closest, hn::Sub(peak[v], highest_[v]));
+    }
     if (hn::AllTrue(kF, hn::Lt(closest, splat(-kNegligible)))) return;
 
     Lanes shrink;
@@ -94,8 +95,9 @@ class QueryTile {
 
   void write(float* rows, std::size_t stride, std::size_t count) {
     for (std::size_t query = 0; query < count; ++query) {  // The rows lie far apart.
-      for (std::size_t d = 0; d < head_.size; d += 64 / sizeof(float))
+      for (std::size_t d = 0; d < head_.size; d += 64 / sizeof(float)) {
         __builtin_prefetch(rows + (query * stride) + d, 1);
+      }
     }
     for (std::size_t v = 0; v < kTileVectors; ++v) {
       const Floats inverse = hn::Div(splat(1), total_[v]);

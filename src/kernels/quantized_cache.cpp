@@ -80,8 +80,9 @@ HWY_INLINE void combine(Strided weights, std::size_t count, const std::int8_t* g
       }
     }
     PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
-      PINNA_UNROLL for (std::size_t v = 0; v < kVectors; ++v)
-          finish(r, first + (v * kLanes), sums[r][v]);
+      PINNA_UNROLL for (std::size_t v = 0; v < kVectors; ++v) {
+        finish(r, first + (v * kLanes), sums[r][v]);
+      }
     }
   }
 }
@@ -123,8 +124,9 @@ void attend_head(CacheView view, std::size_t head, Strided queries, std::size_t 
   for_row_tiles<kSharingRows>(0, rows, [&](auto height, std::size_t row) HWY_ATTR {
     score<height>(view, head, {queries.data + (row * queries.stride), queries.stride}, scores);
     std::array<float, height> shares{};
-    for (std::size_t r = 0; r < height; ++r)
+    for (std::size_t r = 0; r < height; ++r) {
       shares[r] = weigh(view, head, scores + (r * cache.capacity));
+    }
     for (std::size_t d = 0; d < size; d += kGroup) {
       combine<height>({scores, cache.capacity}, view.length, values + d, cache.value_size,
                       [&](std::size_t r, std::size_t at, Floats sums) HWY_ATTR {

@@ -131,8 +131,9 @@ HWY_INLINE Floats exponentiate(float* scores, std::size_t count, float scale, fl
 /// Whole vectors only.
 HWY_INLINE float maximum(const float* values, std::size_t count) {
   Floats best = hn::LoadU(kF, values);
-  for (std::size_t i = kLanes; i < count; i += kLanes)
+  for (std::size_t i = kLanes; i < count; i += kLanes) {
     best = hn::Max(best, hn::LoadU(kF, values + i));
+  }
   return hn::ReduceMax(kF, best);
 }
 

@@ -54,8 +54,9 @@ HWY_INLINE void multiply_floats(const float* a, std::size_t a_stride, const floa
 /// Calls `body` with the tile height, as a constant, and the first row, until all are covered.
 template <std::size_t Rows, class Body>
 HWY_INLINE void for_row_tiles(std::size_t begin, std::size_t end, const Body& body) {
-  for (; begin + Rows <= end; begin += Rows)
+  for (; begin + Rows <= end; begin += Rows) {
     body(std::integral_constant<std::size_t, Rows>(), begin);
+  }
   if constexpr (Rows > 1) for_row_tiles<Rows - 1>(begin, end, body);
 }
 

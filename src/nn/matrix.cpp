@@ -75,8 +75,9 @@ Matrix taps_first(Matrix weights, std::size_t taps) {
             for (; count > 0; --count, out += width) {
               std::copy_n(out, width, stored.begin());
               for (std::size_t tap = 0; tap < taps; ++tap) {
-                for (std::size_t c = 0; c < channels; ++c)
+                for (std::size_t c = 0; c < channels; ++c) {
                   out[(tap * channels) + c] = stored[(c * taps) + tap];
+                }
               }
             }
           }};

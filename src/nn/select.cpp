@@ -24,8 +24,9 @@ std::vector<float> ask_aten(const Context& context, const at::Tensor& logits,
   }
   const auto add_places = [&](auto list) {
     for (std::int64_t row = 0; row < rows; ++row) {
-      for (const std::int32_t token : queries[row].*list)
+      for (const std::int32_t token : queries[row].*list) {
         numbers.push_back((row * vocabulary) + token);
+      }
     }
     return std::ssize(numbers);
   };

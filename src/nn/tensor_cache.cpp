@@ -76,8 +76,9 @@ class TensorCache final : public DecoderCache {
     }
     longest_ = std::ranges::max(lengths);
     mask_ = padding_mask(context, lengths);
-    if (mask_.defined())
+    if (mask_.defined()) {
       mask_ = mask_.view({by_sequence_.slots, 1, by_sequence_.queries, longest_});
+    }
 
     std::vector<std::int64_t> targets;
     const std::int64_t planes = 2 * shape_.heads;

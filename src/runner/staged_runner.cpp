@@ -119,8 +119,9 @@ class StagedRunner final : public engine::Runner {
   void release() override {
     if (cpu_) cpu_->release_scratch();
     if (decoder_) device::tidy_up(options_.decoder_device, [&] { decoder_->clear(); });
-    if (encoder_ && place_of(Part::encoder) != place_of(Part::decoder))
+    if (encoder_ && place_of(Part::encoder) != place_of(Part::decoder)) {
       device::tidy_up(options_.encoder_device);
+    }
   }
 
  private:

@@ -62,8 +62,9 @@ void Alignment::add(std::span<float> scores) {
       const std::ptrdiff_t t = last - std::abs(last - std::abs(i - kMedianReach));
       mirrored[i] = scores[(row * frames_) + std::max<std::ptrdiff_t>(t, 0)];
     }
-    for (std::size_t t = 0; t < frames_; ++t)
+    for (std::size_t t = 0; t < frames_; ++t) {
       sum_[(row * frames_) + t] += median_of_seven(&mirrored[t]);
+    }
   }
 }
 

@@ -108,8 +108,9 @@ void WhisperBeam::draw(std::vector<Extension>& extensions) {
 std::vector<Fork> WhisperBeam::advance(std::span<const Feed> feeds,
                                        std::span<const Answer> answers) {
   std::vector<Extension> extensions;
-  for (std::size_t i = 0; i < running_.size(); ++i)
+  for (std::size_t i = 0; i < running_.size(); ++i) {
     extend(i, feeds[i].query, answers[i], extensions);
+  }
   if (temperature_ > 0) draw(extensions);
   std::ranges::stable_sort(extensions, std::greater(), &Extension::score);
 

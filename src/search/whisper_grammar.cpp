@@ -48,8 +48,9 @@ Query allowed_after(const WhisperRules& rules, const WhisperRequest& request,
     time.begin = last + 1;
   } else if (tokens.size() == 1 || is_time(tokens[tokens.size() - 2])) {  // One has just opened.
     time = {};
-    if (after_speech(request, now, tokens.size() > 1 ? kAnnouncedSpeech : kUnheardSpeech))
+    if (after_speech(request, now, tokens.size() > 1 ? kAnnouncedSpeech : kUnheardSpeech)) {
       text.end = rules.end;
+    }
   } else {  // One has just closed: another opens, or the text ends.
     text.begin = rules.end;
     time.begin = last;

@@ -37,8 +37,9 @@ std::vector<std::string> text::parse_hotwords(std::string_view content, const st
           "it has several columns; put one word or phrase on each line, in quotes if it has a "
           "comma");
     }
-    if (std::ranges::none_of(decode_utf8(phrase), is_word_character))
+    if (std::ranges::none_of(decode_utf8(phrase), is_word_character)) {
       refuse("it has no letter or digit");
+    }
     hotwords.push_back(std::move(phrase));
   }
   if (hotwords.empty()) fail(ErrorCode::invalid_argument, name, " holds no hotwords");

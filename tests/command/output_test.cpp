@@ -20,8 +20,9 @@ std::vector<std::string> files_below(const fs::path& folder) {
 
 TEST(Output, AFolderIsMirroredInEveryFormat) {
   const Scratch scratch;
-  for (const char* name : {"in/a.MP3", "in/day 2/b.mp3", "in/._a.mp3", "in/notes.txt"})
+  for (const char* name : {"in/a.MP3", "in/day 2/b.mp3", "in/._a.mp3", "in/notes.txt"}) {
     scratch.write(name, read_file(kSample));
+  }
   create_directory_symlink(scratch / "in", scratch / "in/ring");
   const Finished run = tiny(
       {"--format", "srt,vtt,tsv,ctm", "--max-lines", "1", "-o", scratch / "out", scratch / "in"});

@@ -40,8 +40,9 @@ TEST_F(RealSpeech, LanguagesAreDetectedWithinOneBatch) {
                        data_ / "languages/fleurs_zh_1883_clip5.wav"})
                      .out);
   ASSERT_EQ(rows.size(), 4);
-  for (int i = 0; i < 4; ++i)
+  for (int i = 0; i < 4; ++i) {
     EXPECT_EQ(rows[i]["language"], (std::array{"de", "es", "en", "zh"}.at(i)));
+  }
   EXPECT_THAT(rows[0]["text"], testing::HasSubstr("Insel"));
 }
 

@@ -17,8 +17,9 @@ class Simulated : public testing::Test {
  protected:
   void SetUp() override { sim::reset(); }
   void TearDown() override {
-    for (int device = 0; device < 4; ++device)
+    for (int device = 0; device < 4; ++device) {
       EXPECT_EQ(sim::report(device).live_bytes, 0) << device;
+    }
   }
 
   static std::vector<int> touched() {

@@ -91,11 +91,14 @@ TEST_P(SimulatedModel, GivesItsMemoryBackWhenUnloadedAndReloadsWhenNeeded) {
 
 TEST_F(Simulated, TheEncoderAloneNeedsNoDecoderWeight) {
   const Scratch folder;
-  for (const char* file : {"config.json", "tokenizer.json"})
+  for (const char* file : {"config.json", "tokenizer.json"}) {
     folder.write(file, read_file(pull(kWhisper) / file));
+  }
   std::string weights = read_file(pull(kWhisper) / "model.safetensors");
-  for (auto at = weights.find("model.decoder"); at < 100000; at = weights.find("model.decoder", at))
+  for (auto at = weights.find("model.decoder"); at < 100000;
+       at = weights.find("model.decoder", at)) {
     weights[at] = '_';
+  }
   folder.write("model.safetensors", weights);
 
   Transcriber transcriber({.model = folder.path(),

@@ -10,8 +10,9 @@
 
 void fuzz(std::string_view input) {
   std::vector<std::string> spellings(256);
-  for (std::size_t byte = 0; byte < spellings.size(); ++byte)
+  for (std::size_t byte = 0; byte < spellings.size(); ++byte) {
     spellings[byte] = static_cast<char>(byte);
+  }
   spellings.insert(spellings.end(), {" a", "aa", "ab", " ab", "\xE4\xBC", "会", "'s"});
   const pinna::text::BytePairEncoder encoder(spellings);
   const auto tokens = encoder.encode(input);

@@ -21,8 +21,9 @@ class Cuda : public testing::TestWithParam<const char*> {
  protected:
   void SetUp() override {
     if (count_ == 0) GTEST_SKIP() << "there is no CUDA device";
-    if (!exists(random_checkpoint(GetParam())))
+    if (!exists(random_checkpoint(GetParam()))) {
       GTEST_SKIP() << "this build has no PINNA_REFERENCE_PYTHON";
+    }
   }
 
   [[nodiscard]] std::vector<int> contexts() const {
@@ -45,8 +46,9 @@ class Cuda : public testing::TestWithParam<const char*> {
   static std::vector<std::string> hear(Transcriber& transcriber, std::size_t count) {
     std::vector<Samples> clips(count);
     for (std::size_t i = 0; i < count; ++i) {
-      for (std::size_t t = 0; t < 16000 * (1 + (i % 2)); ++t)
+      for (std::size_t t = 0; t < 16000 * (1 + (i % 2)); ++t) {
         clips[i].values.push_back(std::sin(static_cast<float>(t * t % 977)));
+      }
     }
     return hear_together(transcriber, clips);
   }

@@ -6,8 +6,9 @@
 #include <random>
 
 int main(int argc, char** argv) try {
-  if (argc != 5)
+  if (argc != 5) {
     throw std::invalid_argument("usage: pinna_time_windows MODEL DEVICE BATCH_SIZE BATCHES");
+  }
   const int batch_size = std::stoi(argv[3]);
   pinna::Transcriber transcriber({.model = argv[1], .device = argv[2], .batch_size = batch_size});
   pinna::Samples window{std::vector<float>(480000)};

@@ -198,8 +198,9 @@ TEST(AudioSamples, AreResampledFromAnyRateWithoutDelay) {
     for (std::size_t i = 0; i < samples.values.size(); ++i) samples.values[i] = tone(i / 2, rate);
     const auto heard = decode(samples).samples;
     ASSERT_NEAR(heard.size(), 16000, 1) << rate;
-    for (std::size_t i = 100; i < 15900; i += 37)
+    for (std::size_t i = 100; i < 15900; i += 37) {
       ASSERT_NEAR(heard[i], tone(i, 16000), 0.01) << rate;
+    }
   }
 }
 

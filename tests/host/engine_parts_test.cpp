@@ -11,8 +11,9 @@ TEST(BatchLimit, HalvesRemembersAndProbesEverMoreRarely) {
   engine::BatchLimit limit(16);
   const auto items_until_growth = [&] {
     int items = 0;
-    for (const std::size_t before = limit.current(); limit.current() == before; ++items)
+    for (const std::size_t before = limit.current(); limit.current() == before; ++items) {
       limit.succeeded(1);
+    }
     return items;
   };
   limit.failed(6);
@@ -37,8 +38,9 @@ TEST(WorkQueue, BatchesTheOldestWithThoseNearestInLength) {
   }
   const auto next_batch = [&] {
     std::vector<std::size_t> lengths;
-    for (const auto& ticket : queue.take(0, 3, 0))
+    for (const auto& ticket : queue.take(0, 3, 0)) {
       lengths.push_back(ticket->excerpt.window.samples.size());
+    }
     return lengths;
   };
   EXPECT_THAT(next_batch(), testing::ElementsAre(50, 48, 55));

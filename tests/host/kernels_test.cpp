@@ -180,8 +180,9 @@ TEST_P(Kernels, Int8ProductsSurviveTheWorstInputs) {
   const Values exact = product.exact();
   const Values actual = product.in_int8(cpu_);
   const float largest = std::ranges::max(exact);
-  for (std::size_t i = 0; i < exact.size(); ++i)
+  for (std::size_t i = 0; i < exact.size(); ++i) {
     ASSERT_NEAR(actual[i], exact[i], 0.02 * largest) << i;
+  }
 }
 
 TEST_P(Kernels, AnOutlierChannelDoesNotDrownTheOthers) {
@@ -222,8 +223,9 @@ TEST_P(Kernels, NormBiasGeluAndResidualFuse) {
   const Values bias = noise(37, 5);
   const Values residual = noise(product.rows * product.outputs, 6);
   Values exact = Product{7, 150, 37, exact_norm(product.input, scale, shift)}.exact();
-  for (std::size_t i = 0; i < exact.size(); ++i)
+  for (std::size_t i = 0; i < exact.size(); ++i) {
     exact[i] = exact_gelu(exact[i] + bias[i % 37]) + residual[i];
+  }
   const kernels::Norm norm{scale.data(), shift.data(), 1e-5F};
   const kernels::LinearCall call{
       .norm = &norm, .bias = bias.data(), .gelu = true, .residual = residual.data()};
@@ -233,8 +235,9 @@ TEST_P(Kernels, NormBiasGeluAndResidualFuse) {
 
 TEST_P(Kernels, GeluHoldsOverTheWholeLine) {
   Product identity{4001, 1, 1, Values(4001), {1}};
-  for (std::size_t i = 0; i < 4001; ++i)
+  for (std::size_t i = 0; i < 4001; ++i) {
     identity.input[i] = std::sinh((static_cast<float>(i) - 2000) / 200);
+  }
   const Values actual = identity.in_f32(cpu_, {.gelu = true});
   for (std::size_t i = 0; i < actual.size(); ++i) {
     const float x = identity.input[i];

@@ -264,8 +264,9 @@ TEST_F(Loop, ServesManyThreads) {
   std::vector<std::jthread> callers(8);
   for (int caller = 0; caller < 8; ++caller) {
     callers[caller] = std::jthread([this, caller] {
-      for (int round = 1; round <= 10; ++round)
+      for (int round = 1; round <= 10; ++round) {
         expect_right(count_from((100 * caller) + round, round));
+      }
     });
   }
 }

@@ -81,8 +81,9 @@ TEST(CtcGreedy, TakesOnlyAFewUnlikelyLettersForGuesswork) {
 TEST(Alignment, FollowsTheAttentionPastAStrayPeak) {
   const std::vector<std::size_t> firsts{0, 10, 16, 32, 40};
   std::vector<float> scores(4 * 40);
-  for (std::size_t row = 0; row < 4; ++row)
+  for (std::size_t row = 0; row < 4; ++row) {
     std::fill_n(&scores[(row * 40) + firsts[row]], firsts[row + 1] - firsts[row], 5);
+  }
   scores[(3 * 40) + 20] = 7;
   search::Alignment alignment(4, 40);
   alignment.add(scores);

@@ -51,8 +51,9 @@ TEST(Silero, GivesItsMakersProbabilities) {
                     std::back_inserter(heard));
   const std::array expected{0.4768, 0.3148, 0.3747, 0.7739, 0.1148,
                             0.2458, 0.0171, 0.0084, 0.0161, 0.0064};
-  for (std::size_t i = 0; i < expected.size(); ++i)
+  for (std::size_t i = 0; i < expected.size(); ++i) {
     EXPECT_NEAR(heard.at(4 * i), expected.at(i), 2e-3) << i;
+  }
 }
 
 TEST(VoiceDetection, FindsSpeechAtAnyLevelOrOffsetAndInAnyBlocks) {

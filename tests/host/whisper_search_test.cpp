@@ -163,8 +163,9 @@ TEST(Safeguards, KeepRepetitionThatTheSpeechHasTimeFor) {
 
 TEST(Safeguards, HaveRepeatedSegmentsHeardAfresh) {
   Ids script;
-  for (int i = 0; i < 10; ++i)
+  for (int i = 0; i < 10; ++i) {
     script.insert(script.end(), {at(2 * i), 3, 4, 5, 6, at((2 * i) + 2)});
+  }
   ScriptedWhisper model{reciting(script)};
   const auto heard = model.run({});
   EXPECT_THAT(text_of(heard), ElementsAre(3, 4, 5, 6));

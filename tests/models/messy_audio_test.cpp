@@ -22,8 +22,9 @@ class MessyAudio : public testing::TestWithParam<const char*> {
                                          const std::vector<std::size_t>& times) const {
     std::minstd_rand generator;
     std::vector<float> samples(seconds * kSecond);
-    for (float& sample : samples)
+    for (float& sample : samples) {
       sample = std::uniform_real_distribution(-0.003F, 0.003F)(generator);
+    }
     for (const std::size_t time : times) {
       std::copy(&sample_[kSentenceBegin], &sample_[kSentenceEnd], &samples[time * kSecond]);
     }
@@ -73,8 +74,9 @@ TEST_P(MessyAudio, VeryQuietSpeechSurvives) {
 TEST_P(MessyAudio, ChannelsCanBePickedOrHeardApart) {
   const std::array sides{scene(16, {1, 11}), scene(16, {3})};
   Samples call{.channels = 2};
-  for (std::size_t i = 0; i < sides[0].size(); ++i)
+  for (std::size_t i = 0; i < sides[0].size(); ++i) {
     call.values.insert(call.values.end(), {sides[0][i], sides[1][i]});
+  }
   EXPECT_EQ(word_errors(sentence(1), transcriber_.transcribe(call, {.channel = 2}).text), 0);
   const Transcript both = transcriber_.transcribe(call, {.split_channels = true});
   EXPECT_EQ(word_errors(sentence(3), both.text), 0) << both.text;

@@ -64,8 +64,9 @@ TEST(Steering, WindowsWithDifferentOptionsShareABatchAndChangeNothing) {
   for (const auto& [audio, options] : work) jobs.push_back(together.submit(audio, options));
   for (const Job& job : jobs) std::ignore = job.get();
   Transcriber alone({.model = kWhisper, .device = "cpu", .batch_size = 1, .threads = 1});
-  for (std::size_t i = 0; i < work.size(); ++i)
+  for (std::size_t i = 0; i < work.size(); ++i) {
     EXPECT_EQ(jobs[i].get(), alone.transcribe(work[i].first, work[i].second));
+  }
   set_log_handler({});
   EXPECT_GT(draws, 0);
   EXPECT_EQ(word_errors(sample_text(), jobs[0].get().text), 0);

@@ -141,8 +141,9 @@ class Call {
 
   void note_stream() const {
     const std::scoped_lock lock(machine().mutex);
-    if (current_stream(device_.index()) == 0)
+    if (current_stream(device_.index()) == 0) {
       ++touch(device_.index()).report.operators_on_default_stream;
+    }
   }
 
   const c10::OperatorHandle& op_;

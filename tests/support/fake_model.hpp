@@ -89,8 +89,9 @@ class FakeRunner final : public engine::Runner {
     for (Row& row : rows_) {
       if (row.steps++ == 0 && row.window->options.detect_language) {
         ++script_.detections;
-        if (row.first_word != kMumble)
+        if (row.first_word != kMumble) {
           report.languages.emplace_back(row.window, row.heard.language);
+        }
       }
       if (row.steps > row.first_word % 4) report.finished.emplace_back(row.window, row.heard);
     }

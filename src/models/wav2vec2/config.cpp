@@ -91,8 +91,9 @@ Config::Config(const fs::path& folder) : normalizes_input(normalizes(folder)) {
   position_taps = file.size("num_conv_pos_embeddings", 256);
   position_groups = file.size("num_conv_pos_embedding_groups", width);
   if (width % heads != 0) file.reject("num_attention_heads", "must divide hidden_size");
-  if (width % position_groups != 0)
+  if (width % position_groups != 0) {
     file.reject("num_conv_pos_embedding_groups", "must divide hidden_size");
+  }
   norms_first = file.get("do_stable_layer_norm", false);
   epsilon = file.get("layer_norm_eps", 1e-5);
   read_alphabet(file, folder, *this);

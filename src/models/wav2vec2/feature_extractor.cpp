@@ -30,8 +30,9 @@ struct TapStatistics {
       for (std::size_t i = 0; i < taps; ++i) {
         const double value = samples[start + i];
         mean[i] += value;
-        for (std::size_t j = 0; j < taps; ++j)
+        for (std::size_t j = 0; j < taps; ++j) {
           covariance[(i * taps) + j] += value * samples[start + j];
+        }
       }
     }
     for (double& sum : mean) sum /= count;
@@ -65,8 +66,9 @@ FeatureExtractor::FeatureExtractor(const Config& config, const nn::Weights& weig
                                   .convolution(shapes[i].channels, shapes[i - 1].channels,
                                                shapes[i].taps, config.convolution_bias));
     }
-    if (!config.group_norm)
+    if (!config.group_norm) {
       layer_norms_.push_back((layer / "layer_norm").layer_norm(shapes[i].channels, kEpsilon));
+    }
   }
 }
 

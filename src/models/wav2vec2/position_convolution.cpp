@@ -15,14 +15,17 @@ nn::Matrix normed_weights(const Config& config, const nn::Weights& weights) {
                                {config.width, config.width / config.position_groups, taps});
   std::vector<double> factors(taps);
   for (std::size_t row = 0; row < values.size(); row += taps) {
-    for (std::int64_t tap = 0; tap < taps; ++tap)
+    for (std::int64_t tap = 0; tap < taps; ++tap) {
       factors[tap] += values[row + tap] * values[row + tap];
+    }
   }
-  for (std::int64_t tap = 0; tap < taps; ++tap)
+  for (std::int64_t tap = 0; tap < taps; ++tap) {
     factors[tap] = lengths[tap] / std::sqrt(factors[tap]);
+  }
   for (std::size_t row = 0; row < values.size(); row += taps) {
-    for (std::int64_t tap = 0; tap < taps; ++tap)
+    for (std::int64_t tap = 0; tap < taps; ++tap) {
       values[row + tap] *= static_cast<float>(factors[tap]);
+    }
   }
   return nn::taps_first(nn::host_matrix(std::move(values), config.width), taps);
 }

@@ -31,15 +31,17 @@ class Wav2Vec2 final : public runner::Family {
 
   [[nodiscard]] runner::Footprint footprint(Part part) const override {
     const std::int64_t frames = config_.frames(window_limits().longest);
-    if (part == Part::decoder)
+    if (part == Part::decoder) {
       return {.work_per_window = 3 * frames * std::ssize(config_.spellings)};
+    }
     const std::int64_t width = config_.width;
     const std::int64_t position_inputs = config_.position_taps * width / config_.position_groups;
     const Convolution& first = config_.convolutions.front();
     std::int64_t weights =
         width * ((config_.layers * ((4 * width) + (2 * config_.hidden))) + position_inputs);
-    for (const auto& layer : config_.convolutions)
+    for (const auto& layer : config_.convolutions) {
       weights += layer.channels * layer.channels * layer.taps;
+    }
     return {.weights = weights,
             .work = 4 * kPieceFrames * (config_.hop / first.stride) * first.channels,
             .work_per_window =

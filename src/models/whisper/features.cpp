@@ -19,8 +19,9 @@ constexpr auto kExact = nn::Linear::Rounding::forbidden;
 nn::Matrix fourier_basis() {
   constexpr double kStep = 2 * std::numbers::pi / kTaps;
   std::array<double, kTaps> cosines{};
-  for (std::size_t i = 0; i < cosines.size(); ++i)
+  for (std::size_t i = 0; i < cosines.size(); ++i) {
     cosines[i] = std::cos(kStep * static_cast<double>(i));
+  }
   std::vector<float> basis;
   for (const std::int64_t phase : {std::int64_t{0}, kTaps / 4}) {
     for (std::int64_t bin = 0; bin < kBins; ++bin) {

@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/host.hpp"
 #include "base/log.hpp"
+#include "base/range.hpp"
 #include "device/torch_device.hpp"
 #include "kernels/cpu.hpp"
 
@@ -30,10 +31,7 @@ std::vector<Device> resolve_list(const std::string& names) {
 }  // namespace
 
 void check_count(const char* name, int value, int least) {
-  if (value < least || value > kLargestCount) {
-    fail(ErrorCode::invalid_argument, name, " is ", value, ", but must be from ", least, " to ",
-         kLargestCount);
-  }
+  check_range(name, value, least, kLargestCount);
 }
 
 Device resolve_device(const std::string& name) {

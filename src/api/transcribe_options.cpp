@@ -2,6 +2,7 @@
 
 #include "audio/source.hpp"
 #include "base/error.hpp"
+#include "base/range.hpp"
 #include "text/unicode.hpp"
 
 namespace pinna::api {
@@ -20,7 +21,9 @@ void require(bool condition, const Parts&... parts) {
 
 void check_text(const char* name, const std::string& text, std::size_t limit) {
   require(text.size() <= limit, name, " has ", text.size(), " bytes; the limit is ", limit);
-  require(text::is_text(text), name, " is not text in UTF-8: ", text::valid_utf8(text));
+  if (!text::is_text(text)) {
+    fail(ErrorCode::invalid_argument, name, " is not text in UTF-8: ", text::valid_utf8(text));
+  }
 }
 
 }  // namespace
@@ -31,10 +34,8 @@ void check(const TranscribeOptions& options) {
           options.vad_threshold, ", but must lie between 0 and 1");
   require(options.vad || options.vad_threshold == usual.vad_threshold,
           "vad_threshold has no effect without voice activity detection");
-  require(options.beam_size >= 0 && options.beam_size <= kWidestBeam, "beam_size is ",
-          options.beam_size, ", but must be from 0 to ", kWidestBeam);
-  require(options.channel >= 0 && options.channel <= audio::kMaxChannels, "channel is ",
-          options.channel, ", but must be from 0 to ", audio::kMaxChannels);
+  check_range("beam_size", options.beam_size, 0, kWidestBeam);
+  check_range("channel", options.channel, 0, audio::kMaxChannels);
   require(options.channel == 0 || !options.split_channels,
           "one channel cannot be picked when the channels are split");
 

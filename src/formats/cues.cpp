@@ -4,7 +4,7 @@
 #include <limits>
 #include <map>
 
-#include "base/error.hpp"
+#include "base/range.hpp"
 #include "formats/lines.hpp"
 
 namespace pinna::formats {
@@ -18,12 +18,6 @@ constexpr std::int64_t kLingering = 200;
 constexpr std::size_t kMostWords = 500;
 
 using Words = std::span<const TimedWord>;
-
-void check_range(const char* name, double value, double least, double most) {
-  if (value >= least && value <= most) return;
-  fail(ErrorCode::invalid_argument, name, " is ", value, ", but must be from ", least, " to ",
-       most);
-}
 
 // A cue that only flashes by is worse than two sentences in one.
 double cue_cost(std::int64_t duration) {

@@ -35,7 +35,7 @@ struct TimedWord {
   std::optional<double> probability = {};  ///< None where the times are estimated.
 };
 
-/// In the order of the segments. One without words is split, and its time shared out by width.
+/// In the order of the segments. One without words is split, and its time shared out evenly.
 std::vector<TimedWord> timed_words(const Transcript& transcript);
 
 }  // namespace pinna::formats

@@ -4,24 +4,33 @@ import argparse
 import os
 from pathlib import Path
 
-from . import accuracy, recordings, speed
+from . import accuracy, precision, recordings, speed
 from .workloads import ROOT, read_manifest, sample_clips
 
 
 def main() -> None:
     data = ROOT.parent / "shared" / "data"
     jazz = data / "nonspeech/vibe_ace_jazz.ogg"
+    languages = data / "languages.jsonl"
     parser = argparse.ArgumentParser(
         prog="scripts/bench",
         description=__doc__,
         epilog="scripts/bench kernels times the kernels alone.",
     )
     parser.add_argument(
-        "what", nargs="?", choices=["speed", "accuracy", "recordings"], default="speed"
+        "what", nargs="?", choices=["speed", "accuracy", "precision", "recordings"], default="speed"
     )
     parser.add_argument("--model", help="in place of whisper-base, and of the others for speed")
     parser.add_argument("--clips", type=Path, help="run as separate files")
-    parser.add_argument("--long", type=Path, help="joined into ten minutes; run whole for accuracy")
+    parser.add_argument(
+        "--long", type=Path, help="joined into ten minutes; run whole for precision"
+    )
+    parser.add_argument(
+        "--languages",
+        type=Path,
+        default=languages if languages.exists() else None,
+        help='rows with a "language", for precision',
+    )
     parser.add_argument(
         "--music",
         type=Path,
@@ -55,7 +64,12 @@ def main() -> None:
             avx2=options.avx2,
         )
     elif options.what == "accuracy":
-        accuracy.report(options.model or speed.BASE, clips, long, options.threads)
+        accuracy.report(options.model or speed.BASE, clips, options.threads)
+    elif options.what == "precision":
+        model = options.model or speed.BASE
+        precision.report_english(model, long, options.threads)
+        if options.languages and "whisper" in model:
+            precision.report_languages(model, read_manifest(options.languages), options.threads)
     else:
         recordings.report(options.model or speed.BASE, long, options.music, options.threads)
 

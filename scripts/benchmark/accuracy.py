@@ -1,15 +1,15 @@
-"""Holds Pinna's f32 path to transformers, and its 8-bit path to f32 and to itself."""
+"""Holds Pinna's f32 path to transformers, and its 8-bit path to itself."""
 
 import sys
 
 from .process import pinna, run
-from .scoring import error_percent, words
+from .scoring import words
 from .workloads import Clip
 
 PLAIN = ["--no-vad", "--no-safeguards"]
 
 
-def report(model: str, clips: list[Clip], long: list[Clip], threads: int) -> None:
+def report(model: str, clips: list[Clip], threads: int) -> None:
     f32 = pinna(model, threads, "--precision", "f32")
     for beam_size in ["1", "5"] if "whisper" in model else ["1"]:
         plain = [*f32, "--beam-size", beam_size, *PLAIN]
@@ -30,7 +30,3 @@ def report(model: str, clips: list[Clip], long: list[Clip], threads: int) -> Non
     for name, texts in variants.items():
         same = sum(a == b for a, b in zip(usual, texts))
         print(f"int8, {name}: the same text on {same} of {len(clips)}", flush=True)
-
-    for name, command in {"int8": pinna(model, threads), "f32": f32}.items():
-        wer = error_percent(long, run(command + PLAIN, long).texts)
-        print(f"{name}: WER {wer:.2f}% on {len(long)} clips", flush=True)

@@ -18,8 +18,8 @@ class Run:
     texts: list[str]
 
 
-def pinna(model: str, threads: int, *options: str) -> list[str]:
-    fixed = ["--quiet", "--format", "jsonl", "--device", "cpu", "--language", "en"]
+def pinna(model: str, threads: int, *options: str, language: str = "en") -> list[str]:
+    fixed = ["--quiet", "--format", "jsonl", "--device", "cpu", "--language", language]
     return [PINNA, *fixed, "--model", model, "--threads", str(threads), *options]
 
 

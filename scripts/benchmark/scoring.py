@@ -1,6 +1,7 @@
-"""Word error rate, without case, punctuation or apostrophes."""
+"""Error rates, without case, punctuation or apostrophes."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
@@ -9,6 +10,10 @@ from .workloads import Clip
 
 def words(text: str) -> list[str]:
     return re.findall(r"\w+", re.sub("['\u2019]", "", text.lower()))
+
+
+def characters(text: str) -> list[str]:
+    return list("".join(words(text)))
 
 
 def edits(truth: list[str], heard: list[str]) -> int:
@@ -22,6 +27,8 @@ def edits(truth: list[str], heard: list[str]) -> int:
     return int(costs[-1])
 
 
-def error_percent(clips: list[Clip], texts: list[str]) -> float:
-    wrong = sum(edits(words(clip.text), words(text)) for clip, text in zip(clips, texts))
-    return 100 * wrong / sum(len(words(clip.text)) for clip in clips)
+def error_percent(
+    clips: list[Clip], texts: list[str], units: Callable[[str], list[str]] = words
+) -> float:
+    wrong = sum(edits(units(clip.text), units(text)) for clip, text in zip(clips, texts))
+    return 100 * wrong / sum(len(units(clip.text)) for clip in clips)

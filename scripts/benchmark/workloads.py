@@ -18,12 +18,16 @@ RATE = 16000
 class Clip:
     path: Path
     text: str
+    language: str = "en"
 
 
 def read_manifest(manifest: Path) -> list[Clip]:
     lines = manifest.read_text(encoding="utf-8-sig").splitlines()
     rows = [json.loads(line) for line in lines if line.strip()]
-    return [Clip(manifest.parent / row["audio_filepath"], row["text"]) for row in rows]
+    return [
+        Clip(manifest.parent / row["audio_filepath"], row["text"], row.get("language", "en"))
+        for row in rows
+    ]
 
 
 def sample_clips() -> list[Clip]:

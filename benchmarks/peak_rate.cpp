@@ -9,7 +9,7 @@
 #define HWY_TARGET_INCLUDE "peak_rate.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/bytes-inl.hpp"
+#include "kernels/chunks-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
@@ -43,13 +43,20 @@ HWY_INLINE double count_steps(const Step& step) {
   return kRounds * Rows * kTileVectors;
 }
 
+// With narrow sums, a step is a whole chunk and its widening.
 double byte_work() {
-  Unsigned low = hn::Zero(UnsignedByteTag());
-  Unsigned high = low;
-  Signed weights = hn::Zero(ByteTag());
-  return 2 * 2 * kQuad * kLanes * count_steps<Ints, kIntTileRows>([&](Ints sum) HWY_ATTR {
-           hide(low), hide(high), hide(weights);
-           return add_products(sum, low, weights, high, weights);
+  Unsigned weights = hn::Zero(UnsignedByteTag());
+  Signed inputs = hn::Zero(ByteTag());
+  hide(weights);
+  constexpr std::size_t kBytes = kSumsAreNarrow ? kChunk : kQuad;
+  return 2 * kBytes * kLanes * count_steps<Ints, kIntTileRows>([&](Ints sum) HWY_ATTR {
+           if constexpr (!kSumsAreNarrow) return add_quads(sum, weights, inputs);
+           auto group = hn::Zero(ShortTag());
+           PINNA_UNROLL for (std::size_t q = 0; q < kChunkQuads; ++q) {
+             hide(inputs);
+             group = hn::Add(group, hn::SatWidenMulPairwiseAdd(ShortTag(), weights, inputs));
+           }
+           return hn::Add(sum, hn::WidenMulPairwiseAdd(kI, group, hn::Set(ShortTag(), 1)));
          });
 }
 

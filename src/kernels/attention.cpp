@@ -63,7 +63,7 @@ class QueryTile {
   QueryTile(const PackedHead& head, std::size_t first_query, float* scratch)
       : head_(head),
         steps_(head.query_steps + first_query),
-        queries_(head.query_tile(first_query)),
+        first_query_(first_query),
         weights_(reinterpret_cast<std::int32_t*>(scratch)),
         scores_(scratch + (kKeyBlock / kQuad * kTileColumns)),
         weighted_(scores_ + (kKeyBlock * kTileColumns)) {
@@ -119,14 +119,10 @@ class QueryTile {
     const PackedHead head = head_;
     Lanes peak;
     peak.fill(splat(kLowest));
-    for_row_tiles<kIntTileRows>(
+    for_row_tiles<kChunkTileRows>(
         first_key, first_key + keys, [&](auto height, std::size_t key) HWY_ATTR {
           constexpr std::size_t kRows = height;
-          Tile<Ints, kRows> sums;
-          PINNA_UNROLL for (std::size_t r = 0; r < kRows; ++r) sums[r].fill(
-              hn::Set(kI, head.key_offsets[key + r]));
-          multiply_bytes<kRows>({head.keys + (key * head.depth), head.depth, head.depth / 2, kQuad},
-                                queries_, head.depth / kQuad / 2, sums);
+          const auto sums = multiply_chunks<kRows>(head.key_rows(key), head.queries, first_query_);
           float* scores = scores_ + ((key - first_key) * kTileColumns);
           PINNA_UNROLL for (std::size_t r = 0; r < kRows; ++r) {
             PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
@@ -193,7 +189,7 @@ class QueryTile {
 
   const PackedHead& head_;
   const float* steps_;
-  const std::int32_t* queries_;
+  std::size_t first_query_;
   std::int32_t* weights_;
   float* scores_;
   float* weighted_;  // This and the next two carry the softmax across blocks.

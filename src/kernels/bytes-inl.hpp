@@ -29,7 +29,28 @@ HWY_INLINE auto splat_quad(const Byte* bytes) {
   return hn::BitCast(hn::Repartition<Byte, FloatTag>(), hn::Set(kI, quad));
 }
 
-/// Adds the eight products of each lane to its sum.
+/// The same value, which the compiler must compute here. It would otherwise regroup a tile's sums,
+/// and run out of registers.
+template <class Vector>
+HWY_INLINE Vector settled(Vector vector) {
+#if HWY_ARCH_X86
+  asm volatile("" : "+v"(vector.raw));
+#endif
+  return vector;
+}
+
+/// Adds the four products of each lane to its sum.
+HWY_INLINE Ints add_quads(Ints sum, Unsigned left, Signed right) {
+#if HWY_TARGET == HWY_AVX3
+  // Highway compiles this target without VNNI, which `available_isas` checks for.
+  asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(left.raw), "v"(right.raw));
+  return sum;
+#else
+  return hn::SumOfMulQuadAccumulate(kI, left, right, sum);
+#endif
+}
+
+/// Adds the eight products of each lane to its sum, for unsigned bytes that have no mean of 0.
 ///
 /// AVX2 first sums four of them in 16 bits: those of two neighbours in `low` and in `high`. The
 /// positive weights among such four must add up to 128 at most, and so must the negative ones. As
@@ -37,10 +58,7 @@ HWY_INLINE auto splat_quad(const Byte* bytes) {
 HWY_INLINE Ints add_products(Ints sum, Unsigned low, Signed low_weights, Unsigned high,
                              Signed high_weights) {
 #if HWY_TARGET == HWY_AVX3
-  // Highway compiles this target without VNNI, which `available_isas` checks for.
-  asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(low.raw), "v"(low_weights.raw));
-  asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(high.raw), "v"(high_weights.raw));
-  return sum;
+  return add_quads(add_quads(sum, low, low_weights), high, high_weights);
 #else
   const auto fours = hn::Add(hn::SatWidenMulPairwiseAdd(ShortTag(), low, low_weights),
                              hn::SatWidenMulPairwiseAdd(ShortTag(), high, high_weights));

@@ -14,13 +14,15 @@ HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
 namespace {
 
-void norm_row(const float* input, std::size_t width, const Norm& norm, bool then_gelu,
+void norm_row(const float* input, std::size_t width, const Norm& norm, Activation activation,
               float* output) {
   normalize_row(input, width, norm, output);
-  if (!then_gelu) return;
-  for (std::size_t i = 0; i < width; i += kLanes) {
-    store(gelu(load(output + i, width - i)), output + i, width - i);
-  }
+  if (activation == Activation::none) return;
+  with_activation(activation, [&](auto function) HWY_ATTR {
+    for (std::size_t i = 0; i < width; i += kLanes) {
+      store(function(load(output + i, width - i)), output + i, width - i);
+    }
+  });
 }
 
 }  // namespace
@@ -31,13 +33,13 @@ HWY_AFTER_NAMESPACE();
 namespace pinna::kernels {
 
 void layer_norm(Cpu& cpu, const float* input, std::size_t rows, std::size_t width, const Norm& norm,
-                bool then_gelu, float* output) {
+                Activation activation, float* output) {
   constexpr std::size_t kRowsPerTask = 32;
   const auto kernel = PINNA_DISPATCH(cpu.isa(), norm_row);
   cpu.parallel(divide_up(rows, kRowsPerTask), [&](std::size_t task, std::size_t /*thread*/) {
     const std::size_t end = std::min(rows, (task + 1) * kRowsPerTask);
     for (std::size_t row = task * kRowsPerTask; row < end; ++row) {
-      kernel(input + (row * width), width, norm, then_gelu, output + (row * width));
+      kernel(input + (row * width), width, norm, activation, output + (row * width));
     }
   });
 }

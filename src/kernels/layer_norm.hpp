@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "kernels/activation.hpp"
 #include "kernels/cpu.hpp"
 
 namespace pinna::kernels {
@@ -12,8 +13,8 @@ struct Norm {
   float epsilon = 0;
 };
 
-/// Normalises contiguous rows, then applies GELU if asked. `output` may be `input`.
+/// Normalises contiguous rows, then applies the activation. `output` may be `input`.
 void layer_norm(Cpu& cpu, const float* input, std::size_t rows, std::size_t width, const Norm& norm,
-                bool then_gelu, float* output);
+                Activation activation, float* output);
 
 }  // namespace pinna::kernels

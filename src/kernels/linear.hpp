@@ -23,7 +23,7 @@ struct WeightSource {
   std::function<void(std::size_t first_row, std::size_t rows, float* out)> read;
 };
 
-/// output = gelu(norm(input) * weights^T + bias) + residual, each part being optional.
+/// output = activation(norm(input) * weights^T + bias) + residual, each part being optional.
 /// A row's result depends on that row alone, to the last bit. Input rows may overlap, which makes
 /// a convolution.
 struct LinearCall {
@@ -34,7 +34,7 @@ struct LinearCall {
   std::size_t output_stride = 0;
   const Norm* norm = nullptr;
   const float* bias = nullptr;
-  bool gelu = false;
+  Activation activation = Activation::none;
   const float* residual = nullptr;  ///< Laid out like the output.
 };
 
@@ -44,10 +44,9 @@ struct Int8Weights {
 
   std::size_t outputs;
   std::size_t inputs;
-  std::size_t depth;             ///< `inputs`, padded to whole rotation blocks.
-  Buffer<std::int8_t> panels;    ///< [panel][depth / 8][half of the depth][column][4]
-  Buffer<float> scales;          ///< One for each output.
-  Buffer<std::int32_t> offsets;  ///< What storing the inputs as unsigned adds to each output.
+  std::size_t depth;            ///< `inputs`, padded to whole rotation blocks.
+  Buffer<std::uint8_t> panels;  ///< [panel][depth / 4][column][4]
+  Buffer<float> scales;         ///< One for each output.
 };
 
 /// Weights in f32, for the few small products that need the precision.

@@ -8,9 +8,7 @@
 
 #include <hwy/cache_control.h>
 
-#include <numeric>
-
-#include "kernels/quantize-inl.hpp"
+#include "kernels/chunks-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
@@ -25,27 +23,28 @@ struct PackedHead {
   PackedHead(std::size_t positions, std::size_t head_size, float* memory)
       : length(positions),
         padded(round_up(length, kKeyStep)),
-        columns(round_up(length, kTileColumns)),
+        columns(round_up(length, std::max(kTileColumns, kPanelColumns))),
         size(head_size),
         depth(round_up(size, kHeadBlock)),
         query_mean(memory),
         value_mean(query_mean + depth),
         value_steps(value_mean + depth),
         query_steps(value_steps + depth),
-        queries(reinterpret_cast<std::int32_t*>(query_steps + columns)),
-        keys(reinterpret_cast<std::int8_t*>(queries + (columns * depth / kQuad))),
+        queries(reinterpret_cast<std::uint8_t*>(query_steps + columns)),
+        keys(reinterpret_cast<std::int8_t*>(queries + (columns * depth))),
         values(keys + (padded * depth)),
         key_steps(reinterpret_cast<float*>(values + (padded * depth))),
         key_biases(key_steps + padded),
-        key_offsets(reinterpret_cast<std::int32_t*>(key_biases + padded)) {}
+        key_starts(reinterpret_cast<std::int32_t*>(key_biases + padded)) {}
 
   static std::size_t floats(std::size_t length, std::size_t size) {
     const std::size_t depth = round_up(size, kHeadBlock);
-    return (3 * depth) + (round_up(length, kWidestTile) * (4 + (3 * depth / kQuad)));
+    return (3 * depth) +
+           (round_up(length, kWidestTile) * (3 + (depth / kChunk) + (3 * depth / kQuad)));
   }
 
-  [[nodiscard]] std::int32_t* query_tile(std::size_t query) const {
-    return queries + (query / kTileColumns * kTileColumns * depth / kQuad);
+  [[nodiscard]] ChunkRows key_rows(std::size_t first) const {
+    return ChunkRows{keys, key_starts, depth}.from(first);
   }
 
   std::size_t length;
@@ -57,12 +56,12 @@ struct PackedHead {
   float* value_mean;
   float* value_steps;
   float* query_steps;
-  std::int32_t* queries;      // [tile][step][low or high][query], each a quad of unsigned bytes.
-  std::int8_t* keys;          // [position][dimension]
-  std::int8_t* values;        // [quad of positions][dimension][4]
-  float* key_steps;           // These two give scores in powers of two.
-  float* key_biases;          // The score of the mean query.
-  std::int32_t* key_offsets;  // Undoes storing the queries as unsigned.
+  std::uint8_t* queries;  // In panels, like the weights of a product.
+  std::int8_t* keys;      // [position][dimension]
+  std::int8_t* values;    // [quad of positions][dimension][4]
+  float* key_steps;       // These two give scores in powers of two.
+  float* key_biases;      // The score of the mean query.
+  std::int32_t* key_starts;
 };
 
 // A head's rows lie far apart, where neither the caches nor the prefetcher cope with them. So they
@@ -90,16 +89,10 @@ HWY_INLINE void gather(const PackedHead& head, const float* rows, std::size_t st
 
 // Spare columns of the last tile repeat the last query.
 HWY_INLINE void pack_queries(const PackedHead& head, const float* rows, float* work) {
-  auto* bytes = reinterpret_cast<std::uint8_t*>(work + head.depth);
-  const std::size_t half = head.depth / kQuad / 2;
   for (std::size_t t = 0; t < head.columns; ++t) {
     const float* row = rows + (std::min(t, head.length - 1) * head.depth);
-    head.query_steps[t] = quantize_inputs<kHeadBlock>(row, head.depth, head.depth, work, bytes);
-    std::int32_t* low = head.query_tile(t) + (t % kTileColumns);
-    for (std::size_t step = 0; step < half; ++step, low += 2 * kTileColumns) {
-      std::memcpy(low, bytes + (step * kQuad), kQuad);
-      std::memcpy(low + kTileColumns, bytes + ((half + step) * kQuad), kQuad);
-    }
+    head.query_steps[t] =
+        pack_column<kHeadBlock>(row, head.depth, head.depth, work, head.queries, t);
   }
 }
 
@@ -111,11 +104,9 @@ HWY_INLINE void pack_keys(const PackedHead& head, float* rows) {
     for (std::size_t d = 0; d < head.depth; d += kLanes) {
       bias = hn::MulAdd(hn::Load(kF, work + d), hn::Load(kF, head.query_mean + d), bias);
     }
-    std::int8_t* bytes = head.keys + (t * head.depth);
-    head.key_steps[t] = quantize_weights<kHeadBlock>(work, head.depth, head.depth, work, bytes) *
-                        scale / kHeadBlock;
+    head.key_steps[t] =
+        pack_row<kHeadBlock>(work, head.depth, work, head.key_rows(t)) * scale / kHeadBlock;
     head.key_biases[t] = t < head.length ? hn::ReduceSum(kF, bias) * scale : kLowest;
-    head.key_offsets[t] = -128 * std::accumulate(bytes, bytes + head.depth, std::int32_t{0});
   }
 }
 

@@ -85,6 +85,31 @@ HWY_INLINE Floats gelu(Floats x) {
   return hn::Mul(floored, hn::MulAdd(t, odd, splat(0.5F)));
 }
 
+HWY_INLINE Floats sigmoid(Floats x) {
+  const Floats small = exp2(hn::Mul(hn::Abs(x), splat(-kLog2E)));
+  return hn::Div(hn::IfNegativeThenElse(x, small, splat(1)), hn::Add(small, splat(1)));
+}
+
+/// Calls `body` with the activation as a function, so that its loop holds no choice.
+template <class Body>
+HWY_INLINE void with_activation(Activation activation, const Body& body) {
+  switch (activation) {
+    case Activation::none:
+      return body([](Floats x) HWY_ATTR { return x; });
+    case Activation::gelu:
+      return body([](Floats x) HWY_ATTR { return gelu(x); });
+    case Activation::gelu_tanh:
+      return body([](Floats x) HWY_ATTR {
+        return hn::Mul(x,
+                       sigmoid(hn::Mul(x, polynomial(hn::Mul(x, x), 0.0713548163F, 1.59576912F))));
+      });
+    case Activation::relu:
+      return body([](Floats x) HWY_ATTR { return hn::ZeroIfNegative(x); });
+    case Activation::silu:
+      return body([](Floats x) HWY_ATTR { return hn::Mul(x, sigmoid(x)); });
+  }
+}
+
 HWY_INLINE float largest_magnitude(const float* values, std::size_t count) {
   Floats largest = hn::Zero(kF);
   for (std::size_t i = 0; i < count; i += kLanes) {

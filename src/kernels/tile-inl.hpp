@@ -60,23 +60,44 @@ HWY_INLINE void for_row_tiles(std::size_t begin, std::size_t end, const Body& bo
   if constexpr (Rows > 1) for_row_tiles<Rows - 1>(begin, end, body);
 }
 
+inline HWY_NOINLINE void activate(Activation activation, std::array<Floats, kTileVectors>* rows,
+                                  std::size_t count) {
+  with_activation(activation, [&](auto function) HWY_ATTR {
+    PINNA_UNROLL for (std::size_t r = 0; r < count; ++r) {
+      PINNA_UNROLL for (Floats& value : rows[r]) value = function(value);
+    }
+  });
+}
+
 /// Applies bias, activation and residual to a tile of products, and stores it.
 template <std::size_t Rows>
-HWY_INLINE void finish_tile(const Tile<Floats, Rows>& products, const LinearCall& call,
-                            std::size_t row, std::size_t column, std::size_t outputs) {
-  PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
-    const std::size_t first = column + (v * kLanes);
-    if (first >= outputs) break;
-    const std::size_t rest = outputs - first;
-    const Floats bias = call.bias != nullptr ? load(call.bias + first, rest) : hn::Zero(kF);
+HWY_INLINE void finish_tile(Tile<Floats, Rows> tile, const LinearCall& call, std::size_t row,
+                            std::size_t column, std::size_t outputs) {
+  const auto for_vectors = [&](const auto& body) HWY_ATTR {
+    PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
+      if (const std::size_t first = column + (v * kLanes); first < outputs) body(v, first);
+    }
+  };
+  if (call.bias != nullptr) {
+    for_vectors([&](std::size_t v, std::size_t first) HWY_ATTR {
+      const Floats bias = load(call.bias + first, outputs - first);
+      PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) tile[r][v] = hn::Add(tile[r][v], bias);
+    });
+  }
+  if (call.activation != Activation::none) {
+    Tile<Floats, Rows> in_memory = tile;
+    activate(call.activation, in_memory.data(), Rows);
+    tile = in_memory;
+  }
+  for_vectors([&](std::size_t v, std::size_t first) HWY_ATTR {
     PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
       const std::size_t at = ((row + r) * call.output_stride) + first;
-      Floats value = hn::Add(products[r][v], bias);
-      if (call.gelu) value = gelu(value);
-      if (call.residual != nullptr) value = hn::Add(value, load(call.residual + at, rest));
-      store(value, call.output + at, rest);
+      Floats value = tile[r][v];
+      if (call.residual != nullptr)
+        value = hn::Add(value, load(call.residual + at, outputs - first));
+      store(value, call.output + at, outputs - first);
     }
-  }
+  });
 }
 
 }  // namespace pinna::kernels::HWY_NAMESPACE

@@ -2,8 +2,17 @@
 
 #include <ATen/ops/gelu.h>
 #include <ATen/ops/layer_norm.h>
+#include <ATen/ops/silu.h>
 
 namespace pinna::nn {
+
+void activate(const at::Tensor& values, Activation activation) {
+  at::Tensor target = values;
+  if (activation == Activation::gelu) at::gelu_(target);
+  if (activation == Activation::gelu_tanh) at::gelu_(target, "tanh");
+  if (activation == Activation::relu) target.relu_();
+  if (activation == Activation::silu) at::silu_(target);
+}
 
 LayerNorm::LayerNorm(const Context& context, std::span<const float> scale,
                      std::span<const float> shift, double epsilon)
@@ -19,13 +28,13 @@ at::Tensor LayerNorm::operator()(const Context& context, const at::Tensor& input
   const std::int64_t width = scale_.numel();
   if (context.cpu() == nullptr) {
     at::Tensor output = at::layer_norm(input, {width}, scale_, shift_, epsilon_);
-    return activation == Activation::gelu ? at::gelu_(output) : output;
+    activate(output, activation);
+    return output;
   }
   const at::Tensor rows = input.contiguous();
   at::Tensor output = context.empty(input.sizes());
   kernels::layer_norm(*context.cpu(), rows.const_data_ptr<float>(), rows.numel() / width, width,
-                      for_kernels(), activation == Activation::gelu,
-                      output.mutable_data_ptr<float>());
+                      for_kernels(), activation, output.mutable_data_ptr<float>());
   return output;
 }
 

@@ -7,7 +7,10 @@
 
 namespace pinna::nn {
 
-enum class Activation { none, gelu };
+using kernels::Activation;
+
+/// Applies it in place, with ATen.
+void activate(const at::Tensor& values, Activation activation);
 
 /// Normalises the last dimension.
 class LayerNorm {

@@ -1,7 +1,6 @@
 #include "nn/linear.hpp"
 
 #include <ATen/ops/constant_pad_nd.h>
-#include <ATen/ops/gelu.h>
 #include <ATen/ops/linear.h>
 
 namespace pinna::nn {
@@ -29,7 +28,7 @@ at::Tensor Linear::with_aten(const Context& context, const at::Tensor& input,
   const at::Tensor rows =
       fused.norm != nullptr ? (*fused.norm)(context, input) : input.contiguous();
   at::Tensor output = at::linear(rows, std::get<at::Tensor>(weights_), bias_);
-  if (fused.activation == Activation::gelu) at::gelu_(output);
+  activate(output, fused.activation);
   if (fused.residual != nullptr) output.add_(*fused.residual);
   return output;
 }
@@ -38,13 +37,17 @@ at::Tensor Linear::operator()(const Context& context, const at::Tensor& input,
                               const Fused& fused) const {
   if (context.cpu() == nullptr) return with_aten(context, input, fused);
 
-  at::Tensor rows = input.reshape({-1, input.size(-1)});
+  // A decoder's rows are plain already, and its step then calls no operator.
+  at::Tensor rows = input.dim() == 2 ? input : input.reshape({-1, input.size(-1)});
   if (rows.stride(1) != 1) rows = rows.contiguous();
   at::DimVector shape(input.sizes());
   shape.back() = outputs_;
   at::Tensor output = context.empty(shape);
-  const at::Tensor residual =
-      fused.residual != nullptr ? fused.residual->expand(shape).contiguous() : at::Tensor();
+  at::Tensor residual = fused.residual != nullptr ? *fused.residual : at::Tensor();
+  if (residual.defined()) {
+    residual =
+        (residual.sizes() == output.sizes() ? residual : residual.expand(shape)).contiguous();
+  }
   const kernels::Norm norm = fused.norm != nullptr ? fused.norm->for_kernels() : kernels::Norm();
   const kernels::LinearCall call{
       .input = rows.const_data_ptr<float>(),
@@ -54,7 +57,7 @@ at::Tensor Linear::operator()(const Context& context, const at::Tensor& input,
       .output_stride = static_cast<std::size_t>(outputs_),
       .norm = fused.norm != nullptr ? &norm : nullptr,
       .bias = bias_.defined() ? bias_.const_data_ptr<float>() : nullptr,
-      .gelu = fused.activation == Activation::gelu,
+      .activation = fused.activation,
       .residual = residual.defined() ? residual.const_data_ptr<float>() : nullptr};
   if (const auto* packed = std::get_if<kernels::Int8Weights>(&weights_)) {
     kernels::linear(*context.cpu(), *packed, call);

@@ -19,6 +19,7 @@
 namespace pinna::test {
 namespace {
 
+using kernels::Activation;
 using kernels::Isa;
 using Values = std::vector<float>;
 
@@ -165,18 +166,22 @@ TEST_P(Kernels, ProductsOfAwkwardShapesAreRight) {
   }
 }
 
-// After rotation every byte is at its limit, in the patterns that would saturate 16-bit sums.
+// After rotation every byte of a quad is at its limit or 0, in all patterns: in every quad, which
+// would overflow a group's 16-bit sum, or in one of eight, which would saturate a pair's.
 TEST_P(Kernels, Int8ProductsSurviveTheWorstInputs) {
-  constexpr std::size_t kDepth = 5120;
+  constexpr std::size_t kDepth = 1024;
   Values patterns;
-  for (unsigned code = 1; code < 81; ++code) {
-    for (std::size_t k = 0; k < kDepth; ++k) {
-      const unsigned place = std::array{1U, 3U, 9U, 27U}.at((k % 2) + (k < kDepth / 2 ? 0 : 2));
-      patterns.push_back(std::array{0.0F, 1.0F, -1.0F}.at(code / place % 3));
+  for (const bool sparse : {false, true}) {
+    for (unsigned code = 1; code < 81; ++code) {
+      for (std::size_t k = 0; k < kDepth; ++k) {
+        const float value =
+            std::array{0.0F, 1.0F, -1.0F}.at(code / std::array{1, 3, 9, 27}.at(k % 4) % 3);
+        patterns.push_back(sparse && (k >= kDepth / 4 || k % 8 >= 4) ? 0 : value);
+      }
     }
   }
   const Values worst = unrotated(patterns);
-  const Product product{80, kDepth, 80, worst, worst};
+  const Product product{160, kDepth, 160, worst, worst};
   const Values exact = product.exact();
   const Values actual = product.in_int8(cpu_);
   const float largest = std::ranges::max(exact);
@@ -204,13 +209,13 @@ TEST_P(Kernels, ZerosAndExtremeScalesStayFinite) {
 
 TEST_P(Kernels, ARowDoesNotDependOnItsCompanionsOrTheThreads) {
   const Product all{101, 300, 200};
-  const Values int8 = all.in_int8(cpu_, {.gelu = true});
+  const Values int8 = all.in_int8(cpu_, {.activation = Activation::gelu});
   const Values f32 = all.in_f32(cpu_);
   kernels::Cpu single(GetParam(), 1);
   for (const std::ptrdiff_t row : {0, 47, 100}) {
     const Product one{
         1, 300, 200, {all.input.begin() + (row * 300), all.input.begin() + ((row + 1) * 300)}};
-    EXPECT_TRUE(std::ranges::equal(one.in_int8(single, {.gelu = true}),
+    EXPECT_TRUE(std::ranges::equal(one.in_int8(single, {.activation = Activation::gelu}),
                                    std::span(int8).subspan(row * 200, 200)));
     EXPECT_TRUE(std::ranges::equal(one.in_f32(single), std::span(f32).subspan(row * 200, 200)));
   }
@@ -227,22 +232,32 @@ TEST_P(Kernels, NormBiasGeluAndResidualFuse) {
     exact[i] = exact_gelu(exact[i] + bias[i % 37]) + residual[i];
   }
   const kernels::Norm norm{scale.data(), shift.data(), 1e-5F};
-  const kernels::LinearCall call{
-      .norm = &norm, .bias = bias.data(), .gelu = true, .residual = residual.data()};
+  const kernels::LinearCall call{.norm = &norm,
+                                 .bias = bias.data(),
+                                 .activation = Activation::gelu,
+                                 .residual = residual.data()};
   EXPECT_LT(relative_error(product.in_f32(cpu_, call), exact), 1e-4);
   EXPECT_LT(relative_error(product.in_int8(cpu_, call), exact), 0.02);
 }
 
-TEST_P(Kernels, GeluHoldsOverTheWholeLine) {
+TEST_P(Kernels, ActivationsHoldOverTheWholeLine) {
   Product identity{4001, 1, 1, Values(4001), {1}};
   for (std::size_t i = 0; i < 4001; ++i) {
     identity.input[i] = std::sinh((static_cast<float>(i) - 2000) / 200);
   }
-  const Values actual = identity.in_f32(cpu_, {.gelu = true});
-  for (std::size_t i = 0; i < actual.size(); ++i) {
-    const float x = identity.input[i];
-    ASSERT_NEAR(actual[i], exact_gelu(x), 1e-4 + (2e-5 * std::max(x, 0.0F))) << x;
-  }
+  const auto check = [&](Activation activation, auto exact) {
+    const Values actual = identity.in_f32(cpu_, {.activation = activation});
+    for (std::size_t i = 0; i < actual.size(); ++i) {
+      const float x = identity.input[i];
+      ASSERT_NEAR(actual[i], exact(x), 1e-4 + (2e-5 * std::max(x, 0.0F))) << x;
+    }
+  };
+  check(Activation::gelu, exact_gelu);
+  check(Activation::gelu_tanh, [](double x) {
+    return x * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + (0.044715 * x * x * x)))) / 2;
+  });
+  check(Activation::relu, [](double x) { return std::max(x, 0.0); });
+  check(Activation::silu, [](double x) { return x / (1 + std::exp(-x)); });
 }
 
 TEST_P(Kernels, LayerNormCopesWithALargeMean) {
@@ -252,7 +267,8 @@ TEST_P(Kernels, LayerNormCopesWithALargeMean) {
   const Values shift = noise(45, 3);
   Values exact = exact_norm(input, scale, shift);
   std::ranges::transform(exact, exact.begin(), exact_gelu);
-  layer_norm(cpu_, input.data(), 70, 45, {scale.data(), shift.data(), 1e-5F}, true, input.data());
+  layer_norm(cpu_, input.data(), 70, 45, {scale.data(), shift.data(), 1e-5F}, Activation::gelu,
+             input.data());
   EXPECT_LT(relative_error(input, exact), 1e-3);
 }
 

@@ -1,15 +1,15 @@
-// Rounds rows of inputs and of weights to 8 bits.
-#if defined(PINNA_KERNELS_QUANTIZE_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef PINNA_KERNELS_QUANTIZE_INL
-#undef PINNA_KERNELS_QUANTIZE_INL
+// The Hadamard rotation that precedes rounding.
+#if defined(PINNA_KERNELS_ROTATE_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef PINNA_KERNELS_ROTATE_INL
+#undef PINNA_KERNELS_ROTATE_INL
 #else
-#define PINNA_KERNELS_QUANTIZE_INL
+#define PINNA_KERNELS_ROTATE_INL
 #endif
 
 #include <algorithm>
 
-#include "kernels/bytes-inl.hpp"
 #include "kernels/rotation.hpp"
+#include "kernels/tile-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
@@ -73,50 +73,6 @@ HWY_INLINE float rotate_row(const float* in, std::size_t width, float* out) {
     rotate_block<Block>(block, out + i, largest);
   }
   return hn::ReduceMax(kF, largest);
-}
-
-/// The next 4 * kLanes values, times `factor`, as the nearest signed bytes.
-HWY_INLINE hn::Vec<ByteTag> to_bytes(const float* values, Floats factor) {
-  const auto round = [&](std::size_t v) HWY_ATTR {
-    return nearest_int(hn::Mul(hn::LoadU(kF, values + (v * kLanes)), factor));
-  };
-  return hn::OrderedDemote2To(ByteTag(), hn::OrderedDemote2To(ShortTag(), round(0), round(1)),
-                              hn::OrderedDemote2To(ShortTag(), round(2), round(3)));
-}
-
-/// Rotates and rounds a row of inputs, stored plus 128. `work` has `depth` floats. Returns the
-/// size of a step.
-template <std::size_t Block = kRotationBlock>
-HWY_INLINE float quantize_inputs(const float* in, std::size_t width, std::size_t depth, float* work,
-                                 std::uint8_t* out) {
-  const float largest = rotate_row<Block>(in, width, work);
-  const Floats factor = splat(factor_to(127, largest));
-  const hn::RebindToUnsigned<ByteTag> bytes;
-  for (std::size_t i = 0; i < depth; i += 4 * kLanes) {
-    hn::StoreU(hn::Xor(hn::BitCast(bytes, to_bytes(work + i, factor)), hn::Set(bytes, 0x80)), bytes,
-               out + i);
-  }
-  return largest / 127;
-}
-
-/// Rotates and rounds a row of weights, whose halves are the `low` and `high` of `add_products`.
-/// Returns the size of a step.
-template <std::size_t Block = kRotationBlock>
-HWY_INLINE float quantize_weights(const float* in, std::size_t width, std::size_t depth,
-                                  float* work, std::int8_t* out) {
-  rotate_row<Block>(in, width, work);
-  Floats sums = hn::Zero(kF);
-  for (std::size_t i = 0; i < depth / 2; i += kLanes) {
-    const Floats low = hn::LoadU(kF, work + i);
-    const Floats high = hn::LoadU(kF, work + (depth / 2) + i);
-    sums = hn::Max(sums, one_sided_sum(low, high, hn::Reverse2(kF, low), hn::Reverse2(kF, high)));
-  }
-  const float largest = hn::ReduceMax(kF, sums);
-  const Floats factor = splat(factor_to(kWeightLimit, largest));
-  for (std::size_t i = 0; i < depth; i += 4 * kLanes) {
-    hn::StoreU(to_bytes(work + i, factor), ByteTag(), out + i);
-  }
-  return largest / kWeightLimit;
 }
 
 }  // namespace pinna::kernels::HWY_NAMESPACE

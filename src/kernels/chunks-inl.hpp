@@ -1,0 +1,195 @@
+// The 8-bit form of a product's operands, and the sums over them.
+//
+// AVX2 multiplies bytes into 16-bit lanes, and widening those takes the multiplier again. So a lane
+// adds up the 16 products of a "group" first. By the Cauchy-Schwarz inequality that cannot overflow
+// while the lengths of the two groups, as vectors, multiply to less than 2^15; each row is scaled
+// so that they do. A "chunk" is eight quads: their first two bytes are one group, the rest another.
+
+#if defined(PINNA_KERNELS_CHUNKS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef PINNA_KERNELS_CHUNKS_INL
+#undef PINNA_KERNELS_CHUNKS_INL
+#else
+#define PINNA_KERNELS_CHUNKS_INL
+#endif
+
+#include "kernels/bytes-inl.hpp"
+#include "kernels/rotate-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace pinna::kernels::HWY_NAMESPACE {
+
+inline constexpr std::size_t kChunkQuads = 8;
+inline constexpr std::size_t kChunk = kChunkQuads * kQuad;
+inline constexpr std::size_t kChunkTileRows = 6;
+inline constexpr bool kSumsAreNarrow = HWY_TARGET != HWY_AVX3;
+
+/// The most that the values of a row may be before rounding, which adds up to 1 to a pair's sum and
+/// 2 to a group's length.
+struct Limits {
+  float value;
+  float pair_sum;
+  float group_length;
+};
+
+/// Weights are stored plus this, as unsigned bytes.
+inline constexpr std::uint8_t kWeightOffset = 85;
+inline constexpr Limits kWeightLimits{kWeightOffset, 2 * kWeightOffset, 134};
+inline constexpr Limits kInputLimits{127, 191, 238};
+static_assert((kWeightLimits.group_length + 2) * (kInputLimits.group_length + 2) < 0x8000);
+static_assert(2 * kWeightOffset * (kInputLimits.pair_sum + 1) < 0x8000, "a pair would saturate");
+
+/// The factor that brings a rotated row within the limits. Quads are taken from the row's four
+/// quarters in turn, so that a block with an outlier does not fill a whole group.
+HWY_INLINE float factor_within(Limits limits, const float* row, std::size_t depth, float largest) {
+  if constexpr (!kSumsAreNarrow) return factor_to(limits.value, largest);
+  const hn::FixedTag<float, kQuad> quad;
+  const auto unit = hn::Set(quad, factor_to(1, largest));  // Keeps the squares finite.
+  auto pair_sum = hn::Zero(quad);
+  auto squared_length = hn::Zero(quad);
+  for (std::size_t i = 0; i < depth / 4; i += 2 * kQuad) {
+    auto squares = hn::Zero(quad);
+    PINNA_UNROLL for (std::size_t q = 0; q < kChunkQuads; ++q) {
+      const auto values =
+          hn::Mul(hn::LoadU(quad, row + (q % 4 * (depth / 4)) + i + (q / 4 * kQuad)), unit);
+      pair_sum = hn::Max(pair_sum, hn::Abs(hn::Add(values, hn::Reverse2(quad, values))));
+      squares = hn::MulAdd(values, values, squares);
+    }
+    squared_length = hn::Max(squared_length, hn::Add(squares, hn::Reverse2(quad, squares)));
+  }
+  const float length = std::sqrt(hn::ReduceMax(quad, squared_length));
+  const float step = std::max({1 / limits.value, hn::ReduceMax(quad, pair_sum) / limits.pair_sum,
+                               length / limits.group_length});
+  return factor_to(1 / step, largest);
+}
+
+/// Rotates and rounds a row into chunks. `work` has `depth` floats. Returns the size of a step.
+template <std::size_t Block>
+HWY_INLINE float quantize_chunks(Limits limits, const float* in, std::size_t width,
+                                 std::size_t depth, float* work, std::int8_t* out) {
+  const float largest = rotate_row<Block>(in, width, work);
+  const float factor = factor_within(limits, work, depth, largest);
+  for (std::size_t i = 0; i < depth / 4; i += kLanes) {
+    const auto quarter = [&](std::size_t q) HWY_ATTR {
+      return nearest_int(hn::Mul(hn::LoadU(kF, work + (q * (depth / 4)) + i), splat(factor)));
+    };
+    // Demoting interleaves its operands by blocks of 128 bits, which is the order wanted.
+    hn::StoreU(
+        hn::ReorderDemote2To(ByteTag(), hn::ReorderDemote2To(ShortTag(), quarter(0), quarter(1)),
+                             hn::ReorderDemote2To(ShortTag(), quarter(2), quarter(3))),
+        ByteTag(), out + (4 * i));
+  }
+  return factor > 0 ? 1 / factor : 0;
+}
+
+/// Makes a row of weights a column of `panels`, which is [panel][quad][column][4]. `work` has twice
+/// `depth` floats. Returns the size of a step.
+template <std::size_t Block>
+HWY_INLINE float pack_column(const float* in, std::size_t width, std::size_t depth, float* work,
+                             std::uint8_t* panels, std::size_t column) {
+  auto* bytes = reinterpret_cast<std::int8_t*>(work + depth);
+  const float step = quantize_chunks<Block>(kWeightLimits, in, width, depth, work, bytes);
+  for (std::size_t k = 0; k < depth; k += kQuad * kLanes) {
+    const Signed offset = hn::Set(ByteTag(), kWeightOffset);
+    hn::Store(hn::Add(hn::Load(ByteTag(), bytes + k), offset), ByteTag(), bytes + k);
+  }
+  std::uint8_t* quads = panels + (column_offset(column, depth / kQuad * kPanelColumns) * kQuad);
+  for (std::size_t k = 0; k < depth; k += kQuad) {
+    std::memcpy(quads + (k * kPanelColumns), bytes + k, kQuad);
+  }
+  return step;
+}
+
+/// Rows of inputs, with what each sum starts from to undo the weights' offset.
+struct ChunkRows {
+  std::int8_t* bytes;    // [row][depth]
+  std::int32_t* starts;  // [row][chunk]: two 16-bit values. With wide sums, one for the whole row.
+  std::size_t depth;
+
+  [[nodiscard]] ChunkRows from(std::size_t row) const {
+    return {bytes + (row * depth), starts + (row * depth / kChunk), depth};
+  }
+};
+
+/// Fills the first of `rows`. `work` has their depth, and may be `in`. Returns the size of a step.
+template <std::size_t Block>
+HWY_INLINE float pack_row(const float* in, std::size_t width, float* work, ChunkRows rows) {
+  const float step = quantize_chunks<Block>(kInputLimits, in, width, rows.depth, work, rows.bytes);
+  if constexpr (kSumsAreNarrow) {
+    const hn::FixedTag<std::int16_t, 8> shorts;
+    const hn::FixedTag<std::int32_t, 4> ints;
+    const auto offsets = [&](std::size_t at) HWY_ATTR {
+      return hn::SatWidenMulPairwiseAdd(
+          shorts, hn::Set(hn::FixedTag<std::uint8_t, 16>(), kWeightOffset),
+          hn::LoadU(hn::FixedTag<std::int8_t, 16>(), rows.bytes + at));
+    };
+    for (std::size_t at = 0; at < rows.depth; at += kChunk) {
+      auto sums = hn::Sub(hn::Neg(offsets(at)), offsets(at + (kChunk / 2)));
+      sums = hn::Add(sums, hn::BitCast(shorts, hn::Reverse2(ints, hn::BitCast(ints, sums))));
+      sums = hn::Add(sums, hn::BitCast(shorts, hn::Reverse(ints, hn::BitCast(ints, sums))));
+      rows.starts[at / kChunk] = hn::GetLane(hn::BitCast(ints, sums));
+    }
+  } else {
+    const Unsigned offset = hn::Set(UnsignedByteTag(), kWeightOffset);
+    Ints sums = hn::Zero(kI);
+    for (std::size_t at = 0; at < rows.depth; at += kQuad * kLanes) {
+      sums = add_quads(sums, offset, hn::LoadU(ByteTag(), rows.bytes + at));
+    }
+    *rows.starts = -hn::ReduceSum(kI, sums);
+  }
+  return step;
+}
+
+/// The exact products of the rows with a tile of columns.
+template <std::size_t Rows>
+HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* panels,
+                                            std::size_t column) {
+  const std::size_t panel_quads = rows.depth / kQuad * kPanelColumns;
+  const std::uint8_t* quads = panels + (column_offset(column, panel_quads) * kQuad);
+  const auto for_products = [&](std::size_t k, const auto& add) HWY_ATTR {
+    std::array<Unsigned, kTileVectors> weights;
+    PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
+      weights[v] =
+          hn::Load(UnsignedByteTag(),
+                   quads + (k * kPanelColumns) + (column_offset(v * kLanes, panel_quads) * kQuad));
+    }
+    PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
+      const Signed inputs = splat_quad(rows.from(r).bytes + k);
+      PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) add(r, v, weights[v], inputs);
+    }
+  };
+  Tile<Ints, Rows> sums{};
+  if constexpr (kSumsAreNarrow) {
+    for (std::size_t chunk = 0; chunk < rows.depth / kChunk; ++chunk) {
+      Tile<hn::Vec<ShortTag>, Rows> groups;  // They may wrap on the way, but not at the end.
+      PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
+        groups[r].fill(hn::BitCast(ShortTag(), hn::Set(kI, rows.from(r).starts[chunk])));
+      }
+      PINNA_UNROLL for (std::size_t q = 0; q < kChunkQuads; ++q) {
+        for_products((chunk * kChunk) + (q * kQuad),
+                     [&](std::size_t r, std::size_t v, Unsigned weights, Signed inputs) HWY_ATTR {
+                       groups[r][v] = settled(hn::Add(
+                           groups[r][v], hn::SatWidenMulPairwiseAdd(ShortTag(), weights, inputs)));
+                     });
+      }
+      PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
+        PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
+          sums[r][v] = hn::Add(sums[r][v],
+                               hn::WidenMulPairwiseAdd(kI, groups[r][v], hn::Set(ShortTag(), 1)));
+        }
+      }
+    }
+  } else {
+    PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) sums[r].fill(
+        hn::Set(kI, *rows.from(r).starts));
+    for (std::size_t k = 0; k < rows.depth; k += kQuad) {
+      for_products(k, [&](std::size_t r, std::size_t v, Unsigned weights, Signed inputs)
+                          HWY_ATTR { sums[r][v] = add_quads(sums[r][v], weights, inputs); });
+    }
+  }
+  return sums;
+}
+
+}  // namespace pinna::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -67,7 +67,7 @@ pinna_add_tests(pinna_model_tests
 # The simulator takes a process-wide slot of LibTorch, so its tests are a program of their own.
 add_subdirectory(sim)
 pinna_add_tests(pinna_device_tests
-  SOURCES devices/memory_test.cpp devices/module_test.cpp devices/placement_test.cpp
+  SOURCES devices/graph_test.cpp devices/memory_test.cpp devices/module_test.cpp devices/placement_test.cpp
           devices/scope_test.cpp
   LIBRARIES pinna::torch pinna_sim)
 add_executable(pinna_reload_memory devices/reload_memory.cpp)

@@ -76,6 +76,7 @@ void add_model_options(CLI::App& app, pinna::ModelOptions& model) {
       ->type_name("SIZE");
   add_choice(app, "--precision", model.precision, {automatic, f32, f16, bf16, int8},
              "auto is int8 on a CPU and f16 on CUDA");
+  app.add_flag("--graphs", model.graphs, "Replay Whisper's decoder steps as CUDA graphs");
   app.add_option("--batch-size", model.batch_size, "The most windows of 30 s in a batch")
       ->check(CLI::Range(1, 1024).description(""));
   app.add_option("--threads", model.threads, "Compute threads; 0 uses the cores that are allowed")

@@ -44,6 +44,8 @@ struct ModelOptions {
   /// The parts to load at once. Any other is loaded when it is first needed.
   std::vector<Part> preload = {Part::encoder, Part::decoder};
   DownloadCallback on_download = {};
+  /// Replays the steps of Whisper's decoder as CUDA graphs. It has not run on a real GPU yet.
+  bool graphs = false;
 };
 
 enum class Task { transcribe, translate };

@@ -81,7 +81,10 @@ def main() -> None:
         model = make_model(Path(folder), *((128, 2) if options.small else (1280, 32)))
         work = (options.device, options.batch_size, options.batches)
         timer = [str(ROOT / "build/gpu/bin/pinna_time_windows"), folder, *map(str, work)]
-        times = {"Pinna": float(subprocess.check_output(timer))}
+        times = {
+            f"Pinna, {mode}": float(subprocess.check_output([*timer, mode]))
+            for mode in (["eager"] if options.device == "cpu" else ["eager", "graphs"])
+        }
         times["transformers"] = time_transformers(model, *work)
     audio = 30 * options.batch_size * options.batches
     for name, seconds in times.items():

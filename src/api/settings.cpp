@@ -61,7 +61,8 @@ std::vector<runner::RunnerOptions> plan_replicas(const ModelOptions& options) {
         .decoder_device = has_decoder ? resolve_device(options.decoder_device) : device,
         .precision = options.precision,
         .threads = options.threads > 0 ? options.threads : usable_cores(),
-        .memory_limit = options.memory_limit});
+        .memory_limit = options.memory_limit,
+        .graphs = options.graphs});
     runner::resolve_precision(options.precision, replica.encoder_device);
     runner::resolve_precision(options.precision, replica.decoder_device);
   }

@@ -1,5 +1,6 @@
 #include "nn/context.hpp"
 
+#include <ATen/EmptyTensor.h>
 #include <ATen/ops/empty.h>
 
 #include <algorithm>
@@ -24,6 +25,7 @@ Context::Context(const DeviceScope& scope, at::ScalarType dtype, kernels::Cpu* c
       cpu_(cpu) {}
 
 at::Tensor Context::empty(at::IntArrayRef shape) const {
+  if (cpu_ != nullptr) return at::detail::empty_cpu(shape, dtype());  // Spares the dispatch.
   return at::empty(shape, options_);
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "nn/context.hpp"
 #include "search/query.hpp"
@@ -25,6 +27,20 @@ struct Place {
   std::size_t position = 0;
 };
 
+/// The tokens of a step, one a row.
+struct StepRows {
+  std::vector<std::int64_t> tokens;
+  std::vector<Place> places;
+
+  void add(Place first, std::span<const std::int32_t> run) {
+    tokens.insert(tokens.end(), run.begin(), run.end());
+    for (; places.size() < tokens.size(); ++first.position) places.push_back(first);
+  }
+};
+
+/// A decoder's arithmetic for the rows of a step. It calls the cache's attention.
+using StepWork = std::function<at::Tensor(const at::Tensor& tokens, const at::Tensor& positions)>;
+
 /// A decoder's keys and values, in slots that the caller numbers. A window's slot holds those of
 /// the encoder's output, once for all the sequences of its beam; a sequence's holds its own.
 class DecoderCache {
@@ -40,7 +56,14 @@ class DecoderCache {
   /// No sequence is both copied and overwritten.
   virtual void fork(const Context& context, std::span<const search::Fork> forks) = 0;
 
-  virtual void begin_step(const Context& context, std::span<const Place> places) = 0;
+  /// Returns what `work` does, a row for each.
+  virtual at::Tensor step(const Context& context, const StepRows& rows, const StepWork& work) = 0;
+  /// The same as a graph, where the cache can. The rows are of different sequences, and `work` is
+  /// always the same and transfers nothing.
+  virtual at::Tensor replay_step(const Context& context, const StepRows& rows,
+                                 const StepWork& work) {
+    return step(context, rows, work);
+  }
 
   /// Stores each row's key and value, and attends. From [rows, 3 * width] to [rows, width].
   virtual at::Tensor self_attention(const Context& context, std::int64_t layer,

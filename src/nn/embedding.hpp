@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
-
 #include "nn/context.hpp"
 #include "nn/matrix.hpp"
 
@@ -14,7 +11,8 @@ class Embedding {
   /// `loaded` is the table on the device, where a layer that is tied to it holds it already.
   Embedding(const Context& context, Matrix table, at::Tensor loaded = {});
 
-  at::Tensor operator()(const Context& context, std::span<const std::int64_t> rows) const;
+  /// `rows` are 64-bit integers in the context's place.
+  at::Tensor operator()(const Context& context, const at::Tensor& rows) const;
 
  private:
   Matrix table_;

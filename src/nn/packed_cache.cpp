@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "kernels/quantized_cache.hpp"
 #include "nn/decoder_cache.hpp"
 
@@ -32,8 +34,11 @@ class PackedCache final : public DecoderCache {
     });
   }
 
-  void begin_step(const Context& /*context*/, std::span<const Place> places) override {
-    places_ = places;
+  at::Tensor step(const Context& context, const StepRows& rows, const StepWork& work) override {
+    places_ = rows.places;
+    std::vector<std::int64_t> positions(places_.size());
+    std::ranges::transform(places_, positions.begin(), &Place::position);
+    return work(context.upload(rows.tokens), context.upload(positions));
   }
 
   at::Tensor self_attention(const Context& context, std::int64_t layer,

@@ -1,38 +1,15 @@
+#include <ATen/ops/arange.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "nn/attention.hpp"
 #include "nn/decoder_cache.hpp"
+#include "nn/replays.hpp"
+#include "nn/step_plan.hpp"
 
 namespace pinna::nn {
 namespace {
-
-// A step's rows laid out as [slot, query], with padding, over the slots from the first in use to
-// the last. That lets one fused attention serve them all without copying a cache.
-struct Grid {
-  std::int64_t first = 0;
-  std::int64_t slots = 0;
-  std::int64_t queries = 0;
-  std::vector<std::int64_t> rows;  // The row in each cell; padding repeats row 0.
-  at::Tensor row_of_cell;
-  at::Tensor cell_of_row;
-};
-
-Grid make_grid(const Context& context, std::span<const Place> places, std::size_t Place::* slot) {
-  const auto [lowest, highest] = std::ranges::minmax(places, {}, slot);
-  std::vector<std::int64_t> counts(highest.*slot - lowest.*slot + 1);
-  std::vector<std::int64_t> cells;
-  for (const Place& place : places) cells.push_back(counts[place.*slot - lowest.*slot]++);
-  Grid grid{static_cast<std::int64_t>(lowest.*slot), std::ssize(counts), std::ranges::max(counts)};
-  grid.rows.resize(grid.slots * grid.queries);
-  for (std::int64_t row = 0; row < std::ssize(places); ++row) {
-    cells[row] += (static_cast<std::int64_t>(places[row].*slot) - grid.first) * grid.queries;
-    grid.rows[cells[row]] = row;
-  }
-  grid.row_of_cell = context.upload(grid.rows);
-  grid.cell_of_row = context.upload(cells);
-  return grid;
-}
 
 // The slots are parts of tensors that only ever grow, so that steps allocate little.
 class TensorCache final : public DecoderCache {
@@ -66,56 +43,62 @@ class TensorCache final : public DecoderCache {
     }
   }
 
-  void begin_step(const Context& context, std::span<const Place> places) override {
-    by_sequence_ = make_grid(context, places, &Place::sequence);
-    by_window_ = make_grid(context, places, &Place::window);
-    std::vector<std::int64_t> lengths;
-    lengths.reserve(by_sequence_.rows.size());
-    for (const std::int64_t row : by_sequence_.rows) {
-      lengths.push_back(static_cast<std::int64_t>(places[row].position) + 1);
-    }
-    longest_ = std::ranges::max(lengths);
-    mask_ = padding_mask(context, lengths);
-    if (mask_.defined()) {
-      mask_ = mask_.view({by_sequence_.slots, 1, by_sequence_.queries, longest_});
-    }
+  at::Tensor step(const Context& context, const StepRows& rows, const StepWork& work) override {
+    plan_ = plan_step(shape_, rows);
+    return run(context, context.upload(plan_.numbers), work);
+  }
 
-    std::vector<std::int64_t> targets;
-    const std::int64_t planes = 2 * shape_.heads;
-    for (const Place& place : places) {
-      for (std::int64_t plane = 0; plane < planes; ++plane) {
-        targets.push_back(static_cast<std::int64_t>(
-            (((place.sequence * planes) + plane) * shape_.tokens) + place.position));
-      }
-    }
-    targets_ = context.upload(targets);
+  at::Tensor replay_step(const Context& context, const StepRows& rows,
+                         const StepWork& work) override {
+    plan_ = plan_static_step(shape_, rows, cross_.front().size(0), own_.front().size(0));
+    return replays_
+        .run(context, {plan_.length, plan_.by_window.queries}, plan_.numbers,
+             [&](const at::Tensor& numbers) { return run(context, numbers, work); })
+        .narrow(0, 0, std::ssize(rows.tokens));
   }
 
   at::Tensor self_attention(const Context& /*context*/, std::int64_t layer,
                             const at::Tensor& qkv) override {
     const at::Tensor keys_values = qkv.narrow(1, shape_.width, 2 * shape_.width);
-    own_[layer].view({-1, size_}).index_copy_(0, targets_, keys_values.reshape({-1, size_}));
-    return attend_to(own_[layer].narrow(3, 0, longest_), by_sequence_,
-                     qkv.narrow(1, 0, shape_.width), mask_);
+    own_[layer]
+        .view({-1, size_})
+        .index_copy_(0, parts_[StepPlan::targets], keys_values.reshape({-1, size_}));
+    return attend_to(own_[layer].narrow(3, 0, plan_.length), plan_.by_sequence,
+                     qkv.narrow(1, 0, shape_.width)
+                         .index_select(0, parts_[StepPlan::row_of_sequence_cell]),
+                     mask_)
+        .index_select(0, parts_[StepPlan::sequence_cell_of_row]);
   }
 
   at::Tensor cross_attention(const Context& /*context*/, std::int64_t layer,
                              const at::Tensor& queries) override {
-    return attend_to(cross_[layer], by_window_, queries, {});
+    return attend_to(cross_[layer], plan_.by_window,
+                     queries.index_select(0, parts_[StepPlan::row_of_window_cell]), {})
+        .index_select(0, parts_[StepPlan::window_cell_of_row]);
   }
 
   at::Tensor cross_scores(const Context& /*context*/, std::int64_t layer, std::int64_t head,
                           const at::Tensor& queries) override {
-    const at::Tensor keys = cross_[layer][by_window_.first][0][head];
+    const at::Tensor keys = cross_[layer][plan_.by_window.first][0][head];
     return queries.narrow(1, head * size_, size_).div(std::sqrt(size_)).mm(keys.t());
   }
 
  private:
+  at::Tensor run(const Context& context, const at::Tensor& numbers, const StepWork& work) {
+    parts_ = numbers.split_with_sizes(plan_.sizes);
+    const at::Tensor last = parts_[StepPlan::positions]
+                                .index_select(0, parts_[StepPlan::row_of_sequence_cell])
+                                .view({plan_.by_sequence.slots, 1, -1, 1});
+    const at::Tensor later = at::arange(plan_.length, numbers.options()).gt(last);
+    mask_ = context.empty(later.sizes()).zero_().masked_fill_(later, search::kRuledOut);
+    return work(parts_[StepPlan::tokens], parts_[StepPlan::positions]);
+  }
+
   // A masked position still enters the sum, so it must be finite.
-  void grow(const Context& context, at::Tensor& layer, std::size_t slots,
-            std::int64_t length) const {
+  void grow(const Context& context, at::Tensor& layer, std::size_t slots, std::int64_t length) {
     const std::int64_t held = layer.defined() ? layer.size(0) : 0;
     if (std::cmp_greater_equal(held, slots)) return;
+    replays_.forget();
     at::Tensor larger =
         context.empty({static_cast<std::int64_t>(slots), 2, shape_.heads, length, size_});
     larger.slice(0, held).zero_();
@@ -124,24 +107,21 @@ class TensorCache final : public DecoderCache {
   }
 
   [[nodiscard]] at::Tensor attend_to(const at::Tensor& layer, const Grid& grid,
-                                     const at::Tensor& queries, const at::Tensor& mask) const {
+                                     const at::Tensor& cells, const at::Tensor& mask) const {
     const at::Tensor used = layer.narrow(0, grid.first, grid.slots);
-    const at::Tensor cells = queries.index_select(0, grid.row_of_cell)
-                                 .view({grid.slots, grid.queries, shape_.heads, size_});
-    return attend(cells.transpose(1, 2), used.select(1, 0), used.select(1, 1), mask)
-        .flatten(0, 1)
-        .index_select(0, grid.cell_of_row);
+    const at::Tensor queries = cells.view({grid.slots, grid.queries, shape_.heads, size_});
+    return attend(queries.transpose(1, 2), used.select(1, 0), used.select(1, 1), mask)
+        .flatten(0, 1);
   }
 
   CacheShape shape_;
   std::int64_t size_;            // Of a head.
   std::vector<at::Tensor> own_;  // For each layer: [slot, key or value, head, position, size].
   std::vector<at::Tensor> cross_;
-  Grid by_sequence_;
-  Grid by_window_;
-  std::int64_t longest_ = 0;
+  Replays replays_;
+  StepPlan plan_;
+  std::vector<at::Tensor> parts_;  // Of the plan's numbers, on the device.
   at::Tensor mask_;
-  at::Tensor targets_;  // Where this step's keys and values go.
 };
 
 }  // namespace

@@ -54,7 +54,9 @@ engine::WindowOptions ctc_options(const TranscribeOptions& options, const std::s
   return window;
 }
 
-std::unique_ptr<Decoder> make_ctc_decoder(const search::CtcRules& rules) {
+std::unique_ptr<Decoder> make_ctc_decoder(const search::CtcRules& rules,
+                                          const DecoderOptions& options) {
+  options.refuse_graphs();
   return std::make_unique<CtcDecoder>(rules);
 }
 

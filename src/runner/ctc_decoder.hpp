@@ -11,6 +11,7 @@ namespace pinna::runner {
 engine::WindowOptions ctc_options(const TranscribeOptions& options, const std::string& language);
 
 /// The decoder of any family whose encoder gives CTC logits. It has no weights.
-std::unique_ptr<Decoder> make_ctc_decoder(const search::CtcRules& rules);
+std::unique_ptr<Decoder> make_ctc_decoder(const search::CtcRules& rules,
+                                          const DecoderOptions& options);
 
 }  // namespace pinna::runner

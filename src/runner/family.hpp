@@ -38,13 +38,23 @@ class Decoder {
   virtual void clear() = 0;
 };
 
+struct DecoderOptions {
+  int threads = 1;
+  bool graphs = false;
+
+  void refuse_graphs() const {
+    if (graphs) fail(ErrorCode::invalid_argument, "graphs are for Whisper's decoder only");
+  }
+};
+
 class Family : public engine::Model {
  public:
   [[nodiscard]] virtual Footprint footprint(Part part) const = 0;
 
   /// Each reads only its own part's weights.
   [[nodiscard]] virtual std::unique_ptr<Encoder> load_encoder(const nn::Context& context) const = 0;
-  [[nodiscard]] virtual std::unique_ptr<Decoder> load_decoder(const nn::Context& context) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<Decoder> load_decoder(
+      const nn::Context& context, const DecoderOptions& options) const = 0;
 };
 
 }  // namespace pinna::runner

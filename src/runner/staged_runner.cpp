@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/error.hpp"
+#include "device/graph.hpp"
 #include "device/scoped.hpp"
 #include "device/threads.hpp"
 #include "runner/budget.hpp"
@@ -52,6 +53,9 @@ class StagedRunner final : public engine::Runner {
   // The old copy goes last, so that a failure changes nothing.
   void move(Part part, const Device& device) override {
     if (place_of(part) == device) return;
+    if (part == Part::decoder && options_.graphs && !device::can_capture(device)) {
+      fail(ErrorCode::invalid_argument, "graphs cannot be captured on ", device.name());
+    }
     budget_.check_weights(demand(part, device));
     if (uses_kernels(device) && !cpu_) cpu_.emplace(kernels::chosen_isa(), options_.threads);
     device::set_aten_threads(1);
@@ -60,7 +64,8 @@ class StagedRunner final : public engine::Runner {
     try {
       within(device, [&](const nn::Context& context) {
         if (part == Part::encoder) encoder = family_.load_encoder(context);
-        if (part == Part::decoder) decoder = family_.load_decoder(context);
+        if (part == Part::decoder)
+          decoder = family_.load_decoder(context, {options_.threads, options_.graphs});
       });
     } catch (...) {
       device::tidy_up(device);

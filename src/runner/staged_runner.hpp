@@ -16,6 +16,7 @@ struct RunnerOptions {
   Precision precision = Precision::automatic;
   int threads = 1;
   std::size_t memory_limit = 0;
+  bool graphs = false;
 };
 
 /// What `precision` means on a device. Throws `invalid_argument` where it cannot run there.

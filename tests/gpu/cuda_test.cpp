@@ -96,6 +96,15 @@ TEST_P(Cuda, MemoryIsFlatInSixteenBitsAndComesBackAtUnload) {
   }
 }
 
+TEST_P(Cuda, GraphsGiveTheEagerText) {
+  if (!std::string_view(GetParam()).starts_with("whisper")) GTEST_SKIP() << "it has no steps";
+  ModelOptions options = on(last_);
+  Transcriber eager(options);
+  options.graphs = true;
+  Transcriber replayed(options);
+  EXPECT_EQ(hear(replayed, 20), hear(eager, 20));
+}
+
 TEST_P(Cuda, RealOutOfMemoryShrinksTheBatch) {
   const auto third = static_cast<std::int64_t>(list_devices().back().free_bytes.value_or(0) / 3);
   BatchedModule hungry(

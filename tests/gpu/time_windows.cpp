@@ -6,11 +6,15 @@
 #include <random>
 
 int main(int argc, char** argv) try {
-  if (argc != 5) {
-    throw std::invalid_argument("usage: pinna_time_windows MODEL DEVICE BATCH_SIZE BATCHES");
+  if (argc != 6) {
+    throw std::invalid_argument(
+        "usage: pinna_time_windows MODEL DEVICE BATCH_SIZE BATCHES eager|graphs");
   }
   const int batch_size = std::stoi(argv[3]);
-  pinna::Transcriber transcriber({.model = argv[1], .device = argv[2], .batch_size = batch_size});
+  pinna::Transcriber transcriber({.model = argv[1],
+                                  .device = argv[2],
+                                  .batch_size = batch_size,
+                                  .graphs = std::string_view(argv[5]) == "graphs"});
   pinna::Samples window{std::vector<float>(480000)};
   std::minstd_rand generator;
   for (float& sample : window.values) sample = std::normal_distribution<float>(0, 0.1F)(generator);

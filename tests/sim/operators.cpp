@@ -14,6 +14,7 @@
 #include <torch/library.h>
 
 #include "sim/allocator.hpp"
+#include "sim/graph.hpp"
 #include "sim/machine.hpp"
 
 namespace pinna::sim {
@@ -33,20 +34,25 @@ at::Tensor host_alias(const at::Tensor& tensor) {
   return at::from_blob(tensor.data_ptr(), tensor.sizes(), tensor.strides(), options);
 }
 
+at::Tensor kept(at::Tensor tensor) {
+  keep_for_graph(tensor);
+  return tensor;
+}
+
 at::Tensor empty(at::IntArrayRef sizes, std::optional<at::ScalarType> dtype,
                  std::optional<at::Layout> /*layout*/, std::optional<at::Device> device,
                  std::optional<bool> /*pinned*/, std::optional<at::MemoryFormat> format) {
   const c10::DeviceGuard guard(device.value_or(kSim));
-  return at::detail::empty_generic(sizes, &device_allocator(), kKeys, c10::dtype_or_default(dtype),
-                                   format);
+  return kept(at::detail::empty_generic(sizes, &device_allocator(), kKeys,
+                                        c10::dtype_or_default(dtype), format));
 }
 
 at::Tensor empty_strided(at::IntArrayRef sizes, at::IntArrayRef strides,
                          std::optional<at::ScalarType> dtype, std::optional<at::Layout> /*layout*/,
                          std::optional<at::Device> device, std::optional<bool> /*pinned*/) {
   const c10::DeviceGuard guard(device.value_or(kSim));
-  return at::detail::empty_strided_generic(sizes, strides, &device_allocator(), kKeys,
-                                           c10::dtype_or_default(dtype));
+  return kept(at::detail::empty_strided_generic(sizes, strides, &device_allocator(), kKeys,
+                                                c10::dtype_or_default(dtype)));
 }
 
 // NOLINTBEGIN(bugprone-return-const-ref-from-parameter): ATen sets the signature.
@@ -67,6 +73,11 @@ const at::Tensor& resize(const at::Tensor& tensor, at::IntArrayRef sizes,
 // NOLINTEND(bugprone-return-const-ref-from-parameter)
 
 at::Tensor copy_from(const at::Tensor& from, const at::Tensor& to, bool non_blocking) {
+  if (capturing()) {
+    TORCH_CHECK(on_device(from) && on_device(to), "a transfer cannot be captured");
+    record([target = host_alias(to), source = host_alias(from)] { target.copy_(source); });
+    return to;
+  }
   host_alias(to).copy_(host_alias(from));
   const std::scoped_lock lock(machine().mutex);
   if (!on_device(to)) {
@@ -96,11 +107,22 @@ class Call {
     TORCH_CHECK(!mixes_in_host_, schema.name(), ": expected all tensors on ", device_,
                 ", but one is on cpu");
     note_stream();
-    op_.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), &stack_);
-
-    for (const auto& [tensor, alias] : written) {
-      if (tensor.numel() == 0) host_alias(resize(tensor, alias.sizes(), {})).copy_(alias);
+    const torch::jit::Stack arguments(stack_.end() - std::ssize(schema.arguments()), stack_.end());
+    // A capture must change nothing, so what it writes is put back.
+    std::vector<at::Tensor> before;
+    if (capturing()) {
+      for (const auto& [tensor, alias] : written) before.push_back(alias.clone());
     }
+    op_.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), &stack_);
+    for (std::size_t i = 0; i < before.size(); ++i) {
+      if (before[i].numel() > 0) written[i].second.copy_(before[i]);
+    }
+    std::vector<std::pair<at::Tensor, at::Tensor>> grown;
+    for (const auto& [tensor, alias] : written) {
+      if (tensor.numel() > 0) continue;
+      grown.emplace_back(host_alias(resize(tensor, alias.sizes(), {})).copy_(alias), alias);
+    }
+    std::vector<std::pair<at::Tensor, std::size_t>> results;  // Each with its place.
     for (std::size_t i = 0; i < schema.returns().size(); ++i) {
       c10::IValue& result = torch::jit::peek(stack_, i, schema.returns().size());
       if (schema.returns()[i].alias_info() != nullptr) {
@@ -108,8 +130,18 @@ class Call {
         result = written[i].first;
       } else if (result.isTensor() && result.toTensor().defined()) {
         result = to_device(result.toTensor());
+        results.emplace_back(host_alias(result.toTensor()), i);
+      } else {
+        TORCH_CHECK(!capturing(), schema.name(), " waits for the device, so it cannot be captured");
       }
     }
+    if (!capturing()) return;
+    record([op = op_, arguments, grown, results] {
+      torch::jit::Stack stack = arguments;
+      op.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), &stack);
+      for (const auto& [target, source] : grown) target.copy_(source);
+      for (const auto& [target, place] : results) target.copy_(stack[place].toTensor());
+    });
   }
 
  private:

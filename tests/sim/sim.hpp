@@ -18,6 +18,7 @@ struct Report {
   std::size_t downloaded_bytes = 0;
   std::size_t unpinned_uploads = 0;
   std::size_t operators_on_default_stream = 0;
+  std::size_t replays = 0;
 };
 
 Report report(int device);

@@ -54,8 +54,8 @@ class Wav2Vec2 final : public runner::Family {
   }
 
   [[nodiscard]] std::unique_ptr<runner::Decoder> load_decoder(
-      const nn::Context& /*context*/) const override {
-    return runner::make_ctc_decoder(config_.rules);
+      const nn::Context& /*context*/, const runner::DecoderOptions& options) const override {
+    return runner::make_ctc_decoder(config_.rules, options);
   }
 
  private:

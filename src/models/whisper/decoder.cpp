@@ -39,8 +39,8 @@ search::WhisperRequest request_for(const Config& config, const engine::Window& w
 
 class Decoder final : public runner::Decoder {
  public:
-  Decoder(const Config& config, const nn::Weights& weights)
-      : config_(config), network_(config, weights) {}
+  Decoder(const Config& config, const nn::Weights& weights, bool graphs)
+      : config_(config), network_(config, weights), graphs_(graphs) {}
 
   void admit(const nn::Context& context, runner::Windows windows,
              const runner::Encoded& encoded) override {
@@ -111,7 +111,7 @@ class Decoder final : public runner::Decoder {
 
   void advance(const nn::Context& context, std::span<Row* const> rows,
                std::vector<search::Fork>& forks) {
-    DecoderNetwork::Rows inputs;
+    nn::StepRows inputs;
     std::vector<std::int64_t> asked;
     std::vector<search::Query> queries;
     for (const Row* row : rows) {
@@ -121,10 +121,7 @@ class Decoder final : public runner::Decoder {
         queries.push_back(feed.query);
       }
     }
-    at::Tensor hidden = network_.step(context, *cache_, inputs);
-    if (asked.size() < inputs.tokens.size()) hidden = hidden.index_select(0, context.upload(asked));
-    const auto answers = nn::answer(context, network_.logits(context, hidden), queries);
-
+    const auto answers = nn::answer(context, logits(context, inputs, asked), queries);
     std::span<const search::Answer> rest = answers;
     for (Row* row : rows) {
       const std::size_t count = row->search.feeds().size();
@@ -133,6 +130,18 @@ class Decoder final : public runner::Decoder {
       }
       rest = rest.subspan(count);
     }
+  }
+
+  at::Tensor logits(const nn::Context& context, const nn::StepRows& inputs,
+                    std::span<const std::int64_t> asked) {
+    const bool all_asked = asked.size() == inputs.tokens.size();
+    const auto work = [&](const at::Tensor& tokens, const at::Tensor& positions) {
+      const at::Tensor hidden = network_.read(context, *cache_, tokens, positions);
+      return network_.logits(context,
+                             all_asked ? hidden : hidden.index_select(0, context.upload(asked)));
+    };
+    return graphs_ && all_asked ? cache_->replay_step(context, inputs, work)
+                                : cache_->step(context, inputs, work);
   }
 
   [[nodiscard]] std::string language_of(const Row& row) const {
@@ -155,6 +164,7 @@ class Decoder final : public runner::Decoder {
 
   const Config& config_;
   DecoderNetwork network_;
+  bool graphs_;
   std::unique_ptr<nn::DecoderCache> cache_;
   Slots window_slots_;
   Slots sequence_slots_;
@@ -163,8 +173,9 @@ class Decoder final : public runner::Decoder {
 
 }  // namespace
 
-std::unique_ptr<runner::Decoder> make_decoder(const Config& config, const nn::Weights& weights) {
-  return std::make_unique<Decoder>(config, weights);
+std::unique_ptr<runner::Decoder> make_decoder(const Config& config, const nn::Weights& weights,
+                                              bool graphs) {
+  return std::make_unique<Decoder>(config, weights, graphs);
 }
 
 }  // namespace pinna::whisper

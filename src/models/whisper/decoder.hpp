@@ -9,6 +9,7 @@
 namespace pinna::whisper {
 
 /// `config` must outlive the decoder.
-std::unique_ptr<runner::Decoder> make_decoder(const Config& config, const nn::Weights& weights);
+std::unique_ptr<runner::Decoder> make_decoder(const Config& config, const nn::Weights& weights,
+                                              bool graphs);
 
 }  // namespace pinna::whisper

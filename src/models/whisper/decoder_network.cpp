@@ -59,12 +59,10 @@ void DecoderNetwork::set_windows(const nn::Context& context, nn::DecoderCache& c
   }
 }
 
-at::Tensor DecoderNetwork::step(const nn::Context& context, nn::DecoderCache& cache,
-                                const Rows& rows, const QueryWatcher& watch) const {
-  cache.begin_step(context, rows.places);
-  std::vector<std::int64_t> positions(rows.places.size());
-  std::ranges::transform(rows.places, positions.begin(), &nn::Place::position);
-  at::Tensor x = tokens_(context, rows.tokens).add_(positions_(context, positions));
+at::Tensor DecoderNetwork::read(const nn::Context& context, nn::DecoderCache& cache,
+                                const at::Tensor& tokens, const at::Tensor& positions,
+                                const QueryWatcher& watch) const {
+  at::Tensor x = tokens_(context, tokens).add_(positions_(context, positions));
   for (std::int64_t i = 0; i < std::ssize(layers_); ++i) {
     const Layer& layer = layers_[i];
     const at::Tensor qkv = layer.qkv(context, x, {.norm = &layer.self_norm});

@@ -15,16 +15,6 @@ namespace pinna::whisper {
 /// The decoder's weights and arithmetic. The state of its rows is all in the cache.
 class DecoderNetwork {
  public:
-  /// The tokens of a step, one a row.
-  struct Rows {
-    std::vector<std::int64_t> tokens;
-    std::vector<nn::Place> places;
-
-    void add(nn::Place first, std::span<const std::int32_t> run) {
-      tokens.insert(tokens.end(), run.begin(), run.end());
-      for (; places.size() < tokens.size(); ++first.position) places.push_back(first);
-    }
-  };
   using QueryWatcher = std::function<void(std::int64_t layer, const at::Tensor& cross_queries)>;
 
   DecoderNetwork(const Config& config, const nn::Weights& weights);
@@ -37,10 +27,9 @@ class DecoderNetwork {
   void set_windows(const nn::Context& context, nn::DecoderCache& cache,
                    std::span<const std::size_t> slots, const at::Tensor& states) const;
 
-  /// Returns what `logits` takes.
-  at::Tensor step(const nn::Context& context, nn::DecoderCache& cache, const Rows& rows,
-                  const QueryWatcher& watch = {}) const;
-
+  /// Within a step of the cache. Returns what `logits` takes.
+  at::Tensor read(const nn::Context& context, nn::DecoderCache& cache, const at::Tensor& tokens,
+                  const at::Tensor& positions, const QueryWatcher& watch = {}) const;
   [[nodiscard]] at::Tensor logits(const nn::Context& context, const at::Tensor& hidden) const {
     return output_(context, hidden, {.norm = &norm_});
   }

@@ -53,8 +53,8 @@ class Whisper final : public runner::Family {
   }
 
   [[nodiscard]] std::unique_ptr<runner::Decoder> load_decoder(
-      const nn::Context& context) const override {
-    return make_decoder(config_, {context, checkpoint_});
+      const nn::Context& context, const runner::DecoderOptions& options) const override {
+    return make_decoder(config_, {context, checkpoint_}, options.graphs);
   }
 
  private:

@@ -9,7 +9,7 @@ namespace pinna::whisper {
 void time_tokens(const nn::Context& context, const Config& config, const DecoderNetwork& network,
                  nn::DecoderCache& cache, const Reread& reread, search::Hypothesis& heard) {
   if (heard.segments.empty()) return;
-  DecoderNetwork::Rows rows;
+  nn::StepRows rows;
   rows.add(reread.place, reread.opening);
   std::vector<std::int32_t> text;
   for (const auto& segment : heard.segments) {
@@ -22,13 +22,16 @@ void time_tokens(const nn::Context& context, const Config& config, const Decoder
   const auto frames = std::clamp<std::int64_t>(
       static_cast<std::int64_t>(duration / search::kSecondsPerTimestamp), 1, config.frames);
   search::Alignment alignment(rows.tokens.size(), frames);
-  network.step(context, cache, rows, [&](std::int64_t layer, const at::Tensor& queries) {
+  const auto watch = [&](std::int64_t layer, const at::Tensor& queries) {
     for (const auto& [its_layer, head] : config.alignment_heads) {
       if (its_layer != layer) continue;
       auto scores =
           context.download(cache.cross_scores(context, layer, head, queries).narrow(1, 0, frames));
       alignment.add(scores);
     }
+  };
+  cache.step(context, rows, [&](const at::Tensor& tokens, const at::Tensor& positions) {
+    return network.read(context, cache, tokens, positions, watch);
   });
 
   // A row attends to the token that it predicts, which is the next one.

@@ -1,6 +1,8 @@
 find_package(Threads REQUIRED)
 find_package(spdlog 1.10 CONFIG REQUIRED)
 find_package(nlohmann_json 3.11 CONFIG REQUIRED)
+find_package(yaml-cpp 0.8 CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(hwy 1.2 CONFIG REQUIRED)
 find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)

@@ -5,7 +5,8 @@ endforeach()
 if(NOT PINNA_WITH_TORCH)
   return()
 endif()
-foreach(room device nn runner models/whisper models/wav2vec2 api)
+foreach(room device nn runner models/gpt2 models/parakeet models/sensevoice
+             models/wav2vec2 models/whisper api)
   add_subdirectory(${room})
 endforeach()
 

@@ -18,13 +18,16 @@ endfunction()
 
 if(PINNA_WITH_TORCH)
   set(PINNA_REFERENCE_PYTHON "" CACHE FILEPATH "A Python with transformers, for the reference tests")
+  set(PINNA_REFERENCES whisper wav2vec2 parakeet sensevoice language_models
+      CACHE STRING "The modules of tests/reference that it can run")
   if(PINNA_REFERENCE_PYTHON)
     set(checkpoints ${CMAKE_CURRENT_BINARY_DIR}/checkpoints)
-    set(script ${CMAKE_CURRENT_SOURCE_DIR}/reference/make_checkpoints.py)
+    file(GLOB scripts reference/*.py ${PROJECT_SOURCE_DIR}/scripts/benchmark/random_sensevoice.py)
     add_custom_command(OUTPUT ${checkpoints}/done
-      COMMAND ${PINNA_REFERENCE_PYTHON} ${script} ${checkpoints}
-      DEPENDS ${script}
-      COMMENT "Making random checkpoints and transformers' outputs for them")
+      COMMAND ${PINNA_REFERENCE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/reference/make_checkpoints.py
+              ${checkpoints} ${PINNA_REFERENCES}
+      DEPENDS ${scripts}
+      COMMENT "Making random checkpoints and the reference outputs for them")
     add_custom_target(pinna_checkpoints ALL DEPENDS ${checkpoints}/done)
   endif()
 
@@ -46,10 +49,11 @@ target_compile_definitions(pinna_test_support PRIVATE PINNA_FFMPEG="${PINNA_FFMP
 # Linking these rooms without LibTorch also proves that they use none of it.
 get_property(torch_free_rooms GLOBAL PROPERTY PINNA_TORCH_FREE_ROOMS)
 pinna_add_tests(pinna_host_tests
-  SOURCES host/assembler_test.cpp host/audio_test.cpp host/base_test.cpp host/engine_parts_test.cpp
-          host/formats_test.cpp host/hotwords_test.cpp host/kernels_test.cpp host/planner_test.cpp
-          host/safetensors_test.cpp host/scheduler_test.cpp host/search_test.cpp
-          host/subtitles_test.cpp host/text_test.cpp host/vad_test.cpp host/whisper_search_test.cpp
+  SOURCES host/assembler_test.cpp host/audio_test.cpp host/base_test.cpp host/ctc_beam_test.cpp
+          host/engine_parts_test.cpp host/formats_test.cpp host/hotwords_test.cpp
+          host/kernels_test.cpp host/ngram_test.cpp host/planner_test.cpp host/safetensors_test.cpp
+          host/scheduler_test.cpp host/search_test.cpp host/subtitles_test.cpp host/text_test.cpp
+          host/vad_test.cpp host/whisper_search_test.cpp
   LIBRARIES ${torch_free_rooms})
 pinna_add_tests(pinna_hub_tests
   SOURCES host/download_test.cpp LIBRARIES pinna_hub httplib::httplib anl)
@@ -60,15 +64,16 @@ if(NOT PINNA_WITH_TORCH)
   return()
 endif()
 pinna_add_tests(pinna_model_tests
-  SOURCES models/device_test.cpp models/folder_test.cpp models/messy_audio_test.cpp
-          models/reference_test.cpp models/steering_test.cpp models/transcriber_test.cpp
+  SOURCES models/device_test.cpp models/folder_test.cpp models/language_model_test.cpp
+          models/messy_audio_test.cpp models/reference_test.cpp models/stages_test.cpp
+          models/steering_test.cpp models/transcriber_test.cpp
   LIBRARIES pinna_api)
 
 # The simulator takes a process-wide slot of LibTorch, so its tests are a program of their own.
 add_subdirectory(sim)
 pinna_add_tests(pinna_device_tests
-  SOURCES devices/graph_test.cpp devices/memory_test.cpp devices/module_test.cpp devices/placement_test.cpp
-          devices/scope_test.cpp
+  SOURCES devices/graph_test.cpp devices/language_model_test.cpp devices/memory_test.cpp
+          devices/module_test.cpp devices/placement_test.cpp devices/scope_test.cpp
   LIBRARIES pinna::torch pinna_sim)
 add_executable(pinna_reload_memory devices/reload_memory.cpp)
 target_link_libraries(pinna_reload_memory PRIVATE pinna::pinna)
@@ -76,7 +81,7 @@ target_link_libraries(pinna_reload_memory PRIVATE pinna::pinna)
 if(PINNA_BUILD_EXAMPLES)
   pinna_add_tests(pinna_command_tests
     SOURCES command/command_test.cpp command/output_test.cpp command/preloaded_test.cpp
-            command/recordings_test.cpp)
+            command/recordings_test.cpp command/stages_test.cpp)
   add_dependencies(pinna_command_tests pinna_cli pinna_sim transcribe_file frame_classifier)
 endif()
 

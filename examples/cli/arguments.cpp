@@ -10,8 +10,10 @@ namespace cli {
 namespace {
 
 constexpr const char* kFooter = R"(Other commands:
-  pinna pull MODEL   download a model and print its folder
-  pinna devices      list the devices and their free memory
+  pinna encode INPUT... -o DIR   run only the encoder, and store its output
+  pinna decode DIR               transcribe from that, or find a language model's best weights
+  pinna pull MODEL               download a model and print its folder
+  pinna devices                  list the devices and their free memory
 
 Examples:
   pinna talk.mp3
@@ -42,16 +44,30 @@ void settle_output(const CLI::App& app, Arguments& arguments) {
       refuse(limit + " is for srt and vtt only");
     }
   }
+  if (arguments.transcription.nbest > 0 && !wants(json) && !wants(jsonl))
+    refuse("--nbest is for json and jsonl only");
   std::ignore = render(srt, "", pinna::Transcript(), arguments.subtitles);  // Checks the limits.
   arguments.transcription.word_timestamps |=
       std::ranges::any_of(arguments.formats, pinna::uses_words);
 }
 
-void describe_transcribe(CLI::App& app, Arguments& arguments, std::vector<std::string>& inputs) {
-  app.description("Pinna turns speech into text.");
-  app.usage("pinna [transcribe] [OPTIONS] INPUT...");
-  app.footer(kFooter);
-  app.add_option("INPUT", inputs, "Audio or video files, folders of them, or - for standard input")
+// Only a sweep takes lists.
+void settle_weights(const CLI::App& app, Arguments& arguments) {
+  if (!arguments.reference.empty()) return;
+  const auto single = [&](const std::string& name, const std::vector<double>& values) {
+    if (app.count(name) == 0) return std::optional<double>();
+    if (values.size() != 1) refuse(name + " takes a list only in pinna decode with --reference");
+    return std::optional(values.front());
+  };
+  arguments.transcription.lm_weight = single("--lm-weight", arguments.grid.lm_weights);
+  arguments.transcription.word_bonus = single("--word-bonus", arguments.grid.word_bonuses);
+}
+
+void add_common_options(CLI::App& app, Arguments& arguments, std::vector<std::string>& inputs) {
+  const bool decodes = arguments.command == Command::decode;
+  app.add_option("INPUT", inputs,
+                 decodes ? "Folders or files from pinna encode"
+                         : "Audio or video files, folders of them, or - for standard input")
       ->required()
       ->configurable(false);
   app.set_version_flag("--version", "pinna " + std::string(pinna::version()));
@@ -61,7 +77,50 @@ void describe_transcribe(CLI::App& app, Arguments& arguments, std::vector<std::s
   app.option_defaults()->always_capture_default();
   add_model_options(app, arguments.model);
   add_transcription_options(app, arguments.transcription);
+  add_weight_options(app, arguments.grid);
   add_output_options(app, arguments);
+}
+
+void describe_transcribe(CLI::App& app, Arguments& arguments, std::vector<std::string>& inputs) {
+  app.description("Pinna turns speech into text.");
+  app.usage("pinna [transcribe] [OPTIONS] INPUT...");
+  app.footer(kFooter);
+  add_common_options(app, arguments, inputs);
+}
+
+void describe_encode(CLI::App& app, Arguments& arguments, std::vector<std::string>& inputs) {
+  arguments.command = Command::encode;
+  arguments.model.preload = {pinna::Part::encoder};
+  app.name("pinna encode")
+      ->description("Stores the encoder's output for each input, and skips those that are done.");
+  add_common_options(app, arguments, inputs);
+  constexpr std::string_view kKept =
+      " INPUT --help --config --model --device --encoder-device --memory-limit --precision "
+      "--batch-size --threads"
+      " --language --no-vad --vad-threshold --channel --split-channels --no-itn --output-dir "
+      "--timings --quiet --verbose ";
+  for (CLI::Option* option : app.get_options()) {
+    if (kKept.find(' ' + option->get_name() + ' ') == std::string_view::npos)
+      app.remove_option(option);
+  }
+  app.get_option("--output-dir")->required()->description("Write a file for each input here");
+}
+
+void describe_decode(CLI::App& app, Arguments& arguments, std::vector<std::string>& inputs) {
+  arguments.command = Command::decode;
+  arguments.model.model.clear();
+  arguments.model.preload = {pinna::Part::decoder, pinna::Part::language_model};
+  app.name("pinna decode")
+      ->description(
+          "Transcribes what pinna encode stored. The model is by default the one that did.");
+  add_common_options(app, arguments, inputs);
+  app.add_option(
+         "--reference", arguments.reference,
+         "A JSON Lines manifest: print the error rate for lists of --lm-weight and --word-bonus")
+      ->check(CLI::Validator(CLI::ExistingFile).description(""))
+      ->type_name("FILE")
+      ->default_str("")
+      ->excludes("--format", "--output-dir", "--nbest", "--timings");
 }
 
 }  // namespace
@@ -84,6 +143,10 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
   } else if (take("devices")) {
     arguments.command = Command::devices;
     app.name("pinna devices")->description("Lists the devices that --device takes.");
+  } else if (take("encode")) {
+    describe_encode(app, arguments, inputs);
+  } else if (take("decode")) {
+    describe_decode(app, arguments, inputs);
   } else {
     take("transcribe");
     describe_transcribe(app, arguments, inputs);
@@ -103,8 +166,16 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
     refuse(cause + "; see " + app.get_name() + " --help");
   }
   if (std::ranges::count(inputs, "-") > 1) refuse("standard input (-) can be read only once");
-  arguments.inputs = find_inputs(inputs);
-  if (arguments.command == Command::transcribe) settle_output(app, arguments);
+  const bool decodes = arguments.command == Command::decode;
+  arguments.inputs = decodes ? find_encoded(inputs, arguments.model.model) : find_inputs(inputs);
+  if (const auto& fault = decodes ? arguments.inputs.front().fault : std::nullopt;
+      fault && arguments.model.model.empty()) {
+    throw pinna::Error(*fault);
+  }
+  if (decodes || arguments.command == Command::transcribe) {
+    settle_weights(app, arguments);
+    settle_output(app, arguments);
+  }
   return arguments;
 }
 

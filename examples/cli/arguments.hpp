@@ -10,7 +10,7 @@
 
 namespace cli {
 
-enum class Command { transcribe, pull, devices };
+enum class Command { transcribe, encode, decode, pull, devices };
 
 struct Arguments {
   Command command = Command::transcribe;
@@ -20,6 +20,8 @@ struct Arguments {
   std::vector<pinna::Format> formats{pinna::Format::txt};
   pinna::SubtitleOptions subtitles;
   std::filesystem::path output_dir;
+  std::filesystem::path reference;  ///< With it, decode sweeps over `grid`.
+  pinna::SweepGrid grid;
   bool timings = false;
   bool quiet = false;
   bool verbose = false;

@@ -1,7 +1,10 @@
 #include "inputs.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cctype>
+#include <pinna/stages.hpp>
 #include <string_view>
 
 namespace cli {
@@ -19,8 +22,13 @@ bool looks_like_media(const fs::path& path) {
   return !extension.empty() && kExtensions.find(extension + '.') != std::string_view::npos;
 }
 
+struct Kind {
+  bool (*matches)(const fs::path&);
+  const char* name;
+};
+
 // Hidden entries are left out, and links to folders are not followed, since they may form a ring.
-void walk(const fs::path& folder, const fs::path& below, std::vector<Input>& inputs) {
+void walk(const fs::path& folder, const fs::path& below, Kind kind, std::vector<Input>& inputs) {
   std::vector<fs::directory_entry> entries;
   try {
     entries.assign(fs::directory_iterator(folder), {});
@@ -34,27 +42,55 @@ void walk(const fs::path& folder, const fs::path& below, std::vector<Input>& inp
     const fs::path name = entry.path().filename();
     if (name.string().starts_with('.')) continue;
     if (std::error_code unknown; !entry.is_directory(unknown)) {
-      if (looks_like_media(name)) inputs.push_back({entry.path(), below / name.stem()});
+      if (kind.matches(name)) inputs.push_back({entry.path(), below / name.stem()});
     } else if (!entry.is_symlink(unknown)) {
-      walk(entry.path(), below / name, inputs);
+      walk(entry.path(), below / name, kind, inputs);
     }
   }
 }
 
-}  // namespace
-
-std::vector<Input> find_inputs(const std::vector<std::string>& names) {
+std::vector<Input> find_all(const std::vector<std::string>& names, Kind kind) {
   std::vector<Input> inputs;
   for (const std::string& name : names) {
     const std::size_t known = inputs.size();
     if (std::error_code unknown; name == "-" || !fs::is_directory(name, unknown)) {
       inputs.push_back({name, name == "-" ? "stdin" : fs::path(name).stem()});
     } else {
-      walk(name, {}, inputs);
+      walk(name, {}, kind, inputs);
     }
     if (inputs.size() == known) {
       inputs.push_back(
-          {name, {}, pinna::Error(pinna::ErrorCode::io, name + " holds no audio or video files")});
+          {name,
+           {},
+           pinna::Error(pinna::ErrorCode::io, name + " holds no " + kind.name + " files")});
+    }
+  }
+  return inputs;
+}
+
+}  // namespace
+
+pinna::Audio Input::audio() const {
+  return name == "-" ? pinna::Audio(pinna::FileDescriptor{STDIN_FILENO}) : name;
+}
+
+std::vector<Input> find_inputs(const std::vector<std::string>& names) {
+  return find_all(names, {looks_like_media, "audio or video"});
+}
+
+std::vector<Input> find_encoded(const std::vector<std::string>& names, std::string& model) {
+  auto inputs = find_all(
+      names,
+      {[](const fs::path& name) { return name.extension() == kEncodedExtension; }, "encoded"});
+  for (Input& input : inputs) {
+    if (input.fault) continue;
+    try {
+      input.encoded = input.name;
+      const pinna::EncodedInfo info = pinna::inspect_encoded(input.encoded);
+      input.name = info.source;
+      if (model.empty()) model = info.model;
+    } catch (const pinna::Error& error) {
+      input.fault = error;
     }
   }
   return inputs;

@@ -2,7 +2,9 @@
 
 #include "arguments.hpp"
 #include "console.hpp"
+#include "encode.hpp"
 #include "run_progress.hpp"
+#include "sweep.hpp"
 #include "transcribe.hpp"
 
 namespace cli {
@@ -28,6 +30,12 @@ int run(Arguments arguments) {
   switch (arguments.command) {
     case Command::transcribe:
       return transcribe(arguments, console) ? 0 : kFailed;
+    case Command::encode:
+      return encode(arguments, console) ? 0 : kFailed;
+    case Command::decode:
+      if (arguments.reference.empty()) return transcribe(arguments, console) ? 0 : kFailed;
+      sweep(arguments, console);
+      break;
     case Command::pull:
       console.print(pinna::pull(arguments.model.model, arguments.model.on_download).string() +
                     '\n');

@@ -64,7 +64,7 @@ void add_model_options(CLI::App& app, pinna::ModelOptions& model) {
   using enum pinna::Precision;
   app.option_defaults()->group("Model");
   app.add_option("-m,--model", model.model,
-                 "A Hugging Face name or a folder: Whisper, or wav2vec2 with CTC");
+                 "A Hugging Face name or a folder: Whisper, wav2vec2, Parakeet or SenseVoice");
   app.add_option("--device", model.device,
                  "auto, cpu, cuda:1, or a list for a replica on each: cuda:0,cuda:1");
   app.add_option("--encoder-device", model.encoder_device, "One device for the encoder");
@@ -76,6 +76,10 @@ void add_model_options(CLI::App& app, pinna::ModelOptions& model) {
       ->type_name("SIZE");
   add_choice(app, "--precision", model.precision, {automatic, f32, f16, bf16, int8},
              "auto is int8 on a CPU and f16 on CUDA");
+  app.add_option("--lm", model.lm, "A language model: an ARPA file, or a GPT-2's name or folder");
+  app.add_option("--lm-device", model.lm_device, "One device for a GPT-2");
+  app.add_flag("--staged", model.staged,
+               "Encode, unload and then decode, where the parts do not fit together");
   app.add_flag("--graphs", model.graphs, "Replay Whisper's decoder steps as CUDA graphs");
   app.add_option("--batch-size", model.batch_size, "The most windows of 30 s in a batch")
       ->check(CLI::Range(1, 1024).description(""));
@@ -96,7 +100,22 @@ void add_transcription_options(CLI::App& app, pinna::TranscribeOptions& options)
       "One segment a window, for models tuned without timestamps");
   app.add_flag("--word-timestamps", options.word_timestamps,
                "Time each word; srt, vtt and ctm always do");
-  app.add_option("--beam-size", options.beam_size, "1 is greedy; 0 means 1, or 5 with hotwords");
+  app.add_option("--beam-size", options.beam_size,
+                 "1 is greedy; 0 takes a beam where other options need one");
+  app.add_option("--beam-threshold", options.beam_threshold,
+                 "For CTC: how far a prefix may fall behind, in nats")
+      ->default_str("12");
+  app.add_option("--nbest", options.nbest,
+                 "List this many readings of each window in json and jsonl");
+  app.add_option_function<std::string>(
+         "--lexicon",
+         [&options](const std::string& file) { options.lexicon = pinna::read_lexicon(file); },
+         "For CTC: the only words to write, one a line")
+      ->check(CLI::Validator(CLI::ExistingFile).description(""))
+      ->type_name("FILE");
+  app.add_flag_callback(
+      "--no-itn", [&options] { options.itn = false; },
+      "For SenseVoice: no punctuation, and numbers spelled out");
   app.add_option("--prompt", options.prompt, "Text that sets the style and spelling");
   app.add_option_function<std::string>(
          "--hotwords",
@@ -114,6 +133,19 @@ void add_transcription_options(CLI::App& app, pinna::TranscribeOptions& options)
       "No checks for invented text, loops or lost speech");
   app.add_option("--channel", options.channel, "The one to hear, from 1; 0 mixes them");
   app.add_flag("--split-channels", options.split_channels, "Hear each channel apart, and label it");
+}
+
+void add_weight_options(CLI::App& app, pinna::SweepGrid& grid) {
+  app.option_defaults()->group("Transcription");
+  const auto add = [&](const char* name, std::vector<double>& values, const char* description) {
+    app.add_option(name, values, description)
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("FLOAT")
+        ->default_str("");
+  };
+  add("--lm-weight", grid.lm_weights, "What the language model counts for");
+  add("--word-bonus", grid.word_bonuses, "Added for each word, with a language model");
 }
 
 void add_output_options(CLI::App& app, Arguments& arguments) {

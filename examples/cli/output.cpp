@@ -4,18 +4,6 @@
 #include "output_names.hpp"
 
 namespace cli {
-namespace {
-
-void make_folder(const std::filesystem::path& folder) {
-  std::error_code error;
-  create_directories(folder, error);
-  if (error) {
-    throw pinna::Error(pinna::ErrorCode::io,
-                       "cannot create " + folder.string() + ": " + error.message());
-  }
-}
-
-}  // namespace
 
 Output::Output(const Arguments& arguments, Console& console)
     : arguments_(arguments), console_(console) {

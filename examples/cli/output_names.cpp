@@ -34,4 +34,13 @@ std::vector<std::filesystem::path> output_names(const std::vector<Input>& inputs
   }
 }
 
+void make_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  create_directories(folder, error);
+  if (error) {
+    throw pinna::Error(pinna::ErrorCode::io,
+                       "cannot create " + folder.string() + ": " + error.message());
+  }
+}
+
 }  // namespace cli

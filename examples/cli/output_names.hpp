@@ -11,4 +11,7 @@ namespace cli {
 /// keep their extension, and as many of their folders as it takes to tell them apart.
 std::vector<std::filesystem::path> output_names(const std::vector<Input>& inputs);
 
+/// With those above it.
+void make_folder(const std::filesystem::path& folder);
+
 }  // namespace cli

@@ -13,4 +13,10 @@ namespace pinna {
 /// and `invalid_argument`, naming the line, if it is no such list.
 PINNA_API std::vector<std::string> read_hotwords(const std::filesystem::path& path);
 
+inline constexpr std::size_t kMostLexiconWords = 2'000'000;
+
+/// Reads a list for `TranscribeOptions::lexicon`: UTF-8, plain or gzipped, with a word at the start
+/// of each line. What follows it, such as a spelling or a count, is passed over. Throws likewise.
+PINNA_API std::vector<std::string> read_lexicon(const std::filesystem::path& path);
+
 }  // namespace pinna

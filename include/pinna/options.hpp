@@ -24,8 +24,9 @@ enum class Precision {
 /// "auto", or the enumerator's name.
 PINNA_API std::string_view to_string(Precision precision) noexcept;
 
-/// A CTC model's encoder holds all its weights; its decoder only picks the tokens.
-enum class Part { encoder, decoder };
+/// A CTC model's encoder holds all its weights; its decoder only picks the tokens. The language
+/// model is a part where it is a neural one.
+enum class Part { encoder, decoder, language_model };
 
 /// What a `Transcriber` loads, and how it runs it.
 struct ModelOptions {
@@ -42,10 +43,17 @@ struct ModelOptions {
   /// memory. Batches are sized to keep within it. With 0, they are sized from what is free.
   std::size_t memory_limit = 0;
   /// The parts to load at once. Any other is loaded when it is first needed.
-  std::vector<Part> preload = {Part::encoder, Part::decoder};
+  std::vector<Part> preload = {Part::encoder, Part::decoder, Part::language_model};
   DownloadCallback on_download = {};
   /// Replays the steps of Whisper's decoder as CUDA graphs. It has not run on a real GPU yet.
   bool graphs = false;
+
+  /// A language model: an ARPA file, plain or gzipped, or a GPT-2's Hugging Face name or folder.
+  std::string lm = {};
+  std::string lm_device = {};  ///< For a GPT-2. By default it is the decoder's.
+  /// Never holds the encoder together with the other parts, for when they do not fit: it encodes
+  /// what is waiting, unloads, and decodes that. Nothing is preloaded.
+  bool staged = false;
 };
 
 enum class Task { transcribe, translate };
@@ -77,7 +85,10 @@ struct TranscribeOptions {
   /// Against invented text, loops and lost speech. Off, each window gets one plain search.
   bool safeguards = true;
 
-  int beam_size = 0;  ///< Up to 16; 1 is greedy. 0 means 1, or 5 with hotwords.
+  /// 1 is greedy; up to 16 for Whisper and 1000 for CTC. With 0 it is 1, unless hotwords, a
+  /// lexicon, a language model or an n-best list need a beam: then it is 5 for Whisper and 100 for
+  /// CTC.
+  int beam_size = 0;
   std::string prompt =
       {};  ///< Text that each window is taken to follow, to set style and spelling.
   /// Up to 10,000 words or phrases to favour, of up to 200 bytes each and in any letter case.
@@ -88,6 +99,27 @@ struct TranscribeOptions {
   bool split_channels = false;  ///< Hears each channel apart, and labels the segments.
 
   std::function<void(const Segment&)> on_segment = {};
+  std::function<void(const Progress&)> on_progress = {};
+
+  /// A reading scores its acoustic log-probability, `lm_weight` times the language model's, and
+  /// `word_bonus` for each word. Their defaults depend on the two models.
+  std::optional<double> lm_weight = {};
+  std::optional<double> word_bonus = {};
+  int nbest = 0;  ///< The most readings of each window to put in `Transcript::nbest`.
+  /// For CTC: how far, in nats, a prefix may fall behind the best. By default 12.
+  std::optional<double> beam_threshold = {};
+  std::vector<std::string> lexicon = {};  ///< For CTC: the only words to write, in any letter case.
+  bool itn = true;  ///< Off, SenseVoice writes no punctuation, and spells numbers out.
+};
+
+/// Those of `TranscribeOptions` that bear on the encoder's output.
+struct EncodeOptions {
+  std::string language = "auto";  ///< It is stored, and decoding takes it unless told another.
+  bool vad = true;
+  double vad_threshold = 0.5;
+  int channel = 0;
+  bool split_channels = false;
+  bool itn = true;
   std::function<void(const Progress&)> on_progress = {};
 };
 

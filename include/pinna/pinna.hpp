@@ -11,6 +11,7 @@
 #include "pinna/hub.hpp"
 #include "pinna/log.hpp"
 #include "pinna/options.hpp"
+#include "pinna/stages.hpp"
 #include "pinna/statistics.hpp"
 #include "pinna/transcriber.hpp"
 #include "pinna/transcript.hpp"

@@ -25,6 +25,7 @@ struct ReplicaStatistics {
   /// For each size of batch, how many steps ran with it.
   std::map<std::size_t, std::size_t> batch_sizes;
   std::size_t failed_batches = 0;
+  std::optional<Device> language_model = {};
 };
 
 /// The time spent in each stage, summed over replicas. Reading and detecting run beside the others.
@@ -34,7 +35,7 @@ struct StageSeconds {
   double reading = 0;    ///< Decoding and resampling audio, and waiting for a pipe.
   double detecting = 0;  ///< Finding speech and planning windows.
   double encoding = 0;
-  double decoding = 0;  ///< With search and word times.
+  double decoding = 0;  ///< With search, rescoring and word times.
 };
 
 struct Statistics {

@@ -2,10 +2,12 @@
 
 #include <chrono>
 #include <memory>
+#include <span>
 
 #include "pinna/audio.hpp"
 #include "pinna/export.hpp"
 #include "pinna/options.hpp"
+#include "pinna/stages.hpp"
 #include "pinna/statistics.hpp"
 #include "pinna/transcript.hpp"
 
@@ -61,6 +63,27 @@ class PINNA_API Transcriber {
   /// Queues a recording, and blocks while 256 others wait to be read. Throws `invalid_argument`
   /// for options that the model cannot honour; an error in the audio comes from `Job::get`.
   [[nodiscard]] Job submit(Audio audio, TranscribeOptions options = {});
+
+  /// Writes the encoder's output to `file`, atomically, with no need of the other parts. The job's
+  /// transcript has only the duration and the warnings. Throws, rather than replace it, if `file`
+  /// is anything but this model's encoding of this recording.
+  [[nodiscard]] Job submit_encode(Audio audio, const std::filesystem::path& file,
+                                  const EncodeOptions& options = {});
+  void encode(Audio audio, const std::filesystem::path& file, const EncodeOptions& options = {});
+  /// Whether that has been done with these options, since the recording last changed. Throws alike.
+  [[nodiscard]] bool is_encoded(const Audio& audio, const std::filesystem::path& file,
+                                const EncodeOptions& options = {}) const;
+
+  /// Gives the transcript of a single run. A CTC model needs none of its weights for it. Throws
+  /// `bad_model` for a file of another model, and `bad_audio` for one that is no such file.
+  [[nodiscard]] Job submit_decode(const std::filesystem::path& file,
+                                  TranscribeOptions options = {});
+  [[nodiscard]] Transcript decode(const std::filesystem::path& file,
+                                  TranscribeOptions options = {});
+  /// The word errors of decoding with each pair of weights, in the order of the grid.
+  [[nodiscard]] std::vector<SweepPoint> sweep(std::span<const KnownText> recordings,
+                                              const SweepGrid& grid = {},
+                                              const TranscribeOptions& options = {});
 
   /// These three wait for the windows in flight, act on every replica, and must not be called from
   /// a callback. An unloaded part gives its memory back, and is loaded again when it is needed.

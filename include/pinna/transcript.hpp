@@ -25,8 +25,31 @@ struct Segment {
   std::vector<Word> words = {};  ///< With `word_timestamps`.
   int channel = 0;               ///< With `split_channels`, counted from 1.
   std::string language = {};     ///< With `language_per_window`.
+  std::string emotion = {};  ///< These two are SenseVoice's tags of its window, such as "neutral"
+  std::string event = {};    ///< and "speech".
 
   friend bool operator==(const Segment&, const Segment&) = default;
+};
+
+/// One way to read a window. The log-probabilities are in nats.
+struct Alternative {
+  std::string text;
+  double score = 0;
+  double acoustic = 0;  ///< With the gains of hotwords.
+  double lm = 0;
+  int words = 0;
+
+  friend bool operator==(const Alternative&, const Alternative&) = default;
+};
+
+/// The readings of a window, the best first. That one's text is in the segments.
+struct NbestList {
+  double start = 0;
+  double end = 0;
+  int channel = 0;
+  std::vector<Alternative> alternatives = {};
+
+  friend bool operator==(const NbestList&, const NbestList&) = default;
 };
 
 struct Transcript {
@@ -35,6 +58,7 @@ struct Transcript {
   std::string text;
   std::vector<Segment> segments;      ///< In the order of their starts.
   std::vector<std::string> warnings;  ///< What part of the input could not be read.
+  std::vector<NbestList> nbest = {};  ///< With that option, in the order of their starts.
 
   friend bool operator==(const Transcript&, const Transcript&) = default;
 };

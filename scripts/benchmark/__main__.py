@@ -4,7 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
-from . import accuracy, precision, recordings, speed
+from . import accuracy, encoders, language_models, precision, recordings, speed
 from .workloads import ROOT, read_manifest, sample_clips
 
 
@@ -18,7 +18,10 @@ def main() -> None:
         epilog="scripts/bench kernels times the kernels alone.",
     )
     parser.add_argument(
-        "what", nargs="?", choices=["speed", "accuracy", "precision", "recordings"], default="speed"
+        "what",
+        nargs="?",
+        choices=["speed", "accuracy", "precision", "recordings", "lm", "encoders"],
+        default="speed",
     )
     parser.add_argument("--model", help="in place of whisper-base, and of the others for speed")
     parser.add_argument("--clips", type=Path, help="run as separate files")
@@ -37,6 +40,7 @@ def main() -> None:
         default=jazz if jazz.exists() else None,
         help="mixed into the recordings",
     )
+    parser.add_argument("--arpa", type=Path, default=data / "lm/3gram.arpa.gz", help="for lm")
     parser.add_argument("--runs", type=int, help="the median is given; 3, or 1 with --quick")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--quick", action="store_true", help="a fifth of the audio, small models")
@@ -65,6 +69,10 @@ def main() -> None:
         )
     elif options.what == "accuracy":
         accuracy.report(options.model or speed.BASE, clips, options.threads)
+    elif options.what == "lm":
+        language_models.report(options.model or speed.WAV2VEC2, long, options.arpa, options.threads)
+    elif options.what == "encoders":
+        encoders.report(clips[:8], options.threads)
     elif options.what == "precision":
         model = options.model or speed.BASE
         precision.report_english(model, long, options.threads)

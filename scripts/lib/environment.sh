@@ -32,12 +32,24 @@ create_environment() {
   create_with_rattler "$prefix" "$@"
 }
 
-# ensure_environment NAME: makes .deps/NAME match scripts/packages/NAME.txt.
+# add_from_pypi PREFIX LIST. kenlm is compiled here, and probes for headers with a plain g++.
+add_from_pypi() {
+  local compiler=$deps/$toolchain/bin/x86_64-conda-linux-gnu
+  ensure_environment "$toolchain"
+  mkdir -p "$1/compiler"
+  ln -sf "$compiler-g++" "$1/compiler/g++"
+  PATH=$1/compiler:$PATH with_build_tools CC="$compiler-gcc" CXX="$compiler-g++" \
+    "$1/bin/python" -m pip install --quiet --no-deps --root-user-action=ignore -r "$2"
+}
+
+# ensure_environment NAME: makes .deps/NAME match scripts/packages/NAME.txt and NAME-pip.txt.
 ensure_environment() (
-  local prefix=$deps/$1 wanted specs
+  local prefix=$deps/$1 pypi=$root/scripts/packages/$1-pip.txt wanted specs
   local lists=("$root/scripts/packages/$1.txt")
   [[ $1 != cuda ]] || lists+=("$root/scripts/packages/build.txt")
   wanted=$(awk '!/^#/ && !seen[$1]++' "${lists[@]}")
+  mapfile -t specs <<<"$wanted"
+  [[ ! -e $pypi ]] || wanted+=$(<"$pypi")
   mkdir -p "$deps"
   exec 9>"$deps/$1.lock"
   flock 9
@@ -49,8 +61,8 @@ ensure_environment() (
   fi
   echo "Installing the $1 packages into $prefix (once)" >&2
   rm -rf "$prefix"
-  mapfile -t specs <<<"$wanted"
   create_environment "$prefix" "${specs[@]}"
+  [[ ! -e $pypi ]] || add_from_pypi "$prefix" "$pypi"
   echo "$prefix $wanted" >"$prefix/.installed"
 )
 

@@ -2,8 +2,12 @@
 
 #include <array>
 
-#include "base/json_file.hpp"
+#include "base/yaml.hpp"
+#include "hub/funasr_files.hpp"
 #include "hub/resolve.hpp"
+#include "models/gpt2/gpt2.hpp"
+#include "models/parakeet/parakeet.hpp"
+#include "models/sensevoice/sensevoice.hpp"
 #include "models/wav2vec2/wav2vec2.hpp"
 #include "models/whisper/whisper.hpp"
 
@@ -12,41 +16,84 @@ namespace {
 
 namespace fs = std::filesystem;
 
+template <class Model>
 struct Entry {
-  std::string_view model_type;
-  std::unique_ptr<runner::Family> (*open)(const fs::path&);
+  std::string_view type;
+  std::unique_ptr<Model> (*open)(const fs::path&);
 };
 
-constexpr std::array kFamilies{
-    Entry{"whisper", whisper::open},
-    Entry{"wav2vec2", wav2vec2::open},
-};
+constexpr std::array<Entry<runner::Family>, 5> kFamilies{{
+    {"whisper", whisper::open},
+    {"wav2vec2", wav2vec2::open},
+    {"parakeet_ctc", parakeet::open_ctc},
+    {"parakeet_tdt", parakeet::open_tdt},
+    {"SenseVoiceSmall", sensevoice::open},
+}};
 
-const Entry& find_family(const fs::path& folder) {
-  const JsonFile config(folder / "config.json");
-  const auto type = config.get<std::string>("model_type", "");
+constexpr std::array<Entry<runner::LanguageModel>, 1> kLanguageModels{{{"gpt2", gpt2::open}}};
+
+const char* type_key(const fs::path& folder) {
+  return hub::is_funasr(folder) ? "model" : "model_type";
+}
+
+std::string type_of(const fs::path& folder) {
+  return api::read_config(folder).get<std::string>(type_key(folder), "");
+}
+
+template <class Table>
+const auto& find_in(const Table& table, const fs::path& folder) {
+  const std::string type = type_of(folder);
   std::vector<std::string_view> known;
-  for (const Entry& entry : kFamilies) {
-    if (entry.model_type == type) return entry;
-    known.push_back(entry.model_type);
+  for (const auto& entry : table) {
+    if (entry.type == type) return entry;
+    known.push_back(entry.type);
   }
-  config.reject("model_type",
-                concat("is \"", type, "\"; the known architectures are: ", join(known)));
+  api::read_config(folder).reject(
+      type_key(folder), concat("is \"", type, "\"; the known architectures are: ", join(known)));
+}
+
+fs::path resolve(const std::string& name, const hub::Observer& observer) {
+  try {
+    return hub::resolve(name, hub::Settings::from_environment(), observer);
+  } catch (...) {
+    throw current_error();
+  }
 }
 
 }  // namespace
 
+JsonFile api::read_config(const fs::path& folder) {
+  return hub::is_funasr(folder) ? read_yaml(folder / hub::kFunasrConfig)
+                                : JsonFile(folder / "config.json");
+}
+
+fs::path api::pull_speech_model(const std::string& name, const DownloadCallback& on_download,
+                                bool only_decodes) {
+  return resolve(name, {.on_download = on_download,
+                        .check_config = [](const fs::path& folder) { find_in(kFamilies, folder); },
+                        .wants_weights =
+                            [&](const fs::path& folder) {
+                              return !only_decodes || !open_model(folder)->is_ctc();
+                            }});
+}
+
 std::unique_ptr<runner::Family> api::open_model(const fs::path& folder) {
-  return find_family(folder).open(folder);
+  return find_in(kFamilies, folder).open(folder);
+}
+
+std::unique_ptr<runner::LanguageModel> api::open_language_model(
+    const std::string& name, const DownloadCallback& on_download) {
+  const fs::path found = resolve(
+      name, {on_download, [](const fs::path& folder) { find_in(kLanguageModels, folder); }});
+  return find_in(kLanguageModels, found).open(found);
 }
 
 fs::path pull(const std::string& model, const DownloadCallback& on_download) {
-  try {
-    return hub::resolve(model, hub::Settings::from_environment(),
-                        {.on_download = on_download, .check_config = find_family});
-  } catch (...) {
-    throw current_error();
-  }
+  return resolve(model, {on_download, [](const fs::path& folder) {
+                           if (std::ranges::count(kLanguageModels, type_of(folder),
+                                                  &Entry<runner::LanguageModel>::type) == 0)
+                             find_in(kFamilies, folder);
+                         }});
 }
 
 }  // namespace pinna

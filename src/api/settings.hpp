@@ -17,6 +17,9 @@ Device resolve_device(const std::string& name);
 /// Checks the options, and gives those of each replica.
 std::vector<runner::RunnerOptions> plan_replicas(const ModelOptions& options);
 
+/// How much of the encoder's output a staged run holds before it decodes; 0 for any other run.
+std::size_t staged_bytes(const ModelOptions& options);
+
 /// `options` with every automatic choice replaced by what the replicas use.
 ModelOptions in_effect(ModelOptions options, const std::vector<runner::RunnerOptions>& replicas);
 

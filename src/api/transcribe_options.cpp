@@ -3,12 +3,13 @@
 #include "audio/source.hpp"
 #include "base/error.hpp"
 #include "base/range.hpp"
+#include "pinna/hotwords.hpp"
 #include "text/unicode.hpp"
 
 namespace pinna::api {
 namespace {
 
-constexpr int kWidestBeam = 16;
+constexpr int kWidestBeam = 1000;
 constexpr std::size_t kMostHotwords = 10000;
 constexpr std::size_t kHotwordBytes = 200;
 constexpr std::size_t kPromptBytes = 8192;
@@ -35,6 +36,11 @@ void check(const TranscribeOptions& options) {
   require(options.vad || options.vad_threshold == usual.vad_threshold,
           "vad_threshold has no effect without voice activity detection");
   check_range("beam_size", options.beam_size, 0, kWidestBeam);
+  check_range("nbest", options.nbest, 0, kWidestBeam);
+  check_range("beam_threshold", options.beam_threshold.value_or(1), 1, 100);
+  check_range("lm_weight", options.lm_weight.value_or(0), 0, 100);
+  check_range("word_bonus", options.word_bonus.value_or(0), -100, 100);
+  check_range("the size of the lexicon", options.lexicon.size(), 0, kMostLexiconWords);
   check_range("channel", options.channel, 0, audio::kMaxChannels);
   require(options.channel == 0 || !options.split_channels,
           "one channel cannot be picked when the channels are split");

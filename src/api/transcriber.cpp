@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <mutex>
 
-#include "api/families.hpp"
+#include "api/encoded_labels.hpp"
+#include "api/models.hpp"
 #include "api/settings.hpp"
+#include "api/sweep.hpp"
 #include "api/transcribe_options.hpp"
 #include "base/error.hpp"
 #include "device/memory.hpp"
@@ -16,21 +18,24 @@ namespace pinna {
 struct Transcriber::State {
   explicit State(const ModelOptions& wanted)
       : options(wanted),
-        replicas(api::plan_replicas(wanted)),
-        model(open()),
-        scheduler(*model, factories(), options.batch_size) {}
+        replicas(planned(wanted)),
+        models(wanted),
+        labels(models.family(), wanted.model),
+        scheduler(models, factories(), options.batch_size, api::staged_bytes(wanted)) {}
 
-  [[nodiscard]] std::unique_ptr<runner::Family> open() const {
-    api::log_options(api::in_effect(options, replicas));
-    return api::open_model(pull(options.model, options.on_download));
+  static std::vector<runner::RunnerOptions> planned(const ModelOptions& wanted) {
+    auto plan = api::plan_replicas(wanted);
+    api::log_options(api::in_effect(wanted, plan));
+    return plan;
   }
 
   [[nodiscard]] std::vector<engine::RunnerFactory> factories() const {
     std::vector<engine::RunnerFactory> all(replicas.size());
     for (std::size_t i = 0; i < all.size(); ++i) {
       all[i] = [this, i] {
-        auto runner = runner::make_runner(*model, replicas[i]);
-        for (const Part part : options.preload) runner->load(part);
+        auto runner = runner::make_runner(models.family(), replicas[i], models.neural());
+        for (const Part part : options.staged ? std::vector<Part>() : options.preload)
+          runner->load(part);
         return runner;
       };
     }
@@ -40,7 +45,8 @@ struct Transcriber::State {
   ModelOptions options;
   std::mutex replicas_mutex;
   std::vector<runner::RunnerOptions> replicas;
-  std::unique_ptr<runner::Family> model;
+  api::Models models;
+  api::EncodedLabels labels;
   engine::Scheduler scheduler;
 };
 
@@ -62,11 +68,52 @@ Transcript Transcriber::transcribe(Audio audio, TranscribeOptions options) {
 
 Job Transcriber::submit(Audio audio, TranscribeOptions options) {
   api::check(options);
+  state_->models.fetch_weights();
   auto open = audio::opener(std::move(audio), {options.channel, options.split_channels});
   return Job(state_->scheduler.submit(std::move(open), std::move(options)));
 }
 
+Job Transcriber::submit_encode(Audio audio, const std::filesystem::path& file,
+                               const EncodeOptions& options) {
+  TranscribeOptions cutting = api::as_transcription(options);
+  api::check(cutting);
+  state_->models.fetch_weights();
+  auto writer = state_->labels.writer(audio, file, options);
+  auto open = audio::opener(std::move(audio), {options.channel, options.split_channels});
+  return Job(state_->scheduler.submit(std::move(open), std::move(cutting), std::move(writer)));
+}
+
+void Transcriber::encode(Audio audio, const std::filesystem::path& file,
+                         const EncodeOptions& options) {
+  std::ignore = submit_encode(std::move(audio), file, options).get();
+}
+
+bool Transcriber::is_encoded(const Audio& audio, const std::filesystem::path& file,
+                             const EncodeOptions& options) const {
+  return state_->labels.is_current(audio, file, options);
+}
+
+Job Transcriber::submit_decode(const std::filesystem::path& file, TranscribeOptions options) {
+  api::check(options);
+  auto encoded = state_->labels.open(file, options);
+  return Job(state_->scheduler.submit(std::move(encoded), std::move(options)));
+}
+
+Transcript Transcriber::decode(const std::filesystem::path& file, TranscribeOptions options) {
+  return submit_decode(file, std::move(options)).get();
+}
+
+std::vector<SweepPoint> Transcriber::sweep(std::span<const KnownText> recordings,
+                                           const SweepGrid& grid,
+                                           const TranscribeOptions& options) {
+  if (state_->options.lm.empty())
+    fail(ErrorCode::invalid_argument, "a sweep needs a language model");
+  api::check(options);
+  return api::sweep(*this, recordings, grid, options, state_->models.window_options(options));
+}
+
 void Transcriber::load(Part part) {
+  if (part == Part::encoder) state_->models.fetch_weights();
   state_->scheduler.with_each_runner([part](engine::Runner& runner) { runner.load(part); });
 }
 
@@ -78,11 +125,14 @@ void Transcriber::move(Part part, const Device& device) {
   if (state_->replicas.size() > 1) {
     fail(ErrorCode::invalid_argument, "a part cannot be moved in a model with several replicas");
   }
+  if (part == Part::language_model && state_->models.neural() == nullptr) {
+    fail(ErrorCode::invalid_argument, "there is no neural language model to move");
+  }
+  if (part == Part::encoder) state_->models.fetch_weights();
   state_->scheduler.with_each_runner([&](engine::Runner& runner) {
     runner.move(part, device);
     const std::scoped_lock lock(state_->replicas_mutex);
-    auto& replica = state_->replicas.front();
-    (part == Part::encoder ? replica.encoder_device : replica.decoder_device) = device;
+    state_->replicas.front().device_of(part) = device;
   });
 }
 

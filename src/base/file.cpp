@@ -74,18 +74,30 @@ bool File::lock(bool wait) const {
   return false;
 }
 
+std::string File::bytes_at(std::uint64_t offset, std::size_t count) const {
+  std::string bytes(count, '\0');
+  read_at(offset, std::as_writable_bytes(std::span(bytes)));
+  return bytes;
+}
+
 std::string read_file(const std::filesystem::path& path) {
   const File file(path, O_RDONLY);
-  std::string content(file.size(), '\0');
-  file.read_at(0, std::as_writable_bytes(std::span(content)));
-  return content;
+  return file.bytes_at(0, file.size());
+}
+
+std::filesystem::path temporary_beside(const std::filesystem::path& path) {
+  return path.parent_path() / concat(".pinna-", std::random_device{}(), ".tmp");
 }
 
 void write_atomically(const std::filesystem::path& path, std::string_view content) {
-  const auto temporary = path.parent_path() / concat(".pinna-", std::random_device{}(), ".tmp");
+  replace_file(path, [&](const File& file) { file.write(content); });
+}
+
+void replace_file(const std::filesystem::path& path, const std::function<void(const File&)>& fill) {
+  const auto temporary = temporary_beside(path);
   const File file(temporary, O_WRONLY | O_CREAT | O_EXCL);
   try {
-    file.write(content);
+    fill(file);
     file.sync();
     std::filesystem::rename(temporary, path);
   } catch (...) {

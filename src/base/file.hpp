@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,6 +27,7 @@ class File {
 
   /// Fills all of `out`. Safe to call from several threads.
   void read_at(std::uint64_t offset, std::span<std::byte> out) const;
+  [[nodiscard]] std::string bytes_at(std::uint64_t offset, std::size_t count) const;
   void write(std::string_view bytes) const;
   void truncate() const;
   void sync() const;
@@ -39,6 +41,12 @@ class File {
   std::filesystem::path path_;
   int descriptor_;
 };
+
+/// Has `fill` write a hidden file beside `path`, which then takes its name.
+void replace_file(const std::filesystem::path& path, const std::function<void(const File&)>& fill);
+
+/// A new name for a hidden file beside `path`.
+std::filesystem::path temporary_beside(const std::filesystem::path& path);
 
 /// The content of a regular file.
 std::string read_file(const std::filesystem::path& path);

@@ -36,6 +36,11 @@ JsonFile::JsonFile(std::filesystem::path path) : path_(std::move(path)) {
   }
 }
 
+JsonFile::JsonFile(std::filesystem::path path, nlohmann::json root)
+    : path_(std::move(path)), root_(std::move(root)) {
+  if (!root_.is_object()) fail(ErrorCode::bad_model, path_.string(), " holds no settings");
+}
+
 JsonFile JsonFile::optional(std::filesystem::path path) {
   if (exists(path)) return JsonFile(std::move(path));
   JsonFile empty;

@@ -16,6 +16,8 @@ class JsonFile {
 
   explicit JsonFile(std::filesystem::path path);
 
+  /// The content of a file in another notation.
+  JsonFile(std::filesystem::path path, nlohmann::json root);
   /// An empty object where the file does not exist.
   static JsonFile optional(std::filesystem::path path);
 

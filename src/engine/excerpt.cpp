@@ -56,6 +56,12 @@ std::vector<Share> shares_of(const Excerpt& excerpt, Interval time) {
 
 }  // namespace
 
+std::int64_t Excerpt::length() const {
+  std::int64_t samples = 0;
+  for (const Span& span : spans) samples += span.length;
+  return samples;
+}
+
 Excerpt Excerpt::split(std::size_t first) {
   const auto cut = static_cast<std::int64_t>(first);
   Excerpt rest{.track = track, .end = end};

@@ -22,6 +22,8 @@ struct Excerpt {
   std::vector<Span> spans = {};  ///< Where the window's samples come from, in order.
   Window window = {};            ///< Has no samples where there is no speech.
 
+  /// Of the window, in samples.
+  [[nodiscard]] std::int64_t length() const;
   /// Moves the window's samples from `first` on into an excerpt of their own.
   Excerpt split(std::size_t first);
 

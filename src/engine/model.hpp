@@ -11,12 +11,22 @@
 #include <utility>
 #include <vector>
 
+#include "hub/stored_tensor.hpp"
 #include "pinna/device.hpp"
 #include "pinna/options.hpp"
 #include "search/bias.hpp"
+#include "search/ngram_model.hpp"
+#include "search/readings.hpp"
 #include "search/tokens.hpp"
 
 namespace pinna::engine {
+
+struct LmOptions {
+  std::shared_ptr<const search::NgramModel> ngrams = {};
+  search::LmWeights weights = {};
+  /// The readings are scored after the search: by `ngrams`, or else by the runner's own model.
+  bool rescores = false;
+};
 
 struct WindowOptions {
   std::string language = {};  ///< Empty where it is not known.
@@ -29,6 +39,19 @@ struct WindowOptions {
   std::size_t beam_size = 1;
   std::vector<std::int32_t> prompt = {};
   std::shared_ptr<const search::Bias> bias = {};
+  double beam_threshold = 12;
+  std::shared_ptr<const search::WordList> lexicon = {};
+  std::size_t readings = 0;  ///< How many the search should give.
+  LmOptions lm = {};
+  bool itn = true;
+};
+
+/// The encoder's output for a window, [frame][width].
+struct Encoding {
+  hub::StoredType type = hub::StoredType::f32;
+  std::int64_t frames = 0;
+  std::int64_t width = 0;
+  std::vector<std::byte> bytes;
 };
 
 /// A stretch of 16 kHz mono audio that a model takes at once.
@@ -36,12 +59,23 @@ struct Window {
   std::vector<float> samples;
   std::vector<search::Speech> speech = {};  ///< Where it was detected; empty if that is unknown.
   WindowOptions options = {};
+  /// Between the two stages. The samples then stay only if the model may stop short.
+  std::optional<Encoding> encoding = {};
 };
 
 /// In samples.
 struct WindowLimits {
   std::size_t shortest = 0;
   std::size_t longest = 0;
+  bool may_stop_short = false;  ///< See `Hypothesis::resume_at`.
+};
+
+enum class Stage { both, encode, decode };
+
+/// What a stretch of work takes.
+struct Workload {
+  Stage stage = Stage::both;
+  std::size_t beam_size = 1;
 };
 
 /// A checkpoint's host side: immutable, and shared by all threads.
@@ -78,8 +112,8 @@ class Runner {
   virtual void move(Part part, const Device& device) = 0;
 
   /// Before a stretch of work: loads what is missing, and says how many of `wanted` rows should
-  /// fit with beams of that size.
-  virtual std::size_t prepare(std::size_t wanted, std::size_t beam_size) = 0;
+  /// fit.
+  virtual std::size_t prepare(std::size_t wanted, const Workload& workload) = 0;
 
   /// For an error message: what one window needs, and what is free.
   [[nodiscard]] virtual std::string memory_needs() const = 0;
@@ -87,7 +121,10 @@ class Runner {
   /// The most windows that it pays to encode together.
   [[nodiscard]] virtual std::size_t admission_size() const = 0;
 
-  /// Encodes windows and adds them as rows. They must outlive their rows.
+  /// All of the encode stage.
+  virtual std::vector<Encoding> encode(std::span<const Window* const> windows) = 0;
+  /// Adds windows as rows, and encodes them first unless the stage is `decode`. They must outlive
+  /// their rows.
   virtual void admit(std::span<const Window* const> windows) = 0;
 
   /// Advances every row. Those that finish leave.

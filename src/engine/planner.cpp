@@ -91,7 +91,8 @@ Excerpt Planner::cut() {
 
 Excerpt Planner::take(std::size_t count) {
   Excerpt excerpt{.begin = planned_};
-  auto& [samples, speech, options] = excerpt.window;
+  auto& samples = excerpt.window.samples;
+  auto& speech = excerpt.window.speech;
   samples.reserve(count * vad::kFrameSamples);
   for (int run = 0; count > 0; --count, frames_.pop_front()) {
     const Frame& frame = frames_.front();

@@ -34,6 +34,16 @@ class Reading {
     recording_->finish_reading(samples, source.warnings());
   }
 
+  void read(const EncodedFile& file) {
+    recording_->expect_duration(audio::seconds(file.samples));
+    recording_->expect_tracks(file.tracks);
+    for (const StoredExcerpt& stored : file.excerpts) {
+      if (recording_->ended()) return;
+      hand_on(clock_.time(&StageSeconds::reading, [&] { return read_excerpt(stored); }));
+    }
+    recording_->finish_reading(file.samples, file.warnings);
+  }
+
  private:
   void open_tracks(std::size_t count) {
     const TranscribeOptions& options = recording_->options();
@@ -46,12 +56,16 @@ class Reading {
   void hand_on(std::size_t track, const Cut& cut) {
     for (Excerpt& excerpt : clock_.time(&StageSeconds::detecting, cut)) {
       excerpt.track = track;
-      if (may_hold_speech(excerpt.window.samples, limits_)) {
-        queue_.push(std::make_unique<Ticket>(
-            Ticket{.recording = recording_, .excerpt = std::move(excerpt), .number = windows_++}));
-      } else {
-        recording_->add(excerpt, {});
-      }
+      hand_on(std::move(excerpt));
+    }
+  }
+
+  void hand_on(Excerpt excerpt) {
+    if (excerpt.window.encoding || may_hold_speech(excerpt.window.samples, limits_)) {
+      queue_.push(std::make_unique<Ticket>(
+          Ticket{.recording = recording_, .excerpt = std::move(excerpt), .number = windows_++}));
+    } else {
+      recording_->add(excerpt, {});
     }
   }
 
@@ -69,10 +83,13 @@ void read_submissions(WorkQueue& queue, const WindowLimits& limits, StageClock& 
   while (const auto submission = queue.next_submission()) {
     Recording& recording = *submission->recording;
     try {
-      const auto source = clock.time(&StageSeconds::reading, [&] {
-        return submission->open([&] { return recording.ended(); });
-      });
-      Reading(queue, limits, clock, submission->recording).read(*source);
+      Reading reading(queue, limits, clock, submission->recording);
+      if (const auto* open = std::get_if<audio::Opener>(&submission->input)) {
+        reading.read(*clock.time(&StageSeconds::reading,
+                                 [&] { return (*open)([&] { return recording.ended(); }); }));
+      } else {
+        reading.read(*std::get<std::shared_ptr<const EncodedFile>>(submission->input));
+      }
     } catch (...) {
       recording.fail(current_error());
     }

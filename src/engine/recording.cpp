@@ -9,10 +9,11 @@
 namespace pinna::engine {
 
 Recording::Recording(const Model& model, TranscribeOptions options,
-                     std::function<void()> on_failure)
+                     std::function<void()> on_failure, std::unique_ptr<EncodedWriter> writer)
     : model_(model),
       options_(std::move(options)),
       on_failure_(std::move(on_failure)),
+      writer_(std::move(writer)),
       window_options_(model.window_options(options_)) {}
 
 bool Recording::may_start(std::size_t window) const {
@@ -67,12 +68,17 @@ void Recording::expect_tracks(std::size_t count) {
 
 void Recording::add(const Excerpt& excerpt, const search::Hypothesis& heard) {
   deliver([&] {
+    if (writer_) writer_->add(excerpt);
     auto segments = make_segments(model_, excerpt, heard, options_.word_timestamps);
+    const int channel = options_.split_channels ? static_cast<int>(excerpt.track) + 1 : 0;
     for (Segment& segment : segments) {
-      if (options_.split_channels) segment.channel = static_cast<int>(excerpt.track) + 1;
+      segment.channel = channel;
       if (options_.language_per_window) segment.language = heard.language;
     }
-    if (!segments.empty()) samples_by_language_[heard.language] += excerpt.window.samples.size();
+    if (options_.nbest > 0 && !heard.readings.empty()) {
+      nbest_.emplace_back(make_nbest(excerpt, heard, options_.nbest)).channel = channel;
+    }
+    if (!segments.empty()) samples_by_language_[heard.language] += excerpt.length();
     done_samples_ += excerpt.end - excerpt.begin;
     announce(assembler_.add(excerpt.track, excerpt.begin, excerpt.end, std::move(segments)));
   });
@@ -93,7 +99,11 @@ void Recording::complete() {
     const auto samples = [](const auto& entry) { return entry.second; };
     transcript.language = std::ranges::max_element(samples_by_language_, {}, samples)->first;
   }
+  if (writer_) writer_->finish(assembler_.position(), assembler_.tracks(), warnings_);
   transcript.warnings = std::move(warnings_);
+  std::ranges::sort(nbest_, {},
+                    [](const NbestList& list) { return std::pair(list.start, list.channel); });
+  transcript.nbest = std::move(nbest_);
   end(std::move(transcript));
 }
 

@@ -10,6 +10,7 @@
 #include <variant>
 
 #include "engine/assembler.hpp"
+#include "engine/encoded_file.hpp"
 #include "engine/excerpt.hpp"
 #include "pinna/error.hpp"
 #include "pinna/options.hpp"
@@ -20,9 +21,12 @@ namespace pinna::engine {
 class Recording {
  public:
   /// Throws for options that the model cannot honour. `on_failure` runs if the job fails.
-  Recording(const Model& model, TranscribeOptions options, std::function<void()> on_failure);
+  /// With a `writer`, the windows are only encoded, and go there.
+  Recording(const Model& model, TranscribeOptions options, std::function<void()> on_failure,
+            std::unique_ptr<EncodedWriter> writer = {});
 
   [[nodiscard]] const TranscribeOptions& options() const { return options_; }
+  [[nodiscard]] bool only_encodes() const { return writer_ != nullptr; }
   [[nodiscard]] std::size_t beam_size() const { return beam_size_; }
 
   /// Until the language is found, the windows go one at a time in the order of their numbers, so
@@ -63,7 +67,9 @@ class Recording {
 
   // Held while callbacks run. Recursive, since one may destroy its own job.
   mutable std::recursive_mutex delivery_mutex_;
+  std::unique_ptr<EncodedWriter> writer_;
   Assembler assembler_;
+  std::vector<NbestList> nbest_;
   Progress progress_;
   std::int64_t done_samples_ = 0;
   std::optional<std::int64_t> total_samples_;

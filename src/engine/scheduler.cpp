@@ -6,9 +6,10 @@
 namespace pinna::engine {
 
 Scheduler::Scheduler(const Model& model, const std::vector<RunnerFactory>& factories,
-                     std::size_t batch_size)
+                     std::size_t batch_size, std::size_t staged_bytes)
     : model_(model),
-      queue_(std::make_shared<WorkQueue>(model.window_limits().longest, factories.size())),
+      queue_(std::make_shared<WorkQueue>(model.window_limits().longest, factories.size(),
+                                         staged_bytes)),
       links_(factories.size()) {
   try {
     std::vector<std::future<void>> loads(factories.size());
@@ -54,12 +55,15 @@ std::future<void> Scheduler::start_worker(std::size_t index, RunnerFactory facto
   return load;
 }
 
-std::shared_ptr<Recording> Scheduler::submit(audio::Opener open, TranscribeOptions options) {
-  auto recording =
-      std::make_shared<Recording>(model_, std::move(options), [weak = std::weak_ptr(queue_)] {
+std::shared_ptr<Recording> Scheduler::submit(Input input, TranscribeOptions options,
+                                             std::unique_ptr<EncodedWriter> writer) {
+  auto recording = std::make_shared<Recording>(
+      model_, std::move(options),
+      [weak = std::weak_ptr(queue_)] {
         if (const auto queue = weak.lock()) queue->notify();
-      });
-  queue_->submit({recording, std::move(open)});
+      },
+      std::move(writer));
+  queue_->submit({recording, std::move(input)});
   return recording;
 }
 

@@ -19,13 +19,14 @@ using RunnerFactory = std::function<std::unique_ptr<Runner>()>;
 class Scheduler {
  public:
   /// Each runner is made, used and destroyed on its worker's thread. A factory's error passes.
-  Scheduler(const Model& model, const std::vector<RunnerFactory>& factories,
-            std::size_t batch_size);
+  Scheduler(const Model& model, const std::vector<RunnerFactory>& factories, std::size_t batch_size,
+            std::size_t staged_bytes = 0);
   ~Scheduler();
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
 
-  std::shared_ptr<Recording> submit(audio::Opener open, TranscribeOptions options);
+  std::shared_ptr<Recording> submit(Input input, TranscribeOptions options,
+                                    std::unique_ptr<EncodedWriter> writer = {});
 
   /// Runs `command` on every worker once its rows have run out, and rethrows the first failure.
   void with_each_runner(const std::function<void(Runner&)>& command);

@@ -50,7 +50,7 @@ std::vector<Segment> make_segments(const Model& model, const Excerpt& excerpt,
   for (const auto& [start, end, tokens] : heard.segments) {
     std::vector<std::string> spellings;
     std::string bytes;
-    Segment segment;
+    Segment segment{.emotion = heard.emotion, .event = heard.event};
     for (const search::Token& token : tokens) {
       bytes += spellings.emplace_back(model.spelling(token.id));
       segment.avg_logprob += token.logprob / static_cast<double>(tokens.size());
@@ -66,6 +66,17 @@ std::vector<Segment> make_segments(const Model& model, const Excerpt& excerpt,
     segments.push_back(std::move(segment));
   }
   return segments;
+}
+
+NbestList make_nbest(const Excerpt& excerpt, const search::Hypothesis& heard, std::size_t count) {
+  NbestList list{audio::seconds(excerpt.spans.front().begin),
+                 audio::seconds(excerpt.spans.back().begin + excerpt.spans.back().length)};
+  for (const search::Reading& reading :
+       std::span(heard.readings).first(std::min(count, heard.readings.size()))) {
+    list.alternatives.push_back({reading.text, reading.score, reading.acoustic, reading.language,
+                                 static_cast<int>(reading.words)});
+  }
+  return list;
 }
 
 }  // namespace pinna::engine

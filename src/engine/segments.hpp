@@ -12,4 +12,7 @@ namespace pinna::engine {
 std::vector<Segment> make_segments(const Model& model, const Excerpt& excerpt,
                                    const search::Hypothesis& heard, bool with_words);
 
+/// Its `count` best readings, over the time from its first sample to its last.
+NbestList make_nbest(const Excerpt& excerpt, const search::Hypothesis& heard, std::size_t count);
+
 }  // namespace pinna::engine

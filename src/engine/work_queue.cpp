@@ -21,13 +21,29 @@ void WorkQueue::changed() {
   condition_.notify_all();
 }
 
+bool WorkQueue::holds_enough() const {
+  constexpr std::size_t kMostWindows = 2048;
+  std::size_t bytes = 0;
+  for (const auto& ticket : ready_) {
+    const Window& window = ticket->excerpt.window;
+    if (window.encoding)
+      bytes += window.encoding->bytes.size() + (window.samples.size() * sizeof(float));
+  }
+  return is_staged() && (bytes >= staged_bytes_ || ready_.size() >= kMostWindows);
+}
+
 bool WorkQueue::look_ahead_is_full() const {
+  std::size_t windows = 0;
   std::size_t samples = 0;
-  for (const auto& ticket : ready_) samples += ticket->excerpt.window.samples.size();
+  for (const auto& ticket : ready_) {
+    if (is_staged() && ticket->excerpt.window.encoding) continue;
+    ++windows;
+    samples += ticket->excerpt.length();
+  }
   std::size_t batches = 0;
   for (const WorkerState& state : workers_) batches += state.batch_size;
   // Short windows are cheap to hold and gain most from sorting, so more of them may wait.
-  return ready_.size() >= 4 * batches || samples >= batches * longest_window_;
+  return windows >= 4 * batches || samples >= batches * longest_window_ || holds_enough();
 }
 
 void WorkQueue::set_batch_size(std::size_t worker, std::size_t size) {
@@ -37,11 +53,25 @@ void WorkQueue::set_batch_size(std::size_t worker, std::size_t size) {
   changed();
 }
 
-std::size_t WorkQueue::widest_beam_for(std::size_t worker) const {
+// A change of stage may reload parts, so a worker keeps to its own while it can.
+std::optional<Workload> WorkQueue::workload_for(std::size_t worker, Stage current) const {
   const std::scoped_lock lock(mutex_);
-  std::size_t widest = 0;
-  for (const auto& ticket : ready_) widest = std::max(widest, ticket->recording->beam_size());
-  return workers_[worker].resting ? 0 : widest;
+  const auto has_work = [&](Stage stage) {
+    return std::ranges::any_of(
+        ready_, [&](const auto& ticket) { return ticket->may_start(stage, is_staged()); });
+  };
+  const bool gathers = is_staged() && current == Stage::encode;
+  if (workers_[worker].resting || (gathers && !has_work(current) && more_is_coming()))
+    return std::nullopt;
+  for (const Stage stage : {gathers && holds_enough() ? Stage::decode : current, Stage::both,
+                            Stage::encode, Stage::decode}) {
+    if (!has_work(stage)) continue;
+    Workload workload{stage};
+    for (const auto& ticket : ready_)
+      workload.beam_size = std::max(workload.beam_size, ticket->recording->beam_size());
+    return workload;
+  }
+  return std::nullopt;
 }
 
 bool WorkQueue::is_drained() const {
@@ -107,22 +137,22 @@ void WorkQueue::push(std::unique_ptr<Ticket> ticket) {
 }
 
 Tickets WorkQueue::take(std::size_t worker, std::size_t room, std::size_t holding,
-                        std::size_t widest_beam) {
+                        const Workload& workload) {
   const std::scoped_lock lock(mutex_);
   if (std::exchange(workers_[worker].holding, holding) != holding) changed();
   if (room == 0 || workers_[worker].resting) return {};
 
   std::vector<std::size_t> eligible;
   for (std::size_t i = 0; i < ready_.size(); ++i) {
-    const Recording& recording = *ready_[i]->recording;
-    if (recording.may_start(ready_[i]->number) && recording.beam_size() <= widest_beam) {
+    if (ready_[i]->may_start(workload.stage, is_staged()) &&
+        ready_[i]->recording->beam_size() <= workload.beam_size) {
       eligible.push_back(i);
     }
   }
   const bool all_eligible = eligible.size() == ready_.size();
   if (eligible.empty() || (eligible.size() < room && all_eligible && more_is_coming())) return {};
 
-  const auto length = [&](std::size_t i) { return std::ssize(ready_[i]->excerpt.window.samples); };
+  const auto length = [&](std::size_t i) { return ready_[i]->excerpt.length(); };
   const auto oldest = length(eligible.front());
   std::ranges::stable_sort(eligible, {},
                            [&](std::size_t i) { return std::abs(length(i) - oldest); });
@@ -145,6 +175,15 @@ void WorkQueue::put_back(Tickets tickets) {
     const std::scoped_lock lock(mutex_);
     ready_.insert(ready_.begin(), std::move_iterator(tickets.begin()),
                   std::move_iterator(tickets.end()));
+  }
+  notify();
+}
+
+void WorkQueue::hold(Tickets tickets) {
+  {
+    const std::scoped_lock lock(mutex_);
+    std::ranges::move(tickets, std::back_inserter(ready_));
+    last_arrival_ = Clock::now();
   }
   notify();
 }

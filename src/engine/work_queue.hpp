@@ -8,28 +8,22 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <variant>
 #include <vector>
 
 #include "audio/source.hpp"
 #include "engine/model.hpp"
-#include "engine/recording.hpp"
+#include "engine/ticket.hpp"
 
 namespace pinna::engine {
 
+/// What a recording is read from.
+using Input = std::variant<audio::Opener, std::shared_ptr<const EncodedFile>>;
+
 struct Submission {
   std::shared_ptr<Recording> recording;
-  audio::Opener open;
+  Input input;
 };
-
-/// A window on its way through the loop.
-struct Ticket {
-  std::shared_ptr<Recording> recording;
-  Excerpt excerpt;
-  std::size_t number = 0;  ///< Among its recording's windows. The rest of one keeps its number.
-  int lone_failures = 0;
-};
-
-using Tickets = std::vector<std::unique_ptr<Ticket>>;
 
 /// Where callers, the reader and the workers meet: recordings waiting to be read, and a bounded
 /// look-ahead of windows. The work of a recording that has ended is discarded.
@@ -37,14 +31,15 @@ class WorkQueue {
  public:
   static constexpr std::size_t kMostSubmissions = 256;
 
-  WorkQueue(std::size_t longest_window, std::size_t workers)
-      : longest_window_(longest_window), workers_(workers) {}
+  /// With `staged_bytes`, windows are first encoded until that much waits, and then decoded.
+  WorkQueue(std::size_t longest_window, std::size_t workers, std::size_t staged_bytes = 0)
+      : longest_window_(longest_window), staged_bytes_(staged_bytes), workers_(workers) {}
 
   /// The look-ahead grows and shrinks with the workers' batches, which start at 1.
   void set_batch_size(std::size_t worker, std::size_t size);
 
-  /// The largest beam size of the windows that wait for a worker, or 0 if there are none.
-  [[nodiscard]] std::size_t widest_beam_for(std::size_t worker) const;
+  /// What a worker that is in the stage `current` should be ready for, if any window waits for it.
+  [[nodiscard]] std::optional<Workload> workload_for(std::size_t worker, Stage current) const;
 
   /// Blocks while the queue is full.
   void submit(Submission submission);
@@ -56,10 +51,12 @@ class WorkQueue {
   /// Up to `room` windows: the oldest, and those nearest to it in length. None while a fuller
   /// batch is on its way. `holding` is how many the worker has in flight.
   Tickets take(std::size_t worker, std::size_t room, std::size_t holding,
-               std::size_t widest_beam = std::numeric_limits<std::size_t>::max());
+               const Workload& workload = {.beam_size = std::numeric_limits<std::size_t>::max()});
 
   /// Returns windows to the front, past any bound.
   void put_back(Tickets tickets);
+  /// Takes windows that are now to be decoded.
+  void hold(Tickets tickets);
 
   /// Keeps work from a worker until the queue drains, unless it is the last one awake. In that
   /// case it wakes the others, since the fault lies with the window, and returns false.
@@ -86,12 +83,15 @@ class WorkQueue {
   };
 
   void changed();
+  [[nodiscard]] bool is_staged() const { return staged_bytes_ > 0; }
+  [[nodiscard]] bool holds_enough() const;
   [[nodiscard]] bool look_ahead_is_full() const;
   [[nodiscard]] bool is_drained() const;
   [[nodiscard]] bool more_is_coming() const;
   [[nodiscard]] std::size_t fair_share(std::size_t worker, std::size_t eligible) const;
 
   std::size_t longest_window_;
+  std::size_t staged_bytes_;
   mutable std::mutex mutex_;
   std::condition_variable condition_;
   std::uint64_t version_ = 0;

@@ -33,10 +33,11 @@ bool Worker::advance() {
     link_.run_commands(runner_);
     return true;
   }
-  // Wider beams need another count of the rows that fit, which waits until there are none.
-  if (const std::size_t widest = queue_.widest_beam_for(index_); widest > beam_size_) {
+  // Another stage or wider beams need a new count of the rows that fit, once there are none.
+  if (const auto next = queue_.workload_for(index_, workload_.stage);
+      next && (next->stage != workload_.stage || next->beam_size > workload_.beam_size)) {
     if (in_flight_.empty()) {
-      prepare(widest);
+      prepare(*next);
     } else {
       step();
     }
@@ -59,13 +60,13 @@ void Worker::drop_ended() {
   }
 }
 
-void Worker::prepare(std::size_t beam_size) {
+void Worker::prepare(const Workload& workload) {
   try {
-    rows_that_fit_ = clock_.time(&StageSeconds::loading,
-                                 [&] { return runner_.prepare(batch_size_, beam_size); });
-    beam_size_ = beam_size;
+    rows_that_fit_ =
+        clock_.time(&StageSeconds::loading, [&] { return runner_.prepare(batch_size_, workload); });
+    workload_ = workload;
   } catch (...) {
-    in_flight_ = queue_.take(index_, 1, 0);  // It counts as that window's failure.
+    in_flight_ = queue_.take(index_, 1, 0, workload);  // It counts as that window's failure.
     throw;
   }
   link_.note_placement(runner_);
@@ -82,7 +83,7 @@ bool Worker::admit() {
   const std::size_t room = link_.has_commands() ? 0 : size - std::min(size, holding);
   in_flight_.reserve(holding + room);
   for (auto& ticket :
-       queue_.take(index_, std::min(room, runner_.admission_size()), holding, beam_size_)) {
+       queue_.take(index_, std::min(room, runner_.admission_size()), holding, workload_)) {
     in_flight_.push_back(std::move(ticket));
   }
   std::vector<const Window*> windows;
@@ -90,8 +91,29 @@ bool Worker::admit() {
     windows.push_back(&ticket->excerpt.window);
   }
   if (windows.empty()) return false;
-  clock_.time(&StageSeconds::encoding, [&] { runner_.admit(windows); });
+  if (workload_.stage == Stage::encode) {
+    encode(windows);
+  } else {
+    clock_.time(workload_.stage == Stage::both ? &StageSeconds::encoding : &StageSeconds::decoding,
+                [&] { runner_.admit(windows); });
+  }
   return true;
+}
+
+void Worker::encode(std::span<const Window* const> windows) {
+  auto encodings = clock_.time(&StageSeconds::encoding, [&] { return runner_.encode(windows); });
+  Tickets tickets = std::exchange(in_flight_, {});
+  for (std::size_t i = 0; i < tickets.size(); ++i) {
+    Window& window = tickets[i]->excerpt.window;
+    window.encoding = std::move(encodings[i]);
+    if (!limits_.may_stop_short) window.samples = std::vector<float>();
+    if (!tickets[i]->recording->only_encodes()) continue;
+    tickets[i]->recording->add(tickets[i]->excerpt, {});
+    tickets[i].reset();
+  }
+  link_.note_step(windows.size(), std::erase(tickets, nullptr));
+  limit_.succeeded(windows.size());
+  queue_.hold(std::move(tickets));
 }
 
 void Worker::step() {
@@ -154,7 +176,7 @@ void Worker::give_up(Ticket& ticket, const Error& error) {
 }
 
 void Worker::release() {
-  rows_that_fit_ = beam_size_ = 0;
+  rows_that_fit_ = workload_.beam_size = 0;
   runner_.release();
   queue_.set_batch_size(index_, 1);
 }

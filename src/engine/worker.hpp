@@ -32,8 +32,9 @@ class Worker {
  private:
   bool advance();
   void drop_ended();
-  void prepare(std::size_t beam_size);
+  void prepare(const Workload& workload);
   bool admit();
+  void encode(std::span<const Window* const> windows);
   void step();
   void collect(const Window* window, const search::Hypothesis& hypothesis);
   void recover(const Error& error);
@@ -51,7 +52,7 @@ class Worker {
   BatchLimit limit_;
   Tickets in_flight_;
   std::size_t rows_that_fit_ = 0;  // 0 until the runner has been prepared for a stretch of work.
-  std::size_t beam_size_ = 0;      // The widest that it has been prepared for.
+  Workload workload_{.beam_size = 0};  // What it has been prepared for.
 };
 
 }  // namespace pinna::engine

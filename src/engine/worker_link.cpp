@@ -33,7 +33,8 @@ void WorkerLink::note_placement(const Runner& runner) {
   auto& [statistics, devices] = report_;
   statistics.encoder = runner.place_of(Part::encoder);
   statistics.decoder = runner.place_of(Part::decoder);
-  for (const auto& device : {statistics.encoder, statistics.decoder}) {
+  statistics.language_model = runner.place_of(Part::language_model);
+  for (const auto& device : {statistics.encoder, statistics.decoder, statistics.language_model}) {
     if (device && std::ranges::count(devices, *device) == 0) devices.push_back(*device);
   }
 }

@@ -24,11 +24,26 @@ Json segment_json(const Segment& segment) {
             {"avg_logprob", rounded(segment.avg_logprob, 1e4)}};
   if (segment.channel != 0) json["channel"] = segment.channel;
   if (!segment.language.empty()) json["language"] = segment.language;
+  if (!segment.emotion.empty()) json["emotion"] = segment.emotion;
+  if (!segment.event.empty()) json["event"] = segment.event;
   for (const Word& word : segment.words) {
     json["words"].push_back({{"word", word.text},
                              {"start", rounded(word.start)},
                              {"end", rounded(word.end)},
                              {"probability", rounded(word.probability, 1e4)}});
+  }
+  return json;
+}
+
+Json nbest_json(const NbestList& list) {
+  Json json{{"start", rounded(list.start)}, {"end", rounded(list.end)}};
+  if (list.channel != 0) json["channel"] = list.channel;
+  for (const auto& [text, score, acoustic, lm, words] : list.alternatives) {
+    json["alternatives"].push_back({{"text", text},
+                                    {"score", rounded(score, 1e4)},
+                                    {"acoustic", rounded(acoustic, 1e4)},
+                                    {"lm", rounded(lm, 1e4)},
+                                    {"words", words}});
   }
   return json;
 }
@@ -44,6 +59,7 @@ std::string to_json(std::string_view file, const Transcript& transcript, bool in
   for (const Segment& segment : transcript.segments) {
     json["segments"].push_back(segment_json(segment));
   }
+  for (const NbestList& list : transcript.nbest) json["nbest"].push_back(nbest_json(list));
   if (!transcript.warnings.empty()) json["warnings"] = transcript.warnings;
   return dump(json, indented);
 }

@@ -5,7 +5,7 @@
 #include <fstream>
 
 #include "base/file.hpp"
-#include "hub/safetensors.hpp"
+#include "hub/funasr_files.hpp"
 #include "pinna/formats.hpp"
 
 namespace pinna::hub {
@@ -51,16 +51,22 @@ fs::path CacheEntry::snapshot(const std::string& commit) const {
   return folder_ / "snapshots" / commit;
 }
 
-std::optional<fs::path> CacheEntry::complete_snapshot() const {
+std::optional<fs::path> CacheEntry::described_snapshot() const {
   std::string commit;
   std::ifstream(folder_ / "refs/main") >> commit;
   if (!is_hash(commit, 40)) return std::nullopt;
   // Another client may have fetched only some of the files.
   const fs::path folder = snapshot(commit);
   const auto has = [&](const std::string& file) { return exists(folder / file); };
-  const bool complete = has("config.json") && (has("tokenizer.json") || has("vocab.json")) &&
-                        (has("preprocessor_config.json") || has("processor_config.json")) &&
-                        std::ranges::all_of(weight_files(folder), has);
+  if (is_funasr(folder)) {
+    const FunasrFiles files(folder);
+    return has(files.tokenizer) && has(files.feature_statistics) ? std::optional(folder)
+                                                                 : std::nullopt;
+  }
+  const bool complete =
+      has("config.json") && (has("tokenizer.json") || has("vocab.json")) &&
+      (has("preprocessor_config.json") || has("processor_config.json") ||
+       JsonFile(folder / "config.json").get<std::string>("model_type", "") == "gpt2");
   return complete ? std::optional(folder) : std::nullopt;
 }
 

@@ -22,8 +22,8 @@ class CacheEntry {
   [[nodiscard]] std::filesystem::path lock(const std::string& hash) const;
   [[nodiscard]] std::filesystem::path snapshot(const std::string& commit) const;
 
-  /// The current snapshot, if it has every file that a model needs.
-  [[nodiscard]] std::optional<std::filesystem::path> complete_snapshot() const;
+  /// The current snapshot, if it has every file that a model needs, weights aside.
+  [[nodiscard]] std::optional<std::filesystem::path> described_snapshot() const;
 
   void link(const std::string& commit, const std::string& file, const std::string& hash) const;
   void set_current(const std::string& commit) const;

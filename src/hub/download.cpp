@@ -1,5 +1,6 @@
 #include <fcntl.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <thread>
@@ -9,10 +10,11 @@
 #include "base/file.hpp"
 #include "base/log.hpp"
 #include "hub/cache.hpp"
+#include "hub/checkpoint.hpp"
 #include "hub/checksum.hpp"
+#include "hub/funasr_files.hpp"
 #include "hub/http.hpp"
 #include "hub/resolve.hpp"
-#include "hub/safetensors.hpp"
 
 namespace pinna::hub {
 namespace {
@@ -45,26 +47,41 @@ class Download {
         http_(settings) {}
 
   fs::path run() {
-    if (!fetch("config.json")) {
+    if (!fetch("config.json") && !fetch(kFunasrConfig)) {
       fail(ErrorCode::bad_model, model_, " is not a folder, and ", settings_.endpoint,
            " has no such model with a config.json");
     }
     fs::path snapshot = entry_.snapshot(commit_);
     if (observer_.check_config) observer_.check_config(snapshot);
-    for (const char* file : kOptionalFiles) fetch(file);
-    if (!fetch(kWeightsFile)) {
-      if (!fetch(kWeightsIndexFile)) {
-        fail(ErrorCode::bad_model, model_, " has no safetensors weights");
-      }
-      for (const auto& shard : weight_files(snapshot)) {
-        if (!fetch(shard)) fail(ErrorCode::bad_model, model_, " lacks its shard ", shard);
-      }
+    if (is_funasr(snapshot)) {
+      fetch(kFunasrIndex);
+      const FunasrFiles files(snapshot);
+      fetch_needed(files.tokenizer);
+      fetch_needed(files.feature_statistics);
+    } else {
+      for (const char* file : kOptionalFiles) fetch(file);
     }
+    if (observer_.wants_weights(snapshot)) fetch_weights(snapshot);
     entry_.set_current(commit_);
     return snapshot;
   }
 
  private:
+  void fetch_needed(const std::string& file) {
+    if (!fetch(file)) fail(ErrorCode::bad_model, model_, " lacks its file ", file);
+  }
+
+  void fetch_weights(const fs::path& snapshot) {
+    const auto* source =
+        std::ranges::find_if(kWeightSources, [&](const char* file) { return fetch(file); });
+    if (source == kWeightSources.end()) {
+      fail(ErrorCode::bad_model, model_, " has no weights in safetensors or PyTorch's format");
+    }
+    for (const auto& shard : weight_files(snapshot)) {
+      if (shard != *source) fetch_needed(shard);
+    }
+  }
+
   // The first reply fixes the commit, so that all files are of one version.
   [[nodiscard]] std::string url(const std::string& file) const {
     return concat(settings_.endpoint, '/', model_, "/resolve/", commit_.empty() ? "main" : commit_,

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "hub/cache.hpp"
+#include "hub/checkpoint.hpp"
 
 namespace pinna::hub {
 
@@ -15,7 +16,8 @@ std::filesystem::path resolve(const std::string& model, const Settings& settings
     fail(ErrorCode::bad_model, '"', model,
          "\" is neither a folder nor a Hugging Face name such as openai/whisper-small");
   }
-  if (auto cached = CacheEntry(settings.cache, model).complete_snapshot()) return *cached;
+  const auto cached = CacheEntry(settings.cache, model).described_snapshot();
+  if (cached && (has_weights(*cached) || !observer.wants_weights(*cached))) return *cached;
   if (settings.offline) {
     fail(ErrorCode::download_failed, model, " is not a folder and not complete in ",
          settings.cache.string(), ", and HF_HUB_OFFLINE forbids downloading it");

@@ -11,8 +11,11 @@ namespace pinna::hub {
 
 struct Observer {
   DownloadCallback on_download = {};
-  /// Sees the folder once config.json is there, and may throw to spare a useless download.
+  /// Sees the folder once its config is there, and may throw to spare a useless download.
   std::function<void(const std::filesystem::path&)> check_config = {};
+  std::function<bool(const std::filesystem::path&)> wants_weights = [](const auto&) {
+    return true;
+  };
 };
 
 /// See `pull`.

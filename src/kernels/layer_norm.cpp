@@ -17,12 +17,7 @@ namespace {
 void norm_row(const float* input, std::size_t width, const Norm& norm, Activation activation,
               float* output) {
   normalize_row(input, width, norm, output);
-  if (activation == Activation::none) return;
-  with_activation(activation, [&](auto function) HWY_ATTR {
-    for (std::size_t i = 0; i < width; i += kLanes) {
-      store(function(load(output + i, width - i)), output + i, width - i);
-    }
-  });
+  activate_row(activation, output, width);
 }
 
 }  // namespace

@@ -110,6 +110,15 @@ HWY_INLINE void with_activation(Activation activation, const Body& body) {
   }
 }
 
+HWY_INLINE void activate_row(Activation activation, float* values, std::size_t count) {
+  if (activation == Activation::none) return;
+  with_activation(activation, [&](auto function) HWY_ATTR {
+    for (std::size_t i = 0; i < count; i += kLanes) {
+      store(function(load(values + i, count - i)), values + i, count - i);
+    }
+  });
+}
+
 HWY_INLINE float largest_magnitude(const float* values, std::size_t count) {
   Floats largest = hn::Zero(kF);
   for (std::size_t i = 0; i < count; i += kLanes) {

@@ -7,11 +7,12 @@ namespace pinna::nn {
 struct FeedForward {
   Linear expand;
   Linear contract;
+  Activation activation = Activation::gelu;
 
   /// The input plus the network's output for it, after `norm` if there is one.
   at::Tensor operator()(const Context& context, const at::Tensor& input,
                         const LayerNorm* norm) const {
-    return contract(context, expand(context, input, {.norm = norm, .activation = Activation::gelu}),
+    return contract(context, expand(context, input, {.norm = norm, .activation = activation}),
                     {.residual = &input});
   }
 };

@@ -1,5 +1,7 @@
 #include "nn/matrix.hpp"
 
+#include <ATen/ops/from_blob.h>
+
 #include <algorithm>
 #include <memory>
 #include <numeric>
@@ -14,9 +16,22 @@ void read_widened(const hub::StoredTensor& tensor, std::int64_t first, std::span
   std::ranges::copy(narrow, out.begin());
 }
 
+// The elements of a tensor that was saved as a view of another.
+Matrix gathered(hub::StoredTensor tensor) {
+  const hub::Shape shape = std::exchange(
+      tensor.shape, {1, static_cast<std::int64_t>(tensor.bytes / tensor.element_bytes())});
+  const hub::Shape strides = std::exchange(tensor.strides, {});
+  std::vector<float> stored = read_all(stored_matrix(tensor));
+  const at::Tensor values = at::from_blob(stored.data(), shape, strides).contiguous();
+  return host_matrix(
+      {values.const_data_ptr<float>(), values.const_data_ptr<float>() + values.numel()},
+      shape.front());
+}
+
 }  // namespace
 
 Matrix stored_matrix(const hub::StoredTensor& tensor) {
+  if (!tensor.strides.empty()) return gathered(tensor);
   const auto width = static_cast<std::size_t>(std::reduce(
       tensor.shape.begin() + 1, tensor.shape.end(), std::int64_t{1}, std::multiplies()));
   return {static_cast<std::size_t>(tensor.shape.front()), width,
@@ -61,6 +76,42 @@ Matrix slice_rows(Matrix whole, std::size_t first, std::size_t rows) {
   return {rows, whole.inputs,
           [read = std::move(whole.read), first](std::size_t row, std::size_t count, float* out) {
             read(first + row, count, out);
+          }};
+}
+
+Matrix transposed(const Matrix& matrix) {
+  return {matrix.inputs, matrix.outputs,
+          [held = std::make_shared<std::vector<float>>(read_all(matrix)), height = matrix.inputs,
+           width = matrix.outputs](std::size_t first_row, std::size_t count, float* out) {
+            for (std::size_t k = 0; k < width; ++k) {
+              for (std::size_t row = 0; row < count; ++row)
+                out[(row * width) + k] = (*held)[(k * height) + first_row + row];
+            }
+          }};
+}
+
+Matrix scaled(Matrix matrix, float factor) {
+  return {matrix.outputs, matrix.inputs,
+          [read = std::move(matrix.read), width = matrix.inputs, factor](
+              std::size_t row, std::size_t count, float* out) {
+            read(row, count, out);
+            for (float& value : std::span(out, count * width)) value *= factor;
+          }};
+}
+
+Matrix for_softmax(const Context& context, Matrix weights) {
+  if (context.cpu() == nullptr) return weights;
+  constexpr std::size_t kSamples = 128;
+  std::vector<float> mean(weights.inputs);
+  for (std::size_t i = 0; i < kSamples; ++i) {
+    const auto row = read_all(slice_rows(weights, i * weights.outputs / kSamples, 1));
+    for (std::size_t k = 0; k < mean.size(); ++k) mean[k] += row[k] / kSamples;
+  }
+  return {weights.outputs, weights.inputs,
+          [read = std::move(weights.read), mean](std::size_t row, std::size_t count, float* out) {
+            read(row, count, out);
+            for (; count > 0; --count, out += mean.size())
+              std::transform(out, out + mean.size(), mean.begin(), out, std::minus());
           }};
 }
 

@@ -2,7 +2,6 @@
 
 #include <ATen/ops/arange.h>
 #include <ATen/ops/cat.h>
-#include <ATen/ops/stack.h>
 
 #include <algorithm>
 
@@ -111,16 +110,6 @@ std::vector<search::Answer> answer(const Context& context, const at::Tensor& log
                                        queries[row]);
   });
   return answers;
-}
-
-std::vector<search::Token> best_tokens(const Context& context, const at::Tensor& logits) {
-  const auto [logprobs, ids] = logits.log_softmax(-1, at::kFloat).max(-1);
-  const auto numbers = context.download(at::stack({ids.to(at::kFloat), logprobs}, -1));
-  std::vector<search::Token> tokens(numbers.size() / 2);
-  for (std::size_t i = 0; i < tokens.size(); ++i) {
-    tokens[i] = {static_cast<std::int32_t>(numbers[2 * i]), numbers[(2 * i) + 1]};
-  }
-  return tokens;
 }
 
 }  // namespace pinna::nn

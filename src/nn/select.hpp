@@ -5,7 +5,6 @@
 
 #include "nn/context.hpp"
 #include "search/query.hpp"
-#include "search/tokens.hpp"
 
 namespace pinna::nn {
 
@@ -13,8 +12,5 @@ namespace pinna::nn {
 /// downloaded.
 std::vector<search::Answer> answer(const Context& context, const at::Tensor& logits,
                                    std::span<const search::Query> queries);
-
-/// The best token along the last dimension, for all the others in order.
-std::vector<search::Token> best_tokens(const Context& context, const at::Tensor& logits);
 
 }  // namespace pinna::nn

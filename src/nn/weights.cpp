@@ -14,8 +14,10 @@ LayerNorm Weights::layer_norm(std::int64_t width, double epsilon) const {
   return {context_, values("weight", {width}), values("bias", {width}), epsilon};
 }
 
-Linear Weights::linear(std::int64_t outputs, std::int64_t inputs) const {
-  return {context_, matrix("weight", {outputs, inputs}), values("bias", {outputs})};
+Linear Weights::linear(std::int64_t outputs, std::int64_t inputs, bool biased, float factor) const {
+  const Matrix weights = matrix("weight", {outputs, inputs});
+  return {context_, factor == 1 ? weights : scaled(weights, factor),
+          biased ? read_all(scaled(matrix("bias", {outputs}), factor)) : std::vector<float>()};
 }
 
 Linear Weights::convolution(std::int64_t outputs, std::int64_t channels, std::int64_t taps,

@@ -3,7 +3,7 @@
 #include <initializer_list>
 #include <string>
 
-#include "hub/safetensors.hpp"
+#include "hub/checkpoint.hpp"
 #include "nn/layer_norm.hpp"
 #include "nn/linear.hpp"
 #include "nn/matrix.hpp"
@@ -31,7 +31,9 @@ class Weights {
   [[nodiscard]] std::vector<float> values(const std::string& name, const hub::Shape& shape) const;
 
   [[nodiscard]] LayerNorm layer_norm(std::int64_t width, double epsilon) const;
-  [[nodiscard]] Linear linear(std::int64_t outputs, std::int64_t inputs) const;
+  /// Its output is multiplied by `factor`.
+  [[nodiscard]] Linear linear(std::int64_t outputs, std::int64_t inputs, bool biased = true,
+                              float factor = 1) const;
 
   /// For `convolution_input`.
   [[nodiscard]] Linear convolution(std::int64_t outputs, std::int64_t channels, std::int64_t taps,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include "engine/model.hpp"
@@ -9,21 +10,30 @@
 namespace pinna::runner {
 
 class Family;
+class LanguageModel;
+
+inline constexpr std::array kParts{Part::encoder, Part::decoder, Part::language_model};
 
 struct RunnerOptions {
-  Device encoder_device;
-  Device decoder_device;
+  std::array<Device, kParts.size()> devices = {};
   Precision precision = Precision::automatic;
   int threads = 1;
   std::size_t memory_limit = 0;
   bool graphs = false;
+  bool staged = false;
+
+  [[nodiscard]] Device& device_of(Part part) { return devices.at(static_cast<std::size_t>(part)); }
+  [[nodiscard]] const Device& device_of(Part part) const {
+    return devices.at(static_cast<std::size_t>(part));
+  }
 };
 
 /// What `precision` means on a device. Throws `invalid_argument` where it cannot run there.
 Precision resolve_precision(Precision precision, const Device& device);
 
-/// Runs a family's encoder and decoder, each within a scope on its own device. Neither is loaded
-/// yet.
-std::unique_ptr<engine::Runner> make_runner(const Family& family, const RunnerOptions& options);
+/// Runs a family's encoder and decoder, and the language model if there is one, each within a scope
+/// on its own device. None is loaded yet.
+std::unique_ptr<engine::Runner> make_runner(const Family& family, const RunnerOptions& options,
+                                            const LanguageModel* language_model = nullptr);
 
 }  // namespace pinna::runner

@@ -1,37 +1,21 @@
 #include "search/ctc_greedy.hpp"
 
 #include <numbers>
-#include <optional>
 
 namespace pinna::search {
 
-Hypothesis ctc_greedy(const CtcRules& rules, std::span<const Token> frames) {
-  Hypothesis hypothesis;
-  auto& segments = hypothesis.segments;
-  std::optional<Token> word_break;
+std::vector<Token> collapse_frames(const Alphabet& alphabet, std::span<const Token> frames) {
+  std::vector<Token> tokens;
   for (std::size_t frame = 0; frame < frames.size(); ++frame) {
-    const double time = static_cast<double>(frame) * rules.frame_seconds;
-    const Token token{frames[frame].id, frames[frame].logprob, {time, time}};
+    const Token& token = frames[frame];
     check_finite(token.logprob);
-    if (token.id == rules.blank) continue;
-    if (token.id == rules.word_break) {
-      word_break = token;
-      continue;
-    }
-    if (frame == 0 || frames[frame - 1].id != token.id) {
-      const bool between_words = word_break || rules.word_break < 0;
-      if (segments.empty() ||
-          (between_words && time - segments.back().end >= rules.pause_seconds)) {
-        segments.push_back({.start = time});
-      } else if (word_break) {
-        segments.back().tokens.push_back(*word_break);
-      }
-      word_break.reset();
-      segments.back().tokens.push_back(token);
-    }
-    segments.back().tokens.back().time.end = segments.back().end = time + rules.frame_seconds;
+    if (token.id == alphabet.blank) continue;
+    const double time = static_cast<double>(frame) * alphabet.frame_seconds;
+    if (frame == 0 || frames[frame - 1].id != token.id)
+      tokens.push_back({token.id, token.logprob, {time}});
+    tokens.back().time.end = time + alphabet.frame_seconds;
   }
-  return hypothesis;
+  return tokens;
 }
 
 bool is_guesswork(const Hypothesis& hypothesis) {

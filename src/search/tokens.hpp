@@ -32,6 +32,11 @@ struct Token {
   Interval time = {};  ///< Where word times are wanted.
 };
 
+inline float log_add(float a, float b) {
+  if (a < b) std::swap(a, b);
+  return std::isinf(b) ? a : a + std::log1p(std::exp(b - a));
+}
+
 inline void check_finite(double logprob) {
   if (!std::isfinite(logprob)) fail(ErrorCode::internal, "the model's output is not finite");
 }
@@ -43,12 +48,25 @@ struct TimedTokens {
   std::vector<Token> tokens;
 };
 
+/// One of the ways to read a window. The log-probabilities are in nats.
+struct Reading {
+  std::vector<TimedTokens> segments;
+  double acoustic = 0;  ///< With the gains of hotwords.
+  double language = 0;
+  std::string text = {};
+  std::size_t words = 0;
+  double score = 0;
+};
+
 /// What was heard in one window.
 struct Hypothesis {
   std::vector<TimedTokens> segments;
   /// Set where the model stopped short: the audio from this time on needs a window of its own.
   std::optional<double> resume_at = {};
   std::string language = {};
+  std::string emotion = {};
+  std::string event = {};
+  std::vector<Reading> readings = {};  ///< Where they were asked for; the first has `segments`.
 };
 
 }  // namespace pinna::search

@@ -15,10 +15,6 @@ constexpr std::size_t kWideChoice = 24;
 // No bias makes up for a token that is this far behind the best, in nats.
 constexpr float kHopeless = 30;
 
-float log_add(float a, float b) {
-  return std::max(a, b) + std::log1p(std::exp(-std::abs(a - b)));
-}
-
 std::vector<Candidate> with_watched(const Query& query, const Answer& answer) {
   std::vector<Candidate> candidates = answer.ranges[0].best;
   if (candidates.size() < query.count) return candidates;  // The range has no others.
@@ -169,6 +165,15 @@ std::vector<Fork> WhisperBeam::place(std::vector<Path>& next) const {
     forks.push_back(fork);
   }
   return forks;
+}
+
+std::vector<WhisperBeam::Ranked> WhisperBeam::ranking() const {
+  std::vector<Ranked> all;
+  all.reserve(ended_.size());
+  for (const Path& path : ended_) {
+    all.push_back({path.tokens, path.score * static_cast<double>(ended_.front().tokens.size())});
+  }
+  return all;
 }
 
 const std::vector<Token>& WhisperBeam::best() const {

@@ -27,6 +27,14 @@ class WhisperBeam {
   /// The best that is still running; once none is, the best of all, with its end token.
   [[nodiscard]] const std::vector<Token>& best() const;
 
+  struct Ranked {
+    std::vector<Token> tokens;
+    double logprob;  ///< Its mean times the length of the best, so that the order is the beam's.
+  };
+
+  /// Once it has finished.
+  [[nodiscard]] std::vector<Ranked> ranking() const;
+
  private:
   struct Path {
     std::vector<Token> tokens;

@@ -43,6 +43,7 @@ struct WhisperRequest {
   bool timestamps = true;
   bool safeguards = true;
   std::size_t beam_size = 1;
+  bool readings = false;
   std::span<const std::int32_t> prompt = {};
   const Bias* bias = nullptr;
   double duration = 30;

@@ -94,7 +94,9 @@ std::vector<Fork> WhisperSearch::advance(std::span<const Answer> answers) {
     return forks;
   }
   const auto kept = loop ? tokens.first(loop->sound_tokens) : tokens;
-  judge({{kept.begin(), kept.end()}, loop && !loop->spans_segments, mean_logprob(kept)});
+  Pass pass{{kept.begin(), kept.end()}, loop && !loop->spans_segments, mean_logprob(kept)};
+  if (request_.readings && !loop && passes_ == 1) pass.ranking = beam_->ranking();
+  judge(std::move(pass));
   return {};
 }
 
@@ -123,8 +125,28 @@ void WhisperSearch::judge(Pass pass) {
   }
 }
 
+// Another reading must be sound, and account for the same audio.
 Hypothesis WhisperSearch::result() const {
-  Hypothesis heard = whisper_segments(rules_, best_.tokens, request_.duration);
+  Hypothesis heard = segments_of(best_.tokens);
+  if (!request_.readings || heard.segments.empty()) return heard;
+  const double logprob = best_.ranking.empty()
+                             ? best_.mean_logprob * static_cast<double>(best_.tokens.size())
+                             : best_.ranking.front().logprob;
+  heard.readings.push_back({heard.segments, logprob});
+  for (std::size_t i = 1; i < best_.ranking.size(); ++i) {
+    const std::span<const Token> tokens = best_.ranking[i].tokens;
+    if (request_.safeguards && tokens.size() > 1 &&
+        find_loop(rules_, request_, tokens.first(tokens.size() - 1)))
+      continue;
+    Hypothesis other = segments_of(tokens);
+    if (other.resume_at == heard.resume_at)
+      heard.readings.push_back({std::move(other.segments), best_.ranking[i].logprob});
+  }
+  return heard;
+}
+
+Hypothesis WhisperSearch::segments_of(std::span<const Token> tokens) const {
+  Hypothesis heard = whisper_segments(rules_, tokens, request_.duration);
   if (best_.loops && !heard.resume_at && !heard.segments.empty()) {
     TimedTokens& last = heard.segments.back();
     heard.resume_at = last.end = std::min(last.end, last.start + kLostToLoop);

@@ -40,12 +40,14 @@ class WhisperSearch {
     std::vector<Token> tokens;
     bool loops = false;
     double mean_logprob = 0;
+    std::vector<WhisperBeam::Ranked> ranking = {};
   };
 
   void listen(const Answer& answer);
   void begin_pass();
   [[nodiscard]] bool is_silence(bool text_is_doubtful) const;
   void judge(Pass pass);
+  [[nodiscard]] Hypothesis segments_of(std::span<const Token> tokens) const;
 
   const WhisperRules& rules_;
   WhisperRequest request_;

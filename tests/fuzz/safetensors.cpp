@@ -1,6 +1,6 @@
 // A safetensors file, and the index of a sharded one.
 
-#include "hub/safetensors.hpp"
+#include "hub/checkpoint.hpp"
 
 #include "fuzz/fuzz.hpp"
 #include "support/files.hpp"

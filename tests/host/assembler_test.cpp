@@ -18,10 +18,10 @@ TEST(Segments, AreSpelledAndTimedOnTheRecording) {
                                   {1, 9, {{7, 0, {0.75, 9}}}}}};
   EXPECT_THAT(make_segments(FakeModel(), excerpt, heard, false),
               testing::ElementsAre(Segment{1, 2.5, "1 2", -2}, Segment{2.5, 3, "7", 0}));
-  EXPECT_THAT(
-      make_segments(FakeModel(), excerpt, heard, true),
-      testing::ElementsAre(testing::FieldsAre(1.25, 2, "1 2", -2, testing::SizeIs(2), 0, ""),
-                           Segment{2, 3, "7", 0, {{2, 3, "7", 1}}}));
+  EXPECT_THAT(make_segments(FakeModel(), excerpt, heard, true),
+              testing::ElementsAre(
+                  testing::FieldsAre(1.25, 2, "1 2", -2, testing::SizeIs(2), 0, "", "", ""),
+                  Segment{2, 3, "7", 0, {{2, 3, "7", 1}}}));
 }
 
 // An excerpt with cuts, and what a model with no sense of time made of it.

@@ -54,6 +54,27 @@ TEST_F(Download, FetchesTheShardsThatTheIndexNames) {
   EXPECT_EQ(file_size(pull() / "a.safetensors"), 1000000);
 }
 
+TEST_F(Download, TakesPyTorchWeightsWhereThereAreNoOthersAndNoneIfNoneAreWanted) {
+  hub_.files["pytorch_model.bin"] = hub_.files["model.safetensors"];
+  hub_.files.erase("model.safetensors");
+  EXPECT_TRUE(
+      exists(pull({.wants_weights = [](const fs::path&) { return false; }}) / "config.json"));
+  EXPECT_EQ(hub_.weight_bytes_sent, 0);
+  EXPECT_EQ(file_size(pull() / "pytorch_model.bin"), 1000000);
+}
+
+TEST_F(Download, FetchesAFunasrFolder) {
+  const auto small = hub_.files["config.json"];
+  hub_.files = {{"config.yaml", small},
+                {"am.mvn", small},
+                {"chn_jpn_yue_eng_ko_spectok.bpe.model", small},
+                {"model.pt", hub_.files["model.safetensors"]}};
+  EXPECT_EQ(std::distance(fs::directory_iterator(pull()), {}), 4);
+  const int requests = hub_.requests;
+  pull();
+  EXPECT_EQ(hub_.requests, requests);
+}
+
 TEST_F(Download, RetriesAndResumesWithoutFetchingAByteTwice) {
   hub_.statuses = {429, 503};
   hub_.bytes_per_transfer = 100000;
@@ -126,7 +147,7 @@ TEST_F(Download, NamesWhyAModelCannotBeHad) {
   hub_.statuses = {401};
   EXPECT_THAT([&] { return pull(); }, fails_with(ErrorCode::download_failed, "HF_TOKEN"));
   hub_.files.erase("model.safetensors");
-  EXPECT_THAT([&] { return pull(); }, fails_with(ErrorCode::bad_model, "no safetensors"));
+  EXPECT_THAT([&] { return pull(); }, fails_with(ErrorCode::bad_model, "no weights"));
   hub_.files["config.json"].hash = "../../elsewhere";
   EXPECT_THAT([&] { return pull(); }, fails_with(ErrorCode::download_failed, "hash"));
 }

@@ -32,9 +32,9 @@ TEST(WorkQueue, BatchesTheOldestWithThoseNearestInLength) {
       std::make_shared<engine::Recording>(model, TranscribeOptions{.language = "en"}, [] {});
   engine::WorkQueue queue(1000, 1);
   queue.set_batch_size(0, 3);
-  for (const std::size_t length : {50, 10, 90, 55, 11, 48}) {
-    queue.push(std::make_unique<engine::Ticket>(
-        engine::Ticket{recording, {.window = {std::vector<float>(length)}}}));
+  for (const std::int64_t length : {50, 10, 90, 55, 11, 48}) {
+    queue.push(std::make_unique<engine::Ticket>(engine::Ticket{
+        recording, {.spans = {{0, length}}, .window = {std::vector<float>(length)}}}));
   }
   const auto next_batch = [&] {
     std::vector<std::size_t> lengths;

@@ -9,9 +9,11 @@
 #include <random>
 
 #include "kernels/attention.hpp"
+#include "kernels/depthwise.hpp"
 #include "kernels/linear.hpp"
 #include "kernels/peak.hpp"
 #include "kernels/quantized_cache.hpp"
+#include "kernels/relative_attention.hpp"
 #include "kernels/rotation.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
@@ -310,6 +312,71 @@ TEST_P(Kernels, AttentionNeitherOverflowsNorLosesALongTailBesideAPeak) {
     self_attention(cpu_, qkv.data(), kLength, heads, output.data());
     EXPECT_NEAR(output.back(), exact_attention(qkv, kLength, heads, 1).front(), 0.05) << peak;
   }
+}
+
+TEST_P(Kernels, RelativeAttentionIsExactAtAnyLength) {
+  for (const std::size_t length : {1, 7, 70}) {
+    const kernels::Heads heads{2, 20};
+    const std::size_t width = heads.width();
+    const Values qkv = noise(length * 3 * width, 1);
+    const Values distances = noise(((2 * length) - 1) * width, 2);
+    const Values biases = noise(2 * width, 3);
+    Values exact(length * width);
+    for (std::size_t at = 0; at < exact.size(); at += heads.size) {
+      const std::size_t query = at / width;
+      const std::size_t first = at % width;
+      std::vector<double> weights(length);
+      for (std::size_t key = 0; key < length; ++key) {
+        for (std::size_t d = first; d < first + heads.size; ++d) {
+          const double q = qkv[(query * 3 * width) + d];
+          weights[key] +=
+              ((q + biases[d]) * qkv[(((key * 3) + 1) * width) + d]) +
+              ((q + biases[width + d]) * distances[((length - 1 - query + key) * width) + d]);
+        }
+        weights[key] = std::exp(weights[key] / std::sqrt(heads.size));
+      }
+      const double total = std::reduce(weights.begin(), weights.end());
+      for (std::size_t i = 0; i < length * heads.size; ++i) {
+        const std::size_t key = i / heads.size;
+        exact[at + (i % heads.size)] += static_cast<float>(
+            weights[key] / total * qkv[(((key * 3) + 2) * width) + first + (i % heads.size)]);
+      }
+    }
+    Values output(exact.size());
+    relative_attention(cpu_, qkv.data(), length, heads,
+                       {distances.data(), biases.data(), &biases[width]}, output.data());
+    EXPECT_LT(relative_error(output, exact), 2e-5) << length;
+  }
+}
+
+TEST_P(Kernels, ADepthwiseConvolutionPadsWithZerosAndStrides) {
+  constexpr std::size_t kChannels = 19;
+  const Values input = noise(kChannels * 3 * 4, 1);
+  const Values weights = noise(kChannels * 9, 2);
+  const Values bias = noise(kChannels, 3);
+  Values output(kChannels * 2 * 2);
+  kernels::depthwise(cpu_, {input.data(),
+                            kChannels,
+                            {3, 3, 2},
+                            {4, 3, 2},
+                            kChannels,
+                            weights.data(),
+                            bias.data(),
+                            Activation::relu,
+                            output.data()});
+  Values exact(output.size());
+  for (std::size_t i = 0; i < exact.size(); ++i) {
+    const std::size_t c = i % kChannels;
+    float sum = bias[c];
+    for (std::size_t tap = 0; tap < 9; ++tap) {
+      const std::size_t y = (i / kChannels / 2 * 2) + (tap / 3);
+      const std::size_t x = (i / kChannels % 2 * 2) + (tap % 3);
+      if (y >= 1 && y <= 3 && x >= 1)
+        sum += weights[(tap * kChannels) + c] * input[((((y - 1) * 4) + x - 1) * kChannels) + c];
+    }
+    exact[i] = std::max(sum, 0.0F);
+  }
+  EXPECT_LT(relative_error(output, exact), 1e-6);
 }
 
 TEST_P(Kernels, TheQuantizedCacheAttendsAsItGrows) {

@@ -1,4 +1,4 @@
-#include "hub/safetensors.hpp"
+#include "hub/checkpoint.hpp"
 
 #include <gtest/gtest.h>
 

@@ -23,12 +23,12 @@ std::vector<int> count_from(int first, int count) {
 
 class Loop : public testing::Test {
  protected:
-  void start(std::size_t batch_size, std::size_t replicas = 1) {
+  void start(std::size_t batch_size, std::size_t replicas = 1, std::size_t staged_bytes = 0) {
     std::vector<engine::RunnerFactory> factories(replicas);
     for (std::size_t i = 0; i < replicas; ++i) {
       factories[i] = [this, i] { return std::make_unique<FakeRunner>(scripts_.at(i)); };
     }
-    scheduler_ = std::make_unique<engine::Scheduler>(model_, factories, batch_size);
+    scheduler_ = std::make_unique<engine::Scheduler>(model_, factories, batch_size, staged_bytes);
   }
 
   Handle submit(const std::vector<int>& words, TranscribeOptions options = {.language = "en"}) {
@@ -66,6 +66,22 @@ class Loop : public testing::Test {
   Script& script_ = scripts_[0];
   std::unique_ptr<engine::Scheduler> scheduler_;
 };
+
+TEST_F(Loop, AStagedRunGivesTheSameTextHoweverLittleItMayHold) {
+  const auto words = count_from(1, 40);
+  for (const bool stops_short : {false, true}) {
+    for (const std::size_t bytes : {1, 600'000, 1 << 30}) {
+      scheduler_.reset();
+      scripts_[0].stops_after_one_word = stops_short;
+      scripts_[0].stage_changes = 0;
+      start(3, 1, bytes);
+      const Transcript heard = submit(words, {})->get();
+      EXPECT_EQ(heard.text, join(words, " ")) << bytes;
+      EXPECT_EQ(heard.language, "l1");
+      EXPECT_GE(scripts_[0].stage_changes, bytes == 1 ? 6 : 2);
+    }
+  }
+}
 
 TEST_F(Loop, DeliversALongRecordingInOrderOnItsOwnClock) {
   start(4);

@@ -41,7 +41,8 @@ TEST_P(MessyAudio, NoiseGivesNoWords) {
   std::vector<float> noise = scene(20, {});
   for (float& sample : noise) sample *= 50;
   EXPECT_THAT(transcriber_.transcribe(Samples{noise}),
-              testing::FieldsAre(20, testing::_, "", testing::IsEmpty(), testing::IsEmpty()));
+              testing::FieldsAre(20, testing::_, "", testing::IsEmpty(), testing::IsEmpty(),
+                                 testing::IsEmpty()));
 }
 
 TEST_P(MessyAudio, RepeatedSpeechBetweenLongPausesIsAllThereOnTheOriginalClock) {

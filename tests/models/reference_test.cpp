@@ -1,4 +1,4 @@
-// Pinna against transformers, on the random checkpoints of tests/reference.
+// Pinna against transformers and FunASR, on the random checkpoints of tests/reference.
 
 #include <gmock/gmock.h>
 
@@ -31,7 +31,9 @@ class Reference : public testing::TestWithParam<std::string> {
       windows_.at(i).options = model_->window_options(
           {.task = expected_[i].value("translate", false) ? Task::translate : Task::transcribe,
            .timestamps = expected_[i].value("timestamps", true),
-           .safeguards = false});
+           .safeguards = false,
+           .itn = expected_[i].value("itn", true)});
+      if (expected_[i].contains("given")) windows_.at(i).options.language = expected_[i]["given"];
       all_.push_back(&windows_.at(i));
     }
   }
@@ -47,22 +49,44 @@ class Reference : public testing::TestWithParam<std::string> {
     for (std::size_t i = 0; i < expected.size(); ++i) {
       difference += std::pow(actual.at(97 * i) - expected[i], 2);
       size += std::pow(expected[i], 2);
+      largest_error_ = std::max(largest_error_, std::abs(actual.at(97 * i) - expected[i]));
     }
     return std::sqrt(difference / size);
   }
 
+  // The rows join at different steps, so each is at a position of its own.
+  std::map<const engine::Window*, search::Hypothesis> hear_all() {
+    const auto runner = runner::make_runner(*model_, {.precision = Precision::f32, .threads = 2});
+    runner->prepare(all_.size(), {});
+    std::map<const engine::Window*, search::Hypothesis> heard;
+    for (std::size_t step = 0; heard.size() < all_.size(); ++step) {
+      if (step < all_.size()) runner->admit(std::span(all_).subspan(step, 1));
+      const auto report = runner->step();
+      heard.insert(report.finished.begin(), report.finished.end());
+    }
+    return heard;
+  }
+
   fs::path folder_ = random_checkpoint(GetParam());
   nlohmann::json expected_;
+  double largest_error_ = 0;
   std::unique_ptr<runner::Family> model_;
   std::array<engine::Window, 3> windows_;
   std::vector<const engine::Window*> all_;
 };
 
-TEST_P(Reference, TheEncoderMatchesInAPaddedBatch) {
+TEST_P(Reference, TheEncoderMatchesAloneAndInAPaddedBatch) {
   const DeviceScope scope{Device()};
   const nn::Context context(scope, at::kFloat, nullptr);
-  const auto encoded = model_->load_encoder(context)->encode(context, all_);
-  for (int i = 0; i < 3; ++i) EXPECT_LT(error(context, encoded, i, i), 1e-4) << i;
+  const auto encoder = model_->load_encoder(context);
+  const auto encoded = encoder->encode(context, all_);
+  for (int i = 0; i < 3; ++i) {
+    EXPECT_LT(error(context, encoded, i, i), 1e-4) << i;
+    EXPECT_EQ(encoded[i].sizes().vec(), model_->output_shape(std::ssize(all_[i]->samples)));
+  }
+  EXPECT_LT(error(context, encoder->encode(context, std::span(all_).first(1)), 0, 0), 1e-4);
+  EXPECT_LT(largest_error_, 1e-3);
+  EXPECT_FALSE(exists(folder_ / "sprung"));
 }
 
 TEST_P(Reference, TheEncoderComesCloseInEightAndSixteenBits) {
@@ -81,19 +105,6 @@ TEST_P(Reference, TheEncoderComesCloseInEightAndSixteenBits) {
 
 class WhisperReference : public Reference {
  protected:
-  // The rows join at different steps, so each is at a position of its own.
-  std::map<const engine::Window*, search::Hypothesis> hear_all() {
-    const auto runner = runner::make_runner(*model_, {.precision = Precision::f32, .threads = 2});
-    runner->prepare(all_.size(), 1);
-    std::map<const engine::Window*, search::Hypothesis> heard;
-    for (std::size_t step = 0; heard.size() < all_.size(); ++step) {
-      if (step < all_.size()) runner->admit(std::span(all_).subspan(step, 1));
-      const auto report = runner->step();
-      heard.insert(report.finished.begin(), report.finished.end());
-    }
-    return heard;
-  }
-
   [[nodiscard]] std::vector<search::TimedTokens> segments_of(
       std::size_t window, std::span<const search::Token> tokens) const {
     return whisper_segments(whisper::Config(folder_).rules, tokens,
@@ -155,13 +166,44 @@ TEST_P(WhisperReference, GreedySearchGivesTheSameTokens) {
   EXPECT_GE(compared, 20);
 }
 
+using FrameReference = Reference;
+
+TEST_P(FrameReference, GivesTheSameTokensTimesAndTags) {
+  auto heard = hear_all();
+  for (std::size_t i = 0; i < all_.size(); ++i) {
+    const search::Hypothesis& actual = heard[all_[i]];
+    nlohmann::json tokens;
+    nlohmann::json frames;
+    std::string text;
+    for (const auto& segment : actual.segments) {
+      for (const auto& token : segment.tokens) {
+        tokens.push_back(token.id);
+        frames.push_back(
+            {std::lround(token.time.start / 0.08), std::lround(token.time.end / 0.08)});
+        text += model_->spelling(token.id);
+      }
+    }
+    ASSERT_GE(tokens.size(), 2);
+    EXPECT_EQ(tokens, expected_[i]["tokens"]);
+    EXPECT_EQ(frames, expected_[i].value("frames", frames));
+    EXPECT_EQ(trim(text), expected_[i].value("text", std::string(trim(text))));
+    EXPECT_EQ(concat(actual.language, ' ', actual.emotion, ' ', actual.event),
+              expected_[i].value("tags", "  "));
+  }
+}
+
 std::string checkpoint_name(const testing::TestParamInfo<std::string>& test) {
   return test.param;
 }
 
 INSTANTIATE_TEST_SUITE_P(Of, Reference,
                          testing::Values("whisper_english", "whisper_large_v3", "whisper_turbo",
-                                         "whisper_distil", "wav2vec2_base", "wav2vec2_large"),
+                                         "whisper_distil", "wav2vec2_base", "wav2vec2_large",
+                                         "wav2vec2_archive", "wav2vec2_pickle", "parakeet_ctc",
+                                         "parakeet_tdt", "sensevoice"),
+                         checkpoint_name);
+INSTANTIATE_TEST_SUITE_P(Of, FrameReference,
+                         testing::Values("parakeet_ctc", "parakeet_tdt", "sensevoice"),
                          checkpoint_name);
 INSTANTIATE_TEST_SUITE_P(Of, WhisperReference,
                          testing::Values("whisper_english", "whisper_large_v3", "whisper_turbo",

@@ -86,6 +86,7 @@ TEST(Steering, WhatCannotTakeEffectIsRefused) {
                      {{.vad_threshold = 1}, "vad_threshold"},
                      {{.vad = false, .vad_threshold = 0.3}, "no effect"},
                      {{.beam_size = 17}, "beam_size"},
+                     {{.lexicon = {"a"}}, "CTC"},
                      {{.prompt = std::string(3000, '7')}, "limit is 223"},
                      {{.prompt = "caf\xE9"}, "UTF-8"},
                      {{.hotwords = {"?"}}, "no letter"},
@@ -95,9 +96,12 @@ TEST(Steering, WhatCannotTakeEffectIsRefused) {
   refuses(kWav2Vec2, {{{.language = "de"}, "only the language \"en\""},
                       {{.language = "de,en"}, "cannot detect"},
                       {{.task = Task::translate}, "cannot translate"},
-                      {{.beam_size = 2}, "beam"},
+                      {{.beam_size = 1001}, "beam_size"},
                       {{.prompt = "a"}, "prompt"},
-                      {{.hotwords = {"a"}}, "hotwords"}});
+                      {{.beam_size = 2, .nbest = 3}, "nbest"},
+                      {{.lm_weight = 1}, "without a language model"},
+                      {{.beam_threshold = 5}, "without beam search"},
+                      {{.itn = false}, "SenseVoice"}});
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ inline constexpr int kMumble = 999;
 class FakeModel final : public engine::Model {
  public:
   [[nodiscard]] engine::WindowLimits window_limits() const override {
-    return {1600, std::size_t{4} * audio::kSampleRate};
+    return {1600, std::size_t{4} * audio::kSampleRate, true};
   }
 
   [[nodiscard]] engine::WindowOptions window_options(
@@ -55,6 +55,7 @@ struct Script {
   std::atomic<int> windows_done = 0;
   std::atomic<int> detections = 0;
   std::atomic<int> releases = 0;
+  std::atomic<int> stage_changes = 0;
   std::atomic<std::size_t> rows_at_unload = 0;
 };
 
@@ -67,11 +68,18 @@ class FakeRunner final : public engine::Runner {
   void load(Part /*part*/) override {}
   void unload(Part /*part*/) override { script_.rows_at_unload += rows_.size(); }
   void move(Part /*part*/, const Device& /*device*/) override {}
-  std::size_t prepare(std::size_t wanted, std::size_t beam_size) override {
-    return std::max<std::size_t>(wanted / beam_size, 1);
+  std::size_t prepare(std::size_t wanted, const engine::Workload& workload) override {
+    if (std::exchange(stage_, workload.stage) != workload.stage) ++script_.stage_changes;
+    return std::max<std::size_t>(wanted / workload.beam_size, 1);
   }
   [[nodiscard]] std::string memory_needs() const override { return "it needs more"; }
   [[nodiscard]] std::size_t admission_size() const override { return 1000; }
+
+  std::vector<engine::Encoding> encode(std::span<const engine::Window* const> windows) override {
+    return std::vector(
+        windows.size(),
+        engine::Encoding{.frames = 1, .width = 1, .bytes = std::vector<std::byte>(4)});
+  }
 
   void admit(std::span<const engine::Window* const> windows) override {
     for (const auto* window : windows) rows_.push_back(listen(*window));
@@ -132,6 +140,7 @@ class FakeRunner final : public engine::Runner {
   }
 
   Script& script_;
+  engine::Stage stage_ = engine::Stage::both;
   std::vector<Row> rows_;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "audio/source.hpp"
-#include "base/json_file.hpp"
+#include "runner/feature_settings.hpp"
 #include "text/unicode.hpp"
 #include "text/vocabulary.hpp"
 
@@ -41,16 +41,6 @@ void read_convolutions(const JsonFile& file, Config& config) {
   if (!config.group_norm) file.require("feat_extract_norm", "layer");
 }
 
-bool normalizes(const fs::path& folder) {
-  // transformers 5 nests the extractor's settings in the processor's.
-  const auto file =
-      exists(folder / "preprocessor_config.json")
-          ? JsonFile(folder / "preprocessor_config.json")
-          : JsonFile::optional(folder / "processor_config.json").section("feature_extractor");
-  file.require("sampling_rate", audio::kSampleRate);
-  return file.get("do_normalize", true);
-}
-
 void read_alphabet(const JsonFile& file, const fs::path& folder, Config& config) {
   const auto tokenizer = JsonFile::optional(folder / "tokenizer_config.json");
   // A special token is a string, or an object with the string as its content.
@@ -60,24 +50,27 @@ void read_alphabet(const JsonFile& file, const fs::path& folder, Config& config)
                   : tokenizer.get(key, fallback);
   };
   const text::Vocabulary vocabulary(folder, file.size("vocab_size", 1 << 20));
-  config.rules = {.blank = vocabulary.require(special("pad_token", "<pad>")),
-                  .word_break = vocabulary.find(special("word_delimiter_token", "|")).value_or(-1),
-                  .frame_seconds = audio::seconds(config.hop)};
-  config.spellings = vocabulary.tokens();
+  config.alphabet = {
+      .spellings = vocabulary.tokens(),
+      .blank = vocabulary.require(special("pad_token", "<pad>")),
+      .word_break = vocabulary.find(special("word_delimiter_token", "|")).value_or(-1),
+      .frame_seconds = audio::seconds(config.hop)};
+  auto& spellings = config.alphabet.spellings;
   for (const auto& token : {special("pad_token", "<pad>"), special("bos_token", "<s>"),
                             special("eos_token", "</s>"), special("unk_token", "<unk>")}) {
-    if (const auto id = vocabulary.find(token)) config.spellings[*id].clear();
+    if (const auto id = vocabulary.find(token)) spellings[*id].clear();
   }
-  if (config.rules.word_break >= 0) config.spellings[config.rules.word_break] = " ";
-  if (join(config.spellings, "") == kLibriSpeechAlphabet) config.language = "en";
+  if (config.alphabet.word_break >= 0) spellings[config.alphabet.word_break] = " ";
+  if (join(spellings, "") == kLibriSpeechAlphabet) config.language = "en";
   if (tokenizer.get("do_lower_case", false)) {
-    std::ranges::transform(config.spellings, config.spellings.begin(), text::lower_case);
+    std::ranges::transform(spellings, spellings.begin(), text::lower_case);
   }
 }
 
 }  // namespace
 
-Config::Config(const fs::path& folder) : normalizes_input(normalizes(folder)) {
+Config::Config(const fs::path& folder)
+    : normalizes_input(runner::feature_settings(folder).get("do_normalize", true)) {
   const JsonFile file(folder / "config.json");
   file.require("hidden_act", "gelu");
   file.require("feat_extract_activation", "gelu");

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "search/ctc_greedy.hpp"
+#include "search/alphabet.hpp"
 
 namespace pinna::wav2vec2 {
 
@@ -39,9 +39,8 @@ struct Config {
   bool norms_first = false;
   double epsilon = 0;
 
-  search::CtcRules rules;
-  std::vector<std::string> spellings;  ///< Each token's text.
-  std::string language;                ///< Empty where the checkpoint does not tell.
+  search::Alphabet alphabet;
+  std::string language;  ///< Empty where the checkpoint does not tell.
 };
 
 }  // namespace pinna::wav2vec2

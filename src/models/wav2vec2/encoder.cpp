@@ -23,7 +23,7 @@ nn::EncoderLayer load_layer(const Config& config, const nn::Weights& layer) {
 
 // It is small, and its rounding would go straight into the choice of letters.
 nn::Linear load_head(const Config& config, const nn::Weights& head) {
-  const std::int64_t tokens = std::ssize(config.spellings);
+  const std::int64_t tokens = std::ssize(config.alphabet.spellings);
   return {head.context(), head.matrix("weight", {tokens, config.width}),
           head.values("bias", {tokens}), nn::Linear::Rounding::forbidden};
 }
@@ -47,15 +47,12 @@ class Encoder final : public runner::Encoder {
 
   [[nodiscard]] runner::Encoded encode(const nn::Context& context,
                                        runner::Windows windows) const override {
-    std::vector<std::int64_t> lengths;
-    for (const auto* window : windows) lengths.push_back(config_.frames(window->samples.size()));
-    at::Tensor x =
-        context.empty({std::ssize(windows), std::ranges::max(lengths), config_.width}).zero_();
-    for (std::int64_t i = 0; i < std::ssize(windows); ++i) {
-      const at::Tensor features = extractor_(context, windows[i]->samples);
-      x[i].narrow(0, 0, lengths[i])
-          .copy_(projection_(context, features, {.norm = &projection_norm_}));
+    std::vector<at::Tensor> rows;
+    for (const auto* window : windows) {
+      rows.push_back(
+          projection_(context, extractor_(context, window->samples), {.norm = &projection_norm_}));
     }
+    auto [x, lengths] = runner::pad_together(context, std::exchange(rows, {}));
     positions_.add_to(context, x);
     if (!config_.norms_first) x = norm_(context, x);
     const at::Tensor mask = nn::padding_mask(context, lengths);

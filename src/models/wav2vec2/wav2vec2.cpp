@@ -5,14 +5,14 @@
 #include "audio/source.hpp"
 #include "models/wav2vec2/encoder.hpp"
 #include "models/wav2vec2/feature_extractor.hpp"
-#include "runner/ctc_decoder.hpp"
+#include "runner/ctc_family.hpp"
 
 namespace pinna::wav2vec2 {
 namespace {
 
-class Wav2Vec2 final : public runner::Family {
+class Wav2Vec2 final : public runner::CtcFamily {
  public:
-  explicit Wav2Vec2(const std::filesystem::path& folder) : config_(folder), checkpoint_(folder) {}
+  explicit Wav2Vec2(const std::filesystem::path& folder) : CtcFamily(folder), config_(folder) {}
 
   // It was trained on utterances of about this length at most.
   [[nodiscard]] engine::WindowLimits window_limits() const override {
@@ -22,18 +22,17 @@ class Wav2Vec2 final : public runner::Family {
 
   [[nodiscard]] engine::WindowOptions window_options(
       const TranscribeOptions& options) const override {
-    return runner::ctc_options(options, config_.language);
+    return with_search(runner::frame_options(options, config_.language), options);
   }
 
-  [[nodiscard]] std::string spelling(std::int32_t token) const override {
-    return config_.spellings[token];
+  [[nodiscard]] const search::Alphabet& alphabet() const override { return config_.alphabet; }
+
+  [[nodiscard]] hub::Shape output_shape(std::int64_t samples) const override {
+    return {config_.frames(samples), std::ssize(config_.alphabet.spellings)};
   }
 
-  [[nodiscard]] runner::Footprint footprint(Part part) const override {
+  [[nodiscard]] runner::Footprint encoder_footprint() const override {
     const std::int64_t frames = config_.frames(window_limits().longest);
-    if (part == Part::decoder) {
-      return {.work_per_window = 3 * frames * std::ssize(config_.spellings)};
-    }
     const std::int64_t width = config_.width;
     const std::int64_t position_inputs = config_.position_taps * width / config_.position_groups;
     const Convolution& first = config_.convolutions.front();
@@ -50,17 +49,11 @@ class Wav2Vec2 final : public runner::Family {
 
   [[nodiscard]] std::unique_ptr<runner::Encoder> load_encoder(
       const nn::Context& context) const override {
-    return make_encoder(config_, {context, checkpoint_});
-  }
-
-  [[nodiscard]] std::unique_ptr<runner::Decoder> load_decoder(
-      const nn::Context& /*context*/, const runner::DecoderOptions& options) const override {
-    return runner::make_ctc_decoder(config_.rules, options);
+    return make_encoder(config_, {context, checkpoint()});
   }
 
  private:
   Config config_;
-  hub::Checkpoint checkpoint_;
 };
 
 }  // namespace

@@ -21,6 +21,7 @@ search::WhisperRequest request_for(const Config& config, const engine::Window& w
                                  .timestamps = options.timestamps,
                                  .safeguards = options.safeguards,
                                  .beam_size = options.beam_size,
+                                 .readings = options.readings > 0,
                                  .prompt = options.prompt,
                                  .bias = options.bias.get(),
                                  .duration = audio::seconds(std::ssize(window.samples)),
@@ -154,10 +155,15 @@ class Decoder final : public runner::Decoder {
     search::Hypothesis heard = row.search.result();
     heard.language = language_of(row);
     if (row.window.options.word_times) {
-      const Reread reread{.place = {row.slot, row.sequences.front()},
-                          .opening = row.search.opening(false),
-                          .duration = audio::seconds(std::ssize(row.window.samples))};
-      time_tokens(context, config_, network_, *cache_, reread, heard);
+      const Reread reread{
+          .place = {row.slot, row.sequences.front()},
+          .opening = row.search.opening(false),
+          .duration = heard.resume_at.value_or(audio::seconds(std::ssize(row.window.samples)))};
+      if (heard.readings.empty())
+        time_tokens(context, config_, network_, *cache_, reread, heard.segments);
+      // The choice among them comes after the row has left.
+      for (search::Reading& reading : heard.readings)
+        time_tokens(context, config_, network_, *cache_, reread, reading.segments);
     }
     return heard;
   }

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "models/whisper/config.hpp"
-#include "nn/linear.hpp"
+#include "nn/mel_spectrum.hpp"
 #include "runner/family.hpp"
 
 namespace pinna::whisper {
 
-inline constexpr std::int64_t kHop = 160;
+inline constexpr std::int64_t kHop = nn::MelSpectrum::kHop;
 
 /// Whisper's log-mel spectrogram, in f32 on the model's device. The Fourier transform is a matrix
 /// product, which is quick at this size and needs no FFT library or plan cache.
@@ -19,8 +19,7 @@ class Features {
 
  private:
   std::int64_t steps_;
-  nn::Linear fourier_;
-  nn::Linear mel_;
+  nn::MelSpectrum spectrum_;
 };
 
 }  // namespace pinna::whisper

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/error.hpp"
+#include "base/range.hpp"
 #include "runner/one_language.hpp"
 #include "search/hotwords.hpp"
 #include "text/byte_level.hpp"
@@ -12,7 +12,8 @@ namespace pinna::whisper {
 namespace {
 
 // Greedy search cannot take back the start of a hotword that turns out not to be spoken.
-constexpr std::size_t kHotwordBeam = 5;
+constexpr std::size_t kUsualBeam = 5;
+constexpr int kWidestBeam = 16;
 
 }  // namespace
 
@@ -22,7 +23,14 @@ engine::WindowOptions Steering::window_options(const TranscribeOptions& options)
   window.timestamps = options.timestamps;
   window.word_times = options.word_timestamps;
   window.safeguards = options.safeguards;
-  const std::size_t usual_beam = options.hotwords.empty() ? 1 : kHotwordBeam;
+  check_range("beam_size", options.beam_size, 0, kWidestBeam);
+  if (!options.lexicon.empty() || options.beam_threshold) {
+    fail(ErrorCode::invalid_argument, "a lexicon and beam_threshold are for CTC models only");
+  }
+  check_range("nbest", options.nbest, 0, kWidestBeam);
+  const std::size_t usual_beam = options.hotwords.empty() && options.nbest == 0
+                                     ? 1
+                                     : std::max<std::size_t>(kUsualBeam, options.nbest);
   window.beam_size = options.beam_size > 0 ? options.beam_size : usual_beam;
   const std::scoped_lock lock(mutex_);
   window.prompt = prompt(options.prompt);
@@ -70,15 +78,12 @@ std::vector<std::int32_t> Steering::prompt(const std::string& text) const {
 
 std::shared_ptr<const search::Bias> Steering::bias(const TranscribeOptions& options) const {
   if (options.hotwords.empty()) return nullptr;
-  if (options.hotwords != hotwords_ || options.hotword_boost != boost_) {
+  return hotwords_.get({options.hotwords, options.hotword_boost}, [&] {
     const text::BytePairEncoder& pairs = encoder();
-    bias_ = std::make_shared<search::Hotwords>(
+    return std::make_shared<search::Hotwords>(
         options.hotwords, options.hotword_boost, spellings_,
         [&](std::string_view text) { return pairs.encode(text); });
-    hotwords_ = options.hotwords;
-    boost_ = options.hotword_boost;
-  }
-  return bias_;
+  });
 }
 
 }  // namespace pinna::whisper

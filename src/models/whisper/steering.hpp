@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/memo.hpp"
 #include "engine/model.hpp"
 #include "models/whisper/config.hpp"
 #include "text/byte_pairs.hpp"
@@ -31,9 +32,7 @@ class Steering {
   mutable std::mutex mutex_;
   mutable std::vector<std::string> spellings_;
   mutable std::optional<text::BytePairEncoder> encoder_;
-  mutable std::vector<std::string> hotwords_;
-  mutable double boost_ = 0;
-  mutable std::shared_ptr<const search::Bias> bias_;
+  Memo<std::pair<std::vector<std::string>, double>, std::shared_ptr<const search::Bias>> hotwords_;
 };
 
 }  // namespace pinna::whisper

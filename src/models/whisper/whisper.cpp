@@ -14,11 +14,12 @@ namespace {
 
 class Whisper final : public runner::Family {
  public:
-  explicit Whisper(const std::filesystem::path& folder) : config_(folder), checkpoint_(folder) {}
+  explicit Whisper(const std::filesystem::path& folder) : Family(folder), config_(folder) {}
 
   [[nodiscard]] engine::WindowLimits window_limits() const override {
     return {.shortest = audio::kSampleRate / 10,
-            .longest = static_cast<std::size_t>(2 * config_.frames * kHop)};
+            .longest = static_cast<std::size_t>(2 * config_.frames * kHop),
+            .may_stop_short = true};
   }
 
   [[nodiscard]] engine::WindowOptions window_options(
@@ -28,6 +29,10 @@ class Whisper final : public runner::Family {
 
   [[nodiscard]] std::string spelling(std::int32_t token) const override {
     return text::byte_level_bytes(config_.tokens[token]);
+  }
+
+  [[nodiscard]] hub::Shape output_shape(std::int64_t /*samples*/) const override {
+    return {config_.frames, config_.width};
   }
 
   [[nodiscard]] runner::Footprint footprint(Part part) const override {
@@ -49,18 +54,17 @@ class Whisper final : public runner::Family {
 
   [[nodiscard]] std::unique_ptr<runner::Encoder> load_encoder(
       const nn::Context& context) const override {
-    return make_encoder(config_, {context, checkpoint_});
+    return make_encoder(config_, {context, checkpoint()});
   }
 
   [[nodiscard]] std::unique_ptr<runner::Decoder> load_decoder(
       const nn::Context& context, const runner::DecoderOptions& options) const override {
-    return make_decoder(config_, {context, checkpoint_}, options.graphs);
+    return make_decoder(config_, {context, checkpoint()}, options.graphs);
   }
 
  private:
   Config config_;
   Steering steering_{config_};
-  hub::Checkpoint checkpoint_;
 };
 
 }  // namespace

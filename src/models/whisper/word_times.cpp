@@ -7,20 +7,20 @@
 namespace pinna::whisper {
 
 void time_tokens(const nn::Context& context, const Config& config, const DecoderNetwork& network,
-                 nn::DecoderCache& cache, const Reread& reread, search::Hypothesis& heard) {
-  if (heard.segments.empty()) return;
+                 nn::DecoderCache& cache, const Reread& reread,
+                 std::span<search::TimedTokens> segments) {
+  if (segments.empty()) return;
   nn::StepRows rows;
   rows.add(reread.place, reread.opening);
   std::vector<std::int32_t> text;
-  for (const auto& segment : heard.segments) {
+  for (const auto& segment : segments) {
     for (const auto& token : segment.tokens) text.push_back(token.id);
   }
   text.push_back(config.rules.end);
   rows.add({reread.place.window, reread.place.sequence, reread.opening.size()}, text);
 
-  const double duration = heard.resume_at.value_or(reread.duration);
   const auto frames = std::clamp<std::int64_t>(
-      static_cast<std::int64_t>(duration / search::kSecondsPerTimestamp), 1, config.frames);
+      static_cast<std::int64_t>(reread.duration / search::kSecondsPerTimestamp), 1, config.frames);
   search::Alignment alignment(rows.tokens.size(), frames);
   const auto watch = [&](std::int64_t layer, const at::Tensor& queries) {
     for (const auto& [its_layer, head] : config.alignment_heads) {
@@ -40,7 +40,7 @@ void time_tokens(const nn::Context& context, const Config& config, const Decoder
     return static_cast<double>(firsts[i]) * search::kSecondsPerTimestamp;
   };
   std::size_t i = 0;
-  for (auto& segment : heard.segments) {
+  for (auto& segment : segments) {
     for (auto& token : segment.tokens) {
       token.time = {seconds(i), seconds(i + 1)};
       ++i;

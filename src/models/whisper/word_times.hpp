@@ -15,8 +15,9 @@ struct Reread {
   double duration = 0;
 };
 
-/// Gives each token of `heard` its time, from the cross-attention of the alignment heads.
+/// Gives each token its time, from the cross-attention of the alignment heads.
 void time_tokens(const nn::Context& context, const Config& config, const DecoderNetwork& network,
-                 nn::DecoderCache& cache, const Reread& reread, search::Hypothesis& heard);
+                 nn::DecoderCache& cache, const Reread& reread,
+                 std::span<search::TimedTokens> segments);
 
 }  // namespace pinna::whisper

@@ -1,0 +1,34 @@
+#include "encode.hpp"
+
+#include "job_loop.hpp"
+#include "output_names.hpp"
+
+namespace cli {
+
+bool encode(const Arguments& arguments, Console& console) {
+  make_folder(arguments.output_dir);
+  const auto names = output_names(arguments.inputs);
+  pinna::Transcriber transcriber(arguments.model);
+  std::size_t skipped = 0;
+  const auto submit = [&](std::size_t input,
+                          JobSteps::OnProgress on_progress) -> std::optional<pinna::Job> {
+    const pinna::TranscribeOptions& given = arguments.transcription;
+    const pinna::EncodeOptions options{
+        given.language,       given.vad, given.vad_threshold,   given.channel,
+        given.split_channels, given.itn, std::move(on_progress)};
+    const pinna::Audio audio = arguments.inputs[input].audio();
+    const auto file = (arguments.output_dir / names[input]).concat(kEncodedExtension);
+    if (transcriber.is_encoded(audio, file, options)) {
+      ++skipped;
+      return std::nullopt;
+    }
+    make_folder(file.parent_path());
+    return transcriber.submit_encode(audio, file, options);
+  };
+  const bool succeeded = run_jobs(arguments, console, transcriber, {submit});
+  if (skipped > 0 && !arguments.quiet)
+    console.say("skipped " + std::to_string(skipped) + " that were done");
+  return succeeded;
+}
+
+}  // namespace cli

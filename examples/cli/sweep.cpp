@@ -1,0 +1,98 @@
+#include "sweep.hpp"
+
+#include <fstream>
+#include <iomanip>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+namespace cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The encoded inputs by their recordings' paths and, for a corpus that has moved, by their names.
+class Sources {
+ public:
+  explicit Sources(const std::vector<Input>& inputs) {
+    for (const Input& input : inputs) {
+      if (input.fault) throw pinna::Error(*input.fault);
+      const fs::path source = pinna::inspect_encoded(input.encoded).source_path;
+      files_.emplace(source, input.encoded);
+      files_.emplace(source.filename(), input.encoded);
+    }
+  }
+
+  [[nodiscard]] std::optional<fs::path> find(const fs::path& audio) const {
+    std::error_code unknown;
+    for (const fs::path& key : {weakly_canonical(absolute(audio), unknown), audio.filename()}) {
+      if (files_.count(key) == 1) return files_.find(key)->second;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::multimap<fs::path, fs::path> files_;
+};
+
+std::vector<pinna::KnownText> read_reference(const fs::path& manifest, const Sources& sources,
+                                             Console& console) {
+  std::ifstream lines(manifest);
+  std::vector<pinna::KnownText> known;
+  std::size_t missing = 0;
+  std::size_t number = 1;
+  for (std::string line; std::getline(lines, line); ++number) {
+    if (line.find_first_not_of(" \t\r") == std::string::npos) continue;
+    const auto row = nlohmann::json::parse(line, nullptr, false);
+    const auto has = [&](const char* key) { return row.contains(key) && row[key].is_string(); };
+    const auto refuse = [&](const char* cause) {
+      throw pinna::Error(pinna::ErrorCode::invalid_argument,
+                         manifest.string() + ", line " + std::to_string(number) + ": " + cause);
+    };
+    if (!has("audio_filepath") || !has("text"))
+      refuse(R"(a JSON object in UTF-8 with "audio_filepath" and "text" is due)");
+    if (row.contains("offset") && row["offset"] > 0)
+      refuse("a row must be a whole recording, with no offset");
+    if (const auto file =
+            sources.find(manifest.parent_path() / row["audio_filepath"].get<std::string>())) {
+      known.push_back({*file, row["text"]});
+    } else {
+      ++missing;
+    }
+  }
+  if (known.empty())
+    throw pinna::Error(pinna::ErrorCode::invalid_argument,
+                       manifest.string() + " names none of the encoded recordings");
+  if (missing > 0)
+    console.say("warning: left out " + std::to_string(missing) +
+                " rows of the reference that are not encoded");
+  return known;
+}
+
+std::string error_percent(const pinna::SweepPoint& point) {
+  std::ostringstream text;
+  text << std::fixed << std::setprecision(2)
+       << 100 * static_cast<double>(point.errors) /
+              static_cast<double>(std::max<std::size_t>(point.words, 1));
+  return text.str();
+}
+
+}  // namespace
+
+void sweep(const Arguments& arguments, Console& console) {
+  const auto known = read_reference(arguments.reference, Sources(arguments.inputs), console);
+  const auto points =
+      pinna::Transcriber(arguments.model).sweep(known, arguments.grid, arguments.transcription);
+  std::ostringstream table;
+  table << "lm_weight\tword_bonus\twer\terrors\twords\n";
+  for (const pinna::SweepPoint& point : points) {
+    table << point.lm_weight << '\t' << point.word_bonus << '\t' << error_percent(point) << '\t'
+          << point.errors << '\t' << point.words << '\n';
+  }
+  const pinna::SweepPoint best = std::ranges::min(points, {}, &pinna::SweepPoint::errors);
+  table << "best: --lm-weight " << best.lm_weight << " --word-bonus " << best.word_bonus << " (WER "
+        << error_percent(best) << "%)\n";
+  console.print(table.str());
+}
+
+}  // namespace cli

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "arguments.hpp"
+#include "console.hpp"
+
+namespace cli {
+
+/// Prints the word error rate of each pair of weights against the reference, and the best.
+void sweep(const Arguments& arguments, Console& console);
+
+}  // namespace cli

@@ -1,0 +1,88 @@
+"""A SenseVoice of random weights in FunASR's own classes, and its folder as FunASR publishes it."""
+
+import contextlib
+import io
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import sentencepiece
+import torch
+import yaml
+
+TAGS = ["zh", "en", "HAPPY", "EMO_UNKNOWN", "Speech", "Laughter", "withitn", "woitn"]
+FRONTEND = {"fs": 16000, "window": "hamming", "n_mels": 80, "lfr_m": 7, "lfr_n": 6}
+SMALL = {
+    "output_size": 512,
+    "attention_heads": 4,
+    "linear_units": 2048,
+    "num_blocks": 50,
+    "tp_blocks": 20,
+    "kernel_size": 11,
+}
+
+
+@dataclass(frozen=True)
+class SenseVoice:
+    model: Any
+    frontend: Any
+    tokenizer: Any
+
+    def hear(self, samples: Any, language: str = "auto", itn: bool = True) -> tuple[str, Any]:
+        """The text with its tags, and the logits."""
+        logits: list[Any] = []
+        parts = {"frontend": self.frontend, "tokenizer": self.tokenizer, "device": "cpu"}
+        with self.model.ctc.ctc_lo.register_forward_hook(lambda *call: logits.append(call[2][0])):
+            results, _ = self.model.inference([samples], language=language, use_itn=itn, **parts)
+        return results[0]["text"], logits[0]
+
+
+def write_tokenizer(path: Path, words: int) -> None:
+    pieces = [f"<|{tag}|>" for tag in TAGS] + ["\u2581" * (i % 2) + f"w{i}" for i in range(words)]
+    with path.open("wb") as file:
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=iter(["a"]),
+            model_writer=file,
+            model_type="char",
+            vocab_size=len(pieces) + 5,
+            user_defined_symbols=pieces,
+            minloglevel=2,
+        )
+
+
+def write_statistics(path: Path) -> None:
+    generator = np.random.default_rng(1)
+    lines = ["<Nnet>", "<Splice> 560 560", "[ 0 ]"]
+    for name, low, high in [("AddShift", -20, -14), ("Rescale", 0.1, 0.2)]:
+        numbers = " ".join(f"{value:.6f}" for value in generator.uniform(low, high, 560))
+        lines += [f"<{name}> 560 560", f"<LearnRateCoef> 0 [ {numbers} ]"]
+    path.write_text("\n".join([*lines, "</Nnet>\n"]))
+
+
+def make(folder: Path, shape: dict[str, int], words: int) -> SenseVoice:
+    """Writes all but model.pt."""
+    with contextlib.redirect_stdout(io.StringIO()):  # It lists the optional packages that it lacks.
+        from funasr.frontends.wav_frontend import WavFrontend
+        from funasr.models.sense_voice.model import SenseVoiceSmall
+        from funasr.tokenizer.sentencepiece_tokenizer import SentencepiecesTokenizer
+
+    folder.mkdir()
+    write_tokenizer(folder / "pieces.model", words)
+    write_statistics(folder / "am.mvn")
+    paths = {"tokenizer_conf": {"bpemodel": "pieces.model"}, "init_param": "model.pt"}
+    (folder / "configuration.json").write_text(json.dumps({"file_path_metas": paths}))
+    encoder = {"encoder": "SenseVoiceEncoderSmall", "encoder_conf": shape}
+    rest = {"model": "SenseVoiceSmall", "frontend": "WavFrontend"}
+    settings = FRONTEND | {"frame_length": 25, "frame_shift": 10, "cmvn_file": None}
+    (folder / "config.yaml").write_text(yaml.dump({**encoder, **rest, "frontend_conf": settings}))
+
+    tokenizer = SentencepiecesTokenizer(folder / "pieces.model")
+    model = SenseVoiceSmall(input_size=560, vocab_size=tokenizer.get_vocab_size(), **encoder)
+    frontend = WavFrontend(str(folder / "am.mvn"), dither=0.0, **FRONTEND)
+    return SenseVoice(model.eval().requires_grad_(False), frontend, tokenizer)
+
+
+def save(voice: SenseVoice, folder: Path) -> None:
+    torch.save(voice.model.state_dict(), folder / "model.pt")

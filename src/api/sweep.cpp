@@ -1,0 +1,74 @@
+#include "api/sweep.hpp"
+
+#include <deque>
+
+#include "api/transcribe_options.hpp"
+#include "base/range.hpp"
+#include "text/word_errors.hpp"
+
+namespace pinna::api {
+namespace {
+
+template <class Take>
+void decode_all(Transcriber& transcriber, std::span<const KnownText> recordings,
+                const TranscribeOptions& options, const Take& take) {
+  constexpr std::size_t kAhead = 128;
+  std::deque<Job> jobs;
+  for (std::size_t i = 0; i < recordings.size(); ++i, jobs.pop_front()) {
+    while (jobs.size() < std::min(kAhead, recordings.size() - i)) {
+      jobs.push_back(transcriber.submit_decode(recordings[i + jobs.size()].file, options));
+    }
+    take(recordings[i].text, jobs.front().get());
+  }
+}
+
+void count(SweepPoint& point, std::string_view truth, std::string_view heard) {
+  const auto [errors, words] = text::count_word_errors(truth, heard);
+  point.errors += errors;
+  point.words += words;
+}
+
+std::string best_text(const Transcript& transcript, search::LmWeights weights) {
+  std::string text;
+  for (const NbestList& list : transcript.nbest) {
+    text += ' ' + std::ranges::max(list.alternatives, {}, [&](const Alternative& reading) {
+                    return reading.acoustic + weights.of(reading.lm, reading.words);
+                  }).text;
+  }
+  return text;
+}
+
+}  // namespace
+
+std::vector<SweepPoint> sweep(Transcriber& transcriber, std::span<const KnownText> recordings,
+                              const SweepGrid& grid, TranscribeOptions options,
+                              const engine::WindowOptions& window) {
+  check_range("the number of pairs to try", grid.lm_weights.size() * grid.word_bonuses.size(), 1,
+              1000);
+  std::vector<SweepPoint> points;
+  for (const double weight : grid.lm_weights) {
+    for (const double bonus : grid.word_bonuses) {
+      check({.lm_weight = weight, .word_bonus = bonus});
+      points.push_back({weight, bonus});
+    }
+  }
+  if (window.lm.rescores) {  // The lists do not depend on the weights, so one search serves all.
+    options.nbest = static_cast<int>(window.readings);
+    decode_all(transcriber, recordings, options,
+               [&](std::string_view truth, const Transcript& heard) {
+                 for (SweepPoint& point : points)
+                   count(point, truth, best_text(heard, {point.lm_weight, point.word_bonus}));
+               });
+    return points;
+  }
+  for (SweepPoint& point : points) {
+    options.lm_weight = point.lm_weight;
+    options.word_bonus = point.word_bonus;
+    decode_all(
+        transcriber, recordings, options,
+        [&](std::string_view truth, const Transcript& heard) { count(point, truth, heard.text); });
+  }
+  return points;
+}
+
+}  // namespace pinna::api

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <future>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace pinna {
+
+/// Runs tasks beside its one caller, in order. Threads start as they are needed, and tasks that
+/// have not begun when it is destroyed never do.
+class TaskPool {
+ public:
+  explicit TaskPool(std::size_t threads) : most_threads_(threads) {}
+
+  template <class Work>
+  auto run(Work work) {
+    std::packaged_task<std::invoke_result_t<Work>()> task(std::move(work));
+    auto result = task.get_future();
+    if (threads_.size() < most_threads_)
+      threads_.emplace_back(std::bind_front(&TaskPool::serve, this));
+    const std::scoped_lock lock(mutex_);
+    tasks_.emplace_back(std::move(task));
+    arrived_.notify_one();
+    return result;
+  }
+
+ private:
+  void serve(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    while (arrived_.wait(lock, stop, [this] { return !tasks_.empty(); }) &&
+           !stop.stop_requested()) {
+      std::packaged_task<void()> task = std::move(tasks_.front());
+      tasks_.pop_front();
+      lock.unlock();
+      task();
+      lock.lock();
+    }
+  }
+
+  std::size_t most_threads_;
+  std::mutex mutex_;
+  std::condition_variable_any arrived_;
+  std::deque<std::packaged_task<void()>> tasks_;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace pinna

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "hub/stored_tensor.hpp"
+
+namespace pinna::hub {
+
+inline constexpr const char* kWeightsFile = "model.safetensors";
+inline constexpr const char* kWeightsIndexFile = "model.safetensors.index.json";
+/// The files that hold weights or list their shards. The first that a folder has counts.
+inline constexpr std::array kWeightSources{kWeightsFile, kWeightsIndexFile, "pytorch_model.bin",
+                                           "pytorch_model.bin.index.json", "model.pt"};
+
+/// The names of the files that hold a folder's weights, whether or not they exist.
+std::vector<std::string> weight_files(const std::filesystem::path& folder);
+bool has_weights(const std::filesystem::path& folder);
+
+/// The checked index of a folder's weights, single or sharded.
+class Checkpoint {
+ public:
+  explicit Checkpoint(const std::filesystem::path& folder);
+
+  [[nodiscard]] bool contains(const std::string& name) const { return tensors_.contains(name); }
+  /// A floating-point tensor of the shape that the config implies, or a `bad_model` error.
+  [[nodiscard]] const StoredTensor& get(const std::string& name, const Shape& shape) const;
+  /// Tells checkpoints apart by a sample of every tensor: of those with "encoder." in their names,
+  /// or of the others. Empty where there are none.
+  [[nodiscard]] std::string fingerprint(bool of_encoder) const;
+
+ private:
+  std::filesystem::path source_;
+  Tensors tensors_;
+};
+
+/// A short checksum, against mix-ups only.
+std::string fingerprint(std::string_view bytes);
+
+}  // namespace pinna::hub

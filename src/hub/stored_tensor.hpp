@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/file.hpp"
+
+namespace pinna::hub {
+
+using Shape = std::vector<std::int64_t>;
+
+enum class StoredType { f32, f16, bf16, other };
+
+/// Where a tensor lies in its file. It is read, not mapped: a mapping would count as resident
+/// memory, may be misaligned, and turns a file that changes into a crash.
+struct StoredTensor {
+  std::shared_ptr<const File> file;
+  std::uint64_t offset = 0;
+  StoredType type = StoredType::other;
+  Shape shape;
+  Shape strides = {};       ///< Only where the elements are not in order.
+  std::uint64_t bytes = 0;  ///< From its first element to its last.
+
+  [[nodiscard]] std::size_t element_bytes() const { return type == StoredType::f32 ? 4 : 2; }
+
+  /// The raw bytes from element `first` on.
+  void read(std::int64_t first, std::span<std::byte> out) const {
+    file->read_at(offset + (first * element_bytes()), out);
+  }
+};
+
+using Tensors = std::map<std::string, StoredTensor>;
+
+template <class... Parts>
+[[noreturn]] void reject(const File& file, const Parts&... parts) {
+  fail(ErrorCode::bad_model, file.path().string(), ": ", parts...);
+}
+
+}  // namespace pinna::hub

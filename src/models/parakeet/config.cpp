@@ -1,0 +1,76 @@
+#include "models/parakeet/config.hpp"
+
+#include <bit>
+
+#include "nn/mel_spectrum.hpp"
+#include "runner/feature_settings.hpp"
+#include "text/pieces.hpp"
+#include "text/vocabulary.hpp"
+
+namespace pinna::parakeet {
+namespace {
+
+void read_encoder(const JsonFile& file, Config& config) {
+  file.require("hidden_act", "silu");
+  file.require("subsampling_conv_kernel_size", 3);
+  file.require("subsampling_conv_stride", 2);
+  const auto factor = static_cast<std::uint64_t>(file.size("subsampling_factor", 16));
+  config.mel_bins = file.size("num_mel_bins", 512);
+  if (factor < 2 || !std::has_single_bit(factor) || config.mel_bins % factor != 0) {
+    file.reject("subsampling_factor", "must be a power of two that divides num_mel_bins");
+  }
+  config.halvings = std::countr_zero(factor);
+  config.channels = file.size("subsampling_conv_channels", 4096);
+  config.scales_input = file.get("scale_input", true);
+  config.width = file.size("hidden_size", 1 << 14);
+  config.layers = file.size("num_hidden_layers", 256);
+  config.heads = file.size("num_attention_heads", config.width);
+  config.hidden = file.size("intermediate_size", 1 << 16);
+  config.taps = file.size("conv_kernel_size", 255);
+  if (config.width % (2 * config.heads) != 0)
+    file.reject("num_attention_heads", "must divide half of hidden_size");
+  if (config.taps % 2 == 0) file.reject("conv_kernel_size", "must be odd");
+  config.linear_bias = file.get("attention_bias", true);
+  config.convolution_bias = file.get("convolution_bias", true);
+}
+
+Transducer read_transducer(const JsonFile& file) {
+  file.require("hidden_act", "relu");
+  Transducer transducer{.width = file.size("decoder_hidden_size", 1 << 14),
+                        .layers = file.size("num_decoder_layers", 16),
+                        .most_symbols = file.size("max_symbols_per_step", 1000),
+                        .durations = file.get<std::vector<std::int64_t>>("durations")};
+  if (transducer.durations.empty() || std::ranges::min(transducer.durations) < 0 ||
+      std::ranges::max(transducer.durations) > 1000) {
+    file.reject("durations", "must hold numbers from 0 to 1000");
+  }
+  return transducer;
+}
+
+}  // namespace
+
+Config::Config(const std::filesystem::path& folder) {
+  const JsonFile features = runner::feature_settings(folder);
+  features.require("hop_length", nn::MelSpectrum::kHop);
+  features.require("win_length", nn::MelSpectrum::kTaps);
+  features.require("n_fft", 512);
+  emphasis = features.get("preemphasis", features.root().contains("preemphasis") ? 0 : 0.97F);
+
+  const JsonFile file(folder / "config.json");
+  read_encoder(file.section("encoder_config"), *this);
+  if (file.get<std::string>("model_type") == "parakeet_tdt") transducer = read_transducer(file);
+
+  alphabet.spellings = text::Vocabulary(folder, file.size("vocab_size", 1 << 20)).tokens();
+  std::ranges::transform(alphabet.spellings, alphabet.spellings.begin(), text::piece_bytes);
+  const char* blank = is_transducer() ? "blank_token_id" : "pad_token_id";
+  alphabet.blank = file.get<std::int32_t>(blank);
+  if (alphabet.blank < 0 || alphabet.blank >= std::ssize(alphabet.spellings))
+    file.reject(blank, "is outside the vocabulary");
+  alphabet.frame_seconds = audio::seconds(nn::MelSpectrum::kHop << halvings);
+}
+
+std::int64_t Config::frames(std::int64_t samples) const {
+  return (((samples / nn::MelSpectrum::kHop) - 1) >> halvings) + 1;
+}
+
+}  // namespace pinna::parakeet

@@ -1,0 +1,67 @@
+#include "models/parakeet/encoder.hpp"
+
+#include <cmath>
+
+#include "models/parakeet/conformer_layer.hpp"
+#include "models/parakeet/front_end.hpp"
+#include "nn/attention.hpp"
+
+namespace pinna::parakeet {
+namespace {
+
+at::Tensor distance_sinusoids(const Config& config, const nn::Context& context) {
+  const std::int64_t farthest = config.frames(kLongestWindow) - 1;
+  std::vector<float> values;
+  for (std::int64_t distance = farthest; distance >= -farthest; --distance) {
+    for (std::int64_t i = 0; i < config.width; i += 2) {
+      const double angle =
+          static_cast<double>(distance) *
+          std::pow(1e-4, static_cast<double>(i) / static_cast<double>(config.width));
+      values.insert(values.end(),
+                    {static_cast<float>(std::sin(angle)), static_cast<float>(std::cos(angle))});
+    }
+  }
+  return context.upload(values).view({-1, config.width});
+}
+
+// It is small, and its rounding would go straight into the choice of tokens.
+nn::Linear load_head(const Config& config, const nn::Weights& weights) {
+  const nn::Weights head = weights / (config.is_transducer() ? "encoder_projector" : "ctc_head");
+  hub::Shape shape{config.output_width(), config.width};
+  if (!config.is_transducer()) shape.push_back(1);
+  return {weights.context(), head.matrix("weight", shape), head.values("bias", {shape[0]}),
+          nn::Linear::Rounding::forbidden};
+}
+
+class Encoder final : public runner::Encoder {
+ public:
+  Encoder(const Config& config, const nn::Weights& weights)
+      : front_end_(config, weights / "encoder.subsampling"), head_(load_head(config, weights)) {
+    const at::Tensor distances = distance_sinusoids(config, weights.context());
+    for (std::int64_t i = 0; i < config.layers; ++i)
+      layers_.emplace_back(config, weights / "encoder.layers" / i, distances);
+  }
+
+  [[nodiscard]] runner::Encoded encode(const nn::Context& context,
+                                       runner::Windows windows) const override {
+    std::vector<at::Tensor> rows;
+    for (const auto* window : windows) rows.push_back(front_end_(context, window->samples));
+    auto [x, lengths] = runner::pad_together(context, std::exchange(rows, {}));
+    const at::Tensor mask = nn::padding_mask(context, lengths);
+    for (const auto& layer : layers_) x = layer(context, x, mask);
+    return {head_(context, x), std::move(lengths)};
+  }
+
+ private:
+  FrontEnd front_end_;
+  nn::Linear head_;
+  std::vector<ConformerLayer> layers_;
+};
+
+}  // namespace
+
+std::unique_ptr<runner::Encoder> make_encoder(const Config& config, const nn::Weights& weights) {
+  return std::make_unique<Encoder>(config, weights);
+}
+
+}  // namespace pinna::parakeet

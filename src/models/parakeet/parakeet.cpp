@@ -1,0 +1,106 @@
+#include "models/parakeet/parakeet.hpp"
+
+#include "audio/source.hpp"
+#include "models/parakeet/encoder.hpp"
+#include "models/parakeet/tdt_decoder.hpp"
+#include "nn/mel_spectrum.hpp"
+#include "runner/ctc_family.hpp"
+
+namespace pinna::parakeet {
+namespace {
+
+runner::Footprint footprint_of_encoder(const Config& config) {
+  const std::int64_t width = config.width;
+  const std::int64_t frames = config.frames(kLongestWindow);
+  const std::int64_t first_image = kLongestWindow / nn::MelSpectrum::kHop * config.mel_bins / 4;
+  // The keys of the distances count four times, since the kernels hold them in f32.
+  return {.weights = width * config.layers * ((7 * width) + (4 * config.hidden) + (8 * frames)),
+          .work = 2 * first_image * config.channels,
+          .work_per_window = frames * ((8 * width) + config.hidden + (4 * config.heads * frames))};
+}
+
+// What the two kinds have in common.
+template <class Base>
+class Parakeet : public Base {
+ public:
+  explicit Parakeet(const std::filesystem::path& folder) : Base(folder), config_(folder) {}
+
+  [[nodiscard]] engine::WindowLimits window_limits() const override {
+    return {.shortest = audio::kSampleRate / 10, .longest = kLongestWindow};
+  }
+
+  [[nodiscard]] hub::Shape output_shape(std::int64_t samples) const override {
+    return {config_.frames(samples), config_.output_width()};
+  }
+
+  [[nodiscard]] std::unique_ptr<runner::Encoder> load_encoder(
+      const nn::Context& context) const override {
+    return make_encoder(config_, {context, this->checkpoint()});
+  }
+
+ protected:
+  Config config_;
+};
+
+class ParakeetCtc final : public Parakeet<runner::CtcFamily> {
+ public:
+  using Parakeet::Parakeet;
+
+  [[nodiscard]] engine::WindowOptions window_options(
+      const TranscribeOptions& options) const override {
+    return with_search(runner::frame_options(options, ""), options);
+  }
+
+  [[nodiscard]] const search::Alphabet& alphabet() const override { return config_.alphabet; }
+  [[nodiscard]] runner::Footprint encoder_footprint() const override {
+    return footprint_of_encoder(config_);
+  }
+};
+
+class ParakeetTdt final : public Parakeet<runner::Family> {
+ public:
+  using Parakeet::Parakeet;
+
+  [[nodiscard]] engine::WindowOptions window_options(
+      const TranscribeOptions& options) const override {
+    if (options.beam_size > 1 || options.beam_threshold || options.nbest > 0 ||
+        !options.hotwords.empty() || !options.lexicon.empty()) {
+      fail(ErrorCode::invalid_argument,
+           "Parakeet TDT is searched greedily, with no beam, hotwords, lexicon, ",
+           "language model or n-best list; Parakeet CTC takes them");
+    }
+    return runner::frame_options(options, "");
+  }
+
+  [[nodiscard]] std::string spelling(std::int32_t token) const override {
+    return config_.alphabet.spellings[token];
+  }
+
+  [[nodiscard]] runner::Footprint footprint(Part part) const override {
+    if (part == Part::encoder) return footprint_of_encoder(config_);
+    const std::int64_t width = config_.transducer.width;
+    const std::int64_t tokens = std::ssize(config_.alphabet.spellings);
+    const std::int64_t frames = config_.frames(kLongestWindow);
+    return {.weights = width * ((2 * tokens) + (((8 * config_.transducer.layers) + 1) * width)),
+            .work_per_window = frames * width,
+            .cache_per_row = (4 * frames * width) + (16 * tokens)};
+  }
+
+  [[nodiscard]] std::unique_ptr<runner::Decoder> load_decoder(
+      const nn::Context& context, const runner::DecoderOptions& options) const override {
+    options.refuse_graphs();
+    return make_tdt_decoder(config_, {context, checkpoint()});
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<runner::Family> open_ctc(const std::filesystem::path& folder) {
+  return std::make_unique<ParakeetCtc>(folder);
+}
+
+std::unique_ptr<runner::Family> open_tdt(const std::filesystem::path& folder) {
+  return std::make_unique<ParakeetTdt>(folder);
+}
+
+}  // namespace pinna::parakeet

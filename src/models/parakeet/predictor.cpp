@@ -1,0 +1,47 @@
+#include "models/parakeet/predictor.hpp"
+
+#include <ATen/ops/stack.h>
+
+namespace pinna::parakeet {
+
+Predictor::Predictor(const Config& config, const nn::Weights& weights)
+    : width_(config.transducer.width),
+      embedding_(
+          weights.context(),
+          weights.matrix("embedding.weight", {std::ssize(config.alphabet.spellings), width_})),
+      projection_((weights / "decoder_projector").linear(width_, width_)) {
+  for (std::int64_t i = 0; i < config.transducer.layers; ++i) {
+    const auto gates = [&](const char* kind) {
+      return nn::Linear(weights.context(),
+                        weights.matrix(concat("lstm.weight_", kind, "_l", i), {4 * width_, width_}),
+                        weights.values(concat("lstm.bias_", kind, "_l", i), {4 * width_}));
+    };
+    layers_.push_back({gates("ih"), gates("hh")});
+  }
+}
+
+at::Tensor Predictor::empty_state(const nn::Context& context) const {
+  return context.empty({(2 * std::ssize(layers_)) + 1, width_}).zero_();
+}
+
+at::Tensor Predictor::operator()(const nn::Context& context, const at::Tensor& states,
+                                 std::span<const std::int64_t> tokens) const {
+  std::vector<at::Tensor> next;
+  at::Tensor x = embedding_(context, context.upload(tokens));
+  for (const auto& [from_input, from_state] : layers_) {
+    const at::Tensor recalled = from_state(context, states.select(1, std::ssize(next)));
+    // Each gate is a strided view, so ATen takes it row by row, the same way in any batch.
+    const auto gates =
+        from_input(context, x, {.residual = &recalled}).chunk(4, 1);  // In, forget, new, out.
+    const at::Tensor cell = gates[1]
+                                .sigmoid_()
+                                .mul_(states.select(1, std::ssize(next) + 1))
+                                .add_(gates[0].sigmoid_().mul_(gates[2].tanh_()));
+    x = gates[3].sigmoid_().mul_(gates[2].copy_(cell).tanh_());
+    next.insert(next.end(), {x, cell});
+  }
+  next.push_back(projection_(context, x));
+  return at::stack(next, 1);
+}
+
+}  // namespace pinna::parakeet

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "models/parakeet/config.hpp"
+#include "runner/family.hpp"
+
+namespace pinna::parakeet {
+
+/// Greedy search of a token-and-duration transducer. `config` must outlive it.
+std::unique_ptr<runner::Decoder> make_tdt_decoder(const Config& config, const nn::Weights& weights);
+
+}  // namespace pinna::parakeet

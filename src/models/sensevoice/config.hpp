@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "search/alphabet.hpp"
+
+namespace pinna::sensevoice {
+
+inline constexpr std::int64_t kLongestWindow = std::int64_t{30} * 16000;
+/// The prompt that precedes the audio: language, emotion, event and normalisation.
+inline constexpr std::int64_t kPromptFrames = 4;
+/// Each language with its row among the prompt's embeddings.
+inline constexpr std::array<std::pair<std::string_view, std::int64_t>, 5> kLanguages{
+    {{"zh", 3}, {"en", 4}, {"yue", 7}, {"ja", 11}, {"ko", 12}}};
+
+/// All that a FunASR folder says of SenseVoice, but for its weights.
+struct Config {
+  explicit Config(const std::filesystem::path& folder);
+
+  [[nodiscard]] std::int64_t input_width() const { return mel_bins * stacked; }
+  /// With those of the prompt.
+  [[nodiscard]] std::int64_t frames(std::int64_t samples) const;
+
+  std::int64_t mel_bins = 0;
+  std::int64_t stacked = 0;  ///< The spectrogram's steps in a frame.
+  std::int64_t stride = 0;   ///< And from one frame to the next.
+  std::vector<float> shifts;
+  std::vector<float> scales;
+
+  std::int64_t width = 0;
+  std::int64_t heads = 0;
+  std::int64_t hidden = 0;
+  std::int64_t taps = 0;
+  std::int64_t lower_layers = 0;
+  std::int64_t upper_layers = 0;
+
+  std::vector<std::string> pieces;
+  search::Alphabet alphabet;
+};
+
+}  // namespace pinna::sensevoice

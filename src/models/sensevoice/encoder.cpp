@@ -1,0 +1,98 @@
+#include "models/sensevoice/encoder.hpp"
+
+#include "models/sensevoice/features.hpp"
+#include "nn/attention.hpp"
+#include "nn/depthwise.hpp"
+#include "nn/feed_forward.hpp"
+
+namespace pinna::sensevoice {
+namespace {
+
+constexpr double kEpsilon = 1e-5;
+
+// The values themselves are added to their convolution, which its middle tap can do.
+nn::Depthwise load_memory(const Config& config, const nn::Weights& weights) {
+  auto taps = weights.values("weight", {config.width, 1, config.taps});
+  for (std::int64_t c = 0; c < config.width; ++c) taps[(c * config.taps) + (config.taps / 2)] += 1;
+  return {weights.context(),
+          nn::host_matrix(std::move(taps), config.width),
+          std::vector<float>(config.width),
+          {.taps = config.taps}};
+}
+
+// A transformer layer whose attention has a memory: a convolution of the values, beside it.
+class SanmLayer {
+ public:
+  SanmLayer(const Config& config, const nn::Weights& weights, std::int64_t inputs)
+      : heads_(config.heads),
+        attention_norm_((weights / "norm1").layer_norm(inputs, kEpsilon)),
+        qkv_((weights / "self_attn.linear_q_k_v").linear(3 * config.width, inputs)),
+        memory_(load_memory(config, weights / "self_attn.fsmn_block")),
+        attention_output_((weights / "self_attn.linear_out").linear(config.width, config.width)),
+        feed_forward_norm_((weights / "norm2").layer_norm(config.width, kEpsilon)),
+        feed_forward_{(weights / "feed_forward.w_1").linear(config.hidden, config.width),
+                      (weights / "feed_forward.w_2").linear(config.width, config.hidden),
+                      nn::Activation::relu} {}
+
+  at::Tensor operator()(const nn::Context& context, const at::Tensor& input,
+                        const at::Tensor& mask) const {
+    const at::Tensor qkv = qkv_(context, input, {.norm = &attention_norm_});
+    const at::Tensor kept = memory_.over_time(context, qkv.chunk(3, 2)[2], mask);
+    if (kept.sizes() == input.sizes()) kept.add_(input);
+    const at::Tensor x = attention_output_(context, nn::self_attention(context, qkv, heads_, mask),
+                                           {.residual = &kept});
+    return feed_forward_(context, x, &feed_forward_norm_);
+  }
+
+ private:
+  std::int64_t heads_;
+  nn::LayerNorm attention_norm_;
+  nn::Linear qkv_;
+  nn::Depthwise memory_;
+  nn::Linear attention_output_;
+  nn::LayerNorm feed_forward_norm_;
+  nn::FeedForward feed_forward_;
+};
+
+class Encoder final : public runner::Encoder {
+ public:
+  Encoder(const Config& config, const nn::Weights& weights)
+      : features_(config, weights),
+        lower_norm_((weights / "encoder.after_norm").layer_norm(config.width, kEpsilon)),
+        upper_norm_((weights / "encoder.tp_norm").layer_norm(config.width, kEpsilon)),
+        head_((weights / "ctc.ctc_lo").linear(std::ssize(config.pieces), config.width)) {
+    lower_.emplace_back(config, weights / "encoder.encoders0.0", config.input_width());
+    for (std::int64_t i = 0; i + 1 < config.lower_layers; ++i)
+      lower_.emplace_back(config, weights / "encoder.encoders" / i, config.width);
+    for (std::int64_t i = 0; i < config.upper_layers; ++i)
+      upper_.emplace_back(config, weights / "encoder.tp_encoders" / i, config.width);
+  }
+
+  [[nodiscard]] runner::Encoded encode(const nn::Context& context,
+                                       runner::Windows windows) const override {
+    std::vector<at::Tensor> rows;
+    for (const auto* window : windows) rows.push_back(features_(context, *window));
+    auto [x, lengths] = runner::pad_together(context, std::exchange(rows, {}));
+    const at::Tensor mask = nn::padding_mask(context, lengths);
+    for (const auto& layer : lower_) x = layer(context, x, mask);
+    x = lower_norm_(context, x);
+    for (const auto& layer : upper_) x = layer(context, x, mask);
+    return {head_(context, x, {.norm = &upper_norm_}), std::move(lengths)};
+  }
+
+ private:
+  Features features_;
+  std::vector<SanmLayer> lower_;
+  nn::LayerNorm lower_norm_;
+  std::vector<SanmLayer> upper_;
+  nn::LayerNorm upper_norm_;
+  nn::Linear head_;
+};
+
+}  // namespace
+
+std::unique_ptr<runner::Encoder> make_encoder(const Config& config, const nn::Weights& weights) {
+  return std::make_unique<Encoder>(config, weights);
+}
+
+}  // namespace pinna::sensevoice

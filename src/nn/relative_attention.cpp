@@ -1,0 +1,41 @@
+#include "nn/relative_attention.hpp"
+
+#include <cmath>
+
+#include "kernels/relative_attention.hpp"
+#include "nn/attention.hpp"
+
+namespace pinna::nn {
+
+at::Tensor RelativeAttention::operator()(const Context& context, const at::Tensor& qkv,
+                                         const at::Tensor& mask) const {
+  const std::int64_t length = qkv.size(1);
+  const std::int64_t width = qkv.size(2) / 3;
+  const std::int64_t size = width / heads;
+  const std::int64_t count = (2 * length) - 1;
+  const at::Tensor used = distances.narrow(0, (distances.size(0) - count) / 2, count);
+  if (context.cpu() != nullptr) {
+    TORCH_CHECK(qkv.size(0) == 1 && qkv.is_contiguous(), "the kernels take one sequence at a time");
+    at::Tensor output = context.empty({1, length, width});
+    kernels::relative_attention(*context.cpu(), qkv.const_data_ptr<float>(), length,
+                                {static_cast<std::size_t>(heads), static_cast<std::size_t>(size)},
+                                {used.const_data_ptr<float>(), content_bias.const_data_ptr<float>(),
+                                 position_bias.const_data_ptr<float>()},
+                                output.mutable_data_ptr<float>());
+    return output;
+  }
+  const at::Tensor parts = split_heads(qkv, 3, heads);
+  const at::Tensor by_distance = parts[0]
+                                     .add(position_bias.view({heads, 1, size}))
+                                     .div_(std::sqrt(size))
+                                     .matmul(used.view({count, heads, size}).permute({1, 2, 0}))
+                                     .contiguous();
+  // Each query's distances to the keys start one column before those of the query above it.
+  const at::Tensor by_key =
+      by_distance.as_strided({qkv.size(0), heads, length, length},
+                             {heads * length * count, length * count, count - 1, 1}, length - 1);
+  return attend(parts[0].add(content_bias.view({heads, 1, size})), parts[1], parts[2],
+                mask.defined() ? by_key.add(mask) : by_key.contiguous());
+}
+
+}  // namespace pinna::nn

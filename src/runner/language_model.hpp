@@ -1,0 +1,31 @@
+// What a neural language model supplies.
+
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "nn/context.hpp"
+#include "runner/footprint.hpp"
+
+namespace pinna::runner {
+
+class TextScorer {
+ public:
+  virtual ~TextScorer() = default;
+  /// The log-probability of each text of each list, in order and in nats. The texts of a list are
+  /// much alike. In a context with kernels there is one list at a time.
+  [[nodiscard]] virtual std::vector<double> score(
+      const nn::Context& context, std::span<const std::vector<std::string>> lists) const = 0;
+};
+
+class LanguageModel {
+ public:
+  virtual ~LanguageModel() = default;
+  [[nodiscard]] virtual Footprint footprint() const = 0;
+  [[nodiscard]] virtual std::unique_ptr<TextScorer> load(const nn::Context& context) const = 0;
+};
+
+}  // namespace pinna::runner

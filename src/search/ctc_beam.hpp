@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "search/alphabet.hpp"
+#include "search/bias.hpp"
+#include "search/ngram_model.hpp"
+#include "search/query.hpp"
+#include "search/readings.hpp"
+
+namespace pinna::search {
+
+/// The `width` likeliest tokens of each frame, the best first, with log-probabilities for logits.
+struct Emissions {
+  std::size_t width = 1;
+  std::vector<Candidate> candidates;
+
+  [[nodiscard]] std::size_t frames() const { return candidates.size() / width; }
+  [[nodiscard]] std::span<const Candidate> operator[](std::size_t frame) const {
+    return std::span(candidates).subspan(frame * width, width);
+  }
+};
+
+struct CtcBeamOptions {
+  std::size_t beam_size = 1;
+  double threshold = 0;  ///< How far behind the best a prefix may fall, in nats.
+  std::size_t readings = 1;
+  bool split = true;  ///< See `group_tokens`.
+  const Bias* bias = nullptr;
+  const WordList* lexicon = nullptr;
+  const NgramModel* ngrams = nullptr;
+  LmWeights weights = {};
+};
+
+/// Prefix beam search. `folded` holds `fold_words` of each spelling. The readings have their
+/// segments and their two log-probabilities, and the best is first. A stop gives none.
+std::vector<Reading> ctc_beam_search(const Alphabet& alphabet, std::span<const std::string> folded,
+                                     const Emissions& emissions, const CtcBeamOptions& options,
+                                     const std::stop_token& stop = {});
+
+}  // namespace pinna::search

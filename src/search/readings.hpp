@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "search/tokens.hpp"
+
+namespace pinna::search {
+
+/// What a language model counts for beside the acoustic one.
+struct LmWeights {
+  double weight = 0;
+  double word_bonus = 0;
+
+  [[nodiscard]] double of(double logprob, std::size_t words) const {
+    return (weight * logprob) + (word_bonus * static_cast<double>(words));
+  }
+};
+
+/// Gives each reading its text and its count of words, and drops one with the text of an earlier.
+void spell_readings(Hypothesis& heard, const std::function<std::string(std::int32_t)>& spelling);
+
+/// Scores the readings, puts the best first, and makes it the hypothesis.
+void rank_readings(Hypothesis& heard, LmWeights weights);
+
+}  // namespace pinna::search

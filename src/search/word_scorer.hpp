@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "search/ngram_model.hpp"
+
+namespace pinna::search {
+
+/// The words of a lexicon's lines, as `WordScorer` takes them.
+std::shared_ptr<const WordList> make_lexicon(std::span<const std::string> lines);
+
+/// Follows many texts at once through an n-gram model and a lexicon. Either may be null.
+class WordScorer {
+ public:
+  struct State {
+    WordList::Range in_model;  ///< What the word being spelled may become.
+    WordList::Range in_lexicon;
+    std::int32_t history = -1;
+    std::uint32_t letters = 0;
+    std::uint32_t words = 0;
+    float logprob = 0;  ///< In nats.
+  };
+
+  WordScorer(const NgramModel* model, const WordList* lexicon) : model_(model), lexicon_(lexicon) {}
+
+  [[nodiscard]] State start();
+  /// Takes text from `fold_words`. Both are false if the lexicon rules it out.
+  bool follow(State& state, std::string_view folded);
+  bool finish(State& state);
+
+ private:
+  struct Said {
+    NgramModel::Word word;
+    std::int32_t before;
+  };
+
+  bool end_word(State& state);
+  void score_word(State& state);
+  void begin_word(State& state) const;
+  void remember(State& state, NgramModel::Word word);
+  std::span<const NgramModel::Word> history_of(const State& state);
+
+  const NgramModel* model_;
+  const WordList* lexicon_;
+  std::vector<Said> said_;
+  std::vector<NgramModel::Word> history_;
+};
+
+/// Of a whole sentence, in nats.
+double text_logprob(const NgramModel& model, std::string_view text);
+
+}  // namespace pinna::search

@@ -1,0 +1,97 @@
+#include "devices/fixture.hpp"
+#include "support/errors.hpp"
+
+namespace pinna::test {
+namespace {
+
+class SimulatedLm : public Simulated {
+ protected:
+  void SetUp() override {
+    Simulated::SetUp();
+    if (!exists(random_checkpoint("gpt2")))
+      GTEST_SKIP() << "this build has no PINNA_REFERENCE_PYTHON";
+  }
+
+  static ModelOptions on(const std::string& device, const char* model = "wav2vec2_base") {
+    return {.model = random_checkpoint(model),
+            .device = device,
+            .precision = Precision::f32,
+            .lm = random_checkpoint("gpt2")};
+  }
+
+  static std::vector<std::string> hear(const ModelOptions& options) {
+    std::vector<Samples> clips(3, sample_audio());
+    for (std::size_t i = 0; i < clips.size(); ++i) clips[i].values.resize(6000 + (2000 * i));
+    Transcriber transcriber(options);
+    return hear_together(transcriber, clips);
+  }
+};
+
+TEST_F(SimulatedLm, TheEncoderAndTheLanguageModelTouchOnlyTheirOwnDevices) {
+  for (const char* model : {"wav2vec2_base", "whisper_english", "parakeet_ctc", "sensevoice"}) {
+    ModelOptions options = on("auto", model);
+    options.encoder_device = "sim:1";
+    options.lm_device = "sim:3";
+    sim::reset();
+    EXPECT_EQ(hear(options), hear(on("cpu", model))) << model;
+    EXPECT_THAT(touched(), testing::ElementsAre(1, 3));
+  }
+}
+
+TEST_F(SimulatedLm, ATransducerRunsOnItsOwnDevice) {
+  ModelOptions options = on("cpu", "parakeet_tdt");
+  options.lm.clear();
+  const auto right = hear(options);
+  options.device = "sim:2";
+  EXPECT_EQ(hear(options), right);
+  EXPECT_THAT(touched(), testing::ElementsAre(2));
+}
+
+TEST_F(SimulatedLm, ItsBatchShrinksWithoutEncodingAgain) {
+  ModelOptions options = on("sim:1");
+  options.lm_device = "sim:3";
+  const auto right = hear(options);
+  const std::size_t peak = sim::report(3).peak_bytes;
+  const std::size_t weights =
+      (sim::reset(), Transcriber(options).statistics().memory.at(1).allocated_bytes);
+  sim::reset();
+  sim::set_capacity(3, weights + ((peak - weights) / 3));
+  Transcriber transcriber(options);
+  Samples clip = sample_audio();
+  clip.values.resize(10000);
+  EXPECT_EQ(hear_together(transcriber, {clip}).front(), right.back());
+  EXPECT_GT(sim::report(3).out_of_memory, 0);
+  EXPECT_EQ(transcriber.statistics().replicas.at(0).failed_batches, 0);
+}
+
+TEST_F(SimulatedLm, AStagedRunFinishesOnADeviceTooSmallForBoth) {
+  ModelOptions options = on("sim:2");
+  options.batch_size = 1;
+  const auto right = hear(options);
+  const std::size_t weights = Transcriber(options).statistics().memory.at(0).allocated_bytes;
+  options.staged = true;
+  sim::reset();
+  hear(options);
+  const std::size_t staged_peak = sim::report(2).peak_bytes;
+
+  for (std::size_t capacity = weights; capacity < staged_peak + weights; capacity += weights / 8) {
+    const auto finishes = [&](bool staged) {
+      sim::reset();
+      sim::set_capacity(2, capacity);
+      options.staged = staged;
+      try {
+        return hear(options) == right;
+      } catch (const Error& error) {
+        EXPECT_EQ(error.code(), ErrorCode::out_of_memory);
+        return false;
+      }
+    };
+    if (!finishes(true)) continue;
+    EXPECT_FALSE(finishes(false));
+    return;
+  }
+  FAIL() << "no staged run finished";
+}
+
+}  // namespace
+}  // namespace pinna::test

@@ -1,0 +1,100 @@
+#include <gmock/gmock.h>
+
+#include <numbers>
+
+#include "api/families.hpp"
+#include "pinna/pinna.hpp"
+#include "search/arpa.hpp"
+#include "search/word_scorer.hpp"
+#include "support/arpa.hpp"
+#include "support/errors.hpp"
+#include "support/files.hpp"
+#include "support/speech.hpp"
+
+namespace pinna::test {
+namespace {
+
+class LanguageModels : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!exists(gpt2_)) GTEST_SKIP() << "this build has no PINNA_REFERENCE_PYTHON";
+  }
+
+  fs::path gpt2_ = random_checkpoint("gpt2");
+};
+
+TEST_F(LanguageModels, NgramScoresAreKenlms) {
+  const auto model = search::read_arpa(random_checkpoint("ngrams/model.arpa"));
+  const auto expected = nlohmann::json::parse(read_file(random_checkpoint("ngrams/expected.json")));
+  ASSERT_GT(expected.size(), 200);
+  for (const auto& [text, score] : expected.items()) {
+    const auto unknown_words = static_cast<double>(std::ranges::count(text, 'z'));
+    EXPECT_NEAR(text_logprob(model, text) / std::numbers::ln10,
+                score.get<double>() - (3 * unknown_words), 1e-3)
+        << text;
+  }
+}
+
+TEST_F(LanguageModels, Gpt2ScoresAreTransformersInABatchAndCloseInEightBits) {
+  const auto expected = nlohmann::json::parse(read_file(gpt2_ / "expected.json"));
+  const auto lists = expected["lists"].get<std::vector<std::vector<std::string>>>();
+  const auto logprobs = expected["logprobs"].get<std::vector<double>>();
+  const auto model = api::open_language_model(gpt2_, {});
+  const DeviceScope scope{Device()};
+  const auto score = [&](const nn::Context& context) {
+    return model->load(context)->score(context, lists);
+  };
+  EXPECT_THAT(score({scope, at::kFloat, nullptr}),
+              testing::Pointwise(testing::DoubleNear(2e-3), logprobs));
+  kernels::Cpu cpu(kernels::chosen_isa(), 2);
+  const auto rounded = score({scope, at::kFloat, &cpu});
+  for (std::size_t i = 0; i < logprobs.size(); ++i)
+    EXPECT_NEAR(rounded.at(i), logprobs[i], 0.15 + (0.002 * -logprobs[i])) << i;
+}
+
+TEST_F(LanguageModels, RescoreBothFamiliesAndTheBestReadingIsTheText) {
+  const Scratch scratch;
+  for (const char* speech : {kWhisper, kWav2Vec2}) {
+    for (const fs::path& lm : {gpt2_, scratch.write("m.arpa", kArpa)}) {
+      Transcriber transcriber({.model = speech, .lm = lm});
+      Samples clip = sample_audio();
+      clip.values.resize(48000);
+      const auto hear = [&](double weight) {
+        return transcriber.transcribe(clip, {.language = "en",
+                                             .word_timestamps = true,
+                                             .lm_weight = weight,
+                                             .word_bonus = 0.5,
+                                             .nbest = 5});
+      };
+      const Transcript steered = hear(5);
+      const auto& readings = steered.nbest.at(0).alternatives;
+      EXPECT_EQ(steered.text, readings.at(0).text);
+      EXPECT_LT(readings[0].lm, 0);
+      EXPECT_NEAR(readings[0].score,
+                  readings[0].acoustic + (5 * readings[0].lm) + (0.5 * readings[0].words), 1e-6);
+      EXPECT_TRUE(std::ranges::is_sorted(readings, std::greater(), &Alternative::score));
+      EXPECT_GT(steered.segments.back().words.back().end, 1.5);
+      if (lm == gpt2_) {
+        EXPECT_NE(steered.text, hear(0).text) << speech;
+      }
+    }
+  }
+}
+
+TEST_F(LanguageModels, AreRefusedWhereTheyCannotWork) {
+  const auto hear = [](const ModelOptions& model, const TranscribeOptions& options = {}) {
+    return [=] { return Transcriber(model).transcribe(kSample, options); };
+  };
+  const std::string ctc = random_checkpoint("wav2vec2_base");
+  EXPECT_THAT(hear({.model = ctc, .lm = "none.arpa"}), fails_with(ErrorCode::io, "none.arpa"));
+  EXPECT_THAT(hear({.model = ctc, .lm = ctc}), fails_with(ErrorCode::bad_model, "gpt2"));
+  EXPECT_THAT(hear({.model = ctc, .lm_device = "cpu"}),
+              fails_with(ErrorCode::invalid_argument, "lm_device"));
+  EXPECT_THAT(hear({.model = ctc, .lm = gpt2_}, {.beam_size = 1}),
+              fails_with(ErrorCode::invalid_argument, "nothing to choose"));
+  EXPECT_THAT(hear({.model = random_checkpoint("parakeet_tdt"), .lm = gpt2_}),
+              fails_with(ErrorCode::invalid_argument, "greedily"));
+}
+
+}  // namespace
+}  // namespace pinna::test

@@ -1,7 +1,5 @@
 #include "base/line_reader.hpp"
 
-#include <zlib.h>
-
 #include <cerrno>
 #include <limits>
 #include <utility>

@@ -99,22 +99,6 @@ Matrix scaled(Matrix matrix, float factor) {
           }};
 }
 
-Matrix for_softmax(const Context& context, Matrix weights) {
-  if (context.cpu() == nullptr) return weights;
-  constexpr std::size_t kSamples = 128;
-  std::vector<float> mean(weights.inputs);
-  for (std::size_t i = 0; i < kSamples; ++i) {
-    const auto row = read_all(slice_rows(weights, i * weights.outputs / kSamples, 1));
-    for (std::size_t k = 0; k < mean.size(); ++k) mean[k] += row[k] / kSamples;
-  }
-  return {weights.outputs, weights.inputs,
-          [read = std::move(weights.read), mean](std::size_t row, std::size_t count, float* out) {
-            read(row, count, out);
-            for (; count > 0; --count, out += mean.size())
-              std::transform(out, out + mean.size(), mean.begin(), out, std::minus());
-          }};
-}
-
 Matrix taps_first(Matrix weights, std::size_t taps) {
   const std::size_t width = weights.inputs;
   return {weights.outputs, width,

@@ -23,9 +23,6 @@ Matrix slice_rows(Matrix whole, std::size_t first, std::size_t rows);
 /// Holds the whole matrix while it lives.
 Matrix transposed(const Matrix& matrix);
 Matrix scaled(Matrix matrix, float factor);
-/// The weights of logits, of which a softmax sees only the differences. With kernels a rough mean
-/// of the rows is taken out: it is most of each row, and so of its rounding error.
-Matrix for_softmax(const Context& context, Matrix weights);
 /// Reorders a convolution's rows from [channel][tap] to [tap][channel], the order of its input.
 Matrix taps_first(Matrix weights, std::size_t taps);
 

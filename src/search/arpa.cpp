@@ -132,7 +132,7 @@ class ArpaReader {
       lines_.reject(shown(), " is no ", order, "-gram");
     }
     // Some tools round a probability of 1 up a little, or write one of 0 as -inf.
-    if (!(probability < 1e-3 && backoff < 100))
+    if (std::isunordered(probability, backoff) || probability > 1e-3 || backoff > 100)
       lines_.reject(shown(), " has a weight that is out of range");
     return {static_cast<float>(std::max(probability, -100.0)),
             static_cast<float>(std::max(backoff, -100.0))};

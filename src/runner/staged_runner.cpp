@@ -113,7 +113,11 @@ class StagedRunner final : public engine::Runner {
     return budget_.windows_that_fit(demands(), admission_size() == 1, wanted);
   }
 
-  [[nodiscard]] std::string memory_needs() const override { return budget_.describe(demands()); }
+  [[nodiscard]] std::string memory_needs() const override {
+    const bool shared = workload_.stage == engine::Stage::both && language_model_ != nullptr &&
+                        device_of(Part::language_model) == device_of(Part::encoder);
+    return budget_.describe(demands()) + (shared ? "; a staged run needs less" : "");
+  }
 
   // One window keeps the kernels busy, and needs no padding.
   [[nodiscard]] std::size_t admission_size() const override {

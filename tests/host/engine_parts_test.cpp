@@ -1,8 +1,11 @@
 #include <gmock/gmock.h>
 
+#include <bit>
+
 #include "engine/batch_limit.hpp"
 #include "engine/work_queue.hpp"
 #include "support/fake_model.hpp"
+#include "support/files.hpp"
 
 namespace pinna::test {
 namespace {
@@ -24,6 +27,21 @@ TEST(BatchLimit, HalvesRemembersAndProbesEverMoreRarely) {
   EXPECT_EQ(items_until_growth(), 16);
   for (int i = 0; i < 1000; ++i) limit.succeeded(1);
   EXPECT_EQ(limit.current(), 16);
+}
+
+TEST(EncodedFile, OfVersionOneOpensWhole) {
+  const std::string header = read_file(PINNA_SOURCE_DIR "/tests/fuzz/seeds/encoded/header.json");
+  const auto length = std::bit_cast<std::array<char, 8>>(header.size());
+  const Scratch scratch;
+  const engine::EncodedFile file(
+      scratch.write("a", std::string(length.begin(), length.end()) + header + std::string(32, 0)));
+  EXPECT_EQ(file.samples, 9);
+  const engine::Excerpt excerpt = read_excerpt(file.excerpts.at(0));
+  EXPECT_THAT(excerpt.spans, testing::ElementsAre(testing::FieldsAre(1, 2)));
+  EXPECT_EQ(excerpt.window.speech.at(0).end, 1);
+  EXPECT_THAT(excerpt.window.samples, testing::ElementsAre(0, 0));
+  EXPECT_THAT(excerpt.window.encoding, testing::Optional(testing::FieldsAre(
+                                           hub::StoredType::f32, 2, 3, testing::SizeIs(24))));
 }
 
 TEST(WorkQueue, BatchesTheOldestWithThoseNearestInLength) {

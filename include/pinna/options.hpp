@@ -106,7 +106,8 @@ struct TranscribeOptions {
   std::optional<double> lm_weight = {};
   std::optional<double> word_bonus = {};
   int nbest = 0;  ///< The most readings of each window to put in `Transcript::nbest`.
-  /// For CTC: how far, in nats, a prefix may fall behind the best. By default 12.
+  /// For CTC: how far, in nats, a prefix may fall behind the best. By default 12, or 20 for a
+  /// GPT-2.
   std::optional<double> beam_threshold = {};
   std::vector<std::string> lexicon = {};  ///< For CTC: the only words to write, in any letter case.
   bool itn = true;  ///< Off, SenseVoice writes no punctuation, and spells numbers out.

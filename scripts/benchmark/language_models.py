@@ -16,12 +16,11 @@ def decoder(model: str, threads: int, *options: str) -> list[str]:
     return [PINNA, "decode", *pinna(model, threads, *options)[1:]]
 
 
-def show(name: str, clips: list[Clip], runs: list[Run]) -> None:
+def show(name: str, clips: list[Clip], runs: list[Run], start: float | None = None) -> None:
     seconds = statistics.median(each.seconds for each in runs)
-    figures = (
-        f"{seconds:.1f} | {runs[0].peak_megabytes:.0f} | {error_percent(clips, runs[0].texts):.2f}"
-    )
-    print(f"| {name} | {len(clips)} | {figures} |", flush=True)
+    times = f"{seconds:.2f} | " + ("" if start is None else f"{seconds - start:.2f}")
+    wer = error_percent(clips, runs[0].texts)
+    print(f"| {name} | {len(clips)} | {times} | {wer:.2f} |", flush=True)
 
 
 def race_ngrams(model: str, encoded: list[Clip], arpa: Path, threads: int) -> None:
@@ -33,8 +32,9 @@ def race_ngrams(model: str, encoded: list[Clip], arpa: Path, threads: int) -> No
         theirs = [sys.executable, "-m", "benchmark.run_pyctcdecode", folder, str(arpa)]
         theirs += [weight, bonus, str(threads)]
         pairs = [(run(ours, encoded), run(theirs, encoded)) for _ in range(3)]
-        for name, runs in zip(["Pinna", "pyctcdecode"], zip(*pairs)):
-            show(f"{name}, n-grams, weight {weight}, bonus {bonus}", encoded, list(runs))
+        for name, command, runs in zip(["Pinna", "pyctcdecode"], [ours, theirs], zip(*pairs)):
+            start = statistics.median(run(command, encoded[:1]).seconds for _ in range(3))
+            show(f"{name}, n-grams, weight {weight}, bonus {bonus}", encoded, list(runs), start)
 
 
 def held_out(clips: list[Clip]) -> list[Clip]:
@@ -83,7 +83,9 @@ def report(model: str, clips: list[Clip], arpa: Path, threads: int) -> None:
         paths = [str(clip.path) for clip in clips]
         subprocess.run([PINNA, "encode", "-q", "-m", model, "-o", folder, *paths], check=True)
         encoded = [Clip(scratch / f"{clip.path.stem}.safetensors", clip.text) for clip in clips]
-        print("| search | clips | seconds | peak MB | WER % |\n| --- | --- | --- | --- | --- |")
+        print(
+            "| search | clips | seconds | less one clip's | WER % |\n| --- | --- | --- | --- | --- |"
+        )
         show("greedy", encoded, [run(decoder(model, threads), encoded)])
         race_ngrams(model, encoded, plain, threads)
         half = held_out(encoded)

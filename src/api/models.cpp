@@ -9,7 +9,9 @@ namespace {
 // docs/performance.md says how these were chosen.
 constexpr search::LmWeights kCtcWeights{.weight = 0.4, .word_bonus = 2};
 constexpr search::LmWeights kWhisperWeights{.weight = 0.1, .word_bonus = 0.5};
-constexpr std::size_t kRescoredReadings = 16;
+constexpr std::size_t kRescoredReadings = 32;
+// The search cannot see what a model that rescores will like, so it keeps more.
+constexpr double kRescoredThreshold = 20;
 
 }  // namespace
 
@@ -70,6 +72,7 @@ engine::WindowOptions Models::window_options(const TranscribeOptions& options) c
     fail(ErrorCode::invalid_argument,
          "with a beam size of 1 the language model has nothing to choose from");
   }
+  if (window.lm.rescores && !options.beam_threshold) window.beam_threshold = kRescoredThreshold;
   const auto listed = static_cast<std::size_t>(options.nbest);
   if (listed > window.beam_size) {
     fail(ErrorCode::invalid_argument, "nbest is ", listed,

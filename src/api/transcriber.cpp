@@ -29,13 +29,21 @@ struct Transcriber::State {
     return plan;
   }
 
+  void preload(engine::Runner& runner) const {
+    try {
+      for (const Part part : options.preload) runner.load(part);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::out_of_memory || !runner.place_of(Part::encoder)) throw;
+      fail(error.code(), error.what(), "; a staged run holds fewer parts at once");
+    }
+  }
+
   [[nodiscard]] std::vector<engine::RunnerFactory> factories() const {
     std::vector<engine::RunnerFactory> all(replicas.size());
     for (std::size_t i = 0; i < all.size(); ++i) {
       all[i] = [this, i] {
         auto runner = runner::make_runner(models.family(), replicas[i], models.neural());
-        for (const Part part : options.staged ? std::vector<Part>() : options.preload)
-          runner->load(part);
+        if (!options.staged) preload(*runner);
         return runner;
       };
     }

@@ -14,7 +14,7 @@ class SimulatedGraphs : public Simulated {
     if (!exists(model_)) GTEST_SKIP() << "this build has no PINNA_REFERENCE_PYTHON";
   }
 
-  // Windows differ in length and beam, so rows join and leave apart, and the cache grows.
+  // The first window takes several passes, and meanwhile wider beams join, so the cache grows.
   std::vector<std::string> hear(bool graphs, int widest_beam) {
     Transcriber transcriber(
         {.model = model_, .device = "sim:2", .batch_size = 3, .graphs = graphs});
@@ -25,11 +25,12 @@ class SimulatedGraphs : public Simulated {
       jobs.push_back(transcriber.submit(clip, {.timestamps = i % 2 == 0,
                                                .word_timestamps = true,
                                                .vad = false,
-                                               .safeguards = false,
-                                               .beam_size = 1 + (i % widest_beam)}));
+                                               .safeguards = i == 0,
+                                               .beam_size = i == 1 || i == 2 ? 1 : widest_beam}));
     }
     std::vector<std::string> texts(jobs.size());
     for (std::size_t i = 0; i < jobs.size(); ++i) texts[i] = render(Format::srt, "", jobs[i].get());
+    EXPECT_EQ(transcriber.statistics().replicas.at(0).failed_batches, 0);
     return texts;
   }
 

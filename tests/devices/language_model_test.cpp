@@ -71,7 +71,11 @@ TEST_F(SimulatedLm, AStagedRunFinishesOnADeviceTooSmallForBoth) {
   const std::size_t weights = Transcriber(options).statistics().memory.at(0).allocated_bytes;
   options.staged = true;
   sim::reset();
-  hear(options);
+  {
+    Transcriber transcriber(options);
+    hear_together(transcriber, {sample_audio()});
+    EXPECT_FALSE(transcriber.statistics().replicas.at(0).encoder);
+  }
   const std::size_t staged_peak = sim::report(2).peak_bytes;
 
   for (std::size_t capacity = weights; capacity < staged_peak + weights; capacity += weights / 8) {

@@ -44,8 +44,9 @@ void settle_output(const CLI::App& app, Arguments& arguments) {
       refuse(limit + " is for srt and vtt only");
     }
   }
-  if (arguments.transcription.nbest > 0 && !wants(json) && !wants(jsonl))
+  if (arguments.transcription.nbest > 0 && !wants(json) && !wants(jsonl)) {
     refuse("--nbest is for json and jsonl only");
+  }
   std::ignore = render(srt, "", pinna::Transcript(), arguments.subtitles);  // Checks the limits.
   arguments.transcription.word_timestamps |=
       std::ranges::any_of(arguments.formats, pinna::uses_words);
@@ -100,8 +101,9 @@ void describe_encode(CLI::App& app, Arguments& arguments, std::vector<std::strin
       " --language --no-vad --vad-threshold --channel --split-channels --no-itn --output-dir "
       "--timings --quiet --verbose ";
   for (CLI::Option* option : app.get_options()) {
-    if (kKept.find(' ' + option->get_name() + ' ') == std::string_view::npos)
+    if (kKept.find(' ' + option->get_name() + ' ') == std::string_view::npos) {
       app.remove_option(option);
+    }
   }
   app.get_option("--output-dir")->required()->description("Write a file for each input here");
 }

@@ -26,8 +26,9 @@ bool encode(const Arguments& arguments, Console& console) {
     return transcriber.submit_encode(audio, file, options);
   };
   const bool succeeded = run_jobs(arguments, console, transcriber, {submit});
-  if (skipped > 0 && !arguments.quiet)
+  if (skipped > 0 && !arguments.quiet) {
     console.say("skipped " + std::to_string(skipped) + " that were done");
+  }
   return succeeded;
 }
 

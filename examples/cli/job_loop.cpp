@@ -39,8 +39,9 @@ bool report(Console& console, const std::string& name, std::size_t input, const 
     if (pending.fault) throw pinna::Error(*pending.fault);
     if (!pending.job) return true;
     const pinna::Transcript transcript = pending.job->get();
-    for (const auto& warning : transcript.warnings)
+    for (const auto& warning : transcript.warnings) {
       console.say("warning: " + name + ": " += warning);
+    }
     steps.finish(input, transcript);
     return true;
   } catch (const pinna::Error& error) {
@@ -75,8 +76,9 @@ bool run_jobs(const Arguments& arguments, Console& console, const pinna::Transcr
   std::deque<Pending> queue;
   bool succeeded = true;
   for (std::size_t input = 0; input < count; ++input, queue.pop_front()) {
-    while (queue.size() < std::min(ahead, count - input))
+    while (queue.size() < std::min(ahead, count - input)) {
       queue.push_back(submit(input + queue.size()));
+    }
     const auto& job = queue.front().job;
     while (job && !job->wait_for(kRedraw)) progress.draw(console);
     succeeded &= report(console, arguments.inputs[input].name, input, queue.front(), steps);

@@ -49,10 +49,12 @@ std::vector<pinna::KnownText> read_reference(const fs::path& manifest, const Sou
       throw pinna::Error(pinna::ErrorCode::invalid_argument,
                          manifest.string() + ", line " + std::to_string(number) + ": " + cause);
     };
-    if (!has("audio_filepath") || !has("text"))
+    if (!has("audio_filepath") || !has("text")) {
       refuse(R"(a JSON object in UTF-8 with "audio_filepath" and "text" is due)");
-    if (row.contains("offset") && row["offset"] > 0)
+    }
+    if (row.contains("offset") && row["offset"] > 0) {
       refuse("a row must be a whole recording, with no offset");
+    }
     if (const auto file =
             sources.find(manifest.parent_path() / row["audio_filepath"].get<std::string>())) {
       known.push_back({*file, row["text"]});
@@ -60,12 +62,14 @@ std::vector<pinna::KnownText> read_reference(const fs::path& manifest, const Sou
       ++missing;
     }
   }
-  if (known.empty())
+  if (known.empty()) {
     throw pinna::Error(pinna::ErrorCode::invalid_argument,
                        manifest.string() + " names none of the encoded recordings");
-  if (missing > 0)
+  }
+  if (missing > 0) {
     console.say("warning: left out " + std::to_string(missing) +
                 " rows of the reference that are not encoded");
+  }
   return known;
 }
 

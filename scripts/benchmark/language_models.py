@@ -83,9 +83,7 @@ def report(model: str, clips: list[Clip], arpa: Path, threads: int) -> None:
         paths = [str(clip.path) for clip in clips]
         subprocess.run([PINNA, "encode", "-q", "-m", model, "-o", folder, *paths], check=True)
         encoded = [Clip(scratch / f"{clip.path.stem}.safetensors", clip.text) for clip in clips]
-        print(
-            "| search | clips | seconds | less one clip's | WER % |\n| --- | --- | --- | --- | --- |"
-        )
+        print("| search | clips | s | less start-up | WER % |\n| --- | --- | --- | --- | --- |")
         show("greedy", encoded, [run(decoder(model, threads), encoded)])
         race_ngrams(model, encoded, plain, threads)
         half = held_out(encoded)

@@ -71,8 +71,9 @@ hub::Metadata EncodedLabels::identity() const {
                                 .root()
                                 .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
     const std::int64_t width = family_.output_shape(audio::kSampleRate)[1];
-    for (std::int32_t token = 0; family_.is_ctc() && token < width; ++token)
+    for (std::int32_t token = 0; family_.is_ctc() && token < width; ++token) {
       described += family_.spelling(token) + '\n';
+    }
     return hub::Metadata{
         {"model_config", hub::fingerprint(described)},
         {"model_encoder", has_weights ? family_.checkpoint().fingerprint(true) : ""},
@@ -153,8 +154,9 @@ std::shared_ptr<const engine::EncodedFile> EncodedLabels::open(const fs::path& p
     fail(ErrorCode::invalid_argument, path.string(), " was encoded with ", key, " = ", labels[key],
          ", which decoding cannot change");
   }
-  if (options.language == "auto" && !options.language_per_window)
+  if (options.language == "auto" && !options.language_per_window) {
     options.language = labels["language"];
+  }
   options.split_channels = labels["split_channels"] == "true";
   return file;
 }

@@ -91,8 +91,9 @@ std::unique_ptr<runner::LanguageModel> api::open_language_model(
 fs::path pull(const std::string& model, const DownloadCallback& on_download) {
   return resolve(model, {on_download, [](const fs::path& folder) {
                            if (std::ranges::count(kLanguageModels, type_of(folder),
-                                                  &Entry<runner::LanguageModel>::type) == 0)
+                                                  &Entry<runner::LanguageModel>::type) == 0) {
                              find_in(kFamilies, folder);
+                           }
                          }});
 }
 

@@ -24,13 +24,16 @@ bool is_ngram_file(const std::string& lm) {
 
 Models::Models(const ModelOptions& options)
     : options_(options), fetched_(std::ranges::count(options.preload, Part::encoder) > 0) {
-  if (is_ngram_file(options.lm))
+  if (is_ngram_file(options.lm)) {
     ngrams_ = std::make_shared<search::NgramModel>(search::read_arpa(options.lm));
+  }
   family_ = open_model(pull_speech_model(options.model, options.on_download, !fetched_));
-  if (fetched_ || !family_->is_ctc())
+  if (fetched_ || !family_->is_ctc()) {
     std::ignore = family_->checkpoint();  // A fault there shows at once.
-  if (!options.lm.empty() && !ngrams_)
-    neural_ = open_language_model(options.lm, options.on_download);
+    if (!options.lm.empty() && !ngrams_) {
+      neural_ = open_language_model(options.lm, options.on_download);
+    }
+  }
 }
 
 void Models::fetch_weights() const {

@@ -99,8 +99,9 @@ ModelOptions in_effect(ModelOptions options, const std::vector<runner::RunnerOpt
   std::set<Precision> precisions;
   for (const auto& replica : replicas) {
     names.push_back(replica.device_of(Part::encoder).name());
-    for (const Device& device : replica.devices)
+    for (const Device& device : replica.devices) {
       precisions.insert(runner::resolve_precision(replica.precision, device));
+    }
   }
   const auto& [encoder, decoder, lm] = replicas.front().devices;
   options.device = join(names, ",");

@@ -56,8 +56,9 @@ std::vector<SweepPoint> sweep(Transcriber& transcriber, std::span<const KnownTex
     options.nbest = static_cast<int>(window.readings);
     decode_all(transcriber, recordings, options,
                [&](std::string_view truth, const Transcript& heard) {
-                 for (SweepPoint& point : points)
+                 for (SweepPoint& point : points) {
                    count(point, truth, best_text(heard, {point.lm_weight, point.word_bonus}));
+                 }
                });
     return points;
   }

@@ -114,8 +114,9 @@ Transcript Transcriber::decode(const std::filesystem::path& file, TranscribeOpti
 std::vector<SweepPoint> Transcriber::sweep(std::span<const KnownText> recordings,
                                            const SweepGrid& grid,
                                            const TranscribeOptions& options) {
-  if (state_->options.lm.empty())
+  if (state_->options.lm.empty()) {
     fail(ErrorCode::invalid_argument, "a sweep needs a language model");
+  }
   api::check(options);
   return api::sweep(*this, recordings, grid, options, state_->models.window_options(options));
 }

@@ -23,8 +23,9 @@ bool LineReader::refill() {
   const int count = gzread(file_.get(), buffer_.data() + held, kBlock);
   int status = Z_OK;
   const std::string_view cause = gzerror(file_.get(), &status);
-  if (count <= 0 && status != Z_OK)
+  if (count <= 0 && status != Z_OK) {
     reject("it cannot be read", cause.substr(std::min(cause.rfind(':'), cause.size())));
+  }
   buffer_.resize(held + count);
   return count > 0;
 }

@@ -20,8 +20,9 @@ class TaskPool {
   auto run(Work work) {
     std::packaged_task<std::invoke_result_t<Work>()> task(std::move(work));
     auto result = task.get_future();
-    if (threads_.size() < most_threads_)
+    if (threads_.size() < most_threads_) {
       threads_.emplace_back(std::bind_front(&TaskPool::serve, this));
+    }
     const std::scoped_lock lock(mutex_);
     tasks_.emplace_back(std::move(task));
     arrived_.notify_one();

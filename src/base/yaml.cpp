@@ -9,8 +9,9 @@ namespace {
 
 // Aliases can make a small file stand for an endless one, so the values are counted.
 nlohmann::json converted(const YAML::Node& node, int levels, int& values) {
-  if (levels == 0 || --values == 0)
+  if (levels == 0 || --values == 0) {
     throw YAML::Exception(node.Mark(), "it is too deep or too large");
+  }
   nlohmann::json json;
   if (bool flag = false; node.IsScalar()) {
     if (YAML::convert<bool>::decode(node, flag)) return flag;
@@ -28,8 +29,9 @@ nlohmann::json converted(const YAML::Node& node, int levels, int& values) {
 
 JsonFile read_yaml(const std::filesystem::path& path) {
   if (!is_regular_file(path)) fail(ErrorCode::bad_model, path.string(), " is missing");
-  if (file_size(path) > (1U << 20U))
+  if (file_size(path) > (1U << 20U)) {
     fail(ErrorCode::bad_model, path.string(), " is over the limit of 1 MiB");
+  }
   try {
     int values = 1 << 16;
     return {path, converted(YAML::Load(read_file(path)), 32, values)};

@@ -26,8 +26,9 @@ Json window_json(const Excerpt& excerpt) {
             {"spans", Json::array()},
             {"speech", Json::array()}};
   for (const Span& span : excerpt.spans) json["spans"].push_back({span.begin, span.length});
-  for (const auto& run : excerpt.window.speech)
+  for (const auto& run : excerpt.window.speech) {
     json["speech"].push_back({run.start, run.end, run.probability});
+  }
   return json;
 }
 
@@ -47,8 +48,9 @@ StoredExcerpt parse_window(const Json& json, const hub::Tensors& tensors, std::i
                   span.length <= excerpt.end - span.begin);
     position = span.begin + span.length;
   }
-  for (const Json& run : json.at("speech"))
+  for (const Json& run : json.at("speech")) {
     excerpt.window.speech.push_back({{run.at(0), run.at(1)}, run.at(2)});
+  }
   if (json.contains("output")) {
     const auto& output = stored.output.emplace(tensors.at(json.at("output")));
     require_sound(output.type != hub::StoredType::other && output.shape.size() == 2 &&
@@ -132,8 +134,9 @@ void EncodedWriter::finish(std::int64_t samples, std::size_t tracks,
                            {"windows", dumped(windows)}});
   replace_file(path_, [&](const File& file) {
     file.write(hub::safetensors_header(content));
-    for (const auto& [name, tensor] : content.tensors)
+    for (const auto& [name, tensor] : content.tensors) {
       file.write(tensor.file->bytes_at(tensor.offset, tensor.bytes));
+    }
   });
   excerpts_.clear();
   spool_.reset();
@@ -148,8 +151,9 @@ EncodedFile::EncodedFile(const std::filesystem::path& path) {
     throw Error(ErrorCode::bad_audio, error.what());
   }
   labels = content.metadata;
-  if (labels["format"] != kFormat)
+  if (labels["format"] != kFormat) {
     fail(ErrorCode::bad_audio, path.string(), " is not from Pinna's encode stage");
+  }
   if (labels["version"] != kVersion) {
     fail(ErrorCode::bad_audio, path.string(), " has the format version ", labels["version"],
          ", and this Pinna reads ", kVersion);

@@ -26,8 +26,9 @@ bool WorkQueue::holds_enough() const {
   std::size_t bytes = 0;
   for (const auto& ticket : ready_) {
     const Window& window = ticket->excerpt.window;
-    if (window.encoding)
+    if (window.encoding) {
       bytes += window.encoding->bytes.size() + (window.samples.size() * sizeof(float));
+    }
   }
   return is_staged() && (bytes >= staged_bytes_ || ready_.size() >= kMostWindows);
 }
@@ -61,14 +62,16 @@ std::optional<Workload> WorkQueue::workload_for(std::size_t worker, Stage curren
         ready_, [&](const auto& ticket) { return ticket->may_start(stage, is_staged()); });
   };
   const bool gathers = is_staged() && current == Stage::encode;
-  if (workers_[worker].resting || (gathers && !has_work(current) && more_is_coming()))
+  if (workers_[worker].resting || (gathers && !has_work(current) && more_is_coming())) {
     return std::nullopt;
+  }
   for (const Stage stage : {gathers && holds_enough() ? Stage::decode : current, Stage::both,
                             Stage::encode, Stage::decode}) {
     if (!has_work(stage)) continue;
     Workload workload{stage};
-    for (const auto& ticket : ready_)
+    for (const auto& ticket : ready_) {
       workload.beam_size = std::max(workload.beam_size, ticket->recording->beam_size());
+    }
     return workload;
   }
   return std::nullopt;

@@ -42,13 +42,15 @@ class TorchFile {
     Tensors tensors;
     for (auto [name, value] : dictionary->entries) {
       if (value->text.starts_with("torch._utils._rebuild_parameter")) value = &item(*value, 0);
-      if (value->kind != Kind::call || !value->text.starts_with("torch._utils._rebuild_tensor"))
+      if (value->kind != Kind::call || !value->text.starts_with("torch._utils._rebuild_tensor")) {
         continue;
+      }
       // Training on several GPUs adds this prefix.
       tensors[name.starts_with("module.") ? name.substr(7) : name] = locate(name, *value);
     }
-    if (tensors.empty())
+    if (tensors.empty()) {
       reject(*file_, "it holds no dictionary of tensors, and pickled code is never run");
+    }
     return tensors;
   }
 
@@ -102,8 +104,9 @@ class TorchFile {
       const std::string prefix = file_->bytes_at(offset, std::min<std::uint64_t>(8, size - offset));
       const std::uint64_t count = ByteReader(*file_, prefix).number(8);
       offset += 8;
-      if (each == 0 || count > (size - offset) / each)
+      if (each == 0 || count > (size - offset) / each) {
         reject(*file_, "the file is cut short or damaged");
+      }
       storages_[key->text] = {offset, count * each};
       offset += count * each;
     }

@@ -93,8 +93,9 @@ HWY_INLINE void finish_tile(Tile<Floats, Rows> tile, const LinearCall& call, std
     PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
       const std::size_t at = ((row + r) * call.output_stride) + first;
       Floats value = tile[r][v];
-      if (call.residual != nullptr)
+      if (call.residual != nullptr) {
         value = hn::Add(value, load(call.residual + at, outputs - first));
+      }
       store(value, call.output + at, outputs - first);
     }
   });

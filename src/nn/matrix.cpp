@@ -84,8 +84,9 @@ Matrix transposed(const Matrix& matrix) {
           [held = std::make_shared<std::vector<float>>(read_all(matrix)), height = matrix.inputs,
            width = matrix.outputs](std::size_t first_row, std::size_t count, float* out) {
             for (std::size_t k = 0; k < width; ++k) {
-              for (std::size_t row = 0; row < count; ++row)
+              for (std::size_t row = 0; row < count; ++row) {
                 out[(row * width) + k] = (*held)[(k * height) + first_row + row];
+              }
             }
           }};
 }

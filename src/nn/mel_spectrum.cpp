@@ -47,8 +47,9 @@ Matrix fourier_basis(const MelSpectrum::Shape& shape) {
   for (const std::int64_t phase : {std::int64_t{0}, length / 4}) {
     for (std::int64_t bin = 0; bin <= length / 2; ++bin) {
       Frame row = window;
-      for (std::int64_t tap = 0; tap < kTaps; ++tap)
+      for (std::int64_t tap = 0; tap < kTaps; ++tap) {
         row[tap] *= cosines[((bin * tap) + phase) % length];
+      }
       if (shape.levels_frames) fold_in_levelling(row);
       basis.insert(basis.end(), row.begin(), row.end());
     }

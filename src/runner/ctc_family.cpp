@@ -8,8 +8,9 @@
 namespace pinna::runner {
 
 engine::WindowOptions frame_options(const TranscribeOptions& options, const std::string& language) {
-  if (!options.prompt.empty())
+  if (!options.prompt.empty()) {
     fail(ErrorCode::invalid_argument, "this model takes no prompt; Whisper does");
+  }
   engine::WindowOptions window = one_language_options(options, language);
   window.timestamps = options.timestamps;
   window.safeguards = options.safeguards;

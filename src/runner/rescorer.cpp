@@ -25,8 +25,9 @@ void Rescorer::choose(engine::StepReport& report, const Score& score, bool lists
     }
   }
   score_all(texts, score, lists_apart);
-  for (auto& [window, heard] : report.finished)
+  for (auto& [window, heard] : report.finished) {
     search::rank_readings(heard, window->options.lm.weights);
+  }
 }
 
 // Its batch shrinks apart from that of the windows, which would have to be encoded again.

@@ -83,8 +83,9 @@ class StagedRunner final : public engine::Runner {
     try {
       within(device, [&](const nn::Context& context) {
         if (part == Part::encoder) fresh.encoder = family_.load_encoder(context);
-        if (part == Part::decoder)
+        if (part == Part::decoder) {
           fresh.decoder = family_.load_decoder(context, {options_.threads, options_.graphs});
+        }
         if (part == Part::language_model) fresh.scorer = language_model_->load(context);
       });
     } catch (...) {

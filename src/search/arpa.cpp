@@ -59,8 +59,9 @@ class ArpaReader {
 
   [[nodiscard]] NgramModel::Word number_of(std::string_view word) const {
     const auto found = numbers_.find(word);
-    if (found == numbers_.end())
+    if (found == numbers_.end()) {
       lines_.reject(shown(), " has a word that is not among the 1-grams");
+    }
     return found->second;
   }
 
@@ -70,8 +71,9 @@ class ArpaReader {
       const auto line = lines_.next();
       if (!line) break;
       if (trim(*line) == "\\data\\") return;
-      if (line->starts_with("mmap lm "))
+      if (line->starts_with("mmap lm ")) {
         lines_.reject("this is KenLM's binary form; give the ARPA file that it was made of");
+      }
     }
     lines_.reject("there is no \\data\\ line yet, so this is no ARPA file");
   }
@@ -89,8 +91,9 @@ class ArpaReader {
           !parse(std::string_view(text).substr(start.size()), counts.emplace_back())) {
         lines_.reject("a count of n-grams is due, not ", shown());
       }
-      if (counts.back() > most)
+      if (counts.back() > most) {
         lines_.reject("the file is too short to hold ", counts.back(), " n-grams");
+      }
     }
     return counts;
   }
@@ -106,15 +109,17 @@ class ArpaReader {
   // Calls `take` with the weights of each entry, whose words are then `fields_[1]` and on.
   template <class Take>
   void read_section(std::size_t order, std::size_t count, const Take& take) {
-    if (line_ != concat('\\', order, "-grams:"))
+    if (line_ != concat('\\', order, "-grams:")) {
       lines_.reject('\\', order, "-grams: is due, not ", shown());
+    }
     std::size_t read = 0;
     for (advance(); !line_.starts_with('\\'); advance(), ++read) {
       if (read == count) lines_.reject("there are more ", order, "-grams than the stated ", count);
       take(read_entry(order));
     }
-    if (read < count)
+    if (read < count) {
       lines_.reject("there are ", read, ' ', order, "-grams, not the stated ", count);
+    }
   }
 
   NgramModel::Weights read_entry(std::size_t order) {
@@ -132,8 +137,9 @@ class ArpaReader {
       lines_.reject(shown(), " is no ", order, "-gram");
     }
     // Some tools round a probability of 1 up a little, or write one of 0 as -inf.
-    if (std::isunordered(probability, backoff) || probability > 1e-3 || backoff > 100)
+    if (std::isunordered(probability, backoff) || probability > 1e-3 || backoff > 100) {
       lines_.reject(shown(), " has a weight that is out of range");
+    }
     return {static_cast<float>(std::max(probability, -100.0)),
             static_cast<float>(std::max(backoff, -100.0))};
   }

@@ -121,16 +121,18 @@ class PrefixSearch {
   };
 
   void extend(const Beam& beam, Candidate now) {
-    if (now.token == alphabet_.blank)
+    if (now.token == alphabet_.blank) {
       return reach(beam.prefix, &Beam::blank, beam.logprob, beam.trace(), now);
+    }
     const bool repeats = now.token == prefixes_[beam.prefix].token;
     // More gaps, or tokens that spell nothing, would only be copies of the same text.
     if ((repeats && now.token == alphabet_.word_break) || alphabet_.spellings[now.token].empty()) {
       return reach(beam.prefix, repeats ? &Beam::token : &Beam::blank, beam.logprob, beam.trace(),
                    now);
     }
-    if (!repeats)
+    if (!repeats) {
       return reach(child(beam.prefix, now.token), &Beam::token, beam.logprob, beam.trace(), now);
+    }
     reach(beam.prefix, &Beam::token, beam.token.logprob, beam.token.trace, now);
     if (beam.blank.logprob + prefixes_[beam.prefix].steer + now.logit >= bar_) {
       reach(child(beam.prefix, now.token), &Beam::token, beam.blank.logprob, beam.blank.trace, now);

@@ -11,8 +11,9 @@ std::vector<Token> collapse_frames(const Alphabet& alphabet, std::span<const Tok
     check_finite(token.logprob);
     if (token.id == alphabet.blank) continue;
     const double time = static_cast<double>(frame) * alphabet.frame_seconds;
-    if (frame == 0 || frames[frame - 1].id != token.id)
+    if (frame == 0 || frames[frame - 1].id != token.id) {
       tokens.push_back({token.id, token.logprob, {time}});
+    }
     tokens.back().time.end = time + alphabet.frame_seconds;
   }
   return tokens;

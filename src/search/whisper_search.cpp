@@ -136,11 +136,13 @@ Hypothesis WhisperSearch::result() const {
   for (std::size_t i = 1; i < best_.ranking.size(); ++i) {
     const std::span<const Token> tokens = best_.ranking[i].tokens;
     if (request_.safeguards && tokens.size() > 1 &&
-        find_loop(rules_, request_, tokens.first(tokens.size() - 1)))
+        find_loop(rules_, request_, tokens.first(tokens.size() - 1))) {
       continue;
+    }
     Hypothesis other = segments_of(tokens);
-    if (other.resume_at == heard.resume_at)
+    if (other.resume_at == heard.resume_at) {
       heard.readings.push_back({std::move(other.segments), best_.ranking[i].logprob});
+    }
   }
   return heard;
 }

@@ -28,8 +28,9 @@ std::shared_ptr<const WordList> make_lexicon(std::span<const std::string> lines)
 WordScorer::State WordScorer::start() {
   State state;
   begin_word(state);
-  if (const auto first = model_ != nullptr ? model_->sentence_start() : std::nullopt)
+  if (const auto first = model_ != nullptr ? model_->sentence_start() : std::nullopt) {
     remember(state, *first);
+  }
   return state;
 }
 

@@ -12,8 +12,9 @@ std::vector<std::string> read_lexicon(const std::filesystem::path& path) {
     if (line->find('\r') != std::string_view::npos) lines.reject("lines must end in a line feed");
     const std::string entry = text::trim_spaces(*line);
     if (entry.empty() || entry.starts_with('#') || entry.starts_with(";;;")) continue;
-    if (words.size() == kMostLexiconWords)
+    if (words.size() == kMostLexiconWords) {
       lines.reject("there are more words than the limit of ", kMostLexiconWords);
+    }
     // A pronouncing dictionary numbers a word's variants: READ(2).
     words.push_back(entry.substr(0, entry.find_first_of(" \t,;(")));
   }

@@ -12,8 +12,9 @@ namespace {
 std::vector<std::string_view> first_fields(std::string_view bytes,
                                            const std::filesystem::path& path) {
   const auto take = [&](std::uint64_t count) {
-    if (count > bytes.size())
+    if (count > bytes.size()) {
       fail(ErrorCode::bad_model, path.string(), " is no SentencePiece model, or is cut short");
+    }
     const std::string_view part = bytes.substr(0, count);
     bytes.remove_prefix(count);
     return part;

@@ -36,8 +36,9 @@ std::string sentence_case(std::string_view text) {
   std::string cased = lower_case(text);
   if (cased.empty()) return cased;
   for (std::size_t at = 0; (at = cased.find(" i", at)) != std::string::npos; at += 2) {
-    if (at + 2 == cased.size() || cased[at + 2] == ' ' || cased[at + 2] == '\'')
+    if (at + 2 == cased.size() || cased[at + 2] == ' ' || cased[at + 2] == '\'') {
       cased[at + 1] = 'I';
+    }
   }
   const std::size_t first = first_character(cased).bytes;
   return title_case(cased.substr(0, first)) + cased.substr(first);

@@ -8,8 +8,9 @@ class SimulatedLm : public Simulated {
  protected:
   void SetUp() override {
     Simulated::SetUp();
-    if (!exists(random_checkpoint("gpt2")))
+    if (!exists(random_checkpoint("gpt2"))) {
       GTEST_SKIP() << "this build has no PINNA_REFERENCE_PYTHON";
+    }
   }
 
   static ModelOptions on(const std::string& device, const char* model = "wav2vec2_base") {

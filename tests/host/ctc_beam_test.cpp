@@ -79,8 +79,9 @@ TEST_F(CtcBeam, SumsEveryAlignmentOfEveryText) {
   options_ = {.beam_size = 1000, .threshold = 100, .readings = 1000};
   const auto readings = hear(emissions).readings;
   ASSERT_EQ(readings.size(), exact.size());
-  for (const auto& reading : readings)
+  for (const auto& reading : readings) {
     EXPECT_NEAR(reading.acoustic, std::log(exact[reading.text]), 1e-4) << reading.text;
+  }
 }
 
 TEST_F(CtcBeam, TimesItsTokensAndPrunes) {

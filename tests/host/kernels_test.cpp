@@ -371,8 +371,9 @@ TEST_P(Kernels, ADepthwiseConvolutionPadsWithZerosAndStrides) {
     for (std::size_t tap = 0; tap < 9; ++tap) {
       const std::size_t y = (i / kChannels / 2 * 2) + (tap / 3);
       const std::size_t x = (i / kChannels % 2 * 2) + (tap % 3);
-      if (y >= 1 && y <= 3 && x >= 1)
+      if (y >= 1 && y <= 3 && x >= 1) {
         sum += weights[(tap * kChannels) + c] * input[((((y - 1) * 4) + x - 1) * kChannels) + c];
+      }
     }
     exact[i] = std::max(sum, 0.0F);
   }

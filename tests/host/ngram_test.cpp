@@ -20,8 +20,9 @@ class Arpa : public testing::Test {
  protected:
   static std::string with(const std::string& from, const std::string& to) {
     std::string text = kArpa;
-    for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
+    for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
       text.replace(at, from.size(), to);
+    }
     return text;
   }
 

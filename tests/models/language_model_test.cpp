@@ -48,8 +48,9 @@ TEST_F(LanguageModels, Gpt2ScoresAreTransformersInABatchAndCloseInEightBits) {
               testing::Pointwise(testing::DoubleNear(2e-3), logprobs));
   kernels::Cpu cpu(kernels::chosen_isa(), 2);
   const auto rounded = score({scope, at::kFloat, &cpu});
-  for (std::size_t i = 0; i < logprobs.size(); ++i)
+  for (std::size_t i = 0; i < logprobs.size(); ++i) {
     EXPECT_NEAR(rounded.at(i), logprobs[i], 0.15 + (0.002 * -logprobs[i])) << i;
+  }
 }
 
 TEST_F(LanguageModels, RescoreBothFamiliesAndTheBestReadingIsTheText) {

@@ -74,8 +74,9 @@ TEST_F(Stages, CtcDecodesWithoutWeightsButNotWithOthers) {
   whole.encode(kSample, file_);
   const fs::path copy = copy_of(ctc_);
   std::string weights = read_file(copy / "model.safetensors");
-  for (std::size_t i = weights.size() / 2; i < weights.size(); ++i)
+  for (std::size_t i = weights.size() / 2; i < weights.size(); ++i) {
     weights[i] ^= i % 4 == 0 ? 1 : 0;
+  }
   scratch_.write("copy/model.safetensors", weights);
   EXPECT_THAT([&] { return Transcriber(decoder_of(copy)).decode(file_); },
               fails_with(ErrorCode::bad_model, "another model", "weights"));

@@ -41,8 +41,9 @@ class Gpt2 final : public runner::LanguageModel {
         spellings_(read_spellings(folder)),
         encoder_(spellings_),
         checkpoint_(folder) {
-    if (start_ < 0 || start_ >= shape_.vocabulary)
+    if (start_ < 0 || start_ >= shape_.vocabulary) {
       config.reject("bos_token_id", "is outside the vocabulary");
+    }
   }
 
   [[nodiscard]] runner::Footprint footprint() const override {
@@ -91,8 +92,9 @@ class Gpt2 final : public runner::LanguageModel {
         }
       }
       const std::size_t together = context.cpu() != nullptr ? 1 : trees.size();
-      for (std::size_t first = 0; first < trees.size(); first += together)
+      for (std::size_t first = 0; first < trees.size(); first += together) {
         network_.score(context, std::span(trees).subspan(first, together));
+      }
       for (const auto& [text, tree, node] : ends) logprobs[text] += trees[tree].nodes[node].logprob;
       return logprobs;
     }

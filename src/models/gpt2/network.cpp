@@ -84,8 +84,9 @@ at::Tensor Network::hidden_states(const nn::Context& context,
     if (row % length >= nodes.size()) continue;
     tokens[row] = nodes[row % length].token;
     depths[row] = nodes[row % length].depth;
-    for (std::size_t at = row % length; at != 0; at = nodes[at].parent)
+    for (std::size_t at = row % length; at != 0; at = nodes[at].parent) {
       hidden[(row * length) + at] = 0;
+    }
   }
   const at::Tensor mask = context.upload(hidden).view({-1, 1, length, length});
   at::Tensor x = tokens_(context, context.upload(tokens))
@@ -136,8 +137,9 @@ void Network::score(const nn::Context& context, std::span<TokenTree> trees) cons
       }
     }
     const std::vector<float> logprobs = nn::logprobs_at(context, scores, places);
-    for (std::size_t i = 0; i < edges.size(); ++i)
+    for (std::size_t i = 0; i < edges.size(); ++i) {
       edges[i].second->logprob = edges[i].first->logprob + logprobs[i];
+    }
   }
 }
 

@@ -27,8 +27,9 @@ void read_encoder(const JsonFile& file, Config& config) {
   config.heads = file.size("num_attention_heads", config.width);
   config.hidden = file.size("intermediate_size", 1 << 16);
   config.taps = file.size("conv_kernel_size", 255);
-  if (config.width % (2 * config.heads) != 0)
+  if (config.width % (2 * config.heads) != 0) {
     file.reject("num_attention_heads", "must divide half of hidden_size");
+  }
   if (config.taps % 2 == 0) file.reject("conv_kernel_size", "must be odd");
   config.linear_bias = file.get("attention_bias", true);
   config.convolution_bias = file.get("convolution_bias", true);
@@ -64,8 +65,9 @@ Config::Config(const std::filesystem::path& folder) {
   std::ranges::transform(alphabet.spellings, alphabet.spellings.begin(), text::piece_bytes);
   const char* blank = is_transducer() ? "blank_token_id" : "pad_token_id";
   alphabet.blank = file.get<std::int32_t>(blank);
-  if (alphabet.blank < 0 || alphabet.blank >= std::ssize(alphabet.spellings))
+  if (alphabet.blank < 0 || alphabet.blank >= std::ssize(alphabet.spellings)) {
     file.reject(blank, "is outside the vocabulary");
+  }
   alphabet.frame_seconds = audio::seconds(nn::MelSpectrum::kHop << halvings);
 }
 

@@ -38,8 +38,9 @@ class Encoder final : public runner::Encoder {
   Encoder(const Config& config, const nn::Weights& weights)
       : front_end_(config, weights / "encoder.subsampling"), head_(load_head(config, weights)) {
     const at::Tensor distances = distance_sinusoids(config, weights.context());
-    for (std::int64_t i = 0; i < config.layers; ++i)
+    for (std::int64_t i = 0; i < config.layers; ++i) {
       layers_.emplace_back(config, weights / "encoder.layers" / i, distances);
+    }
   }
 
   [[nodiscard]] runner::Encoded encode(const nn::Context& context,

@@ -14,8 +14,9 @@ namespace {
 // One component of a Kaldi network in text: <Name> ... [ numbers ].
 std::vector<float> read_component(const std::filesystem::path& path, std::string_view name,
                                   std::int64_t count) {
-  if (!is_regular_file(path) || file_size(path) > JsonFile::kMaxBytes)
+  if (!is_regular_file(path) || file_size(path) > JsonFile::kMaxBytes) {
     fail(ErrorCode::bad_model, path.string(), " is missing or too large");
+  }
   const std::string text = read_file(path);
   std::istringstream numbers(text.substr(std::min(text.find('[', text.find(name)), text.size())));
   numbers.imbue(std::locale::classic());
@@ -46,8 +47,9 @@ Config::Config(const std::filesystem::path& folder) {
   mel_bins = front.size("n_mels", 512);
   stacked = front.size("lfr_m", 64);
   stride = front.size("lfr_n", 64);
-  if (input_width() % 2 != 0 || input_width() < 4)
+  if (input_width() % 2 != 0 || input_width() < 4) {
     front.reject("n_mels", "must give an even number of inputs");
+  }
   shifts = read_component(folder / files.feature_statistics, "<AddShift>", input_width());
   scales = read_component(folder / files.feature_statistics, "<Rescale>", input_width());
 

@@ -62,10 +62,12 @@ class Encoder final : public runner::Encoder {
         upper_norm_((weights / "encoder.tp_norm").layer_norm(config.width, kEpsilon)),
         head_((weights / "ctc.ctc_lo").linear(std::ssize(config.pieces), config.width)) {
     lower_.emplace_back(config, weights / "encoder.encoders0.0", config.input_width());
-    for (std::int64_t i = 0; i + 1 < config.lower_layers; ++i)
+    for (std::int64_t i = 0; i + 1 < config.lower_layers; ++i) {
       lower_.emplace_back(config, weights / "encoder.encoders" / i, config.width);
-    for (std::int64_t i = 0; i < config.upper_layers; ++i)
+    }
+    for (std::int64_t i = 0; i < config.upper_layers; ++i) {
       upper_.emplace_back(config, weights / "encoder.tp_encoders" / i, config.width);
+    }
   }
 
   [[nodiscard]] runner::Encoded encode(const nn::Context& context,

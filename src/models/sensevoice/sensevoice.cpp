@@ -16,8 +16,10 @@ bool is_language(std::string_view code) {
 
 // "<|HAPPY|>" is "happy". The tags for "cannot tell", and any other piece, give nothing.
 std::string tag_name(const std::string& piece) {
-  if (!piece.starts_with("<|") || !piece.ends_with("|>") || piece.find("_UNK") != std::string::npos)
+  if (!piece.starts_with("<|") || !piece.ends_with("|>") ||
+      piece.find("_UNK") != std::string::npos) {
     return "";
+  }
   return text::lower_case(piece.substr(2, piece.size() - 4));
 }
 

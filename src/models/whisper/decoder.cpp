@@ -159,11 +159,13 @@ class Decoder final : public runner::Decoder {
           .place = {row.slot, row.sequences.front()},
           .opening = row.search.opening(false),
           .duration = heard.resume_at.value_or(audio::seconds(std::ssize(row.window.samples)))};
-      if (heard.readings.empty())
+      if (heard.readings.empty()) {
         time_tokens(context, config_, network_, *cache_, reread, heard.segments);
+      }
       // The choice among them comes after the row has left.
-      for (search::Reading& reading : heard.readings)
+      for (search::Reading& reading : heard.readings) {
         time_tokens(context, config_, network_, *cache_, reread, reading.segments);
+      }
     }
     return heard;
   }

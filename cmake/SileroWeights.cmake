@@ -25,7 +25,7 @@ block(PROPAGATE PINNA_SILERO_FILE)
                           "PINNA_SILERO_WEIGHTS to a copy of that package's ${member}.")
     endif()
     file(ARCHIVE_EXTRACT INPUT ${folder}/silero_vad-${version}-py3-none-any.whl
-      DESTINATION ${folder} PATTERNS ${member})
+      DESTINATION ${folder} PATTERNS ${member} *.dist-info/licenses/*)
   endif()
 
   file(SHA256 ${PINNA_SILERO_FILE} hash)

@@ -1,4 +1,4 @@
-foreach(room base audio hub text kernels vad search engine formats)
+foreach(room base audio hub text kernels vad search engine formats manifest scoring corpus)
   add_subdirectory(${room})
 endforeach()
 

@@ -49,11 +49,12 @@ target_compile_definitions(pinna_test_support PRIVATE PINNA_FFMPEG="${PINNA_FFMP
 # Linking these rooms without LibTorch also proves that they use none of it.
 get_property(torch_free_rooms GLOBAL PROPERTY PINNA_TORCH_FREE_ROOMS)
 pinna_add_tests(pinna_host_tests
-  SOURCES host/assembler_test.cpp host/audio_test.cpp host/base_test.cpp host/ctc_beam_test.cpp
-          host/engine_parts_test.cpp host/formats_test.cpp host/hotwords_test.cpp
-          host/kernels_test.cpp host/ngram_test.cpp host/planner_test.cpp host/safetensors_test.cpp
-          host/scheduler_test.cpp host/search_test.cpp host/subtitles_test.cpp host/text_test.cpp
-          host/vad_test.cpp host/whisper_search_test.cpp
+  SOURCES host/assembler_test.cpp host/audio_test.cpp host/base_test.cpp host/corpus_test.cpp
+          host/ctc_beam_test.cpp host/engine_parts_test.cpp host/file_part_test.cpp
+          host/formats_test.cpp host/hotwords_test.cpp host/kernels_test.cpp host/manifest_test.cpp
+          host/ngram_test.cpp host/planner_test.cpp host/safetensors_test.cpp
+          host/scheduler_test.cpp host/scoring_test.cpp host/search_test.cpp host/subtitles_test.cpp
+          host/text_test.cpp host/vad_test.cpp host/whisper_search_test.cpp
   LIBRARIES ${torch_free_rooms})
 pinna_add_tests(pinna_hub_tests
   SOURCES host/download_test.cpp LIBRARIES pinna_hub httplib::httplib anl)
@@ -80,9 +81,18 @@ target_link_libraries(pinna_reload_memory PRIVATE pinna::pinna)
 
 if(PINNA_BUILD_EXAMPLES)
   pinna_add_tests(pinna_command_tests
-    SOURCES command/command_test.cpp command/output_test.cpp command/preloaded_test.cpp
-            command/recordings_test.cpp command/stages_test.cpp)
+    SOURCES command/batch_test.cpp command/command_test.cpp command/output_test.cpp
+            command/preloaded_test.cpp command/recordings_test.cpp command/stages_test.cpp)
   add_dependencies(pinna_command_tests pinna_cli pinna_sim transcribe_file frame_classifier)
+endif()
+
+set(PINNA_TEST_PYTHON "" CACHE FILEPATH "A Python with torch, pytest, Ray and jiwer")
+if(PINNA_BUILD_PYTHON AND PINNA_TEST_PYTHON)
+  foreach(part package scoring ray)
+    add_test(NAME Python.${part}
+      COMMAND ${PINNA_TEST_PYTHON} -B -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/python/test_${part}.py)
+    set_tests_properties(Python.${part} PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  endforeach()
 endif()
 
 add_test(NAME Rooms.RefuseAnIndirectLinkToLibTorch

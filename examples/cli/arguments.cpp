@@ -3,13 +3,16 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
-#include "config_file.hpp"
+#include "corpus_options.hpp"
 #include "options.hpp"
 
 namespace cli {
 namespace {
 
 constexpr const char* kFooter = R"(Other commands:
+  pinna batch MANIFEST -o FILE   transcribe a corpus, resumably and in shards
+  pinna merge RESULTS... -o FILE join the shards' results
+  pinna eval RESULTS             give error rates against a --reference
   pinna encode INPUT... -o DIR   run only the encoder, and store its output
   pinna decode DIR               transcribe from that, or find a language model's best weights
   pinna pull MODEL               download a model and print its folder
@@ -71,15 +74,9 @@ void add_common_options(CLI::App& app, Arguments& arguments, std::vector<std::st
                          : "Audio or video files, folders of them, or - for standard input")
       ->required()
       ->configurable(false);
-  app.set_version_flag("--version", "pinna " + std::string(pinna::version()));
-  app.set_config("--config", "", "A JSON object of these options; the command line wins")
-      ->type_name("FILE");
-  app.config_formatter(make_json_config(app));
-  app.option_defaults()->always_capture_default();
-  add_model_options(app, arguments.model);
-  add_transcription_options(app, arguments.transcription);
-  add_weight_options(app, arguments.grid);
+  add_engine_options(app, arguments);
   add_output_options(app, arguments);
+  add_reporting_options(app, arguments);
 }
 
 void describe_transcribe(CLI::App& app, Arguments& arguments, std::vector<std::string>& inputs) {
@@ -118,7 +115,7 @@ void describe_decode(CLI::App& app, Arguments& arguments, std::vector<std::strin
   add_common_options(app, arguments, inputs);
   app.add_option(
          "--reference", arguments.reference,
-         "A JSON Lines manifest: print the error rate for lists of --lm-weight and --word-bonus")
+         "A manifest with text: print the error rate for lists of --lm-weight and --word-bonus")
       ->check(CLI::Validator(CLI::ExistingFile).description(""))
       ->type_name("FILE")
       ->default_str("")
@@ -145,6 +142,12 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
   } else if (take("devices")) {
     arguments.command = Command::devices;
     app.name("pinna devices")->description("Lists the devices that --device takes.");
+  } else if (take("batch")) {
+    describe_batch(app, arguments);
+  } else if (take("merge")) {
+    describe_merge(app, arguments);
+  } else if (take("eval")) {
+    describe_eval(app, arguments);
   } else if (take("encode")) {
     describe_encode(app, arguments, inputs);
   } else if (take("decode")) {
@@ -178,6 +181,7 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
     settle_weights(app, arguments);
     settle_output(app, arguments);
   }
+  if (arguments.command == Command::batch) settle_weights(app, arguments);
   return arguments;
 }
 

@@ -10,7 +10,7 @@
 
 namespace cli {
 
-enum class Command { transcribe, encode, decode, pull, devices };
+enum class Command { transcribe, batch, merge, eval, encode, decode, pull, devices };
 
 struct Arguments {
   Command command = Command::transcribe;
@@ -22,6 +22,10 @@ struct Arguments {
   std::filesystem::path output_dir;
   std::filesystem::path reference;  ///< With it, decode sweeps over `grid`.
   pinna::SweepGrid grid;
+  pinna::BatchOptions batch;
+  bool finds_shard = false;                    ///< In the environment.
+  std::vector<std::filesystem::path> results;  ///< For merge and eval.
+  pinna::EvaluationOptions evaluation;
   bool timings = false;
   bool quiet = false;
   bool verbose = false;

@@ -24,6 +24,7 @@ class Console {
   /// A line on standard error.
   void say(std::string_view message);
 
+  [[nodiscard]] bool draws() const { return draws_; }
   void draw_bar(double fraction, const std::string& label);
 
  private:

@@ -20,6 +20,7 @@ constexpr unsigned kGraceSeconds = 2;
 
 std::atomic<int> state{kIdle};
 std::atomic<const char*> last_words{""};
+std::atomic<pinna::BatchJob*> job_to_stop{nullptr};
 
 // Dying of the signal itself tells a calling shell to stop too.
 [[noreturn]] void die(int signal) {
@@ -33,7 +34,11 @@ std::atomic<const char*> last_words{""};
 
 void on_signal(int signal) {
   if (state.exchange(signal) != kWriting) die(signal);
-  ::alarm(kGraceSeconds);
+  if (pinna::BatchJob* job = job_to_stop) {
+    job->stop();
+  } else {
+    ::alarm(kGraceSeconds);
+  }
 }
 
 void catch_signals() {
@@ -62,6 +67,14 @@ Uninterrupted::~Uninterrupted() {
 
 void Uninterrupted::close_with(const char* literal) const {
   last_words = literal;
+}
+
+StopOnSignal::StopOnSignal(pinna::BatchJob& job) {
+  job_to_stop = &job;
+}
+
+StopOnSignal::~StopOnSignal() {
+  job_to_stop = nullptr;
 }
 
 }  // namespace cli

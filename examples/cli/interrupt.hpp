@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pinna/batch.hpp>
+
 namespace cli {
 
 /// Ctrl-C and SIGTERM end the process at once, however long the model's step. While one of these
@@ -13,6 +15,19 @@ class Uninterrupted {
 
   /// What an interruption from now on writes to standard output, to close what is open there.
   void close_with(const char* literal) const;
+};
+
+/// While it exists, the first such signal only stops the job. The process dies of it at the end of
+/// the scope, with no wait for the model's step.
+class StopOnSignal {
+ public:
+  explicit StopOnSignal(pinna::BatchJob& job);
+  ~StopOnSignal();
+  StopOnSignal(const StopOnSignal&) = delete;
+  StopOnSignal& operator=(const StopOnSignal&) = delete;
+
+ private:
+  Uninterrupted uninterrupted_;
 };
 
 }  // namespace cli

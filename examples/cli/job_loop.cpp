@@ -17,22 +17,6 @@ struct Pending {
   std::optional<pinna::Error> fault = {};
 };
 
-std::string describe(const pinna::Statistics& statistics) {
-  std::size_t windows = 0;
-  std::size_t steps = 0;
-  for (const auto& replica : statistics.replicas) {
-    windows += replica.windows;
-    for (const auto& [size, count] : replica.batch_sizes) steps += count;
-  }
-  const auto& [loading, reading, detecting, encoding, decoding] = statistics.seconds;
-  std::ostringstream text;
-  text << std::fixed << std::setprecision(2) << "loading " << loading << " s, encoding " << encoding
-       << " s (" << windows << " windows), decoding " << decoding << " s (" << steps
-       << " steps); beside them, reading " << reading << " s, detecting speech " << detecting
-       << " s";
-  return text.str();
-}
-
 bool report(Console& console, const std::string& name, std::size_t input, const Pending& pending,
             const JobSteps& steps) {
   try {
@@ -55,6 +39,22 @@ bool report(Console& console, const std::string& name, std::size_t input, const 
 }
 
 }  // namespace
+
+std::string describe_timings(const pinna::Statistics& statistics) {
+  std::size_t windows = 0;
+  std::size_t steps = 0;
+  for (const auto& replica : statistics.replicas) {
+    windows += replica.windows;
+    for (const auto& [size, count] : replica.batch_sizes) steps += count;
+  }
+  const auto& [loading, reading, detecting, encoding, decoding] = statistics.seconds;
+  std::ostringstream text;
+  text << std::fixed << std::setprecision(2) << "loading " << loading << " s, encoding " << encoding
+       << " s (" << windows << " windows), decoding " << decoding << " s (" << steps
+       << " steps); beside them, reading " << reading << " s, detecting speech " << detecting
+       << " s";
+  return text.str();
+}
 
 bool run_jobs(const Arguments& arguments, Console& console, const pinna::Transcriber& transcriber,
               const JobSteps& steps) {
@@ -85,7 +85,7 @@ bool run_jobs(const Arguments& arguments, Console& console, const pinna::Transcr
     progress.finish(input);
     progress.draw(console);
   }
-  if (arguments.timings) console.say(describe(transcriber.statistics()));
+  if (arguments.timings) console.say(describe_timings(transcriber.statistics()));
   return succeeded;
 }
 

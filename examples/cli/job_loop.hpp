@@ -20,6 +20,8 @@ struct JobSteps {
   std::function<void(std::size_t, const pinna::Error&)> fail = [](auto&&...) {};
 };
 
+std::string describe_timings(const pinna::Statistics& statistics);
+
 /// Keeps the transcriber busy, and reports progress and errors. False if an input failed.
 bool run_jobs(const Arguments& arguments, Console& console, const pinna::Transcriber& transcriber,
               const JobSteps& steps);

@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "arguments.hpp"
+#include "batch.hpp"
 #include "console.hpp"
 #include "encode.hpp"
 #include "run_progress.hpp"
@@ -30,6 +31,16 @@ int run(Arguments arguments) {
   switch (arguments.command) {
     case Command::transcribe:
       return transcribe(arguments, console) ? 0 : kFailed;
+    case Command::batch:
+      return batch(std::move(arguments), console) ? 0 : kFailed;
+    case Command::merge:
+      return merge(arguments, console) ? 0 : kFailed;
+    case Command::eval: {
+      const auto scores =
+          pinna::evaluate(arguments.results.front(), arguments.reference, arguments.evaluation);
+      console.print(render(arguments.formats.front(), scores));
+      return scores.unreadable == 0 ? 0 : kFailed;
+    }
     case Command::encode:
       return encode(arguments, console) ? 0 : kFailed;
     case Command::decode:

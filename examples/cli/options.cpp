@@ -4,22 +4,10 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "config_file.hpp"
+
 namespace cli {
 namespace {
-
-template <class Enum>
-void add_choice(CLI::App& app, const std::string& name, Enum& target,
-                const std::vector<Enum>& values, const std::string& description) {
-  std::vector<std::string> names(values.size());
-  std::ranges::transform(values, names.begin(), [](Enum value) { return to_string(value); });
-  const auto choose = [&target, values, names](const std::string& chosen) {
-    target = values.at(std::ranges::find(names, chosen) - names.begin());
-  };
-  app.add_option_function<std::string>(name, choose, description)
-      ->check(CLI::IsMember(names).description(""))
-      ->type_name(CLI::detail::join(names, "|"))
-      ->default_str(std::string(to_string(target)));
-}
 
 // CLI11's own sizes take no fractions.
 std::size_t parse_size(std::string size) {
@@ -57,8 +45,6 @@ std::vector<pinna::Format> parse_formats(const std::string& list) {
   }
   return formats;
 }
-
-}  // namespace
 
 void add_model_options(CLI::App& app, pinna::ModelOptions& model) {
   using enum pinna::Precision;
@@ -148,6 +134,19 @@ void add_weight_options(CLI::App& app, pinna::SweepGrid& grid) {
   add("--word-bonus", grid.word_bonuses, "Added for each word, with a language model");
 }
 
+}  // namespace
+
+void add_engine_options(CLI::App& app, Arguments& arguments) {
+  app.set_version_flag("--version", "pinna " + std::string(pinna::version()));
+  app.set_config("--config", "", "A JSON object of these options; the command line wins")
+      ->type_name("FILE");
+  app.config_formatter(make_json_config(app));
+  app.option_defaults()->always_capture_default();
+  add_model_options(app, arguments.model);
+  add_transcription_options(app, arguments.transcription);
+  add_weight_options(app, arguments.grid);
+}
+
 void add_output_options(CLI::App& app, Arguments& arguments) {
   app.option_defaults()->group("Output");
   app.add_option_function<std::string>(
@@ -165,6 +164,9 @@ void add_output_options(CLI::App& app, Arguments& arguments) {
   app.add_option("--max-lines", arguments.subtitles.max_lines, "In a subtitle");
   app.add_option("--max-cue-seconds", arguments.subtitles.max_cue_seconds,
                  "The longest that a subtitle is shown");
+}
+
+void add_reporting_options(CLI::App& app, Arguments& arguments) {
   app.add_flag("--timings", arguments.timings, "Print the time of each stage to standard error");
   auto* quiet = app.add_flag("-q,--quiet", arguments.quiet,
                              "Print only errors and warnings to standard error");

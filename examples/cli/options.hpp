@@ -6,10 +6,24 @@
 
 namespace cli {
 
-/// Each adds a group of options that write into its second argument.
-void add_model_options(CLI::App& app, pinna::ModelOptions& model);
-void add_transcription_options(CLI::App& app, pinna::TranscribeOptions& options);
-void add_weight_options(CLI::App& app, pinna::SweepGrid& grid);
+/// Each adds a group of options that write into `arguments`. The first has the model's, the
+/// transcription's and --config.
+void add_engine_options(CLI::App& app, Arguments& arguments);
 void add_output_options(CLI::App& app, Arguments& arguments);
+void add_reporting_options(CLI::App& app, Arguments& arguments);
+
+template <class Enum>
+void add_choice(CLI::App& app, const std::string& name, Enum& target,
+                const std::vector<Enum>& values, const std::string& description) {
+  std::vector<std::string> names(values.size());
+  std::ranges::transform(values, names.begin(), [](Enum value) { return to_string(value); });
+  const auto choose = [&target, values, names](const std::string& chosen) {
+    target = values.at(std::ranges::find(names, chosen) - names.begin());
+  };
+  app.add_option_function<std::string>(name, choose, description)
+      ->check(CLI::IsMember(names).description(""))
+      ->type_name(CLI::detail::join(names, "|"))
+      ->default_str(std::string(to_string(target)));
+}
 
 }  // namespace cli

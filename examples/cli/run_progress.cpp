@@ -6,7 +6,6 @@
 #include <sstream>
 
 namespace cli {
-namespace {
 
 std::string clock_time(double seconds) {
   const long whole = std::lround(seconds);
@@ -16,8 +15,6 @@ std::string clock_time(double seconds) {
   text << whole / 60 % 60 << ':' << std::setw(2) << whole % 60;
   return text.str();
 }
-
-}  // namespace
 
 RunProgress::RunProgress(const std::vector<Input>& inputs) {
   for (const auto& input : inputs) {

@@ -38,6 +38,9 @@ class RunProgress {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
+/// As 1:05 or 2:01:05.
+std::string clock_time(double seconds);
+
 pinna::DownloadCallback download_bar(Console& console);
 
 }  // namespace cli

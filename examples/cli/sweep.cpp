@@ -1,9 +1,7 @@
 #include "sweep.hpp"
 
-#include <fstream>
 #include <iomanip>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <sstream>
 
 namespace cli {
@@ -37,27 +35,17 @@ class Sources {
 
 std::vector<pinna::KnownText> read_reference(const fs::path& manifest, const Sources& sources,
                                              Console& console) {
-  std::ifstream lines(manifest);
   std::vector<pinna::KnownText> known;
   std::size_t missing = 0;
-  std::size_t number = 1;
-  for (std::string line; std::getline(lines, line); ++number) {
-    if (line.find_first_not_of(" \t\r") == std::string::npos) continue;
-    const auto row = nlohmann::json::parse(line, nullptr, false);
-    const auto has = [&](const char* key) { return row.contains(key) && row[key].is_string(); };
-    const auto refuse = [&](const char* cause) {
+  for (pinna::ManifestReader reader(manifest); const auto row = reader.next();) {
+    if (row->fault) throw pinna::Error(*row->fault);
+    if (!row->text || row->offset > 0) {
       throw pinna::Error(pinna::ErrorCode::invalid_argument,
-                         manifest.string() + ", line " + std::to_string(number) + ": " + cause);
-    };
-    if (!has("audio_filepath") || !has("text")) {
-      refuse(R"(a JSON object in UTF-8 with "audio_filepath" and "text" is due)");
+                         manifest.string() + ", line " + std::to_string(row->line) +
+                             ": a row must be a whole recording, with its text and no offset");
     }
-    if (row.contains("offset") && row["offset"] > 0) {
-      refuse("a row must be a whole recording, with no offset");
-    }
-    if (const auto file =
-            sources.find(manifest.parent_path() / row["audio_filepath"].get<std::string>())) {
-      known.push_back({*file, row["text"]});
+    if (const auto file = sources.find(row->path)) {
+      known.push_back({*file, *row->text});
     } else {
       ++missing;
     }

@@ -101,6 +101,7 @@ class PINNA_API Transcriber {
   [[nodiscard]] Statistics statistics() const;
 
  private:
+  friend class BatchJob;
   struct State;
   std::unique_ptr<State> state_;
 };

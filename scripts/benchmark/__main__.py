@@ -4,7 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
-from . import accuracy, encoders, language_models, precision, recordings, speed
+from . import accuracy, corpus, encoders, language_models, precision, recordings, speed
 from .workloads import ROOT, read_manifest, sample_clips
 
 
@@ -20,7 +20,7 @@ def main() -> None:
     parser.add_argument(
         "what",
         nargs="?",
-        choices=["speed", "accuracy", "precision", "recordings", "lm", "encoders"],
+        choices=["speed", "accuracy", "precision", "recordings", "lm", "encoders", "corpus"],
         default="speed",
     )
     parser.add_argument("--model", help="in place of whisper-base, and of the others for speed")
@@ -71,6 +71,8 @@ def main() -> None:
         accuracy.report(options.model or speed.BASE, clips, options.threads)
     elif options.what == "lm":
         language_models.report(options.model or speed.WAV2VEC2, long, options.arpa, options.threads)
+    elif options.what == "corpus":
+        corpus.report(options.model or speed.TINY, long, options.threads)
     elif options.what == "encoders":
         encoders.report(clips[:8], options.threads)
     elif options.what == "precision":

@@ -12,6 +12,7 @@ from .process import PINNA, Run, pinna, run
 from .scoring import error_percent
 from .workloads import Clip, joined
 
+TINY = "openai/whisper-tiny"
 BASE = "openai/whisper-base"
 SMALL = "openai/whisper-small"
 WAV2VEC2 = "facebook/wav2vec2-base-960h"

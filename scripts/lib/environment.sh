@@ -66,6 +66,17 @@ ensure_environment() (
   echo "$prefix $wanted" >"$prefix/.installed"
 )
 
+# ensure_venv NAME BASE [VENV OPTION]: makes .deps/NAME match scripts/packages/NAME.txt.
+ensure_venv() {
+  local venv=$deps/$1 list=$root/scripts/packages/$1.txt
+  ensure_environment "$2"
+  if ! cmp -s "$list" "$venv/.installed" || [[ $deps/$2/.installed -nt $venv/.installed ]]; then
+    "$deps/$2/bin/python" -m venv --clear "${@:3}" "$venv"
+    "$venv/bin/python" -m pip install --quiet -r "$list"
+    cp "$list" "$venv/.installed"
+  fi
+}
+
 # Runs a command with the build tools on the PATH and no flags from another toolchain.
 with_build_tools() {
   env -u CFLAGS -u CXXFLAGS -u CPPFLAGS -u LDFLAGS -u LD_LIBRARY_PATH \

@@ -28,8 +28,10 @@ class EncodedLabels {
   [[nodiscard]] std::shared_ptr<const engine::EncodedFile> open(const std::filesystem::path& path,
                                                                 TranscribeOptions& options) const;
 
- private:
+  /// Fingerprints of the model's config and weights.
   [[nodiscard]] hub::Metadata identity() const;
+
+ private:
   void check_model(const std::filesystem::path& path, hub::Metadata& labels) const;
 
   const runner::Family& family_;

@@ -4,7 +4,7 @@
 
 #include "api/transcribe_options.hpp"
 #include "base/range.hpp"
-#include "text/word_errors.hpp"
+#include "scoring/error_counts.hpp"
 
 namespace pinna::api {
 namespace {
@@ -23,9 +23,11 @@ void decode_all(Transcriber& transcriber, std::span<const KnownText> recordings,
 }
 
 void count(SweepPoint& point, std::string_view truth, std::string_view heard) {
-  const auto [errors, words] = text::count_word_errors(truth, heard);
-  point.errors += errors;
-  point.words += words;
+  constexpr auto kBasic = Normalizer::basic;
+  const ErrorCounts counts =
+      scoring::score_words(normalize(truth, kBasic), normalize(heard, kBasic), kBasic).words;
+  point.errors += counts.errors();
+  point.words += counts.length;
 }
 
 std::string best_text(const Transcript& transcript, search::LmWeights weights) {

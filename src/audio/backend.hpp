@@ -1,13 +1,22 @@
 #pragma once
 
+#include <cmath>
 // What depends on FFmpeg. A build without it links no_ffmpeg.cpp instead.
 
 #include <span>
 
 #include "audio/source.hpp"
 #include "base/file.hpp"
+#include "base/strings.hpp"
 
 namespace pinna::audio {
+
+/// Encoder delay and padding make stated lengths a little too long.
+inline constexpr double kLengthTolerance = 0.25;
+
+inline std::string in_seconds(double time) {
+  return concat(std::round(time * 10) / 10, " s");
+}
 
 std::unique_ptr<Source> open_encoded(const std::shared_ptr<File>& file, Channels channels,
                                      const Abandoned& abandoned);

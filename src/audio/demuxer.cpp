@@ -99,12 +99,26 @@ void Demuxer::correct_byte_order() {
   codec = swapped != nullptr ? swapped->id : AV_CODEC_ID_NONE;
 }
 
+std::optional<double> Demuxer::start() const {
+  if (format_->start_time == AV_NOPTS_VALUE) return std::nullopt;
+  return static_cast<double>(format_->start_time) / AV_TIME_BASE;
+}
+
 // Broadcast streams may reset their clock, which FFmpeg's own tool assumes past ten seconds.
 GapFinder Demuxer::gap_finder() const {
-  const bool known = format_->start_time != AV_NOPTS_VALUE;
-  return {
-      known ? std::optional(static_cast<double>(format_->start_time) / AV_TIME_BASE) : std::nullopt,
-      (format_->iformat->flags & AVFMT_TS_DISCONT) != 0 ? 10.0 : 3600.0};
+  return {start(), (format_->iformat->flags & AVFMT_TS_DISCONT) != 0 ? 10.0 : 3600.0};
+}
+
+// Ogg has that flag for chained radio streams, and its files are too common to do without seeking.
+bool Demuxer::can_seek() const {
+  return size_ && ((format_->iformat->flags & AVFMT_TS_DISCONT) == 0 ||
+                   std::string_view(format_->iformat->name) == "ogg");
+}
+
+bool Demuxer::seek_before(double seconds) {
+  const double stamp = (start().value_or(0) + seconds) / av_q2d(stream_->time_base);
+  return av_seek_frame(format_.get(), stream_->index, std::llround(stamp), AVSEEK_FLAG_BACKWARD) >=
+         0;
 }
 
 int Demuxer::read(AVPacket& packet) {

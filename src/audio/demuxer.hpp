@@ -25,6 +25,13 @@ class Demuxer {
   /// FFmpeg's status: 0 with a packet, `AVERROR_EOF` at the end.
   int read(AVPacket& packet);
 
+  /// Whether its times run on steadily, and its bytes can be read again.
+  [[nodiscard]] bool can_seek() const;
+  /// Goes to a packet at or before this time of the recording.
+  [[nodiscard]] bool seek_before(double seconds);
+  /// The time stamp, in seconds, at which the recording starts.
+  [[nodiscard]] std::optional<double> start() const;
+
   /// The length that the file states, or FFmpeg's guess from the bit rate.
   [[nodiscard]] std::optional<double> duration() const { return duration_; }
   [[nodiscard]] bool duration_is_stated() const { return duration_is_stated_; }

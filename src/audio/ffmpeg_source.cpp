@@ -9,14 +9,7 @@
 namespace pinna::audio {
 namespace {
 
-// Encoder delay and padding make stated lengths a little too long.
-constexpr double kLengthTolerance = 0.25;
-
 constexpr std::int64_t kSilenceBlock = 4096;
-
-std::string in_seconds(double time) {
-  return concat(std::round(time * 10) / 10, " s");
-}
 
 class FfmpegSource final : public Source {
  public:
@@ -31,6 +24,7 @@ class FfmpegSource final : public Source {
   bool read(Tracks& out) override {
     if (!has_frame_ && !receive_frame()) {
       splitter_.flush(out);
+      ended_ = true;
       if (decoded_ == 0 && (damaged_packets_ > 0 || !read_fault_.empty())) {
         fail(ErrorCode::bad_audio, demuxer_.name(),
              " is damaged: none of its audio can be decoded");
@@ -51,6 +45,18 @@ class FfmpegSource final : public Source {
     return true;
   }
 
+  std::optional<double> skip_towards(double seconds) override {
+    constexpr double kLeadIn = 1;  // A decoder needs the packets before, to settle.
+    if (seconds < 5 * kLeadIn || !demuxer_.can_seek()) return 0;
+    if (!demuxer_.seek_before(seconds - kLeadIn)) return std::nullopt;
+    gaps_.forget();
+    if (!receive_frame() || frame_->pts == AV_NOPTS_VALUE) return std::nullopt;
+    damaged_packets_ = 0;
+    decoded_ = (static_cast<double>(frame_->pts) * av_q2d(decoder_->pkt_timebase)) -
+               demuxer_.start().value_or(0);
+    return decoded_ <= seconds ? std::optional(decoded_) : std::nullopt;
+  }
+
   [[nodiscard]] std::optional<double> expected_duration() const override {
     return demuxer_.duration();
   }
@@ -60,9 +66,9 @@ class FfmpegSource final : public Source {
     const double stated = demuxer_.duration_is_stated() ? demuxer_.duration().value_or(0) : 0;
     if (!read_fault_.empty()) {
       warnings.push_back(concat("reading stopped at ", in_seconds(decoded_), ": ", read_fault_));
-    } else if (demuxer_.is_cut_wav() || is_cut_flac()) {
+    } else if (ended_ && (demuxer_.is_cut_wav() || is_cut_flac())) {
       warnings.push_back(concat("the file is cut short at ", in_seconds(decoded_)));
-    } else if (decoded_ < stated - kLengthTolerance) {
+    } else if (ended_ && decoded_ < stated - kLengthTolerance) {
       warnings.push_back(concat("the file is cut short or damaged: ", in_seconds(decoded_), " of ",
                                 in_seconds(stated), " could be read"));
     }
@@ -156,6 +162,7 @@ class FfmpegSource final : public Source {
   std::unique_ptr<Converter> to_float_;
   std::vector<float> interleaved_;
   bool has_frame_ = false;
+  bool ended_ = false;
   bool packet_gave_nothing_ = false;
   GapFinder gaps_ = demuxer_.gap_finder();
   std::int64_t silence_ = 0;  // Samples that are still due before the frame.

@@ -19,6 +19,9 @@ class GapFinder {
     return gap > kJitter && gap <= longest_ ? gap : 0;
   }
 
+  /// After a seek.
+  void forget() { expected_.reset(); }
+
  private:
   static constexpr double kJitter = 0.1;
 

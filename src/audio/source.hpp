@@ -37,6 +37,10 @@ class Source {
   /// Appends the next samples, which may be none, to each track. False once the stream has ended.
   virtual bool read(Tracks& out) = 0;
 
+  /// Before the first read: moves to this time or an earlier one, and says which. Where it says
+  /// nothing, the source has lost its place and is of no more use.
+  virtual std::optional<double> skip_towards(double /*seconds*/) { return 0; }
+
   /// In seconds, where the input states it.
   [[nodiscard]] virtual std::optional<double> expected_duration() const = 0;
 

@@ -58,8 +58,8 @@ void File::write(std::string_view bytes) const {
   }
 }
 
-void File::truncate() const {
-  if (::ftruncate(descriptor_, 0) != 0) fail_to("write");
+void File::truncate(std::uint64_t size) const {
+  if (::ftruncate(descriptor_, static_cast<off_t>(size)) != 0) fail_to("write");
 }
 
 void File::sync() const {
@@ -93,8 +93,9 @@ void write_atomically(const std::filesystem::path& path, std::string_view conten
   replace_file(path, [&](const File& file) { file.write(content); });
 }
 
-void replace_file(const std::filesystem::path& path, const std::function<void(const File&)>& fill) {
-  const auto temporary = temporary_beside(path);
+void replace_file(const std::filesystem::path& path, const std::function<void(const File&)>& fill,
+                  std::filesystem::path temporary) {
+  if (temporary.empty()) temporary = temporary_beside(path);
   const File file(temporary, O_WRONLY | O_CREAT | O_EXCL);
   try {
     fill(file);

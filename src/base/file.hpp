@@ -29,7 +29,7 @@ class File {
   void read_at(std::uint64_t offset, std::span<std::byte> out) const;
   [[nodiscard]] std::string bytes_at(std::uint64_t offset, std::size_t count) const;
   void write(std::string_view bytes) const;
-  void truncate() const;
+  void truncate(std::uint64_t size = 0) const;
   void sync() const;
 
   /// Takes an exclusive lock, held until the file is closed. Without `wait`, false if it is taken.
@@ -42,8 +42,9 @@ class File {
   int descriptor_;
 };
 
-/// Has `fill` write a hidden file beside `path`, which then takes its name.
-void replace_file(const std::filesystem::path& path, const std::function<void(const File&)>& fill);
+/// Has `fill` write a hidden file beside `path`, or `temporary`, which then takes its name.
+void replace_file(const std::filesystem::path& path, const std::function<void(const File&)>& fill,
+                  std::filesystem::path temporary = {});
 
 /// A new name for a hidden file beside `path`.
 std::filesystem::path temporary_beside(const std::filesystem::path& path);

@@ -18,7 +18,6 @@ bool LineReader::refill() {
   constexpr unsigned kBlock = 1 << 16;
   buffer_.erase(0, std::exchange(position_, 0));
   const std::size_t held = buffer_.size();
-  if (held > kLongestLine) reject("it is longer than the limit of ", kLongestLine, " bytes");
   buffer_.resize(held + kBlock);
   const int count = gzread(file_.get(), buffer_.data() + held, kBlock);
   int status = Z_OK;
@@ -30,18 +29,36 @@ bool LineReader::refill() {
   return count > 0;
 }
 
+// Spreadsheets on a Mac may end their lines with a carriage return alone.
+std::size_t LineReader::find_end(std::size_t from) const {
+  const std::size_t feed = buffer_.find('\n', from);
+  return std::min(feed, std::string_view(buffer_).substr(0, feed).find('\r', from));
+}
+
 std::optional<std::string_view> LineReader::next() {
   ++line_;
-  std::size_t end = buffer_.find('\n', position_);
-  while (end == std::string::npos && refill()) end = buffer_.find('\n');
+  if (after_return_ && (position_ < buffer_.size() || refill()) && buffer_[position_] == '\n') {
+    ++position_;
+  }
+  std::size_t end = find_end(position_);
+  while (end == std::string::npos) {
+    std::size_t held = buffer_.size() - position_;
+    if (held > cut_after_.value_or(kLongestLine)) {
+      if (!cut_after_) reject("it is longer than the limit of ", kLongestLine, " bytes");
+      held = *cut_after_ + 4;  // With room for a byte order mark.
+      buffer_.resize(position_ + held, ' ');
+    }
+    if (!refill()) break;
+    end = find_end(held);
+  }
   if (position_ == buffer_.size()) return std::nullopt;
   std::string_view line = std::string_view(buffer_).substr(position_, end - position_);
+  after_return_ = end != std::string::npos && buffer_[end] == '\r';
   position_ = end == std::string::npos ? buffer_.size() : end + 1;
   if (line_ == 1 && (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF"))) {
     reject("the file is in UTF-16; save it as UTF-8");
   }
-  if (line_ == 1 && line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
-  if (line.ends_with('\r')) line.remove_suffix(1);
+  if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);  // Joined files have several.
   return line;
 }
 

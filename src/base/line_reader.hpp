@@ -20,6 +20,13 @@ class LineReader {
   /// Faults in the content get the code `damage`.
   LineReader(const std::filesystem::path& path, ErrorCode damage);
 
+  /// From now on a line of more than `longest` bytes is not refused, but loses its end. What is
+  /// left of it is still longer than that.
+  void cut_lines_after(std::size_t longest) { cut_after_ = longest; }
+
+  /// The number of the line that was read last.
+  [[nodiscard]] std::size_t line() const { return line_; }
+
   /// Valid until the next call.
   std::optional<std::string_view> next();
   /// The most bytes that the text can have.
@@ -33,6 +40,7 @@ class LineReader {
 
  private:
   bool refill();
+  [[nodiscard]] std::size_t find_end(std::size_t from) const;
 
   std::filesystem::path path_;
   ErrorCode damage_;
@@ -40,6 +48,8 @@ class LineReader {
   std::string buffer_;
   std::size_t position_ = 0;
   std::size_t line_ = 0;
+  std::optional<std::size_t> cut_after_;
+  bool after_return_ = false;
 };
 
 }  // namespace pinna

@@ -4,11 +4,8 @@ pinna_add_room(device TORCH
 target_link_libraries(pinna_device PRIVATE $<LINK_ONLY:OpenMP::OpenMP_CXX>)
 
 if(TARGET torch_cuda)
-  find_package(CUDAToolkit REQUIRED)
-  find_path(NVML_INCLUDE_DIR nvml.h HINTS ${CUDAToolkit_INCLUDE_DIRS} REQUIRED)
-  target_include_directories(pinna_device SYSTEM PRIVATE ${NVML_INCLUDE_DIR})
   target_sources(pinna_device PRIVATE cuda.cpp cuda_graph.cpp)
-  target_link_libraries(pinna_device PRIVATE CUDA::cudart ${CMAKE_DL_LIBS})
+  target_link_libraries(pinna_device PRIVATE pinna_cuda_runtime ${CMAKE_DL_LIBS})
 else()
   target_sources(pinna_device PRIVATE no_cuda.cpp)
 endif()

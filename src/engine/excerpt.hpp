@@ -21,6 +21,7 @@ struct Excerpt {
   std::int64_t end = 0;
   std::vector<Span> spans = {};  ///< Where the window's samples come from, in order.
   Window window = {};            ///< Has no samples where there is no speech.
+  std::uint32_t checksum = 0;    ///< Of the window as it was planned, where it may be resumed.
 
   /// Of the window, in samples.
   [[nodiscard]] std::int64_t length() const;

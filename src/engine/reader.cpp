@@ -62,8 +62,10 @@ class Reading {
 
   void hand_on(Excerpt excerpt) {
     if (excerpt.window.encoding || may_hold_speech(excerpt.window.samples, limits_)) {
+      const std::size_t number = windows_++;
+      if (recording_->resume(excerpt, number)) return;
       queue_.push(std::make_unique<Ticket>(
-          Ticket{.recording = recording_, .excerpt = std::move(excerpt), .number = windows_++}));
+          Ticket{.recording = recording_, .excerpt = std::move(excerpt), .number = number}));
     } else {
       recording_->add(excerpt, {});
     }

@@ -4,17 +4,21 @@
 
 #include "audio/source.hpp"
 #include "base/error.hpp"
-#include "engine/segments.hpp"
 
 namespace pinna::engine {
 
 Recording::Recording(const Model& model, TranscribeOptions options,
-                     std::function<void()> on_failure, std::unique_ptr<EncodedWriter> writer)
+                     std::function<void()> on_failure, JobExtras extras)
     : model_(model),
       options_(std::move(options)),
       on_failure_(std::move(on_failure)),
-      writer_(std::move(writer)),
-      window_options_(model.window_options(options_)) {}
+      extras_(std::move(extras)),
+      window_options_(extras_.window_options ? *extras_.window_options
+                                             : model.window_options(options_)) {
+  for (const HeardWindow& heard : extras_.heard) {
+    if (!heard.settled_language.empty()) set_language(heard.settled_language);
+  }
+}
 
 bool Recording::may_start(std::size_t window) const {
   const std::scoped_lock lock(state_mutex_);
@@ -68,20 +72,46 @@ void Recording::expect_tracks(std::size_t count) {
 
 void Recording::add(const Excerpt& excerpt, const search::Hypothesis& heard) {
   deliver([&] {
-    if (writer_) writer_->add(excerpt);
-    auto segments = make_segments(model_, excerpt, heard, options_.word_timestamps);
-    const int channel = options_.split_channels ? static_cast<int>(excerpt.track) + 1 : 0;
-    for (Segment& segment : segments) {
-      segment.channel = channel;
-      if (options_.language_per_window) segment.language = heard.language;
+    if (extras_.writer) extras_.writer->add(excerpt);
+    HeardWindow window = make_heard_window(model_, excerpt, heard, options_);
+    const bool is_last =
+        total_samples_ && done_samples_ + excerpt.end - excerpt.begin ==
+                              *total_samples_ * static_cast<std::int64_t>(assembler_.tracks());
+    if (extras_.on_window && excerpt.checksum != 0 && !is_last) {
+      window.settled_language = window_options().language;
+      extras_.on_window(window);
     }
-    if (options_.nbest > 0 && !heard.readings.empty()) {
-      nbest_.emplace_back(make_nbest(excerpt, heard, options_.nbest)).channel = channel;
-    }
-    if (!segments.empty()) samples_by_language_[heard.language] += excerpt.length();
-    done_samples_ += excerpt.end - excerpt.begin;
-    announce(assembler_.add(excerpt.track, excerpt.begin, excerpt.end, std::move(segments)));
+    take(excerpt, std::move(window));
   });
+}
+
+// A window counts only if its very samples were heard, so a changed file is heard anew.
+bool Recording::resume(Excerpt& excerpt, std::size_t number) {
+  if (!extras_.on_window) return false;
+  excerpt.checksum = checksum_of(excerpt);
+  while (may_start(number)) {
+    const auto heard = std::ranges::find_if(extras_.heard, [&](const HeardWindow& window) {
+      return window.checksum == excerpt.checksum && window.track == excerpt.track &&
+             window.begin == excerpt.begin && window.length > 0;
+    });
+    if (heard == extras_.heard.end()) break;
+    const bool is_whole = heard->length >= excerpt.length();
+    Excerpt rest = is_whole ? Excerpt() : excerpt.split(heard->length);
+    deliver([&] { take(excerpt, std::move(*heard)); });
+    if (is_whole) {
+      note_finished(number);
+      return true;
+    }
+    excerpt = std::move(rest);
+  }
+  return false;
+}
+
+void Recording::take(const Excerpt& excerpt, HeardWindow heard) {
+  std::ranges::move(heard.nbest, std::back_inserter(nbest_));
+  if (!heard.segments.empty()) samples_by_language_[heard.language] += heard.length;
+  done_samples_ += excerpt.end - excerpt.begin;
+  announce(assembler_.add(excerpt.track, excerpt.begin, excerpt.end, std::move(heard.segments)));
 }
 
 void Recording::announce(std::span<const Segment> segments) {
@@ -99,7 +129,9 @@ void Recording::complete() {
     const auto samples = [](const auto& entry) { return entry.second; };
     transcript.language = std::ranges::max_element(samples_by_language_, {}, samples)->first;
   }
-  if (writer_) writer_->finish(assembler_.position(), assembler_.tracks(), warnings_);
+  if (extras_.writer) {
+    extras_.writer->finish(assembler_.position(), assembler_.tracks(), warnings_);
+  }
   transcript.warnings = std::move(warnings_);
   std::ranges::sort(nbest_, {},
                     [](const NbestList& list) { return std::pair(list.start, list.channel); });
@@ -116,11 +148,14 @@ void Recording::finish_reading(std::int64_t samples, std::vector<std::string> wa
 }
 
 bool Recording::end(Outcome outcome) {
-  const std::scoped_lock lock(state_mutex_);
-  if (ended_) return false;
-  outcome_ = std::move(outcome);
-  ended_ = true;
-  state_changed_.notify_all();
+  {
+    const std::scoped_lock lock(state_mutex_);
+    if (ended_) return false;
+    outcome_ = std::move(outcome);
+    ended_ = true;
+    state_changed_.notify_all();
+  }
+  if (extras_.on_end) extras_.on_end();
   return true;
 }
 

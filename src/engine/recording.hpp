@@ -12,21 +12,33 @@
 #include "engine/assembler.hpp"
 #include "engine/encoded_file.hpp"
 #include "engine/excerpt.hpp"
+#include "engine/heard_window.hpp"
 #include "pinna/error.hpp"
 #include "pinna/options.hpp"
 
 namespace pinna::engine {
 
+/// What some jobs need beside their options.
+struct JobExtras {
+  /// With it, the windows are only encoded, and go there.
+  std::unique_ptr<EncodedWriter> writer = {};
+  /// What the model makes of the options, from a caller who has many jobs with the same.
+  std::optional<WindowOptions> window_options = {};
+  /// Gets each window that leaves the recording unfinished, and makes `heard` count.
+  std::function<void(HeardWindow)> on_window = {};
+  std::vector<HeardWindow> heard = {};  ///< In an earlier run.
+  std::function<void()> on_end = {};
+};
+
 /// One job: gathers its windows' results, runs its callbacks and holds its outcome. Thread-safe.
 class Recording {
  public:
   /// Throws for options that the model cannot honour. `on_failure` runs if the job fails.
-  /// With a `writer`, the windows are only encoded, and go there.
   Recording(const Model& model, TranscribeOptions options, std::function<void()> on_failure,
-            std::unique_ptr<EncodedWriter> writer = {});
+            JobExtras extras = {});
 
   [[nodiscard]] const TranscribeOptions& options() const { return options_; }
-  [[nodiscard]] bool only_encodes() const { return writer_ != nullptr; }
+  [[nodiscard]] bool only_encodes() const { return extras_.writer != nullptr; }
   [[nodiscard]] std::size_t beam_size() const { return beam_size_; }
 
   /// Until the language is found, the windows go one at a time in the order of their numbers, so
@@ -39,6 +51,8 @@ class Recording {
   void expect_duration(std::optional<double> seconds);
   void expect_tracks(std::size_t count);
   void add(const Excerpt& excerpt, const search::Hypothesis& heard);
+  /// Takes the part of a planned window that an earlier run has heard. False if any of it is left.
+  bool resume(Excerpt& excerpt, std::size_t number);
   void finish_reading(std::int64_t samples, std::vector<std::string> warnings);
 
   /// Does nothing once the job has ended.
@@ -57,6 +71,7 @@ class Recording {
 
   template <class Change>
   void deliver(const Change& change);
+  void take(const Excerpt& excerpt, HeardWindow heard);
   void announce(std::span<const Segment> segments);
   void complete();
   bool end(Outcome outcome);
@@ -64,10 +79,10 @@ class Recording {
   const Model& model_;
   TranscribeOptions options_;
   std::function<void()> on_failure_;
+  JobExtras extras_;
 
   // Held while callbacks run. Recursive, since one may destroy its own job.
   mutable std::recursive_mutex delivery_mutex_;
-  std::unique_ptr<EncodedWriter> writer_;
   Assembler assembler_;
   std::vector<NbestList> nbest_;
   Progress progress_;

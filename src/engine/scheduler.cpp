@@ -56,13 +56,13 @@ std::future<void> Scheduler::start_worker(std::size_t index, RunnerFactory facto
 }
 
 std::shared_ptr<Recording> Scheduler::submit(Input input, TranscribeOptions options,
-                                             std::unique_ptr<EncodedWriter> writer) {
+                                             JobExtras extras) {
   auto recording = std::make_shared<Recording>(
       model_, std::move(options),
       [weak = std::weak_ptr(queue_)] {
         if (const auto queue = weak.lock()) queue->notify();
       },
-      std::move(writer));
+      std::move(extras));
   queue_->submit({recording, std::move(input)});
   return recording;
 }

@@ -25,8 +25,9 @@ class Scheduler {
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
 
-  std::shared_ptr<Recording> submit(Input input, TranscribeOptions options,
-                                    std::unique_ptr<EncodedWriter> writer = {});
+  std::shared_ptr<Recording> submit(Input input, TranscribeOptions options, JobExtras extras = {});
+  /// Whether `submit` would return at once.
+  [[nodiscard]] bool has_room() const { return queue_->has_room(); }
 
   /// Runs `command` on every worker once its rows have run out, and rethrows the first failure.
   void with_each_runner(const std::function<void(Runner&)>& command);

@@ -110,6 +110,11 @@ void WorkQueue::submit(Submission submission) {
   changed();
 }
 
+bool WorkQueue::has_room() const {
+  const std::scoped_lock lock(mutex_);
+  return submissions_.size() < kMostSubmissions;
+}
+
 std::optional<Submission> WorkQueue::next_submission() {
   std::shared_ptr<Recording> finished;  // Its callbacks are the user's, so it dies unlocked.
   std::unique_lock lock(mutex_);

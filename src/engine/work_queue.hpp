@@ -43,6 +43,7 @@ class WorkQueue {
 
   /// Blocks while the queue is full.
   void submit(Submission submission);
+  [[nodiscard]] bool has_room() const;
 
   /// For the reader. Both block; the first gives nothing once the queue is closed.
   std::optional<Submission> next_submission();

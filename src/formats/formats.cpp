@@ -39,7 +39,7 @@ std::string render(Format format, std::string_view file, const Transcript& trans
   switch (format) {
     case Format::json:
     case Format::jsonl:
-      return formats::to_json(file, transcript, format == Format::json);
+      return formats::dump(formats::to_json(file, transcript), format == Format::json);
     case Format::srt:
       return formats::to_srt(transcript, subtitles);
     case Format::vtt:
@@ -56,7 +56,7 @@ std::string render(Format format, std::string_view file, const Transcript& trans
 
 std::string render(Format format, std::string_view file, const Error& error) {
   if (format == Format::json || format == Format::jsonl) {
-    return formats::to_json(file, error, format == Format::json);
+    return formats::dump(formats::to_json(file, error), format == Format::json);
   }
   return format == Format::txt ? "\n" : "";
 }

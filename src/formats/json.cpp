@@ -1,20 +1,12 @@
 #include "formats/json.hpp"
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 namespace pinna::formats {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 double rounded(double value, double steps = 1e3) {
   return std::round(value * steps) / steps;
-}
-
-// A file name need not be UTF-8.
-std::string dump(const Json& json, bool indented) {
-  return json.dump(indented ? 2 : -1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 Json segment_json(const Segment& segment) {
@@ -50,7 +42,7 @@ Json nbest_json(const NbestList& list) {
 
 }  // namespace
 
-std::string to_json(std::string_view file, const Transcript& transcript, bool indented) {
+Json to_json(std::string_view file, const Transcript& transcript) {
   Json json{{"file", file},
             {"duration", rounded(transcript.duration)},
             {"language", transcript.language.empty() ? Json() : Json(transcript.language)},
@@ -61,13 +53,17 @@ std::string to_json(std::string_view file, const Transcript& transcript, bool in
   }
   for (const NbestList& list : transcript.nbest) json["nbest"].push_back(nbest_json(list));
   if (!transcript.warnings.empty()) json["warnings"] = transcript.warnings;
-  return dump(json, indented);
+  return json;
 }
 
-std::string to_json(std::string_view file, const Error& error, bool indented) {
-  return dump(
-      {{"file", file}, {"error", {{"code", to_string(error.code())}, {"message", error.what()}}}},
-      indented);
+Json to_json(std::string_view file, const Error& error) {
+  return {{"file", file},
+          {"error", {{"code", to_string(error.code())}, {"message", error.what()}}}};
+}
+
+// A file name need not be UTF-8.
+std::string dump(const Json& json, bool indented) {
+  return json.dump(indented ? 2 : -1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace pinna::formats

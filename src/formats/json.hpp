@@ -1,5 +1,6 @@
 #pragma once
 
+#include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
 
@@ -8,7 +9,12 @@
 
 namespace pinna::formats {
 
-std::string to_json(std::string_view file, const Transcript& transcript, bool indented);
-std::string to_json(std::string_view file, const Error& error, bool indented);
+using Json = nlohmann::ordered_json;
+
+Json to_json(std::string_view file, const Transcript& transcript);
+Json to_json(std::string_view file, const Error& error);
+
+/// With a line break at its end.
+std::string dump(const Json& json, bool indented = false);
 
 }  // namespace pinna::formats

@@ -17,6 +17,13 @@ bool is_in(char32_t character, utf8proc_category_t first, utf8proc_category_t la
   return category >= first && category <= last;
 }
 
+std::string in_form(decltype(utf8proc_NFC) form, std::string_view text) {
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> result(
+      form(reinterpret_cast<const utf8proc_uint8_t*>(valid_utf8(text).c_str())), std::free);
+  if (!result) throw std::bad_alloc();
+  return reinterpret_cast<const char*>(result.get());
+}
+
 }  // namespace
 
 Character first_character(std::string_view bytes) {
@@ -66,10 +73,11 @@ std::string title_case(std::string_view text) {
 }
 
 std::string composed(std::string_view text) {
-  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> result(
-      utf8proc_NFC(reinterpret_cast<const utf8proc_uint8_t*>(valid_utf8(text).c_str())), std::free);
-  if (!result) throw std::bad_alloc();
-  return reinterpret_cast<const char*>(result.get());
+  return in_form(utf8proc_NFC, text);
+}
+
+std::string case_folded(std::string_view text) {
+  return in_form(utf8proc_NFKC_Casefold, text);
 }
 
 std::string trim_spaces(std::string_view text) {

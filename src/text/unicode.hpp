@@ -30,6 +30,8 @@ std::string lower_case(std::string_view text);
 std::string title_case(std::string_view text);
 /// Normal form C, in which models write.
 std::string composed(std::string_view text);
+/// For comparing: with no letter case, and one form for each character (NFKC).
+std::string case_folded(std::string_view text);
 std::string trim_spaces(std::string_view text);
 /// With a space for each tab, line break or other control character.
 std::string on_one_line(std::string_view text);

@@ -1,7 +1,8 @@
 # With PINNA_FUZZ each is a libFuzzer program. Otherwise it is only compiled, so that it cannot rot.
 find_package(CLI11 2.6 CONFIG REQUIRED)
 set(cli ${PROJECT_SOURCE_DIR}/examples/cli)
-set(fuzzers arpa audio config encoded funasr hotwords safetensors text torch_file vocabulary)
+set(fuzzers arpa audio config encoded funasr hotwords manifest results safetensors text
+            torch_file vocabulary)
 
 add_library(pinna_fuzz_support INTERFACE)
 target_include_directories(pinna_fuzz_support INTERFACE ${cli})

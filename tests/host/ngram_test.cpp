@@ -11,7 +11,6 @@
 #include "support/errors.hpp"
 #include "support/files.hpp"
 #include "text/plain_words.hpp"
-#include "text/word_errors.hpp"
 
 namespace pinna::test {
 namespace {
@@ -89,12 +88,10 @@ TEST(Lexicon, IsTheFirstWordOfEachLine) {
               fails_with(ErrorCode::invalid_argument, "line 2", "UTF-8"));
 }
 
-TEST(PlainText, IsCasedAndScoredAsWords) {
+TEST(PlainText, IsCasedAsASentence) {
   EXPECT_EQ(text::sentence_case("ÉCOUTE I'M IN IT AS I AM I"), "Écoute I'm in it as I am I");
   EXPECT_TRUE(text::has_both_cases("In"));
   EXPECT_FALSE(text::has_both_cases("IT'S 4"));
-  EXPECT_THAT(text::count_word_errors("It's a well-known 日本", "so its WELL known, 日木."),
-              testing::FieldsAre(3, 6));
 }
 
 }  // namespace

@@ -13,7 +13,8 @@
 
 namespace pinna::test {
 
-Finished run_program(std::vector<std::string> words, const std::string& input) {
+Finished run_program(std::vector<std::string> words, const std::string& input,
+                     const std::function<void(int)>& meanwhile) {
   const Scratch scratch;
   const fs::path out = scratch / "out";
   const fs::path err = scratch / "err";
@@ -29,6 +30,7 @@ Finished run_program(std::vector<std::string> words, const std::string& input) {
       posix_spawnp(&child, words.front().c_str(), &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw std::runtime_error("cannot run " + words.front());
+  if (meanwhile) meanwhile(child);
   int status = 0;
   waitpid(child, &status, 0);
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), read_file(out),

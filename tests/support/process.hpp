@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -11,7 +12,9 @@ struct Finished {
   std::string err;
 };
 
-Finished run_program(std::vector<std::string> words, const std::string& input = "/dev/null");
+/// `meanwhile` gets the number of the process.
+Finished run_program(std::vector<std::string> words, const std::string& input = "/dev/null",
+                     const std::function<void(int)>& meanwhile = {});
 
 /// Runs the ffmpeg command, and returns its standard output. Throws if it fails.
 std::string ffmpeg(std::vector<std::string> words);

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pinna/export.hpp"
+#include "pinna/formats.hpp"
+
+namespace pinna {
+
+enum class Normalizer {
+  none,     ///< Only tidies the spaces.
+  basic,    ///< Also drops letter case and punctuation.
+  english,  ///< Also gives numbers, titles and contractions one spelling, and drops fillers.
+};
+
+/// The enumerator's name.
+PINNA_API std::string_view to_string(Normalizer normalizer) noexcept;
+
+PINNA_API std::string normalize(std::string_view text, Normalizer normalizer);
+
+struct ErrorCounts {
+  std::size_t substitutions = 0;
+  std::size_t deletions = 0;
+  std::size_t insertions = 0;
+  std::size_t length = 0;  ///< Of the reference.
+
+  [[nodiscard]] std::size_t errors() const { return substitutions + deletions + insertions; }
+  /// Against an empty reference, the count of errors.
+  [[nodiscard]] double rate() const {
+    return static_cast<double>(errors()) / static_cast<double>(length > 0 ? length : 1);
+  }
+};
+
+/// One of the two is empty for a deletion or an insertion.
+struct AlignedWord {
+  std::string reference;
+  std::string heard;
+};
+
+struct ScoredRow {
+  std::string name;  ///< Its id, or else its file.
+  ErrorCounts words;
+  std::vector<AlignedWord> alignment;
+};
+
+struct Evaluation {
+  std::size_t rows = 0;              ///< Of the reference, with the next two.
+  std::vector<std::string> missing;  ///< Those with no result. All their words count as deleted,
+  std::vector<std::string> failed;   ///< as do those of rows whose result is an error.
+  std::size_t unmatched = 0;         ///< Results of no row.
+  std::size_t unreadable = 0;        ///< Lines of either file; each is logged.
+  ErrorCounts words;
+  ErrorCounts characters;
+  std::vector<ScoredRow> worst;  ///< By their count of word errors.
+};
+
+struct EvaluationOptions {
+  Normalizer normalizer = Normalizer::basic;
+  std::size_t worst = 5;
+};
+
+/// Scores the JSON Lines of a `BatchJob` or of `Format::jsonl` against a manifest that has the
+/// text. Throws `io`, or `invalid_argument` for a reference with no text.
+PINNA_API Evaluation evaluate(const std::filesystem::path& results,
+                              const std::filesystem::path& reference,
+                              const EvaluationOptions& options = {});
+
+/// As `txt`, `json` or `jsonl`. Throws `invalid_argument` for another format.
+PINNA_API std::string render(Format format, const Evaluation& evaluation);
+
+}  // namespace pinna

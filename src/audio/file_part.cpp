@@ -1,0 +1,96 @@
+#include "audio/file_part.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "audio/backend.hpp"
+#include "base/error.hpp"
+
+namespace pinna::audio {
+namespace {
+
+std::int64_t in_samples(double time) {
+  return std::llround(time * kSampleRate);
+}
+
+class PartSource final : public Source {
+ public:
+  /// `whole` stands at `position`.
+  PartSource(std::unique_ptr<Source> whole, FilePart part, double position)
+      : whole_(std::move(whole)),
+        part_(std::move(part)),
+        position_(in_samples(position)),
+        begin_(in_samples(part_.offset.value_or(0))) {
+    const auto stated = whole_->expected_duration();
+    if (!part_.duration) return;
+    if (part_.offset || !stated || *stated > *part_.duration + kLengthTolerance) {
+      end_ = begin_ + in_samples(*part_.duration);
+    }
+  }
+
+  bool read(Tracks& out) override {
+    const bool more = whole_->read(block_);
+    const std::int64_t count = block_.empty() ? 0 : std::ssize(block_.front());
+    const auto within = [&](std::int64_t sample) {
+      return std::clamp<std::int64_t>(sample - position_, 0, count);
+    };
+    out.resize(block_.size());
+    for (std::size_t track = 0; track < block_.size(); ++track) {
+      auto& samples = block_[track];
+      out[track].insert(out[track].end(), samples.begin() + within(begin_),
+                        samples.begin() + within(end_));
+      samples.clear();
+    }
+    position_ += count;
+    if (!more && begin_ > 0 && position_ <= begin_) {
+      fail(ErrorCode::bad_audio, part_.path.string(), " ends at ", in_seconds(seconds(position_)),
+           ", before the offset of ", in_seconds(seconds(begin_)));
+    }
+    return more && position_ - in_samples(kLengthTolerance) <= end_;
+  }
+
+  [[nodiscard]] std::optional<double> expected_duration() const override {
+    const auto stated = whole_->expected_duration();
+    if (!stated) return part_.duration;
+    return std::max(0.0, std::min(*stated, seconds(end_)) - seconds(begin_));
+  }
+
+  [[nodiscard]] std::vector<std::string> warnings() const override {
+    auto warnings = whole_->warnings();
+    if (!part_.duration) return warnings;
+    const double surplus = seconds(position_ - begin_) - *part_.duration;
+    if (surplus < -kLengthTolerance) {
+      warnings.push_back(concat("the file ends ", in_seconds(-surplus), " before the row does"));
+    } else if (!part_.offset && position_ - in_samples(kLengthTolerance) > end_) {
+      warnings.push_back(concat("the file goes on after the row's duration of ",
+                                in_seconds(*part_.duration), "; the rest was left out"));
+    }
+    return warnings;
+  }
+
+ private:
+  std::unique_ptr<Source> whole_;
+  FilePart part_;
+  std::int64_t position_;
+  std::int64_t begin_;
+  std::int64_t end_ = std::numeric_limits<std::int64_t>::max() / 2;
+  Tracks block_;
+};
+
+}  // namespace
+
+Opener part_opener(FilePart part, Channels channels) {
+  return [part = std::move(part), channels](const Abandoned& abandoned) -> std::unique_ptr<Source> {
+    // A pipe could not be read again after a kill, and might hold up all behind it.
+    if (std::error_code unknown; is_other(part.path, unknown)) {
+      fail(ErrorCode::io, part.path.string(), " is a pipe or a device, not a file");
+    }
+    const Opener open = opener(part.path, channels);
+    auto whole = open(abandoned);
+    const auto position = whole->skip_towards(part.offset.value_or(0));
+    return std::make_unique<PartSource>(position ? std::move(whole) : open(abandoned), part,
+                                        position.value_or(0));
+  };
+}
+
+}  // namespace pinna::audio

@@ -1,0 +1,168 @@
+#include "corpus/job.hpp"
+
+#include <fcntl.h>
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "corpus/arrangement.hpp"
+#include "corpus/survey.hpp"
+
+namespace pinna::corpus {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// What can be refused is refused before the state folder is made.
+BatchOptions checked(BatchOptions options) {
+  check(options.shard);
+  if (std::error_code unknown; is_other(options.manifest, unknown)) {
+    fail(ErrorCode::invalid_argument, options.manifest.string(),
+         " is a pipe or a device, but a manifest is read more than once; save it to a file");
+  }
+  if (!ManifestReader(options.manifest).next()) {
+    fail(ErrorCode::invalid_argument, options.manifest.string(), " names no recordings");
+  }
+  if (!StateFolder::stored_settings(options.output)) std::ignore = ResultIndex({options.output});
+  return options;
+}
+
+}  // namespace
+
+Job::Job(BatchOptions options)
+    : options_(checked(std::move(options))),
+      state_(options_.output),
+      first_look_(ResultIndex({state_.output()})) {}
+
+void Job::adopt(const Settings& settings, const ResultIndex& results) {
+  const std::string name = options_.output.string();
+  const auto stored = StateFolder::stored_settings(state_.output());
+  if (!exists(state_.output())) state_.forget_windows();  // Removing it is the way to start afresh.
+  const bool has_work = !results.lines.empty() || state_.has_windows();
+  if (stored && has_work) {
+    const std::string changed = differences(*stored, settings);
+    if (changed.empty()) return;
+    fail(ErrorCode::invalid_argument, name, " was begun with other settings: ", changed,
+         ". Use those again, or another output");
+  }
+  if (has_work)
+    log(LogLevel::warning, name, " has lost its state, so its settings are not checked");
+  state_.store_settings(settings);
+}
+
+// Leaves the output with whole lines only, and without those that are to be done again.
+ResultIndex Job::recover(const Settings& settings) {
+  std::optional<ResultIndex> results = std::exchange(first_look_, std::nullopt);
+  if (!results) results.emplace(std::vector{state_.output()});
+  adopt(settings, *results);
+  if (results->has_holes || (options_.retry_failed && results->failed > 0)) {
+    Order kept;
+    for (const StoredLine& line : results->lines) {
+      if (!line.failed || !options_.retry_failed) kept.push_back(&line);
+    }
+    std::ranges::sort(kept, {}, &StoredLine::offset);
+    write_lines(*results, kept, state_, [this] { heartbeat(); });
+    results.emplace(std::vector{state_.output()});
+  }
+  const File output(state_.output(), O_WRONLY | O_CREAT);
+  if (output.size() > results->whole_bytes) output.truncate(results->whole_bytes);
+  return std::move(*results);
+}
+
+void Job::report() {
+  const auto now = Clock::now();
+  progress_.elapsed_seconds = std::chrono::duration<double>(now - start_).count();
+  if (!options_.on_progress || callback_fault_ || now < next_report_) return;
+  next_report_ = now + std::chrono::milliseconds(100);
+  try {
+    options_.on_progress(progress_);
+  } catch (...) {
+    callback_fault_ = std::current_exception();
+    stop();
+  }
+}
+
+void Job::heartbeat() {
+  report();
+  if (stopping_) fail(ErrorCode::cancelled, "the job was stopped");
+}
+
+// False if it was stopped.
+bool Job::transcribe(const Engine& engine, const TranscribeOptions& options,
+                     const ResultIndex& results) {
+  const std::size_t earlier = progress_.earlier = results.lines.size();
+  const File output(state_.output(), O_WRONLY | O_APPEND);
+  const Survey survey(options_, results);
+  Slices slices(options_, results);
+  Run run(engine, options, slices, state_, output);
+  const auto note = [&] {
+    const Run::Tally tally = run.tally();
+    progress_.done = earlier - results.failed + tally.done;
+    progress_.failed = results.failed + tally.failed;
+    progress_.audio_seconds = tally.seconds;
+    const auto totals = survey.totals();
+    if (!totals) return;
+    progress_.total = earlier + totals->rows;
+    if (const double worked = tally.weight - tally.resumed_weight; worked > 0) {
+      progress_.seconds_left =
+          progress_.elapsed_seconds * std::max(totals->weight - tally.weight, 0.0) / worked;
+    }
+  };
+  bool is_over = false;
+  while (!is_over && !stopping_) {
+    is_over = !run.advance();
+    note();
+    report();
+  }
+  note();
+  const double seconds = progress_.audio_seconds;  // Rows that are cut off forget theirs.
+  run.wind_up();
+  note();
+  progress_.audio_seconds = std::max(progress_.audio_seconds, seconds);
+  return is_over;
+}
+
+void Job::put_in_order() {
+  const ResultIndex results({state_.output()});
+  const Arrangement arranged(options_.manifest, options_.shard, results, [this] { heartbeat(); });
+  if (arranged.order.size() < results.lines.size() ||
+      !std::ranges::is_sorted(arranged.order, {}, &StoredLine::offset)) {
+    write_lines(results, arranged.order, state_, [this] { heartbeat(); });
+  }
+  if (arranged.strays > 0) {
+    log(LogLevel::warning, "the last ", arranged.strays, " results are of no row of the manifest");
+  }
+  if (arranged.failed == 0 && arranged.missing == 0) state_.forget_windows();
+  const std::size_t fresh = progress_.done + progress_.failed - progress_.earlier;
+  const std::size_t rows = arranged.done + arranged.failed;
+  progress_.done = arranged.done;
+  progress_.failed = arranged.failed;
+  progress_.earlier = rows - std::min(fresh, rows);
+  progress_.total = rows + arranged.missing;
+  progress_.finished = arranged.missing == 0;
+  progress_.seconds_left = progress_.finished ? std::optional(0.0) : std::nullopt;
+}
+
+BatchProgress Job::run(const Engine& engine, const TranscribeOptions& options) {
+  if (options.on_segment || options.on_progress) {
+    fail(ErrorCode::invalid_argument, "a batch takes no callbacks for single recordings");
+  }
+  Settings settings = engine.identity;
+  settings.update(option_settings(options, engine.model.window_options(options)));
+  settings["shard"] = concat(options_.shard.index, '/', options_.shard.count);
+  progress_ = {};
+  start_ = Clock::now();
+  try {
+    const bool is_over = transcribe(engine, options, recover(settings));
+    if (is_over) put_in_order();
+  } catch (...) {
+    const Error error = current_error();
+    if (!stopping_) throw Error(error);
+    log(LogLevel::debug, error.what());
+  }
+  report();
+  stopping_ = false;
+  if (callback_fault_) std::rethrow_exception(std::exchange(callback_fault_, nullptr));
+  return progress_;
+}
+
+}  // namespace pinna::corpus

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "corpus/run.hpp"
+
+namespace pinna::corpus {
+
+/// What `BatchJob` does, for any engine.
+class Job {
+ public:
+  explicit Job(BatchOptions options);
+
+  BatchProgress run(const Engine& engine, const TranscribeOptions& options);
+  void stop() noexcept { stopping_ = true; }
+
+ private:
+  void adopt(const Settings& settings, const ResultIndex& results);
+  ResultIndex recover(const Settings& settings);
+  bool transcribe(const Engine& engine, const TranscribeOptions& options,
+                  const ResultIndex& results);
+  void put_in_order();
+  void report();
+  void heartbeat();
+
+  BatchOptions options_;
+  StateFolder state_;
+  std::optional<ResultIndex> first_look_;
+  std::atomic<bool> stopping_{false};
+  BatchProgress progress_;
+  std::exception_ptr callback_fault_;
+  std::chrono::steady_clock::time_point start_;
+  std::chrono::steady_clock::time_point next_report_;
+};
+
+}  // namespace pinna::corpus

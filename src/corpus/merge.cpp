@@ -1,0 +1,90 @@
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "corpus/arrangement.hpp"
+
+namespace pinna {
+namespace corpus {
+namespace {
+
+using Paths = std::span<const std::filesystem::path>;
+
+std::optional<Settings> common_settings(Paths shards) {
+  std::optional<Settings> common;
+  std::filesystem::path first;
+  for (const auto& shard : shards) {
+    if (!exists(shard)) fail(ErrorCode::io, "there is no file ", shard.string());
+    auto settings = StateFolder::stored_settings(shard);
+    if (!settings) {
+      log(LogLevel::warning, shard.string(), " has no state, so its settings are not checked");
+      continue;
+    }
+    (*settings)["shard"] = "0/1";
+    if (!common) {
+      common = settings;
+      first = shard;
+    } else if (const std::string changed = differences(*common, *settings); !changed.empty()) {
+      fail(ErrorCode::io, "the shards were not made alike: from ", first.string(), " to ",
+           shard.string(), ", ", changed);
+    }
+  }
+  return common;
+}
+
+void check_nothing_is_lost(const StateFolder& state, const ResultIndex& merged,
+                           const std::optional<Settings>& settings) {
+  const ResultIndex present({state.output()});
+  const auto before = StateFolder::stored_settings(state.output());
+  const bool are_alike = !before || !settings || differences(*before, *settings).empty();
+  Claims claims(merged);
+  for (const StoredLine& line : present.lines) {
+    const StoredLine* replacement = claims.take(line.key);
+    if (line.failed || (are_alike && replacement != nullptr && !replacement->failed)) continue;
+    fail(ErrorCode::io, state.output().string(),
+         " holds transcripts that the shards lack; choose another output");
+  }
+}
+
+BatchProgress merge(const std::filesystem::path& manifest, Paths shards,
+                    const std::filesystem::path& output) {
+  const auto settings = common_settings(shards);
+  const ResultIndex results({shards.begin(), shards.end()});
+  const Arrangement arranged(manifest, {}, results, [] {});
+  if (arranged.missing > 0) {
+    fail(ErrorCode::io, "the shards lack ", arranged.missing, " of the rows of ", manifest.string(),
+         " (", join(arranged.first_missing), arranged.missing > 3 ? ", ..." : "",
+         "); one is unfinished or was left out");
+  }
+  if (arranged.doubled > 0) {
+    fail(ErrorCode::io, "the shards hold ", arranged.doubled,
+         " rows more than once; one was given twice, or they are of different splits");
+  }
+  const StateFolder state(output);
+  check_nothing_is_lost(state, results, settings);
+  if (settings) state.store_settings(*settings);
+  write_lines(results, arranged.order, state, [] {});
+  if (arranged.strays > 0) {
+    log(LogLevel::warning, "the last ", arranged.strays, " results are of no row of the manifest");
+  }
+  const std::size_t rows = arranged.done + arranged.failed;
+  return {.done = arranged.done,
+          .failed = arranged.failed,
+          .earlier = rows,
+          .total = rows,
+          .finished = true};
+}
+
+}  // namespace
+}  // namespace corpus
+
+BatchProgress merge_shards(const std::filesystem::path& manifest, corpus::Paths shards,
+                           const std::filesystem::path& output) {
+  try {
+    return corpus::merge(manifest, shards, output);
+  } catch (...) {
+    throw current_error();
+  }
+}
+
+}  // namespace pinna

@@ -1,0 +1,66 @@
+#include "corpus/result_index.hpp"
+
+#include <algorithm>
+#include <fstream>
+
+#include "base/error.hpp"
+#include "corpus/result_line.hpp"
+#include "corpus/state_folder.hpp"
+
+namespace pinna::corpus {
+
+ResultIndex::ResultIndex(std::vector<std::filesystem::path> paths) : files(std::move(paths)) {
+  for (std::uint32_t file = 0; file < files.size(); ++file) read(file);
+  std::ranges::sort(lines, {}, [](const StoredLine& line) {
+    return std::tuple(line.key, bool{line.failed}, line.offset);
+  });
+}
+
+// A kill tears the last line. After a power cut, what was not yet on the disk may read as zeros.
+void ResultIndex::read(std::uint32_t file) {
+  const std::filesystem::path& path = files[file];
+  whole_bytes = 0;
+  if (!exists(path)) return;
+  const bool is_ours = StateFolder::stored_settings(path).has_value();
+  std::ifstream stream(path, std::ios::binary);
+  std::string text;
+  for (std::size_t number = 1; std::getline(stream, text); ++number) {
+    const bool is_torn = stream.eof();
+    if (is_torn && (is_ours || whole_bytes > 0)) return;
+    if (trim(text).empty() || (is_ours && text.find('\0') != std::string::npos)) {
+      has_holes = true;
+    } else if (const auto verdict = is_torn ? std::nullopt : read_verdict(text)) {
+      lines.push_back({verdict->key, whole_bytes, static_cast<std::uint32_t>(text.size()), file,
+                       verdict->failed});
+      failed += verdict->failed ? 1 : 0;
+    } else {
+      fail(ErrorCode::invalid_argument, path.string(), ", line ", number,
+           ": it is not a result of pinna batch; choose another output, or remove the line");
+    }
+    whole_bytes += text.size() + 1;
+  }
+  if (!stream.eof()) {
+    fail(ErrorCode::io, "cannot read ", path.string(), ": ",
+         std::generic_category().message(errno));
+  }
+}
+
+const StoredLine* Claims::take(std::uint64_t key) {
+  const auto first = std::ranges::lower_bound(lines_, key, {}, &StoredLine::key) - lines_.begin();
+  if (first == std::ssize(lines_)) return nullptr;
+  const std::size_t next = first + taken_[first];
+  if (next == lines_.size() || lines_[first].key != key || lines_[next].key != key) return nullptr;
+  ++taken_[first];
+  return &lines_[next];
+}
+
+std::vector<Claims::Leftover> Claims::leftovers() const {
+  std::vector<Leftover> left;
+  for (std::size_t first = 0, i = 0; i < lines_.size(); ++i) {
+    if (lines_[i].key != lines_[first].key) first = i;
+    if (i >= first + taken_[first]) left.push_back({&lines_[i], taken_[first] > 0});
+  }
+  return left;
+}
+
+}  // namespace pinna::corpus

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <vector>
+
+namespace pinna::corpus {
+
+struct StoredLine {
+  std::uint64_t key = 0;
+  std::uint64_t offset = 0;
+  std::uint32_t size = 0;  ///< Without its line break.
+  std::uint32_t file : 31 = 0;
+  bool failed : 1 = false;
+};
+
+/// Where each row's line is in some files of results. A file that does not exist has none.
+struct ResultIndex {
+  /// Throws `invalid_argument` for a line that is no result, unless a crash can have left it.
+  explicit ResultIndex(std::vector<std::filesystem::path> paths);
+
+  std::vector<std::filesystem::path> files;
+  std::deque<StoredLine> lines;  ///< By key; of equal ones, those that failed come last.
+  std::size_t failed = 0;
+  /// Of the last file: where its last whole line ends, and whether a crash has left a hole before.
+  std::uint64_t whole_bytes = 0;
+  bool has_holes = false;
+
+ private:
+  void read(std::uint32_t file);
+};
+
+/// Hands each line of an index out once. A manifest may hold the same row several times.
+class Claims {
+ public:
+  explicit Claims(const ResultIndex& index) : lines_(index.lines), taken_(lines_.size()) {}
+
+  /// Null if there is none left for this key.
+  const StoredLine* take(std::uint64_t key);
+
+  struct Leftover {
+    const StoredLine* line;
+    bool is_double;  ///< Another line with its key was taken.
+  };
+  [[nodiscard]] std::vector<Leftover> leftovers() const;
+
+ private:
+  const std::deque<StoredLine>& lines_;
+  std::vector<std::uint32_t> taken_;  // At the first line of each key.
+};
+
+}  // namespace pinna::corpus

@@ -1,0 +1,212 @@
+#include "corpus/run.hpp"
+
+#include "audio/file_part.hpp"
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "corpus/result_line.hpp"
+
+namespace pinna::corpus {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A device that has died would otherwise fail all the rest of the corpus within minutes.
+constexpr std::size_t kMostFaultsInARow = 20;
+
+// `resumed_seconds` were heard by earlier runs.
+void count(Run::Tally& tally, double weight, double resumed_seconds, const Progress& progress) {
+  const double resumed = std::min(resumed_seconds, progress.transcribed);
+  tally.seconds += progress.transcribed - resumed;
+  const double duration = progress.duration.value_or(0);
+  if (duration <= 0) return;
+  tally.weight += weight * progress.transcribed / duration;
+  tally.resumed_weight += weight * resumed / duration;
+}
+
+}  // namespace
+
+struct Run::Mailbox {
+  struct News {
+    std::size_t number;
+    std::optional<engine::HeardWindow> window;  // Or else the row has ended.
+  };
+
+  void post(News item) {
+    const std::scoped_lock lock(mutex);
+    news.push_back(std::move(item));
+    arrived.notify_one();
+  }
+
+  std::mutex mutex;
+  std::condition_variable arrived;
+  std::vector<News> news;
+  std::map<std::size_t, Progress> progress;
+};
+
+Run::Run(const Engine& engine, const TranscribeOptions& options, Slices& slices,
+         const StateFolder& state, const File& output)
+    : engine_(engine),
+      options_(options),
+      brief_options_(options),
+      slices_(slices),
+      state_(state),
+      output_(output),
+      mailbox_(std::make_shared<Mailbox>()) {
+  brief_options_.hotwords = brief_options_.lexicon = std::vector<std::string>();
+}
+
+Run::~Run() {
+  cancel_all();
+}
+
+void Run::cancel_all() {
+  for (auto row = active_.rbegin(); row != active_.rend(); ++row) {
+    row->second.recording->fail({ErrorCode::cancelled, "the job was stopped"});
+  }
+}
+
+bool Run::advance() {
+  bool is_reading = false;
+  for (std::size_t count = 0;
+       !is_reading && !slices_.exhausted() && engine_.scheduler.has_room();) {
+    auto row = slices_.next();
+    is_reading = !row || ++count == Slices::kRows;
+    if (row) submit(std::move(*row));
+  }
+  const bool is_over = slices_.exhausted() && active_.empty();
+  store_news(is_reading || is_over ? 0ms : 100ms);
+  return !is_over;
+}
+
+void Run::wind_up() {
+  cancel_all();
+  for (const auto& [number, active] : active_) active.recording->wait();
+  store_news(0ms);
+  output_.sync();
+}
+
+const engine::WindowOptions& Run::window_options(const std::string& language) {
+  constexpr std::size_t kMostLanguages = 256;
+  if (const auto known = by_language_.find(language); known != by_language_.end()) {
+    return known->second;
+  }
+  if (by_language_.size() == kMostLanguages) by_language_.clear();
+  options_.language = language;
+  return by_language_.emplace(language, engine_.model.window_options(options_)).first->second;
+}
+
+void Run::submit(WeighedRow source) {
+  const ManifestRow& row = source.row;
+  if (row.fault) return store_failure(source, *row.fault);
+  TranscribeOptions options = brief_options_;
+  if (!row.language.empty()) {
+    options.language = row.language;
+    options.language_per_window &= row.language == "auto" || split_list(row.language).size() > 1;
+  }
+  engine::JobExtras extras;
+  try {
+    options_.language_per_window = options.language_per_window;
+    extras.window_options = window_options(options.language);
+  } catch (const Error& error) {
+    return store_failure(source, error);
+  }
+
+  const std::size_t number = submitted_++;
+  extras.on_window = [number, mailbox = mailbox_](engine::HeardWindow window) {
+    mailbox->post({number, std::move(window)});
+  };
+  extras.on_end = [number, mailbox = mailbox_] { mailbox->post({number, std::nullopt}); };
+  options.on_progress = [number, mailbox = mailbox_](const Progress& progress) {
+    const std::scoped_lock lock(mailbox->mutex);
+    mailbox->progress[number] = progress;
+  };
+
+  auto open = audio::part_opener({row.path, row.offset, row.duration},
+                                 {options.channel, options.split_channels});
+  Active active{.source = std::move(source), .precisions = {engine_.precision}};
+  for (auto& [heard, precision] : state_.windows(active.source.row.key)) {
+    active.precisions.insert(precision);
+    active.resumed_seconds = std::max(active.resumed_seconds,
+                                      audio::seconds(heard.begin) + audio::seconds(heard.length));
+    active.has_windows = true;
+    extras.heard.push_back(std::move(heard));
+  }
+  active.recording =
+      engine_.scheduler.submit(std::move(open), std::move(options), std::move(extras));
+  active_.emplace(number, std::move(active));
+}
+
+void Run::store_news(std::chrono::milliseconds patience) {
+  std::unique_lock lock(mailbox_->mutex);
+  mailbox_->arrived.wait_for(lock, patience, [this] { return !mailbox_->news.empty(); });
+  auto news = std::exchange(mailbox_->news, {});
+  lock.unlock();
+  for (auto& [number, window] : news) {
+    const auto found = active_.find(number);
+    if (found == active_.end()) continue;  // A window may come just after its row has failed.
+    Active& active = found->second;
+    if (window) {
+      state_.save(active.source.row.key, {std::move(*window), engine_.precision});
+      active.has_windows = true;
+    } else {
+      store_outcome(active);
+      active_.erase(found);
+      const std::scoped_lock forgetting(mailbox_->mutex);
+      mailbox_->progress.erase(number);
+    }
+  }
+  if (const auto now = std::chrono::steady_clock::now(); now > next_sync_) {
+    output_.sync();
+    next_sync_ = now + 5s;
+  }
+}
+
+void Run::store_outcome(const Active& active) {
+  Transcript transcript;
+  try {
+    transcript = active.recording->get();
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::cancelled) return;
+    store_failure(active.source, error);
+    const bool is_ours =
+        error.code() == ErrorCode::internal || error.code() == ErrorCode::out_of_memory;
+    if (is_ours && ++faults_in_a_row_ == kMostFaultsInARow) {
+      fail(error.code(), kMostFaultsInARow,
+           " rows in a row have failed, the last with: ", error.what(),
+           "; the job stops, and they can be retried");
+    }
+    return;
+  }
+  const auto& [row, weight] = active.source;
+  output_.write(result_line(row, transcript, join(active.precisions, "+")));
+  if (active.has_windows) state_.forget(row.key);
+  for (const std::string& warning : transcript.warnings) {
+    log(LogLevel::warning, row.file, ": ", warning);
+  }
+  faults_in_a_row_ = 0;
+  ++tally_.done;
+  count(tally_, weight, active.resumed_seconds, {transcript.duration, transcript.duration});
+}
+
+void Run::store_failure(const WeighedRow& source, const Error& error) {
+  const auto& [row, weight] = source;
+  output_.write(result_line(row, error));
+  const bool names_row = row.fault || row.line == 0;
+  log(LogLevel::warning, names_row ? "" : concat("line ", row.line, ": "), error.what());
+  ++tally_.failed;
+  tally_.weight += weight;
+  tally_.resumed_weight += weight;  // It took no time either.
+}
+
+Run::Tally Run::tally() const {
+  Tally tally = tally_;
+  const std::scoped_lock lock(mailbox_->mutex);
+  for (const auto& [number, progress] : mailbox_->progress) {
+    const auto found = active_.find(number);
+    if (found == active_.end()) continue;
+    count(tally, found->second.source.weight, found->second.resumed_seconds, progress);
+  }
+  return tally;
+}
+
+}  // namespace pinna::corpus

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "corpus/slices.hpp"
+#include "corpus/state_folder.hpp"
+#include "engine/scheduler.hpp"
+
+namespace pinna::corpus {
+
+/// What transcribes a job's rows.
+struct Engine {
+  const engine::Model& model;
+  engine::Scheduler& scheduler;
+  Settings identity = {};  ///< Of the models.
+  std::string precision = {};
+};
+
+/// Keeps the engine busy with a job's rows, and stores what comes back, in the order that it does.
+/// Only its own thread touches the files, so a slow disk holds no worker up.
+class Run {
+ public:
+  struct Tally {
+    std::size_t done = 0;
+    std::size_t failed = 0;
+    double seconds = 0;  ///< Of audio, with the finished parts of unfinished rows.
+    double weight = 0;
+    double resumed_weight = 0;  ///< The part of that which earlier runs had heard.
+  };
+
+  Run(const Engine& engine, const TranscribeOptions& options, Slices& slices,
+      const StateFolder& state, const File& output);
+  ~Run();
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+
+  /// Takes a tenth of a second at most. False once all rows are stored.
+  bool advance();
+  /// Cancels the rows in flight, and stores all that is finished.
+  void wind_up();
+  [[nodiscard]] Tally tally() const;
+
+ private:
+  struct Active {
+    WeighedRow source;
+    std::shared_ptr<engine::Recording> recording = {};
+    std::set<std::string> precisions = {};
+    double resumed_seconds = 0;
+    bool has_windows = false;
+  };
+  struct Mailbox;
+
+  void submit(WeighedRow source);
+  const engine::WindowOptions& window_options(const std::string& language);
+  void store_news(std::chrono::milliseconds patience);
+  void store_outcome(const Active& active);
+  void store_failure(const WeighedRow& source, const Error& error);
+  void cancel_all();
+
+  const Engine& engine_;
+  TranscribeOptions options_;
+  TranscribeOptions brief_options_;  // Without the word lists, which the window options hold.
+  std::map<std::string, engine::WindowOptions> by_language_;
+  Slices& slices_;
+  const StateFolder& state_;
+  const File& output_;
+  std::shared_ptr<Mailbox> mailbox_;
+  std::map<std::size_t, Active> active_;  // By the number of their submission.
+  std::size_t submitted_ = 0;
+  std::size_t faults_in_a_row_ = 0;
+  std::chrono::steady_clock::time_point next_sync_;
+  Tally tally_;
+};
+
+}  // namespace pinna::corpus

@@ -1,0 +1,46 @@
+#include "corpus/slices.hpp"
+
+#include <algorithm>
+
+namespace pinna::corpus {
+
+double weight_of(const ManifestRow& row) {
+  constexpr double kBytesPerSecond = 16000;
+  if (row.fault) return 0;
+  if (row.duration) return *row.duration;
+  std::error_code unknown;
+  const auto bytes = file_size(row.path, unknown);
+  return unknown ? 0 : static_cast<double>(bytes) / kBytesPerSecond;
+}
+
+void Slices::gather() {
+  constexpr std::size_t kRowsAtOnce = 4096;
+  constexpr std::size_t kMostBytes = 8 << 20;
+  for (std::size_t count = 0; slice_.size() < kRows && bytes_ < kMostBytes; ++count) {
+    if (count == kRowsAtOnce) return;
+    auto row = reader_.next();
+    is_read_ = !row;
+    if (!row) break;
+    if (!belongs_to(*row, shard_) || done_.take(row->key) != nullptr) continue;
+    bytes_ += row->fields.size();
+    const double weight = weight_of(*row);
+    slice_.push_back({std::move(*row), weight});
+  }
+  std::ranges::stable_sort(slice_, {}, &WeighedRow::weight);
+  std::ranges::reverse(slice_);
+  is_sorted_ = true;
+}
+
+std::optional<WeighedRow> Slices::next() {
+  if (slice_.empty()) {
+    is_sorted_ = false;
+    bytes_ = 0;
+  }
+  if (!is_sorted_ && !is_read_) gather();
+  if (!is_sorted_ || slice_.empty()) return std::nullopt;
+  WeighedRow row = std::move(slice_.back());
+  slice_.pop_back();
+  return row;
+}
+
+}  // namespace pinna::corpus

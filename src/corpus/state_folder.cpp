@@ -1,0 +1,126 @@
+#include "corpus/state_folder.hpp"
+
+#include <fcntl.h>
+
+#include "base/error.hpp"
+#include "manifest/fields.hpp"
+#include "manifest/key.hpp"
+
+namespace pinna {
+
+// The names of these members are those of the stored format.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Word, start, end, text, probability)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Segment, start, end, text, avg_logprob, words, channel, language,
+                                   emotion, event)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Alternative, text, score, acoustic, lm, words)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NbestList, start, end, channel, alternatives)
+
+namespace engine {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HeardWindow, track, begin, length, checksum, segments, nbest,
+                                   language, settled_language)
+}
+
+namespace corpus {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SavedWindow, heard, precision)
+
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kSettingsFile = "job.json";
+
+fs::path resolved(const fs::path& output) {
+  if (exists(output) ? !is_regular_file(output) : !output.has_filename()) {
+    fail(ErrorCode::invalid_argument, "the output must be a plain file, which \"", output.string(),
+         "\" is not");
+  }
+  return weakly_canonical(absolute(output));
+}
+
+fs::path folder_of(const fs::path& output) {
+  return resolved(output) += ".state";
+}
+
+const fs::path& made(const fs::path& folder) {
+  create_directories(folder / "windows");
+  return folder;
+}
+
+}  // namespace
+
+StateFolder::StateFolder(const fs::path& output)
+    : output_(resolved(output)),
+      folder_(folder_of(output)),
+      lock_(made(folder_) / "lock", O_RDWR | O_CREAT) {
+  if (!lock_.lock(false)) fail(ErrorCode::io, "another job is at work on ", output.string());
+}
+
+fs::path StateFolder::fresh_temporary() const {
+  fs::remove(folder_ / "temporary");
+  return folder_ / "temporary";
+}
+
+std::optional<Settings> StateFolder::stored_settings(const fs::path& output) {
+  const fs::path path = folder_of(output) / kSettingsFile;
+  if (!exists(path)) return std::nullopt;
+  Settings stored;
+  try {
+    stored = manifest::parse_object(read_file(path));
+  } catch (const Error& error) {
+    fail(ErrorCode::io, "cannot use ", path.string(), ": ", error.what());
+  }
+  if (stored["version"] != kVersion || !stored["settings"].is_object()) {
+    fail(ErrorCode::io, path.string(), " has version ", stored["version"],
+         ", but this Pinna reads only the settings of version ", kVersion);
+  }
+  return stored["settings"];
+}
+
+void StateFolder::store_settings(const Settings& settings) const {
+  const Settings stored{{"version", kVersion}, {"settings", settings}};
+  replace_file(
+      folder_ / kSettingsFile, [&](const File& file) { file.write(stored.dump(2) + '\n'); },
+      fresh_temporary());
+}
+
+fs::path StateFolder::windows_file(std::uint64_t key) const {
+  return folder_ / "windows" / (manifest::key_text(key) + ".jsonl");
+}
+
+bool StateFolder::has_windows() const {
+  return !is_empty(folder_ / "windows");
+}
+
+std::vector<SavedWindow> StateFolder::windows(std::uint64_t key) const {
+  std::vector<SavedWindow> saved;
+  if (!exists(windows_file(key))) return saved;
+  std::istringstream lines(read_file(windows_file(key)));
+  for (std::string line; std::getline(lines, line);) {
+    try {
+      saved.push_back(nlohmann::json::parse(line).get<SavedWindow>());
+    } catch (const nlohmann::json::exception&) {
+      continue;  // It was torn, and is heard again.
+    }
+  }
+  return saved;
+}
+
+// The line break comes first, to part the window from a torn one.
+void StateFolder::save(std::uint64_t key, const SavedWindow& window) const {
+  const File file(windows_file(key), O_WRONLY | O_CREAT | O_APPEND);
+  file.write('\n' +
+             nlohmann::json(window).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+}
+
+void StateFolder::forget(std::uint64_t key) const {
+  fs::remove(windows_file(key));
+}
+
+void StateFolder::forget_windows() const {
+  remove_all(folder_ / "windows");
+  made(folder_);
+}
+
+}  // namespace corpus
+}  // namespace pinna

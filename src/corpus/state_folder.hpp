@@ -1,0 +1,46 @@
+#pragma once
+
+#include "base/file.hpp"
+#include "corpus/settings.hpp"
+#include "engine/heard_window.hpp"
+
+namespace pinna::corpus {
+
+struct SavedWindow {
+  engine::HeardWindow heard;
+  std::string precision;
+};
+
+/// OUTPUT.state: the lock on an output, its settings, and the windows of unfinished rows.
+/// docs/corpus.md describes the files.
+class StateFolder {
+ public:
+  static constexpr int kVersion = 1;
+
+  /// Throws `io` if another job has the output, or it can be no plain file.
+  explicit StateFolder(const std::filesystem::path& output);
+
+  /// With links resolved, so that one file has one lock.
+  [[nodiscard]] const std::filesystem::path& output() const { return output_; }
+  /// Where a new version of a file is made. A kill leaves no more than this one behind.
+  [[nodiscard]] std::filesystem::path fresh_temporary() const;
+
+  /// Takes no lock. Throws for another version's.
+  static std::optional<Settings> stored_settings(const std::filesystem::path& output);
+  void store_settings(const Settings& settings) const;
+
+  [[nodiscard]] bool has_windows() const;
+  [[nodiscard]] std::vector<SavedWindow> windows(std::uint64_t key) const;
+  void save(std::uint64_t key, const SavedWindow& window) const;
+  void forget(std::uint64_t key) const;
+  void forget_windows() const;
+
+ private:
+  [[nodiscard]] std::filesystem::path windows_file(std::uint64_t key) const;
+
+  std::filesystem::path output_;
+  std::filesystem::path folder_;
+  File lock_;
+};
+
+}  // namespace pinna::corpus

@@ -1,0 +1,25 @@
+#include "corpus/survey.hpp"
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+
+namespace pinna::corpus {
+
+Survey::Survey(const BatchOptions& options, const ResultIndex& results)
+    : thread_([this, &options, &results](const std::stop_token& stop) {
+        try {
+          Slices slices(options, results);
+          while (!slices.exhausted()) {
+            if (stop.stop_requested()) return;
+            if (const auto row = slices.next()) {
+              ++totals_.rows;
+              totals_.weight += row->weight;
+            }
+          }
+          is_done_ = true;
+        } catch (...) {
+          log(LogLevel::warning, "the rows cannot be counted: ", current_error().what());
+        }
+      }) {}
+
+}  // namespace pinna::corpus

@@ -1,0 +1,37 @@
+#include "engine/heard_window.hpp"
+
+#include <zlib.h>
+
+#include "engine/segments.hpp"
+
+namespace pinna::engine {
+
+HeardWindow make_heard_window(const Model& model, const Excerpt& excerpt,
+                              const search::Hypothesis& heard, const TranscribeOptions& options) {
+  HeardWindow window{.track = excerpt.track,
+                     .begin = excerpt.begin,
+                     .length = excerpt.length(),
+                     .checksum = excerpt.checksum,
+                     .segments = make_segments(model, excerpt, heard, options.word_timestamps),
+                     .language = heard.language};
+  const int channel = options.split_channels ? static_cast<int>(excerpt.track) + 1 : 0;
+  for (Segment& segment : window.segments) {
+    segment.channel = channel;
+    if (options.language_per_window) segment.language = heard.language;
+  }
+  if (options.nbest > 0 && !heard.readings.empty()) {
+    window.nbest.emplace_back(make_nbest(excerpt, heard, options.nbest)).channel = channel;
+  }
+  return window;
+}
+
+std::uint32_t checksum_of(const Excerpt& excerpt) {
+  uLong sum = 0;
+  for (const auto bytes : {std::as_bytes(std::span(excerpt.window.samples)),
+                           std::as_bytes(std::span(excerpt.spans))}) {
+    sum = crc32_z(sum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+  }
+  return std::max<std::uint32_t>(sum, 1);
+}
+
+}  // namespace pinna::engine

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "engine/excerpt.hpp"
+
+namespace pinna::engine {
+
+/// All that a window adds to its recording's transcript, so that another run can take it over.
+struct HeardWindow {
+  std::size_t track = 0;  ///< These four are the excerpt's.
+  std::int64_t begin = 0;
+  std::int64_t length = 0;
+  std::uint32_t checksum = 0;
+  std::vector<Segment> segments = {};
+  std::vector<NbestList> nbest = {};  ///< One at most.
+  std::string language = {};
+  std::string settled_language = {};  ///< The whole recording's, once it is known.
+};
+
+HeardWindow make_heard_window(const Model& model, const Excerpt& excerpt,
+                              const search::Hypothesis& heard, const TranscribeOptions& options);
+
+/// Never 0.
+std::uint32_t checksum_of(const Excerpt& excerpt);
+
+}  // namespace pinna::engine

@@ -1,0 +1,145 @@
+#include "manifest/fields.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <span>
+
+#include "manifest/lines.hpp"
+#include "text/unicode.hpp"
+
+namespace pinna::manifest {
+namespace {
+
+// In each list the first name that a row has counts.
+using Names = std::span<const std::string_view>;
+constexpr auto kAudioNames = std::to_array<std::string_view>(
+    {"audio_filepath", "audio_path", "audio_file", "audio", "path", "filepath", "file_path", "file",
+     "filename", "file_name", "wav", "wav_path", "wav_filename", "source"});
+constexpr auto kLanguageNames =
+    std::to_array<std::string_view>({"language", "lang", "source_lang"});
+constexpr auto kTextNames = std::to_array<std::string_view>(
+    {"text", "transcript", "transcription", "sentence", "reference"});
+
+// A header may say "Audio File" for audio_file.
+bool is_spelling_of(std::string_view written, std::string_view name) {
+  return std::ranges::equal(written, name, {}, [](char c) {
+    if (c == ' ' || c == '-') return '_';
+    return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  });
+}
+
+const Fields* find_field(const Fields& fields, Names names) {
+  for (const std::string_view name : names) {
+    for (const auto& [key, value] : fields.get_ref<const Fields::object_t&>()) {
+      if (is_spelling_of(key, name) && !value.is_null()) return &value;
+    }
+  }
+  return nullptr;
+}
+
+const Fields* find_field(const Fields& fields, std::string_view name) {
+  return find_field(fields, Names(&name, 1));
+}
+
+std::string quoted(const Fields& value) {
+  return text::valid_utf8(value.dump().substr(0, 60));
+}
+
+std::string word(const Fields* value, const char* what) {
+  if (value == nullptr) return {};
+  if (!value->is_string()) reject_row(what, " must be text, not ", quoted(*value));
+  return std::string(trim(value->get_ref<const std::string&>()));
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  double number = 0;
+  const char* end = std::to_address(text.end());
+  const auto [stop, fault] = std::from_chars(std::to_address(text.begin()), end, number);
+  return fault == std::errc() && stop == end ? std::optional(number) : std::nullopt;
+}
+
+// Seconds, or hours:minutes:seconds. Two parts could be either end of that.
+std::optional<double> parse_time(std::string text) {
+  std::ranges::replace(text, ',', '.');
+  if (std::ranges::count(text, ':') != 2) return parse_number(text);
+  std::ranges::replace(text, ':', ',');
+  double seconds = 0;
+  for (const std::string& part : split_list(text)) {
+    const auto number = parse_number(part);
+    if (!number || part.starts_with('-')) return std::nullopt;
+    seconds = (60 * seconds) + *number;
+  }
+  return seconds;
+}
+
+std::optional<double> read_seconds(const Fields& fields, const char* name, bool decimal_comma) {
+  constexpr double kLongest = 1e8;
+  const Fields* value = find_field(fields, name);
+  if (value == nullptr) return std::nullopt;
+  std::optional<double> seconds;
+  if (value->is_number()) {
+    seconds = value->get<double>();
+  } else {
+    const std::string text = word(value, name);
+    if (text.empty()) return std::nullopt;
+    if (!decimal_comma && text.size() > 4 && text[text.size() - 4] == ',' && text.front() != '0' &&
+        text.find(':') == std::string::npos) {
+      reject_row("the ", name, ' ', text, " is ambiguous; write it with a decimal point or none");
+    }
+    seconds = parse_time(text);
+  }
+  if (!seconds || std::isnan(*seconds) || *seconds < 0 || *seconds > kLongest) {
+    reject_row("the ", name, " must be seconds, such as 12.5 or 0:01:30, not ", quoted(*value));
+  }
+  return seconds;
+}
+
+}  // namespace
+
+bool names_audio(std::string_view name) {
+  return std::ranges::any_of(kAudioNames, [&](auto known) { return is_spelling_of(name, known); });
+}
+
+std::string audio_names() {
+  return join(kAudioNames);
+}
+
+void read_fields(const Fields& fields, bool decimal_comma, ManifestRow& row) {
+  const auto as_text = [](const Fields& value) {
+    return value.is_string() ? value.get<std::string>() : value.dump();
+  };
+  if (const Fields* id = find_field(fields, "id")) row.id = as_text(*id);
+  if (const Fields* said = find_field(fields, kTextNames)) row.text = as_text(*said);
+  const Fields* audio = find_field(fields, kAudioNames);
+  if (audio == nullptr) reject_row("it has no \"audio_filepath\"");
+  row.file = word(audio, "the audio file's path");
+  row.offset = read_seconds(fields, "offset", decimal_comma);
+  row.duration = read_seconds(fields, "duration", decimal_comma);
+  if (row.duration == 0) row.duration.reset();  // NeMo's way to say "to the end".
+  row.language = text::lower_case(word(find_field(fields, kLanguageNames), "the language"));
+  if (row.language.find(',') == std::string::npos) {  // A region, as in en-US, is passed over.
+    row.language = row.language.substr(0, row.language.find_first_of("-_"));
+  }
+}
+
+Fields parse_object(std::string_view line) {
+  static constexpr int kDeepest = 100;  // Writing JSON recurses.
+  const auto check_depth = [](int depth, Fields::parse_event_t /*event*/, Fields& /*value*/) {
+    if (depth > kDeepest) reject_row("it is nested more than ", kDeepest, " deep");
+    return true;
+  };
+  const bool is_shallow =
+      std::ranges::count_if(line, [](char c) { return c == '[' || c == '{'; }) <= kDeepest;
+  try {
+    Fields object = is_shallow ? Fields::parse(line) : Fields::parse(line, check_depth);
+    if (!object.is_object()) reject_row("it is no JSON object");
+    return object;
+  } catch (const Fields::exception& error) {
+    if (text::valid_utf8(line) != line) reject_row("it is not in UTF-8; save the file as UTF-8");
+    const std::string_view cause = error.what();
+    reject_row("it is not JSON (", text::valid_utf8(cause.substr(cause.find(']') + 2, 200)), ')');
+  }
+}
+
+}  // namespace pinna::manifest

@@ -1,0 +1,73 @@
+#include "manifest/lines.hpp"
+
+#include <algorithm>
+
+#include "manifest/key.hpp"
+#include "text/unicode.hpp"
+
+namespace pinna::manifest {
+namespace {
+
+std::filesystem::path locate(const std::filesystem::path& folder, std::string file) {
+  constexpr std::size_t kLongestPath = 4096;
+  if (file.empty()) reject_row("it names no audio file");
+  if (file.size() > kLongestPath || file.find('\0') != std::string::npos) {
+    reject_row("its audio file's name is no path");
+  }
+  const bool is_utf8 = text::is_text(file);
+  std::error_code unknown;
+  if ((is_utf8 && file.find('\\') == std::string::npos) || exists(folder / file, unknown)) {
+    return folder / file;
+  }
+  if (!is_utf8) reject_row("it is not in UTF-8; save the file as UTF-8");
+  std::ranges::replace(file, '\\', '/');  // It was written on Windows.
+  return folder / file;
+}
+
+}  // namespace
+
+Lines::Lines(std::filesystem::path path)
+    : path_(std::move(path)),
+      folder_(path_.parent_path()),
+      reader_(path_, ErrorCode::invalid_argument) {
+  reader_.cut_lines_after(kLongest);
+}
+
+const Line* Lines::peek(std::size_t ahead) {
+  while (ahead_.size() <= ahead) {
+    const auto text = reader_.next();
+    if (!text) return nullptr;
+    ahead_.push_back({reader_.line(), std::string(*text)});
+  }
+  return &ahead_[ahead];
+}
+
+void Lines::drop(std::size_t count) {
+  ahead_.erase(ahead_.begin(), ahead_.begin() + static_cast<std::ptrdiff_t>(count));
+}
+
+std::optional<Line> Lines::next() {
+  while (peek() != nullptr) {
+    Line line = std::move(ahead_.front());
+    ahead_.pop_front();
+    if (!trim(line.text).empty()) return line;
+  }
+  return std::nullopt;
+}
+
+ManifestRow Lines::make_row(const Line& line, const std::function<void(ManifestRow&)>& fill) const {
+  ManifestRow row{.line = line.number};
+  try {
+    if (line.text.size() > kLongest) reject_row("it is longer than ", mebibytes(kLongest));
+    fill(row);
+    row.path = locate(folder_, row.file);
+    row.key = key_of(row);
+  } catch (const Error& error) {
+    row.fault.emplace(error.code(),
+                      concat(path_.string(), ", line ", line.number, ": ", error.what()));
+    row.key = key_of_line(line.text);
+  }
+  return row;
+}
+
+}  // namespace pinna::manifest

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "base/line_reader.hpp"
+#include "pinna/manifest.hpp"
+
+namespace pinna::manifest {
+
+/// Gives a manifest's rows in turn.
+using RowSource = std::function<std::optional<ManifestRow>()>;
+
+struct Line {
+  std::size_t number = 0;
+  std::string text;
+};
+
+/// A manifest's lines, with a look-ahead.
+class Lines {
+ public:
+  static constexpr std::size_t kLongest = 4 << 20;
+
+  explicit Lines(std::filesystem::path path);
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+  /// Null past the end. Valid until that line is dropped.
+  const Line* peek(std::size_t ahead = 0);
+  void drop(std::size_t count);
+  /// The next line that is not blank.
+  std::optional<Line> next();
+
+  /// The row that `fill` makes of a line, with its path and key. What it throws is the row's fault.
+  ManifestRow make_row(const Line& line, const std::function<void(ManifestRow&)>& fill) const;
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path folder_;
+  LineReader reader_;
+  std::deque<Line> ahead_;
+};
+
+/// Ends the row that is being made.
+template <class... Parts>
+[[noreturn]] void reject_row(const Parts&... parts) {
+  fail(ErrorCode::invalid_argument, parts...);
+}
+
+}  // namespace pinna::manifest

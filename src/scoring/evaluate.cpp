@@ -1,0 +1,118 @@
+#include <algorithm>
+
+#include "base/line_reader.hpp"
+#include "base/log.hpp"
+#include "manifest/fields.hpp"
+#include "manifest/key.hpp"
+#include "scoring/error_counts.hpp"
+#include "scoring/matching.hpp"
+
+namespace pinna {
+namespace scoring {
+namespace {
+
+// A failure has no text.
+ManifestRow parse_result(std::string_view line) {
+  const manifest::Fields json = manifest::parse_object(line);
+  const auto word = [&](const char* name) {
+    if (!json.contains(name) || json[name].is_null()) return std::string();
+    return json[name].is_string() ? json[name].get<std::string>() : json[name].dump();
+  };
+  ManifestRow result{.key = manifest::parse_key(word("key")).value_or(0),
+                     .id = word("id"),
+                     .file = word(json.contains("file") ? "file" : "audio_filepath")};
+  result.path = result.file;
+  if (const auto offset = json.value("offset", manifest::Fields()); offset.is_number()) {
+    result.offset = offset.get<double>();
+  }
+  if (!word("error").empty()) return result;
+  if (!json.contains("text")) fail(ErrorCode::invalid_argument, R"(it has no "text")");
+  result.text =
+      word(json.contains("pred_text") && !json.contains("segments") ? "pred_text" : "text");
+  return result;
+}
+
+std::vector<ManifestRow> read_results(const std::filesystem::path& path, Evaluation& evaluation) {
+  constexpr std::size_t kLongestLine = 1 << 30;
+  LineReader lines(path, ErrorCode::invalid_argument);
+  lines.cut_lines_after(kLongestLine);
+  std::vector<ManifestRow> results;
+  while (const auto line = lines.next()) {
+    try {
+      if (!trim(*line).empty()) results.push_back(parse_result(*line));
+    } catch (const Error& error) {
+      log(LogLevel::warning, path.string(), ", line ", lines.line(), ": ", error.what());
+      ++evaluation.unreadable;
+    }
+  }
+  return results;
+}
+
+std::vector<ManifestRow> read_reference(const std::filesystem::path& path, Evaluation& evaluation) {
+  std::vector<ManifestRow> rows;
+  std::vector<std::string> faults;
+  ManifestReader reader(path);
+  while (auto row = reader.next()) {
+    if (row->text) {
+      row->fields = std::string();
+      rows.push_back(std::move(*row));
+    } else {
+      faults.push_back(row->fault
+                           ? row->fault->what()
+                           : concat(path.string(), ", line ", row->line, ": it has no text"));
+    }
+  }
+  if (rows.empty()) {
+    fail(ErrorCode::invalid_argument, path.string(),
+         R"( has no rows with a "text" to compare with)");
+  }
+  for (const std::string& fault : faults) log(LogLevel::warning, fault);
+  evaluation.unreadable += faults.size();
+  return rows;
+}
+
+void add(ErrorCounts& total, const ErrorCounts& more) {
+  total.substitutions += more.substitutions;
+  total.deletions += more.deletions;
+  total.insertions += more.insertions;
+  total.length += more.length;
+}
+
+void keep_if_among_worst(std::vector<ScoredRow>& worst, ScoredRow row, std::size_t most) {
+  if (row.words.errors() == 0) return;
+  const auto place = std::ranges::upper_bound(worst, row.words.errors(), std::greater(),
+                                              [](const auto& kept) { return kept.words.errors(); });
+  worst.insert(place, std::move(row));
+  if (worst.size() > most) worst.pop_back();
+}
+
+}  // namespace
+}  // namespace scoring
+
+Evaluation evaluate(const std::filesystem::path& results, const std::filesystem::path& reference,
+                    const EvaluationOptions& options) {
+  Evaluation evaluation;
+  const auto rows = scoring::read_reference(reference, evaluation);
+  const auto heard = scoring::read_results(results, evaluation);
+  const auto matches = scoring::match_results(rows, heard);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const ManifestRow* result = matches[i];
+    const std::string truth = normalize(rows[i].text.value_or(""), options.normalizer);
+    const std::string text =
+        result != nullptr ? normalize(result->text.value_or(""), options.normalizer) : "";
+    ScoredRow row = scoring::score_words(truth, text, options.normalizer);
+    row.name = rows[i].id.empty() ? rows[i].file : rows[i].id;
+    scoring::add(evaluation.words, row.words);
+    scoring::add(evaluation.characters, scoring::score_characters(truth, text));
+    if (result != nullptr && result->text) {
+      scoring::keep_if_among_worst(evaluation.worst, std::move(row), options.worst);
+    } else {
+      (result == nullptr ? evaluation.missing : evaluation.failed).push_back(std::move(row.name));
+    }
+  }
+  evaluation.rows = rows.size();
+  evaluation.unmatched = heard.size() - (rows.size() - evaluation.missing.size());
+  return evaluation;
+}
+
+}  // namespace pinna

@@ -1,0 +1,149 @@
+#include "pinna/manifest.hpp"
+
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "base/strings.hpp"
+#include "support/errors.hpp"
+#include "support/files.hpp"
+
+namespace pinna::test {
+namespace {
+
+class Manifest : public testing::Test {
+ protected:
+  std::vector<ManifestRow> read(const std::string& name, std::string_view content) {
+    std::vector<ManifestRow> rows;
+    for (ManifestReader reader(scratch_.write(name, content)); auto row = reader.next();) {
+      rows.push_back(*row);
+    }
+    return rows;
+  }
+
+  // Each row as id|path|offset|duration|language|text, or as !line.
+  std::string digest(const std::string& name, std::string_view content) {
+    std::string all;
+    for (const ManifestRow& row : read(name, content)) {
+      all += row.fault ? concat('!', row.line, '\n')
+                       : concat(row.id, '|', row.path.lexically_relative(scratch_.path()).string(),
+                                '|', row.offset.value_or(-1), '|', row.duration.value_or(-1), '|',
+                                row.language, '|', row.text.value_or("-"), '\n');
+    }
+    return all;
+  }
+
+  std::string fault(const std::string& name, std::string_view content) {
+    return read(name, content).at(0).fault.value_or(Error({}, "none")).what();
+  }
+
+  Scratch scratch_;
+};
+
+TEST_F(Manifest, ReadsTheSameRowsHoweverTheyWereSaved) {
+  const std::vector<std::pair<std::string, std::string>> files{
+      {"m.jsonl",
+       R"({"id":1,"audio_filepath":"a/x.wav","offset":1.5,"duration":2,"language":"de","text":"Ja, \"so\""})"
+       "\n"
+       R"({"id":"2","audio_filepath":"y z.wav","offset":null,"duration":0,"text":""})"},
+      {"m.json",
+       "\xEF\xBB\xBF\r\n"
+       R"({"id":"1","audio":"a\\x.wav","offset":"1.5","duration":2.0,"lang":"DE","text":"Ja, \"so\""})"
+       "\r\n \r\n\xEF\xBB\xBF"
+       R"({"id":2,"path":"y z.wav","text":""})"
+       "\r\n"},
+      {"m.csv",
+       "id,path,offset,duration,language,text\n1,a/x.wav,1.5,2,de,\"Ja, \"\"so\"\"\"\n2,y z.wav"},
+      {"m.CSV",
+       "\xEF\xBB\xBFsep=;\r\nCalls;;\r\n\r\nID;Audio File;Offset;Duration;Language;Text;\r\n"
+       "1;a\\x.wav;1,500;0:00:02;de-DE;\"Ja, \"\"so\"\"\";\r\n;;;;;;\r\n"
+       "ID;Audio File;Offset;Duration;Language;Text;\r\n2;y z.wav;;;;;\r\n"},
+      {"m.csv",
+       "id, file, offset, duration, lang, text\r1, a/x.wav , \"1,5\", 2, de, \"Ja, "
+       "\"\"so\"\"\"\r2, y z.wav\r"},
+      {"m.txt",
+       "id\twav\toffset\tduration\tlanguage\tsentence\n1\ta/x.wav\t1.5\t2\tde\tJa, \"so\"\n2\ty "
+       "z.wav\t\t\t\t\n"}};
+  for (const auto& [name, content] : files) {
+    EXPECT_EQ(digest(name, content), "1|a/x.wav|1.5|2|de|Ja, \"so\"\n2|y z.wav|-1|-1||\n")
+        << content;
+  }
+}
+
+TEST_F(Manifest, ReadsListsAndKaldiFiles) {
+  EXPECT_EQ(digest("list", "# calls\r\n\"a\\b c.wav\"\r\n\r\n  d,e.mp3  \r\n"),
+            "|a/b c.wav|-1|-1||-\n|d,e.mp3|-1|-1||-\n");
+  EXPECT_EQ(digest("one.csv", "path\nd,e.mp3\n"), "|d,e.mp3|-1|-1||-\n");
+  EXPECT_EQ(digest("wav.scp", "u1\t a b.wav\nu2 sox a.wav -t wav - |\nu3\nu4 a.ark:12\nu5 c.wav"),
+            "u1|a b.wav|-1|-1||-\n!2\n!3\n!4\nu5|c.wav|-1|-1||-\n");
+  EXPECT_THAT(fault("wav.scp", "u cat a.wav | "), testing::HasSubstr("line 1: it is a command"));
+  EXPECT_EQ(read("list.txt", "/x/a.wav").at(0).path, "/x/a.wav");
+}
+
+TEST_F(Manifest, ACellMayHoldLineBreaksButAStrayQuoteSwallowsNoRow) {
+  EXPECT_EQ(digest("m.csv", "path,text\r\na,\"x\r\n\r\ny, z\"\r\nb,\"open\r\nc,\"d\"\r\ne,f,g"),
+            "|a|-1|-1||x\n\ny, z\n|b|-1|-1||\"open\n|c|-1|-1||d\n!7\n");
+  EXPECT_EQ(digest("m.tsv", "path\ttext\na\t\"Hello\nb\tworld\"\nc\t\"So\" she said\n"),
+            "|a|-1|-1||\"Hello\n|b|-1|-1||world\"\n|c|-1|-1||\"So\" she said\n");
+}
+
+TEST_F(Manifest, ABadRowFailsAloneAndNamesItsCause) {
+  const std::vector<std::pair<std::string, std::string>> rows{
+      {R"({"path":"a)", "not JSON"},
+      {"[1, 2]", "no JSON object"},
+      {R"({"text":"a"})", "audio_filepath"},
+      {R"({"path":3})", "must be text"},
+      {R"({"path":"a\u0000b"})", "no path"},
+      {R"({"path":"a","offset":-1})", "offset must be seconds"},
+      {R"({"path":"a","duration":"1:30"})", "duration must be seconds"},
+      {R"({"path":"a","duration":"nan"})", "duration must be seconds"},
+      {R"({"path":"a","duration":"1,500"})", "ambiguous"},
+      {"{\"path\":\"caf\xE9\"}", "UTF-8"},
+      {R"({"path":"a","x":)" + std::string(5000, '['), "nested"},
+      {R"({"path":")" + std::string(5 << 20, 'a') + "\"}", "longer than 4 MiB"}};
+  for (const auto& [row, cause] : rows) {
+    EXPECT_THAT(fault("m.jsonl", '\n' + row),
+                testing::AllOf(testing::HasSubstr("line 2"), testing::HasSubstr(cause)));
+    EXPECT_EQ(digest("m.jsonl", row + "\n{\"path\":\"b\"}"), "!1\n|b|-1|-1||-\n");
+  }
+  EXPECT_THAT(fault("m.csv", "path,text\na,caf\xE9"), testing::HasSubstr("UTF-8"));
+}
+
+TEST_F(Manifest, RefusesWhatIsNoManifest) {
+  using namespace std::string_literals;
+  const auto refusal = [&](const char* name, const std::string& content, const char* cause) {
+    EXPECT_THAT([&] { read(name, content); }, fails_with(ErrorCode::invalid_argument, cause));
+  };
+  refusal("m.csv", "a.wav,hello\n", "no header");
+  refusal("m.json", "[\n {\"path\": \"a\"}\n]", "one whole object on each line");
+  refusal("m.xlsx", "PK\3\4\0\0"s, "not text");
+  refusal("m.txt", "\xFF\xFEp\0"s, "UTF-16");
+}
+
+TEST_F(Manifest, KeepsEveryFieldAndAKeyThatOtherFieldsLeaveAlone) {
+  EXPECT_EQ(read("m.csv", "path,n,n,,\na,007,b,c,").at(0).fields,
+            R"({"path":"a","n":"007","n_3":"b","column_4":"c"})");
+  const auto rows = read("m.jsonl", R"({"id":"u","path":"a.wav","offset":1.5}
+{"text":"x","offset":1.50,"path":"a.wav","id":"u"}
+{"id":"u","path":"a.wav","offset":2.5})");
+  EXPECT_EQ(rows[0].key, 0xe899e9556e45a70bU) << "stored results hold this";
+  EXPECT_EQ(rows[1].key, rows[0].key);
+  EXPECT_NE(rows[2].key, rows[0].key);
+}
+
+TEST_F(Manifest, WalksAFolderInOrderWithKeysThatItsSpellingLeavesAlone) {
+  for (const char* name : {"in/b.WAV", "in/a/z.mp3", "in/notes.txt", "in/._b.wav", "in/c.ogg"}) {
+    scratch_.write(name, "");
+  }
+  ManifestReader plain(scratch_ / "in");
+  ManifestReader roundabout(scratch_ / "in/a/../");
+  for (const char* name : {"in/a/z.mp3", "in/b.WAV", "in/c.ogg"}) {
+    const ManifestRow row = plain.next().value_or(ManifestRow());
+    EXPECT_EQ(row.path, scratch_ / name);
+    EXPECT_EQ(row.key, roundabout.next().value_or(ManifestRow()).key);
+  }
+  EXPECT_FALSE(plain.next());
+}
+
+}  // namespace
+}  // namespace pinna::test

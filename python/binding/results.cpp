@@ -1,0 +1,76 @@
+#include "binding.hpp"
+
+namespace binding {
+namespace {
+
+template <class Value>
+nb::class_<Value> bind_value(nb::module_& module, const char* name) {
+  return nb::class_<Value>(module, name).def("__repr__", [name](nb::handle self) {
+    return nb::module_::import_("pinna._values").attr("describe")(name, self);
+  });
+}
+
+template <class Value>
+nb::class_<Value> bind_comparable(nb::module_& module, const char* name) {
+  return bind_value<Value>(module, name).def("__eq__", std::equal_to<Value>(), nb::is_operator());
+}
+
+}  // namespace
+
+void bind_results(nb::module_& module) {
+  using namespace pinna;
+  using namespace nb::literals;
+  bind_comparable<Word>(module, "Word")
+      .def_ro("start", &Word::start)
+      .def_ro("end", &Word::end)
+      .def_ro("text", &Word::text)
+      .def_ro("probability", &Word::probability);
+  bind_comparable<Segment>(module, "Segment")
+      .def_ro("start", &Segment::start)
+      .def_ro("end", &Segment::end)
+      .def_ro("text", &Segment::text)
+      .def_ro("avg_logprob", &Segment::avg_logprob)
+      .def_ro("words", &Segment::words)
+      .def_ro("channel", &Segment::channel)
+      .def_ro("language", &Segment::language)
+      .def_ro("emotion", &Segment::emotion)
+      .def_ro("event", &Segment::event);
+  bind_comparable<Alternative>(module, "Alternative")
+      .def_ro("text", &Alternative::text)
+      .def_ro("score", &Alternative::score)
+      .def_ro("acoustic", &Alternative::acoustic)
+      .def_ro("lm", &Alternative::lm)
+      .def_ro("words", &Alternative::words);
+  bind_comparable<NbestList>(module, "NbestList")
+      .def_ro("start", &NbestList::start)
+      .def_ro("end", &NbestList::end)
+      .def_ro("channel", &NbestList::channel)
+      .def_ro("alternatives", &NbestList::alternatives);
+  const SubtitleOptions usual;
+  bind_comparable<Transcript>(module, "Transcript")
+      .def_ro("duration", &Transcript::duration)
+      .def_ro("language", &Transcript::language)
+      .def_ro("text", &Transcript::text)
+      .def_ro("segments", &Transcript::segments)
+      .def_ro("warnings", &Transcript::warnings)
+      .def_ro("nbest", &Transcript::nbest)
+      .def(
+          "render",
+          [](const Transcript& self, const std::string& format, std::string_view file, int width,
+             int lines, double seconds) {
+            return render(choice<Format>(format, 7), file, self, {width, lines, seconds});
+          },
+          "format"_a, "file"_a = "-", nb::kw_only(), "max_line_width"_a = usual.max_line_width,
+          "max_lines"_a = usual.max_lines, "max_cue_seconds"_a = usual.max_cue_seconds);
+  bind_value<BatchProgress>(module, "BatchProgress")
+      .def_ro("done", &BatchProgress::done)
+      .def_ro("failed", &BatchProgress::failed)
+      .def_ro("earlier", &BatchProgress::earlier)
+      .def_ro("total", &BatchProgress::total)
+      .def_ro("audio_seconds", &BatchProgress::audio_seconds)
+      .def_ro("elapsed_seconds", &BatchProgress::elapsed_seconds)
+      .def_ro("seconds_left", &BatchProgress::seconds_left)
+      .def_ro("finished", &BatchProgress::finished);
+}
+
+}  // namespace binding

@@ -1,0 +1,50 @@
+"""Speech recognition on LibTorch."""
+
+from . import _libraries  # noqa: F401  It loads what _native needs.
+
+# isort: split
+from ._corpus import evaluate, merge, normalize
+from ._errors import (
+    BadAudioError,
+    BadModelError,
+    CancelledError,
+    DeviceUnavailableError,
+    DownloadError,
+    Error,
+    FileError,
+    InvalidArgumentError,
+    OutOfMemoryError,
+)
+from ._hub import pull
+from ._native import Alternative, BatchProgress, NbestList, Segment, Transcript, Word, devices
+from ._native import version as _version
+from ._options import ModelOptions, TranscribeOptions
+from ._transcriber import Job, Transcriber
+
+__version__ = _version()
+__all__ = [
+    "Alternative",
+    "BadAudioError",
+    "BadModelError",
+    "BatchProgress",
+    "CancelledError",
+    "DeviceUnavailableError",
+    "DownloadError",
+    "Error",
+    "FileError",
+    "InvalidArgumentError",
+    "Job",
+    "ModelOptions",
+    "NbestList",
+    "OutOfMemoryError",
+    "Segment",
+    "TranscribeOptions",
+    "Transcriber",
+    "Transcript",
+    "Word",
+    "devices",
+    "evaluate",
+    "merge",
+    "normalize",
+    "pull",
+]

@@ -1,0 +1,31 @@
+"""What needs no model: merging shards, and scoring."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from . import _native
+from ._log import forward_log
+from ._options import StrPath
+
+Normalizer = Literal["none", "basic", "english"]
+
+
+def merge(manifest: StrPath, shards: Iterable[StrPath], output: StrPath) -> _native.BatchProgress:
+    """As `pinna merge`."""
+    merged = _native.merge(manifest, list(shards), output)
+    forward_log()
+    return merged
+
+
+def evaluate(
+    results: StrPath, reference: StrPath, normalizer: Normalizer = "basic", worst: int = 5
+) -> dict[str, Any]:
+    """What `pinna eval --format json` prints."""
+    scores: dict[str, Any] = json.loads(_native.evaluate(results, reference, normalizer, worst))
+    forward_log()
+    return scores
+
+
+def normalize(text: str, normalizer: Normalizer = "basic") -> str:
+    return _native.normalize(text, normalizer)

@@ -1,0 +1,106 @@
+from collections.abc import Callable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Path = str | PathLike[str]
+
+class Word:
+    start: float
+    end: float
+    text: str
+    probability: float
+
+class Segment:
+    start: float
+    end: float
+    text: str
+    avg_logprob: float
+    words: list[Word]
+    channel: int
+    language: str
+    emotion: str
+    event: str
+
+class Alternative:
+    text: str
+    score: float
+    acoustic: float
+    lm: float
+    words: int
+
+class NbestList:
+    start: float
+    end: float
+    channel: int
+    alternatives: list[Alternative]
+
+class Transcript:
+    duration: float
+    language: str
+    text: str
+    segments: list[Segment]
+    warnings: list[str]
+    nbest: list[NbestList]
+    def render(
+        self,
+        format: Literal["txt", "json", "jsonl", "srt", "vtt", "tsv", "ctm"],
+        file: str = "-",
+        *,
+        max_line_width: int = 42,
+        max_lines: int = 2,
+        max_cue_seconds: float = 7,
+    ) -> str: ...
+
+class BatchProgress:
+    done: int
+    failed: int
+    earlier: int
+    total: int | None
+    audio_seconds: float
+    elapsed_seconds: float
+    seconds_left: float | None
+    finished: bool
+
+# Their fields are those of the dictionaries in _options.py.
+class ModelOptions:
+    model: str
+    lm: str
+
+class TranscribeOptions: ...
+
+class Job:
+    def wait(self, milliseconds: int, /) -> bool: ...
+    def get(self) -> Transcript: ...
+    def cancel(self) -> None: ...
+    def segments_from(self, first: int, /) -> list[Segment]: ...
+
+class Transcriber:
+    def __init__(self, options: ModelOptions, /) -> None: ...
+    def options(self) -> ModelOptions: ...
+    def submit_file(self, path: _Path, options: TranscribeOptions, /) -> Job: ...
+    def submit_samples(
+        self, frames: NDArray[np.float32], rate: int, options: TranscribeOptions, /
+    ) -> Job: ...
+    def batch(
+        self,
+        manifest: _Path,
+        output: _Path,
+        shard: tuple[int, int],
+        retry_failed: bool,
+        on_progress: Callable[[BatchProgress], None],
+        options: TranscribeOptions,
+        /,
+    ) -> BatchProgress: ...
+
+def version() -> str: ...
+def take_log() -> list[tuple[int, str]]: ...
+def pull(model: str, /) -> Path: ...
+def devices() -> list[str]: ...
+def normalize(text: str, normalizer: str, /) -> str: ...
+def evaluate(results: _Path, reference: _Path, normalizer: str, worst: int, /) -> str: ...
+def merge(manifest: _Path, shards: Sequence[_Path], output: _Path, /) -> BatchProgress: ...
+def shard_output(output: _Path, index: int, count: int, /) -> Path: ...

@@ -1,0 +1,29 @@
+"""Arrays as the library takes them."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._errors import InvalidArgumentError
+
+_MOST_CHANNELS = 64
+
+
+def as_frames(audio: ArrayLike) -> NDArray[np.float32]:
+    """As [frames, channels], within -1 and 1."""
+    samples = np.asarray(audio)
+    if samples.dtype.kind != "f" and samples.dtype.str[1:] not in ("i2", "i4", "u1"):
+        raise TypeError(
+            f"audio is a path, or samples as floats, int16, int32 or uint8, not {samples.dtype}"
+        )
+    if samples.ndim not in (1, 2):
+        raise InvalidArgumentError(f"samples have one dimension or two, not {samples.shape}")
+    if samples.ndim == 1:
+        samples = samples[:, np.newaxis]
+    elif len(samples) <= _MOST_CHANNELS < samples.shape[1]:
+        samples = samples.T
+    frames = np.ascontiguousarray(samples, np.float32)
+    if samples.dtype.kind != "f":
+        frames /= 2 ** (8 * samples.dtype.itemsize - 1)
+    if samples.dtype.kind == "u":
+        frames -= 1
+    return frames

@@ -1,0 +1,115 @@
+"""Pinna on Ray Data: a model in each actor, on the GPU or the cores that Ray gave it."""
+
+from pathlib import Path
+from typing import Any, Unpack
+
+import ray
+import ray.data
+
+from . import _native
+from ._corpus import merge
+from ._errors import Error, InvalidArgumentError
+from ._options import ModelOptions, StrPath, TranscribeOptions
+from ._transcriber import Transcriber
+
+__all__ = ["Transcribe", "transcribe_corpus"]
+
+
+def _load(model: StrPath | None, options: ModelOptions | None) -> Transcriber:
+    cores = ray.get_runtime_context().get_assigned_resources().get("CPU", 1)
+    # Ray shows an actor only its own GPUs, but may show all to one that has none.
+    gpus = ",".join(f"cuda:{index}" for index, _ in enumerate(ray.get_gpu_ids()))
+    chosen: ModelOptions = {"device": gpus or "cpu", "threads": max(1, int(cores))}
+    chosen.update(options or {})
+    return Transcriber(model, **chosen)
+
+
+class Transcribe:
+    """For `Dataset.map_batches`: adds transcript, language and error to each row."""
+
+    def __init__(
+        self,
+        model: StrPath | None = None,
+        *,
+        column: str = "path",
+        sample_rate: int | None = None,
+        model_options: ModelOptions | None = None,
+        **options: Unpack[TranscribeOptions],
+    ) -> None:
+        self._transcriber = _load(model, model_options)
+        self._column, self._sample_rate, self._options = column, sample_rate, options
+
+    def __call__(self, batch: dict[str, Any]) -> dict[str, Any]:
+        outcomes = self._transcriber.transcribe_all(
+            batch[self._column], sample_rate=self._sample_rate, **self._options
+        )
+        rows = [
+            ("", "", str(outcome))
+            if isinstance(outcome, Error)
+            else (outcome.text, outcome.language, "")
+            for outcome in outcomes
+        ]
+        names = ["transcript", "language", "error"]
+        return batch | {name: [row[i] for row in rows] for i, name in enumerate(names)}
+
+
+class _ShardWorker:
+    def __init__(
+        self, model: StrPath | None, model_options: ModelOptions | None, job: dict[str, Any]
+    ) -> None:
+        self._transcriber = _load(model, model_options)
+        self._job = job
+
+    def __call__(self, row: dict[str, Any]) -> dict[str, Any]:
+        shard = (int(row["index"]), int(row["count"]))
+        self._transcriber.batch(output=str(row["output"]), shard=shard, **self._job)
+        return row
+
+
+def _shard_count(record: Path, wanted: int | None, usual: int) -> int:
+    """That of the first run, whatever the cluster's size is now."""
+    if not record.exists():
+        record.parent.mkdir(parents=True, exist_ok=True)
+        record.with_suffix(".tmp").write_text(f"{wanted or usual}\n")
+        record.with_suffix(".tmp").replace(record)
+    count = int(record.read_text())
+    if wanted not in (None, count):
+        raise InvalidArgumentError(f"{record.parent} was begun with {count} shards, not {wanted}")
+    return count
+
+
+def transcribe_corpus(
+    manifest: StrPath,
+    output: StrPath,
+    model: StrPath | None = None,
+    *,
+    workers: int,
+    num_gpus: float = 0,
+    num_cpus: int = 1,
+    shards: int | None = None,
+    retry_failed: bool = False,
+    model_options: ModelOptions | None = None,
+    **options: Unpack[TranscribeOptions],
+) -> _native.BatchProgress:
+    """`pinna batch` on a cluster whose machines share a file system. Run it again to go on.
+
+    Each worker has num_gpus and num_cpus. The shards, by default 4 a worker, stay in OUTPUT.shards.
+    """
+    if workers < 1 or (shards is not None and shards < 1):
+        raise InvalidArgumentError("there must be at least one worker and one shard")
+    manifest, output = Path(manifest).absolute(), Path(output).absolute()
+    if model is not None and Path(model).is_dir():
+        model = Path(model).absolute()
+    folder = output.with_name(output.name + ".shards")
+    count = _shard_count(folder / "count", shards, 4 * workers)
+    paths = [_native.shard_output(folder / output.name, index, count) for index in range(count)]
+    rows = [{"index": i, "count": count, "output": str(path)} for i, path in enumerate(paths)]
+    job = {"manifest": manifest, "retry_failed": retry_failed, **options}
+    ray.data.from_items(rows, override_num_blocks=count).map(
+        _ShardWorker,
+        fn_constructor_args=(model, model_options, job),
+        compute=ray.data.ActorPoolStrategy(size=workers, max_tasks_in_flight_per_actor=1),
+        num_cpus=num_cpus,
+        num_gpus=num_gpus,
+    ).materialize()
+    return merge(manifest, paths, output)

@@ -1,0 +1,139 @@
+import ast
+import inspect
+import logging
+import os
+import signal
+import threading
+
+import librosa
+import numpy as np
+import pinna
+import pytest
+from common import SAMPLE, TINY, clips, run_python, write_rows
+
+SAID = pinna.normalize(SAMPLE.with_suffix(".txt").read_text())
+
+
+@pytest.fixture(scope="module")
+def model():
+    with pinna.Transcriber(TINY, device="cpu") as transcriber:
+        yield transcriber
+
+
+@pytest.fixture(scope="module")
+def samples():
+    return librosa.load(SAMPLE, sr=None)
+
+
+def test_transcribes_a_path_with_options(model):
+    job = model.submit(SAMPLE, language="en", word_timestamps=True)
+    streamed = list(job.segments())
+    transcript = job.result()
+    assert pinna.normalize(transcript.text) == SAID
+    assert streamed == transcript.segments
+    assert repr(streamed[0].words[0]).startswith("Word(start=")
+    assert transcript.render("vtt").startswith("WEBVTT")
+    assert model.options["precision"] == "int8"
+
+
+def test_takes_arrays_of_any_usual_type_and_layout(model, samples):
+    mono, rate = samples
+    stereo = np.stack([mono, mono])
+    arrays = [mono.astype(np.float64), (mono * 32767).astype(">i2"), stereo, stereo.T]
+    arrays.append((mono * 127 + 128).astype(np.uint8))
+    for transcript in model.transcribe_all(arrays, sample_rate=rate, language="en"):
+        assert pinna.normalize(transcript.text) == SAID
+    assert model.transcribe(np.zeros(0)).text == ""
+
+
+def test_errors_are_exceptions(model):
+    with pytest.raises(OSError, match="absent") as raised:
+        model.transcribe("absent\udce9.wav")
+    assert raised.value.code == "io"
+    outcomes = list(model.transcribe_all([__file__, SAMPLE]))
+    assert [type(outcome) for outcome in outcomes] == [pinna.BadAudioError, pinna.Transcript]
+    for options in [{"language": "xx"}, {"task": "sing"}, {"sample_rate": 8000}]:
+        with pytest.raises(pinna.InvalidArgumentError):
+            model.transcribe(SAMPLE, **options)
+    for options in [{"beams": 2}, {"hotwords": "one word"}, {"beam_size": "2"}]:
+        with pytest.raises(TypeError, match=next(iter(options))):
+            model.transcribe(SAMPLE, **options)
+    with pytest.raises(TypeError, match="int64"):
+        model.transcribe([1, 2, 3])
+    with pytest.raises(pinna.DeviceUnavailableError):
+        pinna.Transcriber(TINY, device="cuda:99")
+
+
+def test_other_threads_run_while_it_waits_and_ctrl_c_ends_the_wait(model, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+
+    def interrupt():
+        with (tmp_path / "pipe").open("wb"):  # It opens only once the job is reading.
+            os.kill(os.getpid(), signal.SIGINT)
+            interrupted.wait()
+
+    interrupted = threading.Event()
+    threading.Thread(target=interrupt).start()
+    with pytest.raises(KeyboardInterrupt):
+        model.transcribe(tmp_path / "pipe")
+    assert model.transcribe(SAMPLE).text  # So the reader was freed.
+    interrupted.set()
+
+
+def test_a_batch_lets_other_threads_run_and_survives_ctrl_c(model, tmp_path, caplog):
+    manifest = write_rows(tmp_path / "m.jsonl", [*clips(12), {"path": "absent.wav"}])
+    output = tmp_path / "out.jsonl"
+
+    def interrupt():
+        while not output.exists() or not output.stat().st_size:
+            threading.Event().wait(0.001)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    threading.Thread(target=interrupt).start()
+    with pytest.raises(KeyboardInterrupt), caplog.at_level(logging.WARNING):
+        model.batch(manifest, output)
+    assert "absent.wav" in caplog.text
+    assert len(output.read_text().splitlines()) < 13
+    end = model.batch(manifest, output)
+    assert (end.done, end.failed, end.finished) == (12, 1, True)
+
+
+@pytest.mark.parametrize("imports", ["pinna, torch", "torch, pinna"])
+def test_shares_one_libtorch_with_torch(imports):
+    finished = run_python(f"""import {imports}
+threads = torch.get_num_threads()
+model = pinna.Transcriber({TINY!r}, precision="f32", threads=1)
+print(model.transcribe({str(SAMPLE)!r}).text)
+assert torch.ones(2, requires_grad=True).sum().grad_fn and torch.get_num_threads() == threads
+assert len({{line.split()[-1] for line in open("/proc/self/maps") if "libtorch_cpu" in line}}) == 1
+unfinished = model.submit({str(SAMPLE)!r})""")
+    assert (finished.returncode, finished.stderr) == (0, "")
+    assert pinna.normalize(finished.stdout) == SAID
+
+
+def test_refuses_another_torch_with_the_remedy(tmp_path):
+    (tmp_path / "torch").mkdir()
+    (tmp_path / "torch/__init__.py").touch()
+    (tmp_path / "torch/version.py").write_text("__version__ = '2.99.0'")
+    message = run_python("import pinna", cwd=tmp_path).stderr
+    assert "this is torch 2.99.0" in message
+    assert "pip install torch==2." in message
+
+
+def test_the_stubs_name_what_is_there():
+    def public(thing):
+        return {name for name in vars(thing) if not name.startswith("_")}
+
+    def declared(body):
+        names = [
+            node.target.id if isinstance(node, ast.AnnAssign) else getattr(node, "name", "_")
+            for node in body
+        ]
+        return {name for name in names if not name.startswith("_")}
+
+    stub = ast.parse((SAMPLE.parents[1] / "python/pinna/_native.pyi").read_text())
+    assert declared(stub.body) == public(pinna._native)
+    for node in stub.body:
+        if isinstance(node, ast.ClassDef):
+            typed = set(inspect.get_annotations(getattr(pinna._options, node.name, object)))
+            assert declared(node.body) | typed == public(getattr(pinna._native, node.name))

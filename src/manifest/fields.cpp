@@ -137,8 +137,10 @@ Fields parse_object(std::string_view line) {
     return object;
   } catch (const Fields::exception& error) {
     if (text::valid_utf8(line) != line) reject_row("it is not in UTF-8; save the file as UTF-8");
-    const std::string_view cause = error.what();
-    reject_row("it is not JSON (", text::valid_utf8(cause.substr(cause.find(']') + 2, 200)), ')');
+    const std::string_view cause = error.what();  // It would call every line the first.
+    const std::size_t start = std::min(cause.find("column"), cause.find("number overflow"));
+    reject_row("it is not JSON (",
+               text::valid_utf8(cause.substr(start < cause.size() ? start : 0, 200)), ')');
   }
 }
 

@@ -102,7 +102,7 @@ class Table {
   static bool closes_badly(std::string_view text) { return std::ranges::count(text, '"') % 2 != 0; }
 
   void fill(const Line& line, const Record& record, ManifestRow& row) const {
-    if (!text::is_text(line.text)) reject_row("it is not in UTF-8; save the file as UTF-8");
+    if (!text::is_text(line.text)) reject_row("it is not text in UTF-8; save the file as UTF-8");
     if (record.cells.size() > names_.size()) {
       reject_row("it has ", record.cells.size(), " cells, but the header has ", names_.size());
     }

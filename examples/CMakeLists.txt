@@ -1,3 +1,4 @@
+add_subdirectory(server)
 add_subdirectory(cli)
 
 add_executable(transcribe_file transcribe_file.cpp)

@@ -14,7 +14,10 @@ get_property(rooms GLOBAL PROPERTY PINNA_ROOMS)
 list(TRANSFORM rooms REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 add_library(pinna SHARED ${objects})
 add_library(pinna::pinna ALIAS pinna)
-target_include_directories(pinna PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(pinna PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+# Hidden visibility alone would still export the templates of the standard library and of LibTorch.
+target_link_options(pinna PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(pinna PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_compile_features(pinna PUBLIC cxx_std_20)
 target_link_libraries(pinna PRIVATE ${rooms})
 

@@ -86,9 +86,13 @@ if(PINNA_BUILD_EXAMPLES)
   add_dependencies(pinna_command_tests pinna_cli pinna_sim transcribe_file frame_classifier)
 endif()
 
+# scripts/package-check runs it; here it is compiled so that it is linted.
+add_library(pinna_outside_host OBJECT EXCLUDE_FROM_ALL outside/host.cpp)
+target_link_libraries(pinna_outside_host PRIVATE pinna::torch spdlog::spdlog)
+
 set(PINNA_TEST_PYTHON "" CACHE FILEPATH "A Python with torch, pytest, Ray and jiwer")
 if(PINNA_BUILD_PYTHON AND PINNA_TEST_PYTHON)
-  foreach(part package scoring ray)
+  foreach(part package scoring ray server page)
     add_test(NAME Python.${part}
       COMMAND ${PINNA_TEST_PYTHON} -B -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/python/test_${part}.py)
     set_tests_properties(Python.${part} PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)

@@ -5,6 +5,7 @@
 
 #include "corpus_options.hpp"
 #include "options.hpp"
+#include "serve.hpp"
 
 namespace cli {
 namespace {
@@ -13,6 +14,7 @@ constexpr const char* kFooter = R"(Other commands:
   pinna batch MANIFEST -o FILE   transcribe a corpus, resumably and in shards
   pinna merge RESULTS... -o FILE join the shards' results
   pinna eval RESULTS             give error rates against a --reference
+  pinna serve                    serve OpenAI's audio API, and a page to try it
   pinna encode INPUT... -o DIR   run only the encoder, and store its output
   pinna decode DIR               transcribe from that, or find a language model's best weights
   pinna pull MODEL               download a model and print its folder
@@ -148,6 +150,8 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
     describe_merge(app, arguments);
   } else if (take("eval")) {
     describe_eval(app, arguments);
+  } else if (take("serve")) {
+    describe_serve(app, arguments);
   } else if (take("encode")) {
     describe_encode(app, arguments, inputs);
   } else if (take("decode")) {
@@ -181,7 +185,9 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
     settle_weights(app, arguments);
     settle_output(app, arguments);
   }
-  if (arguments.command == Command::batch) settle_weights(app, arguments);
+  if (arguments.command == Command::batch || arguments.command == Command::serve) {
+    settle_weights(app, arguments);
+  }
   return arguments;
 }
 

@@ -7,10 +7,11 @@
 #include <vector>
 
 #include "inputs.hpp"
+#include "server/server.hpp"
 
 namespace cli {
 
-enum class Command { transcribe, batch, merge, eval, encode, decode, pull, devices };
+enum class Command { transcribe, batch, merge, eval, serve, encode, decode, pull, devices };
 
 struct Arguments {
   Command command = Command::transcribe;
@@ -26,6 +27,7 @@ struct Arguments {
   bool finds_shard = false;                    ///< In the environment.
   std::vector<std::filesystem::path> results;  ///< For merge and eval.
   pinna::EvaluationOptions evaluation;
+  server::Options server;
   bool timings = false;
   bool quiet = false;
   bool verbose = false;

@@ -13,9 +13,13 @@ bool encode(const Arguments& arguments, Console& console) {
   const auto submit = [&](std::size_t input,
                           JobSteps::OnProgress on_progress) -> std::optional<pinna::Job> {
     const pinna::TranscribeOptions& given = arguments.transcription;
-    const pinna::EncodeOptions options{
-        given.language,       given.vad, given.vad_threshold,   given.channel,
-        given.split_channels, given.itn, std::move(on_progress)};
+    const pinna::EncodeOptions options{.language = given.language,
+                                       .itn = given.itn,
+                                       .vad = given.vad,
+                                       .vad_threshold = given.vad_threshold,
+                                       .channel = given.channel,
+                                       .split_channels = given.split_channels,
+                                       .on_progress = std::move(on_progress)};
     const pinna::Audio audio = arguments.inputs[input].audio();
     const auto file = (arguments.output_dir / names[input]).concat(kEncodedExtension);
     if (transcriber.is_encoded(audio, file, options)) {

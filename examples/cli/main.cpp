@@ -5,6 +5,7 @@
 #include "console.hpp"
 #include "encode.hpp"
 #include "run_progress.hpp"
+#include "serve.hpp"
 #include "sweep.hpp"
 #include "transcribe.hpp"
 
@@ -41,6 +42,9 @@ int run(Arguments arguments) {
       console.print(render(arguments.formats.front(), scores));
       return scores.unreadable == 0 ? 0 : kFailed;
     }
+    case Command::serve:
+      serve(arguments, console);
+      break;
     case Command::encode:
       return encode(arguments, console) ? 0 : kFailed;
     case Command::decode:

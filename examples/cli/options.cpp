@@ -10,7 +10,7 @@ namespace cli {
 namespace {
 
 // CLI11's own sizes take no fractions.
-std::size_t parse_size(std::string size) {
+std::size_t parse_size(const std::string& option, std::string size) {
   double bytes = 0;
   const CLI::AsNumberWithUnit units(std::map<std::string, double>{{"k", 0x1p10},
                                                                   {"kb", 0x1p10},
@@ -28,7 +28,7 @@ std::size_t parse_size(std::string size) {
     bytes = 0;  // Its message would not name the option.
   }
   if (std::isnan(bytes) || bytes < 1 || bytes > 0x1p60) {
-    throw CLI::ValidationError("--memory-limit", complaint);
+    throw CLI::ValidationError(option, complaint);
   }
   return static_cast<std::size_t>(bytes);
 }
@@ -55,11 +55,8 @@ void add_model_options(CLI::App& app, pinna::ModelOptions& model) {
                  "auto, cpu, cuda:1, or a list for a replica on each: cuda:0,cuda:1");
   app.add_option("--encoder-device", model.encoder_device, "One device for the encoder");
   app.add_option("--decoder-device", model.decoder_device, "One device for the decoder");
-  app.add_option_function<std::string>(
-         "--memory-limit",
-         [&model](const std::string& size) { model.memory_limit = parse_size(size); },
-         "The most memory to use on each device, such as 2G or 600M")
-      ->type_name("SIZE");
+  add_size(app, "--memory-limit", model.memory_limit,
+           "The most memory to use on each device, such as 2G or 600M");
   add_choice(app, "--precision", model.precision, {automatic, f32, f16, bf16, int8},
              "auto is int8 on a CPU and f16 on CUDA");
   app.add_option("--lm", model.lm, "A language model: an ARPA file, or a GPT-2's name or folder");
@@ -135,6 +132,12 @@ void add_weight_options(CLI::App& app, pinna::SweepGrid& grid) {
 }
 
 }  // namespace
+
+CLI::Option* add_size(CLI::App& app, const std::string& name, std::size_t& target,
+                      const std::string& description) {
+  const auto read = [name, &target](const std::string& size) { target = parse_size(name, size); };
+  return app.add_option_function<std::string>(name, read, description)->type_name("SIZE");
+}
 
 void add_engine_options(CLI::App& app, Arguments& arguments) {
   app.set_version_flag("--version", "pinna " + std::string(pinna::version()));

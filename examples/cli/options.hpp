@@ -12,6 +12,9 @@ void add_engine_options(CLI::App& app, Arguments& arguments);
 void add_output_options(CLI::App& app, Arguments& arguments);
 void add_reporting_options(CLI::App& app, Arguments& arguments);
 
+CLI::Option* add_size(CLI::App& app, const std::string& name, std::size_t& target,
+                      const std::string& description);
+
 template <class Enum>
 void add_choice(CLI::App& app, const std::string& name, Enum& target,
                 const std::vector<Enum>& values, const std::string& description) {

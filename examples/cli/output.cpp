@@ -37,10 +37,9 @@ void Output::stream(const pinna::Segment& segment) {
 }
 
 void Output::write(std::size_t input, const pinna::Transcript& transcript) {
+  if (!names_.empty()) return save(input, transcript);
   const std::scoped_lock lock(mutex_);
-  if (!names_.empty()) {
-    save(input, transcript);
-  } else if (streams()) {
+  if (streams()) {
     finish(input, "\n");
   } else {
     finish(input, render(arguments_.formats.front(), arguments_.inputs[input].name, transcript,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -17,6 +18,7 @@ struct Samples {
 /// the caller may close it then. A regular file is read from its start.
 struct FileDescriptor {
   int number = 0;
+  std::string name = {};  ///< For messages.
 };
 
 /// What to transcribe. A path is always a local file, never a URL.

@@ -31,29 +31,34 @@ enum class Part { encoder, decoder, language_model };
 /// What a `Transcriber` loads, and how it runs it.
 struct ModelOptions {
   std::string model = "openai/whisper-small";  ///< A Hugging Face name or a local folder.
+  /// A language model: an ARPA file, plain or gzipped, or a GPT-2's Hugging Face name or folder.
+  std::string lm = {};
+
   /// A name for `Device::parse`; a list such as "cuda:0,cuda:1", for a replica on each; or "auto",
   /// for the accelerator with the most free memory, and the CPU where there is none.
   std::string device = "auto";
   std::string encoder_device = {};  ///< One device, in place of `device` for this part.
   std::string decoder_device = {};
+  std::string lm_device = {};  ///< For a GPT-2. By default it is the decoder's.
+
   Precision precision = Precision::automatic;
   int batch_size = 8;  ///< The most windows in flight on a device, 1 to 1024.
   int threads = 0;     ///< Compute threads, up to 1024; 0 means the cores this process may use.
   /// The bytes that this process may hold on each of the model's devices; on the CPU, its resident
   /// memory. Batches are sized to keep within it. With 0, they are sized from what is free.
   std::size_t memory_limit = 0;
-  /// The parts to load at once. Any other is loaded when it is first needed.
-  std::vector<Part> preload = {Part::encoder, Part::decoder, Part::language_model};
-  DownloadCallback on_download = {};
+  /// How many recordings take turns, up to 1024. With 1 they are heard in the order of submission;
+  /// with more, a short one does not wait behind a long one.
+  int interleave = 1;
   /// Replays the steps of Whisper's decoder as CUDA graphs. It has not run on a real GPU yet.
   bool graphs = false;
-
-  /// A language model: an ARPA file, plain or gzipped, or a GPT-2's Hugging Face name or folder.
-  std::string lm = {};
-  std::string lm_device = {};  ///< For a GPT-2. By default it is the decoder's.
   /// Never holds the encoder together with the other parts, for when they do not fit: it encodes
   /// what is waiting, unloads, and decodes that. Nothing is preloaded.
   bool staged = false;
+  /// The parts to load at once. Any other is loaded when it is first needed.
+  std::vector<Part> preload = {Part::encoder, Part::decoder, Part::language_model};
+
+  DownloadCallback on_download = {};
 };
 
 enum class Task { transcribe, translate };
@@ -78,49 +83,47 @@ struct TranscribeOptions {
   Task task = Task::transcribe;      ///< `translate` gives English.
   bool timestamps = true;            ///< Off, each window is one segment.
   bool word_timestamps = false;
+  bool itn = true;  ///< Off, SenseVoice writes no punctuation, and spells numbers out.
 
   /// Voice activity detection: only speech, with a margin, reaches the model.
   bool vad = true;
-  double vad_threshold = 0.5;  ///< Between 0 and 1. A lower one takes more for speech.
+  double vad_threshold = 0.5;   ///< Between 0 and 1. A lower one takes more for speech.
+  int channel = 0;              ///< The one to hear, counted from 1. With 0, all are mixed.
+  bool split_channels = false;  ///< Hears each channel apart, and labels the segments.
+
   /// Against invented text, loops and lost speech. Off, each window gets one plain search.
   bool safeguards = true;
-
   /// 1 is greedy; up to 16 for Whisper and 1000 for CTC. With 0 it is 1, unless hotwords, a
   /// lexicon, a language model or an n-best list need a beam: then it is 5 for Whisper and 100 for
   /// CTC.
   int beam_size = 0;
-  std::string prompt =
-      {};  ///< Text that each window is taken to follow, to set style and spelling.
+  /// For CTC: how far, in nats, a prefix may fall behind the best: 12, or 20 for a GPT-2.
+  std::optional<double> beam_threshold = {};
+  int nbest = 0;  ///< The most readings of each window to put in `Transcript::nbest`.
+
+  /// Text that each window is taken to follow, to set style and spelling.
+  std::string prompt = {};
   /// Up to 10,000 words or phrases to favour, of up to 200 bytes each and in any letter case.
   std::vector<std::string> hotwords = {};
-  double hotword_boost = 1;  ///< How strongly, above 0 and up to 10.
-
-  int channel = 0;              ///< The one to hear, counted from 1. With 0, all are mixed.
-  bool split_channels = false;  ///< Hears each channel apart, and labels the segments.
-
-  std::function<void(const Segment&)> on_segment = {};
-  std::function<void(const Progress&)> on_progress = {};
-
+  double hotword_boost = 1;               ///< How strongly, above 0 and up to 10.
+  std::vector<std::string> lexicon = {};  ///< For CTC: the only words to write, in any letter case.
   /// A reading scores its acoustic log-probability, `lm_weight` times the language model's, and
   /// `word_bonus` for each word. Their defaults depend on the two models.
   std::optional<double> lm_weight = {};
   std::optional<double> word_bonus = {};
-  int nbest = 0;  ///< The most readings of each window to put in `Transcript::nbest`.
-  /// For CTC: how far, in nats, a prefix may fall behind the best. By default 12, or 20 for a
-  /// GPT-2.
-  std::optional<double> beam_threshold = {};
-  std::vector<std::string> lexicon = {};  ///< For CTC: the only words to write, in any letter case.
-  bool itn = true;  ///< Off, SenseVoice writes no punctuation, and spells numbers out.
+
+  std::function<void(const Segment&)> on_segment = {};
+  std::function<void(const Progress&)> on_progress = {};
 };
 
 /// Those of `TranscribeOptions` that bear on the encoder's output.
 struct EncodeOptions {
   std::string language = "auto";  ///< It is stored, and decoding takes it unless told another.
+  bool itn = true;
   bool vad = true;
   double vad_threshold = 0.5;
   int channel = 0;
   bool split_channels = false;
-  bool itn = true;
   std::function<void(const Progress&)> on_progress = {};
 };
 

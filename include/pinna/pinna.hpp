@@ -9,7 +9,6 @@
 #include "pinna/error.hpp"
 #include "pinna/evaluation.hpp"
 #include "pinna/formats.hpp"
-#include "pinna/hotwords.hpp"
 #include "pinna/hub.hpp"
 #include "pinna/log.hpp"
 #include "pinna/manifest.hpp"
@@ -19,3 +18,4 @@
 #include "pinna/transcriber.hpp"
 #include "pinna/transcript.hpp"
 #include "pinna/version.hpp"
+#include "pinna/word_lists.hpp"

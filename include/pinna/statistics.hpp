@@ -21,11 +21,11 @@ struct DeviceMemory {
 struct ReplicaStatistics {
   std::optional<Device> encoder;  ///< Where it is loaded, if it is.
   std::optional<Device> decoder;
+  std::optional<Device> language_model;
   std::size_t windows = 0;  ///< Transcribed here.
   /// For each size of batch, how many steps ran with it.
   std::map<std::size_t, std::size_t> batch_sizes;
   std::size_t failed_batches = 0;
-  std::optional<Device> language_model = {};
 };
 
 /// The time spent in each stage, summed over replicas. Reading and detecting run beside the others.

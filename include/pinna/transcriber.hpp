@@ -64,6 +64,9 @@ class PINNA_API Transcriber {
   /// for options that the model cannot honour; an error in the audio comes from `Job::get`.
   [[nodiscard]] Job submit(Audio audio, TranscribeOptions options = {});
 
+  /// Throws what `submit` would for these options.
+  void check(const TranscribeOptions& options) const;
+
   /// Writes the encoder's output to `file`, atomically, with no need of the other parts. The job's
   /// transcript has only the duration and the warnings. Throws, rather than replace it, if `file`
   /// is anything but this model's encoding of this recording.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -25,8 +26,12 @@ struct Segment {
   std::vector<Word> words = {};  ///< With `word_timestamps`.
   int channel = 0;               ///< With `split_channels`, counted from 1.
   std::string language = {};     ///< With `language_per_window`.
-  std::string emotion = {};  ///< These two are SenseVoice's tags of its window, such as "neutral"
-  std::string event = {};    ///< and "speech".
+  std::string emotion = {};      ///< SenseVoice's tag of the window, such as "neutral".
+  std::string event = {};        ///< Likewise, such as "speech".
+
+  std::vector<std::int32_t> tokens = {};  ///< Of its text, in the model's vocabulary.
+  double temperature = 0;                 ///< Whisper's, in the pass that was kept.
+  double no_speech_prob = 0;              ///< Whisper's, for the window.
 
   friend bool operator==(const Segment&, const Segment&) = default;
 };

@@ -27,6 +27,7 @@ void bind_options(nb::module_& module) {
       .def_rw("batch_size", &Model::batch_size)
       .def_rw("threads", &Model::threads)
       .def_rw("memory_limit", &Model::memory_limit)
+      .def_rw("interleave", &Model::interleave)
       .def_rw("graphs", &Model::graphs)
       .def_rw("lm", &Model::lm)
       .def_rw("lm_device", &Model::lm_device)

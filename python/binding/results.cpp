@@ -34,7 +34,10 @@ void bind_results(nb::module_& module) {
       .def_ro("channel", &Segment::channel)
       .def_ro("language", &Segment::language)
       .def_ro("emotion", &Segment::emotion)
-      .def_ro("event", &Segment::event);
+      .def_ro("event", &Segment::event)
+      .def_ro("tokens", &Segment::tokens)
+      .def_ro("temperature", &Segment::temperature)
+      .def_ro("no_speech_prob", &Segment::no_speech_prob);
   bind_comparable<Alternative>(module, "Alternative")
       .def_ro("text", &Alternative::text)
       .def_ro("score", &Alternative::score)

@@ -24,6 +24,9 @@ class Segment:
     language: str
     emotion: str
     event: str
+    tokens: list[int]
+    temperature: float
+    no_speech_prob: float
 
 class Alternative:
     text: str

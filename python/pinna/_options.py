@@ -16,6 +16,7 @@ class ModelOptions(TypedDict, total=False):
     batch_size: int
     threads: int
     memory_limit: int
+    interleave: int
     graphs: bool
     lm: StrPath
     lm_device: str

@@ -4,7 +4,17 @@ import argparse
 import os
 from pathlib import Path
 
-from . import accuracy, corpus, encoders, language_models, precision, recordings, speed
+from . import (
+    accuracy,
+    chart,
+    corpus,
+    encoders,
+    language_models,
+    precision,
+    recordings,
+    server,
+    speed,
+)
 from .workloads import ROOT, read_manifest, sample_clips
 
 
@@ -20,7 +30,17 @@ def main() -> None:
     parser.add_argument(
         "what",
         nargs="?",
-        choices=["speed", "accuracy", "precision", "recordings", "lm", "encoders", "corpus"],
+        choices=[
+            "speed",
+            "accuracy",
+            "precision",
+            "recordings",
+            "lm",
+            "encoders",
+            "corpus",
+            "server",
+            "chart",
+        ],
         default="speed",
     )
     parser.add_argument("--model", help="in place of whisper-base, and of the others for speed")
@@ -73,6 +93,10 @@ def main() -> None:
         language_models.report(options.model or speed.WAV2VEC2, long, options.arpa, options.threads)
     elif options.what == "corpus":
         corpus.report(options.model or speed.TINY, long, options.threads)
+    elif options.what == "server":
+        server.report(options.model or speed.TINY, long, options.threads)
+    elif options.what == "chart":
+        chart.draw()
     elif options.what == "encoders":
         encoders.report(clips[:8], options.threads)
     elif options.what == "precision":

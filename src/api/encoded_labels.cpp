@@ -50,12 +50,12 @@ bool was_encoded_file(const fs::path& path) {
 
 TranscribeOptions as_transcription(EncodeOptions options) {
   return {.language = std::move(options.language),
+          .itn = options.itn,
           .vad = options.vad,
           .vad_threshold = options.vad_threshold,
           .channel = options.channel,
           .split_channels = options.split_channels,
-          .on_progress = std::move(options.on_progress),
-          .itn = options.itn};
+          .on_progress = std::move(options.on_progress)};
 }
 
 EncodedLabels::EncodedLabels(const runner::Family& family, const std::string& model_name)

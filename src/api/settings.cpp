@@ -50,6 +50,7 @@ Device resolve_device(const std::string& name) {
 std::vector<runner::RunnerOptions> plan_replicas(const ModelOptions& options) {
   check_count("batch_size", options.batch_size, 1);
   check_count("threads", options.threads, 0);
+  check_count("interleave", options.interleave, 1);
   const auto encoder = own_device(options.encoder_device);
   const auto decoder = own_device(options.decoder_device);
   const auto lm = own_device(options.lm_device);

@@ -3,7 +3,7 @@
 #include "audio/source.hpp"
 #include "base/error.hpp"
 #include "base/range.hpp"
-#include "pinna/hotwords.hpp"
+#include "pinna/word_lists.hpp"
 #include "text/unicode.hpp"
 
 namespace pinna::api {

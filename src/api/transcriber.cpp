@@ -33,6 +33,11 @@ Job Transcriber::submit(Audio audio, TranscribeOptions options) {
   return Job(state_->scheduler.submit(std::move(open), std::move(options)));
 }
 
+void Transcriber::check(const TranscribeOptions& options) const {
+  api::check(options);
+  std::ignore = state_->models.window_options(options);
+}
+
 Job Transcriber::submit_encode(Audio audio, const std::filesystem::path& file,
                                const EncodeOptions& options) {
   TranscribeOptions cutting = api::as_transcription(options);

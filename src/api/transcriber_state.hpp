@@ -18,7 +18,8 @@ struct Transcriber::State {
         replicas(planned(wanted)),
         models(wanted),
         labels(models.family(), wanted.model),
-        scheduler(models, factories(), options.batch_size, api::staged_bytes(wanted)) {}
+        scheduler(models, factories(), options.batch_size,
+                  {api::staged_bytes(wanted), static_cast<std::size_t>(wanted.interleave)}) {}
 
   static std::vector<runner::RunnerOptions> planned(const ModelOptions& wanted) {
     auto plan = api::plan_replicas(wanted);

@@ -59,7 +59,8 @@ Opener opener(Audio audio, Channels channels) {
   }
   if (const auto* descriptor = std::get_if<FileDescriptor>(&audio)) {
     const int number = descriptor->number;
-    const std::string name = number == 0 ? "standard input" : concat("descriptor ", number);
+    std::string name = descriptor->name;
+    if (name.empty()) name = number == 0 ? "standard input" : concat("descriptor ", number);
     return [file = std::make_shared<File>(number, name), channels](const Abandoned& abandoned) {
       return open_encoded(file, channels, abandoned);
     };

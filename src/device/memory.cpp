@@ -41,7 +41,7 @@ DeviceMemory usage(const Device& device) {
 }
 
 std::optional<std::size_t> available_bytes(const Device& device) {
-  const auto free = describe(device).free_bytes;
+  const auto free = device.is_cpu() ? host_memory().free : describe(device).free_bytes;
   if (!free) return std::nullopt;
   const DeviceMemory held = usage(device);
   return *free + held.reserved_bytes - held.allocated_bytes;

@@ -6,7 +6,8 @@
 
 namespace pinna::engine {
 
-/// Decodes the submitted recordings in turn and queues their windows, until the queue closes.
+/// Decodes the submitted recordings, a window at a turn, and queues their windows, until the queue
+/// closes.
 void read_submissions(WorkQueue& queue, const WindowLimits& limits, StageClock& clock);
 
 }  // namespace pinna::engine

@@ -6,10 +6,9 @@
 namespace pinna::engine {
 
 Scheduler::Scheduler(const Model& model, const std::vector<RunnerFactory>& factories,
-                     std::size_t batch_size, std::size_t staged_bytes)
+                     std::size_t batch_size, QueueOptions options)
     : model_(model),
-      queue_(std::make_shared<WorkQueue>(model.window_limits().longest, factories.size(),
-                                         staged_bytes)),
+      queue_(std::make_shared<WorkQueue>(model.window_limits().longest, factories.size(), options)),
       links_(factories.size()) {
   try {
     std::vector<std::future<void>> loads(factories.size());

@@ -20,7 +20,7 @@ class Scheduler {
  public:
   /// Each runner is made, used and destroyed on its worker's thread. A factory's error passes.
   Scheduler(const Model& model, const std::vector<RunnerFactory>& factories, std::size_t batch_size,
-            std::size_t staged_bytes = 0);
+            QueueOptions options = {});
   ~Scheduler();
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;

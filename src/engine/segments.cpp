@@ -50,9 +50,13 @@ std::vector<Segment> make_segments(const Model& model, const Excerpt& excerpt,
   for (const auto& [start, end, tokens] : heard.segments) {
     std::vector<std::string> spellings;
     std::string bytes;
-    Segment segment{.emotion = heard.emotion, .event = heard.event};
+    Segment segment{.emotion = heard.emotion,
+                    .event = heard.event,
+                    .temperature = heard.temperature,
+                    .no_speech_prob = heard.no_speech};
     for (const search::Token& token : tokens) {
       bytes += spellings.emplace_back(model.spelling(token.id));
+      segment.tokens.push_back(token.id);
       segment.avg_logprob += token.logprob / static_cast<double>(tokens.size());
     }
     segment.text = text::trim_spaces(text::valid_utf8(bytes));

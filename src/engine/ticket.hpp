@@ -13,6 +13,7 @@ struct Ticket {
   Excerpt excerpt;
   std::size_t number = 0;  ///< Among its recording's windows. The rest of one keeps its number.
   int lone_failures = 0;
+  std::size_t overtaken = 0;
 
   /// What it waits for. With `staged`, the encoder and the decoder never work together.
   [[nodiscard]] Stage stage(bool staged) const {

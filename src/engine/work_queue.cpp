@@ -30,7 +30,13 @@ bool WorkQueue::holds_enough() const {
       bytes += window.encoding->bytes.size() + (window.samples.size() * sizeof(float));
     }
   }
-  return is_staged() && (bytes >= staged_bytes_ || ready_.size() >= kMostWindows);
+  return is_staged() && (bytes >= options_.staged_bytes || ready_.size() >= kMostWindows);
+}
+
+std::size_t WorkQueue::batch_total() const {
+  std::size_t total = 0;
+  for (const WorkerState& state : workers_) total += state.batch_size;
+  return total;
 }
 
 bool WorkQueue::look_ahead_is_full() const {
@@ -41,10 +47,18 @@ bool WorkQueue::look_ahead_is_full() const {
     ++windows;
     samples += ticket->excerpt.length();
   }
-  std::size_t batches = 0;
-  for (const WorkerState& state : workers_) batches += state.batch_size;
+  const std::size_t batches = batch_total();
   // Short windows are cheap to hold and gain most from sorting, so more of them may wait.
   return windows >= 4 * batches || samples >= batches * longest_window_ || holds_enough();
+}
+
+// A few newcomers may exceed the look-ahead, but too few to keep it full by themselves.
+bool WorkQueue::newcomer_may_enter() const {
+  if (submissions_.empty() || being_read_.size() >= options_.interleave) return false;
+  if (!look_ahead_is_full()) return being_read_.empty() || !newcomer_was_last_;
+  const auto is_first = [](const auto& ticket) { return ticket->number == 0; };
+  return options_.interleave > 1 && !holds_enough() &&
+         std::cmp_less(2 * std::ranges::count_if(ready_, is_first), batch_total());
 }
 
 void WorkQueue::set_batch_size(std::size_t worker, std::size_t size) {
@@ -78,12 +92,12 @@ std::optional<Workload> WorkQueue::workload_for(std::size_t worker, Stage curren
 }
 
 bool WorkQueue::is_drained() const {
-  return submissions_.empty() && !being_read_ && ready_.empty() &&
+  return submissions_.empty() && being_read_.empty() && ready_.empty() &&
          std::ranges::all_of(workers_, [](const WorkerState& state) { return state.holding == 0; });
 }
 
 bool WorkQueue::more_is_coming() const {
-  return (being_read_ || !submissions_.empty()) && !look_ahead_is_full() &&
+  return (!being_read_.empty() || !submissions_.empty()) && !look_ahead_is_full() &&
          Clock::now() < last_arrival_ + kPatience;
 }
 
@@ -115,32 +129,48 @@ bool WorkQueue::has_room() const {
   return submissions_.size() < kMostSubmissions;
 }
 
-std::optional<Submission> WorkQueue::next_submission() {
-  std::shared_ptr<Recording> finished;  // Its callbacks are the user's, so it dies unlocked.
+std::optional<Submission> WorkQueue::next_turn() {
   std::unique_lock lock(mutex_);
-  finished.swap(being_read_);
-  changed();
-  if (submissions_.empty()) {
-    lock.unlock();
-    finished.reset();
-    lock.lock();
-  }
-  condition_.wait(lock, [this] { return closed_ || !submissions_.empty(); });
+  const auto first_ended = [this] { return std::ranges::find_if(being_read_, &Recording::ended); };
+  condition_.wait(lock, [&] {
+    return closed_ || first_ended() != being_read_.end() || newcomer_may_enter() ||
+           (!being_read_.empty() && !look_ahead_is_full());
+  });
   if (closed_) return std::nullopt;
-  Submission next = std::move(submissions_.front());
-  submissions_.pop_front();
-  being_read_ = next.recording;
-  changed();
+  if (const auto ended = first_ended(); ended != being_read_.end()) return Submission{*ended};
+  newcomer_was_last_ = newcomer_may_enter();
+  Submission next;
+  if (newcomer_was_last_) {
+    next = std::move(submissions_.front());
+    submissions_.pop_front();
+    changed();
+  } else {
+    next.recording = std::move(being_read_.front());
+    being_read_.pop_front();
+  }
+  being_read_.push_back(next.recording);
   return next;
 }
 
 void WorkQueue::push(std::unique_ptr<Ticket> ticket) {
-  std::unique_lock lock(mutex_);
-  const auto unwanted = [&] { return closed_ || ticket->recording->ended(); };
-  condition_.wait(lock, [&] { return unwanted() || !look_ahead_is_full(); });
-  if (unwanted()) return;
-  ready_.push_back(std::move(ticket));
+  const std::scoped_lock lock(mutex_);
+  if (closed_ || ticket->recording->ended()) return;
+  auto place = ready_.end();
+  if (options_.interleave > 1 && ticket->number == 0) {
+    // A window lets only so many pass, or a stream of short recordings would starve a long one.
+    const std::size_t most = batch_total();
+    while (place != ready_.begin() && place[-1]->number > 0 && place[-1]->overtaken < most) {
+      ++(*--place)->overtaken;
+    }
+  }
+  ready_.insert(place, std::move(ticket));
   last_arrival_ = Clock::now();
+  changed();
+}
+
+void WorkQueue::end_reading(const std::shared_ptr<Recording>& recording) {
+  const std::scoped_lock lock(mutex_);
+  std::erase(being_read_, recording);
   changed();
 }
 
@@ -247,7 +277,7 @@ void WorkQueue::close() {
     closed_ = true;
     for (const Submission& submission : submissions_) held.push_back(submission.recording);
     for (const auto& ticket : ready_) held.push_back(ticket->recording);
-    if (being_read_) held.push_back(being_read_);
+    held.insert(held.end(), being_read_.begin(), being_read_.end());
     changed();
   }
   for (const auto& recording : held) recording->fail(shutdown_error());

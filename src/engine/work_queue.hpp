@@ -22,7 +22,15 @@ using Input = std::variant<audio::Opener, std::shared_ptr<const EncodedFile>>;
 
 struct Submission {
   std::shared_ptr<Recording> recording;
-  Input input;
+  Input input = {};
+};
+
+struct QueueOptions {
+  /// With it, windows are first encoded until that much waits, and then decoded.
+  std::size_t staged_bytes = 0;
+  /// The recordings that may be read side by side. With several, a newcomer may also pass the
+  /// waiting windows of long ones.
+  std::size_t interleave = 1;
 };
 
 /// Where callers, the reader and the workers meet: recordings waiting to be read, and a bounded
@@ -31,9 +39,8 @@ class WorkQueue {
  public:
   static constexpr std::size_t kMostSubmissions = 256;
 
-  /// With `staged_bytes`, windows are first encoded until that much waits, and then decoded.
-  WorkQueue(std::size_t longest_window, std::size_t workers, std::size_t staged_bytes = 0)
-      : longest_window_(longest_window), staged_bytes_(staged_bytes), workers_(workers) {}
+  WorkQueue(std::size_t longest_window, std::size_t workers, QueueOptions options = {})
+      : longest_window_(longest_window), options_(options), workers_(workers) {}
 
   /// The look-ahead grows and shrinks with the workers' batches, which start at 1.
   void set_batch_size(std::size_t worker, std::size_t size);
@@ -45,9 +52,11 @@ class WorkQueue {
   void submit(Submission submission);
   [[nodiscard]] bool has_room() const;
 
-  /// For the reader. Both block; the first gives nothing once the queue is closed.
-  std::optional<Submission> next_submission();
+  /// For the reader: waits until a recording is due to be read for one more window. It has its
+  /// input only in its first turn. Nothing, once the queue is closed.
+  std::optional<Submission> next_turn();
   void push(std::unique_ptr<Ticket> ticket);
+  void end_reading(const std::shared_ptr<Recording>& recording);
 
   /// Up to `room` windows: the oldest, and those nearest to it in length. None while a fuller
   /// batch is on its way. `holding` is how many the worker has in flight.
@@ -84,20 +93,23 @@ class WorkQueue {
   };
 
   void changed();
-  [[nodiscard]] bool is_staged() const { return staged_bytes_ > 0; }
+  [[nodiscard]] bool is_staged() const { return options_.staged_bytes > 0; }
   [[nodiscard]] bool holds_enough() const;
+  [[nodiscard]] std::size_t batch_total() const;
   [[nodiscard]] bool look_ahead_is_full() const;
+  [[nodiscard]] bool newcomer_may_enter() const;
   [[nodiscard]] bool is_drained() const;
   [[nodiscard]] bool more_is_coming() const;
   [[nodiscard]] std::size_t fair_share(std::size_t worker, std::size_t eligible) const;
 
   std::size_t longest_window_;
-  std::size_t staged_bytes_;
+  QueueOptions options_;
   mutable std::mutex mutex_;
   std::condition_variable condition_;
   std::uint64_t version_ = 0;
   std::deque<Submission> submissions_;
-  std::shared_ptr<Recording> being_read_;
+  std::deque<std::shared_ptr<Recording>> being_read_;  // The next is the first.
+  bool newcomer_was_last_ = false;
   Tickets ready_;
   Clock::time_point last_arrival_;
   std::vector<WorkerState> workers_;

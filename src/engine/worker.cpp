@@ -129,7 +129,7 @@ void Worker::step() {
 
 void Worker::collect(const Window* window, const search::Hypothesis& hypothesis) {
   const auto place = find(window);
-  auto& [recording, excerpt, number, failures] = **place;
+  auto& [recording, excerpt, number, failures, overtaken] = **place;
   const std::size_t length = window->samples.size();
   const std::size_t heard =
       hypothesis.resume_at ? std::clamp<std::size_t>(

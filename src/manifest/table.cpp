@@ -81,13 +81,7 @@ class Table {
       if (next->text.find('"') == std::string::npos) continue;
       Record joined = split_record(text, delimiter_);
       if (joined.is_open) continue;
-      const auto is_quoted_break = [](const std::string& cell) {
-        return cell.find('\n') != std::string::npos && !cell.starts_with('"');
-      };
-      if (joined.cells.size() != header_.size() ||
-          std::ranges::none_of(joined.cells, is_quoted_break) || closes_badly(text)) {
-        return;
-      }
+      if (!is_sound_row(joined, text)) return;
       lines_->drop(ahead + 1);
       line.text = std::move(text);
       record = std::move(joined);
@@ -99,7 +93,13 @@ class Table {
     return delimiter_ == '\t' && std::ranges::count(text, '\t') + 1 >= std::ssize(header_);
   }
 
-  static bool closes_badly(std::string_view text) { return std::ranges::count(text, '"') % 2 != 0; }
+  [[nodiscard]] bool is_sound_row(const Record& joined, std::string_view text) const {
+    const auto is_quoted_break = [](const std::string& cell) {
+      return cell.find('\n') != std::string::npos && !cell.starts_with('"');
+    };
+    return joined.cells.size() == header_.size() && std::ranges::count(text, '"') % 2 == 0 &&
+           std::ranges::any_of(joined.cells, is_quoted_break);
+  }
 
   void fill(const Line& line, const Record& record, ManifestRow& row) const {
     if (!text::is_text(line.text)) reject_row("it is not text in UTF-8; save the file as UTF-8");

@@ -67,6 +67,8 @@ struct Hypothesis {
   std::string emotion = {};
   std::string event = {};
   std::vector<Reading> readings = {};  ///< Where they were asked for; the first has `segments`.
+  double temperature = 0;
+  double no_speech = 0;
 };
 
 }  // namespace pinna::search

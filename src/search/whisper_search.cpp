@@ -117,6 +117,7 @@ void WhisperSearch::judge(Pass pass) {
   if (passes_ == 1 ||
       std::pair(!pass.loops, pass.mean_logprob) > std::pair(!best_.loops, best_.mean_logprob)) {
     best_ = std::move(pass);
+    best_temperature_ = kTemperatureStep * (passes_ - 1);
   }
   if (request_.safeguards && doubtful && passes_ < kPasses) {
     log(LogLevel::debug, "a window is in doubt; trying the temperature ",
@@ -128,6 +129,8 @@ void WhisperSearch::judge(Pass pass) {
 // Another reading must be sound, and account for the same audio.
 Hypothesis WhisperSearch::result() const {
   Hypothesis heard = segments_of(best_.tokens);
+  heard.temperature = best_temperature_;
+  heard.no_speech = no_speech_;
   if (!request_.readings || heard.segments.empty()) return heard;
   const double logprob = best_.ranking.empty()
                              ? best_.mean_logprob * static_cast<double>(best_.tokens.size())

@@ -58,6 +58,7 @@ class WhisperSearch {
   int passes_ = 0;
   std::optional<WhisperBeam> beam_;
   Pass best_;
+  double best_temperature_ = 0;
 };
 
 }  // namespace pinna::search

@@ -6,7 +6,7 @@
 #include <system_error>
 
 #include "base/error.hpp"
-#include "pinna/hotwords.hpp"
+#include "pinna/word_lists.hpp"
 #include "text/unicode.hpp"
 
 namespace pinna {

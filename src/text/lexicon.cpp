@@ -1,5 +1,5 @@
 #include "base/line_reader.hpp"
-#include "pinna/hotwords.hpp"
+#include "pinna/word_lists.hpp"
 #include "text/unicode.hpp"
 
 namespace pinna {

@@ -15,9 +15,9 @@ class SimulatedLm : public Simulated {
 
   static ModelOptions on(const std::string& device, const char* model = "wav2vec2_base") {
     return {.model = random_checkpoint(model),
+            .lm = random_checkpoint("gpt2"),
             .device = device,
-            .precision = Precision::f32,
-            .lm = random_checkpoint("gpt2")};
+            .precision = Precision::f32};
   }
 
   static std::vector<std::string> hear(const ModelOptions& options) {

@@ -5,7 +5,7 @@ set(fuzzers arpa audio config encoded funasr hotwords manifest results safetenso
             torch_file vocabulary)
 
 add_library(pinna_fuzz_support INTERFACE)
-target_include_directories(pinna_fuzz_support INTERFACE ${cli})
+target_include_directories(pinna_fuzz_support INTERFACE ${cli} ${cli}/..)
 target_link_libraries(pinna_fuzz_support INTERFACE pinna_test_support ${torch_free_rooms} CLI11::CLI11)
 
 foreach(name IN LISTS fuzzers)

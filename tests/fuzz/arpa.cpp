@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "fuzz/fuzz.hpp"
-#include "pinna/hotwords.hpp"
+#include "pinna/word_lists.hpp"
 #include "search/word_scorer.hpp"
 #include "support/files.hpp"
 

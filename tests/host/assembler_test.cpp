@@ -16,12 +16,17 @@ TEST(Segments, AreSpelledAndTimedOnTheRecording) {
   const search::Hypothesis heard{{{0, 1.5, {{1, -1, {0.25, 0.5}}, {2, -3, {0.5, 1}}}},
                                   {0, 0, {}},
                                   {1, 9, {{7, 0, {0.75, 9}}}}}};
-  EXPECT_THAT(make_segments(FakeModel(), excerpt, heard, false),
-              testing::ElementsAre(Segment{1, 2.5, "1 2", -2}, Segment{2.5, 3, "7", 0}));
-  EXPECT_THAT(make_segments(FakeModel(), excerpt, heard, true),
-              testing::ElementsAre(
-                  testing::FieldsAre(1.25, 2, "1 2", -2, testing::SizeIs(2), 0, "", "", ""),
-                  Segment{2, 3, "7", 0, {{2, 3, "7", 1}}}));
+  EXPECT_THAT(
+      make_segments(FakeModel(), excerpt, heard, false),
+      testing::ElementsAre(
+          Segment{.start = 1, .end = 2.5, .text = "1 2", .avg_logprob = -2, .tokens = {1, 2}},
+          Segment{.start = 2.5, .end = 3, .text = "7", .tokens = {7}}));
+  const auto timed = make_segments(FakeModel(), excerpt, heard, true);
+  ASSERT_THAT(timed, testing::SizeIs(2));
+  EXPECT_THAT(std::tuple(timed[0].start, timed[0].end, timed[0].words.size()),
+              testing::FieldsAre(1.25, 2, 2));
+  EXPECT_EQ(timed[1],
+            (Segment{.start = 2, .end = 3, .text = "7", .words = {{2, 3, "7", 1}}, .tokens = {7}}));
 }
 
 // An excerpt with cuts, and what a model with no sense of time made of it.

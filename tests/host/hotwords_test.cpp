@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "pinna/hotwords.hpp"
+#include "pinna/word_lists.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
 

@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "base/file.hpp"
-#include "pinna/hotwords.hpp"
+#include "pinna/word_lists.hpp"
 #include "search/arpa.hpp"
 #include "search/word_scorer.hpp"
 #include "support/arpa.hpp"

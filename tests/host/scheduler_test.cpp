@@ -23,12 +23,12 @@ std::vector<int> count_from(int first, int count) {
 
 class Loop : public testing::Test {
  protected:
-  void start(std::size_t batch_size, std::size_t replicas = 1, std::size_t staged_bytes = 0) {
+  void start(std::size_t batch_size, std::size_t replicas = 1, engine::QueueOptions options = {}) {
     std::vector<engine::RunnerFactory> factories(replicas);
     for (std::size_t i = 0; i < replicas; ++i) {
       factories[i] = [this, i] { return std::make_unique<FakeRunner>(scripts_.at(i)); };
     }
-    scheduler_ = std::make_unique<engine::Scheduler>(model_, factories, batch_size, staged_bytes);
+    scheduler_ = std::make_unique<engine::Scheduler>(model_, factories, batch_size, options);
   }
 
   Handle submit(const std::vector<int>& words, TranscribeOptions options = {.language = "en"}) {
@@ -74,7 +74,7 @@ TEST_F(Loop, AStagedRunGivesTheSameTextHoweverLittleItMayHold) {
       scheduler_.reset();
       scripts_[0].stops_after_one_word = stops_short;
       scripts_[0].stage_changes = 0;
-      start(3, 1, bytes);
+      start(3, 1, {.staged_bytes = static_cast<std::size_t>(bytes)});
       const Transcript heard = submit(words, {})->get();
       EXPECT_EQ(heard.text, join(words, " ")) << bytes;
       EXPECT_EQ(heard.language, "l1");
@@ -180,6 +180,47 @@ TEST_F(Loop, ReadsOnlyABoundedWayAhead) {
   }
   for (const auto& job : jobs) job->wait();
   EXPECT_LE(furthest, 2 + 8 + 1);  // In flight, waiting, and in the reader's hand.
+}
+
+TEST_F(Loop, InterleavedAShortRecordingPassesALongOne) {
+  start(2, 1, {.interleave = 4});
+  std::latch at_work(1);
+  std::latch resume(1);
+  std::vector<int> order;
+  script_.on_admit = [&](const auto& rows) {
+    if (order.empty()) at_work.count_down();
+    resume.wait();
+    for (const auto& row : rows) {
+      if (std::ranges::count(order, row.front()) == 0) order.push_back(row.front());
+    }
+  };
+  const Handle long_one = submit(count_from(1, 200));
+  at_work.wait();
+  std::atomic<bool> is_read = false;
+  const Handle clip =
+      submit({500}, {.language = "en", .on_progress = [&](auto) { is_read = true; }});
+  EXPECT_TRUE(eventually([&] { return is_read.load(); })) << "though the look-ahead is full";
+  resume.count_down();
+  EXPECT_EQ(clip->get().text, "500");
+  EXPECT_EQ(long_one->get().text, join(count_from(1, 200), " "));
+  EXPECT_LE(std::ranges::find(order, 500) - order.begin(), 4);
+}
+
+TEST_F(Loop, InterleavedShortRecordingsDoNotStarveALongOne) {
+  start(2, 1, {.interleave = 8});
+  std::latch all_submitted(1);
+  script_.on_admit = [&](const auto& /*rows*/) { all_submitted.wait(); };
+  std::atomic<int> done_before = 0;
+  const Handle long_one =
+      submit(count_from(1, 40), {.language = "en", .on_segment = [&](const auto&) {
+                                   done_before = script_.windows_done.load();
+                                 }});
+  std::vector<Handle> clips(200);
+  for (Handle& clip : clips) clip = submit({500, 501, 502});
+  all_submitted.count_down();
+  for (const Handle& clip : clips) EXPECT_EQ(clip->get().text, "500 501 502");
+  long_one->wait();
+  EXPECT_LT(done_before, 150);
 }
 
 TEST_F(Loop, ReleasesTheCacheWhenTheQueueDrainsAndNotBefore) {

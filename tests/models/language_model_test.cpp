@@ -63,9 +63,9 @@ TEST_F(LanguageModels, RescoreBothFamiliesAndTheBestReadingIsTheText) {
       const auto hear = [&](double weight) {
         return transcriber.transcribe(clip, {.language = "en",
                                              .word_timestamps = true,
+                                             .nbest = 5,
                                              .lm_weight = weight,
-                                             .word_bonus = 0.5,
-                                             .nbest = 5});
+                                             .word_bonus = 0.5});
       };
       const Transcript steered = hear(5);
       const auto& readings = steered.nbest.at(0).alternatives;

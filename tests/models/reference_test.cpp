@@ -31,8 +31,8 @@ class Reference : public testing::TestWithParam<std::string> {
       windows_.at(i).options = model_->window_options(
           {.task = expected_[i].value("translate", false) ? Task::translate : Task::transcribe,
            .timestamps = expected_[i].value("timestamps", true),
-           .safeguards = false,
-           .itn = expected_[i].value("itn", true)});
+           .itn = expected_[i].value("itn", true),
+           .safeguards = false});
       if (expected_[i].contains("given")) windows_.at(i).options.language = expected_[i]["given"];
       all_.push_back(&windows_.at(i));
     }

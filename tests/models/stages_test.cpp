@@ -33,7 +33,7 @@ TEST_F(Stages, ApartOrStagedGiveTheTranscriptOfOneRunWhateverTheBatch) {
   Samples stereo = sample_audio(6);
   stereo.channels = 2;
   const TranscribeOptions options{
-      .word_timestamps = true, .vad = false, .safeguards = false, .split_channels = true};
+      .word_timestamps = true, .vad = false, .split_channels = true, .safeguards = false};
   for (const char* name :
        {"whisper_turbo", "wav2vec2_base", "parakeet_ctc", "parakeet_tdt", "sensevoice"}) {
     SCOPED_TRACE(name);

@@ -1,0 +1,53 @@
+# A tree that can be moved: it finds its own library by a relative path, and its dependencies there
+# too or wherever the loader looks.
+
+set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Libraries, below the prefix")
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/pinna)
+
+set_target_properties(pinna PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  INSTALL_RPATH $ORIGIN)
+# A program is linked without the library's own dependencies at hand.
+target_link_options(pinna INTERFACE $<INSTALL_INTERFACE:LINKER:--allow-shlib-undefined>)
+install(TARGETS pinna EXPORT pinna INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/pinna TYPE INCLUDE)
+install(EXPORT pinna NAMESPACE pinna:: FILE pinnaTargets.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(pinnaConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+configure_file(cmake/pinnaConfig.cmake.in pinnaConfig.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/pinnaConfig.cmake ${PROJECT_BINARY_DIR}/pinnaConfigVersion.cmake
+  DESTINATION ${package_folder})
+
+if(TARGET pinna_cli)
+  file(RELATIVE_PATH to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(pinna_cli PROPERTIES INSTALL_RPATH $ORIGIN/${to_library})
+  install(TARGETS pinna_cli)
+endif()
+
+file(STRINGS scripts/packages/build.txt runtime
+  REGEX "^(libtorch|ffmpeg|libcurl|openssl|libhwy|libutf8proc|yaml-cpp|zlib|spdlog) ")
+list(JOIN runtime "\n" runtime)
+file(WRITE ${PROJECT_BINARY_DIR}/dependencies.txt "${runtime}\n")
+install(FILES examples/sample.mp3 examples/sample.txt ${PROJECT_BINARY_DIR}/dependencies.txt
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/pinna)
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+file(GLOB silero_licence ${PROJECT_BINARY_DIR}/silero-*/*.dist-info/licenses/*)
+install(FILES ${silero_licence} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses/silero-vad)
+# conda keeps a package's notice outside the environment, where its record points.
+foreach(package cli11 cpp-httplib fmt libhwy nlohmann_json spdlog)
+  list(TRANSFORM CMAKE_PREFIX_PATH APPEND /conda-meta/${package}-[0-9]*.json OUTPUT_VARIABLE records)
+  file(GLOB records ${records})
+  foreach(record IN LISTS records)
+    file(READ ${record} record)
+    string(JSON folder ERROR_VARIABLE unknown GET "${record}" extracted_package_dir)
+    install(DIRECTORY ${folder}/info/licenses/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses/${package}
+      OPTIONAL)
+  endforeach()
+endforeach()
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_FILE_NAME pinna-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+include(CPack)

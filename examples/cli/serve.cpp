@@ -1,0 +1,67 @@
+#include "serve.hpp"
+
+#include <csignal>
+
+#include "options.hpp"
+
+namespace cli {
+namespace {
+
+std::atomic<bool> draining{false};
+
+void drain_on_signals() {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    std::signal(signal, [](int number) {
+      if (!draining.exchange(true)) return;
+      std::signal(number, SIG_DFL);
+      std::raise(number);
+    });
+  }
+}
+
+}  // namespace
+
+void describe_serve(CLI::App& app, Arguments& arguments) {
+  arguments.command = Command::serve;
+  app.name("pinna serve")
+      ->description("Serves OpenAI's audio API. The transcription options are its defaults.");
+  add_engine_options(app, arguments);
+  for (const char* name : {"--task", "--nbest"}) app.remove_option(app.get_option(name));
+  server::Options& options = arguments.server;
+  const auto within = [](auto least, auto most) { return CLI::Range(least, most).description(""); };
+  app.option_defaults()->group("Server");
+  app.add_option("--host", options.host, "The address to listen on");
+  app.add_option("--port", options.port, "0 takes any that is free")->check(within(0, 65535));
+  app.add_option("--api-key", options.api_key, "What clients must send as their bearer token")
+      ->envname("PINNA_API_KEY")
+      ->check([](const std::string& key) { return key.empty() ? "it is empty" : ""; });
+  add_size(app, "--max-upload", options.max_upload, "The largest file")->default_str("1G");
+  app.add_option("--max-audio-seconds", options.max_audio_seconds, "The longest recording")
+      ->check(within(1.0, 1e7));
+  app.add_option("--max-requests", options.max_requests, "The most in hand at once")
+      ->check(within(1, 256));
+  app.add_option("--idle-timeout", options.idle_timeout, "The seconds that a connection may stall")
+      ->check(within(1, 3600));
+  app.add_option("--unload-after", options.unload_after,
+                 "Free the model's memory after so many idle seconds; 0 never does")
+      ->check(within(0.0, 1e7));
+  add_reporting_options(app, arguments);
+  app.remove_option(app.get_option("--timings"));
+}
+
+void serve(const Arguments& arguments, Console& console) {
+  const server::Options& options = arguments.server;
+  const bool is_local =
+      options.host.starts_with("127.") || options.host == "localhost" || options.host == "::1";
+  if (!is_local && options.api_key.empty()) {
+    console.say("warning: with no --api-key, anyone who reaches " + options.host + " can use it");
+  }
+  std::once_flag listening;
+  server::serve(options, arguments.model, arguments.transcription, draining,
+                [&](std::string_view message) {
+                  std::call_once(listening, drain_on_signals);
+                  console.say(message);
+                });
+}
+
+}  // namespace cli

@@ -1,0 +1,100 @@
+#include "server/exchange.hpp"
+
+#include <cmath>
+
+#include "server/openai_json.hpp"
+#include "server/refusal.hpp"
+
+namespace server {
+namespace {
+
+using namespace std::chrono_literals;
+
+Refusal client_left() {
+  return {499, "client_left", "the client has left"};
+}
+
+void send(const Exchange::Write& write, const std::string& data) {
+  if (!write("data: " + data + "\n\n")) throw client_left();
+}
+
+}  // namespace
+
+Exchange::~Exchange() {
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start_;
+  metrics_.count(status, taken.count(), audio_seconds_);
+}
+
+void Exchange::start(pinna::Transcriber& transcriber, const Upload& upload, double max_seconds) {
+  max_seconds_ = max_seconds;
+  pinna::TranscribeOptions options = wishes.options;
+  options.on_progress = [this](const pinna::Progress& progress) {
+    const std::scoped_lock lock(mutex_);
+    known_seconds_ = progress.duration.value_or(progress.transcribed);
+  };
+  if (wishes.streams) {
+    options.on_segment = [this](const pinna::Segment& segment) {
+      const std::scoped_lock lock(mutex_);
+      unsent_.push_back(segment);
+    };
+  }
+  job_ = std::make_unique<pinna::Job>(transcriber.submit(
+      pinna::FileDescriptor{::fileno(upload.audio.get()), "the file"}, std::move(options)));
+  while (!step()) {
+    const std::scoped_lock lock(mutex_);
+    if (known_seconds_) return;
+  }
+  wait();
+}
+
+// True once the job has ended.
+bool Exchange::step() {
+  const bool ended = job_->wait_for(50ms);
+  if (has_left_()) throw client_left();
+  const std::scoped_lock lock(mutex_);
+  if (known_seconds_ > max_seconds_) {
+    throw Refusal(
+        413, "audio_too_long",
+        "the audio is over the limit of " + std::to_string(std::lround(max_seconds_)) + " s",
+        "file");
+  }
+  return ended;
+}
+
+pinna::Transcript Exchange::wait() {
+  while (!step()) {
+  }
+  pinna::Transcript transcript = job_->get();
+  audio_seconds_ = transcript.duration;
+  return transcript;
+}
+
+void Exchange::send_segments(const Write& write) {
+  std::unique_lock lock(mutex_);
+  auto segments = std::exchange(unsent_, {});
+  lock.unlock();
+  for (pinna::Segment& segment : segments) {
+    send(write, dump(delta_event(wishes, last_sent_ ? &*last_sent_ : nullptr, segment)));
+    last_sent_ = std::move(segment);
+  }
+}
+
+void Exchange::stream(const Write& write) {
+  constexpr int kStepsBetweenSigns = 300;  // A proxy would close a stream that stays silent.
+  try {
+    for (int steps = 1; !step(); ++steps) {
+      send_segments(write);
+      if (steps % kStepsBetweenSigns == 0) write(": at work\n");
+    }
+    send_segments(write);
+    send(write, dump(done_event(wishes, wait())));
+    status = 200;
+    write("data: [DONE]\n\n");
+  } catch (...) {
+    const Refusal refusal = current_refusal();
+    status = refusal.status();
+    write("data: " + refusal.json() + "\n\n");
+  }
+}
+
+}  // namespace server

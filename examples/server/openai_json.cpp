@@ -1,0 +1,100 @@
+#include "server/openai_json.hpp"
+
+#include <zlib.h>
+
+#include <cmath>
+
+namespace server {
+namespace {
+
+double to_milliseconds(double seconds) {
+  return std::round(seconds * 1000) / 1000;
+}
+
+double compression_ratio(const std::string& text) {
+  std::vector<Bytef> packed(compressBound(text.size()));
+  uLongf size = packed.size();
+  compress(packed.data(), &size, reinterpret_cast<const Bytef*>(text.data()), text.size());
+  return static_cast<double>(text.size()) / static_cast<double>(size);
+}
+
+void add_words(Json& list, const pinna::Segment& segment) {
+  for (const pinna::Word& word : segment.words) {
+    list.push_back({{"word", word.text},
+                    {"start", to_milliseconds(word.start)},
+                    {"end", to_milliseconds(word.end)}});
+  }
+}
+
+// Clients join the segments' texts as they are, so each brings its space.
+Json segments_json(const std::vector<pinna::Segment>& segments) {
+  Json list = Json::array();
+  const pinna::Segment* previous = nullptr;
+  for (const pinna::Segment& segment : segments) {
+    list.push_back({{"id", list.size()},
+                    {"seek", std::lround(segment.start * 100)},
+                    {"start", to_milliseconds(segment.start)},
+                    {"end", to_milliseconds(segment.end)},
+                    {"text", render_next(std::exchange(previous, &segment), segment)},
+                    {"tokens", segment.tokens},
+                    {"temperature", to_milliseconds(segment.temperature)},
+                    {"avg_logprob", segment.avg_logprob},
+                    {"compression_ratio", compression_ratio(segment.text)},
+                    {"no_speech_prob", segment.no_speech_prob}});
+  }
+  return list;
+}
+
+Json transcript_json(const Wishes& wishes, const pinna::Transcript& transcript) {
+  Json json{{"text", transcript.text}};
+  if (!transcript.warnings.empty()) json["warnings"] = transcript.warnings;
+  if (wishes.reply != Reply::verbose_json) return json;
+  json["task"] = to_string(wishes.options.task);
+  json["language"] = transcript.language;
+  json["duration"] = to_milliseconds(transcript.duration);
+  if (wishes.lists_segments) json["segments"] = segments_json(transcript.segments);
+  if (wishes.lists_words) {
+    json["words"] = Json::array();
+    for (const pinna::Segment& segment : transcript.segments) add_words(json["words"], segment);
+  }
+  return json;
+}
+
+}  // namespace
+
+std::string dump(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Body whole_reply(const Wishes& wishes, const pinna::Transcript& transcript) {
+  using enum pinna::Format;
+  constexpr const char* kText = "text/plain; charset=utf-8";
+  if (wishes.reply == Reply::text) return {render(txt, "", transcript), kText};
+  if (wishes.reply == Reply::srt) return {render(srt, "", transcript), kText};
+  if (wishes.reply == Reply::vtt) return {render(vtt, "", transcript), "text/vtt; charset=utf-8"};
+  Json reply = transcript_json(wishes, transcript);
+  reply["usage"] = {{"type", "duration"}, {"seconds", std::lround(std::ceil(transcript.duration))}};
+  return {dump(reply), "application/json"};
+}
+
+Json delta_event(const Wishes& wishes, const pinna::Segment* previous,
+                 const pinna::Segment& segment) {
+  Json event{{"type", "transcript.text.delta"}, {"delta", render_next(previous, segment)}};
+  if (wishes.reply != Reply::verbose_json) return event;
+  event["start"] = to_milliseconds(segment.start);
+  event["end"] = to_milliseconds(segment.end);
+  if (wishes.lists_words) add_words(event["words"], segment);
+  return event;
+}
+
+Json done_event(const Wishes& wishes, const pinna::Transcript& transcript) {
+  Json event{{"type", "transcript.text.done"}};
+  event.update(transcript_json(wishes, transcript));
+  if (wishes.reply == Reply::verbose_json) {
+    event["srt"] = render(pinna::Format::srt, "", transcript);
+    event["vtt"] = render(pinna::Format::vtt, "", transcript);
+  }
+  return event;
+}
+
+}  // namespace server

@@ -1,0 +1,157 @@
+#include "server/parameters.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <set>
+
+#include "server/refusal.hpp"
+
+namespace server {
+namespace {
+
+[[noreturn]] void refuse_parameter(const std::string& name, const std::string& cause,
+                                   const char* code = "unsupported_value") {
+  throw Refusal(400, code, name.substr(0, 100) + ": " + cause, name.substr(0, 100));
+}
+
+std::size_t one_of(const std::string& name, const std::string& value,
+                   std::initializer_list<std::string_view> choices) {
+  const auto* found = std::ranges::find(choices, value);
+  if (found != choices.end()) return found - choices.begin();
+  std::string known;
+  for (const std::string_view choice : choices) (known += known.empty() ? "" : ", ") += choice;
+  refuse_parameter(name, "Pinna takes " + known);
+}
+
+double number(const std::string& name, const std::string& value) {
+  double parsed = 0;
+  const char* end = value.data() + value.size();
+  const auto [stop, fault] = std::from_chars(value.data(), end, parsed);
+  if (fault != std::errc() || stop != end) refuse_parameter(name, "it must be a number");
+  return parsed;
+}
+
+class WishReader {
+ public:
+  WishReader(const pinna::TranscribeOptions& defaults, const std::string& served)
+      : wishes{defaults}, served_(served) {}
+
+  // Forms send an empty value for one that was left blank.
+  void take(std::string name, const std::string& value) {
+    if (name.ends_with("[]")) name.resize(name.size() - 2);
+    if (value.empty()) return;
+    const bool is_first = given.insert(name).second;
+    if (take_item(name, value, is_first)) return;
+    if (!is_first) refuse_parameter(name, "it was given twice");
+    take_single(name, value);
+  }
+
+  Wishes wishes;
+  std::set<std::string> given;
+
+ private:
+  bool take_item(const std::string& name, const std::string& value, bool is_first) {
+    if (name == "timestamp_granularities") {
+      (one_of(name, value, {"word", "segment"}) == 0 ? wishes.lists_words : wishes.lists_segments) =
+          true;
+    } else if (name == "keywords") {
+      wishes.options.hotwords.push_back(value);
+    } else if (name == "languages") {
+      wishes.options.language = is_first ? value : wishes.options.language + ',' + value;
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void take_single(const std::string& name, const std::string& value) {
+    if (name == "model") {
+      check_model(value, served_);
+    } else if (name == "language") {
+      wishes.options.language = value;
+    } else if (name == "prompt") {
+      wishes.options.prompt = value;
+    } else if (name == "response_format") {
+      wishes.reply =
+          static_cast<Reply>(one_of(name, value, {"json", "text", "srt", "vtt", "verbose_json"}));
+    } else if (name == "stream") {
+      wishes.streams = one_of(name, value, {"false", "true", "False", "True"}) % 2 == 1;
+    } else if (name == "temperature") {
+      if (number(name, value) != 0) {
+        refuse_parameter(name, "Pinna takes only 0, and raises it by itself for a window in doubt");
+      }
+    } else if (name == "chunking_strategy" || name == "chunking_strategy[type]") {
+      one_of(name, value, {"auto", "server_vad"});
+      wishes.options.vad = true;
+    } else if (name == "chunking_strategy[threshold]") {
+      wishes.options.vad_threshold = number(name, value);
+    } else {
+      refuse_parameter(name, "Pinna does not take this parameter", "unsupported_parameter");
+    }
+  }
+
+  const std::string& served_;
+};
+
+// The library's refusal names no parameter, so they are tried on it one more at a time.
+[[noreturn]] void blame(const WishReader& reader, pinna::TranscribeOptions trial,
+                        const pinna::Transcriber& transcriber, const pinna::Error& whole) {
+  const pinna::TranscribeOptions& wanted = reader.wishes.options;
+  const auto check = [&](const char* name) {
+    try {
+      transcriber.check(trial);
+    } catch (const pinna::Error& error) {
+      refuse_parameter(name, error.what());
+    }
+  };
+  check("model");  // It may be unable to translate.
+  trial.language = wanted.language;
+  check(reader.given.contains("languages") ? "languages" : "language");
+  trial.prompt = wanted.prompt;
+  check("prompt");
+  trial.hotwords = wanted.hotwords;
+  check("keywords");
+  trial.vad = wanted.vad;
+  trial.vad_threshold = wanted.vad_threshold;
+  check("chunking_strategy");
+  refuse_parameter(reader.wishes.lists_words ? "timestamp_granularities" : "response_format",
+                   whole.what());
+}
+
+}  // namespace
+
+void check_model(std::string_view name, const std::string& served) {
+  constexpr auto kOpenAiNames = std::to_array<std::string_view>(
+      {"whisper-1", "gpt-transcribe", "gpt-4o-transcribe", "gpt-4o-mini-transcribe",
+       "gpt-4o-mini-transcribe-2025-12-15"});
+  if (name != served && name != served.substr(served.find('/') + 1) &&
+      std::ranges::count(kOpenAiNames, name) == 0) {
+    throw Refusal(404, "model_not_found", "this server has only the model " + served, "model");
+  }
+}
+
+Wishes read_wishes(const Fields& fields, const pinna::TranscribeOptions& defaults,
+                   const std::string& served, const pinna::Transcriber& transcriber) {
+  WishReader reader(defaults, served);
+  for (const auto& [name, value] : fields) reader.take(name, value);
+  Wishes& wishes = reader.wishes;
+  const bool is_subtitle = wishes.reply == Reply::srt || wishes.reply == Reply::vtt;
+  if (reader.given.contains("language") && reader.given.contains("languages")) {
+    refuse_parameter("languages", "give either this or language");
+  }
+  if (wishes.reply != Reply::verbose_json && (wishes.lists_words || wishes.lists_segments)) {
+    refuse_parameter("timestamp_granularities", "it needs the response_format verbose_json");
+  }
+  if (wishes.streams && is_subtitle) refuse_parameter("stream", "subtitles cannot be streamed");
+  wishes.lists_segments |= !wishes.lists_words;
+  wishes.options.word_timestamps |= wishes.lists_words || is_subtitle;
+  try {
+    transcriber.check(wishes.options);
+  } catch (const pinna::Error& error) {
+    blame(reader, defaults, transcriber, error);
+  }
+  return std::move(wishes);
+}
+
+}  // namespace server

@@ -1,0 +1,249 @@
+#include "server/server.hpp"
+
+#include <httplib.h>
+
+#include "server/exchange.hpp"
+#include "server/openai_json.hpp"
+#include "server/refusal.hpp"
+
+namespace server {
+namespace {
+
+using namespace std::chrono_literals;
+using httplib::Request;
+using httplib::Response;
+using Routing = httplib::Server::HandlerResponse;
+
+constexpr const char* kPage =
+#include "page.inc"
+    ;
+constexpr const char* kPagePolicy =
+    "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; "
+    "connect-src 'self'; media-src blob:; img-src data:";
+constexpr const char* kTranscriptions = "/v1/audio/transcriptions";
+constexpr const char* kTranslations = "/v1/audio/translations";
+constexpr std::size_t kFormBytes = 1 << 20;  // Room for all but the audio.
+
+void answer(Response& response, const Refusal& refusal) {
+  response.status = refusal.status();
+  response.set_content(refusal.json(), "application/json");
+  if (response.status == 429 || response.status == 503) response.set_header("Retry-After", "2");
+  if (response.status == 401) response.set_header("WWW-Authenticate", "Bearer");
+}
+
+// In a time that does not tell how much of it was right.
+bool is_same_secret(std::string_view given, std::string_view secret) {
+  std::size_t difference = given.size() ^ secret.size();
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    difference |= static_cast<unsigned char>(given[i] ^ secret[i % secret.size()]);
+  }
+  return difference == 0;
+}
+
+// A folder's path is none of a client's business.
+std::string public_name(const std::string& model) {
+  return std::filesystem::is_directory(model)
+             ? std::filesystem::canonical(model).filename().string()
+             : model;
+}
+
+class Service {
+ public:
+  Service(const Options& options, const pinna::ModelOptions& model,
+          const pinna::TranscribeOptions& defaults, const std::atomic<bool>& draining)
+      : transcriber(model),
+        admission(options.max_requests),
+        options_(options),
+        defaults_(defaults),
+        draining_(draining),
+        name_(public_name(model.model)) {
+    transcriber.check(defaults);
+  }
+
+  void add_routes(httplib::Server& http) {
+    http.set_pre_routing_handler([this](const Request& request, Response& /*response*/) {
+      screen(request);
+      return Routing::Unhandled;
+    });
+    for (const char* path : {kTranscriptions, kTranslations}) {
+      http.Post(path, [this](const Request& request, Response& response,
+                             const httplib::ContentReader& read) {
+        transcribe(request, response, read);
+      });
+    }
+    http.Get("/", [](const Request& /*request*/, Response& response) {
+      response.set_header("Content-Security-Policy", kPagePolicy);
+      response.set_content(kPage, "text/html; charset=utf-8");
+    });
+    http.Get("/health", [this](const Request& /*request*/, Response& response) {
+      response.status = draining_ ? 503 : 200;
+      response.set_content(dump({{"status", draining_ ? "draining" : "ok"}}), "application/json");
+    });
+    http.Get("/metrics", [this](const Request& /*request*/, Response& response) {
+      response.set_content(metrics_.text(admission.in_hand(), transcriber.statistics()),
+                           "text/plain; version=0.0.4");
+    });
+    http.Get("/v1/models(?:/(.{1,200}))?", [this](const Request& request, Response& response) {
+      response.set_content(dump(models(request.matches[1])), "application/json");
+    });
+  }
+
+  pinna::Transcriber transcriber;
+  Admission admission;
+
+ private:
+  // Before the body is read, which for any other route would be into memory.
+  void screen(const Request& request) {
+    const bool is_open = request.path == "/" || request.path == "/health";
+    const bool takes_audio = request.path == kTranscriptions || request.path == kTranslations;
+    const auto refuse = [&](int status, const char* code, const std::string& message) {
+      if (takes_audio) metrics_.count(status, 0, 0);
+      throw Refusal(status, code, message, status == 413 ? "file" : "");
+    };
+    if (!is_open && !options_.api_key.empty() &&
+        !is_same_secret(request.get_header_value("Authorization"), "Bearer " + options_.api_key)) {
+      refuse(401, "invalid_api_key", "the API key is missing or wrong");
+    }
+    const std::size_t length = request.get_header_value_u64("Content-Length");
+    const bool has_body = length > 0 || request.has_header("Transfer-Encoding");
+    if (!takes_audio) {
+      if (!has_body && (request.method == "GET" || request.method == "HEAD")) return;
+      refuse(404, "unknown_url", "there is no such route");
+    }
+    if (request.method != "POST") refuse(405, "method_not_allowed", "this route takes POST");
+    if (!has_body || !request.is_multipart_form_data()) {
+      refuse(400, "invalid_form",
+             "the request must be multipart/form-data, with the audio as its file");
+    }
+    if (length > options_.max_upload + kFormBytes) {
+      refuse(413, "file_too_large",
+             "the file is over the limit of " + std::to_string(options_.max_upload) + " bytes");
+    }
+  }
+
+  [[nodiscard]] Json models(const std::string& wanted) const {
+    Json model{{"id", name_}, {"object", "model"}, {"created", started_}, {"owned_by", "pinna"}};
+    if (wanted.empty()) return {{"object", "list"}, {"data", Json::array({model})}};
+    check_model(wanted, name_);
+    return model;
+  }
+
+  void transcribe(const Request& request, Response& response, const httplib::ContentReader& read) {
+    const auto exchange = std::make_shared<Exchange>(metrics_, request.is_connection_closed);
+    try {
+      exchange->place = admission.enter();
+      const Upload upload = receive(read, options_);
+      pinna::TranscribeOptions defaults = defaults_;
+      if (request.path == kTranslations) defaults.task = pinna::Task::translate;
+      exchange->wishes = read_wishes(upload.fields, defaults, name_, transcriber);
+      exchange->start(transcriber, upload, options_.max_audio_seconds);
+      if (exchange->wishes.streams) return stream(exchange, response);
+      auto [content, type] = whole_reply(exchange->wishes, exchange->wait());
+      response.set_content(std::move(content), type);
+      exchange->status = 200;
+    } catch (...) {
+      exchange->status = current_refusal().status();
+      throw;
+    }
+  }
+
+  static void stream(const std::shared_ptr<Exchange>& exchange, Response& response) {
+    response.set_header("Cache-Control", "no-cache");
+    response.set_header("X-Accel-Buffering", "no");
+    response.set_chunked_content_provider("text/event-stream", [exchange](std::size_t /*offset*/,
+                                                                          httplib::DataSink& sink) {
+      exchange->stream([&](std::string_view text) { return sink.write(text.data(), text.size()); });
+      sink.done();
+      return true;
+    });
+  }
+
+  const Options& options_;
+  const pinna::TranscribeOptions& defaults_;
+  const std::atomic<bool>& draining_;
+  std::string name_;
+  std::time_t started_ = std::time(nullptr);
+  Metrics metrics_;
+};
+
+void configure(httplib::Server& http, const Options& options,
+               const std::function<void(std::string_view)>& say) {
+  // A connection has a thread to itself, so some must be spare for refusals and health checks.
+  http.new_task_queue = [threads = options.max_requests + 64] {
+    return new httplib::ThreadPool(threads, threads, 256);
+  };
+  // Its default would let a second server share the port in silence.
+  http.set_socket_options(
+      [](int socket) { httplib::set_socket_opt(socket, SOL_SOCKET, SO_REUSEADDR, 1); });
+  http.set_tcp_nodelay(true)
+      .set_read_timeout(options.idle_timeout)
+      .set_write_timeout(options.idle_timeout)
+      .set_keep_alive_timeout(std::min(options.idle_timeout, 5))
+      .set_payload_max_length(options.max_upload + kFormBytes)
+      .set_default_headers({{"X-Content-Type-Options", "nosniff"}});
+  http.set_exception_handler(
+      [&say](const Request&, Response& response, const std::exception_ptr& thrown) {
+        try {
+          std::rethrow_exception(thrown);
+        } catch (...) {
+          const Refusal refusal = current_refusal();
+          if (refusal.status() >= 500)
+            say(std::string("warning: a request failed: ") + refusal.what());
+          answer(response, refusal);
+        }
+      });
+  http.set_error_handler([](const Request& /*request*/, Response& response) {
+    if (!response.body.empty()) return Routing::Unhandled;
+    answer(response,
+           {response.status, "invalid_request", httplib::status_message(response.status)});
+    return Routing::Handled;
+  });
+}
+
+int bind_port(httplib::Server& http, const Options& options) {
+  const int port = options.port == 0 ? http.bind_to_any_port(options.host) : options.port;
+  if (port > 0 && (options.port == 0 || http.bind_to_port(options.host, port))) return port;
+  throw pinna::Error(pinna::ErrorCode::io, "cannot listen on " + options.host + " at port " +
+                                               std::to_string(options.port) +
+                                               ": it is taken, or no address of this machine");
+}
+
+void unload_when_idle(Service& service, double after) {
+  if (after <= 0 || service.admission.idle_seconds() < after) return;
+  const auto is_loaded = [](const auto& replica) { return replica.encoder || replica.decoder; };
+  if (std::ranges::none_of(service.transcriber.statistics().replicas, is_loaded)) return;
+  using enum pinna::Part;
+  for (const auto part : {language_model, decoder, encoder}) service.transcriber.unload(part);
+}
+
+}  // namespace
+
+void serve(const Options& options, pinna::ModelOptions model,
+           const pinna::TranscribeOptions& defaults, const std::atomic<bool>& draining,
+           const std::function<void(std::string_view)>& say) {
+  httplib::Server http;
+  configure(http, options, say);
+  const int port = bind_port(http, options);
+  model.interleave = options.max_requests;
+  Service service(options, model, defaults, draining);
+  service.add_routes(http);
+
+  const std::jthread listener([&] { http.listen_after_bind(); });
+  http.wait_until_ready();
+  const std::unique_ptr<httplib::Server, void (*)(httplib::Server*)> stopper(
+      &http, [](httplib::Server* running) { running->stop(); });
+  const bool is_ipv6 = options.host.find(':') != std::string::npos;
+  say("listening on http://" + (is_ipv6 ? '[' + options.host + ']' : options.host) + ':' +
+      std::to_string(port));
+  while (!draining) {
+    if (!http.is_running())
+      throw pinna::Error(pinna::ErrorCode::io, "the server's socket has failed");
+    unload_when_idle(service, options.unload_after);
+    std::this_thread::sleep_for(100ms);
+  }
+  service.admission.close();
+  say("finishing " + std::to_string(service.admission.in_hand()) + " requests");
+  while (service.admission.in_hand() > 0) std::this_thread::sleep_for(20ms);
+}
+
+}  // namespace server

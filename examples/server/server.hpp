@@ -1,0 +1,25 @@
+#pragma once
+
+#include <atomic>
+#include <pinna/pinna.hpp>
+
+namespace server {
+
+struct Options {
+  std::string host = "127.0.0.1";
+  int port = 8000;  ///< With 0, any that is free.
+  std::string api_key;
+  std::size_t max_upload = 1 << 30;
+  double max_audio_seconds = 6 * 3600;
+  int max_requests = 64;
+  int idle_timeout = 30;    ///< Seconds that a connection may stall.
+  double unload_after = 0;  ///< Seconds with no request; 0 is never.
+};
+
+/// Speaks OpenAI's audio API until `draining` is set and the requests in hand are answered.
+/// `defaults` hold where a request is silent. Throws `io` if it cannot listen.
+void serve(const Options& options, pinna::ModelOptions model,
+           const pinna::TranscribeOptions& defaults, const std::atomic<bool>& draining,
+           const std::function<void(std::string_view)>& say);
+
+}  // namespace server

@@ -1,0 +1,109 @@
+#include "server/upload.hpp"
+
+#include <httplib.h>
+
+#include "server/refusal.hpp"
+
+namespace server {
+namespace {
+
+constexpr std::size_t kMostFieldBytes = 256 << 10;
+constexpr double kLeastBytesPerSecond = 4096;  // Or a trickle could hold a place for ever.
+
+Refusal cannot_spool() {
+  return {507, "io", "the upload cannot be stored: " + std::generic_category().message(errno)};
+}
+
+std::shared_ptr<std::FILE> open_spool() {
+  std::string path = std::filesystem::temp_directory_path() / "pinna-XXXXXX";
+  const int descriptor = ::mkstemp(path.data());
+  if (descriptor < 0) throw cannot_spool();
+  ::unlink(path.c_str());
+  std::FILE* file = ::fdopen(descriptor, "wb");
+  if (file == nullptr) throw std::bad_alloc();
+  return {file, [](std::FILE* open) { std::fclose(open); }};
+}
+
+class Receiver {
+ public:
+  explicit Receiver(const Options& limits) : limits_(limits) {}
+
+  void begin(const httplib::FormData& part) {
+    in_audio_ = part.name == "file";
+    if (!in_audio_) {
+      count_field_bytes(part.name.size() + 1);
+      upload.fields.emplace_back(part.name, "");
+    } else if (upload.audio) {
+      throw Refusal(400, "invalid_value", "a request takes one file", "file");
+    } else {
+      upload.audio = open_spool();
+    }
+  }
+
+  void add(std::string_view bytes) {
+    if (!in_audio_) {
+      count_field_bytes(bytes.size());
+      upload.fields.back().second += bytes;
+    } else if ((audio_bytes_ += bytes.size()) > limits_.max_upload) {
+      throw Refusal(
+          413, "file_too_large",
+          "the file is over the limit of " + std::to_string(limits_.max_upload) + " bytes", "file");
+    } else if (std::fwrite(bytes.data(), 1, bytes.size(), upload.audio.get()) < bytes.size()) {
+      throw cannot_spool();
+    }
+  }
+
+  // A refused request is still read to its end, or its sender would never see the answer.
+  template <class Step>
+  bool attempt(std::size_t bytes, const Step& step) {
+    try {
+      if (!fault) step();
+    } catch (...) {
+      fault = current_refusal();
+    }
+    allowed_seconds_ += static_cast<double>(bytes) / kLeastBytesPerSecond;
+    if (std::chrono::steady_clock::now() - start_ <
+        std::chrono::duration<double>(allowed_seconds_)) {
+      return true;
+    }
+    fault.emplace(408, "timeout", "the upload is too slow");
+    return false;
+  }
+
+  Upload upload;
+  std::optional<Refusal> fault;
+
+ private:
+  void count_field_bytes(std::size_t bytes) {
+    if ((field_bytes_ += bytes) <= kMostFieldBytes) return;
+    throw Refusal(413, "fields_too_large", "the parameters are over the limit of 256 KiB");
+  }
+
+  const Options& limits_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double allowed_seconds_ = limits_.idle_timeout;
+  bool in_audio_ = false;
+  std::size_t audio_bytes_ = 0;
+  std::size_t field_bytes_ = 0;
+};
+
+}  // namespace
+
+Upload receive(const httplib::ContentReader& read, const Options& limits) {
+  Receiver receiver(limits);
+  const bool is_whole = read(
+      [&](const httplib::FormData& part) {
+        return receiver.attempt(0, [&] { receiver.begin(part); });
+      },
+      [&](const char* bytes, std::size_t size) {
+        return receiver.attempt(size, [&] { receiver.add({bytes, size}); });
+      });
+  if (receiver.fault) throw Refusal(*receiver.fault);
+  if (!is_whole) throw Refusal(400, "invalid_form", "the form is malformed, cut short or stalled");
+  if (!receiver.upload.audio)
+    throw Refusal(400, "missing_parameter", "the file is missing", "file");
+  if (std::fflush(receiver.upload.audio.get()) != 0) throw cannot_spool();
+  return std::move(receiver.upload);
+}
+
+}  // namespace server

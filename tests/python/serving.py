@@ -1,0 +1,52 @@
+import contextlib
+import os
+import re
+import subprocess
+import time
+import urllib.request
+from pathlib import Path
+
+from common import TINY
+
+PINNA = Path(os.environ["PYTHONPATH"]).parent / "bin/pinna"
+
+
+class Server:
+    def __init__(self, *options, model=TINY):
+        command = [PINNA, "serve", "--model", model, "--port", "0", "--quiet", *options]
+        self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+        self.url = re.findall(r"listening on (\S+)", self.process.stderr.readline())[0]
+        self.port = int(self.url.rpartition(":")[2])
+
+    def get(self, path, key="secret"):
+        request = urllib.request.Request(
+            self.url + path, headers={"Authorization": f"Bearer {key}"}
+        )
+        return (
+            urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            .open(request)
+            .read()
+            .decode()
+        )
+
+    def metric(self, name):
+        lines = dict(line.rsplit(" ", 1) for line in self.get("/metrics").splitlines())
+        return float(lines.get(name, 0))
+
+
+@contextlib.contextmanager
+def serving(*options, **more):
+    server = Server(*options, **more)
+    try:
+        yield server
+    finally:
+        server.process.kill()
+        server.process.communicate()
+
+
+def eventually(condition):
+    """The deadline only ends a failing test."""
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)

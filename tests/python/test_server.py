@@ -1,0 +1,219 @@
+import http.client
+import io
+import json
+import signal
+import socket
+import subprocess
+import wave
+from concurrent.futures import ThreadPoolExecutor
+
+import librosa
+import openai
+import pytest
+from common import SAMPLE, TINY
+from openai.types import Model, audio
+from openai.types.shared import ErrorObject
+from serving import PINNA, eventually, serving
+
+
+def command(*options):
+    words = [PINNA, "--quiet", "--model", TINY, SAMPLE, *options]
+    return subprocess.check_output(words, text=True)
+
+
+def repeated(times):
+    samples = (librosa.load(SAMPLE, sr=16000)[0] * 32767).astype("<i2")
+    file = io.BytesIO()
+    with wave.open(file, "wb") as writer:
+        writer.setparams((1, 2, 16000, 0, "NONE", ""))
+        writer.writeframes(samples.tobytes() * times)
+    return file.getvalue()
+
+
+def form(content, **fields):
+    parts = [(f'name="{name}"', value.encode()) for name, value in fields.items()]
+    parts.append(('name="file"; filename="a"', content))
+    head = b"--b\r\nContent-Disposition: form-data; "
+    return (
+        b"".join(head + name.encode() + b"\r\n\r\n" + value + b"\r\n" for name, value in parts)
+        + b"--b--\r\n"
+    )
+
+
+def post(server, body, length=None):
+    connection = http.client.HTTPConnection("127.0.0.1", server.port)
+    headers = {"Content-Type": "multipart/form-data; boundary=b"}
+    if length:
+        headers["Content-Length"] = length
+    connection.request("POST", "/v1/audio/transcriptions", body, headers)
+    return connection
+
+
+def client_of(server, key="secret"):
+    return openai.OpenAI(base_url=server.url + "/v1", api_key=key, max_retries=0)
+
+
+@pytest.fixture(scope="module")
+def server():
+    with serving() as running:
+        yield running
+
+
+@pytest.fixture
+def transcribe(server):
+    create = client_of(server).audio.transcriptions.create
+    return lambda **options: create(**{"model": "whisper-1", "file": SAMPLE, **options})
+
+
+def strictly(kind, value):
+    """The client itself builds its types without checking them."""
+    return kind.model_validate(value.to_dict())
+
+
+def test_the_official_client_gets_every_format(server, transcribe):
+    assert strictly(audio.Transcription, transcribe()).text + "\n" == command()
+    for name, ours in [("text", "txt"), ("srt", "srt"), ("vtt", "vtt")]:
+        assert transcribe(response_format=name) == command("--format", ours)
+    verbose = transcribe(
+        response_format="verbose_json", timestamp_granularities=["word", "segment"]
+    )
+    verbose = strictly(audio.TranscriptionVerbose, verbose)
+    expected = json.loads(command("--format", "json", "--word-timestamps"))
+    words = [word for segment in expected["segments"] for word in segment["words"]]
+    assert [(w.word, w.start) for w in verbose.words] == [(w["word"], w["start"]) for w in words]
+    assert "".join(segment.text for segment in verbose.segments) == verbose.text
+    assert verbose.segments[0].tokens
+    assert 0 < verbose.segments[0].no_speech_prob < 0.6
+
+    client = client_of(server)
+    translation = client.audio.translations.create(
+        model=TINY, file=SAMPLE, response_format="verbose_json"
+    )
+    assert strictly(audio.TranslationVerbose, translation).text + "\n" == command(
+        "--task", "translate"
+    )
+    assert [strictly(Model, model).id for model in client.models.list()] == [TINY]
+    assert client.models.retrieve(TINY).id == TINY
+
+
+def test_the_stream_adds_up_to_the_text(transcribe):
+    *deltas, done = transcribe(file=repeated(6), stream=True)
+    assert len(deltas) > 2
+    text = "".join(strictly(audio.TranscriptionTextDeltaEvent, delta).delta for delta in deltas)
+    assert text == strictly(audio.TranscriptionTextDoneEvent, done).text
+    assert text == transcribe(file=repeated(6)).text
+
+
+@pytest.mark.parametrize(
+    "options, parameter, status",
+    [
+        ({"temperature": 0.5}, "temperature", 400),
+        ({"include": ["logprobs"]}, "include", 400),
+        ({"response_format": "diarized_json"}, "response_format", 400),
+        ({"known_speaker_names": ["a"]}, "known_speaker_names", 400),
+        ({"timestamp_granularities": ["word"]}, "timestamp_granularities", 400),
+        ({"stream": True, "response_format": "srt"}, "stream", 400),
+        ({"language": "xx"}, "language", 400),
+        ({"languages": ["en", "xx"]}, "languages", 400),
+        ({"keywords": ["a" * 300]}, "keywords", 400),
+        ({"prompt": "word " * 3000}, "prompt", 400),
+        ({"chunking_strategy": {"type": "server_vad", "threshold": 7}}, "chunking_strategy", 400),
+        ({"extra_body": {"url": "file:///a.wav"}}, "url", 400),
+        ({"model": "openai/whisper-base"}, "model", 404),
+        ({"file": b"no audio"}, "file", 400),
+        ({"file": b"no audio", "stream": True}, "file", 400),
+        ({"file": str(SAMPLE).encode()}, "file", 400),
+        ({"file": f"ffconcat version 1.0\nfile {SAMPLE}\n".encode()}, "file", 400),
+    ],
+)
+def test_what_cannot_be_honoured_is_refused_by_name(transcribe, options, parameter, status):
+    with pytest.raises(openai.APIStatusError) as raised:
+        transcribe(**options)
+    error = ErrorObject.model_validate(raised.value.body)
+    assert (raised.value.status_code, error.param) == (status, parameter)
+
+
+def test_unlike_requests_share_batches_and_keep_their_own_text(server, transcribe):
+    wishes = [{"language": "en"}, {"language": "de"}, {"prompt": "IN CAPITALS."}, {}] * 2
+    alone = [transcribe(**wish).text for wish in wishes[:4]] * 2
+    assert len(set(alone)) > 1
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(lambda wish: transcribe(**wish).text, wishes)) == alone
+    assert sum(server.metric(f'pinna_steps_total{{batch_size="{n}"}}') for n in range(4, 9)) > 0
+
+
+@pytest.mark.parametrize("stream", ["true", "false"])
+def test_a_short_request_passes_a_long_one_whose_client_then_leaves(server, transcribe, stream):
+    windows = server.metric("pinna_windows_total")
+    left = server.metric('pinna_requests_total{status="499"}')
+    connection = post(server, form(repeated(400), stream=stream))
+    eventually(lambda: server.metric("pinna_windows_total") > windows)
+    assert transcribe().text + "\n" == command()
+    assert server.metric("pinna_requests_in_hand") == 1
+    connection.close()
+    eventually(lambda: server.metric("pinna_requests_in_hand") == 0)
+    assert server.metric('pinna_requests_total{status="499"}') == left + 1
+    assert server.metric("pinna_windows_total") < windows + 60
+
+
+def test_the_limits_have_their_statuses():
+    limits = ["--max-upload", "1M", "--max-audio-seconds", "20", "--max-requests", "1"]
+    with serving(*limits, "--idle-timeout", "2") as server:
+
+        def refusal(connection):
+            response = connection.getresponse()
+            code = json.load(response)["error"]["code"]
+            eventually(
+                lambda: response.status == 429 or not server.metric("pinna_requests_in_hand")
+            )
+            return response.status, code, response.getheader("Retry-After")
+
+        for body in [
+            form(bytes(1 << 20) + b"."),
+            form(bytes(3 << 20)),
+            iter([form(bytes(3 << 20))]),
+        ]:
+            assert refusal(post(server, body)) == (413, "file_too_large", None)
+        assert refusal(post(server, form(repeated(3)))) == (413, "audio_too_long", None)
+        assert refusal(post(server, form(b"", prompt="a" * 300000)))[0] == 413
+        assert refusal(post(server, b"--b\r\nbroken"))[:2] == (400, "invalid_form")
+        stalled = post(server, b"--b\r\n", length=1000)
+        eventually(lambda: server.metric("pinna_requests_in_hand") == 1)
+        assert refusal(post(server, form(b""))) == (429, "queue_full", "2")
+        assert refusal(stalled)[0] == 400
+        assert post(server, form(SAMPLE.read_bytes())).getresponse().status == 200
+
+
+def test_a_key_guards_all_but_the_page_and_health():
+    with serving("--api-key", "secret") as server:
+        for key in ["wrong", "secre", "secretsecret"]:
+            with pytest.raises(openai.AuthenticationError):
+                client_of(server, key).audio.transcriptions.create(model=TINY, file=SAMPLE)
+        with pytest.raises(OSError, match="401"):
+            server.get("/metrics", key="wrong")
+        assert "ok" in server.get("/health", key="wrong")
+        assert client_of(server).models.list().data
+        taken = [PINNA, "serve", "--model", TINY, "--port", str(server.port)]
+        assert (
+            "cannot listen"
+            in subprocess.run(taken, capture_output=True, text=True, timeout=60).stderr
+        )
+
+
+def test_it_unloads_when_idle_and_drains_on_sigterm():
+    with serving("--unload-after", "0.2") as server:
+        eventually(lambda: server.metric("pinna_replicas_loaded") == 0)
+        body = form(repeated(6), stream="true")
+        connection = post(server, body[:100], length=len(body))
+        eventually(lambda: server.metric("pinna_requests_in_hand") == 1)
+        server.process.send_signal(signal.SIGTERM)
+        assert "finishing 1 requests" in server.process.stderr.readline()
+        assert post(server, form(b"")).getresponse().status == 503
+        with pytest.raises(OSError, match="503"):
+            server.get("/health")
+        connection.send(body[100:])
+        assert b"transcript.text.done" in connection.getresponse().read()
+        connection.close()
+        assert server.process.wait(60) == 0
+        with pytest.raises(ConnectionRefusedError):
+            socket.create_connection(("127.0.0.1", server.port))

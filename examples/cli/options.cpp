@@ -9,26 +9,17 @@
 namespace cli {
 namespace {
 
-// CLI11's own sizes take no fractions.
-std::size_t parse_size(const std::string& option, std::string size) {
-  double bytes = 0;
-  const CLI::AsNumberWithUnit units(std::map<std::string, double>{{"k", 0x1p10},
-                                                                  {"kb", 0x1p10},
-                                                                  {"kib", 0x1p10},
-                                                                  {"m", 0x1p20},
-                                                                  {"mb", 0x1p20},
-                                                                  {"mib", 0x1p20},
-                                                                  {"g", 0x1p30},
-                                                                  {"gb", 0x1p30},
-                                                                  {"gib", 0x1p30}});
-  const std::string complaint = size + " is not a size such as 2G or 600M";
-  try {
-    if (units(size).empty()) bytes = std::strtod(size.c_str(), nullptr);
-  } catch (const CLI::ValidationError&) {
-    bytes = 0;  // Its message would not name the option.
-  }
+// CLI11's own sizes take no fractions, and its other units keep only six digits.
+std::size_t parse_size(const std::string& option, const std::string& size) {
+  static const std::map<std::string, double> units{
+      {"", 1},       {"k", 0x1p10},   {"kb", 0x1p10}, {"kib", 0x1p10}, {"m", 0x1p20},
+      {"mb", 0x1p20}, {"mib", 0x1p20}, {"g", 0x1p30},  {"gb", 0x1p30},  {"gib", 0x1p30}};
+  char* rest = nullptr;
+  const double number = std::strtod(size.c_str(), &rest);
+  const auto unit = units.find(CLI::detail::to_lower(CLI::detail::trim_copy(rest)));
+  const double bytes = unit == units.end() ? 0 : number * unit->second;
   if (std::isnan(bytes) || bytes < 1 || bytes > 0x1p60) {
-    throw CLI::ValidationError(option, complaint);
+    throw CLI::ValidationError(option, size + " is not a size such as 2G or 600M");
   }
   return static_cast<std::size_t>(bytes);
 }

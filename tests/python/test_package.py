@@ -55,7 +55,7 @@ def test_errors_are_exceptions(model):
     for options in [{"language": "xx"}, {"task": "sing"}, {"sample_rate": 8000}]:
         with pytest.raises(pinna.InvalidArgumentError):
             model.transcribe(SAMPLE, **options)
-    for options in [{"beams": 2}, {"hotwords": "one word"}, {"beam_size": "2"}]:
+    for options in [{"beams": 2}, {"hotwords": "one word"}, {"beam_size": 2.5}]:
         with pytest.raises(TypeError, match=next(iter(options))):
             model.transcribe(SAMPLE, **options)
     with pytest.raises(TypeError, match="int64"):

@@ -6,6 +6,7 @@ import pytest
 from common import SAMPLE
 from selenium import webdriver
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 from serving import eventually, serving
 from test_server import command, repeated
 
@@ -43,7 +44,7 @@ def test_a_dropped_file_becomes_words_to_click_and_subtitles(browser, tmp_path):
         browser.get(server.url)
         find("#file")[0].send_keys(str(SAMPLE))
         wait_for_status("API key")
-        find("#key")[0].send_keys("secret\n")
+        find("#key")[0].send_keys("secret", Keys.ENTER)
         wait_for_status("sample.mp3: done")
         assert " ".join(word.text for word in find("#transcript span")) + "\n" == command()
         browser.find_element(By.LINK_TEXT, "Download srt").click()

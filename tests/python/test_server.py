@@ -175,7 +175,7 @@ def test_the_limits_have_their_statuses():
         ]:
             assert refusal(post(server, body)) == (413, "file_too_large", None)
         assert refusal(post(server, form(bytes(1 << 20))))[:2] == (400, "bad_audio")
-        assert refusal(post(server, form(repeated(3)))) == (413, "audio_too_long", None)
+        assert refusal(post(server, form(repeated(2)))) == (413, "audio_too_long", None)
         assert refusal(post(server, form(b"", prompt="a" * 300000)))[0] == 413
         assert refusal(post(server, b"--b\r\nbroken"))[:2] == (400, "invalid_form")
         stalled = post(server, b"--b\r\n", length=1000)

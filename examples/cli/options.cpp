@@ -12,7 +12,7 @@ namespace {
 // CLI11's own sizes take no fractions, and its other units keep only six digits.
 std::size_t parse_size(const std::string& option, const std::string& size) {
   static const std::map<std::string, double> units{
-      {"", 1},       {"k", 0x1p10},   {"kb", 0x1p10}, {"kib", 0x1p10}, {"m", 0x1p20},
+      {"", 1},        {"k", 0x1p10},   {"kb", 0x1p10}, {"kib", 0x1p10}, {"m", 0x1p20},
       {"mb", 0x1p20}, {"mib", 0x1p20}, {"g", 0x1p30},  {"gb", 0x1p30},  {"gib", 0x1p30}};
   char* rest = nullptr;
   const double number = std::strtod(size.c_str(), &rest);

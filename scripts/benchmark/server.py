@@ -87,7 +87,7 @@ def clip_beside_an_hour(server: Server, clips: list[Clip], folder: Path) -> None
     time.sleep(4)
     windows = server.metric("pinna_windows_total") - windows
     batch = 8 * (time.perf_counter() - start) / windows
-    waits = []
+    waits: list[float] = []
     while server.metric("pinna_requests_in_hand") == 1 and len(waits) < 10:
         start = time.perf_counter()
         server.text(short)

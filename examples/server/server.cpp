@@ -187,8 +187,9 @@ void configure(httplib::Server& http, const Options& options,
           std::rethrow_exception(thrown);
         } catch (...) {
           const Refusal refusal = current_refusal();
-          if (refusal.status() >= 500)
+          if (refusal.status() >= 500) {
             say(std::string("warning: a request failed: ") + refusal.what());
+          }
           answer(response, refusal);
         }
       });

@@ -44,11 +44,15 @@ class Receiver {
     if (!in_audio_) {
       count_field_bytes(bytes.size());
       upload.fields.back().second += bytes;
-    } else if ((audio_bytes_ += bytes.size()) > limits_.max_upload) {
+      return;
+    }
+    audio_bytes_ += bytes.size();
+    if (audio_bytes_ > limits_.max_upload) {
       throw Refusal(
           413, "file_too_large",
           "the file is over the limit of " + std::to_string(limits_.max_upload) + " bytes", "file");
-    } else if (std::fwrite(bytes.data(), 1, bytes.size(), upload.audio.get()) < bytes.size()) {
+    }
+    if (std::fwrite(bytes.data(), 1, bytes.size(), upload.audio.get()) < bytes.size()) {
       throw cannot_spool();
     }
   }
@@ -75,7 +79,8 @@ class Receiver {
 
  private:
   void count_field_bytes(std::size_t bytes) {
-    if ((field_bytes_ += bytes) <= kMostFieldBytes) return;
+    field_bytes_ += bytes;
+    if (field_bytes_ <= kMostFieldBytes) return;
     throw Refusal(413, "fields_too_large", "the parameters are over the limit of 256 KiB");
   }
 

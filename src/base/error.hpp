@@ -7,7 +7,7 @@ namespace pinna {
 
 template <class... Parts>
 [[noreturn]] void fail(ErrorCode code, const Parts&... parts) {
-  throw Error(code, concat(parts...));
+  throw Error(code, pinna::concat(parts...));  // nlohmann/json has one too.
 }
 
 /// The exception being handled, as an `Error`.

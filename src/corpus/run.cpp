@@ -1,5 +1,7 @@
 #include "corpus/run.hpp"
 
+#include <ranges>
+
 #include "audio/file_part.hpp"
 #include "base/error.hpp"
 #include "base/log.hpp"
@@ -60,8 +62,8 @@ Run::~Run() {
 }
 
 void Run::cancel_all() {
-  for (auto row = active_.rbegin(); row != active_.rend(); ++row) {
-    row->second.recording->fail({ErrorCode::cancelled, "the job was stopped"});
+  for (const auto& row : std::views::reverse(active_)) {
+    row.second.recording->fail({ErrorCode::cancelled, "the job was stopped"});
   }
 }
 

@@ -15,7 +15,7 @@ Settings word_list(std::vector<std::string> words) {
   return named(concat("a list of ", words.size()), all);
 }
 
-const Settings& essence(const Settings& value) {
+Settings essence(const Settings& value) {
   return value.contains("fingerprint") ? value["fingerprint"] : value;
 }
 

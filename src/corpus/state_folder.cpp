@@ -42,7 +42,7 @@ fs::path folder_of(const fs::path& output) {
   return resolved(output) += ".state";
 }
 
-const fs::path& made(const fs::path& folder) {
+fs::path made(fs::path folder) {
   create_directories(folder / "windows");
   return folder;
 }

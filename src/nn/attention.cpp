@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/error.hpp"
 #include "kernels/attention.hpp"
 
 namespace pinna::nn {
@@ -38,7 +39,9 @@ at::Tensor self_attention(const Context& context, const at::Tensor& qkv, std::in
     const at::Tensor parts = split_heads(qkv, 3, heads);
     return attend(parts[0], parts[1], parts[2], mask);
   }
-  TORCH_CHECK(qkv.size(0) == 1 && qkv.is_contiguous(), "the kernels take one sequence at a time");
+  if (qkv.size(0) != 1 || !qkv.is_contiguous()) {
+    fail(ErrorCode::internal, "the kernels take one sequence at a time");
+  }
   const std::int64_t width = qkv.size(2) / 3;
   at::Tensor output = context.empty({1, qkv.size(1), width});
   kernels::self_attention(

@@ -1,6 +1,7 @@
 """What corpus jobs cost: kills, shards, huge manifests, and the Python package."""
 
 import json
+import operator
 import os
 import random
 import statistics
@@ -116,7 +117,9 @@ class Jobs:
                 print(json.dumps(line, separators=(",", ":")), file=results)
         self.first_result("a million rows, half of them done", manifest, "many")
 
-    def speeds(self, clips: list[Clip], manifest: Path, runs: int) -> None:
+    def speeds(self, clips: list[Clip], runs: int) -> None:
+        """Short rounds, each compared within itself, since a shared machine's pace drifts."""
+        manifest = write_manifest(self.folder / "timed.jsonl", clips)
         paths = [str(clip.path) for clip in clips]
         python = [sys.executable, "-c", PYTHON_PROGRAM, self.model, str(self.threads)]
         commands = {
@@ -131,14 +134,15 @@ class Jobs:
                 times[name].append(timed(command))
         for name, seconds in times.items():
             each = ", ".join(f"{one:.1f}" for one in seconds)
-            print(f"{name}, {len(clips)} clips: {statistics.median(seconds):.1f} s ({each})")
+            ratio = statistics.median(map(operator.truediv, seconds, times["pinna transcribe"]))
+            print(f"{name}, {len(clips)} clips: {ratio:.2f} of the first's time ({each} s)")
 
 
 def report(model: str, clips: list[Clip], threads: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         jobs = Jobs(model, threads, Path(scratch))
         manifest = write_manifest(jobs.folder / "clips.jsonl", clips)
-        jobs.speeds(clips, manifest, 3)
+        jobs.speeds(clips[:40], 7)
         jobs.kills(f"{len(clips)} clips", manifest)
         jobs.shards(manifest)
         hour = joined(clips, 3600, jobs.folder / "hour.wav")

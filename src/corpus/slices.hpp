@@ -2,6 +2,7 @@
 
 #include "corpus/result_index.hpp"
 #include "corpus/shards.hpp"
+#include "manifest/reader.hpp"
 
 namespace pinna::corpus {
 
@@ -14,12 +15,13 @@ struct WeighedRow {
 };
 
 /// The rows of a shard that have no result yet, a slice at a time, and the shortest of each first.
+/// It starts about where the results end and takes the rows before that last, since parsing them
+/// first would delay a resume by seconds for each million.
 class Slices {
  public:
   static constexpr std::size_t kRows = 1024;
 
-  Slices(const BatchOptions& options, const ResultIndex& results)
-      : reader_(options.manifest), shard_(options.shard), done_(results) {}
+  Slices(const BatchOptions& options, const ResultIndex& results);
 
   /// Reads for a few milliseconds at most, and gives nothing if the slice is still not full.
   std::optional<WeighedRow> next();
@@ -27,8 +29,13 @@ class Slices {
 
  private:
   void gather();
+  std::optional<ManifestRow> read();
 
-  ManifestReader reader_;
+  manifest::Reader reader_;
+  std::optional<manifest::Reader> put_off_reader_;
+  std::size_t rows_to_put_off_;
+  std::size_t rows_put_off_ = 0;
+  bool has_reached_end_ = false;
   Shard shard_;
   Claims done_;
   std::vector<WeighedRow> slice_;

@@ -1,5 +1,7 @@
 #include "corpus/survey.hpp"
 
+#include <sys/resource.h>
+
 #include "base/error.hpp"
 #include "base/log.hpp"
 
@@ -7,6 +9,8 @@ namespace pinna::corpus {
 
 Survey::Survey(const BatchOptions& options, const ResultIndex& results)
     : thread_([this, &options, &results](const std::stop_token& stop) {
+        // On Linux this is the calling thread's alone. The model's threads wait for their slowest.
+        ::setpriority(PRIO_PROCESS, 0, std::max(::getpriority(PRIO_PROCESS, 0), 10));
         try {
           Slices slices(options, results);
           while (!slices.exhausted()) {

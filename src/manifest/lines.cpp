@@ -1,6 +1,7 @@
 #include "manifest/lines.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "manifest/key.hpp"
 #include "text/unicode.hpp"
@@ -55,8 +56,9 @@ std::optional<Line> Lines::next() {
   return std::nullopt;
 }
 
-ManifestRow Lines::make_row(const Line& line, const std::function<void(ManifestRow&)>& fill) const {
+ManifestRow Lines::make_row(const Line& line, const std::function<void(ManifestRow&)>& fill) {
   ManifestRow row{.line = line.number};
+  if (std::exchange(leaves_row_empty_, false)) return row;
   try {
     if (line.text.size() > kLongest) reject_row("it is longer than ", mebibytes(kLongest));
     fill(row);

@@ -32,13 +32,15 @@ class Lines {
   std::optional<Line> next();
 
   /// The row that `fill` makes of a line, with its path and key. What it throws is the row's fault.
-  ManifestRow make_row(const Line& line, const std::function<void(ManifestRow&)>& fill) const;
+  ManifestRow make_row(const Line& line, const std::function<void(ManifestRow&)>& fill);
+  void leave_next_row_empty() { leaves_row_empty_ = true; }
 
  private:
   std::filesystem::path path_;
   std::filesystem::path folder_;
   LineReader reader_;
   std::deque<Line> ahead_;
+  bool leaves_row_empty_ = false;
 };
 
 /// Ends the row that is being made.

@@ -1,3 +1,5 @@
+#include "manifest/reader.hpp"
+
 #include "manifest/fields.hpp"
 #include "manifest/kinds.hpp"
 #include "text/unicode.hpp"
@@ -35,26 +37,33 @@ RowSource rows_in(Lines& lines) {
 }
 
 }  // namespace
+
+Reader::Reader(const std::filesystem::path& manifest, std::vector<std::string> extensions) {
+  if (std::error_code unknown; is_directory(manifest, unknown)) {
+    rows_ = folder_rows(manifest, std::move(extensions));
+  } else {
+    lines_ = std::make_unique<Lines>(manifest);
+    rows_ = rows_in(*lines_);
+  }
+}
+
+bool Reader::skip() {
+  if (lines_) lines_->leave_next_row_empty();
+  return rows_().has_value();
+}
+
 }  // namespace manifest
 
-struct ManifestReader::State {
-  std::unique_ptr<manifest::Lines> lines;
-  manifest::RowSource rows;
+struct ManifestReader::State : manifest::Reader {
+  using Reader::Reader;
 };
 
 ManifestReader::ManifestReader(const std::filesystem::path& manifest,
                                std::vector<std::string> extensions)
-    : state_(std::make_unique<State>()) {
-  if (std::error_code unknown; is_directory(manifest, unknown)) {
-    state_->rows = manifest::folder_rows(manifest, std::move(extensions));
-  } else {
-    state_->lines = std::make_unique<manifest::Lines>(manifest);
-    state_->rows = manifest::rows_in(*state_->lines);
-  }
-}
+    : state_(std::make_unique<State>(manifest, std::move(extensions))) {}
 
 std::optional<ManifestRow> ManifestReader::next() {
-  return state_->rows();
+  return state_->next();
 }
 
 ManifestReader::~ManifestReader() = default;

@@ -128,6 +128,29 @@ TEST_F(Corpus, RowsMayBeAddedAnywhereAndRepeated) {
   EXPECT_EQ(rows().size(), 6) << "no transcript is ever dropped";
 }
 
+TEST_F(Corpus, ALongManifestResumesNearItsEndAndStillFindsRowsAddedAtItsStart) {
+  for (const int number : {10, 20, 30}) record(concat(number, ".wav"), number);
+  std::string finished;
+  for (int row = 0; row < 2600; ++row) finished += concat("absent.wav,\"row\n", row, "\"\n");
+  batch_.manifest = scratch_.write("m.csv", "path,id\n" + finished);
+  ASSERT_EQ(run().failed, 2600);
+
+  std::string many_at_the_end;
+  for (int row = 0; row < 1024; ++row) many_at_the_end += concat("20.wav,", row, '\n');
+  scratch_.write("m.csv", "path,id\n10.wav,a\n" + finished + many_at_the_end + "30.wav,b");
+  batch_size_ = 1;
+  std::vector<int> order;
+  on_admit_ = [&](const auto& admitted) { order.push_back(admitted.back().front()); };
+  EXPECT_THAT(run(), testing::FieldsAre(1026, 2600, 2600, 3626, testing::_, testing::_, 0, true));
+  ASSERT_EQ(order.size(), 1026);
+  EXPECT_EQ(order.front(), 20);
+  EXPECT_EQ(rows().size(), 3626);
+  EXPECT_EQ(rows().front()["text"], "10");
+
+  scratch_.write("m.csv", "path,id\n10.wav,c\n");
+  EXPECT_EQ(run().done, 1) << "the manifest ends before the place to resume at";
+}
+
 TEST_F(Corpus, FailedRowsAreTriedAgainOnlyOnRequest) {
   list_numbers(3);
   const std::string clean = clean_results();

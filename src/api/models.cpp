@@ -30,9 +30,9 @@ Models::Models(const ModelOptions& options)
   family_ = open_model(pull_speech_model(options.model, options.on_download, !fetched_));
   if (fetched_ || !family_->is_ctc()) {
     std::ignore = family_->checkpoint();  // A fault there shows at once.
-    if (!options.lm.empty() && !ngrams_) {
-      neural_ = open_language_model(options.lm, options.on_download);
-    }
+  }
+  if (!options.lm.empty() && !ngrams_) {
+    neural_ = open_language_model(options.lm, options.on_download);
   }
 }
 

@@ -84,18 +84,19 @@ TEST_F(LanguageModels, RescoreBothFamiliesAndTheBestReadingIsTheText) {
 
 TEST_F(LanguageModels, ScoreWhateverIsLoadedAtFirst) {
   const Scratch scratch;
-  const std::string ctc = random_checkpoint("wav2vec2_base");
+  Samples clip = sample_audio();
+  clip.values.resize(48000);
   const fs::path encoded = scratch / "sample.safetensors";
-  Transcriber({.model = ctc}).encode(kSample, encoded);
+  Transcriber({.model = kWav2Vec2}).encode(clip, encoded);
   for (const fs::path& lm : {gpt2_, scratch.write("m.arpa", kArpa)}) {
     const auto best = [](const Transcript& heard) { return heard.nbest.at(0).alternatives.at(0); };
     const Alternative whole =
-        best(Transcriber({.model = ctc, .lm = lm}).transcribe(kSample, {.nbest = 2}));
+        best(Transcriber({.model = kWav2Vec2, .lm = lm}).transcribe(clip, {.nbest = 2}));
     EXPECT_LT(whole.lm, 0);
     for (const auto& parts : {std::vector<Part>(), {Part::decoder, Part::language_model}}) {
-      Transcriber lazy({.model = ctc, .lm = lm, .preload = parts});
+      Transcriber lazy({.model = kWav2Vec2, .lm = lm, .preload = parts});
       EXPECT_EQ(best(lazy.decode(encoded, {.nbest = 2})).lm, whole.lm) << lm;
-      EXPECT_EQ(best(lazy.transcribe(kSample, {.nbest = 2})).lm, whole.lm) << lm;
+      EXPECT_EQ(best(lazy.transcribe(clip, {.nbest = 2})).lm, whole.lm) << lm;
     }
   }
 }

@@ -142,7 +142,7 @@ def report(model: str, clips: list[Clip], threads: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         jobs = Jobs(model, threads, Path(scratch))
         manifest = write_manifest(jobs.folder / "clips.jsonl", clips)
-        jobs.speeds(clips[:40], 7)
+        jobs.speeds(clips[:24], 7)
         jobs.kills(f"{len(clips)} clips", manifest)
         jobs.shards(manifest)
         hour = joined(clips, 3600, jobs.folder / "hour.wav")

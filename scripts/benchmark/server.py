@@ -48,6 +48,13 @@ class Server:
         connection.request("GET", "/metrics")
         return float(re.findall(f"^{name} (.*)", connection.getresponse().read().decode(), re.M)[0])
 
+    def await_windows(self, count: int) -> float:
+        """Gives how many were heard meanwhile, which is at least so many."""
+        before = self.metric("pinna_windows_total")
+        while (heard := self.metric("pinna_windows_total") - before) < count:
+            time.sleep(0.05)
+        return heard
+
     def megabytes(self) -> int:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) // 1024
@@ -82,10 +89,9 @@ def crowd(server: Server, clips: list[Clip], expected: dict[Path, str]) -> float
 def clip_beside_an_hour(server: Server, clips: list[Clip], folder: Path) -> None:
     short = joined(clips, 10, folder / "short.wav").path.read_bytes()[: 44 + 10 * 32000]
     hour = server.send(joined(clips, 3600, folder / "hour.wav").path.read_bytes())
-    time.sleep(2)
-    windows, start = server.metric("pinna_windows_total"), time.perf_counter()
-    time.sleep(4)
-    windows = server.metric("pinna_windows_total") - windows
+    server.await_windows(8)
+    start = time.perf_counter()
+    windows = server.await_windows(24)
     batch = 8 * (time.perf_counter() - start) / windows
     waits: list[float] = []
     while server.metric("pinna_requests_in_hand") == 1 and len(waits) < 10:

@@ -9,8 +9,6 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/pinna)
 set_target_properties(pinna PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
   INSTALL_RPATH $ORIGIN)
-# A program is linked without the library's own dependencies at hand.
-target_link_options(pinna INTERFACE $<INSTALL_INTERFACE:LINKER:--allow-shlib-undefined>)
 install(TARGETS pinna EXPORT pinna INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/pinna TYPE INCLUDE)
 install(EXPORT pinna NAMESPACE pinna:: FILE pinnaTargets.cmake DESTINATION ${package_folder})

@@ -14,6 +14,8 @@ get_property(rooms GLOBAL PROPERTY PINNA_ROOMS)
 list(TRANSFORM rooms REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 add_library(pinna SHARED ${objects})
 add_library(pinna::pinna ALIAS pinna)
+# A program is linked without the library's own dependencies at hand.
+target_link_options(pinna INTERFACE LINKER:--allow-shlib-undefined)
 target_include_directories(pinna PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 # Hidden visibility alone would still export the templates of the standard library and of LibTorch.
 target_link_options(pinna PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

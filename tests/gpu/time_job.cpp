@@ -1,11 +1,14 @@
 // Times a whole job twice for scripts/gpu-check, first cold and then warm, and prints JSON.
 
+#include <torch/csrc/autograd/profiler_kineto.h>
+
 #include <chrono>
 #include <cstdint>
 #include <fstream>
 #include <future>
 #include <iostream>
 #include <nlohmann/json.hpp>
+#include <pinna/option_table.hpp>
 #include <pinna/pinna.hpp>
 
 namespace {
@@ -23,6 +26,20 @@ pinna::Samples read_wav(const std::filesystem::path& path) {
   return samples;
 }
 
+template <class Options>
+Options options_of(std::span<const pinna::Option<Options>> table, const nlohmann::json& values) {
+  Options options;
+  for (const auto& [name, value] : values.items()) {
+    const auto* option = pinna::find_option(table, name);
+    if (option == nullptr) throw std::invalid_argument("there is no option " + name);
+    if (value.is_boolean()) option->set(options, value.template get<bool>());
+    if (value.is_number_integer()) option->set(options, value.template get<std::int64_t>());
+    if (value.is_number_float()) option->set(options, value.template get<double>());
+    if (value.is_string()) option->set(options, value.template get<std::string>());
+  }
+  return options;
+}
+
 std::vector<std::string> transcribe(pinna::Transcriber& transcriber,
                                     const std::vector<std::string>& paths,
                                     const pinna::TranscribeOptions& options) {
@@ -37,6 +54,17 @@ std::vector<std::string> transcribe(pinna::Transcriber& transcriber,
   return texts;
 }
 
+// Saves the kernels and the calls to CUDA of all threads, in the format of Chrome's tracer.
+void trace(const std::string& path, const std::function<void()>& work) {
+  namespace profiler = torch::profiler::impl;
+  const profiler::ProfilerConfig config(profiler::ProfilerState::KINETO);
+  const std::set activities{profiler::ActivityType::CUDA};
+  torch::autograd::profiler::prepareProfiler(config, activities);
+  torch::autograd::profiler::enableProfiler(config, activities);
+  work();
+  torch::autograd::profiler::disableProfiler()->save(path);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -48,25 +76,22 @@ int main(int argc, char** argv) try {
     const auto before = std::exchange(start, std::chrono::steady_clock::now());
     figures[name] = std::chrono::duration<double>(start - before).count();
   };
-  pinna::Transcriber transcriber({.model = job.at("model"),
-                                  .lm = job.at("lm"),
-                                  .device = job.at("device"),
-                                  .batch_size = job.at("batch_size"),
-                                  .no_graphs = job.at("no_graphs"),
-                                  .keep_warm = 60});
+  pinna::Transcriber transcriber(options_of(pinna::model_option_table(), job.at("model")));
   lap("load");
-  const pinna::TranscribeOptions options{
-      .language = job.at("language"), .timestamps = false, .safeguards = job.at("safeguards")};
-  transcribe(transcriber, job.at("paths"), options);
+  const auto options = options_of(pinna::transcribe_option_table(), job.at("transcribe"));
+  const auto run = [&] { figures["texts"] = transcribe(transcriber, job.at("paths"), options); };
+  run();
   lap("cold");
-  figures["texts"] = transcribe(transcriber, job.at("paths"), options);
+  const pinna::StageSeconds cold = transcriber.statistics().seconds;
+  run();
   lap("warm");
   const pinna::Statistics statistics = transcriber.statistics();
   figures["batch_size"] = transcriber.options().batch_size;
   figures["peak_bytes"] = statistics.memory.at(0).peak_bytes;
-  figures["stages"] = {{"detecting", statistics.seconds.detecting},
-                       {"encoding", statistics.seconds.encoding},
-                       {"decoding", statistics.seconds.decoding}};
+  figures["stages"] = {{"detecting", statistics.seconds.detecting - cold.detecting},
+                       {"encoding", statistics.seconds.encoding - cold.encoding},
+                       {"decoding", statistics.seconds.decoding - cold.decoding}};
+  if (job.contains("trace")) trace(job.at("trace"), run);
   std::cout << figures.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

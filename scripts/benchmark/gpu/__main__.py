@@ -1,16 +1,12 @@
-"""Times whole jobs in Pinna and in transformers, and prints the table for docs/performance.md.
+"""Times whole jobs in Pinna and in transformers, and prints the tables for docs/performance.md.
 
 Each job is run twice in one process: cold, straight after loading, and then warm. Released weights
 are used if they are in the Hugging Face cache, and otherwise random ones of their shapes.
 """
 
 import argparse
-import json
-import os
-import subprocess
 import sys
 import traceback
-import wave
 from pathlib import Path
 from typing import Any
 
@@ -18,38 +14,30 @@ import numpy as np
 import torch
 import transformers
 
-from ..workloads import RATE, ROOT
-from . import models, peer
+from ..workloads import RATE
+from . import jobs, models, peer, profile, real_speech
 
-BUILD = ROOT / "build/gpu"
-FAMILIES = ["whisper", "parakeet-tdt", "parakeet-ctc", "wav2vec2", "sensevoice", "gpt2"]
-WITH_GRAPHS = {"whisper", "parakeet-tdt"}
+TIMED = ["whisper-tiny", "whisper", "parakeet-tdt", "parakeet-ctc", "wav2vec2", "sensevoice"]
+STEPS = [*TIMED, "gpt2", "accuracy"]
+WITH_GRAPHS = {"whisper-tiny", "whisper", "parakeet-tdt"}
 COLUMNS = ["model", "weights", "runtime", "batch", "load s", "cold, times real time"]
 COLUMNS += ["warm, times real time", "peak GiB", "words a second"]
 
 
 def write_recordings(minutes: float) -> list[Path]:
-    """Speech in files of up to ten minutes. Its pauses differ, and so do the windows' lengths."""
-    speech = np.fromfile(ROOT / ".deps/gpu/speech.pcm", "<i2")
+    """Speech in files of up to ten minutes, each from another place, so that windows differ."""
+    speech = real_speech.samples()
     generator = np.random.default_rng(1)
-    paths = []
-    for number, start in enumerate(np.arange(0, minutes, 10)):
-        samples = int(min(10, minutes - start) * 60 * RATE)
-        pauses = generator.integers(RATE // 2, size=samples // len(speech) + 1)
-        audio = np.concatenate([np.pad(speech, (0, pause)) for pause in pauses])[:samples]
-        paths.append(BUILD / f"speech{number}.wav")
-        with wave.open(str(paths[-1]), "wb") as recording:
-            recording.setparams((1, 2, RATE, 0, "NONE", ""))
-            recording.writeframes(audio.tobytes())
-    return paths
-
-
-def time_pinna(job: dict[str, Any]) -> Any:
-    environment = dict(os.environ)
-    if job["device"].startswith("sim"):
-        environment["LD_PRELOAD"] = str(BUILD / "lib/libpinna_sim.so")
-    command = [str(BUILD / "bin/pinna_time_job"), json.dumps(job)]
-    return json.loads(subprocess.check_output(command, env=environment))
+    return [
+        jobs.write_wav(
+            jobs.BUILD / f"speech{number}.wav",
+            np.resize(
+                np.roll(speech, generator.integers(len(speech))),
+                int(min(10, minutes - start) * 60 * RATE),
+            ),
+        )
+        for number, start in enumerate(np.arange(0, minutes, 10))
+    ]
 
 
 def cells_of(figures: dict[str, Any], seconds: float) -> list[str]:
@@ -64,32 +52,40 @@ def cells_of(figures: dict[str, Any], seconds: float) -> list[str]:
     ]
 
 
-def time_family(family: str, paths: list[Path], options: argparse.Namespace) -> None:
-    shelf = models.Shelf(BUILD / "models", options.rehearse, options.device)
+def time_family(
+    family: str, shelf: models.Shelf, paths: list[Path], options: argparse.Namespace
+) -> None:
     model = shelf.get("whisper" if family == "gpt2" else family)
     lm = shelf.get("gpt2") if family == "gpt2" else None
     name = model.name + (f", beam of 5, {lm.name}" if lm else "")
     weights = "random" if model.is_random or (lm and lm.is_random) else "released"
 
     def show(runtime: str, figures: dict[str, Any]) -> None:
-        cells = [name, weights, runtime, *cells_of(figures, 60 * options.minutes)]
-        print(f"| {' | '.join(cells)} |")
+        jobs.print_row(name, weights, runtime, *cells_of(figures, 60 * options.minutes))
 
-    job = {
+    loading = {
         "model": str(model.folder),
         "lm": str(lm.folder) if lm else "",
-        "device": "sim:0" if options.rehearse else options.device,
+        "device": options.pinna_device,
         "batch_size": options.batch_size,
-        "language": "en" if family in {"whisper", "gpt2"} else "auto",
-        "safeguards": not model.is_random,  # They would take random text for a hallucination.
-        "paths": [str(path) for path in paths],
     }
-    figures = time_pinna(job | {"no_graphs": False})
+    hearing = {
+        "language": "en" if family in {"whisper-tiny", "whisper", "gpt2"} else "auto",
+        "timestamps": not model.is_random,
+        "safeguards": not model.is_random,  # They would take random text for a hallucination.
+    }
+    trace = options.profile / f"{family}.json" if options.profile else None
+    figures = jobs.run(loading, hearing, paths, trace)
     show("Pinna", figures)
-    print(f"{family}: seconds in both jobs: {figures['stages']}", file=sys.stderr)
+    stages = ", ".join(f"{stage} {seconds:.2f} s" for stage, seconds in figures["stages"].items())
+    print(f"{family}, warm: {stages}", file=sys.stderr)
+    if trace:
+        profile.report(trace)
+    if options.no_peer:
+        return
     if family in WITH_GRAPHS:
-        show("Pinna, `--no-graphs`", time_pinna(job | {"no_graphs": True}))
-    if family != "sensevoice" and not options.no_peer:  # transformers does not have it.
+        show("Pinna, `--no-graphs`", jobs.run(loading | {"no_graphs": True}, hearing, paths))
+    if family != "sensevoice":  # transformers does not have it.
         folders = [model.folder, *([lm.folder] if lm else [])]
         show(
             "transformers",
@@ -98,21 +94,30 @@ def time_family(family: str, paths: list[Path], options: argparse.Namespace) -> 
         torch.cuda.empty_cache()
 
 
-def main() -> None:
+def read_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/gpu-check", description=__doc__)
-    parser.add_argument("families", nargs="+", choices=["all", *FAMILIES])
+    parser.add_argument("steps", nargs="+", choices=["all", *STEPS])
     parser.add_argument("--device", default="cuda:0")
     parser.add_argument("--minutes", type=float, help="of audio in a job; 240 by default")
     parser.add_argument("--batch-size", type=int, default=0, help="by default Pinna chooses")
-    parser.add_argument("--no-peer", action="store_true", help="leave transformers out")
+    parser.add_argument("--no-peer", action="store_true", help="time only Pinna, with its graphs")
+    parser.add_argument(
+        "--profile", type=Path, metavar="FOLDER", help="trace a third job, and sum up its kernels"
+    )
     parser.add_argument("--rehearse", action="store_true", help="small models on the simulator")
     options = parser.parse_args()
     options.minutes = options.minutes or (1 if options.rehearse else 240)
+    options.pinna_device = "sim:0" if options.rehearse else options.device
     if options.rehearse:
         options.device = "cpu"
         options.batch_size = options.batch_size or 2
     elif not torch.cuda.is_available():
         raise SystemExit("There is no GPU. To rehearse: scripts/gpu-check --rehearse")
+    return options
+
+
+def main() -> None:
+    options = read_options()
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     torch.set_grad_enabled(False)
@@ -120,15 +125,20 @@ def main() -> None:
     place = "The simulator" if options.rehearse else torch.cuda.get_device_name(options.device)
     versions = f"PyTorch {torch.__version__}, transformers {transformers.__version__}"
     print(f"{place}, {versions}, {options.minutes:g} minutes of audio. {models.RANDOM_NOTE}\n")
-    print(f"| {' | '.join(COLUMNS)} |\n{'| --- ' * len(COLUMNS)}|")
+    jobs.print_header(*COLUMNS)
     paths = write_recordings(options.minutes)
+    shelf = models.Shelf(jobs.BUILD / "models", options.rehearse, options.device)
     failed = []
-    for family in FAMILIES if "all" in options.families else options.families:
+    for step in STEPS if "all" in options.steps else options.steps:
         try:
-            time_family(family, paths, options)
+            if step == "accuracy":
+                folder = shelf.get("whisper-tiny").folder
+                real_speech.report_accuracy(folder, options.pinna_device, options.rehearse)
+            else:
+                time_family(step, shelf, paths, options)
         except Exception:  # Time on a GPU is short, so the others still run.
             traceback.print_exc()
-            failed.append(family)
+            failed.append(step)
     if failed:
         raise SystemExit(f"These failed: {', '.join(failed)}")
 

@@ -16,6 +16,7 @@ from tokenizers import Tokenizer, decoders, pre_tokenizers
 from tokenizers.models import BPE
 
 from .. import random_sensevoice
+from . import real_speech
 
 RANDOM_NOTE = (
     "Random Whisper and TDT weights are set to give about four tokens a second, "
@@ -146,6 +147,11 @@ class Shelf:
     device: str
 
     def get(self, family: str) -> Model:
+        self.root.mkdir(exist_ok=True)
+        if family == "whisper-tiny":
+            if not (self.root / family).exists():
+                real_speech.unpack_model(self.root / family)
+            return Model(family, self.root / family, False)
         name, make = MODELS[family]
         label = name.split("/")[1]
         for weights in [] if self.small else ["model.safetensors", "model.pt"]:
@@ -155,7 +161,6 @@ class Shelf:
         if not folder.exists():
             unfinished = self.root / "unfinished"
             shutil.rmtree(unfinished, ignore_errors=True)
-            self.root.mkdir(exist_ok=True)
             torch.manual_seed(1)
             with torch.device(self.device):  # A GPU draws the weights far sooner.
                 make(unfinished, self.small)

@@ -56,7 +56,7 @@ void product(benchmark::State& state) {
   std::vector<float> output(rows * outputs);
   const LinearCall call{input.data(), rows, inputs, output.data(), outputs};
   const std::size_t operations = 2 * rows * inputs * outputs;
-  if constexpr (std::is_same_v<Weights, Int8Weights>) {
+  if constexpr (std::is_same_v<Weights, PackedWeights>) {
     const Weights weights(cpu(), source);
     measure(state, operations, &PeakRates::byte_operations, [&] { linear(cpu(), weights, call); });
   } else {
@@ -92,7 +92,7 @@ void cross_attention(benchmark::State& state) {
 }
 
 // NOLINTBEGIN(bugprone-throwing-static-initialization): this is how benchmarks are registered.
-BENCHMARK(product<Int8Weights>)
+BENCHMARK(product<PackedWeights>)
     ->Args({1500, 512, 2048})
     ->Args({1500, 2048, 512})
     ->Args({350, 768, 3072})

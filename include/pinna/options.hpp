@@ -20,6 +20,7 @@ enum class Precision {
   f16,
   bf16,
   int8,  ///< Pinna's own kernels; CPU only.
+  int4,  ///< The same, with most weights in 4 bits.
 };
 
 /// "auto", or the enumerator's name.
@@ -72,6 +73,11 @@ struct ModelOptions {
   bool no_graphs = false;
   /// The seconds for which caches and graphs are kept after the last job, ready for the next.
   double keep_warm = 0;
+
+  /// The folder that keeps the CPU's packed weights for later runs, or "off". By default it is
+  /// $PINNA_WEIGHT_CACHE, or else pinna/weights in the user's cache folder.
+  std::string weight_cache = {};
+  std::size_t weight_cache_size = std::size_t{8} << 30U;  ///< In bytes.
 };
 
 enum class Task { transcribe, translate };

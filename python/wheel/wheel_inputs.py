@@ -26,6 +26,7 @@ PACKAGES = {
     "libzlib",
     "nlohmann_json",
     "spdlog",
+    "xxhash",
     "yaml-cpp",
     "zlib",
 }

@@ -12,6 +12,8 @@ std::string_view to_string(Precision precision) noexcept {
       return "bf16";
     case Precision::int8:
       return "int8";
+    case Precision::int4:
+      return "int4";
     case Precision::automatic:
       break;
   }

@@ -23,14 +23,12 @@ std::string weight_source(const fs::path& folder) {
   return kWeightsFile;
 }
 
-Tensors read_tensors(const fs::path& path) {
-  if (!is_regular_file(path)) fail(ErrorCode::bad_model, path.string(), " is missing");
-  const auto file = std::make_shared<const File>(path, O_RDONLY);
+Tensors read_tensors(const std::shared_ptr<const File>& file) {
   if (file->size() >= 8 && file->bytes_at(0, 8) == "version ") {
     reject(*file, "this is a Git LFS pointer, not the weights; run `git lfs pull`");
   }
-  return path.extension() == ".safetensors" ? read_safetensors(file).tensors
-                                            : read_torch_file(file);
+  return file->path().extension() == ".safetensors" ? read_safetensors(file).tensors
+                                                    : read_torch_file(file);
 }
 
 }  // namespace
@@ -56,7 +54,11 @@ bool has_weights(const fs::path& folder) {
 }
 
 Checkpoint::Checkpoint(const fs::path& folder) : source_(folder / weight_source(folder)) {
-  for (const auto& file : weight_files(folder)) tensors_.merge(read_tensors(folder / file));
+  for (const std::string& name : weight_files(folder)) {
+    const fs::path path = folder / name;
+    if (!is_regular_file(path)) fail(ErrorCode::bad_model, path.string(), " is missing");
+    tensors_.merge(read_tensors(files_.emplace_back(std::make_shared<const File>(path, O_RDONLY))));
+  }
 }
 
 const StoredTensor& Checkpoint::get(const std::string& name, const Shape& shape) const {

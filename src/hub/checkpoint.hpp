@@ -25,6 +25,7 @@ class Checkpoint {
   explicit Checkpoint(const std::filesystem::path& folder);
 
   [[nodiscard]] bool contains(const std::string& name) const { return tensors_.contains(name); }
+  [[nodiscard]] std::span<const std::shared_ptr<const File>> files() const { return files_; }
   /// A floating-point tensor of the shape that the config implies, or a `bad_model` error.
   [[nodiscard]] const StoredTensor& get(const std::string& name, const Shape& shape) const;
   /// Tells checkpoints apart by a sample of every tensor: of those with "encoder." in their names,
@@ -33,6 +34,7 @@ class Checkpoint {
 
  private:
   std::filesystem::path source_;
+  std::vector<std::shared_ptr<const File>> files_;
   Tensors tensors_;
 };
 

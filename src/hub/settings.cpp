@@ -4,23 +4,13 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <fstream>
 
 #include "base/strings.hpp"
+#include "base/variables.hpp"
 
 namespace pinna::hub {
 namespace {
-
-std::string variable(const char* name, const std::string& fallback = "") {
-  const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0' ? value : fallback;
-}
-
-std::filesystem::path path_variable(const char* name, const std::filesystem::path& fallback) {
-  const std::string value = variable(name, fallback.string());
-  return value.starts_with("~/") ? variable("HOME") + value.substr(1) : value;
-}
 
 bool is_true(const std::string& value) {
   return std::ranges::any_of(std::array{"1", "on", "yes", "true"}, [&](const char* word) {
@@ -31,8 +21,7 @@ bool is_true(const std::string& value) {
 }  // namespace
 
 Settings Settings::from_environment() {
-  const auto home =
-      path_variable("HF_HOME", path_variable("XDG_CACHE_HOME", "~/.cache") / "huggingface");
+  const auto home = path_variable("HF_HOME", user_cache() / "huggingface");
   std::string saved_token;
   std::ifstream(path_variable("HF_TOKEN_PATH", home / "token")) >> saved_token;
   std::string endpoint = variable("HF_ENDPOINT", "https://huggingface.co");

@@ -1,6 +1,7 @@
 pinna_add_room(kernels
-  SOURCES attention.cpp cpu.cpp depthwise.cpp layer_norm.cpp linear_float.cpp linear_int8.cpp
-          lstm.cpp peak.cpp quantized_cache.cpp relative_attention.cpp spectrum.cpp thread_pool.cpp
+  SOURCES attention.cpp cpu.cpp depthwise.cpp layer_norm.cpp linear_float.cpp linear_packed.cpp
+          lstm.cpp nibbles.cpp peak.cpp quantized_cache.cpp relative_attention.cpp spectrum.cpp
+          thread_pool.cpp
   ROOMS base)
 target_link_libraries(pinna_kernels PRIVATE hwy::hwy Threads::Threads)
 # A sum must round the same way whichever tile it falls in, so the compiler may fuse nothing.

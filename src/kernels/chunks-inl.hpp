@@ -31,9 +31,7 @@ struct Limits {
   float group_length;
 };
 
-/// Weights are stored plus this, as unsigned bytes.
-inline constexpr std::uint8_t kWeightOffset = 85;
-inline constexpr Limits kWeightLimits{kWeightOffset, 2 * kWeightOffset, 134};
+inline constexpr Limits kWeightLimits{kWeightOffset, 2 * kWeightOffset, kLongestWeightGroup - 2};
 inline constexpr Limits kInputLimits{127, 191, 238};
 static_assert((kWeightLimits.group_length + 2) * (kInputLimits.group_length + 2) < 0x8000);
 static_assert(2 * kWeightOffset * (kInputLimits.pair_sum + 1) < 0x8000, "a pair would saturate");

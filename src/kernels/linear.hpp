@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 
 #include "kernels/buffer.hpp"
 #include "kernels/cpu.hpp"
@@ -15,6 +16,10 @@ namespace pinna::kernels {
 inline constexpr std::size_t kPanelColumns = 16;
 /// Their width is padded to the widest tile.
 inline constexpr std::size_t kWidestTile = 64;
+/// Weights are stored plus this, as unsigned bytes.
+inline constexpr std::uint8_t kWeightOffset = 85;
+/// As a vector, after rounding. chunks-inl.hpp says why.
+inline constexpr int kLongestWeightGroup = 136;
 
 /// A weight matrix, a row for each output, read a few rows at a time and from several threads.
 struct WeightSource {
@@ -38,15 +43,33 @@ struct LinearCall {
   const float* residual = nullptr;  ///< Laid out like the output.
 };
 
-/// Weights in 8 bits. docs/architecture.md describes the scheme.
-struct Int8Weights {
-  Int8Weights(Cpu& cpu, const WeightSource& source);
+enum class Bits { four = 4, eight = 8 };
+
+/// It changes whenever the same weights would be packed into other bytes, since those are cached.
+inline constexpr int kPackingVersion = 1;
+
+/// Weights in 8 or 4 bits, for one instruction set. docs/architecture.md describes the scheme.
+struct PackedWeights {
+  /// Without its `data`.
+  PackedWeights(const WeightSource& source, Bits width);
+  PackedWeights(Cpu& cpu, const WeightSource& source, Bits width = Bits::eight);
+
+  [[nodiscard]] std::size_t columns() const { return round_up(outputs, kWidestTile); }
+  [[nodiscard]] std::size_t panel_bytes() const;
+  /// Where the panel that starts at this column lies in `data`.
+  [[nodiscard]] std::size_t panel_offset(std::size_t column) const {
+    return (columns() * sizeof(float)) + (column / kPanelColumns * panel_bytes());
+  }
+  /// Of `data`. It is a multiple of 64.
+  [[nodiscard]] std::size_t bytes() const { return panel_offset(columns()); }
 
   std::size_t outputs;
   std::size_t inputs;
-  std::size_t depth;            ///< `inputs`, padded to whole rotation blocks.
-  Buffer<std::uint8_t> panels;  ///< [panel][depth / 4][column][4]
-  Buffer<float> scales;         ///< One for each output.
+  std::size_t depth;  ///< `inputs`, padded to whole rotation blocks.
+  Bits bits;
+  /// A scale for each column, and then the panels: in 8 bits, each is [depth / 4][column][4]. It
+  /// starts on a cache line.
+  std::shared_ptr<const std::uint8_t> data;
 };
 
 /// Weights in f32, for the few small products that need the precision.
@@ -58,7 +81,7 @@ struct FloatWeights {
   Buffer<float> panels;  ///< [panel][input][column]
 };
 
-void linear(Cpu& cpu, const Int8Weights& weights, const LinearCall& call);
+void linear(Cpu& cpu, const PackedWeights& weights, const LinearCall& call);
 void linear(Cpu& cpu, const FloatWeights& weights, const LinearCall& call);
 
 }  // namespace pinna::kernels

@@ -10,6 +10,7 @@
 #include "kernels/cpu.hpp"
 #include "loader/families.hpp"
 #include "options/check.hpp"
+#include "runner/budget.hpp"
 
 namespace pinna::loader {
 namespace {
@@ -86,7 +87,9 @@ std::vector<runner::RunnerOptions> plan_replicas(const ModelOptions& options) {
                                   .memory_limit = options.memory_limit,
                                   .batch_size = static_cast<std::size_t>(options.batch_size),
                                   .graphs = graphs_of(options),
-                                  .staged = options.staged};
+                                  .staged = options.staged,
+                                  .weight_cache = packing::CacheFolder::named(
+                                      options.weight_cache, options.weight_cache_size)};
     for (const engine::PartInfo& part : engine::kParts) {
       replica.devices[part.part] =
           placed[part.part].value_or(part.follows ? replica.devices[*part.follows] : shared);
@@ -134,11 +137,11 @@ void log_options(const ModelOptions& options) {
       options.encoder_device.empty()
           ? concat("device ", options.device)
           : concat("encoder on ", options.encoder_device, ", decoder on ", options.decoder_device);
-  const bool int8 = options.precision == Precision::int8;
+  const bool has_isa = runner::is_quantized(options.precision);
   log(LogLevel::info, "model ", options.model, ", ", place,
       options.lm.empty() ? "" : ", language model " + options.lm,
       options.lm_device.empty() ? "" : " on " + options.lm_device, ", precision ",
-      to_string(options.precision), int8 ? concat(" (", to_string(kernels::chosen_isa()), ')') : "",
+      to_string(options.precision), has_isa ? concat(" (", to_string(kernels::chosen_isa()), ')') : "",
       ", batch size ", options.batch_size, ", threads ", options.threads,
       options.memory_limit > 0 ? ", memory limit " + mebibytes(options.memory_limit) : "",
       options.staged ? ", staged" : "", options.graphs ? ", graphs" : "",

@@ -27,6 +27,23 @@ Context::Context(const DeviceScope& scope, at::ScalarType dtype, kernels::Cpu* c
       cpu_(cpu),
       helpers_(helpers) {}
 
+Context Context::in_f32() const {
+  Context exact = *this;
+  exact.options_ = options_.dtype(at::kFloat);
+  return exact;
+}
+
+Context Context::packing_with(packing::Packer& packer) const {
+  Context loading = *this;
+  loading.packer_ = &packer;
+  return loading;
+}
+
+kernels::PackedWeights Context::pack(const kernels::WeightSource& source,
+                                     kernels::Bits least) const {
+  return packer_ != nullptr ? packer_->pack(source, least) : kernels::PackedWeights(*cpu_, source);
+}
+
 at::Tensor Context::empty(at::IntArrayRef shape) const {
   if (cpu_ != nullptr) return at::detail::empty_cpu(shape, dtype());  // Spares the dispatch.
   return at::empty(shape, options_);

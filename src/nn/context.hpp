@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernels/cpu.hpp"
+#include "packing/packer.hpp"
 #include "pinna/device_scope.hpp"
 
 namespace pinna::nn {
@@ -28,7 +29,12 @@ class Context {
   [[nodiscard]] const at::TensorOptions& options() const { return options_; }
 
   /// The same place, for steps that need f32 whatever the model's precision.
-  [[nodiscard]] Context in_f32() const { return {scope_, at::kFloat, cpu_, helpers_}; }
+  [[nodiscard]] Context in_f32() const;
+  /// The same place, for loading a part whose matrices `packer` prepares for the kernels.
+  [[nodiscard]] Context packing_with(packing::Packer& packer) const;
+  /// In 8 bits unless a packer says otherwise.
+  [[nodiscard]] kernels::PackedWeights pack(const kernels::WeightSource& source,
+                                            kernels::Bits least) const;
 
   [[nodiscard]] at::Tensor empty(at::IntArrayRef shape) const;
 
@@ -57,6 +63,7 @@ class Context {
   at::TensorOptions options_;
   kernels::Cpu* cpu_;
   kernels::Cpu* helpers_;
+  packing::Packer* packer_ = nullptr;
 };
 
 /// The kernels take a batch of one sequence, [1, ...].

@@ -12,7 +12,9 @@ Linear::Linear(const Context& context, const Matrix& weights, std::span<const fl
   if (context.cpu() == nullptr) {
     weights_ = upload(held, weights);
   } else if (rounding == Rounding::allowed) {
-    weights_.emplace<kernels::Int8Weights>(*context.cpu(), weights);
+    weights_ = context.pack(weights, kernels::Bits::four);
+  } else if (rounding == Rounding::to_8_bits) {
+    weights_ = context.pack(weights, kernels::Bits::eight);
   } else {
     weights_.emplace<kernels::FloatWeights>(weights);
   }
@@ -60,7 +62,7 @@ at::Tensor Linear::operator()(const Context& context, const at::Tensor& input,
       .bias = bias_.defined() ? bias_.const_data_ptr<float>() : nullptr,
       .activation = fused.activation,
       .residual = residual.defined() ? residual.const_data_ptr<float>() : nullptr};
-  if (const auto* packed = std::get_if<kernels::Int8Weights>(&weights_)) {
+  if (const auto* packed = std::get_if<kernels::PackedWeights>(&weights_)) {
     kernels::linear(*context.cpu(), *packed, call);
   } else {
     kernels::linear(*context.cpu(), std::get<kernels::FloatWeights>(weights_), call);

@@ -19,7 +19,8 @@ struct Fused {
 class Linear {
  public:
   enum class Rounding {
-    allowed,     ///< To 8 bits with kernels, and otherwise to the context's type.
+    allowed,     ///< To 8 or 4 bits with kernels, and otherwise to the context's type.
+    to_8_bits,   ///< Likewise, but never to 4.
     to_16_bits,  ///< To the context's type only.
     forbidden,   ///< The weights and the output are f32 in every context.
   };
@@ -39,7 +40,7 @@ class Linear {
   [[nodiscard]] at::Tensor with_aten(const Context& context, const at::Tensor& input,
                                      const Fused& fused) const;
 
-  std::variant<at::Tensor, kernels::Int8Weights, kernels::FloatWeights> weights_;
+  std::variant<at::Tensor, kernels::PackedWeights, kernels::FloatWeights> weights_;
   at::Tensor bias_;
   std::int64_t outputs_;
 };

@@ -19,7 +19,7 @@ template <class Enum>
 std::vector<std::string_view> choices_of() {
   const auto last = [] {
     if constexpr (std::is_same_v<Enum, Task>) return Task::translate;
-    if constexpr (std::is_same_v<Enum, Precision>) return Precision::int8;
+    if constexpr (std::is_same_v<Enum, Precision>) return Precision::int4;
   }();
   std::vector<std::string_view> names;
   for (int i = 0; i <= static_cast<int>(last); ++i)

@@ -18,7 +18,13 @@ std::size_t working_size(Precision precision) {
 }
 
 std::size_t stored_size(Precision precision) {
-  return precision == Precision::int8 ? 1 : working_size(precision);
+  return is_quantized(precision) ? 1 : working_size(precision);
+}
+
+// In int4 the groups have their tables, and a few matrices keep 8 bits.
+std::size_t weight_bytes(const Demand& part) {
+  const std::size_t bytes = part.footprint.weights * stored_size(part.precision);
+  return part.precision == Precision::int4 ? bytes * 5 / 8 : bytes;
 }
 
 std::vector<Device> devices_of(const std::vector<Demand>& parts) {
@@ -62,7 +68,7 @@ std::size_t Budget::room(const Device& device) const {
 }
 
 void Budget::check_weights(const Demand& part) const {
-  const std::size_t bytes = part.footprint.weights * stored_size(part.precision);
+  const std::size_t bytes = weight_bytes(part);
   if (const std::size_t left = left_under_limit(part.device); bytes > left) {
     fail(ErrorCode::out_of_memory, "the memory limit is too low: weights need about ",
          mebibytes(bytes), " more on ", part.device.name(), ", and ", mebibytes(left), " is free");
@@ -90,7 +96,7 @@ std::size_t Budget::automatic_batch(const std::vector<Demand>& parts,
     std::size_t free = room(device);
     for (const Demand& part : parts) {
       if (part.device != device) continue;
-      free -= std::min(free, part.footprint.weights * stored_size(part.precision));
+      free -= std::min(free, weight_bytes(part));
     }
     while (batch > kUsualBatch &&
            need(parts, device, batch, std::min(most_admitted, batch)) > free / 3) {

@@ -13,6 +13,11 @@ namespace pinna::runner {
 /// Where none is given and none can be worked out.
 inline constexpr std::size_t kUsualBatch = 8;
 
+/// Whether it runs on Pinna's own kernels.
+constexpr bool is_quantized(Precision precision) {
+  return precision == Precision::int8 || precision == Precision::int4;
+}
+
 struct Demand {
   Device device;
   Precision precision;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "hub/checkpoint.hpp"
 #include "nn/context.hpp"
 #include "runner/footprint.hpp"
 #include "runner/loaded_part.hpp"
@@ -25,6 +26,7 @@ class LanguageModel {
  public:
   virtual ~LanguageModel() = default;
   [[nodiscard]] virtual Footprint footprint() const = 0;
+  [[nodiscard]] virtual const hub::Checkpoint& checkpoint() const = 0;
   [[nodiscard]] virtual std::unique_ptr<TextScorer> load(const nn::Context& context) const = 0;
 };
 

@@ -20,6 +20,7 @@ namespace {
 // What the runner knows of a part that it may load.
 struct PartSource {
   Footprint footprint;
+  std::function<const hub::Checkpoint&()> checkpoint;
   std::function<std::unique_ptr<LoadedPart>(const nn::Context&)> load;
 };
 
@@ -28,11 +29,12 @@ using PartSources = engine::PerPart<std::optional<PartSource>>;
 PartSources sources_of(const Family& family, const RunnerOptions& options, const LanguageModel* lm,
                        nn::GraphUse& graphs) {
   PartSources sources;
-  sources[Part::encoder] = {family.footprint(Part::encoder), [&family](const nn::Context& context) {
-                              return family.load_encoder(context);
-                            }};
+  const auto checkpoint = std::bind_front(&Family::checkpoint, &family);
+  sources[Part::encoder] = {family.footprint(Part::encoder), checkpoint,
+                            std::bind_front(&Family::load_encoder, &family)};
   sources[Part::decoder] = {
-      family.footprint(Part::decoder), [&family, options, &graphs](const nn::Context& context) {
+      family.footprint(Part::decoder), checkpoint,
+      [&family, options, &graphs](const nn::Context& context) {
         if (options.graphs == Graphs::required) {
           family.capabilities().require(*find_option(model_option_table(), "graphs"));
           if (const Device& device = context.scope().device(); !device::can_capture(device)) {
@@ -42,8 +44,9 @@ PartSources sources_of(const Family& family, const RunnerOptions& options, const
         return family.load_decoder(context, {options.threads, graphs});
       }};
   if (lm != nullptr) {
-    sources[Part::language_model] = {
-        lm->footprint(), [lm](const nn::Context& context) { return lm->load(context); }};
+    sources[Part::language_model] = {lm->footprint(),
+                                     std::bind_front(&LanguageModel::checkpoint, lm),
+                                     std::bind_front(&LanguageModel::load, lm)};
   }
   return sources;
 }
@@ -94,7 +97,7 @@ class StagedRunner final : public engine::Runner {
     device::set_aten_threads(1);
     std::unique_ptr<LoadedPart> fresh;
     try {
-      within(device, [&](const nn::Context& context) { fresh = source_of(part).load(context); });
+      within(device, [&](const nn::Context& context) { fresh = load_in(context, part); });
     } catch (...) {
       device::tidy_up(device);
       throw;
@@ -220,6 +223,21 @@ class StagedRunner final : public engine::Runner {
   }
 
  private:
+  std::unique_ptr<LoadedPart> load_in(const nn::Context& context, Part part) {
+    constexpr std::int64_t kWorthCaching = 1 << 22;  // Fewer weights are packed in a moment.
+    const PartSource& source = source_of(part);
+    packing::Packer packer(
+        cpu_, options_.precision == Precision::int4 ? kernels::Bits::four : kernels::Bits::eight);
+    if (options_.weight_cache && context.cpu() != nullptr &&
+        source.footprint.weights >= kWorthCaching) {
+      packer.use_cache(*options_.weight_cache, engine::info(part).name,
+                       source.checkpoint().files());
+    }
+    auto loaded = source.load(context.packing_with(packer));
+    packer.save();
+    return loaded;
+  }
+
   void clear_parts() {
     late_encoding_.clear();
     std::vector<Device> tidied;
@@ -252,7 +270,7 @@ class StagedRunner final : public engine::Runner {
   }
 
   [[nodiscard]] bool uses_kernels(const Device& device) const {
-    return resolve_precision(options_.precision, device) == Precision::int8;
+    return is_quantized(resolve_precision(options_.precision, device));
   }
 
   [[nodiscard]] Demand demand(Part part, const Device& device) const {
@@ -292,9 +310,9 @@ class StagedRunner final : public engine::Runner {
 }  // namespace
 
 Precision resolve_precision(Precision precision, const Device& device) {
-  if (precision == Precision::int8 && !device.is_cpu()) {
-    fail(ErrorCode::invalid_argument, "the precision int8 runs only on the CPU, not on ",
-         device.name());
+  if (is_quantized(precision) && !device.is_cpu()) {
+    fail(ErrorCode::invalid_argument, "the precision ", to_string(precision),
+         " runs only on the CPU, not on ", device.name());
   }
   if (precision != Precision::automatic) return precision;
   if (device.is_cpu()) return Precision::int8;

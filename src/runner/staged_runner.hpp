@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "engine/model.hpp"
+#include "packing/cache_folder.hpp"
 #include "pinna/device.hpp"
 #include "pinna/options.hpp"
 
@@ -23,6 +24,7 @@ struct RunnerOptions {
   std::size_t batch_size = SIZE_MAX;
   Graphs graphs = Graphs::where_possible;
   bool staged = false;
+  std::optional<packing::CacheFolder> weight_cache = {};
 };
 
 /// What `precision` means on a device. Throws `invalid_argument` where it cannot run there.

@@ -84,7 +84,7 @@ struct Product {
   }
 
   Values in_int8(kernels::Cpu& cpu, const kernels::LinearCall& call = {}) const {
-    return with(cpu, kernels::Int8Weights(cpu, source()), call);
+    return with(cpu, kernels::PackedWeights(cpu, source()), call);
   }
   Values in_f32(kernels::Cpu& cpu, const kernels::LinearCall& call = {}) const {
     return with(cpu, kernels::FloatWeights(source()), call);

@@ -56,6 +56,8 @@ class Gpt2 final : public runner::LanguageModel {
                                 2 * kFullTree * ((8 * width) + shape_.hidden + kFullTree)}};
   }
 
+  [[nodiscard]] const hub::Checkpoint& checkpoint() const override { return checkpoint_; }
+
   [[nodiscard]] std::unique_ptr<runner::TextScorer> load(
       const nn::Context& context) const override {
     return std::make_unique<Scorer>(*this, context);

@@ -72,7 +72,7 @@ pinna_add_tests(pinna_host_tests
           host/safetensors_test.cpp host/scoring_test.cpp host/search_test.cpp
           host/joins_test.cpp host/review_test.cpp host/spelling_test.cpp host/subtitles_test.cpp
           host/text_test.cpp host/timing_test.cpp host/transducer_beam_test.cpp host/vad_test.cpp
-          host/whisper_search_test.cpp
+          host/partition_test.cpp host/weight_cache_test.cpp host/whisper_search_test.cpp
   LIBRARIES ${torch_free_rooms})
 pinna_add_tests(pinna_hub_tests PROCESSES 1
   SOURCES host/download_test.cpp LIBRARIES pinna_hub httplib::httplib anl)

@@ -12,6 +12,7 @@ from . import (
     encoders,
     feed,
     hotwords,
+    kernel_shares,
     language_models,
     models,
     precision,
@@ -36,6 +37,7 @@ def main() -> None:
         nargs="?",
         choices=[
             "speed",
+            "shares",
             "accuracy",
             "precision",
             "recordings",
@@ -73,9 +75,10 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--quick", action="store_true", help="a fifth of the audio, small models")
     parser.add_argument("--avx2", action="store_true", help="hold Pinna and faster-whisper to AVX2")
+    parser.add_argument("--only", default="", help='a pattern of work and model: "clip.*parakeet"')
     options = parser.parse_args()
-    if options.what != "speed" and (options.runs or options.quick or options.avx2):
-        parser.error("--runs, --quick and --avx2 are for speed")
+    if options.what != "speed" and (options.runs or options.quick or options.avx2 or options.only):
+        parser.error("--runs, --quick, --avx2 and --only are for speed")
 
     clips, long = (
         read_manifest(given or usual) if given or usual.exists() else sample_clips()
@@ -94,7 +97,11 @@ def main() -> None:
             threads=options.threads,
             quick=options.quick,
             avx2=options.avx2,
+            only=options.only,
         )
+    elif options.what == "shares":
+        names = [options.model] if options.model else kernel_shares.MODELS
+        kernel_shares.report(names, long, options.threads)
     elif options.what == "accuracy":
         accuracy.report(options.model or speed.BASE, clips, options.threads)
     elif options.what == "lm":

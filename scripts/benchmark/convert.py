@@ -8,6 +8,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import torch
+import transformers
+from onnxruntime.quantization import quantize_dynamic
+
+from . import export_ggml, export_parakeet
+
 
 def run_tool(name: str, *arguments: str | Path) -> None:
     subprocess.run([Path(sys.executable).with_name(name), *arguments], check=True)
@@ -29,11 +35,18 @@ def to_openvino(stock: Path, target: Path) -> None:
     run_tool("optimum-cli", "export", "openvino", "--model", stock, *options, target)
 
 
-def to_onnx(stock: Path, target: Path) -> None:
-    import torch
-    import transformers
-    from onnxruntime.quantization import quantize_dynamic
+def quantize_onnx(exact: Path, target: Path, operators: list[str]) -> None:
+    # Without VNNI, its sums of full 8-bit products overflow and give no words.
+    narrow = "vnni" not in Path("/proc/cpuinfo").read_text()
+    quantize_dynamic(
+        exact, target, op_types_to_quantize=operators, per_channel=True, reduce_range=narrow
+    )
 
+
+def to_onnx(stock: Path, target: Path) -> None:
+    if "parakeet_tdt" in (stock / "config.json").read_text():
+        export_parakeet.export(stock, target, quantize_onnx)
+        return
     # There is no padding to mask, and the making of the mask cannot be traced.
     transformers.models.wav2vec2.modeling_wav2vec2.create_bidirectional_mask = lambda **_: None
     target.mkdir()
@@ -47,15 +60,7 @@ def to_onnx(stock: Path, target: Path) -> None:
         dynamic_axes={"samples": {1: "time"}, "logits": {1: "frames"}},
         dynamo=False,
     )
-    # Without VNNI, its sums of full 8-bit products overflow and give no words.
-    narrow = "vnni" not in Path("/proc/cpuinfo").read_text()
-    quantize_dynamic(
-        exact,
-        target / "model.onnx",
-        op_types_to_quantize=["MatMul"],
-        per_channel=True,
-        reduce_range=narrow,
-    )
+    quantize_onnx(exact, target / "model.onnx", ["MatMul"])
     exact.unlink()
     shutil.copy(stock / "vocab.json", target)
 
@@ -65,5 +70,6 @@ if __name__ == "__main__":
         "faster-whisper": to_ctranslate2,
         "OpenVINO": to_openvino,
         "ONNX Runtime": to_onnx,
+        "whisper.cpp": export_ggml.export,
     }
     converters[sys.argv[1]](Path(sys.argv[2]), Path(sys.argv[3]))

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from .process import pinna, run
 from .scoring import error_percent
+from .speed import BASE, PARAKEET, SMALL, TURBO
 from .workloads import Clip, concatenated, joined
 
-PARAKEET = "nvidia/parakeet-tdt-0.6b-v3"
-MODELS = [*(f"openai/whisper-{size}" for size in ["base", "small", "large-v3-turbo"]), PARAKEET]
+MODELS = [BASE, SMALL, TURBO, PARAKEET]
 EUROPEAN = ["de", "es", "fr", "pt"]
 
 

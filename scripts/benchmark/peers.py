@@ -1,6 +1,7 @@
 """The other runtimes: their converted models and their commands."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,8 +12,9 @@ from .workloads import ROOT
 
 
 def versions() -> str:
-    lines = (ROOT / "scripts/packages/peers.txt").read_text().splitlines()
-    return ", ".join(line.replace("==", " ") for line in lines if not line.startswith("#"))
+    lists = [ROOT / f"scripts/packages/{name}.txt" for name in ["peers", "whisper-cpp"]]
+    lines = [line for path in lists for line in path.read_text().splitlines()]
+    return ", ".join(re.sub(" ?==", " ", line) for line in lines if not line.startswith("#"))
 
 
 def converted(runtime: str, model: str) -> Path:

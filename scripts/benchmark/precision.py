@@ -1,11 +1,11 @@
-"""What 8 bits cost in errors, against f32."""
+"""What 8 and 4 bits cost in errors, against f32."""
 
 from .accuracy import PLAIN
 from .process import pinna, run
 from .scoring import characters, error_percent
 from .workloads import Clip
 
-PRECISIONS = ["int8", "f32"]
+PRECISIONS = ["int8", "int4", "f32"]
 
 
 def report_english(model: str, clips: list[Clip], threads: int) -> None:

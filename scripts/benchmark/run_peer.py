@@ -5,6 +5,7 @@ Each runtime imports only what it needs, since the whole process is timed.
 
 import itertools
 import json
+import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -50,6 +51,11 @@ def onnx_runtime(folder: str, threads: int, _beam_size: int) -> Hear:
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
+    if Path(folder, "joint.onnx").exists():
+        from .run_parakeet import Parakeet
+
+        model = Parakeet(Path(folder), options)
+        return lambda file: model.hear(read_audio(file))
     session = onnxruntime.InferenceSession(Path(folder, "model.onnx"), options)
     vocabulary = json.loads(Path(folder, "vocab.json").read_text(encoding="utf-8"))
     letters = {number: token for token, number in vocabulary.items() if not token.startswith("<")}
@@ -63,9 +69,24 @@ def onnx_runtime(folder: str, threads: int, _beam_size: int) -> Hear:
     return hear
 
 
+def whisper_cpp(folder: str, threads: int, beam_size: int) -> Hear:
+    """The peak that is measured is that of its own process, which is larger than this one."""
+    program = Path(sys.prefix).with_name("whisper-cpp") / "bin/whisper-cli"
+    options = f"-l en -np -nt -bo 1 -bs {beam_size} -t {threads}".split()
+    command = [str(program), "-m", f"{folder}/model.bin", *options]
+    return lambda file: subprocess.check_output(
+        [*command, file], text=True, stderr=subprocess.DEVNULL
+    )
+
+
 def main() -> None:
     runtime, folder, threads, beam_size, *files = sys.argv[1:]
-    loaders = {"faster-whisper": faster_whisper, "OpenVINO": openvino, "ONNX Runtime": onnx_runtime}
+    loaders = {
+        "faster-whisper": faster_whisper,
+        "OpenVINO": openvino,
+        "ONNX Runtime": onnx_runtime,
+        "whisper.cpp": whisper_cpp,
+    }
     hear = loaders[runtime](folder, int(threads), int(beam_size))
     for file in files:
         print(json.dumps({"text": hear(file)}))

@@ -15,6 +15,8 @@ from .workloads import Clip, joined
 TINY = "openai/whisper-tiny"
 BASE = "openai/whisper-base"
 SMALL = "openai/whisper-small"
+TURBO = "openai/whisper-large-v3-turbo"
+PARAKEET = "nvidia/parakeet-tdt-0.6b-v3"
 WAV2VEC2 = "facebook/wav2vec2-base-960h"
 
 
@@ -24,18 +26,28 @@ class Contest:
     model: str
     inputs: list[Clip]
     beam_size: int = 1
+    is_for_memory: bool = False
 
     def commands(self, threads: int, avx2: bool) -> dict[str, list[str]]:
         rivals = ["faster-whisper", "OpenVINO"] if "whisper" in self.model else ["ONNX Runtime"]
+        if self.is_for_memory:
+            rivals = ["whisper.cpp"]
         if avx2 or self.beam_size > 1:  # Only faster-whisper can be held to AVX2.
             rivals = [name for name in rivals if name == "faster-whisper"]
         limit = ["env", "PINNA_ISA=avx2", "CT2_FORCE_CPU_ISA=AVX2"] if avx2 else []
-        commands = {"Pinna": pinna(self.model, threads, "--beam-size", str(self.beam_size))}
+        options = ["--beam-size", str(self.beam_size)]
+        options += ["--batch-size", "1"] if self.is_for_memory else []
+        commands = {"Pinna": pinna(self.model, threads, *options)}
+        if self.work == "one clip":
+            commands["Pinna, no weight cache"] = [*commands["Pinna"], "--weight-cache", "off"]
         commands |= {name: peer(name, self.model, threads, self.beam_size) for name in rivals}
         return {name: limit + command for name, command in commands.items()}
 
 
-def contests(model: str | None, clips: list[Clip], recording: Clip, quick: bool) -> list[Contest]:
+def contests(
+    model: str | None, clips: list[Clip], long: list[Clip], quick: bool, scratch: Path
+) -> list[Contest]:
+    recording = joined(long, 120 if quick else 600, scratch / "long.wav")
     length = "two minutes" if quick else "ten minutes"
     clips = clips[:10] if quick else clips
     main = model or BASE
@@ -46,15 +58,21 @@ def contests(model: str | None, clips: list[Clip], recording: Clip, quick: bool)
     ]
     if "whisper" in main and not quick:
         chosen.append(Contest(f"{length}, beam 5", main, [recording], 5))
+        chosen.append(Contest(f"{length}, batch 1", main, [recording], is_for_memory=True))
     if not model:
         chosen.append(Contest(f"{len(clips)} clips", WAV2VEC2, clips))
     if not model and not quick:
-        chosen.append(Contest(length, SMALL, [recording]))
+        chosen += [
+            Contest(length, SMALL, [recording]),
+            Contest(length, PARAKEET, [recording]),
+            Contest("one clip", PARAKEET, clips[:1]),
+            Contest("three minutes", TURBO, [joined(long, 180, scratch / "three.wav")]),
+        ]
     return chosen
 
 
 def compete(contest: Contest, commands: dict[str, list[str]], runs: int, warm_up: Clip) -> None:
-    for command in commands.values():  # Brings the files into the page cache.
+    for command in commands.values():  # Fills the page cache, and Pinna's weight cache.
         run(command, [warm_up])
     results: dict[str, list[Run]] = {name: [] for name in commands}
     for _ in range(runs):
@@ -77,12 +95,13 @@ def report(
     threads: int,
     quick: bool,
     avx2: bool,
+    only: str,
 ) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        recording = joined(long, 120 if quick else 600, Path(scratch, "long.wav"))
         plan = [
             (each, each.commands(threads, avx2))
-            for each in contests(model, clips, recording, quick)
+            for each in contests(model, clips, long, quick, Path(scratch))
+            if re.search(only, f"{each.work} {each.model}")
         ]
         machine = Path("/proc/cpuinfo").read_text()
         processor = re.findall(r"model name\s*: (.*)", machine)[0]

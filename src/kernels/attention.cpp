@@ -219,9 +219,10 @@ void attend(Cpu& cpu, const float* qkv, std::size_t length, Heads heads, float* 
   };
   const std::size_t scratch_floats =
       std::max(packing_floats(head_at(0)), QueryTile::floats(head_at(0).depth));
-  cpu.parallel(heads.count, [&](std::size_t h, std::size_t thread) {
-    pack_head(head_at(h), qkv + (h * heads.size), heads.width(),
-              cpu.scratch(thread, scratch_floats));
+  cpu.parallel(2 * heads.count, [&](std::size_t task, std::size_t thread) {
+    const std::size_t h = task % heads.count;
+    (task < heads.count ? pack_queries_and_keys : gather_and_pack_values)(
+        head_at(h), qkv + (h * heads.size), heads.width(), cpu.scratch(thread, scratch_floats));
   });
 
   const std::size_t blocks = divide_up(length, kQueriesPerTask);
@@ -244,6 +245,7 @@ HWY_AFTER_NAMESPACE();
 namespace pinna::kernels {
 
 void self_attention(Cpu& cpu, const float* qkv, std::size_t length, Heads heads, float* output) {
+  const auto timer = cpu.tally().time(Tally::attention, 4 * length * length * heads.width());
   PINNA_DISPATCH(cpu.isa(), attend)(cpu, qkv, length, heads, output);
 }
 

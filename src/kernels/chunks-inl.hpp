@@ -187,6 +187,22 @@ HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* 
   return sums;
 }
 
+/// Those products, times the rows' `steps` and the tile's `scales`.
+template <std::size_t Rows>
+HWY_INLINE Tile<Floats, Rows> scaled_products(ChunkRows rows, const float* steps,
+                                              const std::uint8_t* panels, std::size_t column,
+                                              const float* scales) {
+  const auto sums = multiply_chunks<Rows>(rows, panels, column);
+  Tile<Floats, Rows> products;
+  PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
+    const Floats scale = hn::Load(kF, scales + (v * kLanes));
+    PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
+      products[r][v] = hn::Mul(hn::ConvertTo(kF, sums[r][v]), hn::Mul(scale, splat(steps[r])));
+    }
+  }
+  return products;
+}
+
 }  // namespace pinna::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -2,6 +2,7 @@
 
 #include <hwy/targets.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "base/error.hpp"
@@ -31,6 +32,14 @@ std::vector<Isa> available_isas() {
   }
 #endif
   return isas;
+}
+
+void cut_ranges(std::size_t units, std::size_t most, std::size_t threads,
+                std::vector<std::size_t>& cuts) {
+  const std::size_t shares = threads == 1 ? 1 : 3 * threads;
+  for (cuts.assign(1, 0); cuts.back() < units;) {
+    cuts.push_back(cuts.back() + std::clamp<std::size_t>((units - cuts.back()) / shares, 1, most));
+  }
 }
 
 Isa chosen_isa() {

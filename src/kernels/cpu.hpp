@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/buffer.hpp"
+#include "kernels/tally.hpp"
 #include "kernels/thread_pool.hpp"
 
 namespace pinna::kernels {
@@ -19,6 +20,11 @@ std::vector<Isa> available_isas();
 /// The best available, or the one that the variable PINNA_ISA names.
 Isa chosen_isa();
 
+/// Cuts `units` of equal work into ranges of up to `most`, which shrink towards the end. Threads
+/// that each take the next range then end together, also where some are three times as slow.
+void cut_ranges(std::size_t units, std::size_t most, std::size_t threads,
+                std::vector<std::size_t>& cuts);
+
 /// What the kernels run with. One caller at a time.
 class Cpu {
  public:
@@ -31,6 +37,17 @@ class Cpu {
   void parallel(std::size_t tasks, const Body& body) {
     pool_.run(tasks, std::cref(body));
   }
+
+  /// Calls `body(begin, end, thread)` for the ranges of `cut_ranges`.
+  template <class Body>
+  void parallel_ranges(std::size_t units, std::size_t most, const Body& body) {
+    cut_ranges(units, most, threads(), cuts_);
+    parallel(cuts_.size() - 1, [&](std::size_t task, std::size_t thread) {
+      body(cuts_[task], cuts_[task + 1], thread);
+    });
+  }
+
+  [[nodiscard]] Tally& tally() { return tally_; }
 
   /// Memory for one thread's task.
   float* scratch(std::size_t thread, std::size_t floats) {
@@ -50,6 +67,8 @@ class Cpu {
   ThreadPool pool_;
   std::vector<Buffer<float>> scratch_;
   Buffer<float> shared_scratch_;
+  std::vector<std::size_t> cuts_;
+  Tally tally_;
 };
 
 }  // namespace pinna::kernels

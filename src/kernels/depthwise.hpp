@@ -30,6 +30,7 @@ struct DepthwiseCall {
   const float* bias = nullptr;
   Activation activation = Activation::none;
   float* output = nullptr;
+  bool is_gated = false;  ///< Each place's channels are followed by as many gates, as in a GLU.
 };
 
 void depthwise(Cpu& cpu, const DepthwiseCall& call);

@@ -60,6 +60,10 @@ struct PackedWeights {
   [[nodiscard]] std::size_t panel_offset(std::size_t column) const {
     return (columns() * sizeof(float)) + (column / kPanelColumns * panel_bytes());
   }
+  [[nodiscard]] const std::uint8_t* panel(std::size_t column) const {
+    return data.get() + panel_offset(column);
+  }
+  [[nodiscard]] const float* scales() const { return reinterpret_cast<const float*>(data.get()); }
   /// Of `data`. It is a multiple of 64.
   [[nodiscard]] std::size_t bytes() const { return panel_offset(columns()); }
 
@@ -83,5 +87,12 @@ struct FloatWeights {
 
 void linear(Cpu& cpu, const PackedWeights& weights, const LinearCall& call);
 void linear(Cpu& cpu, const FloatWeights& weights, const LinearCall& call);
+
+/// Two products in one pass, so that the wide rows between them stay in the cache. `first` needs no
+/// output and `second` no input. The bits are those of two calls of `linear`.
+void linear_pair(Cpu& cpu, const PackedWeights& expand, const LinearCall& first,
+                 const PackedWeights& contract, const LinearCall& second);
+/// Whether that pays for so many rows.
+bool pairs_products(const Cpu& cpu, std::size_t rows);
 
 }  // namespace pinna::kernels

@@ -62,11 +62,17 @@ FloatWeights::FloatWeights(const WeightSource& source)
 
 void linear(Cpu& cpu, const FloatWeights& weights, const LinearCall& call) {
   const auto kernel = PINNA_DISPATCH(cpu.isa(), multiply_block);
-  for_blocks(cpu, call.rows, weights.outputs, weights.inputs * sizeof(float),
-             [&](const Block& block, std::size_t thread) {
-               const std::size_t floats = (block.row_end - block.row_begin) * weights.inputs;
-               kernel(weights, call, block, cpu.scratch(thread, floats));
-             });
+  const auto timer =
+      cpu.tally().time(Tally::float_product, 2 * call.rows * weights.inputs * weights.outputs);
+  const auto multiply = [&](const Block& block, std::size_t thread) {
+    const std::size_t normed_rows = call.norm != nullptr ? block.row_end - block.row_begin : 0;
+    kernel(weights, call, block, cpu.scratch(thread, normed_rows * weights.inputs));
+  };
+  if (divides_by_rows(call.rows, cpu.threads())) {
+    for_row_blocks(cpu, call.rows, weights.outputs, weights.inputs * sizeof(float), multiply);
+  } else {
+    for_column_strips(cpu, call.rows, weights.outputs, multiply);
+  }
 }
 
 }  // namespace pinna::kernels

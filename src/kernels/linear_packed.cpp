@@ -14,59 +14,120 @@ HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
 namespace {
 
-template <std::size_t Rows>
-HWY_INLINE Tile<Floats, Rows> multiply_tile(const std::uint8_t* panels, const float* scales,
-                                            std::size_t column, ChunkRows inputs,
-                                            const float* steps) {
-  const auto sums = multiply_chunks<Rows>(inputs, panels, column % kPanelColumns);
-  Tile<Floats, Rows> products;
-  PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
-    const Floats scale = hn::Load(kF, scales + column + (v * kLanes));
-    PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
-      products[r][v] = hn::Mul(hn::ConvertTo(kF, sums[r][v]), hn::Mul(scale, splat(steps[r])));
-    }
+// Rows of a call's input in 8 bits, from its row `first` on.
+struct PreparedRows {
+  static std::size_t floats(std::size_t rows, std::size_t depth) {
+    return round_up(rows * ((depth / kQuad) + (depth / kChunk) + 1), kWidestTile);
   }
-  return products;
+
+  PreparedRows(float* memory, std::size_t first_row, std::size_t rows, std::size_t depth)
+      : first(first_row),
+        steps(memory + (rows * ((depth / kQuad) + (depth / kChunk)))),
+        chunks{reinterpret_cast<std::int8_t*>(memory),
+               reinterpret_cast<std::int32_t*>(memory + (rows * depth / kQuad)), depth} {}
+
+  std::size_t first;
+  float* steps;
+  ChunkRows chunks;
+};
+
+constexpr std::size_t kWidenedColumns = std::max(kTileColumns, kPanelColumns);
+
+// What the two steps below need: a row of floats, or a tile's weights in 8 bits.
+std::size_t work_floats(const PackedWeights& weights) {
+  return weights.bits == Bits::four ? kWidenedColumns * weights.depth / kQuad : weights.depth;
 }
 
-void multiply_block(Cpu& cpu, std::size_t thread, const PackedWeights& weights,
-                    const LinearCall& call, const Block& block) {
-  const std::size_t rows = block.row_end - block.row_begin;
-  const std::size_t depth = weights.depth;
-  constexpr std::size_t kWidened = std::max(kTileColumns, kPanelColumns);
-  const std::size_t widened_floats = weights.bits == Bits::four ? kWidened * depth / kQuad : 0;
-  float* scratch = cpu.scratch(
-      thread, widened_floats + depth + (rows * ((depth / kQuad) + (depth / kChunk) + 1)));
-  auto* widened = reinterpret_cast<std::uint8_t*>(scratch);
-  float* work = scratch + widened_floats;
-  float* starts = work + depth + (rows * depth / kQuad);
-  float* steps = starts + (rows * depth / kChunk);
-  const ChunkRows inputs{reinterpret_cast<std::int8_t*>(work + depth),
-                         reinterpret_cast<std::int32_t*>(starts), depth};
-  for (std::size_t r = 0; r < rows; ++r) {
-    const float* row = call.input + ((block.row_begin + r) * call.input_stride);
+HWY_NOINLINE void prepare(const PackedWeights& weights, const LinearCall& call, std::size_t begin,
+                          std::size_t end, const PreparedRows& rows, float* work) {
+  for (std::size_t r = begin; r < end; ++r) {
+    const float* row = call.input + (r * call.input_stride);
     if (call.norm != nullptr) {
       normalize_row(row, weights.inputs, *call.norm, work);
       row = work;
     }
-    steps[r] = pack_row<kRotationBlock>(row, weights.inputs, work, inputs.from(r));
+    rows.steps[r - rows.first] =
+        pack_row<kRotationBlock>(row, weights.inputs, work, rows.chunks.from(r - rows.first));
   }
-  const auto* scales = reinterpret_cast<const float*>(weights.data.get());
+}
+
+HWY_NOINLINE void multiply_block(const PackedWeights& weights, const LinearCall& call,
+                                 const Block& block, const PreparedRows rows, float* work) {
+  auto* widened = reinterpret_cast<std::uint8_t*>(work);
   for (std::size_t column = block.column_begin; column < block.column_end; column += kTileColumns) {
-    const std::uint8_t* panels = weights.data.get() + weights.panel_offset(column);
-    if (weights.bits == Bits::four) {
-      for (std::size_t c = 0; c < kWidened && column % kWidened == 0; c += kPanelColumns) {
-        widen_panel(weights.data.get() + weights.panel_offset(column + c), depth,
-                    widened + (c * depth));
+    const bool is_narrow = weights.bits == Bits::four;
+    if (is_narrow && column % kWidenedColumns == 0) {
+      for (std::size_t c = 0; c < kWidenedColumns; c += kPanelColumns) {
+        widen_panel(weights.panel(column + c), weights.depth, widened + (c * weights.depth));
       }
-      panels = widened;
     }
-    for_row_tiles<kChunkTileRows>(0, rows, [&](auto height, std::size_t row) HWY_ATTR {
-      finish_tile<height>(
-          multiply_tile<height>(panels, scales, column, inputs.from(row), steps + row), call,
-          block.row_begin + row, column, weights.outputs);
-    });
+    const std::uint8_t* panels = is_narrow ? widened : weights.panel(column);
+    for_row_tiles<kChunkTileRows>(
+        block.row_begin, block.row_end, [&](auto height, std::size_t row) HWY_ATTR {
+          const std::size_t r = row - rows.first;
+          finish_tile<height>(
+              scaled_products<height>(rows.chunks.from(r), rows.steps + r, panels,
+                                      column % kPanelColumns, weights.scales() + column),
+              call, row, column, weights.outputs);
+        });
   }
+}
+
+std::size_t whole_rows_floats(const PackedWeights& weights, std::size_t rows) {
+  return work_floats(weights) + PreparedRows::floats(rows, weights.depth);
+}
+
+void multiply_whole_rows(const PackedWeights& weights, const LinearCall& call, std::size_t begin,
+                         std::size_t end, float* scratch) {
+  const PreparedRows rows(scratch + work_floats(weights), begin, end - begin, weights.depth);
+  prepare(weights, call, begin, end, rows, scratch);
+  multiply_block(weights, call, {begin, end, 0, weights.outputs}, rows, scratch);
+}
+
+void multiply(Cpu& cpu, const PackedWeights& weights, const LinearCall& call) {
+  if (divides_by_rows(call.rows, cpu.threads())) {
+    for_row_blocks(
+        cpu, call.rows, weights.outputs, weights.depth, [&](const Block& block, std::size_t thread) {
+          const std::size_t floats = whole_rows_floats(weights, block.row_end - block.row_begin);
+          multiply_whole_rows(weights, call, block.row_begin, block.row_end,
+                              cpu.scratch(thread, floats));
+        });
+    return;
+  }
+  const PreparedRows rows(cpu.shared_scratch(PreparedRows::floats(call.rows, weights.depth)), 0,
+                          call.rows, weights.depth);
+  cpu.parallel_ranges(call.rows, SIZE_MAX,
+                      [&](std::size_t begin, std::size_t end, std::size_t thread) {
+                        prepare(weights, call, begin, end, rows,
+                                cpu.scratch(thread, work_floats(weights)));
+                      });
+  for_column_strips(cpu, call.rows, weights.outputs, [&](const Block& block, std::size_t thread) {
+    multiply_block(weights, call, block, rows, cpu.scratch(thread, work_floats(weights)));
+  });
+}
+
+void multiply_pair(Cpu& cpu, const PackedWeights& expand, const LinearCall& first,
+                   const PackedWeights& contract, const LinearCall& second) {
+  const auto multiply_rows = [&](const Block& block, std::size_t thread) {
+    const std::size_t row = block.row_begin;
+    const std::size_t rows = block.row_end - row;
+    const std::size_t floats =
+        std::max(whole_rows_floats(expand, rows), whole_rows_floats(contract, rows));
+    const std::size_t stride = contract.depth + kPanelColumns;  // Or rows would share cache sets.
+    float* scratch = cpu.scratch(thread, floats + (rows * stride));
+    LinearCall widening = first;
+    widening.input += row * first.input_stride;
+    widening.output = scratch + floats;
+    widening.output_stride = stride;
+    multiply_whole_rows(expand, widening, 0, rows, scratch);
+    LinearCall narrowing = second;
+    narrowing.input = widening.output;
+    narrowing.input_stride = stride;
+    narrowing.output += row * second.output_stride;
+    if (second.residual != nullptr) narrowing.residual += row * second.output_stride;
+    multiply_whole_rows(contract, narrowing, 0, rows, scratch);
+  };
+  for_row_blocks(cpu, first.rows, contract.outputs, contract.depth, multiply_rows);
 }
 
 void pack_panel(Cpu& cpu, std::size_t thread, const WeightSource& source, std::size_t first,
@@ -119,10 +180,22 @@ std::size_t PackedWeights::panel_bytes() const {
 }
 
 void linear(Cpu& cpu, const PackedWeights& weights, const LinearCall& call) {
-  const auto kernel = PINNA_DISPATCH(cpu.isa(), multiply_block);
-  for_blocks(
-      cpu, call.rows, weights.outputs, weights.depth,
-      [&](const Block& block, std::size_t thread) { kernel(cpu, thread, weights, call, block); });
+  const auto timer =
+      call.rows < kRowUnit
+          ? cpu.tally().time(Tally::thin_product, weights.bytes())
+          : cpu.tally().time(Tally::product, 2 * call.rows * weights.inputs * weights.outputs);
+  PINNA_DISPATCH(cpu.isa(), multiply)(cpu, weights, call);
+}
+
+bool pairs_products(const Cpu& cpu, std::size_t rows) {
+  return divides_by_rows(rows, cpu.threads());
+}
+
+void linear_pair(Cpu& cpu, const PackedWeights& expand, const LinearCall& first,
+                 const PackedWeights& contract, const LinearCall& second) {
+  const auto timer = cpu.tally().time(
+      Tally::product, 2 * first.rows * expand.outputs * (expand.inputs + contract.outputs));
+  PINNA_DISPATCH(cpu.isa(), multiply_pair)(cpu, expand, first, contract, second);
 }
 
 }  // namespace pinna::kernels

@@ -64,9 +64,16 @@ struct PackedHead {
   std::int32_t* key_starts;
 };
 
+struct HeadExtent {
+  std::size_t length;
+  std::size_t padded;
+  std::size_t size;
+  std::size_t depth;
+};
+
 // A head's rows lie far apart, where neither the caches nor the prefetcher cope with them. So they
 // are read once, into `copy`: [padded][depth], less their mean and padded with zeros.
-HWY_INLINE void gather(const PackedHead& head, const float* rows, std::size_t stride, float* mean,
+HWY_INLINE void gather(HeadExtent head, const float* rows, std::size_t stride, float* mean,
                        float* copy) {
   constexpr std::size_t kRowsAhead = 8;
   std::fill_n(mean, head.depth, 0.0F);
@@ -137,16 +144,23 @@ inline std::size_t packing_floats(const PackedHead& head) {
   return (head.padded + 2) * head.depth;
 }
 
-/// `qkv` points at the head's first query, and `scratch` has `packing_floats`.
-HWY_INLINE void pack_head(const PackedHead& head, const float* qkv, std::size_t width,
-                          float* scratch) {
+// For these two, `qkv` points at the head's first query, and `scratch` has `packing_floats`.
+
+HWY_INLINE void pack_queries_and_keys(const PackedHead& head, const float* qkv, std::size_t width,
+                                      float* scratch) {
+  const HeadExtent extent{head.length, head.padded, head.size, head.depth};
   float* rows = scratch + (2 * head.depth);
-  gather(head, qkv, 3 * width, head.query_mean, rows);
+  gather(extent, qkv, 3 * width, head.query_mean, rows);
   pack_queries(head, rows, scratch);
-  gather(head, qkv + width, 3 * width, scratch, rows);
+  gather(extent, qkv + width, 3 * width, scratch, rows);
   pack_keys(head, rows);
-  gather(head, qkv + (2 * width), 3 * width, head.value_mean, rows);
-  pack_values(head, rows);
+}
+
+HWY_INLINE void gather_and_pack_values(const PackedHead& head, const float* qkv, std::size_t width,
+                                       float* scratch) {
+  gather({head.length, head.padded, head.size, head.depth}, qkv + (2 * width), 3 * width,
+         head.value_mean, scratch);
+  pack_values(head, scratch);
 }
 
 }  // namespace pinna::kernels::HWY_NAMESPACE

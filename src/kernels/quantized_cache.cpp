@@ -209,6 +209,13 @@ void store(Cpu& cpu, QuantizedCache& cache, std::size_t first, const float* keys
 
 void attend(Cpu& cpu, std::span<const CacheView> views, const float* queries, std::size_t stride,
             float* output) {
+  std::size_t bytes = 0;
+  for (std::size_t row = 0; row < views.size(); ++row) {
+    if (row == 0 || views[row] != views[row - 1]) {
+      bytes += 2 * views[row].length * views[row].cache->heads.width();
+    }
+  }
+  const auto timer = cpu.tally().time(Tally::cached_attention, bytes);
   PINNA_DISPATCH(cpu.isa(), attend_all)(cpu, views, queries, stride, output);
 }
 

@@ -8,99 +8,184 @@
 #define HWY_TARGET_INCLUDE "kernels/relative_attention.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/tile-inl.hpp"
+#include "kernels/packed_head-inl.hpp"
+
+// All three products are made as a linear layer's is, with the queries as rows. So the shift from
+// distances to keys is only an offset within a row.
 
 HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
 namespace {
 
-// The right side of a product, as [panel][depth][column].
-struct Panels {
-  float* data;
-  std::size_t depth;
-  std::size_t columns;
+constexpr std::size_t kRows = kChunkTileRows;
 
-  [[nodiscard]] std::size_t padded() const {
-    return round_up(columns, std::max(kTileColumns, kPanelColumns));
+// The right side of a product.
+struct Columns {
+  const float* scales;
+  const std::uint8_t* panels;
+};
+
+// The sizes of one call. Keys and values are rounded about their means: that of the keys changes no
+// weight, and that of the values is added back.
+struct Layout {
+  std::size_t length;
+  Heads heads;
+  std::size_t depth = round_up(heads.size, kRotationBlock);
+  std::size_t keys = round_up(length, kWidestTile);  // Also the depth of the values.
+
+  // A head's part of the shared scratch: the values' mean, both scales, and both panels.
+  [[nodiscard]] std::size_t head_floats() const {
+    return (2 * depth) + keys + (2 * keys * depth / kQuad);
   }
-  [[nodiscard]] float* end() const { return data + (depth * padded()); }
+  [[nodiscard]] float* key_scales(float* head) const { return head + (2 * depth); }
+  [[nodiscard]] float* value_scales(float* head) const { return head + depth; }
+  [[nodiscard]] std::uint8_t* key_panels(float* head) const {
+    return reinterpret_cast<std::uint8_t*>(key_scales(head) + keys);
+  }
+  [[nodiscard]] std::uint8_t* value_panels(float* head) const {
+    return key_panels(head) + (keys * depth);
+  }
 
-  void fill(const float* from, std::size_t depth_stride, std::size_t column_stride) const {
-    for (std::size_t first = 0; first < padded(); first += kPanelColumns) {
-      float* out = data + (first * depth);
-      for (std::size_t k = 0; k < depth; ++k) {
-        for (std::size_t c = first; c < first + kPanelColumns; ++c) {
-          *out++ = c < columns ? from[(k * depth_stride) + (c * column_stride)] : 0;
+  [[nodiscard]] std::size_t stride() const { return std::max(keys, depth) + (2 * kWidestTile); }
+  [[nodiscard]] std::size_t thread_floats() const {
+    return std::max(keys * depth, 3 * kRows * stride()) + (4 * stride());
+  }
+};
+
+void pack_keys(const Layout& layout, const float* rows, float* head, float* scratch) {
+  float* copy = scratch + (4 * layout.stride());
+  gather({layout.length, layout.keys, layout.heads.size, layout.depth}, rows,
+         3 * layout.heads.width(), scratch, copy);
+  for (std::size_t t = 0; t < layout.keys; ++t) {
+    const float step = pack_column<kRotationBlock>(copy + (t * layout.depth), layout.depth,
+                                                   layout.depth, scratch, layout.key_panels(head), t);
+    layout.key_scales(head)[t] = step / kRotationBlock;
+  }
+}
+
+void pack_values(const Layout& layout, const float* rows, float* head, float* scratch) {
+  float* column = scratch + (2 * layout.stride());
+  float* copy = scratch + (4 * layout.stride());
+  gather({layout.length, layout.keys, layout.heads.size, layout.depth}, rows,
+         3 * layout.heads.width(), head, copy);
+  for (std::size_t d = 0; d < round_up(layout.heads.size, kWidestTile); ++d) {
+    for (std::size_t t = 0; t < layout.keys; ++t) column[t] = copy[(t * layout.depth) + d];
+    const float step = pack_column<kHeadBlock>(column, layout.keys, layout.keys, scratch,
+                                               layout.value_panels(head), d);
+    layout.value_scales(head)[d] = step / kHeadBlock;
+  }
+}
+
+// A tile of rows on its way through the products. A short one repeats its last row.
+class RowTile {
+ public:
+  RowTile(const Layout& layout, float* scratch)
+      : stride_(layout.stride()),
+        work_(scratch),
+        starts_(reinterpret_cast<std::int32_t*>(scratch + stride_)),
+        bytes_(reinterpret_cast<std::int8_t*>(scratch + (2 * stride_))) {}
+
+  // `row(r, work)` returns the row's `width` values, which it may put into `work`.
+  template <std::size_t Block, class Row>
+  HWY_INLINE void pack(std::size_t width, const Row& row) {
+    rows_ = {bytes_, starts_, round_up(width, Block)};
+    for (std::size_t r = 0; r < kRows; ++r) {
+      steps_[r] = pack_row<Block>(row(r, work_), width, work_, rows_.from(r));
+    }
+  }
+
+  // Writes whole tiles, of which the first starts at `out`.
+  HWY_NOINLINE void multiply(Columns right, std::size_t begin, std::size_t end, float* out) const {
+    for (std::size_t column = begin; column < end; column += kTileColumns, out += kTileColumns) {
+      const auto products =
+          scaled_products<kRows>(rows_, steps_.data(), right.panels, column, right.scales + column);
+      PINNA_UNROLL for (std::size_t r = 0; r < kRows; ++r) {
+        PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
+          hn::Store(products[r][v], kF, out + (r * stride_) + (v * kLanes));
         }
       }
     }
   }
+
+ private:
+  std::size_t stride_;
+  float* work_;
+  std::int32_t* starts_;
+  std::int8_t* bytes_;
+  ChunkRows rows_{};
+  std::array<float, kRows> steps_{};
 };
 
-// Writes whole tiles that cover the columns from `begin` to `end`. Both sides have rows of
-// `stride`.
-template <std::size_t Rows>
-HWY_NOINLINE void multiply(const float* left, const Panels& right, std::size_t begin,
-                           std::size_t end, float* out, std::size_t stride) {
-  const std::size_t panel_size = right.depth * kPanelColumns;
-  for (std::size_t column = begin / kTileColumns * kTileColumns; column < end;
-       column += kTileColumns) {
-    Tile<Floats, Rows> sums{};
-    multiply_floats<Rows>(left, stride, right.data + column_offset(column, panel_size), panel_size,
-                          right.depth, sums);
-    PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
-      PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
-        hn::Store(sums[r][v], kF, out + (r * stride) + column + (v * kLanes));
-      }
-    }
-  }
-}
-
-void attend_head(Cpu& cpu, std::size_t thread, const float* qkv, std::size_t length, Heads heads,
-                 const RelativeKeys& relative, float* output) {
-  const std::size_t size = heads.size;
-  const std::size_t width = heads.width();
-  const std::size_t stride = round_up(std::max(2 * length, size), kWidestTile) + kPanelColumns;
-  const std::size_t tile = kFloatTileRows * stride;
-  float* queries = cpu.scratch(thread, (3 * tile) + (3 * stride * round_up(size, kWidestTile)));
-  float* scores = queries + tile;
-  float* by_distance = scores + tile;
-  const Panels keys{by_distance + tile, size, length};
-  const Panels distances{keys.end(), size, (2 * length) - 1};
-  const Panels values{distances.end(), length, size};
-  keys.fill(qkv + width, 1, 3 * width);
-  distances.fill(relative.rows, 1, width);
-  values.fill(qkv + (2 * width), 3 * width, 1);
+// `queries`, `output` and the biases start at the head's own columns.
+void attend_rows(const Layout& layout, const float* queries, std::size_t first, float* head,
+                 Columns distances, const RelativeKeys& relative, float* scratch, float* output) {
+  const std::size_t length = layout.length;
+  const std::size_t size = layout.heads.size;
+  const std::size_t stride = layout.stride();
+  const std::size_t count = std::min(kRows, length - first);
+  const auto query_of = [&](std::size_t r) { return first + std::min(r, count - 1); };
+  float* scores = scratch + (4 * stride);
+  float* by_distance = scores + (kRows * stride);
+  RowTile tile(layout, scratch);
+  const auto pack_queries = [&](const float* bias) HWY_ATTR {
+    tile.pack<kRotationBlock>(size, [&](std::size_t r, float* work) HWY_ATTR {
+      std::transform(bias, bias + size, queries + (query_of(r) * 3 * layout.heads.width()), work,
+                     std::plus());
+      return work;
+    });
+  };
+  pack_queries(relative.content_bias);
+  tile.multiply({layout.key_scales(head), layout.key_panels(head)}, 0, length, scores);
+  pack_queries(relative.position_bias);
+  const std::size_t nearest = (relative.longest - first - count) / kTileColumns * kTileColumns;
+  tile.multiply(distances, nearest, relative.longest - 1 - first + length, by_distance);
 
   const float scale = kLog2E / std::sqrt(static_cast<float>(size));
   const std::size_t padded = round_up(length, kLanes);
-  for_row_tiles<kFloatTileRows>(0, length, [&](auto height, std::size_t first) HWY_ATTR {
-    const auto load_queries = [&](const float* bias) {
-      for (std::size_t r = 0; r < height; ++r) {
-        std::transform(bias, bias + size, qkv + ((first + r) * 3 * width), queries + (r * stride),
-                       std::plus());
-      }
-    };
-    load_queries(relative.content_bias);
-    multiply<height>(queries, keys, 0, length, scores, stride);
-    load_queries(relative.position_bias);
-    multiply<height>(queries, distances, length - first - height, distances.columns - first,
-                     by_distance, stride);
-    std::array<float, height> totals{};
-    for (std::size_t r = 0; r < height; ++r) {
-      float* row = scores + (r * stride);
-      std::transform(row, row + length, by_distance + (r * stride) + (length - 1 - first - r), row,
-                     std::plus());
-      std::fill(row + length, row + padded, -1e30F);
-      totals[r] = hn::ReduceSum(kF, exponentiate(row, padded, scale, maximum(row, padded) * scale));
-    }
-    multiply<height>(scores, values, 0, size, queries, stride);
-    for (std::size_t r = 0; r < height; ++r) {
-      std::transform(queries + (r * stride), queries + (r * stride) + size,
-                     output + ((first + r) * width),
-                     [share = 1 / totals[r]](float sum) { return sum * share; });
-    }
+  std::array<float, kRows> totals{};
+  tile.pack<kHeadBlock>(length, [&](std::size_t r, float* /*work*/) HWY_ATTR {
+    float* row = scores + (r * stride);
+    const float* shifted = by_distance + (r * stride) + relative.longest - 1 - query_of(r) - nearest;
+    std::transform(row, row + length, shifted, row, std::plus());
+    std::fill(row + length, row + padded, kLowest);
+    totals[r] = hn::ReduceSum(kF, exponentiate(row, padded, scale, maximum(row, padded) * scale));
+    return row;
   });
+  tile.multiply({layout.value_scales(head), layout.value_panels(head)}, 0, size, scores);
+  for (std::size_t r = 0; r < count; ++r) {
+    std::transform(scores + (r * stride), scores + (r * stride) + size, head,
+                   output + ((first + r) * layout.heads.width()),
+                   [share = 1 / totals[r]](float sum, float mean) { return (sum * share) + mean; });
+  }
+}
+
+void attend_relatively(Cpu& cpu, const float* qkv, std::size_t length, Heads heads,
+                       const RelativeKeys& relative, float* output) {
+  const Layout layout{length, heads};
+  float* packed = cpu.shared_scratch(heads.count * layout.head_floats());
+  cpu.parallel(2 * heads.count, [&](std::size_t task, std::size_t thread) {
+    const std::size_t h = task % heads.count;
+    const bool has_values = task < heads.count;
+    (has_values ? pack_values : pack_keys)(
+        layout, qkv + ((has_values ? 2 : 1) * heads.width()) + (h * heads.size),
+        packed + (h * layout.head_floats()), cpu.scratch(thread, layout.thread_floats()));
+  });
+
+  const PackedWeights& distances = *relative.distances;
+  const std::size_t tiles = divide_up(length, kRows);
+  cpu.parallel_ranges(
+      heads.count * tiles, tiles, [&](std::size_t begin, std::size_t end, std::size_t thread) {
+        for (std::size_t tile = begin; tile < end; ++tile) {
+          const std::size_t h = tile / tiles;
+          const std::size_t at = h * heads.size;
+          const std::size_t column = h * RelativeKeys::per_head(relative.longest);
+          attend_rows(layout, qkv + at, tile % tiles * kRows, packed + (h * layout.head_floats()),
+                      {distances.scales() + column, distances.panel(column)},
+                      {&distances, relative.longest, relative.content_bias + at,
+                       relative.position_bias + at},
+                      cpu.scratch(thread, layout.thread_floats()), output + at);
+        }
+      });
 }
 
 }  // namespace
@@ -113,13 +198,8 @@ namespace pinna::kernels {
 
 void relative_attention(Cpu& cpu, const float* qkv, std::size_t length, Heads heads,
                         const RelativeKeys& relative, float* output) {
-  const auto kernel = PINNA_DISPATCH(cpu.isa(), attend_head);
-  cpu.parallel(heads.count, [&](std::size_t head, std::size_t thread) {
-    const std::size_t at = head * heads.size;
-    kernel(cpu, thread, qkv + at, length, heads,
-           {relative.rows + at, relative.content_bias + at, relative.position_bias + at},
-           output + at);
-  });
+  const auto timer = cpu.tally().time(Tally::attention, 6 * length * length * heads.width());
+  PINNA_DISPATCH(cpu.isa(), attend_relatively)(cpu, qkv, length, heads, relative, output);
 }
 
 }  // namespace pinna::kernels

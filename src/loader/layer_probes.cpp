@@ -114,9 +114,9 @@ Values attention(const Context& context) {
 }
 
 Values relative_attention(const Context& context) {
-  const nn::RelativeAttention layer{kHeads, noise_on(context, {kWidth}, 10),
-                                    noise_on(context, {kWidth}, 11),
-                                    noise_on(context, {(2 * kLonger) - 1, kWidth}, 12)};
+  nn::Distances distances(kLonger, kWidth);
+  const nn::RelativeAttention layer(
+      context, kHeads, {noise(kWidth, 10), noise(kWidth, 11), weights(kWidth, kWidth)}, distances);
   return of_a_sequence(context, 3 * kWidth, [&](const at::Tensor& qkv, const nn::Padding& padding) {
     return layer(context, qkv, padding);
   });

@@ -33,15 +33,10 @@ Context Context::in_f32() const {
   return exact;
 }
 
-Context Context::packing_with(packing::Packer& packer) const {
+Context Context::packing_with(packing::Packer packer) const {
   Context loading = *this;
-  loading.packer_ = &packer;
+  loading.packer_ = packer;
   return loading;
-}
-
-kernels::PackedWeights Context::pack(const kernels::WeightSource& source,
-                                     kernels::Bits least) const {
-  return packer_ != nullptr ? packer_->pack(source, least) : kernels::PackedWeights(*cpu_, source);
 }
 
 at::Tensor Context::empty(at::IntArrayRef shape) const {

@@ -31,10 +31,9 @@ class Context {
   /// The same place, for steps that need f32 whatever the model's precision.
   [[nodiscard]] Context in_f32() const;
   /// The same place, for loading a part whose matrices `packer` prepares for the kernels.
-  [[nodiscard]] Context packing_with(packing::Packer& packer) const;
-  /// In 8 bits unless a packer says otherwise.
-  [[nodiscard]] kernels::PackedWeights pack(const kernels::WeightSource& source,
-                                            kernels::Bits least) const;
+  [[nodiscard]] Context packing_with(packing::Packer packer) const;
+  /// With kernels only. Unless one was given, it packs into 8 bits and caches nothing.
+  [[nodiscard]] const packing::Packer& packer() const { return packer_; }
 
   [[nodiscard]] at::Tensor empty(at::IntArrayRef shape) const;
 
@@ -63,7 +62,7 @@ class Context {
   at::TensorOptions options_;
   kernels::Cpu* cpu_;
   kernels::Cpu* helpers_;
-  packing::Packer* packer_ = nullptr;
+  packing::Packer packer_{cpu_};
 };
 
 /// The kernels take a batch of one sequence, [1, ...].

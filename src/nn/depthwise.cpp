@@ -2,6 +2,7 @@
 
 #include <ATen/ops/cat.h>
 #include <ATen/ops/conv2d.h>
+#include <ATen/ops/glu.h>
 
 #include <algorithm>
 
@@ -54,17 +55,22 @@ at::Tensor Depthwise::convolve_in_pieces(const Context& context, const at::Tenso
       .narrow(1, 0, ((time - 1) / stride) + 1);
 }
 
+at::Tensor Depthwise::with_aten(const Context& context, const at::Tensor& input,
+                                Activation activation) const {
+  at::Tensor output = context.is_accelerated() ? convolve_in_pieces(context, input)
+                                               : convolve(input, shape_.taps / 2);
+  activate(output, activation);
+  return output;
+}
+
 at::Tensor Depthwise::operator()(const Context& context, const at::Tensor& input,
                                  Activation activation) const {
-  const std::int64_t channels = input.size(3);
   if (context.cpu() == nullptr) {
-    at::Tensor output = context.is_accelerated() ? convolve_in_pieces(context, input)
-                                                 : convolve(input, shape_.taps / 2);
-    activate(output, activation);
-    return output;
+    return with_aten(context, shape_.is_gated ? at::glu(input) : input, activation);
   }
   require_one_sequence(input);
-  const at::Tensor places = input.reshape({-1, channels});
+  const std::int64_t channels = bias_.numel();
+  const at::Tensor places = input.reshape({-1, input.size(3)});
   const auto axis = [&](std::int64_t inputs, std::int64_t taps) {
     return kernels::Axis{static_cast<std::size_t>(inputs), static_cast<std::size_t>(taps),
                          static_cast<std::size_t>(shape_.stride)};
@@ -81,14 +87,16 @@ at::Tensor Depthwise::operator()(const Context& context, const at::Tensor& input
                                       .weights = weights_.const_data_ptr<float>(),
                                       .bias = bias_.const_data_ptr<float>(),
                                       .activation = activation,
-                                      .output = output.mutable_data_ptr<float>()});
+                                      .output = output.mutable_data_ptr<float>(),
+                                      .is_gated = shape_.is_gated});
   return output;
 }
 
 at::Tensor Depthwise::over_time(const Context& context, const at::Tensor& input,
                                 const PastEnds& ends, Activation activation) const {
-  const at::Tensor steps = ends.any() ? ends.zero(input.clone()) : input;
-  return (*this)(context, steps.unsqueeze(2), activation).squeeze(2);
+  if (!ends.any()) return (*this)(context, input.unsqueeze(2), activation).squeeze(2);
+  const at::Tensor steps = ends.zero(shape_.is_gated ? at::glu(input) : input.clone());
+  return with_aten(context, steps.unsqueeze(2), activation).squeeze(2);
 }
 
 }  // namespace pinna::nn

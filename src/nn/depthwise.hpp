@@ -15,6 +15,7 @@ class Depthwise {
     std::int64_t taps = 1;
     std::int64_t column_taps = 1;
     std::int64_t stride = 1;  ///< Both ways.
+    bool is_gated = false;    ///< The input has twice the channels, and first goes through a GLU.
   };
 
   /// `weights` has a row for each channel.
@@ -32,6 +33,8 @@ class Depthwise {
   static constexpr std::int64_t kPieceValues = 1 << 23;
 
  private:
+  [[nodiscard]] at::Tensor with_aten(const Context& context, const at::Tensor& input,
+                                     Activation activation) const;
   [[nodiscard]] at::Tensor convolve(const at::Tensor& input, std::int64_t time_padding) const;
   [[nodiscard]] at::Tensor convolve_in_pieces(const Context& context,
                                               const at::Tensor& input) const;

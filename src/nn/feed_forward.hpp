@@ -12,8 +12,7 @@ struct FeedForward {
   /// The input plus the network's output for it, after `norm` if there is one.
   at::Tensor operator()(const Context& context, const at::Tensor& input,
                         const LayerNorm* norm) const {
-    return contract(context, expand(context, input, {.norm = norm, .activation = activation}),
-                    {.residual = &input});
+    return expand.feed_forward(context, input, {.norm = norm, .activation = activation}, contract);
   }
 };
 

@@ -12,9 +12,9 @@ Linear::Linear(const Context& context, const Matrix& weights, std::span<const fl
   if (context.cpu() == nullptr) {
     weights_ = upload(held, weights);
   } else if (rounding == Rounding::allowed) {
-    weights_ = context.pack(weights, kernels::Bits::four);
+    weights_ = context.packer().pack(weights, kernels::Bits::four);
   } else if (rounding == Rounding::to_8_bits) {
-    weights_ = context.pack(weights, kernels::Bits::eight);
+    weights_ = context.packer().pack(weights, kernels::Bits::eight);
   } else {
     weights_.emplace<kernels::FloatWeights>(weights);
   }
@@ -36,6 +36,36 @@ at::Tensor Linear::with_aten(const Context& context, const at::Tensor& input,
   return fused.residual != nullptr ? add_widening(output, *fused.residual) : output;
 }
 
+kernels::LinearCall Linear::call_for(const Fused& fused, kernels::Norm& norm) const {
+  if (fused.norm != nullptr) norm = fused.norm->for_kernels();
+  return {.output_stride = static_cast<std::size_t>(outputs_),
+          .norm = fused.norm != nullptr ? &norm : nullptr,
+          .bias = bias_.defined() ? bias_.const_data_ptr<float>() : nullptr,
+          .activation = fused.activation};
+}
+
+at::Tensor Linear::feed_forward(const Context& context, const at::Tensor& input, const Fused& fused,
+                                const Linear& contract) const {
+  const auto* first = std::get_if<kernels::PackedWeights>(&weights_);
+  const auto* second = std::get_if<kernels::PackedWeights>(&contract.weights_);
+  const std::size_t rows = input.numel() / input.size(-1);
+  if (first == nullptr || second == nullptr || !input.is_contiguous() ||
+      !kernels::pairs_products(*context.cpu(), rows)) {
+    return contract(context, (*this)(context, input, fused), {.residual = &input});
+  }
+  at::Tensor output = context.empty(input.sizes());
+  kernels::Norm norm;
+  kernels::LinearCall widening = call_for(fused, norm);
+  widening.input = input.const_data_ptr<float>();
+  widening.rows = rows;
+  widening.input_stride = first->inputs;
+  kernels::LinearCall narrowing = contract.call_for({}, norm);
+  narrowing.output = output.mutable_data_ptr<float>();
+  narrowing.residual = widening.input;
+  kernels::linear_pair(*context.cpu(), *first, widening, *second, narrowing);
+  return output;
+}
+
 at::Tensor Linear::operator()(const Context& context, const at::Tensor& input,
                               const Fused& fused) const {
   if (context.cpu() == nullptr) return with_aten(context, input, fused);
@@ -51,17 +81,13 @@ at::Tensor Linear::operator()(const Context& context, const at::Tensor& input,
     residual =
         (residual.sizes() == output.sizes() ? residual : residual.expand(shape)).contiguous();
   }
-  const kernels::Norm norm = fused.norm != nullptr ? fused.norm->for_kernels() : kernels::Norm();
-  const kernels::LinearCall call{
-      .input = rows.const_data_ptr<float>(),
-      .rows = static_cast<std::size_t>(rows.size(0)),
-      .input_stride = static_cast<std::size_t>(rows.stride(0)),
-      .output = output.mutable_data_ptr<float>(),
-      .output_stride = static_cast<std::size_t>(outputs_),
-      .norm = fused.norm != nullptr ? &norm : nullptr,
-      .bias = bias_.defined() ? bias_.const_data_ptr<float>() : nullptr,
-      .activation = fused.activation,
-      .residual = residual.defined() ? residual.const_data_ptr<float>() : nullptr};
+  kernels::Norm norm;
+  kernels::LinearCall call = call_for(fused, norm);
+  call.input = rows.const_data_ptr<float>();
+  call.rows = rows.size(0);
+  call.input_stride = rows.stride(0);
+  call.output = output.mutable_data_ptr<float>();
+  call.residual = residual.defined() ? residual.const_data_ptr<float>() : nullptr;
   if (const auto* packed = std::get_if<kernels::PackedWeights>(&weights_)) {
     kernels::linear(*context.cpu(), *packed, call);
   } else {

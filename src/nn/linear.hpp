@@ -33,10 +33,16 @@ class Linear {
   at::Tensor operator()(const Context& context, const at::Tensor& input,
                         const Fused& fused = {}) const;
 
+  /// The input plus `contract` of this layer's output, which the kernels need not hold whole.
+  [[nodiscard]] at::Tensor feed_forward(const Context& context, const at::Tensor& input,
+                                        const Fused& fused, const Linear& contract) const;
+
   /// The weights as a matrix; undefined in a context with kernels.
   [[nodiscard]] at::Tensor tensor() const;
 
  private:
+  /// All but its input and output. `norm` must outlive it.
+  [[nodiscard]] kernels::LinearCall call_for(const Fused& fused, kernels::Norm& norm) const;
   [[nodiscard]] at::Tensor with_aten(const Context& context, const at::Tensor& input,
                                      const Fused& fused) const;
 

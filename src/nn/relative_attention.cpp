@@ -4,41 +4,83 @@
 
 #include <cmath>
 
+#include "base/error.hpp"
 #include "kernels/relative_attention.hpp"
 #include "nn/attention.hpp"
+#include "nn/linear.hpp"
 
 namespace pinna::nn {
+
+const at::Tensor& Distances::sinusoids(const Context& context) {
+  if (sinusoids_.defined()) return sinusoids_;
+  std::vector<float> values;
+  for (std::int64_t distance = longest_ - 1; distance > -longest_; --distance) {
+    for (std::int64_t i = 0; i < width_; i += 2) {
+      const double angle = static_cast<double>(distance) *
+                           std::pow(1e-4, static_cast<double>(i) / static_cast<double>(width_));
+      values.insert(values.end(),
+                    {static_cast<float>(std::sin(angle)), static_cast<float>(std::cos(angle))});
+    }
+  }
+  return sinusoids_ = context.upload(values).view({-1, width_});
+}
+
+RelativeAttention::RelativeAttention(const Context& context, std::int64_t heads,
+                                     const Weights& weights, Distances& distances)
+    : heads_(heads),
+      longest_(distances.longest()),
+      content_bias_(context.upload(weights.content_bias)),
+      position_bias_(context.upload(weights.position_bias)) {
+  const auto project = [&] {
+    const Context plain(context.scope(), context.dtype(), context.cpu());
+    return Linear(plain, weights.projection, {})(plain, distances.sinusoids(plain));
+  };
+  if (context.cpu() == nullptr) {
+    keys_ = project();
+    return;
+  }
+  const auto per_head = static_cast<std::int64_t>(kernels::RelativeKeys::per_head(longest_));
+  const kernels::WeightSource shape{static_cast<std::size_t>(heads * per_head),
+                                    weights.projection.outputs / heads};
+  keys_ = context.packer().pack_derived(weights.projection, shape, [&] {
+    const at::Tensor by_head = project().unflatten(1, {heads, -1}).transpose(0, 1);
+    const at::Tensor rows = at::constant_pad_nd(by_head, {0, 0, 0, per_head - by_head.size(1)});
+    return host_matrix(context.download(rows), shape.outputs);
+  });
+}
 
 at::Tensor RelativeAttention::operator()(const Context& context, const at::Tensor& qkv,
                                          const Padding& padding) const {
   const std::int64_t length = qkv.size(1);
   const std::int64_t width = qkv.size(2) / 3;
-  const std::int64_t size = width / heads;
-  const std::int64_t count = (2 * length) - 1;
-  const at::Tensor used = distances.narrow(0, (distances.size(0) - count) / 2, count);
-  if (context.cpu() != nullptr) {
+  const std::int64_t size = width / heads_;
+  if (length > longest_) fail(ErrorCode::internal, "a sequence is longer than its distances");
+  if (const auto* packed = std::get_if<kernels::PackedWeights>(&keys_)) {
     require_one_sequence(qkv);
     at::Tensor output = context.empty({1, length, width});
-    kernels::relative_attention(*context.cpu(), qkv.contiguous().const_data_ptr<float>(), length,
-                                {static_cast<std::size_t>(heads), static_cast<std::size_t>(size)},
-                                {used.const_data_ptr<float>(), content_bias.const_data_ptr<float>(),
-                                 position_bias.const_data_ptr<float>()},
-                                output.mutable_data_ptr<float>());
+    kernels::relative_attention(
+        *context.cpu(), qkv.contiguous().const_data_ptr<float>(), length,
+        {static_cast<std::size_t>(heads_), static_cast<std::size_t>(size)},
+        {packed, static_cast<std::size_t>(longest_), content_bias_.const_data_ptr<float>(),
+         position_bias_.const_data_ptr<float>()},
+        output.mutable_data_ptr<float>());
     return output;
   }
-  const at::Tensor parts = split_heads(qkv, 3, heads);
+  const std::int64_t count = (2 * length) - 1;
+  const at::Tensor used = std::get<at::Tensor>(keys_).narrow(0, longest_ - length, count);
+  const at::Tensor parts = split_heads(qkv, 3, heads_);
   const at::Tensor by_distance = parts[0]
-                                     .add(position_bias.view({heads, 1, size}))
+                                     .add(position_bias_.view({heads_, 1, size}))
                                      .div_(std::sqrt(size))
-                                     .matmul(used.view({count, heads, size}).permute({1, 2, 0}))
+                                     .matmul(used.view({count, heads_, size}).permute({1, 2, 0}))
                                      .contiguous();
   // Each query's distances to the keys start one column before those of the query above it.
   const at::Tensor by_key =
-      by_distance.as_strided({qkv.size(0), heads, length, length},
-                             {heads * length * count, length * count, count - 1, 1}, length - 1);
+      by_distance.as_strided({qkv.size(0), heads_, length, length},
+                             {heads_ * length * count, length * count, count - 1, 1}, length - 1);
   const std::int64_t extra = padding.keys.defined() ? padding.keys.size(3) - length : 0;
   const at::Tensor bias = at::constant_pad_nd(by_key, {0, extra, 0, extra}).contiguous();
-  return attend_in_parts(context, parts[0].add(content_bias.view({heads, 1, size})), parts[1],
+  return attend_in_parts(context, parts[0].add(content_bias_.view({heads_, 1, size})), parts[1],
                          parts[2], padding.keys.defined() ? bias.add_(padding.keys) : bias);
 }
 

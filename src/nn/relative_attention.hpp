@@ -1,23 +1,55 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
+#include <variant>
+#include <vector>
 
 #include "nn/context.hpp"
+#include "nn/matrix.hpp"
 #include "nn/padding.hpp"
 
 namespace pinna::nn {
 
+/// The sinusoids of all the distances within `longest` steps, from a query back to its key and
+/// descending. They are worked out on first use, and shared by the layers.
+class Distances {
+ public:
+  Distances(std::int64_t longest, std::int64_t width) : longest_(longest), width_(width) {}
+
+  [[nodiscard]] std::int64_t longest() const { return longest_; }
+  /// [2 * longest - 1, width]
+  const at::Tensor& sinusoids(const Context& context);
+
+ private:
+  std::int64_t longest_;
+  std::int64_t width_;
+  at::Tensor sinusoids_;
+};
+
 /// Self-attention with relative positions, as in Transformer-XL and the Conformer.
-struct RelativeAttention {
-  std::int64_t heads;
-  at::Tensor content_bias;  ///< [width], like the next.
-  at::Tensor position_bias;
-  /// [2 * longest - 1, width]: the key of each distance from a query back to its key, descending.
-  at::Tensor distances;
+class RelativeAttention {
+ public:
+  struct Weights {
+    std::vector<float> content_bias;  ///< [width], like the next.
+    std::vector<float> position_bias;
+    Matrix projection;  ///< From a distance's sinusoids to its key.
+  };
+
+  /// The keys of all distances are worked out here, once.
+  RelativeAttention(const Context& context, std::int64_t heads, const Weights& weights,
+                    Distances& distances);
 
   /// As `self_attention`.
   at::Tensor operator()(const Context& context, const at::Tensor& qkv,
                         const Padding& padding) const;
+
+ private:
+  std::int64_t heads_;
+  std::int64_t longest_;
+  at::Tensor content_bias_;
+  at::Tensor position_bias_;
+  std::variant<at::Tensor, kernels::PackedWeights> keys_;  // As a tensor, a row for each distance.
 };
 
 }  // namespace pinna::nn

@@ -1,47 +1,37 @@
 #pragma once
 
-#include <array>
-#include <memory>
-#include <optional>
-#include <string_view>
-#include <vector>
+#include <functional>
 
 #include "kernels/linear.hpp"
-#include "packing/cache_folder.hpp"
+#include "packing/cached_part.hpp"
 
 namespace pinna::packing {
 
-/// Packs the matrices of one part of a model, or finds them in the cache. The part's file there is
-/// a header and the bytes for each, in the order in which they are asked for.
-class Packer {
- public:
-  /// No matrix has more than `bits`.
-  Packer(kernels::Cpu& cpu, kernels::Bits bits) : cpu_(cpu), bits_(bits) {}
+/// Prepares the matrices of one part of a model for the kernels.
+struct Packer {
+  [[nodiscard]] kernels::PackedWeights pack(const kernels::WeightSource& source,
+                                            kernels::Bits least) const {
+    return pack(source, {source, std::max(bits, least)}, [&] { return source; });
+  }
 
-  /// Before the first matrix. `sources` are the files that the weights come from.
-  void use_cache(const CacheFolder& folder, std::string_view part,
-                 std::span<const std::shared_ptr<const File>> sources);
+  /// In 8 bits, for a matrix of that `shape` which is costly to derive from `origin`.
+  [[nodiscard]] kernels::PackedWeights pack_derived(
+      const kernels::WeightSource& origin, const kernels::WeightSource& shape,
+      const std::function<kernels::WeightSource()>& derive) const {
+    return pack(origin, {shape, kernels::Bits::eight}, derive);
+  }
 
-  kernels::PackedWeights pack(const kernels::WeightSource& source,
-                              kernels::Bits least = kernels::Bits::four);
-
-  /// After the last matrix. It writes the part's file, unless all was found there.
-  void save() const;
+  kernels::Cpu* cpu = nullptr;
+  kernels::Bits bits = kernels::Bits::eight;
+  CachedPart* cache = nullptr;
 
  private:
-  using Header = std::array<std::uint64_t, 8>;
-
-  [[nodiscard]] Header header_of(const kernels::WeightSource& source,
-                                 const kernels::PackedWeights& weights) const;
-
-  kernels::Cpu& cpu_;
-  kernels::Bits bits_;
-  std::optional<CacheFolder> folder_;
-  std::uint64_t key_ = 0;
-  Mapping cached_;
-  std::size_t offset_ = 0;
-  bool has_packed_ = false;
-  std::vector<std::pair<Header, kernels::PackedWeights>> matrices_;
+  kernels::PackedWeights pack(const kernels::WeightSource& origin,
+                              const kernels::PackedWeights& shape,
+                              const std::function<kernels::WeightSource()>& source) const {
+    const auto make = [&] { return kernels::PackedWeights(*cpu, source(), shape.bits); };
+    return cache != nullptr ? cache->next(origin, shape, make) : make();
+  }
 };
 
 }  // namespace pinna::packing

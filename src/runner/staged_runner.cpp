@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "device/graph.hpp"
 #include "device/scoped.hpp"
 #include "device/threads.hpp"
@@ -73,6 +74,9 @@ class StagedRunner final : public engine::Runner {
 
   ~StagedRunner() override {
     for (const Part part : kAllParts) unload(part);
+    for (const auto& [name, unit, seconds, work] : cpu_.tally().rows()) {
+      if (work > 0) log(LogLevel::debug, "kernels: ", name, ": ", seconds, " s, ", work, ' ', unit);
+    }
   }
 
   [[nodiscard]] std::optional<Device> place_of(Part part) const override {
@@ -226,15 +230,17 @@ class StagedRunner final : public engine::Runner {
   std::unique_ptr<LoadedPart> load_in(const nn::Context& context, Part part) {
     constexpr std::int64_t kWorthCaching = 1 << 22;  // Fewer weights are packed in a moment.
     const PartSource& source = source_of(part);
-    packing::Packer packer(
-        cpu_, options_.precision == Precision::int4 ? kernels::Bits::four : kernels::Bits::eight);
+    const Precision precision = resolve_precision(options_.precision, context.scope().device());
+    std::optional<packing::CachedPart> cache;
     if (options_.weight_cache && context.cpu() != nullptr &&
         source.footprint.weights >= kWorthCaching) {
-      packer.use_cache(*options_.weight_cache, engine::info(part).name,
-                       source.checkpoint().files());
+      cache.emplace(cpu_, *options_.weight_cache,
+                    concat(engine::info(part).name, ' ', to_string(precision)),
+                    source.checkpoint().files());
     }
-    auto loaded = source.load(context.packing_with(packer));
-    packer.save();
+    const auto bits = precision == Precision::int4 ? kernels::Bits::four : kernels::Bits::eight;
+    auto loaded = source.load(context.packing_with({&cpu_, bits, cache ? &*cache : nullptr}));
+    if (cache) cache->save();
     return loaded;
   }
 

@@ -18,6 +18,7 @@
 #include "kernels/relative_attention.hpp"
 #include "kernels/rotation.hpp"
 #include "kernels/spectrum.hpp"
+#include "packing/checksum.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
 
@@ -85,6 +86,9 @@ struct Product {
 
   Values in_int8(kernels::Cpu& cpu, const kernels::LinearCall& call = {}) const {
     return with(cpu, kernels::PackedWeights(cpu, source()), call);
+  }
+  Values in_int4(kernels::Cpu& cpu) const {
+    return with(cpu, kernels::PackedWeights(cpu, source(), kernels::Bits::four));
   }
   Values in_f32(kernels::Cpu& cpu, const kernels::LinearCall& call = {}) const {
     return with(cpu, kernels::FloatWeights(source()), call);
@@ -164,10 +168,11 @@ class Kernels : public testing::TestWithParam<Isa> {
 
 TEST_P(Kernels, ProductsOfAwkwardShapesAreRight) {
   for (const Product& product : {Product{1, 10, 17}, Product{5, 128, 64}, Product{13, 240, 131},
-                                 Product{11, 1000, 48}, Product{215, 130, 70}}) {
+                                 Product{11, 1000, 48}, Product{215, 130, 70}, Product{901, 40, 70}}) {
     const Values exact = product.exact();
     EXPECT_LT(relative_error(product.in_f32(cpu_), exact), 2e-6) << product.rows;
     EXPECT_LT(relative_error(product.in_int8(cpu_), exact), 0.02) << product.rows;
+    EXPECT_LT(relative_error(product.in_int4(cpu_), exact), 0.09) << product.rows;
   }
 }
 
@@ -189,9 +194,11 @@ TEST_P(Kernels, Int8ProductsSurviveTheWorstInputs) {
   const Product product{160, kDepth, 160, worst, worst};
   const Values exact = product.exact();
   const Values actual = product.in_int8(cpu_);
+  const Values narrow = product.in_int4(cpu_);
   const float largest = std::ranges::max(exact);
   for (std::size_t i = 0; i < exact.size(); ++i) {
     ASSERT_NEAR(actual[i], exact[i], 0.02 * largest) << i;
+    ASSERT_NEAR(narrow[i], exact[i], 0.2 * largest) << i;
   }
 }
 
@@ -224,6 +231,37 @@ TEST_P(Kernels, ARowDoesNotDependOnItsCompanionsOrTheThreads) {
                                    std::span(int8).subspan(row * 200, 200)));
     EXPECT_TRUE(std::ranges::equal(one.in_f32(single), std::span(f32).subspan(row * 200, 200)));
   }
+}
+
+TEST_P(Kernels, APairOfProductsGivesTheBitsOfTwoWhateverTheThreads) {
+  const Product first{1001, 50, 150};
+  const Values bias = noise(first.outputs, 3);
+  const kernels::LinearCall activated{.bias = bias.data(), .activation = Activation::silu};
+  kernels::Cpu many(GetParam(), 5);
+  ASSERT_FALSE(pairs_products(many, first.rows));
+  const Product second{first.rows, first.outputs, first.inputs, first.in_int8(many, activated)};
+  Values paired(first.input.size());
+  linear_pair(cpu_, {cpu_, first.source()},
+              {first.input.data(), first.rows, first.inputs, nullptr, 0, nullptr, bias.data(),
+               Activation::silu},
+              {cpu_, second.source()},
+              {.output = paired.data(), .output_stride = 50, .residual = first.input.data()});
+  EXPECT_TRUE(paired == second.in_int8(many, {.residual = first.input.data()}));
+}
+
+// A cache may hold what any earlier build packed. If this fails, raise `kPackingVersion`.
+TEST_P(Kernels, PackedBytesStayAsTheyAreWithinAVersion) {
+  Product product{1, 200, 70};
+  for (std::size_t i = 0; i < product.weights.size(); ++i) {
+    product.weights[i] = static_cast<float>(i * i % 251) - 125;
+  }
+  std::uint64_t sum = kernels::kPackingVersion;
+  for (const auto bits : {kernels::Bits::eight, kernels::Bits::four}) {
+    const kernels::PackedWeights packed(cpu_, product.source(), bits);
+    sum = packing::checksum(std::as_bytes(std::span(packed.data.get(), packed.bytes())), sum);
+  }
+  if (GetParam() != Isa::avx2) GTEST_SKIP() << "only the bytes for AVX2 are on record";
+  EXPECT_EQ(sum, 0U);
 }
 
 TEST_P(Kernels, NormBiasGeluAndResidualFuse) {
@@ -317,12 +355,19 @@ TEST_P(Kernels, AttentionNeitherOverflowsNorLosesALongTailBesideAPeak) {
   }
 }
 
-TEST_P(Kernels, RelativeAttentionIsExactAtAnyLength) {
-  for (const std::size_t length : {1, 7, 70}) {
-    const kernels::Heads heads{2, 20};
+TEST_P(Kernels, RelativeAttentionIsCloseAtAnyLengthAndDespiteLargeMeans) {
+  constexpr std::size_t kLongest = 131;
+  constexpr std::size_t kPerHead = kernels::RelativeKeys::per_head(kLongest);
+  for (const auto& [length, size] :
+       {std::pair<std::size_t, std::size_t>{1, 20}, {7, 20}, {64, 128}, {70, 20}, {kLongest, 80}}) {
+    const kernels::Heads heads{2, size};
     const std::size_t width = heads.width();
-    const Values qkv = noise(length * 3 * width, 1);
-    const Values distances = noise(((2 * length) - 1) * width, 2);
+    Values qkv = noise(length * 3 * width, 1);
+    for (std::size_t t = 0; t < length; ++t) qkv[(((3 * t) + 1) * width) + 3] += 300;
+    const Product keys{1, size, heads.count * kPerHead};
+    const auto distance = [&](std::size_t row, std::size_t d) {
+      return keys.weights[((((d / heads.size) * kPerHead) + row) * heads.size) + (d % heads.size)];
+    };
     const Values biases = noise(2 * width, 3);
     Values exact(length * width);
     for (std::size_t at = 0; at < exact.size(); at += heads.size) {
@@ -334,7 +379,7 @@ TEST_P(Kernels, RelativeAttentionIsExactAtAnyLength) {
           const double q = qkv[(query * 3 * width) + d];
           weights[key] +=
               ((q + biases[d]) * qkv[(((key * 3) + 1) * width) + d]) +
-              ((q + biases[width + d]) * distances[((length - 1 - query + key) * width) + d]);
+              ((q + biases[width + d]) * distance(kLongest - 1 - query + key, d));
         }
         weights[key] = std::exp(weights[key] / std::sqrt(heads.size));
       }
@@ -346,10 +391,38 @@ TEST_P(Kernels, RelativeAttentionIsExactAtAnyLength) {
       }
     }
     Values output(exact.size());
-    relative_attention(cpu_, qkv.data(), length, heads,
-                       {distances.data(), biases.data(), &biases[width]}, output.data());
-    EXPECT_LT(relative_error(output, exact), 2e-5) << length;
+    const kernels::PackedWeights packed(cpu_, keys.source());
+    const kernels::RelativeKeys relative{&packed, kLongest, biases.data(), &biases[width]};
+    relative_attention(cpu_, qkv.data(), length, heads, relative, output.data());
+    EXPECT_LT(relative_error(output, exact), 0.04) << length;
+    Values alone(exact.size());
+    kernels::Cpu single(GetParam(), 1);
+    relative_attention(single, qkv.data(), length, heads, relative, alone.data());
+    EXPECT_TRUE(alone == output) << length;
   }
+}
+
+TEST_P(Kernels, AGatedConvolutionIsThatOfTheGatedValues) {
+  constexpr std::size_t kChannels = 149;
+  constexpr std::size_t kSteps = 100;
+  const Values input = noise(2 * kChannels * kSteps, 1);
+  const Values weights = noise(kChannels * 9, 2);
+  const Values bias = noise(kChannels, 3);
+  Values exact(kChannels * kSteps);
+  for (std::size_t i = 0; i < exact.size(); ++i) {
+    const std::size_t c = i % kChannels;
+    exact[i] = bias[c];
+    for (std::size_t tap = 0; tap < 9; ++tap) {
+      const std::size_t t = (i / kChannels) + tap - 4;
+      if (t >= kSteps) continue;
+      const float* value = &input[(2 * t * kChannels) + c];
+      exact[i] += weights[(tap * kChannels) + c] * value[0] / (1 + std::exp(-value[kChannels]));
+    }
+  }
+  Values output(exact.size());
+  kernels::depthwise(cpu_, {input.data(), 2 * kChannels, {kSteps, 9, 1}, {1, 1, 1}, kChannels,
+                            weights.data(), bias.data(), Activation::none, output.data(), true});
+  EXPECT_LT(relative_error(output, exact), 1e-5);
 }
 
 TEST_P(Kernels, ADepthwiseConvolutionPadsWithZerosAndStrides) {

@@ -5,6 +5,7 @@
 #include "pinna/pinna.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
+#include "support/log_lines.hpp"
 #include "support/speech.hpp"
 
 namespace pinna::test {
@@ -66,6 +67,26 @@ TEST_P(StockModel, WithoutTimestampsGivesOneSegmentAWindow) {
 
 INSTANTIATE_TEST_SUITE_P(Of, StockModel, testing::Values(kWhisper, kWav2Vec2),
                          [](const auto& test) { return test.index == 0 ? "whisper" : "wav2vec2"; });
+
+TEST_P(StockModel, HearsTheSameFromTheWeightCacheInEightAndFourBits) {
+  const Scratch cache;
+  for (const Precision precision : {Precision::int8, Precision::int4}) {
+    const auto hear = [&] {
+      return Transcriber({.model = GetParam(),
+                          .device = "cpu",
+                          .precision = precision,
+                          .weight_cache = cache.path()})
+          .transcribe(kSample, {.word_timestamps = true});
+    };
+    const LogLines log(LogLevel::debug);
+    const Transcript packed = hear();
+    EXPECT_LE(word_errors(sample_text(), packed.text), 2) << packed.text;
+    const std::size_t parts = log.with("packed the weights").size();
+    ASSERT_GE(parts, 1);
+    EXPECT_EQ(render(Format::json, "", hear()), render(Format::json, "", packed));
+    EXPECT_THAT(log.with("mapped the weights"), testing::SizeIs(parts));
+  }
+}
 
 TEST(Transcriber, RunsOnThePortableKernels) {
   const Variable portable("PINNA_ISA", "portable");

@@ -1,7 +1,5 @@
 #include "models/parakeet/conformer_layer.hpp"
 
-#include <ATen/ops/glu.h>
-
 #include <cmath>
 
 namespace pinna::parakeet {
@@ -17,16 +15,16 @@ nn::FeedForward load_feed_forward(const Config& config, const nn::Weights& weigh
 }
 
 nn::RelativeAttention load_attention(const Config& config, const nn::Weights& weights,
-                                     const at::Tensor& distances) {
-  const nn::Context& context = weights.context();
+                                     nn::Distances& distances) {
   const hub::Shape shape{config.heads, config.width / config.heads};
-  return {
-      config.heads, context.upload(weights.values("bias_u", shape)),
-      context.upload(weights.values("bias_v", shape)),
-      (weights / "relative_k_proj").linear(config.width, config.width, false)(context, distances)};
+  return {weights.context(),
+          config.heads,
+          {weights.values("bias_u", shape), weights.values("bias_v", shape),
+           weights.matrix("relative_k_proj.weight", {config.width, config.width})},
+          distances};
 }
 
-// With the batch norm that follows it.
+// With the gate before it and the batch norm after it.
 nn::Depthwise load_convolution(const Config& config, const nn::Weights& weights) {
   const std::int64_t width = config.width;
   auto taps = weights.values("depthwise_conv.weight", {width, 1, config.taps});
@@ -41,13 +39,13 @@ nn::Depthwise load_convolution(const Config& config, const nn::Weights& weights)
     for (float& tap : std::span(taps).subspan(c * config.taps, config.taps)) tap *= factor;
     bias[c] = ((bias[c] - mean[c]) * factor) + shift[c];
   }
-  return {weights.context(), nn::host_matrix(std::move(taps), width), bias, {.taps = config.taps}};
+  return {weights.context(), nn::host_matrix(std::move(taps), width), bias, {.taps = config.taps, .is_gated = true}};
 }
 
 }  // namespace
 
 ConformerLayer::ConformerLayer(const Config& config, const nn::Weights& weights,
-                               const at::Tensor& distances)
+                               nn::Distances& distances)
     : first_norm_((weights / "norm_feed_forward1").layer_norm(config.width, kEpsilon)),
       first_(load_feed_forward(config, weights / "feed_forward1")),
       attention_norm_((weights / "norm_self_att").layer_norm(config.width, kEpsilon)),
@@ -75,7 +73,7 @@ at::Tensor ConformerLayer::operator()(const nn::Context& context, const at::Tens
   x = attention_output_(context,
                         attention_(context, qkv_(context, x, {.norm = &attention_norm_}), padding),
                         {.residual = &x});
-  const at::Tensor gated = at::glu(gates_(context, x, {.norm = &convolution_norm_}));
+  const at::Tensor gated = gates_(context, x, {.norm = &convolution_norm_});
   x = convolution_output_(
       context, convolution_.over_time(context, gated, padding.ends, nn::Activation::silu),
       {.residual = &x});

@@ -10,8 +10,7 @@ namespace pinna::parakeet {
 
 class ConformerLayer {
  public:
-  /// `distances` holds the sinusoids of all the distances within the longest window.
-  ConformerLayer(const Config& config, const nn::Weights& weights, const at::Tensor& distances);
+  ConformerLayer(const Config& config, const nn::Weights& weights, nn::Distances& distances);
 
   at::Tensor operator()(const nn::Context& context, const at::Tensor& input,
                         const nn::Padding& padding) const;

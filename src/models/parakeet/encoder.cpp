@@ -1,7 +1,6 @@
 #include "models/parakeet/encoder.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "models/parakeet/conformer_layer.hpp"
 #include "models/parakeet/front_end.hpp"
@@ -9,21 +8,6 @@
 
 namespace pinna::parakeet {
 namespace {
-
-at::Tensor distance_sinusoids(const Config& config, const nn::Context& context) {
-  const std::int64_t farthest = config.frames(kLongestWindow) - 1;
-  std::vector<float> values;
-  for (std::int64_t distance = farthest; distance >= -farthest; --distance) {
-    for (std::int64_t i = 0; i < config.width; i += 2) {
-      const double angle =
-          static_cast<double>(distance) *
-          std::pow(1e-4, static_cast<double>(i) / static_cast<double>(config.width));
-      values.insert(values.end(),
-                    {static_cast<float>(std::sin(angle)), static_cast<float>(std::cos(angle))});
-    }
-  }
-  return context.upload(values).view({-1, config.width});
-}
 
 // It is small, and its rounding would go straight into the choice of tokens.
 nn::Linear load_head(const Config& config, const nn::Weights& weights) {
@@ -40,7 +24,7 @@ class Encoder final : public runner::Encoder {
       : config_(config),
         front_end_(config, weights / "encoder.subsampling"),
         head_(load_head(config, weights)) {
-    const at::Tensor distances = distance_sinusoids(config, weights.context());
+    nn::Distances distances(config.frames(kLongestWindow), config.width);
     for (std::int64_t i = 0; i < config.layers; ++i) {
       layers_.emplace_back(config, weights / "encoder.layers" / i, distances);
     }

@@ -1,5 +1,6 @@
 #include "models/parakeet/front_end.hpp"
 
+#include <ATen/ops/cat.h>
 #include <ATen/ops/constant_pad_nd.h>
 
 #include <algorithm>
@@ -63,20 +64,37 @@ at::Tensor FrontEnd::spectrogram(const nn::Context& context, runner::Windows win
   return levels.div_(spread.add_(1e-5)).to(context.dtype());
 }
 
-at::Tensor FrontEnd::operator()(const nn::Context& context, runner::Windows windows) const {
+at::Tensor FrontEnd::subsample(const nn::Context& context, const at::Tensor& levels,
+                               std::vector<std::int64_t> steps) const {
   constexpr auto kRelu = nn::Activation::relu;
-  std::vector<std::int64_t> steps = runner::lengths_of(
-      windows, [](std::int64_t samples) { return samples / nn::MelSpectrum::kHop; });
-  const at::Tensor patches = at::constant_pad_nd(spectrogram(context, windows, steps), {1, 1, 1, 1})
-                                 .unfold(1, 3, 2)
-                                 .unfold(2, 3, 2);
+  const at::Tensor patches =
+      at::constant_pad_nd(levels, {1, 1, 1, 1}).unfold(1, 3, 2).unfold(2, 3, 2);
   at::Tensor x = first_(context, patches.flatten(3), {.activation = kRelu});
   for (const auto& [within_channels, across_channels] : halvings_) {
     for (std::int64_t& count : steps) count = (count + 1) / 2;
     x = within_channels(context, nn::PastEnds(context, steps, x.size(1)).zero(x));
     x = across_channels(context, x, {.activation = kRelu});
   }
-  return projection_(context, x.flatten(2));
+  return x.flatten(2);
+}
+
+// A whole window's first image is 100 MB, so the kernels take it in pieces that stay in the cache.
+// A frame hears only its own steps and those of the frame before it, which is worked out again.
+at::Tensor FrontEnd::operator()(const nn::Context& context, runner::Windows windows) const {
+  const std::vector<std::int64_t> steps = runner::lengths_of(
+      windows, [](std::int64_t samples) { return samples / nn::MelSpectrum::kHop; });
+  const at::Tensor levels = spectrogram(context, windows, steps);
+  if (context.cpu() == nullptr) return projection_(context, subsample(context, levels, steps));
+
+  const std::int64_t frame = std::int64_t{1} << config_.halvings;
+  const std::int64_t piece = 16 * frame * static_cast<std::int64_t>(context.cpu()->threads());
+  std::vector<at::Tensor> pieces;
+  for (std::int64_t first = 0; first < levels.size(1); first += piece) {
+    const std::int64_t repeated = first > 0 ? 1 : 0;
+    const at::Tensor part = levels.slice(1, first - (repeated * frame), first + piece);
+    pieces.push_back(subsample(context, part, {part.size(1)}).slice(1, repeated));
+  }
+  return projection_(context, at::cat(pieces, 1));
 }
 
 }  // namespace pinna::parakeet

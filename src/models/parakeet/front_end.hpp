@@ -29,6 +29,10 @@ class FrontEnd {
   [[nodiscard]] at::Tensor spectrogram(const nn::Context& context, runner::Windows windows,
                                        std::span<const std::int64_t> steps) const;
 
+  /// From [window, step, band] to [window, frame, band and channel].
+  [[nodiscard]] at::Tensor subsample(const nn::Context& context, const at::Tensor& levels,
+                                     std::vector<std::int64_t> steps) const;
+
   const Config& config_;
   nn::MelSpectrum spectrum_;
   nn::Linear first_;

@@ -17,9 +17,8 @@ runner::Footprint footprint_of_encoder(const Config& config) {
   const std::int64_t width = config.width;
   const std::int64_t frames = config.frames(kLongestWindow);
   const std::int64_t first_image = kLongestWindow / nn::MelSpectrum::kHop * config.mel_bins / 4;
-  // The keys of the distances count four times, since the kernels hold them in f32.
   return {
-      .weights = width * config.layers * ((7 * width) + (4 * config.hidden) + (8 * frames)),
+      .weights = width * config.layers * ((7 * width) + (4 * config.hidden) + (2 * frames)),
       .work = 2 * first_image * config.channels,
       .work_per_window = frames * ((8 * width) + config.hidden + (4 * config.heads * frames)),
       .accelerated = {.work = (2 * nn::Depthwise::kPieceValues) + (first_image * config.channels),

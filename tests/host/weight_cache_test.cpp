@@ -1,0 +1,162 @@
+#include <fcntl.h>
+#include <gmock/gmock.h>
+#include <sys/resource.h>
+
+#include <fstream>
+#include <thread>
+
+#include "packing/packer.hpp"
+#include "support/files.hpp"
+
+namespace pinna::test {
+namespace {
+
+using kernels::Bits;
+using packing::CacheFolder;
+
+class WeightCache : public testing::Test {
+ protected:
+  struct Load {
+    std::string bytes;
+    int made = 0;  // Of its two matrices.
+  };
+
+  Load load(const CacheFolder& folder, std::string_view part = "encoder") {
+    const std::array files{std::make_shared<const File>(checkpoint_, O_RDONLY)};
+    packing::CachedPart cached(cpu_, folder, part, files);
+    Load result;
+    for (const std::size_t outputs : {70, 200}) {
+      const kernels::WeightSource source{
+          outputs, kInputs, [&](std::size_t first, std::size_t rows, float* out) {
+            for (std::size_t i = first * kInputs; i < (first + rows) * kInputs; ++i) {
+              *out++ = factor_ * static_cast<float>(i * i % 101);
+            }
+          }};
+      const auto weights = cached.next(source, {source, bits_}, [&] {
+        ++result.made;
+        return kernels::PackedWeights(cpu_, source, bits_);
+      });
+      result.bytes.append(weights.data.get(), weights.data.get() + weights.bytes());
+    }
+    cached.save();
+    return result;
+  }
+
+  Load load() { return load({scratch_ / "cache", 1 << 20}); }
+
+  [[nodiscard]] std::vector<fs::path> part_files() const {
+    std::vector<fs::path> files;
+    for (const auto& entry : fs::directory_iterator(scratch_ / "cache")) {
+      if (entry.file_size() > 1000) files.push_back(entry.path());
+    }
+    return files;
+  }
+
+  static constexpr std::size_t kInputs = 100;
+  Scratch scratch_;
+  fs::path checkpoint_ = scratch_.write("model.safetensors", std::string(600000, 'a'));
+  kernels::Cpu cpu_{kernels::chosen_isa(), 2};
+  float factor_ = 1;
+  Bits bits_ = Bits::eight;
+};
+
+TEST_F(WeightCache, ASecondLoadPacksNothingAlsoFromACopyOfTheCheckpoint) {
+  const Load first = load();
+  EXPECT_EQ(first.made, 2);
+  EXPECT_THAT(load(), testing::FieldsAre(first.bytes, 0));
+  checkpoint_ = scratch_.write("copy.safetensors", read_file(checkpoint_));
+  EXPECT_THAT(load(), testing::FieldsAre(first.bytes, 0));
+}
+
+TEST_F(WeightCache, OneByteOfTheCheckpointCountsThoughItsSizeAndDateStay) {
+  load();
+  std::this_thread::sleep_for(std::chrono::seconds(3));  // Until its checksum is remembered.
+  EXPECT_EQ(load().made, 0);
+  const auto date = last_write_time(checkpoint_);
+  std::fstream(checkpoint_, std::ios::in | std::ios::out).seekp(345678).put('b');
+  last_write_time(checkpoint_, date);
+  EXPECT_EQ(load().made, 2);
+}
+
+TEST_F(WeightCache, OtherMatricesFromTheSameCheckpointAreNotMistakenForIt) {
+  load();
+  factor_ = 2;
+  EXPECT_EQ(load().made, 2);
+  bits_ = Bits::four;
+  EXPECT_EQ(load().made, 2);
+  EXPECT_EQ(load({scratch_ / "cache", 1 << 20}, "decoder").made, 2);
+}
+
+TEST_F(WeightCache, DamageCostsOnlyTimeAndIsMended) {
+  const Load right = load();
+  const fs::path file = part_files().at(0);
+  const std::string whole = read_file(file);
+  const auto flipped = [&](std::size_t at) {
+    std::string bytes = whole;
+    bytes[at] ^= 1;
+    return bytes;
+  };
+  for (const std::string& damaged :
+       {flipped(0), flipped(70), flipped(5000), flipped(whole.size() - 1), whole.substr(0, 20000),
+        whole.substr(0, 10), std::string(), std::string(whole.size(), '\0')}) {
+    scratch_.write(file, damaged);
+    EXPECT_THAT(load(), testing::FieldsAre(right.bytes, testing::Gt(0)));
+    EXPECT_TRUE(read_file(file) == whole);
+  }
+}
+
+TEST_F(WeightCache, AFolderThatCannotBeWrittenCostsOnlyTime) {
+  const Load right = load();
+  EXPECT_THAT(load({checkpoint_ / "below a file", 1 << 20}), testing::FieldsAre(right.bytes, 2));
+
+  const File busy(scratch_ / "cache/.pinna-lock", O_WRONLY);
+  ASSERT_TRUE(busy.lock(/*wait=*/false));
+  load({scratch_ / "cache", 1 << 20}, "decoder");
+  EXPECT_THAT(part_files(), testing::SizeIs(1));
+
+  rlimit before{};
+  getrlimit(RLIMIT_FSIZE, &before);
+  const rlimit small{1000, before.rlim_max};
+  setrlimit(RLIMIT_FSIZE, &small);
+  const Load limited = load({scratch_ / "other", 1 << 20});
+  setrlimit(RLIMIT_FSIZE, &before);
+  EXPECT_TRUE(limited.bytes == right.bytes);
+}
+
+TEST_F(WeightCache, KeepsWhatWasUsedLastWithinItsSizeAndTouchesNothingElse) {
+  const fs::path foreign = scratch_.write("cache/notes.txt", "mine");
+  const std::size_t size = load().bytes.size();
+  const CacheFolder two(scratch_ / "cache", 5 * size / 2);
+  load(two, "decoder");
+  for (const auto& entry : fs::directory_iterator(scratch_ / "cache")) {
+    const auto age = std::chrono::hours(entry.path() == foreign ? 2 : 1);
+    last_write_time(entry.path(), entry.last_write_time() - age);
+  }
+  EXPECT_EQ(load(two, "encoder").made, 0);
+  load(two, "language model");
+  EXPECT_THAT(part_files(), testing::SizeIs(2));
+  EXPECT_EQ(load(two, "encoder").made, 0);
+  EXPECT_TRUE(exists(foreign));
+
+  load({scratch_ / "cache", size / 2}, "too large");
+  EXPECT_THAT(part_files(), testing::SizeIs(2));
+}
+
+TEST_F(WeightCache, IsNamedByTheOptionThenByTheVariablesOrIsOff) {
+  const auto fills = [&](const std::string& name, const fs::path& expected) {
+    if (const auto folder = CacheFolder::named(name, 1 << 20)) load(*folder);
+    return exists(scratch_ / expected);
+  };
+  const Variable home("XDG_CACHE_HOME", scratch_ / "home");
+  const Variable unset("PINNA_WEIGHT_CACHE", "");
+  EXPECT_TRUE(fills("", "home/pinna/weights"));
+  const Variable chosen("PINNA_WEIGHT_CACHE", scratch_ / "variable");
+  EXPECT_TRUE(fills(scratch_ / "option", "option"));
+  EXPECT_FALSE(fills("off", "variable"));
+  EXPECT_TRUE(fills("", "variable"));
+  const Variable off("PINNA_WEIGHT_CACHE", "off");
+  EXPECT_FALSE(CacheFolder::named("", 1 << 20));
+}
+
+}  // namespace
+}  // namespace pinna::test

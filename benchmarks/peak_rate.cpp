@@ -30,7 +30,7 @@ HWY_INLINE void hide(Vector& vector) {
 // Each round is a tile of the same shape as the kernels'.
 template <class Vector, std::size_t Rows, class Step>
 HWY_INLINE double count_steps(const Step& step) {
-  Tile<Vector, Rows> sums{};
+  auto sums = Tile<Vector, Rows>::zeros();
   for (std::size_t round = 0; round < kRounds; ++round) {
     PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
       PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {

@@ -26,6 +26,10 @@ function(pinna_add_tests name)
   endforeach()
 endfunction()
 
+pinna_add_tests(pinna_kernel_tests
+  SOURCES host/kernels_test.cpp host/partition_test.cpp host/weight_cache_test.cpp
+  LIBRARIES pinna_packing)
+
 if(PINNA_WITH_TORCH)
   set(PINNA_REFERENCE_PYTHON "" CACHE FILEPATH "A Python with transformers, for the reference tests")
   if(PINNA_REFERENCE_PYTHON)
@@ -67,12 +71,12 @@ get_property(torch_free_rooms GLOBAL PROPERTY PINNA_TORCH_FREE_ROOMS)
 pinna_add_tests(pinna_host_tests
   SOURCES host/assembler_test.cpp host/audio_test.cpp host/base_test.cpp host/ctc_beam_test.cpp
           host/engine_parts_test.cpp host/file_part_test.cpp host/formats_test.cpp
-          host/hotwords_test.cpp host/kernels_test.cpp host/manifest_test.cpp host/ngram_test.cpp
+          host/hotwords_test.cpp host/manifest_test.cpp host/ngram_test.cpp
           host/options_test.cpp host/planner_test.cpp host/policies_test.cpp
           host/safetensors_test.cpp host/scoring_test.cpp host/search_test.cpp
           host/joins_test.cpp host/review_test.cpp host/spelling_test.cpp host/subtitles_test.cpp
           host/text_test.cpp host/timing_test.cpp host/transducer_beam_test.cpp host/vad_test.cpp
-          host/partition_test.cpp host/weight_cache_test.cpp host/whisper_search_test.cpp
+          host/whisper_search_test.cpp
   LIBRARIES ${torch_free_rooms})
 pinna_add_tests(pinna_hub_tests PROCESSES 1
   SOURCES host/download_test.cpp LIBRARIES pinna_hub httplib::httplib anl)

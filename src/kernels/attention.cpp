@@ -24,7 +24,7 @@ constexpr std::size_t kQueriesPerTask = 64;
 // A block whose largest weight is this many powers of two below the largest so far is passed over.
 constexpr float kNegligible = 17;
 
-using Lanes = std::array<Floats, kTileVectors>;  // A value for each query of a tile.
+using Lanes = Registers<Floats, kTileVectors>;  // A value for each query of a tile.
 
 // Rows of signed bytes. Each step takes a quad, and another one `half` further on.
 struct SignedRows {
@@ -41,6 +41,9 @@ HWY_INLINE void multiply_bytes(SignedRows rows, const std::int32_t* columns, std
   const auto quads = [&](std::size_t at) HWY_ATTR {
     return hn::BitCast(UnsignedByteTag(), hn::Load(kI, columns + at));
   };
+  // Signed products take the columns less 128, which comes to the products with a column of zeros.
+  const Unsigned zero = hn::Set(UnsignedByteTag(), 128);
+  auto of_zero = Registers<Ints, Rows>::zeros();
   for (; steps > 0; --steps, rows.bytes += rows.step_stride, columns += 2 * kTileColumns) {
     PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
       const Signed low = splat_quad(rows.bytes + (r * rows.row_stride));
@@ -49,7 +52,11 @@ HWY_INLINE void multiply_bytes(SignedRows rows, const std::int32_t* columns, std
         sums[r][v] = add_products(sums[r][v], quads(v * kLanes), low,
                                   quads(kTileColumns + (v * kLanes)), high);
       }
+      if constexpr (kProductsAreSigned) of_zero[r] = add_products(of_zero[r], zero, low, zero, high);
     }
+  }
+  PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
+    PINNA_UNROLL for (Ints& sum : sums[r]) sum = hn::Sub(sum, of_zero[r]);
   }
 }
 
@@ -142,14 +149,15 @@ class QueryTile {
   HWY_NOINLINE Floats weigh(std::size_t column, std::size_t keys, Floats peak) const {
     const float* scores = scores_ + column;
     std::int32_t* weights = weights_ + column;
-    std::array<Floats, kQuad> sums{};
+    auto sums = Registers<Floats, kQuad>::zeros();
     for (; keys > 0; keys -= kQuad, scores += kQuad * kTileColumns, weights += kTileColumns) {
       const Ints bytes = interleave_bytes([&](std::size_t i) HWY_ATTR {
         const Floats weight = byte_exp2(hn::Sub(hn::Load(kF, scores + (i * kTileColumns)), peak));
         sums[i] = hn::Add(sums[i], weight);
         return nearest_int(weight);
       });
-      hn::Store(bytes, kI, weights);
+      const auto offset = hn::BitCast(kI, hn::Set(UnsignedByteTag(), kProductsAreSigned ? 128 : 0));
+      hn::Store(hn::Xor(bytes, offset), kI, weights);
     }
     return hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3]));
   }
@@ -172,7 +180,7 @@ class QueryTile {
     const std::int8_t* values = head_.values + (first_key * depth);
     for_row_tiles<kIntTileRows>(0, head_.size, [&](auto height, std::size_t d) HWY_ATTR {
       constexpr std::size_t kRows = height;
-      Tile<Ints, kRows> sums{};
+      auto sums = Tile<Ints, kRows>::zeros();
       multiply_bytes<kRows>({values + (d * kQuad), kQuad, kQuad * depth, kKeyStep * depth},
                             weights_, keys / kKeyStep, sums);
       float* weighted = weighted_ + (d * kTileColumns);

@@ -15,6 +15,10 @@ namespace pinna::kernels::HWY_NAMESPACE {
 
 inline constexpr std::size_t kQuad = 4;  // The bytes that meet in one 32-bit lane.
 inline constexpr std::size_t kIntTileRows = kLanes == 16 ? 6 : 3;
+/// ARM's fast products take two signed bytes. Where a byte is unsigned elsewhere, they get it less
+/// its offset.
+inline constexpr bool kProductsAreSigned = HWY_TARGET == HWY_NEON || HWY_TARGET == HWY_NEON_BF16;
+inline constexpr bool kMultipliesMatrices = HWY_TARGET == HWY_NEON_BF16;
 
 using ByteTag = hn::Repartition<std::int8_t, FloatTag>;
 using UnsignedByteTag = hn::RebindToUnsigned<ByteTag>;
@@ -45,10 +49,25 @@ HWY_INLINE Ints add_quads(Ints sum, Unsigned left, Signed right) {
   // Highway compiles this target without VNNI, which `available_isas` checks for.
   asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(left.raw), "v"(right.raw));
   return sum;
+#elif HWY_TARGET == HWY_NEON || HWY_TARGET == HWY_NEON_BF16
+  asm(".arch_extension dotprod\nsdot %0.4s, %1.16b, %2.16b"
+      : "+w"(sum.raw)
+      : "w"(left.raw), "w"(right.raw));
+  return sum;
 #else
   return hn::SumOfMulQuadAccumulate(kI, left, right, sum);
 #endif
 }
+
+#if HWY_TARGET == HWY_NEON_BF16
+/// Adds the products of two rows with two columns, each of eight bytes, row by row.
+HWY_INLINE Ints add_matrices(Ints sums, Signed rows, Unsigned columns) {
+  asm(".arch_extension i8mm\nsmmla %0.4s, %1.16b, %2.16b"
+      : "+w"(sums.raw)
+      : "w"(rows.raw), "w"(columns.raw));
+  return sums;
+}
+#endif
 
 /// Adds the eight products of each lane to its sum, for unsigned bytes that have no mean of 0.
 ///
@@ -57,7 +76,7 @@ HWY_INLINE Ints add_quads(Ints sum, Unsigned left, Signed right) {
 /// 255 * 128 < 2^15, no input can then overflow.
 HWY_INLINE Ints add_products(Ints sum, Unsigned low, Signed low_weights, Unsigned high,
                              Signed high_weights) {
-#if HWY_TARGET == HWY_AVX3
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_NEON || HWY_TARGET == HWY_NEON_BF16
   return add_quads(add_quads(sum, low, low_weights), high, high_weights);
 #else
   const auto fours = hn::Add(hn::SatWidenMulPairwiseAdd(ShortTag(), low, low_weights),

@@ -21,7 +21,11 @@ namespace pinna::kernels::HWY_NAMESPACE {
 inline constexpr std::size_t kChunkQuads = 8;
 inline constexpr std::size_t kChunk = kChunkQuads * kQuad;
 inline constexpr std::size_t kChunkTileRows = 6;
-inline constexpr bool kSumsAreNarrow = HWY_TARGET != HWY_AVX3;
+inline constexpr bool kSumsAreNarrow = HWY_TARGET != HWY_AVX3 && !kProductsAreSigned;
+/// What a product expects to have been added to its weights.
+inline constexpr std::uint8_t kStoredOffset = kProductsAreSigned ? 0 : kWeightOffset;
+/// The bytes of a column that lie together in a panel.
+inline constexpr std::size_t kColumnRun = kMultipliesMatrices ? 2 * kQuad : kQuad;
 
 /// The most that the values of a row may be before rounding, which adds up to 1 to a pair's sum and
 /// 2 to a group's length.
@@ -79,20 +83,22 @@ HWY_INLINE float quantize_chunks(Limits limits, const float* in, std::size_t wid
   return factor > 0 ? 1 / factor : 0;
 }
 
-/// Makes a row of weights a column of `panels`, which is [panel][quad][column][4]. `work` has twice
-/// `depth` floats. Returns the size of a step.
+/// Makes a row of weights a column of `panels`, which is [panel][run][column][byte]. `work` has
+/// twice `depth` floats. Returns the size of a step.
 template <std::size_t Block>
 HWY_INLINE float pack_column(const float* in, std::size_t width, std::size_t depth, float* work,
-                             std::uint8_t* panels, std::size_t column) {
+                             std::uint8_t* panels, std::size_t column,
+                             std::uint8_t offset = kStoredOffset) {
   auto* bytes = reinterpret_cast<std::int8_t*>(work + depth);
   const float step = quantize_chunks<Block>(kWeightLimits, in, width, depth, work, bytes);
   for (std::size_t k = 0; k < depth; k += kQuad * kLanes) {
-    const Signed offset = hn::Set(ByteTag(), kWeightOffset);
-    hn::Store(hn::Add(hn::Load(ByteTag(), bytes + k), offset), ByteTag(), bytes + k);
+    const Signed offsets = hn::Set(ByteTag(), static_cast<std::int8_t>(offset));
+    hn::Store(hn::Add(hn::Load(ByteTag(), bytes + k), offsets), ByteTag(), bytes + k);
   }
-  std::uint8_t* quads = panels + (column_offset(column, depth / kQuad * kPanelColumns) * kQuad);
-  for (std::size_t k = 0; k < depth; k += kQuad) {
-    std::memcpy(quads + (k * kPanelColumns), bytes + k, kQuad);
+  std::uint8_t* runs =
+      panels + (column_offset(column, depth / kColumnRun * kPanelColumns) * kColumnRun);
+  for (std::size_t k = 0; k < depth; k += kColumnRun) {
+    std::memcpy(runs + (k * kPanelColumns), bytes + k, kColumnRun);
   }
   return step;
 }
@@ -126,6 +132,8 @@ HWY_INLINE float pack_row(const float* in, std::size_t width, float* work, Chunk
       sums = hn::Add(sums, hn::BitCast(shorts, hn::Reverse(ints, hn::BitCast(ints, sums))));
       rows.starts[at / kChunk] = hn::GetLane(hn::BitCast(ints, sums));
     }
+  } else if constexpr (kProductsAreSigned) {
+    *rows.starts = 0;
   } else {
     const Unsigned offset = hn::Set(UnsignedByteTag(), kWeightOffset);
     Ints sums = hn::Zero(kI);
@@ -137,6 +145,41 @@ HWY_INLINE float pack_row(const float* in, std::size_t width, float* work, Chunk
   return step;
 }
 
+#if HWY_TARGET == HWY_NEON_BF16
+/// With i8mm a tile is one panel, and each vector holds the sums of two rows with two columns.
+template <std::size_t Rows>
+HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* panels,
+                                            std::size_t column) {
+  constexpr std::size_t kPairs = (Rows + 1) / 2;
+  constexpr hn::Half<ByteTag> kRun;
+  auto squares = Registers<Registers<Ints, kPanelColumns / 2>, kPairs>::zeros();
+  for (std::size_t k = 0; k < rows.depth; k += kColumnRun) {
+    Registers<Signed, kPairs> inputs;
+    PINNA_UNROLL for (std::size_t p = 0; p < kPairs; ++p) {
+      const std::int8_t* second = rows.from(std::min((2 * p) + 1, Rows - 1)).bytes;
+      inputs[p] = hn::Combine(ByteTag(), hn::LoadU(kRun, second + k),
+                              hn::LoadU(kRun, rows.from(2 * p).bytes + k));
+    }
+    const std::uint8_t* runs = panels + (column * rows.depth) + (k * kPanelColumns);
+    PINNA_UNROLL for (std::size_t c = 0; c < kPanelColumns / 2; ++c) {
+      const Unsigned weights = hn::Load(UnsignedByteTag(), runs + (2 * c * kColumnRun));
+      PINNA_UNROLL for (std::size_t p = 0; p < kPairs; ++p) {
+        squares[p][c] = add_matrices(squares[p][c], inputs[p], weights);
+      }
+    }
+  }
+  Tile<Ints, Rows> sums;
+  PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
+    PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
+      const Ints left = squares[r / 2][2 * v];
+      const Ints right = squares[r / 2][(2 * v) + 1];
+      sums[r][v] = r % 2 == 0 ? hn::ConcatLowerLower(kI, right, left)
+                              : hn::ConcatUpperUpper(kI, right, left);
+    }
+  }
+  return sums;
+}
+#else
 /// The exact products of the rows with a tile of columns.
 template <std::size_t Rows>
 HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* panels,
@@ -144,7 +187,7 @@ HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* 
   const std::size_t panel_quads = rows.depth / kQuad * kPanelColumns;
   const std::uint8_t* quads = panels + (column_offset(column, panel_quads) * kQuad);
   const auto for_products = [&](std::size_t k, const auto& add) HWY_ATTR {
-    std::array<Unsigned, kTileVectors> weights;
+    Registers<Unsigned, kTileVectors> weights;
     PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
       weights[v] =
           hn::Load(UnsignedByteTag(),
@@ -155,7 +198,7 @@ HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* 
       PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) add(r, v, weights[v], inputs);
     }
   };
-  Tile<Ints, Rows> sums{};
+  auto sums = Tile<Ints, Rows>::zeros();
   if constexpr (kSumsAreNarrow) {
     for (std::size_t chunk = 0; chunk < rows.depth / kChunk; ++chunk) {
       Tile<hn::Vec<ShortTag>, Rows> groups;  // They may wrap on the way, but not at the end.
@@ -186,6 +229,7 @@ HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* 
   }
   return sums;
 }
+#endif
 
 /// Those products, times the rows' `steps` and the tile's `scales`.
 template <std::size_t Rows>

@@ -1,6 +1,7 @@
 #include "kernels/cpu.hpp"
 
 #include <hwy/targets.h>
+#include <sys/auxv.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -15,6 +16,10 @@ std::string_view to_string(Isa isa) {
       return "avx512_vnni";
     case Isa::avx2:
       return "avx2";
+    case Isa::neon_dot:
+      return "neon_dot";
+    case Isa::neon_i8mm:
+      return "neon_i8mm";
     case Isa::portable:
       break;
   }
@@ -29,6 +34,15 @@ std::vector<Isa> available_isas() {
   // Highway's own VNNI target would leave out Cascade Lake.
   if ((targets & HWY_AVX3) != 0 && __builtin_cpu_supports("avx512vnni")) {
     isas.push_back(Isa::avx512_vnni);
+  }
+#elif HWY_ARCH_ARM_A64
+  // Older C libraries do not name these two, and a Highway built on one never finds them.
+  constexpr unsigned long kI8mmAndBf16 = 3 << 13;
+  const auto has = [](int list, unsigned long all) { return (getauxval(list) & all) == all; };
+  if (has(AT_HWCAP, HWCAP_ASIMDDP)) isas.push_back(Isa::neon_dot);
+  if ((HWY_TARGETS & HWY_NEON_BF16) != 0 && has(AT_HWCAP, HWCAP_ASIMDDP | HWCAP_ASIMDHP) &&
+      has(AT_HWCAP2, kI8mmAndBf16)) {
+    isas.push_back(Isa::neon_i8mm);
   }
 #endif
   return isas;

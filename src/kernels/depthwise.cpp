@@ -1,7 +1,6 @@
 #include "kernels/depthwise.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "kernels/dispatch.hpp"
 
@@ -36,7 +35,7 @@ template <std::size_t Vectors>
 HWY_INLINE void convolve_place(const DepthwiseCall& call, Input input, std::size_t row,
                                std::size_t column, std::size_t first, float* out) {
   const std::size_t count = Vectors > 1 ? kLanes : call.channels - first;
-  std::array<Floats, Vectors> sums;
+  Registers<Floats, Vectors> sums;
   for (std::size_t v = 0; v < Vectors; ++v) sums[v] = load(call.bias + first + (v * kLanes), count);
   for_taps(call.rows, row, [&](std::size_t row_tap, std::size_t y) HWY_ATTR {
     for_taps(call.columns, column, [&](std::size_t column_tap, std::size_t x) HWY_ATTR {

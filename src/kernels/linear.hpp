@@ -71,8 +71,7 @@ struct PackedWeights {
   std::size_t inputs;
   std::size_t depth;  ///< `inputs`, padded to whole rotation blocks.
   Bits bits;
-  /// A scale for each column, and then the panels: in 8 bits, each is [depth / 4][column][4]. It
-  /// starts on a cache line.
+  /// A scale for each column, and then the panels. It starts on a cache line.
   std::shared_ptr<const std::uint8_t> data;
 };
 

@@ -31,7 +31,7 @@ void multiply_block(const FloatWeights& weights, const LinearCall& call, const B
   for (std::size_t column = block.column_begin; column < block.column_end; column += kTileColumns) {
     const float* panels = weights.panels.data() + column_offset(column, panel_size);
     for_row_tiles<kFloatTileRows>(0, rows, [&](auto height, std::size_t row) HWY_ATTR {
-      Tile<Floats, height> sums{};
+      auto sums = Tile<Floats, height>::zeros();
       multiply_floats<height>(input + (row * stride), stride, panels, panel_size, weights.inputs,
                               sums);
       finish_tile<height>(sums, call, block.row_begin + row, column, weights.outputs);

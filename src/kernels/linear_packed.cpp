@@ -139,6 +139,7 @@ void pack_panel(Cpu& cpu, std::size_t thread, const WeightSource& source, std::s
   std::uint8_t* place = data + weights.panel_offset(first);
   std::uint8_t* panel =
       weights.bits == Bits::four ? reinterpret_cast<std::uint8_t*>(work + (2 * depth)) : place;
+  const std::uint8_t offset = weights.bits == Bits::four ? kWeightOffset : kStoredOffset;
   const std::size_t present =
       std::min(kPanelColumns, weights.outputs - std::min(first, weights.outputs));
   if (present > 0) source.read(first, present, rows);
@@ -146,7 +147,7 @@ void pack_panel(Cpu& cpu, std::size_t thread, const WeightSource& source, std::s
 
   for (std::size_t c = 0; c < kPanelColumns; ++c) {
     const float step = pack_column<kRotationBlock>(rows + (c * weights.inputs), weights.inputs,
-                                                   depth, work, panel, c);
+                                                   depth, work, panel, c, offset);
     reinterpret_cast<float*>(data)[first + c] = step / kRotationBlock;
   }
   if (weights.bits == Bits::four) narrow_panel(panel, depth, kSumsAreNarrow, place);

@@ -8,7 +8,7 @@
 
 #include <hwy/cache_control.h>
 
-#include "kernels/bytes-inl.hpp"
+#include "kernels/chunks-inl.hpp"
 #include "kernels/nibbles.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -32,7 +32,8 @@ HWY_INLINE void widen_panel(const std::uint8_t* nibbles, std::size_t depth, std:
   for (std::size_t pair = 0; pair < depth / 8; ++pair) {
     hwy::Prefetch(nibbles + 1024);
     PINNA_UNROLL for (std::size_t at = 0; at < kQuadBytes; at += kQuad * kLanes) {
-      const Unsigned tables = load_tables(kBytes, numbers + (at / kNibbleLevels));
+      const Unsigned tables = hn::Sub(load_tables(kBytes, numbers + (at / kNibbleLevels)),
+                                      hn::Set(kBytes, kWeightOffset - kStoredOffset));
       const Unsigned both = hn::Load(kBytes, nibbles + at);
       const Unsigned low = hn::And(both, hn::Set(kBytes, 15));
       hn::Store(hn::TableLookupBytes(tables, low), kBytes, out + at);

@@ -66,7 +66,7 @@ HWY_INLINE void combine(Strided weights, std::size_t count, const std::int8_t* g
   constexpr std::size_t kRegisters = kLanes == 16 ? 24 : 12;
   constexpr std::size_t kVectors = std::min(kGroup / kLanes, std::bit_floor(kRegisters / Rows));
   for (std::size_t first = 0; first < kGroup; first += kVectors * kLanes) {
-    std::array<std::array<Floats, kVectors>, Rows> sums{};
+    auto sums = Registers<Registers<Floats, kVectors>, Rows>::zeros();
     const std::int8_t* bytes = group + first;
     for (std::size_t i = 0; i < count; ++i, bytes += stride) {
       hwy::Prefetch(bytes + kPrefetchBytes);

@@ -40,7 +40,7 @@ HWY_INLINE Floats butterflies_within(Floats values) {
 template <std::size_t Block>
 HWY_INLINE void rotate_block(const float* in, float* out, Floats& largest) {
   constexpr std::size_t kVectors = Block / kLanes;
-  std::array<Floats, kVectors> block;
+  Registers<Floats, kVectors> block;
   PINNA_UNROLL for (std::size_t v = 0; v < kVectors; ++v) {
     const Floats signs = hn::Load(kF, kRotationSigns.data() + (v * kLanes));
     block[v] = butterflies_within(hn::Mul(hn::LoadU(kF, in + (v * kLanes)), signs));

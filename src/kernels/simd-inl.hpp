@@ -14,6 +14,11 @@
 
 #include "kernels/layer_norm.hpp"
 
+#ifndef PINNA_UNROLL
+// Fully unrolled loops keep a tile in registers.
+#define PINNA_UNROLL _Pragma("GCC unroll 8")
+#endif
+
 HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
 
@@ -27,6 +32,33 @@ inline constexpr FloatTag kF;
 inline constexpr IntTag kI;
 inline constexpr std::size_t kLanes = hn::MaxLanes(kF);
 inline constexpr float kLog2E = 1.44269504F;
+
+/// An array of vectors. On ARM, the constructor of a `std::array` cannot call theirs, since it is
+/// compiled for another target.
+template <class Item, std::size_t Count>
+struct Registers {
+  HWY_INLINE Registers() {}  // NOLINT(modernize-use-equals-default): it leaves them unset.
+
+  static HWY_INLINE Registers zeros() {
+    Registers all;
+    if constexpr (requires { Item::zeros(); }) {
+      all.fill(Item::zeros());
+    } else {
+      all.fill(hn::Zero(hn::DFromV<Item>()));
+    }
+    return all;
+  }
+
+  HWY_INLINE Item& operator[](std::size_t i) { return items[i]; }
+  HWY_INLINE const Item& operator[](std::size_t i) const { return items[i]; }
+  HWY_INLINE Item* begin() { return items; }
+  HWY_INLINE Item* end() { return items + Count; }
+  HWY_INLINE void fill(const Item& value) {
+    PINNA_UNROLL for (Item& item : items) item = value;
+  }
+
+  Item items[Count];  // NOLINT(modernize-avoid-c-arrays)
+};
 
 HWY_INLINE Floats splat(float value) {
   return hn::Set(kF, value);

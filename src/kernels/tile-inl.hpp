@@ -12,20 +12,16 @@
 #include "kernels/linear.hpp"
 #include "kernels/simd-inl.hpp"
 
-#ifndef PINNA_UNROLL
-// Fully unrolled loops keep a tile in registers.
-#define PINNA_UNROLL _Pragma("GCC unroll 8")
-#endif
-
 HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
 
-inline constexpr std::size_t kTileVectors = kLanes == 16 ? 4 : 2;
+// AVX-512 and ARM have 32 registers.
+inline constexpr std::size_t kTileVectors = kLanes == 16 || HWY_ARCH_ARM_A64 ? 4 : 2;
 inline constexpr std::size_t kTileColumns = kTileVectors * kLanes;
 inline constexpr std::size_t kFloatTileRows = 6;
 
 template <class Vector, std::size_t Rows>
-using Tile = std::array<std::array<Vector, kTileVectors>, Rows>;
+using Tile = Registers<Registers<Vector, kTileVectors>, Rows>;
 
 /// Where a column starts in a packed matrix, in elements of four bytes.
 HWY_INLINE std::size_t column_offset(std::size_t column, std::size_t panel_size) {
@@ -38,7 +34,7 @@ HWY_INLINE void multiply_floats(const float* a, std::size_t a_stride, const floa
                                 std::size_t panel_size, std::size_t depth,
                                 Tile<Floats, Rows>& sums) {
   for (std::size_t k = 0; k < depth; ++k, b += kPanelColumns) {
-    std::array<Floats, kTileVectors> columns;
+    Registers<Floats, kTileVectors> columns;
     PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
       columns[v] = hn::Load(kF, b + column_offset(v * kLanes, panel_size));
     }
@@ -60,7 +56,7 @@ HWY_INLINE void for_row_tiles(std::size_t begin, std::size_t end, const Body& bo
   if constexpr (Rows > 1) for_row_tiles<Rows - 1>(begin, end, body);
 }
 
-inline HWY_NOINLINE void activate(Activation activation, std::array<Floats, kTileVectors>* rows,
+inline HWY_NOINLINE void activate(Activation activation, Registers<Floats, kTileVectors>* rows,
                                   std::size_t count) {
   with_activation(activation, [&](auto function) HWY_ATTR {
     PINNA_UNROLL for (std::size_t r = 0; r < count; ++r) {
@@ -86,7 +82,7 @@ HWY_INLINE void finish_tile(Tile<Floats, Rows> tile, const LinearCall& call, std
   }
   if (call.activation != Activation::none) {
     Tile<Floats, Rows> in_memory = tile;
-    activate(call.activation, in_memory.data(), Rows);
+    activate(call.activation, in_memory.begin(), Rows);
     tile = in_memory;
   }
   for_vectors([&](std::size_t v, std::size_t first) HWY_ATTR {

@@ -1,4 +1,5 @@
-// Times a whole job twice for scripts/gpu-check, first cold and then warm, and prints JSON.
+// Times a whole job, first cold and then warm, and prints JSON. It serves the checks whose builds
+// have no FFmpeg, and so no command.
 
 #include <torch/csrc/autograd/profiler_kineto.h>
 
@@ -83,7 +84,7 @@ int main(int argc, char** argv) try {
   run();
   lap("cold");
   const pinna::StageSeconds cold = transcriber.statistics().seconds;
-  run();
+  if (!job.value("once", false)) run();
   lap("warm");
   const pinna::Statistics statistics = transcriber.statistics();
   figures["batch_size"] = transcriber.options().batch_size;

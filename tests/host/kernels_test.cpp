@@ -546,7 +546,12 @@ TEST_P(Kernels, PeaksComeHighestAndEarliestFirst) {
               testing::FieldsAre(testing::IsEmpty(), kRuledOut));
 }
 
-INSTANTIATE_TEST_SUITE_P(On, Kernels, testing::Values(Isa::portable, Isa::avx2, Isa::avx512_vnni),
+#if defined(__aarch64__)
+constexpr std::array kIsas{Isa::portable, Isa::neon_dot, Isa::neon_i8mm};
+#else
+constexpr std::array kIsas{Isa::portable, Isa::avx2, Isa::avx512_vnni};
+#endif
+INSTANTIATE_TEST_SUITE_P(On, Kernels, testing::ValuesIn(kIsas),
                          [](const auto& test) { return std::string(to_string(test.param)); });
 
 TEST(InstructionSet, CanBeForcedButNotInvented) {

@@ -52,7 +52,8 @@ HWY_INLINE void multiply_bytes(SignedRows rows, const std::int32_t* columns, std
         sums[r][v] = add_products(sums[r][v], quads(v * kLanes), low,
                                   quads(kTileColumns + (v * kLanes)), high);
       }
-      if constexpr (kProductsAreSigned) of_zero[r] = add_products(of_zero[r], zero, low, zero, high);
+      if constexpr (kProductsAreSigned)
+        of_zero[r] = add_products(of_zero[r], zero, low, zero, high);
     }
   }
   PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {

@@ -86,21 +86,21 @@ void multiply_whole_rows(const PackedWeights& weights, const LinearCall& call, s
 
 void multiply(Cpu& cpu, const PackedWeights& weights, const LinearCall& call) {
   if (divides_by_rows(call.rows, cpu.threads())) {
-    for_row_blocks(
-        cpu, call.rows, weights.outputs, weights.depth, [&](const Block& block, std::size_t thread) {
-          const std::size_t floats = whole_rows_floats(weights, block.row_end - block.row_begin);
-          multiply_whole_rows(weights, call, block.row_begin, block.row_end,
-                              cpu.scratch(thread, floats));
-        });
+    for_row_blocks(cpu, call.rows, weights.outputs, weights.depth,
+                   [&](const Block& block, std::size_t thread) {
+                     const std::size_t floats =
+                         whole_rows_floats(weights, block.row_end - block.row_begin);
+                     multiply_whole_rows(weights, call, block.row_begin, block.row_end,
+                                         cpu.scratch(thread, floats));
+                   });
     return;
   }
   const PreparedRows rows(cpu.shared_scratch(PreparedRows::floats(call.rows, weights.depth)), 0,
                           call.rows, weights.depth);
-  cpu.parallel_ranges(call.rows, SIZE_MAX,
-                      [&](std::size_t begin, std::size_t end, std::size_t thread) {
-                        prepare(weights, call, begin, end, rows,
-                                cpu.scratch(thread, work_floats(weights)));
-                      });
+  cpu.parallel_ranges(
+      call.rows, SIZE_MAX, [&](std::size_t begin, std::size_t end, std::size_t thread) {
+        prepare(weights, call, begin, end, rows, cpu.scratch(thread, work_floats(weights)));
+      });
   for_column_strips(cpu, call.rows, weights.outputs, [&](const Block& block, std::size_t thread) {
     multiply_block(weights, call, block, rows, cpu.scratch(thread, work_floats(weights)));
   });

@@ -19,8 +19,8 @@ inline constexpr std::size_t kQuadBytes = 4 * kPanelColumns;
 
 using NibbleTable = std::array<std::uint8_t, kNibbleLevels>;
 
-/// Rotated weights are nearly normal, so the levels lie closer together near zero. The tables are 16
-/// scales of that shape, each shifted in four ways.
+/// Rotated weights are nearly normal, so the levels lie closer together near zero. The tables are
+/// 16 scales of that shape, each shifted in four ways.
 alignas(64) inline constexpr auto kNibbleTable = [] {
   std::array<NibbleTable, kNibbleTables> tables{};
   double scale = 10;

@@ -42,19 +42,18 @@ void for_row_blocks(Threads& cpu, std::size_t rows, std::size_t columns, std::si
 template <class Threads, class Body>
 void for_column_strips(Threads& cpu, std::size_t rows, std::size_t columns, const Body& body) {
   const std::size_t down = divide_up(rows, kRowUnit);
-  cpu.parallel_ranges(
-      down * divide_up(columns, kWidestTile), SIZE_MAX,
-      [&](std::size_t begin, std::size_t end, std::size_t thread) {
-        while (begin < end) {
-          const std::size_t first = begin % down;
-          const std::size_t count = std::min(end - begin, down - first);
-          const std::size_t column = begin / down * kWidestTile;
-          body(Block{first * kRowUnit, std::min(rows, (first + count) * kRowUnit), column,
-                     std::min(columns, column + kWidestTile)},
-               thread);
-          begin += count;
-        }
-      });
+  cpu.parallel_ranges(down * divide_up(columns, kWidestTile), SIZE_MAX,
+                      [&](std::size_t begin, std::size_t end, std::size_t thread) {
+                        while (begin < end) {
+                          const std::size_t first = begin % down;
+                          const std::size_t count = std::min(end - begin, down - first);
+                          const std::size_t column = begin / down * kWidestTile;
+                          body(Block{first * kRowUnit, std::min(rows, (first + count) * kRowUnit),
+                                     column, std::min(columns, column + kWidestTile)},
+                               thread);
+                          begin += count;
+                        }
+                      });
 }
 
 }  // namespace pinna::kernels

@@ -57,8 +57,8 @@ void pack_keys(const Layout& layout, const float* rows, float* head, float* scra
   gather({layout.length, layout.keys, layout.heads.size, layout.depth}, rows,
          3 * layout.heads.width(), scratch, copy);
   for (std::size_t t = 0; t < layout.keys; ++t) {
-    const float step = pack_column<kRotationBlock>(copy + (t * layout.depth), layout.depth,
-                                                   layout.depth, scratch, layout.key_panels(head), t);
+    const float step = pack_column<kRotationBlock>(
+        copy + (t * layout.depth), layout.depth, layout.depth, scratch, layout.key_panels(head), t);
     layout.key_scales(head)[t] = step / kRotationBlock;
   }
 }
@@ -145,7 +145,8 @@ void attend_rows(const Layout& layout, const float* queries, std::size_t first, 
   std::array<float, kRows> totals{};
   tile.pack<kHeadBlock>(length, [&](std::size_t r, float* /*work*/) HWY_ATTR {
     float* row = scores + (r * stride);
-    const float* shifted = by_distance + (r * stride) + relative.longest - 1 - query_of(r) - nearest;
+    const float* shifted =
+        by_distance + (r * stride) + relative.longest - 1 - query_of(r) - nearest;
     std::transform(row, row + length, shifted, row, std::plus());
     std::fill(row + length, row + padded, kLowest);
     totals[r] = hn::ReduceSum(kF, exponentiate(row, padded, scale, maximum(row, padded) * scale));

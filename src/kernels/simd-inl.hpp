@@ -53,9 +53,7 @@ struct Registers {
   HWY_INLINE const Item& operator[](std::size_t i) const { return items[i]; }
   HWY_INLINE Item* begin() { return items; }
   HWY_INLINE Item* end() { return items + Count; }
-  HWY_INLINE void fill(const Item& value) {
-    PINNA_UNROLL for (Item& item : items) item = value;
-  }
+  HWY_INLINE void fill(const Item& value) { PINNA_UNROLL for (Item& item : items) item = value; }
 
   Item items[Count];  // NOLINT(modernize-avoid-c-arrays)
 };

@@ -141,8 +141,9 @@ void log_options(const ModelOptions& options) {
   log(LogLevel::info, "model ", options.model, ", ", place,
       options.lm.empty() ? "" : ", language model " + options.lm,
       options.lm_device.empty() ? "" : " on " + options.lm_device, ", precision ",
-      to_string(options.precision), has_isa ? concat(" (", to_string(kernels::chosen_isa()), ')') : "",
-      ", batch size ", options.batch_size, ", threads ", options.threads,
+      to_string(options.precision),
+      has_isa ? concat(" (", to_string(kernels::chosen_isa()), ')') : "", ", batch size ",
+      options.batch_size, ", threads ", options.threads,
       options.memory_limit > 0 ? ", memory limit " + mebibytes(options.memory_limit) : "",
       options.staged ? ", staged" : "", options.graphs ? ", graphs" : "",
       options.no_graphs ? ", no graphs" : "");

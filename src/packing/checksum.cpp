@@ -35,13 +35,13 @@ std::uint64_t checksum(kernels::Cpu& cpu, std::span<const std::byte> bytes) {
 }
 
 std::uint64_t checksum(kernels::Cpu& cpu, const File& file) {
-  return checksum_of_pieces(
-      cpu, file.size(), [&](std::size_t first, std::size_t count, std::size_t thread) {
-        float* scratch = cpu.scratch(thread, kPieceBytes / sizeof(float));
-        const std::span piece(reinterpret_cast<std::byte*>(scratch), count);
-        file.read_at(first, piece);
-        return piece;
-      });
+  return checksum_of_pieces(cpu, file.size(),
+                            [&](std::size_t first, std::size_t count, std::size_t thread) {
+                              float* scratch = cpu.scratch(thread, kPieceBytes / sizeof(float));
+                              const std::span piece(reinterpret_cast<std::byte*>(scratch), count);
+                              file.read_at(first, piece);
+                              return piece;
+                            });
 }
 
 }  // namespace pinna::packing

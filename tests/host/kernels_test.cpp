@@ -167,8 +167,9 @@ class Kernels : public testing::TestWithParam<Isa> {
 };
 
 TEST_P(Kernels, ProductsOfAwkwardShapesAreRight) {
-  for (const Product& product : {Product{1, 10, 17}, Product{5, 128, 64}, Product{13, 240, 131},
-                                 Product{11, 1000, 48}, Product{215, 130, 70}, Product{901, 40, 70}}) {
+  for (const Product& product :
+       {Product{1, 10, 17}, Product{5, 128, 64}, Product{13, 240, 131}, Product{11, 1000, 48},
+        Product{215, 130, 70}, Product{901, 40, 70}}) {
     const Values exact = product.exact();
     EXPECT_LT(relative_error(product.in_f32(cpu_), exact), 2e-6) << product.rows;
     EXPECT_LT(relative_error(product.in_int8(cpu_), exact), 0.02) << product.rows;
@@ -377,9 +378,8 @@ TEST_P(Kernels, RelativeAttentionIsCloseAtAnyLengthAndDespiteLargeMeans) {
       for (std::size_t key = 0; key < length; ++key) {
         for (std::size_t d = first; d < first + heads.size; ++d) {
           const double q = qkv[(query * 3 * width) + d];
-          weights[key] +=
-              ((q + biases[d]) * qkv[(((key * 3) + 1) * width) + d]) +
-              ((q + biases[width + d]) * distance(kLongest - 1 - query + key, d));
+          weights[key] += ((q + biases[d]) * qkv[(((key * 3) + 1) * width) + d]) +
+                          ((q + biases[width + d]) * distance(kLongest - 1 - query + key, d));
         }
         weights[key] = std::exp(weights[key] / std::sqrt(heads.size));
       }
@@ -420,8 +420,16 @@ TEST_P(Kernels, AGatedConvolutionIsThatOfTheGatedValues) {
     }
   }
   Values output(exact.size());
-  kernels::depthwise(cpu_, {input.data(), 2 * kChannels, {kSteps, 9, 1}, {1, 1, 1}, kChannels,
-                            weights.data(), bias.data(), Activation::none, output.data(), true});
+  kernels::depthwise(cpu_, {input.data(),
+                            2 * kChannels,
+                            {kSteps, 9, 1},
+                            {1, 1, 1},
+                            kChannels,
+                            weights.data(),
+                            bias.data(),
+                            Activation::none,
+                            output.data(),
+                            true});
   EXPECT_LT(relative_error(output, exact), 1e-5);
 }
 

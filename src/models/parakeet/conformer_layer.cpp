@@ -39,7 +39,10 @@ nn::Depthwise load_convolution(const Config& config, const nn::Weights& weights)
     for (float& tap : std::span(taps).subspan(c * config.taps, config.taps)) tap *= factor;
     bias[c] = ((bias[c] - mean[c]) * factor) + shift[c];
   }
-  return {weights.context(), nn::host_matrix(std::move(taps), width), bias, {.taps = config.taps, .is_gated = true}};
+  return {weights.context(),
+          nn::host_matrix(std::move(taps), width),
+          bias,
+          {.taps = config.taps, .is_gated = true}};
 }
 
 }  // namespace

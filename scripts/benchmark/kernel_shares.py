@@ -1,4 +1,4 @@
-"""Where a whole job's time goes, and how far each kind of kernel is from the peak that limits it."""
+"""Where a whole job's time goes, and how far each kind of kernel is from its peak."""
 
 import json
 import re

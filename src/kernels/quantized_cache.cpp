@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <stdexcept>
 
 #include "kernels/dispatch.hpp"
@@ -35,111 +36,178 @@ HWY_INLINE float quantize(const float* in, std::size_t size, std::size_t padded,
 
 void store_position(QuantizedCache& cache, std::size_t position, const float* row, float* scratch) {
   const std::size_t size = cache.heads.size;
-  auto* key = reinterpret_cast<std::int8_t*>(scratch);
+  auto* bytes = reinterpret_cast<std::int8_t*>(scratch);
   for (std::size_t head = 0; head < cache.heads.count; ++head, row += size) {
     const std::size_t at = (head * cache.capacity) + position;
-    std::int8_t* group = cache.keys.data() + (at / kGroup * kGroup * size);
+    std::int8_t* keys = cache.keys.data() + (at / kGroup * kGroup * cache.key_size);
     if (at % kGroup == 0) {  // A group is read whole, however few of its positions are used.
-      std::fill_n(group, kGroup * size, 0);
+      std::fill_n(keys, kGroup * cache.key_size, 0);
       std::fill_n(cache.key_scales.data() + at, kGroup, 0.0F);
     }
-    cache.key_scales.data()[at] = quantize(row, size, cache.value_size, key);
-    PINNA_UNROLL for (std::size_t d = 0; d < size; ++d) group[(d * kGroup) + (at % kGroup)] =
-        key[d];
-    cache.value_scales.data()[at] = quantize(row + cache.heads.width(), size, cache.value_size,
-                                             cache.values.data() + (at * cache.value_size));
+    cache.key_scales.data()[at] = quantize(row, size, cache.value_size, bytes);
+    PINNA_UNROLL for (std::size_t d = 0; d < cache.key_size; d += 2) {
+      std::memcpy(keys + (d * kGroup) + (at % kGroup * 2), bytes + d, 2);
+    }
+    cache.value_scales.data()[at] =
+        quantize(row + cache.heads.width(), size, cache.value_size, bytes);
+    std::int8_t* values = cache.values.data() + (at / 2 * 2 * cache.value_size);
+    for (std::size_t d = 0; d < cache.value_size; d += kLanes) {
+      const auto own = hn::LoadU(kNarrow, bytes + d);
+      auto first = own;
+      auto second = hn::Zero(kNarrow);
+      if (at % 2 == 1) {
+        hn::LoadInterleaved2(kNarrow, values + (2 * d), first, second);
+        second = own;
+      }
+      hn::StoreInterleaved2(first, second, kNarrow, values + (2 * d));
+    }
   }
 }
 
-// Rows of floats.
-struct Strided {
-  const float* data;
+// A few rows that meet the same cache, in the memory of one thread. Queries, and then weights, are
+// rounded to 16 bits, so that one instruction sums two of their products with the stored bytes.
+struct Rows {
+  static std::size_t stride_for(const QuantizedCache& cache) {
+    return std::max(cache.capacity, cache.value_size);
+  }
+  static std::size_t floats(const QuantizedCache& cache) {
+    return 3 * kSharingRows * stride_for(cache) / 2;
+  }
+
+  Rows(const QuantizedCache& cache, float* memory)
+      : stride(stride_for(cache)),
+        scores(memory),
+        factors(reinterpret_cast<std::int16_t*>(memory + (kSharingRows * stride))) {}
+
+  // `total` bounds the sum of the values' magnitudes, and so the 32-bit sums.
+  HWY_INLINE void round(std::size_t row, const float* values, std::size_t count, float total) {
+    constexpr hn::Rebind<std::int16_t, FloatTag> kShorts;
+    const float factor =
+        std::min(factor_to(INT16_MAX, largest_magnitude(values, count)), factor_to(1.6e7F, total));
+    for (std::size_t i = 0; i < count; i += kLanes) {
+      const Ints rounded = nearest_int(hn::Mul(load(values + i, count - i), splat(factor)));
+      hn::StoreU(hn::DemoteTo(kShorts, rounded), kShorts, factors + (row * stride) + i);
+    }
+    steps[row] = factor > 0 ? 1 / factor : 0;
+  }
+
   std::size_t stride;
+  float* scores;
+  std::int16_t* factors;
+  std::array<float, kSharingRows> steps{};
 };
 
-// For each row, the sum over i of its weights[i] times the group of bytes at i * stride. Each
-// vector of sums goes to `finish(row, offset in the group, sums)`.
-template <std::size_t Rows, class Finish>
-HWY_INLINE void combine(Strided weights, std::size_t count, const std::int8_t* group,
+// For each row, the sum of its `count` factors times their groups of bytes. Two groups lie
+// interleaved, `stride` after the two before. Each vector of sums goes to
+// `finish(row, offset in the group, sums)`.
+template <std::size_t Count, class Finish>
+HWY_INLINE void combine(const Rows& rows, std::size_t count, const std::int8_t* groups,
                         std::size_t stride, const Finish& finish) {
-  constexpr std::size_t kPrefetchBytes = 1024;
-  constexpr std::size_t kRegisters = kLanes == 16 ? 24 : 12;
-  constexpr std::size_t kVectors = std::min(kGroup / kLanes, std::bit_floor(kRegisters / Rows));
+  constexpr hn::Repartition<std::int16_t, FloatTag> kShorts;
+  constexpr hn::Rebind<std::int8_t, decltype(kShorts)> kBytes;
+  constexpr std::size_t kPrefetchBytes = 2048;
+  constexpr std::size_t kRegisters = kTileVectors == 4 ? 24 : 12;
+  constexpr std::size_t kVectors = std::min(kGroup / kLanes, std::bit_floor(kRegisters / Count));
   for (std::size_t first = 0; first < kGroup; first += kVectors * kLanes) {
-    auto sums = Registers<Registers<Floats, kVectors>, Rows>::zeros();
-    const std::int8_t* bytes = group + first;
-    for (std::size_t i = 0; i < count; ++i, bytes += stride) {
-      hwy::Prefetch(bytes + kPrefetchBytes);
+    auto sums = Registers<Registers<Ints, kVectors>, Count>::zeros();
+    const std::int8_t* bytes = groups + (2 * first);
+    for (std::size_t i = 0; i < count; i += 2, bytes += stride) {
       PINNA_UNROLL for (std::size_t v = 0; v < kVectors; ++v) {
-        const Floats values =
-            hn::ConvertTo(kF, hn::PromoteTo(kI, hn::LoadU(kNarrow, bytes + (v * kLanes))));
-        PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
-          sums[r][v] =
-              hn::MulAdd(splat(weights.data[(r * weights.stride) + i]), values, sums[r][v]);
+        if (2 * v * kLanes % 64 == 0) hwy::Prefetch(bytes + kPrefetchBytes + (2 * v * kLanes));
+        const auto values = hn::PromoteTo(kShorts, hn::LoadU(kBytes, bytes + (2 * v * kLanes)));
+        PINNA_UNROLL for (std::size_t r = 0; r < Count; ++r) {
+          std::int32_t pair = 0;
+          std::memcpy(&pair, rows.factors + (r * rows.stride) + i, sizeof pair);
+          const auto factors = hn::BitCast(kShorts, hn::Set(kI, pair));
+          sums[r][v] = hn::Add(sums[r][v], hn::WidenMulPairwiseAdd(kI, values, factors));
         }
       }
     }
-    PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
+    PINNA_UNROLL for (std::size_t r = 0; r < Count; ++r) {
       PINNA_UNROLL for (std::size_t v = 0; v < kVectors; ++v) {
-        finish(r, first + (v * kLanes), sums[r][v]);
+        finish(r, first + (v * kLanes),
+               hn::Mul(hn::ConvertTo(kF, sums[r][v]), splat(rows.steps[r])));
       }
     }
   }
 }
 
-// The rows of `scores` are the cache's capacity apart.
-template <std::size_t Rows>
-HWY_INLINE void score(CacheView view, std::size_t head, Strided queries, float* scores) {
+template <std::size_t Count>
+HWY_INLINE void score(CacheView view, std::size_t head, const float* queries, std::size_t stride,
+                      Rows& rows) {
   const QuantizedCache& cache = *view.cache;
   const std::size_t size = cache.heads.size;
+  for (std::size_t r = 0; r < Count; ++r) {
+    const float* query = queries + (r * stride);
+    rows.round(r, query, size, largest_magnitude(query, size) * static_cast<float>(size));
+  }
   for (std::size_t t = 0; t < view.length; t += kGroup) {
     const std::size_t first = (head * cache.capacity) + t;
-    combine<Rows>(queries, size, cache.keys.data() + (first * size), kGroup,
-                  [&](std::size_t r, std::size_t at, Floats sums) HWY_ATTR {
-                    const Floats scales = hn::Load(kF, cache.key_scales.data() + first + at);
-                    hn::Store(hn::Mul(sums, scales), kF, scores + (r * cache.capacity) + t + at);
-                  });
+    combine<Count>(rows, size, cache.keys.data() + (first * cache.key_size), 2 * kGroup,
+                   [&](std::size_t r, std::size_t at, Floats sums) HWY_ATTR {
+                     const Floats scales = hn::Load(kF, cache.key_scales.data() + first + at);
+                     hn::Store(hn::Mul(sums, scales), kF, rows.scores + (r * rows.stride) + t + at);
+                   });
   }
 }
 
-// Turns scores into the weights of the stored bytes. Returns what their sum must be multiplied by.
-HWY_INLINE float weigh(CacheView view, std::size_t head, float* scores) {
+// Turns a row's scores into the factors of the stored values.
+HWY_INLINE void weigh(CacheView view, std::size_t head, Rows& rows, std::size_t row) {
   const QuantizedCache& cache = *view.cache;
+  float* scores = rows.scores + (row * rows.stride);
   const float scale = kLog2E / std::sqrt(static_cast<float>(cache.heads.size));
   const std::size_t padded = round_up(view.length, kLanes);
   std::fill(scores + view.length, scores + padded, -1e30F);
   const Floats total = exponentiate(scores, padded, scale, maximum(scores, padded) * scale);
   const float* steps = cache.value_scales.data() + (head * cache.capacity);
+  Floats sum = hn::Zero(kF);
   for (std::size_t t = 0; t < padded; t += kLanes) {
-    hn::Store(hn::Mul(hn::Load(kF, scores + t), load(steps + t, view.length - t)), kF, scores + t);
+    const Floats weights = hn::Mul(hn::Load(kF, scores + t), load(steps + t, view.length - t));
+    hn::Store(weights, kF, scores + t);
+    sum = hn::Add(sum, weights);
   }
-  return 1 / hn::ReduceSum(kF, total);
+  rows.round(row, scores, padded, hn::ReduceSum(kF, sum));
+  rows.steps[row] /= hn::ReduceSum(kF, total);
 }
 
-void attend_head(CacheView view, std::size_t head, Strided queries, std::size_t rows, float* scores,
-                 float* output) {
+void attend_head(CacheView view, std::size_t head, const float* queries, std::size_t stride,
+                 std::size_t count, float* scratch, float* output) {
   const QuantizedCache& cache = *view.cache;
   const std::size_t size = cache.heads.size;
   const std::int8_t* values = cache.values.data() + (head * cache.capacity * cache.value_size);
-  for_row_tiles<kSharingRows>(0, rows, [&](auto height, std::size_t row) HWY_ATTR {
-    score<height>(view, head, {queries.data + (row * queries.stride), queries.stride}, scores);
-    std::array<float, height> shares{};
-    for (std::size_t r = 0; r < height; ++r) {
-      shares[r] = weigh(view, head, scores + (r * cache.capacity));
-    }
+  Rows rows(cache, scratch);
+  for_row_tiles<kSharingRows>(0, count, [&](auto height, std::size_t row) HWY_ATTR {
+    score<height>(view, head, queries + (row * stride), stride, rows);
+    for (std::size_t r = 0; r < height; ++r) weigh(view, head, rows, r);
     for (std::size_t d = 0; d < size; d += kGroup) {
-      combine<height>({scores, cache.capacity}, view.length, values + d, cache.value_size,
+      combine<height>(rows, view.length, values + (2 * d), 2 * cache.value_size,
                       [&](std::size_t r, std::size_t at, Floats sums) HWY_ATTR {
                         if (d + at >= size) return;
-                        store(hn::Mul(sums, splat(shares[r])),
-                              output + ((row + r) * cache.heads.width()) + d + at, size - d - at);
+                        store(sums, output + ((row + r) * cache.heads.width()) + d + at,
+                              size - d - at);
                       });
     }
   });
 }
 
-void score_row(CacheView view, std::size_t head, const float* query, float* scores) {
-  score<1>(view, head, {query, 0}, scores);
+void score_rows(Cpu& cpu, CacheView view, std::size_t head, const float* queries, std::size_t count,
+                float* output) {
+  const Heads heads = view.cache->heads;
+  const float scale = 1 / std::sqrt(static_cast<float>(heads.size));
+  cpu.parallel(divide_up(count, kSharingRows), [&](std::size_t task, std::size_t thread) HWY_ATTR {
+    Rows rows(*view.cache, cpu.scratch(thread, Rows::floats(*view.cache)));
+    const std::size_t begin = task * kSharingRows;
+    const auto score_tile = [&](auto height, std::size_t row) HWY_ATTR {
+      score<height>(view, head, queries + (row * heads.width()) + (head * heads.size),
+                    heads.width(), rows);
+      for (std::size_t r = 0; r < height; ++r) {
+        const float* scores = rows.scores + (r * rows.stride);
+        std::transform(scores, scores + view.length, output + ((row + r) * view.length),
+                       [scale](float value) { return value * scale; });
+      }
+    };
+    for_row_tiles<kSharingRows>(begin, std::min(count, begin + kSharingRows), score_tile);
+  });
 }
 
 void attend_all(Cpu& cpu, std::span<const CacheView> views, const float* queries,
@@ -153,9 +221,9 @@ void attend_all(Cpu& cpu, std::span<const CacheView> views, const float* queries
   cpu.parallel((starts.size() - 1) * heads.count, [&](std::size_t task, std::size_t thread) {
     const std::size_t row = starts[task / heads.count];
     const std::size_t head = task % heads.count;
-    attend_head(views[row], head, {queries + (row * stride) + (head * heads.size), stride},
+    attend_head(views[row], head, queries + (row * stride) + (head * heads.size), stride,
                 starts[(task / heads.count) + 1] - row,
-                cpu.scratch(thread, kSharingRows * views[row].cache->capacity),
+                cpu.scratch(thread, Rows::floats(*views[row].cache)),
                 output + (row * heads.width()) + (head * heads.size));
   });
 }
@@ -170,8 +238,9 @@ namespace pinna::kernels {
 QuantizedCache::QuantizedCache(Heads shape, std::size_t positions)
     : heads(shape),
       capacity(round_up(positions, kGroup)),
+      key_size(round_up(heads.size, 2)),
       value_size(round_up(heads.size, kGroup)),
-      keys(capacity * heads.width()),
+      keys(capacity * heads.count * key_size),
       values(capacity * heads.count * value_size),
       key_scales(capacity * heads.count),
       value_scales(capacity * heads.count) {}
@@ -184,9 +253,9 @@ void QuantizedCache::copy(const QuantizedCache& other, std::size_t begin, std::s
       std::copy_n((other.*member).data() + (first * size), (last - first) * size,
                   (this->*member).data() + (first * size));
     };
-    take(&QuantizedCache::keys, kGroup, heads.size);
+    take(&QuantizedCache::keys, kGroup, key_size);
     take(&QuantizedCache::key_scales, kGroup, 1);
-    take(&QuantizedCache::values, 1, value_size);
+    take(&QuantizedCache::values, 2, value_size);
     take(&QuantizedCache::value_scales, 1, 1);
   }
 }
@@ -221,15 +290,7 @@ void attend(Cpu& cpu, std::span<const CacheView> views, const float* queries, st
 
 void attention_scores(Cpu& cpu, CacheView view, std::size_t head, const float* queries,
                       std::size_t rows, float* output) {
-  const Heads heads = view.cache->heads;
-  const float scale = 1 / std::sqrt(static_cast<float>(heads.size));
-  const auto kernel = PINNA_DISPATCH(cpu.isa(), score_row);
-  cpu.parallel(rows, [&](std::size_t row, std::size_t thread) {
-    float* scores = cpu.scratch(thread, view.cache->capacity);
-    kernel(view, head, queries + (row * heads.width()) + (head * heads.size), scores);
-    std::transform(scores, scores + view.length, output + (row * view.length),
-                   [scale](float score) { return score * scale; });
-  });
+  PINNA_DISPATCH(cpu.isa(), score_rows)(cpu, view, head, queries, rows, output);
 }
 
 }  // namespace pinna::kernels

@@ -23,9 +23,10 @@ struct QuantizedCache {
 
   Heads heads;
   std::size_t capacity;
-  std::size_t value_size;      ///< The size of a head, padded.
-  Buffer<std::int8_t> keys;    ///< [head][group of positions][dimension][position]
-  Buffer<std::int8_t> values;  ///< [head][position][dimension]
+  std::size_t key_size;  ///< The size of a head, padded, like the next.
+  std::size_t value_size;
+  Buffer<std::int8_t> keys;    ///< [head][group of positions][pair of dimensions][position][2]
+  Buffer<std::int8_t> values;  ///< [head][pair of positions][dimension][2]
   Buffer<float> key_scales;    ///< [head][position]
   Buffer<float> value_scales;
 };

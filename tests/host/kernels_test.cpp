@@ -465,7 +465,7 @@ TEST_P(Kernels, ADepthwiseConvolutionPadsWithZerosAndStrides) {
 }
 
 TEST_P(Kernels, TheQuantizedCacheAttendsAsItGrows) {
-  for (const kernels::Heads heads : {kernels::Heads{3, 64}, {2, 20}, {1, 80}}) {
+  for (const kernels::Heads heads : {kernels::Heads{3, 64}, {2, 21}, {1, 80}}) {
     const std::size_t width = heads.width();
     const Values qkv = noise(std::size_t{130} * 3 * width, 1);
     kernels::QuantizedCache cache(heads, 130);
@@ -478,6 +478,19 @@ TEST_P(Kernels, TheQuantizedCacheAttendsAsItGrows) {
       EXPECT_LT(relative_error(output, exact_attention(qkv, length, heads, 1)), 0.02) << length;
     }
   }
+}
+
+TEST_P(Kernels, EqualWeightsOnALongCacheDoNotOverflow) {
+  constexpr std::size_t kLength = 1500;
+  const Values ones(kLength * 128, 1);
+  kernels::QuantizedCache cache({1, 64}, kLength);
+  store(cpu_, cache, 0, ones.data(), 128, kLength);
+  Values output(64);
+  attend(cpu_, std::array{kernels::CacheView{&cache, kLength}}, ones.data(), 0, output.data());
+  EXPECT_THAT(output, testing::Each(testing::FloatNear(1, 1e-3)));
+  Values scores(7 * kLength);
+  attention_scores(cpu_, {&cache, kLength}, 0, ones.data(), 7, scores.data());
+  EXPECT_THAT(scores, testing::Each(testing::FloatNear(8, 1e-3)));
 }
 
 TEST_P(Kernels, QueriesThatShareACacheOrACopyOfItGetTheSameBits) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/mman.h>
+
 #include <cstddef>
 #include <memory>
 #include <new>
@@ -22,6 +24,18 @@ class Buffer {
   explicit Buffer(std::size_t size)
       : data_(static_cast<T*>(::operator new(size * sizeof(T), kAlignment))), size_(size) {}
 
+  /// For memory that lives long and may never be filled. It takes only the pages that are written,
+  /// where the heap would hand out pages that are resident already, and then have to grow.
+  static Buffer of_fresh_pages(std::size_t size) {
+    const std::size_t bytes = size * sizeof(T);
+    void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED) throw std::bad_alloc();
+    Buffer buffer;
+    buffer.data_ = {static_cast<T*>(pages), Free{bytes}};
+    buffer.size_ = size;
+    return buffer;
+  }
+
   [[nodiscard]] T* data() { return data_.get(); }
   [[nodiscard]] const T* data() const { return data_.get(); }
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -35,7 +49,11 @@ class Buffer {
  private:
   static constexpr std::align_val_t kAlignment{64};
   struct Free {
-    void operator()(T* memory) const { ::operator delete(memory, kAlignment); }
+    void operator()(T* memory) const {
+      mapped_bytes > 0 ? void(munmap(memory, mapped_bytes)) : ::operator delete(memory, kAlignment);
+    }
+
+    std::size_t mapped_bytes;
   };
 
   std::unique_ptr<T, Free> data_;

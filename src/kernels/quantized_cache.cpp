@@ -240,8 +240,8 @@ QuantizedCache::QuantizedCache(Heads shape, std::size_t positions)
       capacity(round_up(positions, kGroup)),
       key_size(round_up(heads.size, 2)),
       value_size(round_up(heads.size, kGroup)),
-      keys(capacity * heads.count * key_size),
-      values(capacity * heads.count * value_size),
+      keys(Buffer<std::int8_t>::of_fresh_pages(capacity * heads.count * key_size)),
+      values(Buffer<std::int8_t>::of_fresh_pages(capacity * heads.count * value_size)),
       key_scales(capacity * heads.count),
       value_scales(capacity * heads.count) {}
 

@@ -114,8 +114,10 @@ TEST_F(Simulated, PlacementsThatCannotTakeEffectAreRefused) {
   refused({.device = "sim:4"}, ErrorCode::device_unavailable, "sim:0, sim:1, sim:2, sim:3");
   refused({.device = "sim:1,sim:1"}, ErrorCode::invalid_argument, "twice");
   refused({.device = "sim:1,"}, ErrorCode::invalid_argument, "not the name");
-  refused({.device = "sim:1", .precision = Precision::int8}, ErrorCode::invalid_argument,
-          "only on the CPU");
+  for (const Precision precision : {Precision::int8, Precision::int4}) {
+    refused({.device = "sim:1", .precision = precision}, ErrorCode::invalid_argument,
+            "only on the CPU");
+  }
   refused({.device = "sim:1,sim:2", .encoder_device = "cpu"}, ErrorCode::invalid_argument,
           "replicas");
   refused({.device = "sim:1", .encoder_device = "cpu", .decoder_device = "cpu"},

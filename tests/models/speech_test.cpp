@@ -71,6 +71,18 @@ class RandomModels : public testing::Test {
   }
 };
 
+// The threads decide where the front end's pieces meet, and one piece holds all with the most.
+TEST_F(RandomModels, ParakeetEncodesToTheSameBitsWhateverTheThreads) {
+  const Scratch scratch;
+  const auto encoded = [&](int threads) {
+    Transcriber({.model = random_checkpoint("parakeet_tdt"), .device = "cpu", .threads = threads})
+        .encode(kSample, scratch / "encoded", {.vad = false});
+    return read_file(scratch / "encoded");
+  };
+  const std::string whole = encoded(16);
+  for (const int threads : {1, 3}) EXPECT_TRUE(encoded(threads) == whole) << threads;
+}
+
 TEST_F(RandomModels, WarnOfALanguageThatTheyCannotWriteAndOfTranslatingWithTurbo) {
   const fs::path parakeet = random_checkpoint("parakeet_tdt");
   EXPECT_THAT(hear(parakeet, {.language = "ja"}).warnings,

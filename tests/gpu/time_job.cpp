@@ -92,7 +92,7 @@ int main(int argc, char** argv) try {
   figures["stages"] = {{"detecting", statistics.seconds.detecting - cold.detecting},
                        {"encoding", statistics.seconds.encoding - cold.encoding},
                        {"decoding", statistics.seconds.decoding - cold.decoding}};
-  if (job.contains("trace")) trace(job.at("trace"), run);
+  if (const std::string path = job.value("trace", ""); !path.empty()) trace(path, run);
   std::cout << figures.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -75,7 +75,7 @@ def time_family(
         "safeguards": not model.is_random,  # They would take random text for a hallucination.
     }
     trace = options.profile / f"{family}.json" if options.profile else None
-    figures = jobs.run(loading, hearing, paths, trace)
+    figures = jobs.run(loading, hearing, paths, trace=str(trace or ""))
     show("Pinna", figures)
     stages = ", ".join(f"{stage} {seconds:.2f} s" for stage, seconds in figures["stages"].items())
     print(f"{family}, warm: {stages}", file=sys.stderr)

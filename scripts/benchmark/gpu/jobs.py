@@ -21,13 +21,13 @@ def write_wav(path: Path, samples: Any) -> Path:
     return path
 
 
-def run(model: Options, transcribe: Options, paths: list[Path], trace: Path | None = None) -> Any:
-    """The options go by their names in the library."""
+def run(model: Options, transcribe: Options, paths: list[Path], **others: Any) -> Any:
+    """The options go by their names in the library. The others are `once` and a `trace` file."""
     job = {
         "model": model | {"keep_warm": 60.0},
         "transcribe": transcribe,
         "paths": [str(path) for path in paths],
-    } | ({"trace": str(trace)} if trace else {})
+    } | others
     environment = dict(os.environ)
     if model["device"].startswith("sim"):
         environment["LD_PRELOAD"] = str(BUILD / "lib/libpinna_sim.so")

@@ -69,7 +69,7 @@ def report_accuracy(folder: Path, device: str, is_rehearsal: bool) -> None:
 
     def hear(place: str, precision: str, search: jobs.Options) -> list[str]:
         model = {"model": str(folder), "device": place, "precision": precision, "batch_size": 0}
-        return words(jobs.run(model, {"language": "en"} | search, paths)["texts"][0])
+        return words(jobs.run(model, {"language": "en"} | search, paths, once=True)["texts"][0])
 
     print(f"\nwhisper-tiny on {len(truth)} words: the WER, and the words unlike the CPU's.\n")
     precisions = {"f32": 0.002, "f16": 0.01, "bf16": 0.03}  # With the share that may differ.

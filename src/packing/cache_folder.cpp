@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 
 #include <algorithm>
 #include <array>
@@ -22,6 +23,7 @@ namespace fs = std::filesystem;
 
 // Nothing else in the folder is ever touched.
 constexpr const char* kExtension = ".pinna-packed";
+constexpr std::size_t kLeastMapped = 4096;
 
 // A cache must not take the room that transcripts need, and passing `ulimit -f` is fatal.
 bool may_write(const fs::path& folder, std::uint64_t bytes) {
@@ -29,6 +31,16 @@ bool may_write(const fs::path& folder, std::uint64_t bytes) {
   rlimit limit{};
   return getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes <= limit.rlim_cur &&
          bytes + kSpareBytes <= fs::space(folder).available;
+}
+
+// On a network file system, another machine that removes a mapped file would crash this process.
+bool is_on_a_local_disk(const File& file) {
+  // ext4, XFS, Btrfs, F2FS, ZFS, tmpfs and overlayfs, as statfs(2) numbers them.
+  constexpr std::array<std::uint32_t, 7> kLocal{0xEF53,     0x58465342, 0x9123683E, 0xF2F52010,
+                                                0x2FC12FC1, 0x01021994, 0x794C7630};
+  struct statfs status{};
+  return ::fstatfs(file.descriptor(), &status) == 0 &&
+         std::ranges::count(kLocal, static_cast<std::uint32_t>(status.f_type)) > 0;
 }
 
 }  // namespace
@@ -69,9 +81,14 @@ std::uint64_t CacheFolder::content_of(kernels::Cpu& cpu, const File& file) const
 Mapping CacheFolder::map(std::uint64_t key) const try {
   const File file(path_of(key), O_RDONLY | O_NONBLOCK);
   const std::size_t size = file.size();
+  ::futimens(file.descriptor(), nullptr);  // Marks it as used, where that is allowed.
+  if (size < kLeastMapped || !is_on_a_local_disk(file)) {
+    const auto copy = std::make_shared<kernels::Buffer<std::uint8_t>>(size);
+    file.read_at(0, std::as_writable_bytes(std::span(copy->data(), size)));
+    return {{copy, copy->data()}, size};
+  }
   void* start = ::mmap(nullptr, size, PROT_READ, MAP_SHARED | MAP_POPULATE, file.descriptor(), 0);
   if (start == MAP_FAILED) return {};
-  ::futimens(file.descriptor(), nullptr);  // Marks it as used, where that is allowed.
   return {{static_cast<const std::uint8_t*>(start),
            [start, size](const std::uint8_t* /*bytes*/) { ::munmap(start, size); }},
           size};

@@ -13,7 +13,7 @@
 
 namespace pinna::packing {
 
-/// The bytes of a file, which all processes that map it share.
+/// The bytes of a file. From a local disk they are mapped, so that all processes share them.
 struct Mapping {
   std::shared_ptr<const std::uint8_t> bytes;
   std::size_t size = 0;

@@ -53,7 +53,7 @@ TEST(Command, AWrongCallExitsWithTwoAndNamesTheFault) {
       {"--format doc a", "--format"},
       {"--batch-size -1 a", "--batch-size"},
       {"--threads many a", "--threads"},
-      {"--precision int4 a", "int4"},
+      {"--precision int3 a", "int3"},
       {"--device gpu a", "gpu"},
       {"--language xx a", "xx"},
       {"--config none.json a", "none.json"},

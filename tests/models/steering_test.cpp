@@ -43,13 +43,14 @@ TEST(Steering, APromptSetsTheStyleHotwordsTheSpellingAndAListTheLanguage) {
             "en");
 }
 
-// To the last bit. Speech played backwards leaves the model in doubt, so that it draws.
+// To the last bit. Speech played backwards and taken for Finnish leaves the model in so much doubt
+// that it draws, however the kernels round.
 TEST(Steering, WindowsWithDifferentOptionsShareABatchAndChangeNothing) {
   Samples backwards = sample_audio();
   std::ranges::reverse(backwards.values);
   const std::vector<std::pair<Samples, TranscribeOptions>> work{
       {sample_audio(), {.word_timestamps = true, .beam_size = 3}},
-      {backwards, {.language = "en"}},
+      {backwards, {.language = "fi"}},
       {sample_audio(),
        {.beam_size = 2, .prompt = "Hello there, all of you.", .hotwords = {"speech"}}}};
   std::atomic<int> draws = 0;

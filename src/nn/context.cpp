@@ -4,6 +4,7 @@
 #include <ATen/ops/empty.h>
 
 #include <algorithm>
+#include <memory>
 
 #include "base/error.hpp"
 #include "device/torch_device.hpp"
@@ -17,6 +18,23 @@ at::Tensor host_tensor(std::span<const T> values) {
   std::ranges::copy(values, host.mutable_data_ptr<T>());
   return host;
 }
+
+// ATen asks for aligned memory, which glibc cannot serve from a freed block of the same size. A
+// model's repeating sizes then leave the heap full of holes.
+struct PlainAllocator final : c10::Allocator {
+  c10::DataPtr allocate(std::size_t bytes) override {
+    constexpr std::size_t kCacheLine = 64;
+    std::size_t room = bytes + kCacheLine;
+    void* block = ::operator new(room);
+    void* start = block;
+    return {std::align(kCacheLine, bytes, start, room), block,
+            [](void* memory) { ::operator delete(memory); }, c10::kCPU};
+  }
+
+  void copy_data(void* to, const void* from, std::size_t bytes) const override {
+    default_copy_data(to, from, bytes);
+  }
+};
 
 }  // namespace
 
@@ -40,8 +58,11 @@ Context Context::packing_with(packing::Packer packer) const {
 }
 
 at::Tensor Context::empty(at::IntArrayRef shape) const {
-  if (cpu_ != nullptr) return at::detail::empty_cpu(shape, dtype());  // Spares the dispatch.
-  return at::empty(shape, options_);
+  if (cpu_ == nullptr) return at::empty(shape, options_);
+  static auto* const allocator =
+      new PlainAllocator;  // A static Transcriber may outlive it otherwise.
+  return at::detail::empty_generic(shape, allocator, c10::DispatchKeySet(c10::DispatchKey::CPU),
+                                   dtype(), std::nullopt);
 }
 
 at::Tensor Context::upload(std::span<const float> values) const {

@@ -1,6 +1,6 @@
 // A panel's weights in 4 bits. Each group of 32 picks one of 64 tables of 16 bytes, and each weight
-// an entry of that table. A group is what two quads hold for four columns, so that one byte shuffle
-// restores it. A panel is [depth / 8][64] bytes of nibbles, and then [depth / 8][4] table numbers.
+// an entry of that table. A group is 16 neighbouring bytes and the 16 that lie 64 further on, so
+// that one byte shuffle restores it. A panel holds all its nibbles, and then its table numbers.
 
 #pragma once
 

@@ -20,7 +20,7 @@ class Linear {
  public:
   enum class Rounding {
     allowed,     ///< To 8 or 4 bits with kernels, and otherwise to the context's type.
-    to_8_bits,   ///< Likewise, but never to 4.
+    to_8_bits,   ///< Likewise, but never to 4, as for logits.
     to_16_bits,  ///< To the context's type only.
     forbidden,   ///< The weights and the output are f32 in every context.
   };

@@ -48,7 +48,7 @@ Network::Network(const Shape& shape, const nn::Weights& root)
 Network::Network(const Shape& shape, const nn::Weights& root, const nn::Weights& body)
     : heads_(shape.heads),
       norm_((body / "ln_f").layer_norm(shape.width, shape.epsilon)),
-      output_(root.context(), output_table(shape, root, body), {}),
+      output_(root.context(), output_table(shape, root, body), {}, nn::Linear::Rounding::to_8_bits),
       tokens_(root.context(), body.matrix("wte.weight", {shape.vocabulary, shape.width}),
               shape.tied_output ? output_.tensor() : at::Tensor()),
       positions_(root.context(), body.matrix("wpe.weight", {shape.positions, shape.width})) {

@@ -3,13 +3,14 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-Floats = NDArray[np.float32]
+Floats: TypeAlias = NDArray[np.float32]
 RATE, HOP, TAPS = 16000, 160, 400
 
 

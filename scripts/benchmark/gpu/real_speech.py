@@ -1,6 +1,6 @@
 """A real model and real speech, made small enough to travel to a machine with no network.
 
-The model is whisper-tiny with its matrices rounded to 8 bits, and the speech is in 8-bit mu-law.
+The model is whisper-tiny with its matrices rounded to 7 bits, and the speech is in 8-bit mu-law.
 Run as a program, this packs them.
 """
 
@@ -33,7 +33,7 @@ def pack() -> None:
         shutil.copyfile(huggingface_hub.hf_hub_download("openai/whisper-tiny", name), PACKED / name)
     weights = load_file(huggingface_hub.hf_hub_download("openai/whisper-tiny", "model.safetensors"))
     for name in [name for name, tensor in weights.items() if tensor.ndim == 2]:
-        weights[f"{name}:step"] = np.abs(weights[name]).max(1, keepdims=True) / 127 + 1e-12
+        weights[f"{name}:step"] = np.abs(weights[name]).max(1, keepdims=True) / 63 + 1e-12
         weights[name] = np.round(weights[name] / weights[f"{name}:step"]).astype(np.int8)
     np.savez_compressed(PACKED / "weights.npz", allow_pickle=False, **weights)
 

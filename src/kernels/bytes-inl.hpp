@@ -14,11 +14,17 @@ HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
 
 inline constexpr std::size_t kQuad = 4;  // The bytes that meet in one 32-bit lane.
-inline constexpr std::size_t kIntTileRows = kLanes == 16 ? 6 : 3;
 /// ARM's fast products take two signed bytes. Where a byte is unsigned elsewhere, they get it less
 /// its offset.
 inline constexpr bool kProductsAreSigned = HWY_TARGET == HWY_NEON || HWY_TARGET == HWY_NEON_BF16;
 inline constexpr bool kMultipliesMatrices = HWY_TARGET == HWY_NEON_BF16;
+/// Whether products of bytes are added up in 16 bits first, for want of a dot product.
+#ifdef PINNA_TARGET_HAS_VNNI
+inline constexpr bool kSumsAreNarrow = false;
+#else
+inline constexpr bool kSumsAreNarrow = !kProductsAreSigned;
+#endif
+inline constexpr std::size_t kIntTileRows = kLanes < 16 ? 3 : (kSumsAreNarrow ? 4 : 6);
 
 using ByteTag = hn::Repartition<std::int8_t, FloatTag>;
 using UnsignedByteTag = hn::RebindToUnsigned<ByteTag>;
@@ -45,8 +51,7 @@ HWY_INLINE Vector settled(Vector vector) {
 
 /// Adds the four products of each lane to its sum.
 HWY_INLINE Ints add_quads(Ints sum, Unsigned left, Signed right) {
-#if HWY_TARGET == HWY_AVX3
-  // Highway compiles this target without VNNI, which `available_isas` checks for.
+#ifdef PINNA_TARGET_HAS_VNNI
   asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(left.raw), "v"(right.raw));
   return sum;
 #elif HWY_TARGET == HWY_NEON || HWY_TARGET == HWY_NEON_BF16
@@ -71,18 +76,17 @@ HWY_INLINE Ints add_matrices(Ints sums, Signed rows, Unsigned columns) {
 
 /// Adds the eight products of each lane to its sum, for unsigned bytes that have no mean of 0.
 ///
-/// AVX2 first sums four of them in 16 bits: those of two neighbours in `low` and in `high`. The
+/// Narrow sums take four of them in 16 bits: those of two neighbours in `low` and in `high`. The
 /// positive weights among such four must add up to 128 at most, and so must the negative ones. As
 /// 255 * 128 < 2^15, no input can then overflow.
 HWY_INLINE Ints add_products(Ints sum, Unsigned low, Signed low_weights, Unsigned high,
                              Signed high_weights) {
-#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_NEON || HWY_TARGET == HWY_NEON_BF16
-  return add_quads(add_quads(sum, low, low_weights), high, high_weights);
-#else
+  if constexpr (!kSumsAreNarrow) {
+    return add_quads(add_quads(sum, low, low_weights), high, high_weights);
+  }
   const auto fours = hn::Add(hn::SatWidenMulPairwiseAdd(ShortTag(), low, low_weights),
                              hn::SatWidenMulPairwiseAdd(ShortTag(), high, high_weights));
   return hn::Add(sum, hn::WidenMulPairwiseAdd(kI, fours, hn::Set(ShortTag(), 1)));
-#endif
 }
 
 /// What such a sum of four weights may be before rounding, which adds at most 2.

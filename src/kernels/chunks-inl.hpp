@@ -21,7 +21,6 @@ namespace pinna::kernels::HWY_NAMESPACE {
 inline constexpr std::size_t kChunkQuads = 8;
 inline constexpr std::size_t kChunk = kChunkQuads * kQuad;
 inline constexpr std::size_t kChunkTileRows = 6;
-inline constexpr bool kSumsAreNarrow = HWY_TARGET != HWY_AVX3 && !kProductsAreSigned;
 /// What a product expects to have been added to its weights.
 inline constexpr std::uint8_t kStoredOffset = kProductsAreSigned ? 0 : kWeightOffset;
 /// The bytes of a column that lie together in a panel.

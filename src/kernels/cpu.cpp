@@ -14,6 +14,8 @@ std::string_view to_string(Isa isa) {
   switch (isa) {
     case Isa::avx512_vnni:
       return "avx512_vnni";
+    case Isa::avx512:
+      return "avx512";
     case Isa::avx2:
       return "avx2";
     case Isa::neon_dot:
@@ -31,9 +33,9 @@ std::vector<Isa> available_isas() {
 #if HWY_ARCH_X86
   const auto targets = hwy::SupportedTargets();
   if ((targets & HWY_AVX2) != 0) isas.push_back(Isa::avx2);
-  // Highway's own VNNI target would leave out Cascade Lake.
-  if ((targets & HWY_AVX3) != 0 && __builtin_cpu_supports("avx512vnni")) {
-    isas.push_back(Isa::avx512_vnni);
+  if ((targets & HWY_AVX3) != 0) {
+    isas.push_back(Isa::avx512);
+    if (__builtin_cpu_supports("avx512vnni")) isas.push_back(Isa::avx512_vnni);
   }
 #elif HWY_ARCH_ARM_A64
   // Older C libraries do not name these two, and a Highway built on one never finds them.

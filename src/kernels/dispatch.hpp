@@ -3,6 +3,8 @@
 // Each kernel is written once over Highway and compiled for every `Isa`. Include this header
 // before Highway's.
 
+#include <initializer_list>
+
 #include "kernels/cpu.hpp"
 
 #if defined(__x86_64__)
@@ -17,19 +19,17 @@
 
 namespace pinna::kernels {
 
+/// A kernel's versions in the order of `Isa`. One that is not compiled is null.
 template <class Function>
-Function* select(Isa isa, Function* portable, std::type_identity_t<Function*> better,
-                 std::type_identity_t<Function*> best) {
-  if ((isa == Isa::avx512_vnni || isa == Isa::neon_i8mm) && best != nullptr) return best;
-  return isa != Isa::portable && better != nullptr ? better : portable;
+Function* select(Isa isa, Function* portable, 
+                 std::initializer_list<std::type_identity_t<Function*>> others) {
+  Function* own = isa == Isa::portable ? nullptr : others.begin()[static_cast<int>(isa) - 1];
+  return own != nullptr ? own : portable;
 }
 
 }  // namespace pinna::kernels
 
-#if defined(__aarch64__)
-#define PINNA_DISPATCH(isa, name) \
-  select(isa, &HWY_STATIC_DISPATCH(name), HWY_CHOOSE_NEON(name), HWY_CHOOSE_NEON_BF16(name))
-#else
-#define PINNA_DISPATCH(isa, name) \
-  select(isa, &HWY_STATIC_DISPATCH(name), HWY_CHOOSE_AVX2(name), HWY_CHOOSE_AVX3(name))
-#endif
+#define PINNA_DISPATCH(isa, name)                                                \
+  select(isa, &HWY_STATIC_DISPATCH(name),                                        \
+         {HWY_CHOOSE_AVX2(name), HWY_CHOOSE_AVX3(name), PINNA_CHOOSE_VNNI(name), \
+          HWY_CHOOSE_NEON(name), HWY_CHOOSE_NEON_BF16(name)})

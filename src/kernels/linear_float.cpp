@@ -6,7 +6,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/linear_float.cpp"
-#include <hwy/foreach_target.h>
+#include "kernels/foreach_isa.hpp"
 
 #include "kernels/tile-inl.hpp"
 

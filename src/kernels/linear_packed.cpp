@@ -5,7 +5,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/linear_packed.cpp"
-#include <hwy/foreach_target.h>
+#include "kernels/foreach_isa.hpp"
 
 #include "kernels/chunks-inl.hpp"
 #include "kernels/nibbles-inl.hpp"

@@ -4,7 +4,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/lstm.cpp"
-#include <hwy/foreach_target.h>
+#include "kernels/foreach_isa.hpp"
 
 #include "kernels/simd-inl.hpp"
 

@@ -11,7 +11,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/quantized_cache.cpp"
-#include <hwy/foreach_target.h>
+#include "kernels/foreach_isa.hpp"
 
 #include "kernels/tile-inl.hpp"
 

@@ -6,7 +6,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/relative_attention.cpp"
-#include <hwy/foreach_target.h>
+#include "kernels/foreach_isa.hpp"
 
 #include "kernels/packed_head-inl.hpp"
 

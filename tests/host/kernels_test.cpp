@@ -570,7 +570,7 @@ TEST_P(Kernels, PeaksComeHighestAndEarliestFirst) {
 #if defined(__aarch64__)
 constexpr std::array kIsas{Isa::portable, Isa::neon_dot, Isa::neon_i8mm};
 #else
-constexpr std::array kIsas{Isa::portable, Isa::avx2, Isa::avx512_vnni};
+constexpr std::array kIsas{Isa::portable, Isa::avx2, Isa::avx512, Isa::avx512_vnni};
 #endif
 INSTANTIATE_TEST_SUITE_P(On, Kernels, testing::ValuesIn(kIsas),
                          [](const auto& test) { return std::string(to_string(test.param)); });

@@ -105,7 +105,8 @@ def report(
         ]
         machine = Path("/proc/cpuinfo").read_text()
         processor = re.findall(r"model name\s*: (.*)", machine)[0]
-        vectors = "AVX-512 VNNI" if "avx512_vnni" in machine and not avx2 else "AVX2 at most"
+        kinds = {"avx512_vnni": "AVX-512 VNNI", "avx512bw": "AVX-512"}
+        vectors = next((kinds[k] for k in kinds if k in machine and not avx2), "AVX2 at most")
         print(f"{threads} threads of {processor} ({vectors}), median of {runs}")
         print(f"{subprocess.check_output([PINNA, '--version'], text=True).strip()}, {versions()}\n")
         print("| work | model | runtime | seconds | against Pinna | peak MB | WER % |")

@@ -43,22 +43,24 @@ static_assert(2 * kWeightOffset * (kInputLimits.pair_sum + 1) < 0x8000, "a pair 
 /// quarters in turn, so that a block with an outlier does not fill a whole group.
 HWY_INLINE float factor_within(Limits limits, const float* row, std::size_t depth, float largest) {
   if constexpr (!kSumsAreNarrow) return factor_to(limits.value, largest);
-  const hn::FixedTag<float, kQuad> quad;
-  const auto unit = hn::Set(quad, factor_to(1, largest));  // Keeps the squares finite.
-  auto pair_sum = hn::Zero(quad);
-  auto squared_length = hn::Zero(quad);
-  for (std::size_t i = 0; i < depth / 4; i += 2 * kQuad) {
-    auto squares = hn::Zero(quad);
-    PINNA_UNROLL for (std::size_t q = 0; q < kChunkQuads; ++q) {
-      const auto values =
-          hn::Mul(hn::LoadU(quad, row + (q % 4 * (depth / 4)) + i + (q / 4 * kQuad)), unit);
-      pair_sum = hn::Max(pair_sum, hn::Abs(hn::Add(values, hn::Reverse2(quad, values))));
+  const Floats unit = splat(factor_to(1, largest));  // Keeps the squares finite.
+  // A vector holds two quads of a quarter for each of its chunks, or one quad of one.
+  constexpr std::size_t kParts = kLanes == kQuad ? 2 : 1;
+  Floats pair_sum = hn::Zero(kF);
+  Floats squared_length = hn::Zero(kF);
+  for (std::size_t i = 0; i < depth / 4; i += kParts * kLanes) {
+    Floats squares = hn::Zero(kF);
+    PINNA_UNROLL for (std::size_t q = 0; q < 4 * kParts; ++q) {
+      const Floats values =
+          hn::Mul(hn::LoadU(kF, row + (q % 4 * (depth / 4)) + i + (q / 4 * kQuad)), unit);
+      pair_sum = hn::Max(pair_sum, hn::Abs(hn::Add(values, hn::Reverse2(kF, values))));
       squares = hn::MulAdd(values, values, squares);
     }
-    squared_length = hn::Max(squared_length, hn::Add(squares, hn::Reverse2(quad, squares)));
+    if constexpr (kParts == 1) squares = hn::Add(squares, partners<kQuad>(squares));
+    squared_length = hn::Max(squared_length, hn::Add(squares, hn::Reverse2(kF, squares)));
   }
-  const float length = std::sqrt(hn::ReduceMax(quad, squared_length));
-  const float step = std::max({1 / limits.value, hn::ReduceMax(quad, pair_sum) / limits.pair_sum,
+  const float length = std::sqrt(hn::ReduceMax(kF, squared_length));
+  const float step = std::max({1 / limits.value, hn::ReduceMax(kF, pair_sum) / limits.pair_sum,
                                length / limits.group_length});
   return factor_to(1 / step, largest);
 }
@@ -144,15 +146,29 @@ HWY_INLINE float pack_row(const float* in, std::size_t width, float* work, Chunk
   return step;
 }
 
+/// Weights that will soon be needed. A product asks memory for a little of them with each chunk,
+/// which hides the wait behind its arithmetic.
+struct Upcoming {
+  const std::uint8_t* bytes = nullptr;
+  std::size_t per_chunk = 0;
+
+  HWY_INLINE void fetch_some() {
+    for (const std::uint8_t* end = bytes + per_chunk; bytes < end; bytes += kCacheLine) {
+      prefetch_far(bytes);
+    }
+  }
+};
+
 #if HWY_TARGET == HWY_NEON_BF16
 /// With i8mm a tile is one panel, and each vector holds the sums of two rows with two columns.
 template <std::size_t Rows>
 HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* panels,
-                                            std::size_t column) {
+                                            std::size_t column, Upcoming upcoming = {}) {
   constexpr std::size_t kPairs = (Rows + 1) / 2;
   constexpr hn::Half<ByteTag> kRun;
   auto squares = Registers<Registers<Ints, kPanelColumns / 2>, kPairs>::zeros();
   for (std::size_t k = 0; k < rows.depth; k += kColumnRun) {
+    if (k % kChunk == 0) upcoming.fetch_some();
     Registers<Signed, kPairs> inputs;
     PINNA_UNROLL for (std::size_t p = 0; p < kPairs; ++p) {
       const std::int8_t* second = rows.from(std::min((2 * p) + 1, Rows - 1)).bytes;
@@ -182,7 +198,7 @@ HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* 
 /// The exact products of the rows with a tile of columns.
 template <std::size_t Rows>
 HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* panels,
-                                            std::size_t column) {
+                                            std::size_t column, Upcoming upcoming = {}) {
   const std::size_t panel_quads = rows.depth / kQuad * kPanelColumns;
   const std::uint8_t* quads = panels + (column_offset(column, panel_quads) * kQuad);
   const auto for_products = [&](std::size_t k, const auto& add) HWY_ATTR {
@@ -200,6 +216,7 @@ HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* 
   auto sums = Tile<Ints, Rows>::zeros();
   if constexpr (kSumsAreNarrow) {
     for (std::size_t chunk = 0; chunk < rows.depth / kChunk; ++chunk) {
+      upcoming.fetch_some();
       Tile<hn::Vec<ShortTag>, Rows> groups;  // They may wrap on the way, but not at the end.
       PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
         groups[r].fill(hn::BitCast(ShortTag(), hn::Set(kI, rows.from(r).starts[chunk])));
@@ -221,9 +238,12 @@ HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* 
   } else {
     PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) sums[r].fill(
         hn::Set(kI, *rows.from(r).starts));
-    for (std::size_t k = 0; k < rows.depth; k += kQuad) {
-      for_products(k, [&](std::size_t r, std::size_t v, Unsigned weights, Signed inputs)
-                          HWY_ATTR { sums[r][v] = add_quads(sums[r][v], weights, inputs); });
+    for (std::size_t chunk = 0; chunk < rows.depth; chunk += kChunk) {
+      upcoming.fetch_some();
+      _Pragma("GCC unroll 1") for (std::size_t k = chunk; k < chunk + kChunk; k += kQuad) {
+        for_products(k, [&](std::size_t r, std::size_t v, Unsigned weights, Signed inputs)
+                            HWY_ATTR { sums[r][v] = add_quads(sums[r][v], weights, inputs); });
+      }
     }
   }
   return sums;
@@ -234,8 +254,8 @@ HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* 
 template <std::size_t Rows>
 HWY_INLINE Tile<Floats, Rows> scaled_products(ChunkRows rows, const float* steps,
                                               const std::uint8_t* panels, std::size_t column,
-                                              const float* scales) {
-  const auto sums = multiply_chunks<Rows>(rows, panels, column);
+                                              const float* scales, Upcoming upcoming = {}) {
+  const auto sums = multiply_chunks<Rows>(rows, panels, column, upcoming);
   Tile<Floats, Rows> products;
   PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
     const Floats scale = hn::Load(kF, scales + (v * kLanes));

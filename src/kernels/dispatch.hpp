@@ -21,7 +21,7 @@ namespace pinna::kernels {
 
 /// A kernel's versions in the order of `Isa`. One that is not compiled is null.
 template <class Function>
-Function* select(Isa isa, Function* portable, 
+Function* select(Isa isa, Function* portable,
                  std::initializer_list<std::type_identity_t<Function*>> others) {
   Function* own = isa == Isa::portable ? nullptr : others.begin()[static_cast<int>(isa) - 1];
   return own != nullptr ? own : portable;

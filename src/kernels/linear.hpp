@@ -46,7 +46,7 @@ struct LinearCall {
 enum class Bits { four = 4, eight = 8 };
 
 /// It changes whenever the same weights would be packed into other bytes, since those are cached.
-inline constexpr int kPackingVersion = 1;
+inline constexpr int kPackingVersion = 2;
 
 /// Weights in 8 or 4 bits, for one instruction set. docs/architecture.md describes the scheme.
 struct PackedWeights {

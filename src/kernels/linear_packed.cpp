@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "kernels/dispatch.hpp"
 #include "kernels/linear.hpp"
 #include "kernels/partition.hpp"
@@ -51,10 +53,45 @@ HWY_NOINLINE void prepare(const PackedWeights& weights, const LinearCall& call, 
   }
 }
 
+// Shares the weights of the next tile of columns among the tiles of rows of this one.
+class NextColumns {
+ public:
+  NextColumns(const PackedWeights& weights, const Block& block)
+      : weights_(weights),
+        chunks_(weights.depth / kChunk),
+        tile_bytes_(weights.panel_bytes() * kTileColumns / kPanelColumns),
+        per_chunk_(round_up(
+            divide_up(tile_bytes_,
+                      chunks_ * divide_up(block.row_end - block.row_begin, kChunkTileRows)),
+            kCacheLine)) {}
+
+  void follow(std::size_t column) {
+    next_ = weights_.panel_offset(0) + ((column / kTileColumns + 1) * tile_bytes_);
+    end_ = next_ + tile_bytes_;
+  }
+
+  // Very few rows wait for memory anyway, and so many prefetches would only be in their way.
+  Upcoming share() {
+    const std::size_t first = std::exchange(next_, next_ + (chunks_ * per_chunk_));
+    if (per_chunk_ > 8 * kCacheLine || first >= end_ || next_ > weights_.bytes()) return {};
+    return {weights_.data.get() + first, per_chunk_};
+  }
+
+ private:
+  const PackedWeights& weights_;
+  std::size_t chunks_;
+  std::size_t tile_bytes_;
+  std::size_t per_chunk_;
+  std::size_t next_ = 0;
+  std::size_t end_ = 0;
+};
+
 HWY_NOINLINE void multiply_block(const PackedWeights& weights, const LinearCall& call,
                                  const Block& block, const PreparedRows rows, float* work) {
   auto* widened = reinterpret_cast<std::uint8_t*>(work);
+  NextColumns next(weights, block);
   for (std::size_t column = block.column_begin; column < block.column_end; column += kTileColumns) {
+    next.follow(column);
     const bool is_narrow = weights.bits == Bits::four;
     if (is_narrow && column % kWidenedColumns == 0) {
       for (std::size_t c = 0; c < kWidenedColumns; c += kPanelColumns) {
@@ -65,10 +102,11 @@ HWY_NOINLINE void multiply_block(const PackedWeights& weights, const LinearCall&
     for_row_tiles<kChunkTileRows>(
         block.row_begin, block.row_end, [&](auto height, std::size_t row) HWY_ATTR {
           const std::size_t r = row - rows.first;
-          finish_tile<height>(
-              scaled_products<height>(rows.chunks.from(r), rows.steps + r, panels,
-                                      column % kPanelColumns, weights.scales() + column),
-              call, row, column, weights.outputs);
+          prefetch_outputs<height>(call, row, column, weights.outputs);
+          finish_tile<height>(scaled_products<height>(rows.chunks.from(r), rows.steps + r, panels,
+                                                      column % kPanelColumns,
+                                                      weights.scales() + column, next.share()),
+                              call, row, column, weights.outputs);
         });
   }
 }

@@ -14,6 +14,19 @@
 HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
 
+/// Each lane gets the value of the one whose number differs in the bit `Stride`.
+template <std::size_t Stride>
+HWY_INLINE Floats partners(Floats values) {
+  if constexpr (Stride == 1) {
+    return hn::Reverse2(kF, values);
+  } else if constexpr (Stride == 2) {
+    return hn::Per4LaneBlockShuffle<1, 0, 3, 2>(values);
+  } else {
+    const Ints lanes = hn::Xor(hn::Iota(kI, 0), hn::Set(kI, Stride));
+    return hn::TableLookupLanes(values, hn::IndicesFromVec(kF, lanes));
+  }
+}
+
 /// The Hadamard stages that lie within one vector.
 template <std::size_t Stride = 1>
 HWY_INLINE Floats butterflies_within(Floats values) {
@@ -22,17 +35,9 @@ HWY_INLINE Floats butterflies_within(Floats values) {
   } else {
     const Ints lane = hn::Iota(kI, 0);
     const Ints stride = hn::Set(kI, Stride);
-    Floats partner;
-    if constexpr (Stride == 1) {
-      partner = hn::Reverse2(kF, values);
-    } else if constexpr (Stride == 2) {
-      partner = hn::Per4LaneBlockShuffle<1, 0, 3, 2>(values);
-    } else {
-      partner = hn::TableLookupLanes(values, hn::IndicesFromVec(kF, hn::Xor(lane, stride)));
-    }
     const Floats sign =
         hn::IfThenElse(hn::RebindMask(kF, hn::TestBit(lane, stride)), splat(-1), splat(1));
-    return butterflies_within<Stride * 2>(hn::MulAdd(values, sign, partner));
+    return butterflies_within<Stride * 2>(hn::MulAdd(values, sign, partners<Stride>(values)));
   }
 }
 

@@ -6,6 +6,7 @@
 #define PINNA_KERNELS_TILE_INL
 #endif
 
+#include <algorithm>
 #include <array>
 #include <type_traits>
 
@@ -22,6 +23,13 @@ inline constexpr std::size_t kFloatTileRows = 6;
 
 template <class Vector, std::size_t Rows>
 using Tile = Registers<Registers<Vector, kTileVectors>, Rows>;
+
+inline constexpr std::size_t kCacheLine = 64;
+
+/// Into the second cache, which leaves the first to the work in hand.
+HWY_INLINE void prefetch_far(const void* address) {
+  __builtin_prefetch(address, 0, 2);
+}
 
 /// Where a column starts in a packed matrix, in elements of four bytes.
 HWY_INLINE std::size_t column_offset(std::size_t column, std::size_t panel_size) {
@@ -63,6 +71,20 @@ inline HWY_NOINLINE void activate(Activation activation, Registers<Floats, kTile
       PINNA_UNROLL for (Floats& value : rows[r]) value = function(value);
     }
   });
+}
+
+/// The rows of an output lie far apart, where the processor does not foresee their use.
+template <std::size_t Rows>
+HWY_INLINE void prefetch_outputs(const LinearCall& call, std::size_t row, std::size_t column,
+                                 std::size_t outputs) {
+  constexpr std::size_t kLineFloats = kCacheLine / sizeof(float);
+  PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
+    PINNA_UNROLL for (std::size_t c = 0; c < kTileColumns; c += kLineFloats) {
+      const std::size_t at = ((row + r) * call.output_stride) + std::min(column + c, outputs - 1);
+      prefetch_far(call.output + at);
+      if (call.residual != nullptr) prefetch_far(call.residual + at);
+    }
+  }
 }
 
 /// Applies bias, activation and residual to a tile of products, and stores it.

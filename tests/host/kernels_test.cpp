@@ -262,7 +262,7 @@ TEST_P(Kernels, PackedBytesStayAsTheyAreWithinAVersion) {
     sum = packing::checksum(std::as_bytes(std::span(packed.data.get(), packed.bytes())), sum);
   }
   if (GetParam() != Isa::avx2) GTEST_SKIP() << "only the bytes for AVX2 are on record";
-  EXPECT_EQ(sum, 9068417035180167768U);
+  EXPECT_EQ(sum, 16766898850433154577U);
 }
 
 TEST_P(Kernels, NormBiasGeluAndResidualFuse) {

@@ -6,6 +6,7 @@
 #include "corpus_options.hpp"
 #include "options.hpp"
 #include "serve.hpp"
+#include "slips.hpp"
 
 namespace cli {
 namespace {
@@ -22,7 +23,8 @@ constexpr const char* kFooter = R"(Other commands:
 
 Examples:
   pinna talk.mp3
-  pinna --model openai/whisper-base --format jsonl *.flac > results.jsonl
+  pinna --model base --format jsonl *.flac > results.jsonl
+  pinna talk.mp3 --output-file talk.srt
   pinna --format srt,vtt --output-dir subtitles lectures/
   pinna --language de --task translate --output-dir texts interview.m4a
 
@@ -32,7 +34,33 @@ The exit status is 0 when all went well, 1 when an input or the run failed, and 
   throw pinna::Error(pinna::ErrorCode::invalid_argument, cause);
 }
 
+std::optional<pinna::Format> format_of(const std::filesystem::path& file) {
+  return format_named(CLI::detail::to_lower(file.extension().string()).erase(0, 1));
+}
+
+void settle_output_file(const CLI::App& app, Arguments& arguments) {
+  const std::string name = arguments.output_file;
+  if (!arguments.output_dir.empty()) refuse("--output-file and --output-dir exclude each other");
+  if (arguments.inputs.size() > 1 || arguments.formats.size() > 1) {
+    refuse("--output-file takes one input in one format; several need --output-dir");
+  }
+  const auto format = format_of(name);
+  if (app.count("--format") > 0) {
+    if (format && format != arguments.formats.front()) refuse("--format disagrees with " + name);
+  } else if (format) {
+    arguments.formats = {*format};
+  } else {
+    refuse("the extension of " + name + " is none of " + kFormatNames + "; give --format");
+  }
+}
+
 void settle_output(const CLI::App& app, Arguments& arguments) {
+  if (!arguments.output_file.empty()) settle_output_file(app, arguments);
+  if (std::error_code unknown;
+      format_of(arguments.output_dir) && !is_regular_file(arguments.output_dir, unknown)) {
+    arguments.warnings.push_back("-o names a folder, so " + arguments.output_dir.string() +
+                                 " is one; --output-file writes a file of that name");
+  }
   using enum pinna::Format;
   const auto wants = [&](pinna::Format format) {
     return std::ranges::count(arguments.formats, format) > 0;
@@ -100,7 +128,7 @@ void describe_encode(CLI::App& app, Arguments& arguments, std::vector<std::strin
   }
   for (const char* name :
        {"--decoder-device", "--lm", "--lm-device", "--staged", "--graphs", "--no-graphs",
-        "--format", "--max-line-width", "--max-lines", "--max-cue-seconds"}) {
+        "--format", "--output-file", "--max-line-width", "--max-lines", "--max-cue-seconds"}) {
     app.remove_option(app.get_option(name));
   }
   app.get_option("--output-dir")->required()->description("Write a file for each input here");
@@ -120,7 +148,7 @@ void describe_decode(CLI::App& app, Arguments& arguments, std::vector<std::strin
       ->check(CLI::Validator(CLI::ExistingFile).description(""))
       ->type_name("FILE")
       ->default_str("")
-      ->excludes("--format", "--output-dir", "--nbest", "--timings");
+      ->excludes("--format", "--output-dir", "--output-file", "--nbest", "--timings");
 }
 
 }  // namespace
@@ -129,7 +157,9 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
   Arguments arguments;
   arguments.model.batch_size = 0;
   std::vector<std::string> inputs;
+  std::vector<std::string> commands;
   const auto take = [&](const char* command) {
+    commands.emplace_back(command);
     const bool found = !words.empty() && words.front() == command;
     if (found) words.erase(words.begin());
     return found;
@@ -140,7 +170,9 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
     arguments.command = Command::pull;
     app.name("pinna pull")
         ->description("Downloads a model if it is not cached, and prints its folder.");
-    app.add_option("MODEL", arguments.model.model, "A Hugging Face name")->required();
+    app.add_option("MODEL", arguments.model.model,
+                   "A Hugging Face name, with any @REVISION, or a short one such as turbo")
+        ->required();
   } else if (take("devices")) {
     arguments.command = Command::devices;
     app.name("pinna devices")->description("Lists the devices that --device takes.");
@@ -162,7 +194,7 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
   } else if (take("decode")) {
     describe_decode(app, arguments, inputs);
   } else {
-    take("transcribe");
+    if (!take("transcribe") && !words.empty()) check_not_a_command(words.front(), commands);
     describe_transcribe(app, arguments, inputs);
   }
 
@@ -177,11 +209,14 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
     const auto unknown = app.remaining();
     const std::string cause =
         unknown.empty() ? error.what() : "unknown option or argument " + unknown.front();
-    refuse(cause + "; see " + app.get_name() + " --help");
+    const std::string hint = unknown.empty() ? "" : suggest_option(app, unknown.front());
+    refuse(cause +
+           (hint.empty() && !cause.ends_with('?') ? "; see " + app.get_name() + " --help" : hint));
   }
   if (std::ranges::count(inputs, "-") > 1) refuse("standard input (-) can be read only once");
   const bool decodes = arguments.command == Command::decode;
-  arguments.inputs = decodes ? find_encoded(inputs, arguments.model.model) : find_inputs(inputs);
+  arguments.inputs = decodes ? find_encoded(inputs, arguments.model.model)
+                             : find_inputs(inputs, arguments.warnings);
   if (const auto& fault = decodes ? arguments.inputs.front().fault : std::nullopt;
       fault && arguments.model.model.empty()) {
     throw pinna::Error(*fault);

@@ -21,6 +21,7 @@ struct Arguments {
   std::vector<pinna::Format> formats{pinna::Format::txt};
   pinna::SubtitleOptions subtitles;
   std::filesystem::path output_dir;
+  std::filesystem::path output_file;
   std::filesystem::path reference;  ///< With it, decode sweeps over `grid`.
   pinna::SweepGrid grid;
   pinna::BatchOptions batch;
@@ -32,6 +33,7 @@ struct Arguments {
   bool timings = false;
   bool quiet = false;
   bool verbose = false;
+  std::vector<std::string> warnings;  ///< Of the call itself.
 };
 
 /// Gives nothing where the help or the version was all that was wanted, and has been printed.

@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "slips.hpp"
+
 namespace cli {
 namespace {
 
@@ -58,7 +60,8 @@ class JsonConfig final : public CLI::Config {
       const std::string name = option_name(key);
       const CLI::Option* option = app_.get_option_no_throw("--" + name);
       if (option == nullptr || !option->get_configurable()) {
-        throw CLI::ConfigError("the config file has the unknown key \"" + key + '"');
+        throw CLI::ConfigError("the config file has the unknown key \"" + key + '"' +
+                               suggest_option(app_, "--" + name));
       }
       const bool is_switch = option->get_expected_min() == 0;
       if (is_switch

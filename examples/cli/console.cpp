@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <iostream>
 #include <pinna/error.hpp>
+#include <pinna/messages.hpp>
 #include <system_error>
 
 namespace cli {
@@ -47,7 +48,7 @@ void Console::print(std::string_view text) {
 void Console::say(std::string_view message) {
   const std::scoped_lock lock(mutex_);
   erase_bar();
-  std::cerr << "pinna: " + std::string(message) + '\n';
+  std::cerr << "pinna: " + pinna::printable(message) + '\n';
 }
 
 void Console::draw_bar(double fraction, const std::string& label) {
@@ -58,7 +59,7 @@ void Console::draw_bar(double fraction, const std::string& label) {
   const auto percent = static_cast<int>(100 * std::clamp(fraction, 0.0, 1.0));
   const int filled = percent * kBarWidth / 100;
   const std::string line = '[' + std::string(filled, '#') + std::string(kBarWidth - filled, '-') +
-                           "] " + std::to_string(percent) + "%  " + label;
+                           "] " + std::to_string(percent) + "%  " + pinna::printable(label);
   std::cerr << std::string(kEraseLine) + line.substr(0, terminal_width() - 1);
   bar_is_shown_ = true;
 }

@@ -26,14 +26,20 @@ void add_results_file(CLI::App& app, Arguments& arguments) {
       ->default_str("");
 }
 
+void add_start_end(CLI::App& app, pinna::ManifestOptions& reading) {
+  app.add_flag("--use-start-end", reading.use_start_end,
+               "A row is the part of its file from its start to its end, in seconds");
+}
+
 }  // namespace
 
 void describe_batch(CLI::App& app, Arguments& arguments) {
   arguments.command = Command::batch;
   app.name("pinna batch")
       ->description("Transcribes a corpus. The same command goes on after any interruption.");
-  app.add_option("MANIFEST", arguments.batch.manifest,
-                 "JSON Lines, wav.scp, CSV, TSV, a list of paths, or a folder")
+  app.add_option(
+         "MANIFEST", arguments.batch.manifest,
+         "JSON Lines, CSV, TSV, a list of paths, a folder, or Kaldi's wav.scp or data folder")
       ->required()
       ->configurable(false);
   add_engine_options(app, arguments);
@@ -44,6 +50,10 @@ void describe_batch(CLI::App& app, Arguments& arguments) {
          "One share of the rows, counted from 0; auto asks Slurm or torchrun, and numbers the "
          "output")
       ->type_name("I/N");
+  app.add_option("--audio-root", arguments.batch.reading.audio_root, "Where relative paths start")
+      ->type_name("DIR")
+      ->default_str("");
+  add_start_end(app, arguments.batch.reading);
   app.add_flag("--retry-failed", arguments.batch.retry_failed, "Try the rows that failed again");
   add_reporting_options(app, arguments);
 }
@@ -74,6 +84,7 @@ void describe_eval(CLI::App& app, Arguments& arguments) {
   add_choice(
       app, "--normalizer", arguments.evaluation.normalizer, {none, basic, english},
       "basic drops case and punctuation; english also unifies numbers, titles and contractions");
+  add_start_end(app, arguments.evaluation.reading);
   app.add_option("--worst", arguments.evaluation.worst, "How many rows to show as aligned text")
       ->check(CLI::Range(0, 10000).description(""))
       ->capture_default_str();

@@ -1,20 +1,30 @@
 #include "encode.hpp"
 
+#include <algorithm>
+
 #include "job_loop.hpp"
 #include "output_names.hpp"
 
 namespace cli {
 
 bool encode(const Arguments& arguments, Console& console) {
-  make_folder(arguments.output_dir);
   const auto names = output_names(arguments.inputs);
+  const auto file_of = [&](const std::filesystem::path& name) {
+    return (arguments.output_dir / name).concat(kEncodedExtension);
+  };
+  if (!std::ranges::all_of(names, [&](const auto& name) {
+        std::error_code unknown;
+        return exists(file_of(name), unknown);
+      })) {
+    make_writable_folder(arguments.output_dir);
+  }
   pinna::Transcriber transcriber(arguments.model);
   std::size_t skipped = 0;
   const auto submit = [&](std::size_t input, JobSteps::OnProgress on_progress) {
     pinna::EncodeOptions options = pinna::encode_options(arguments.transcription);
     options.on_progress = std::move(on_progress);
     const pinna::Audio audio = arguments.inputs[input].audio();
-    const auto file = (arguments.output_dir / names[input]).concat(kEncodedExtension);
+    const auto file = file_of(names[input]);
     if (transcriber.is_encoded(audio, file, options)) {
       ++skipped;
       return pinna::Job(pinna::Transcript());

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <pinna/manifest.hpp>
 #include <pinna/stages.hpp>
 #include <string_view>
 
@@ -13,7 +14,8 @@ namespace {
 namespace fs = std::filesystem;
 
 std::vector<Input> find_all(const std::vector<std::string>& names,
-                            const std::vector<std::string>& extensions, const char* kind) {
+                            const std::vector<std::string>& extensions, const char* kind,
+                            std::vector<std::string>& warnings) {
   std::vector<Input> inputs;
   for (const std::string& name : names) {
     if (std::error_code unknown; name == "-" || !fs::is_directory(name, unknown)) {
@@ -21,10 +23,12 @@ std::vector<Input> find_all(const std::vector<std::string>& names,
       continue;
     }
     const std::size_t known = inputs.size();
-    for (pinna::ManifestReader folder(name, extensions); const auto row = folder.next();) {
+    pinna::ManifestReader folder(name, extensions);
+    while (const auto row = folder.next()) {
       inputs.push_back(
           {row->file, row->path.lexically_relative(name).replace_extension(), row->fault});
     }
+    std::ranges::move(folder.warnings(), std::back_inserter(warnings));
     if (inputs.size() == known) {
       inputs.push_back(
           {name, {}, pinna::Error(pinna::ErrorCode::io, name + " holds no " + kind + " files")});
@@ -39,12 +43,14 @@ pinna::Audio Input::audio() const {
   return name == "-" ? pinna::Audio(pinna::FileDescriptor{STDIN_FILENO}) : name;
 }
 
-std::vector<Input> find_inputs(const std::vector<std::string>& names) {
-  return find_all(names, {}, "audio or video");
+std::vector<Input> find_inputs(const std::vector<std::string>& names,
+                               std::vector<std::string>& warnings) {
+  return find_all(names, pinna::media_extensions(), "audio or video", warnings);
 }
 
 std::vector<Input> find_encoded(const std::vector<std::string>& names, std::string& model) {
-  auto inputs = find_all(names, {kEncodedExtension}, "encoded");
+  std::vector<std::string> other_files;  // Transcripts often lie beside these.
+  auto inputs = find_all(names, {kEncodedExtension}, "encoded", other_files);
   for (Input& input : inputs) {
     if (input.fault) continue;
     try {

@@ -22,7 +22,9 @@ struct Input {
 };
 
 /// Replaces each folder by the audio and video files below it, in the order of their names.
-std::vector<Input> find_inputs(const std::vector<std::string>& names);
+/// What else it holds is told of in `warnings`.
+std::vector<Input> find_inputs(const std::vector<std::string>& names,
+                               std::vector<std::string>& warnings);
 
 /// The same for files of the encode stage. `model` becomes that of the first.
 std::vector<Input> find_encoded(const std::vector<std::string>& names, std::string& model);

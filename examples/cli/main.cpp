@@ -30,6 +30,7 @@ int run(Arguments arguments) {
   Console console(arguments.quiet);
   send_log_to(console, arguments);
   arguments.model.on_download = download_bar(console);
+  for (const std::string& warning : arguments.warnings) console.say("warning: " + warning);
   switch (arguments.command) {
     case Command::transcribe:
       return transcribe(arguments, console) ? 0 : kFailed;
@@ -69,9 +70,9 @@ int main(int argc, char** argv) try {
   auto arguments = cli::parse_arguments({argv + 1, argv + argc});
   return arguments ? cli::run(std::move(*arguments)) : 0;
 } catch (const pinna::Error& error) {
-  std::cerr << "pinna: error: " << error.what() << '\n';
+  std::cerr << "pinna: error: " << pinna::printable(error.what()) << '\n';
   return error.code() == pinna::ErrorCode::invalid_argument ? cli::kWrongCall : cli::kFailed;
 } catch (const std::exception& error) {
-  std::cerr << "pinna: error: " << error.what() << '\n';
+  std::cerr << "pinna: error: " << pinna::printable(error.what()) << '\n';
   return cli::kFailed;
 }

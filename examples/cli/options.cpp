@@ -26,13 +26,12 @@ std::size_t parse_size(const std::string& option, const std::string& size) {
 
 std::vector<pinna::Format> parse_formats(const std::string& list) {
   using enum pinna::Format;
+  if (list == "all") return {txt, json, srt, vtt, tsv};  // As in Whisper's own command.
   std::vector<pinna::Format> formats;
   for (const std::string& name : CLI::detail::split(list, ',')) {
-    constexpr std::array kAll{txt, json, jsonl, srt, vtt, tsv, ctm};
-    const auto* found = std::ranges::find(kAll, CLI::detail::trim_copy(name),
-                                          [](auto format) { return to_string(format); });
-    if (found == kAll.end()) throw CLI::ValidationError("--format", name + " is no format");
-    if (std::ranges::count(formats, *found) == 0) formats.push_back(*found);
+    const auto format = format_named(CLI::detail::trim_copy(name));
+    if (!format) throw CLI::ValidationError("--format", name + " is none of " + kFormatNames);
+    if (std::ranges::count(formats, *format) == 0) formats.push_back(*format);
   }
   return formats;
 }
@@ -124,6 +123,14 @@ void widen_to_list(CLI::App& app, const char* name, std::vector<double>& values)
 
 }  // namespace
 
+std::optional<pinna::Format> format_named(std::string_view name) {
+  using enum pinna::Format;
+  for (const pinna::Format format : {txt, json, jsonl, srt, vtt, tsv, ctm}) {
+    if (to_string(format) == name) return format;
+  }
+  return std::nullopt;
+}
+
 std::string flag_of(const pinna::OptionInfo& option, const pinna::OptionValue& usual) {
   std::string flag =
       (usual == pinna::OptionValue(true) ? "--no-" : "--") + std::string(option.name);
@@ -154,12 +161,16 @@ void add_output_options(CLI::App& app, Arguments& arguments) {
   app.add_option_function<std::string>(
          "-f,--format",
          [&arguments](const std::string& list) { arguments.formats = parse_formats(list); },
-         "txt, json, jsonl, srt, vtt, tsv, ctm, or a list: srt,vtt")
+         std::string(kFormatNames) + ", a list such as srt,vtt, or all")
       ->type_name("FORMAT")
       ->default_str("txt");
   app.add_option("-o,--output-dir", arguments.output_dir,
                  "Write a file for each input and format here")
       ->type_name("DIR")
+      ->default_str("");
+  app.add_option("--output-file", arguments.output_file,
+                 "Write one input's result here, in the format of its extension")
+      ->type_name("FILE")
       ->default_str("");
   app.add_option("--max-line-width", arguments.subtitles.max_line_width,
                  "Of a subtitle, in characters");

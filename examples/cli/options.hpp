@@ -12,6 +12,9 @@ void add_engine_options(CLI::App& app, Arguments& arguments);
 void add_output_options(CLI::App& app, Arguments& arguments);
 void add_reporting_options(CLI::App& app, Arguments& arguments);
 
+inline constexpr const char* kFormatNames = "txt, json, jsonl, srt, vtt, tsv, ctm";
+std::optional<pinna::Format> format_named(std::string_view name);
+
 /// "--beam-size" for beam_size, and "--no-vad" for a switch that is usually on.
 std::string flag_of(const pinna::OptionInfo& option, const pinna::OptionValue& usual);
 

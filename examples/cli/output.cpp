@@ -7,13 +7,41 @@ namespace cli {
 
 Output::Output(const Arguments& arguments, Console& console)
     : arguments_(arguments), console_(console) {
-  if (arguments.output_dir.empty()) return;
-  make_folder(arguments.output_dir);
-  names_ = output_names(arguments.inputs);
+  if (!arguments.output_file.empty()) {
+    const std::filesystem::path file = file_of(0, {});
+    if (exists(file) ? !is_regular_file(file) : !file.has_filename()) {
+      throw pinna::Error(pinna::ErrorCode::io,
+                         arguments.output_file.string() + " is not a plain file");
+    }
+    check_is_not_input(0, file);
+    make_writable_folder(file.parent_path());
+  } else if (!arguments.output_dir.empty()) {
+    make_writable_folder(arguments.output_dir);
+    names_ = output_names(arguments.inputs);
+  }
+}
+
+// A link that the user names is written through.
+std::filesystem::path Output::file_of(std::size_t input, pinna::Format format) const {
+  if (!arguments_.output_file.empty()) return weakly_canonical(absolute(arguments_.output_file));
+  return (arguments_.output_dir / names_[input]).concat(".").concat(to_string(format));
+}
+
+void Output::check_is_not_input(std::size_t input, const std::filesystem::path& file) const {
+  const Input& source = arguments_.inputs[input];
+  std::error_code absent;
+  if (equivalent(file, source.name, absent) || equivalent(file, source.encoded, absent)) {
+    throw pinna::Error(pinna::ErrorCode::io,
+                       "the transcript of " + source.name + " would overwrite it");
+  }
+}
+
+bool Output::saves() const {
+  return !arguments_.output_dir.empty() || !arguments_.output_file.empty();
 }
 
 bool Output::streams() const {
-  return names_.empty() && arguments_.formats.front() == pinna::Format::txt;
+  return !saves() && arguments_.formats.front() == pinna::Format::txt;
 }
 
 // On a terminal each segment has a line, which the progress bar can follow.
@@ -28,7 +56,7 @@ void Output::hear(const pinna::Segment& segment) {
 }
 
 void Output::write(std::size_t input, const pinna::Transcript& transcript) {
-  if (!names_.empty()) return save(input, transcript);
+  if (saves()) return save(input, transcript);
   if (streams()) {
     finish(input, "\n");
   } else {
@@ -39,17 +67,15 @@ void Output::write(std::size_t input, const pinna::Transcript& transcript) {
 
 void Output::write(std::size_t input, const pinna::Error& error) {
   // In txt, an empty line is only needed to keep later lines beside their inputs.
-  if (!names_.empty() || (streams() && !previous_ && arguments_.inputs.size() == 1)) return;
+  if (saves() || (streams() && !previous_ && arguments_.inputs.size() == 1)) return;
   finish(input, render(arguments_.formats.front(), arguments_.inputs[input].name, error));
 }
 
 void Output::save(std::size_t input, const pinna::Transcript& transcript) const {
   const std::string& name = arguments_.inputs[input].name;
   for (const pinna::Format format : arguments_.formats) {
-    const auto file = (arguments_.output_dir / names_[input]).concat(".").concat(to_string(format));
-    if (std::error_code absent; std::filesystem::equivalent(file, name, absent)) {
-      throw pinna::Error(pinna::ErrorCode::io, "the transcript of " + name + " would overwrite it");
-    }
+    const auto file = file_of(input, format);
+    check_is_not_input(input, file);
     make_folder(file.parent_path());
     const std::string text = render(format, name, transcript, arguments_.subtitles);
     const Uninterrupted writing;

@@ -13,7 +13,7 @@ namespace cli {
 /// Where results go: to standard output, in the order of the inputs, or to files.
 class Output {
  public:
-  /// Creates the output folder, so that a fault there shows before any work is done.
+  /// Creates and tries the output folder, so that a fault there shows before any work is done.
   Output(const Arguments& arguments, Console& console);
 
   /// Where txt is printed, prints the next segment of the input that is to be written next.
@@ -24,6 +24,9 @@ class Output {
   void write(std::size_t input, const pinna::Error& error);
 
  private:
+  [[nodiscard]] std::filesystem::path file_of(std::size_t input, pinna::Format format) const;
+  void check_is_not_input(std::size_t input, const std::filesystem::path& file) const;
+  [[nodiscard]] bool saves() const;
   [[nodiscard]] bool streams() const;
   void save(std::size_t input, const pinna::Transcript& transcript) const;
   void finish(std::size_t input, std::string text);

@@ -1,5 +1,8 @@
 #include "output_names.hpp"
 
+#include <unistd.h>
+
+#include <cstdlib>
 #include <map>
 #include <set>
 
@@ -41,6 +44,18 @@ void make_folder(const std::filesystem::path& folder) {
     throw pinna::Error(pinna::ErrorCode::io,
                        "cannot create " + folder.string() + ": " + error.message());
   }
+}
+
+void make_writable_folder(const std::filesystem::path& folder) {
+  make_folder(folder);
+  std::string trial = folder / ".pinna-XXXXXX";
+  const int descriptor = ::mkstemp(trial.data());
+  if (descriptor < 0) {
+    throw pinna::Error(pinna::ErrorCode::io, "cannot write in " + folder.string() + ": " +
+                                                 std::generic_category().message(errno));
+  }
+  ::unlink(trial.c_str());
+  ::close(descriptor);
 }
 
 }  // namespace cli

@@ -14,4 +14,7 @@ std::vector<std::filesystem::path> output_names(const std::vector<Input>& inputs
 /// With those above it.
 void make_folder(const std::filesystem::path& folder);
 
+/// Does that, and throws `io` unless files can be made in it.
+void make_writable_folder(const std::filesystem::path& folder);
+
 }  // namespace cli

@@ -1,5 +1,7 @@
 #include "serve.hpp"
 
+#include <sys/resource.h>
+
 #include <csignal>
 
 #include "options.hpp"
@@ -17,6 +19,14 @@ void drain_on_signals() {
       std::raise(number);
     });
   }
+}
+
+// The usual soft limit of 1024 is for programs that call select(), and a full server needs more.
+void allow_all_descriptors() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 }  // namespace
@@ -37,6 +47,18 @@ void describe_serve(CLI::App& app, Arguments& arguments) {
   app.add_option("--api-key", options.api_key, "What clients must send as their bearer token")
       ->envname("PINNA_API_KEY")
       ->check([](const std::string& key) { return key.empty() ? "it is empty" : ""; });
+  app.add_option("--cors-origin", options.cors_origins,
+                 "The web pages that may call it, such as https://example.org; a list, or *")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check([](const std::string& origin) {
+        const std::size_t host = origin.find("://");
+        const bool is_origin =
+            host != std::string::npos && origin.find('/', host + 3) == std::string::npos;
+        return is_origin || origin == "*" ? "" : "an origin has a scheme and a host, and no path";
+      })
+      ->type_name("ORIGIN")
+      ->default_str("");
   add_size(app, "--max-upload", options.max_upload, "The largest file")->default_str("1G");
   app.add_option("--max-audio-seconds", options.max_audio_seconds, "The longest recording")
       ->check(within(1.0, 1e7));
@@ -52,7 +74,9 @@ void describe_serve(CLI::App& app, Arguments& arguments) {
 }
 
 void serve(const Arguments& arguments, Console& console) {
-  const server::Options& options = arguments.server;
+  server::Options options = arguments.server;
+  options.logs_requests = !arguments.quiet;
+  allow_all_descriptors();
   const bool is_local =
       options.host.starts_with("127.") || options.host == "localhost" || options.host == "::1";
   if (!is_local && options.api_key.empty()) {

@@ -1,6 +1,6 @@
 # All but HTTP. It links no Pinna itself, so that the tests can give it a fake model.
 add_library(pinna_server_logic STATIC
-  admission.cpp exchange.cpp metrics.cpp openai_json.cpp parameters.cpp refusal.cpp)
+  admission.cpp connections.cpp exchange.cpp metrics.cpp openai_json.cpp parameters.cpp refusal.cpp)
 target_include_directories(pinna_server_logic PUBLIC .. ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(pinna_server_logic PUBLIC nlohmann_json::nlohmann_json PRIVATE ZLIB::ZLIB)
 pinna_optimise_lightly(pinna_server_logic)
@@ -14,7 +14,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.html)
 file(READ page.html page)
 file(CONFIGURE OUTPUT page.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
 
-add_library(pinna_server STATIC server.cpp upload.cpp)
+add_library(pinna_server STATIC http_server.cpp server.cpp upload.cpp)
 target_include_directories(pinna_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # The header alone: its CMake target would add TLS and compression, which the server does not use.
 target_include_directories(pinna_server SYSTEM PRIVATE ${HTTPLIB_INCLUDE_DIR})

@@ -30,7 +30,8 @@ void Exchange::start(pinna::Transcriber& transcriber, const Upload& upload, doub
   pinna::TranscribeOptions options = wishes.options;
   options.on_progress = [this](const pinna::Progress& progress) {
     const std::scoped_lock lock(mutex_);
-    known_seconds_ = progress.duration.value_or(progress.transcribed);
+    known_seconds_ = progress.duration && !progress.duration_is_guess ? *progress.duration
+                                                                      : progress.transcribed;
   };
   job_ = std::make_unique<pinna::Job>(transcriber.submit(
       pinna::FileDescriptor{::fileno(upload.audio.get()), "the file"}, std::move(options)));

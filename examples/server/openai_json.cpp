@@ -26,6 +26,18 @@ void add_words(Json& list, const pinna::Segment& segment) {
   }
 }
 
+Json logprobs_json(std::span<const pinna::Segment> segments) {
+  Json list = Json::array();
+  for (const pinna::Segment& segment : segments) {
+    for (const auto& [bytes, logprob] : segment.token_scores) {
+      list.push_back({{"token", bytes},
+                      {"bytes", std::vector<std::uint8_t>(bytes.begin(), bytes.end())},
+                      {"logprob", logprob}});
+    }
+  }
+  return list;
+}
+
 // Clients join the segments' texts as they are, so each brings its space.
 Json segments_json(const std::vector<pinna::Segment>& segments) {
   Json list = Json::array();
@@ -47,7 +59,10 @@ Json segments_json(const std::vector<pinna::Segment>& segments) {
 
 Json transcript_json(const Wishes& wishes, const pinna::Transcript& transcript) {
   Json json{{"text", transcript.text}};
-  if (!transcript.warnings.empty()) json["warnings"] = transcript.warnings;
+  for (const auto* warnings : {&wishes.warnings, &transcript.warnings}) {
+    for (const std::string& warning : *warnings) json["warnings"].push_back(warning);
+  }
+  if (wishes.lists_logprobs) json["logprobs"] = logprobs_json(transcript.segments);
   if (wishes.reply != Reply::verbose_json) return json;
   json["task"] = to_string(wishes.options.task);
   json["language"] = transcript.language;
@@ -80,6 +95,7 @@ Body whole_reply(const Wishes& wishes, const pinna::Transcript& transcript) {
 Json delta_event(const Wishes& wishes, const pinna::Segment* previous,
                  const pinna::Segment& segment) {
   Json event{{"type", "transcript.text.delta"}, {"delta", render_next(previous, segment)}};
+  if (wishes.lists_logprobs) event["logprobs"] = logprobs_json({&segment, 1});
   if (wishes.reply != Reply::verbose_json) return event;
   event["start"] = to_milliseconds(segment.start);
   event["end"] = to_milliseconds(segment.end);

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <map>
 #include <set>
 
+#include "server/openai_json.hpp"
 #include "server/refusal.hpp"
 
 namespace server {
@@ -91,6 +93,8 @@ class WishReader {
     if (name == "timestamp_granularities") {
       (one_of(name, value, {"word", "segment"}) == 0 ? wishes.lists_words : wishes.lists_segments) =
           true;
+    } else if (name == "include") {
+      wishes.lists_logprobs = one_of(name, value, {"logprobs"}) == 0;
     } else if (name == "languages") {
       set(name, "language", is_first ? value : wishes.options.language + ',' + value);
     } else if (option != nullptr && option->type == pinna::OptionType::list) {
@@ -111,16 +115,52 @@ class WishReader {
     } else if (name == "stream") {
       wishes.streams = truth(name, value);
     } else if (name == "temperature") {
-      if (parse<double>(name, value) != 0) {
-        refuse_parameter(name, "Pinna takes only 0, and raises it by itself for a window in doubt");
-      }
+      take_temperature(parse<double>(name, value));
+    } else if (name == "prompt") {
+      take_prompt(value);
+    } else if (name == "chunking_strategy" && value.starts_with('{')) {
+      take_chunking_object(value);
     } else if (name == "chunking_strategy" || name == "chunking_strategy[type]") {
       one_of(name, value, {"auto", "server_vad"});
       set("chunking_strategy", "vad", true);
     } else if (name == "chunking_strategy[threshold]") {
       set("chunking_strategy", "vad_threshold", parse<double>(name, value));
+    } else if (name == "chunking_strategy[prefix_padding_ms]" ||
+               name == "chunking_strategy[silence_duration_ms]") {
+      parse<std::uint32_t>(name, value);
+      wishes.warnings.push_back(name + " is not used: Pinna sets its own margins around speech");
     } else {
       take_option(name, value);
+    }
+  }
+
+  void take_temperature(double temperature) {
+    if (std::isnan(temperature) || temperature < 0 || temperature > 1) {
+      refuse_parameter("temperature", "it must be from 0 to 1");
+    }
+    if (temperature == 0) return;
+    wishes.warnings.emplace_back(
+        "temperature is not used: Pinna starts at 0, and raises it for a window in doubt");
+  }
+
+  // Clients send all that was said before. A model takes far less than this limit anyway.
+  void take_prompt(std::string_view prompt) {
+    const auto most = static_cast<std::size_t>(option_named("prompt")->range.most);
+    if (prompt.size() > most) {
+      prompt.remove_prefix(prompt.size() - most);
+      while (!prompt.empty() && (prompt.front() & 0xC0) == 0x80) prompt.remove_prefix(1);
+    }
+    set("prompt", "prompt", std::string(prompt));
+  }
+
+  void take_chunking_object(const std::string& text) {
+    const bool is_flat = std::ranges::count(text, '{') == 1 && text.find('[') == std::string::npos;
+    const Json object = is_flat ? Json::parse(text, nullptr, false) : Json();
+    if (!object.is_object()) refuse_parameter("chunking_strategy", "it is no flat JSON object");
+    for (const auto& [key, value] : object.items()) {
+      if (value.is_null()) continue;
+      take("chunking_strategy[" + key + ']',
+           value.is_string() ? value.get<std::string>() : value.dump());
     }
   }
 
@@ -159,14 +199,32 @@ class WishReader {
                    whole.what());
 }
 
+// Many clients send one with every request, whatever the model.
+void drop_unusable_prompt(Wishes& wishes, const pinna::Transcriber& transcriber) {
+  try {
+    transcriber.check({.prompt = "a"});
+  } catch (const pinna::Error&) {
+    wishes.options.prompt.clear();
+    wishes.warnings.emplace_back(
+        "prompt is not used: this model takes none, but it takes keywords");
+  }
+}
+
+// As in gpt-4o-mini-transcribe-2025-12-15.
+std::string_view without_date(std::string_view name) {
+  constexpr std::string_view kDate = "-0000-00-00";
+  const std::size_t start = name.size() - std::min(name.size(), kDate.size());
+  const auto as_zero = [](char c) { return c >= '0' && c <= '9' ? '0' : c; };
+  return std::ranges::equal(name.substr(start), kDate, {}, as_zero) ? name.substr(0, start) : name;
+}
+
 }  // namespace
 
 void check_model(std::string_view name, const std::string& served) {
   constexpr auto kOpenAiNames = std::to_array<std::string_view>(
-      {"whisper-1", "gpt-transcribe", "gpt-4o-transcribe", "gpt-4o-mini-transcribe",
-       "gpt-4o-mini-transcribe-2025-12-15"});
+      {"whisper-1", "gpt-transcribe", "gpt-4o-transcribe", "gpt-4o-mini-transcribe"});
   if (name != served && name != served.substr(served.find('/') + 1) &&
-      std::ranges::count(kOpenAiNames, name) == 0) {
+      std::ranges::count(kOpenAiNames, without_date(name)) == 0) {
     throw Refusal(404, "model_not_found", "this server has only the model " + served, "model");
   }
 }
@@ -185,6 +243,10 @@ Wishes read_wishes(const Fields& fields, const pinna::TranscribeOptions& default
     refuse_parameter("timestamp_granularities", "it needs the response_format verbose_json");
   }
   if (wishes.streams && is_subtitle) refuse_parameter("stream", "subtitles cannot be streamed");
+  if (wishes.lists_logprobs && !wishes.streams && (is_subtitle || wishes.reply == Reply::text)) {
+    refuse_parameter("include", "it needs the response_format json or verbose_json");
+  }
+  if (reader.given.contains("prompt")) drop_unusable_prompt(wishes, transcriber);
   wishes.lists_segments |= !wishes.lists_words;
   wishes.options.word_timestamps |= wishes.lists_words || is_subtitle;
   try {

@@ -6,6 +6,8 @@ namespace server {
 
 using Fields = std::vector<std::pair<std::string, std::string>>;
 
+inline constexpr const char* kWarningHeader = "X-Pinna-Warning";
+
 enum class Reply { json, text, srt, vtt, verbose_json };
 
 /// What a request asks for.
@@ -15,6 +17,8 @@ struct Wishes {
   bool streams = false;
   bool lists_segments = false;
   bool lists_words = false;
+  bool lists_logprobs = false;
+  std::vector<std::string> warnings = {};  ///< Of parameters that were taken, but have no effect.
 };
 
 /// Throws a `Refusal` unless this is the served model's name, or one of OpenAI's, which stand for

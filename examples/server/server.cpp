@@ -1,10 +1,9 @@
 #include "server/server.hpp"
 
-#include <httplib.h>
-
 #include <algorithm>
 
 #include "server/exchange.hpp"
+#include "server/http_server.hpp"
 #include "server/openai_json.hpp"
 #include "server/refusal.hpp"
 
@@ -14,7 +13,6 @@ namespace {
 using namespace std::chrono_literals;
 using httplib::Request;
 using httplib::Response;
-using Routing = httplib::Server::HandlerResponse;
 
 constexpr const char* kPage =
 #include "page.inc"
@@ -24,14 +22,8 @@ constexpr const char* kPagePolicy =
     "connect-src 'self'; media-src blob:; img-src data:";
 constexpr const char* kTranscriptions = "/v1/audio/transcriptions";
 constexpr const char* kTranslations = "/v1/audio/translations";
-constexpr std::size_t kFormBytes = 1 << 20;  // Room for all but the audio.
-
-void answer(Response& response, const Refusal& refusal) {
-  response.status = refusal.status();
-  response.set_content(refusal.json(), "application/json");
-  if (response.status == 429 || response.status == 503) response.set_header("Retry-After", "2");
-  if (response.status == 401) response.set_header("WWW-Authenticate", "Bearer");
-}
+// Those that are not being served have at least half.
+constexpr std::size_t kMostConnections = 512;
 
 // In a time that does not tell how much of it was right.
 bool is_same_secret(std::string_view given, std::string_view secret) {
@@ -62,11 +54,8 @@ class Service {
     transcriber.check(defaults);
   }
 
-  void add_routes(httplib::Server& http) {
-    http.set_pre_routing_handler([this](const Request& request, Response& /*response*/) {
-      screen(request);
-      return Routing::Unhandled;
-    });
+  void add_routes(HttpServer& http) {
+    http.screen_with([this](const Request& request) { screen(request); });
     for (const char* path : {kTranscriptions, kTranslations}) {
       http.Post(path, [this](const Request& request, Response& response,
                              const httplib::ContentReader& read) {
@@ -139,14 +128,23 @@ class Service {
     return model;
   }
 
+  Admission::Place enter() {
+    Admission::Place place = admission.enter();
+    connections.mark_served();
+    return {nullptr, [this, place](void* /*nothing*/) { connections.mark_waiting(); }};
+  }
+
   void transcribe(const Request& request, Response& response, const httplib::ContentReader& read) {
     const auto exchange = std::make_shared<Exchange>(metrics_, request.is_connection_closed);
     try {
-      exchange->place = admission.enter();
+      exchange->place = enter();
       const Upload upload = receive(read, options_);
       pinna::TranscribeOptions defaults = defaults_;
       if (request.path == kTranslations) defaults.task = pinna::Task::translate;
       exchange->wishes = read_wishes(upload.fields, defaults, name_, transcriber);
+      for (const std::string& warning : exchange->wishes.warnings) {
+        response.set_header(kWarningHeader, warning);
+      }
       exchange->start(transcriber, upload, options_.max_audio_seconds);
       if (exchange->wishes.streams) return stream(exchange, response);
       auto [content, type] = whole_reply(exchange->wishes, exchange->wait());
@@ -175,50 +173,10 @@ class Service {
   std::string name_;
   std::time_t started_ = std::time(nullptr);
   Metrics metrics_;
+
+ public:
+  Connections connections{kMostConnections};  // Last, since its threads use the rest.
 };
-
-void configure(httplib::Server& http, const Options& options,
-               const std::function<void(std::string_view)>& say) {
-  // A connection has a thread to itself, so some must be spare for refusals and health checks.
-  http.new_task_queue = [threads = options.max_requests + 64] {
-    return new httplib::ThreadPool(threads, threads, 256);
-  };
-  // Its default would let a second server share the port in silence.
-  http.set_socket_options(
-      [](int socket) { httplib::set_socket_opt(socket, SOL_SOCKET, SO_REUSEADDR, 1); });
-  http.set_tcp_nodelay(true)
-      .set_read_timeout(options.idle_timeout)
-      .set_write_timeout(options.idle_timeout)
-      .set_keep_alive_timeout(std::min(options.idle_timeout, 5))
-      .set_payload_max_length(options.max_upload + kFormBytes)
-      .set_default_headers({{"X-Content-Type-Options", "nosniff"}});
-  http.set_exception_handler(
-      [&say](const Request&, Response& response, const std::exception_ptr& thrown) {
-        try {
-          std::rethrow_exception(thrown);
-        } catch (...) {
-          const Refusal refusal = current_refusal();
-          if (refusal.status() >= 500) {
-            say(std::string("warning: a request failed: ") + refusal.what());
-          }
-          answer(response, refusal);
-        }
-      });
-  http.set_error_handler([](const Request& /*request*/, Response& response) {
-    if (!response.body.empty()) return Routing::Unhandled;
-    answer(response,
-           {response.status, "invalid_request", httplib::status_message(response.status)});
-    return Routing::Handled;
-  });
-}
-
-int bind_port(httplib::Server& http, const Options& options) {
-  const int port = options.port == 0 ? http.bind_to_any_port(options.host) : options.port;
-  if (port > 0 && (options.port == 0 || http.bind_to_port(options.host, port))) return port;
-  throw pinna::Error(pinna::ErrorCode::io, "cannot listen on " + options.host + " at port " +
-                                               std::to_string(options.port) +
-                                               ": it is taken, or no address of this machine");
-}
 
 void unload_when_idle(Service& service, double after) {
   if (after <= 0 || service.admission.idle_seconds() < after) return;
@@ -231,24 +189,23 @@ void unload_when_idle(Service& service, double after) {
 
 void serve(const Options& options, const std::function<pinna::Transcriber()>& load,
            const pinna::TranscribeOptions& defaults, const std::atomic<bool>& draining,
-           const std::function<void(std::string_view)>& say) {
-  httplib::Server http;
-  configure(http, options, say);
-  const int port = bind_port(http, options);
+           const Say& say) {
+  HttpServer http(options, say);
   Service service(options, load(), defaults, draining);
   service.add_routes(http);
 
-  const std::jthread listener([&] { http.listen_after_bind(); });
+  const std::jthread listener([&] { http.run(service.connections); });
   http.wait_until_ready();
   const std::unique_ptr<httplib::Server, void (*)(httplib::Server*)> stopper(
       &http, [](httplib::Server* running) { running->stop(); });
   const bool is_ipv6 = options.host.find(':') != std::string::npos;
   say("listening on http://" + (is_ipv6 ? '[' + options.host + ']' : options.host) + ':' +
-      std::to_string(port));
+      std::to_string(http.port()));
   while (!draining) {
     if (!http.is_running())
       throw pinna::Error(pinna::ErrorCode::io, "the server's socket has failed");
     unload_when_idle(service, options.unload_after);
+    service.connections.hang_up_on_those_waiting_for(std::chrono::seconds(options.idle_timeout));
     std::this_thread::sleep_for(100ms);
   }
   service.admission.close();

@@ -14,13 +14,18 @@ struct Options {
   int max_requests = 64;
   int idle_timeout = 30;    ///< Seconds that a connection may stall.
   double unload_after = 0;  ///< Seconds with no request; 0 is never.
+  std::vector<std::string> cors_origins;
+  bool logs_requests = false;
 };
+
+/// Takes a line for the log, from any thread.
+using Say = std::function<void(std::string_view)>;
 
 /// Speaks OpenAI's audio API until `draining` is set and the requests in hand are answered.
 /// `defaults` hold where a request is silent. Throws `io` if it cannot listen, before it
 /// calls `load`.
 void serve(const Options& options, const std::function<pinna::Transcriber()>& load,
            const pinna::TranscribeOptions& defaults, const std::atomic<bool>& draining,
-           const std::function<void(std::string_view)>& say);
+           const Say& say);
 
 }  // namespace server

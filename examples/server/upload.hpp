@@ -11,6 +11,8 @@ class ContentReader;
 
 namespace server {
 
+inline constexpr std::size_t kFormBytes = 1 << 20;  ///< Room for all but the audio.
+
 /// A request's form. The audio is in a file with no name, which goes with its last descriptor.
 struct Upload {
   Fields fields;

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "pinna/export.hpp"
+#include "pinna/manifest.hpp"
 #include "pinna/options.hpp"
 
 namespace pinna {
@@ -54,6 +55,7 @@ struct BatchOptions {
   bool retry_failed = false;
   /// Runs several times a second on the thread of `run`, which passes an exception on.
   std::function<void(const BatchProgress&)> on_progress = {};
+  ManifestOptions reading = {};
 };
 
 /// Transcribes a corpus, and goes on from wherever an earlier run on the same output ended.
@@ -67,7 +69,8 @@ class PINNA_API BatchJob {
   BatchJob& operator=(const BatchJob&) = delete;
 
   /// A row that fails gets a line with its error. Throws `invalid_argument` if the model or the
-  /// options would give another text than before, and `io` if the results cannot be written.
+  /// options would give another text than before, or if the results are of other recordings with
+  /// the same names, and `io` if the results cannot be written.
   BatchProgress run(Transcriber& transcriber, const TranscribeOptions& options = {});
 
   /// Makes `run` save what is done and return, or throw if it cannot. Safe in any thread, and in a

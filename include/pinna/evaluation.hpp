@@ -7,6 +7,7 @@
 
 #include "pinna/export.hpp"
 #include "pinna/formats.hpp"
+#include "pinna/manifest.hpp"
 
 namespace pinna {
 
@@ -60,6 +61,7 @@ struct Evaluation {
 struct EvaluationOptions {
   Normalizer normalizer = Normalizer::basic;
   std::size_t worst = 5;
+  ManifestOptions reading = {};  ///< Of the reference, as the job had them.
 };
 
 /// Scores the JSON Lines of a `BatchJob` or of `Format::jsonl` against a manifest that has the

@@ -17,9 +17,12 @@ struct DownloadProgress {
 
 using DownloadCallback = std::function<void(const DownloadProgress&)>;
 
-/// The folder of a model, given as a folder or a Hugging Face name. A name is looked up in Hugging
-/// Face's cache and downloaded only if it is not there. Throws `bad_model`, `download_failed` or
-/// `io`.
+/// The Hugging Face name that a short one such as "turbo" stands for. Another name stays as it is.
+/// Throws `bad_model` for what is no name.
+PINNA_API std::string full_model_name(const std::string& model);
+
+/// The folder of a model, given as `ModelOptions::model` is. A name is looked up in Hugging Face's
+/// cache and downloaded only if it is not there. Throws `bad_model`, `download_failed` or `io`.
 PINNA_API std::filesystem::path pull(const std::string& model,
                                      const DownloadCallback& on_download = {});
 

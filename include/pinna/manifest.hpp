@@ -26,19 +26,36 @@ struct ManifestRow {
   std::optional<std::string> text = {};  ///< What is said in it.
   std::string fields = "{}";             ///< All that the row holds, as a JSON object.
   std::optional<Error> fault = {};       ///< Why it cannot be transcribed, with its line.
-  std::string locale = {};               ///< The language with any region or script, in lower case.
+  /// The language with any region or script, in lower case. Common Voice's `locale` gives only
+  /// this, and is no part of the key.
+  std::string locale = {};
 };
 
-/// Reads NeMo's JSON Lines, Kaldi's wav.scp, CSV, TSV, a list of paths or a folder, a row at a
-/// time.
+struct ManifestOptions {
+  /// Where relative paths start. By default it is the manifest's folder; or, if none of the first
+  /// rows' files is there, clips/ within it or the working folder.
+  std::filesystem::path audio_root = {};
+  /// Takes the fields `start` and `end` as the part of the file to transcribe. Clips that are
+  /// already cut often carry them too, so by default they are only copied.
+  bool use_start_end = false;
+};
+
+/// Those of the audio and video files that are taken from a folder, such as ".wav".
+PINNA_API std::vector<std::string> media_extensions();
+
+/// Reads NeMo's JSON Lines, Kaldi's wav.scp or data folder, CSV, TSV, a list of paths or a folder
+/// of recordings, a row at a time.
 class PINNA_API ManifestReader {
  public:
   /// In a folder it takes the files with these extensions, by default those of audio and video.
-  /// Both members throw `io`, or `invalid_argument` for a file that is no manifest. A bad row is
+  /// These members throw `io`, or `invalid_argument` for a file that is no manifest. A bad row is
   /// returned, with its `fault`.
   explicit ManifestReader(const std::filesystem::path& manifest,
-                          std::vector<std::string> extensions = {});
+                          std::vector<std::string> extensions = {},
+                          const ManifestOptions& options = {});
   std::optional<ManifestRow> next();
+  /// Of what was passed over or left unused. They are complete once `next` has given nothing.
+  [[nodiscard]] std::vector<std::string> warnings() const;
 
   ~ManifestReader();
   ManifestReader(ManifestReader&& other) noexcept;

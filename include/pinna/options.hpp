@@ -33,7 +33,8 @@ inline constexpr std::array kAllParts{Part::encoder, Part::decoder, Part::langua
 
 /// What a `Transcriber` loads, and how it runs it.
 struct ModelOptions {
-  std::string model = "openai/whisper-small";  ///< A Hugging Face name or a local folder.
+  /// A local folder, a Hugging Face name with any "@REVISION", or a short name such as "turbo".
+  std::string model = "openai/whisper-small";
   /// A language model: an ARPA file, plain or gzipped, or a GPT-2's Hugging Face name or folder.
   std::string lm = {};
 
@@ -88,6 +89,7 @@ PINNA_API std::string_view to_string(Task task) noexcept;
 struct Progress {
   double transcribed = 0;          ///< Seconds of the recording that are done.
   std::optional<double> duration;  ///< An estimate until all is read; a pipe may have none.
+  bool duration_is_guess = false;  ///< It is from the bit rate, and can be many times too long.
 };
 
 /// How to transcribe one recording.
@@ -96,8 +98,8 @@ struct Progress {
 /// job has been waited for. Those of different jobs may run at once. They may cancel a job but must
 /// not submit or wait for one. An exception from one fails its job alone.
 struct TranscribeOptions {
-  /// A code such as "de", "auto" to detect it, or a list such as "de,en" to detect it among those.
-  /// "zh-CN" and "zh-TW" also choose the script.
+  /// A code or a name such as "de" or "German", "auto" to detect it, or a list such as "de,en" to
+  /// detect it among those. "zh-CN" and "zh-TW" also choose the script.
   std::string language = "auto";
   bool language_per_window = false;  ///< Detects it anew for each window of up to 30 s.
   Task task = Task::transcribe;      ///< `translate` gives English.
@@ -121,7 +123,8 @@ struct TranscribeOptions {
   std::optional<double> beam_threshold = {};
   int nbest = 0;  ///< The most readings of each window to put in `Transcript::nbest`.
 
-  /// Text that each window is taken to follow, to set style and spelling.
+  /// Text that each window is taken to follow, to set style and spelling. Of one that is too long
+  /// for the model, the end is used.
   std::string prompt = {};
   /// Up to 10,000 words or phrases to favour, of up to 200 bytes each and in any letter case.
   std::vector<std::string> hotwords = {};
@@ -136,6 +139,9 @@ struct TranscribeOptions {
   std::function<void(const Progress&)> on_progress = {};
 
   bool digits = false;  ///< Writes spoken English numbers, dates, times and money as figures.
+  /// The sound track of a video to hear, counted from 1. With 0, it is one that is labelled with
+  /// `language`, or else the default one.
+  int audio_track = 0;
 };
 
 /// Those of `TranscribeOptions` that bear on the encoder's output.
@@ -147,6 +153,7 @@ struct EncodeOptions {
   int channel = 0;
   bool split_channels = false;
   std::function<void(const Progress&)> on_progress = {};
+  int audio_track = 0;
 };
 
 PINNA_API EncodeOptions encode_options(const TranscribeOptions& options);

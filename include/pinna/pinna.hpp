@@ -14,6 +14,7 @@
 #include "pinna/job_sequence.hpp"
 #include "pinna/log.hpp"
 #include "pinna/manifest.hpp"
+#include "pinna/messages.hpp"
 #include "pinna/option_table.hpp"
 #include "pinna/options.hpp"
 #include "pinna/sample_stream.hpp"

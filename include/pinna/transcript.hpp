@@ -18,6 +18,14 @@ struct Word {
   friend bool operator==(const Word&, const Word&) = default;
 };
 
+/// What a token spells, and how sure the model was of it.
+struct TokenScore {
+  std::string bytes;  ///< They may be part of a character.
+  double logprob = 0;
+
+  friend bool operator==(const TokenScore&, const TokenScore&) = default;
+};
+
 /// A stretch of speech. Times are seconds on the recording's clock and never go backwards, except
 /// that segments of different channels may overlap.
 struct Segment {
@@ -37,6 +45,7 @@ struct Segment {
   /// All that the model says of the window beside its words, by name. It has `emotion` and `event`
   /// too.
   std::map<std::string, std::string> tags = {};
+  std::vector<TokenScore> token_scores = {};  ///< One for each of `tokens`.
 
   friend bool operator==(const Segment&, const Segment&) = default;
 };

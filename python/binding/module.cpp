@@ -49,6 +49,7 @@ void bind_functions(nb::module_& module) {
   constexpr int kNormalizers = 3;
   module.def("version", pinna::version);
   module.def("pull", [](const std::string& model) { return pinna::pull(model); }, WithoutGil());
+  module.def("full_model_name", pinna::full_model_name);
   module.def("devices", [] {
     std::vector<std::string> names;
     for (const auto& info : pinna::list_devices()) names.push_back(info.device.name());
@@ -60,11 +61,12 @@ void bind_functions(nb::module_& module) {
   module.def(
       "evaluate",
       [](const path& results, const path& reference, const std::string& normalizer,
-         std::size_t worst) {
-        return render(
-            pinna::Format::jsonl,
-            pinna::evaluate(results, reference,
-                            {choice<pinna::Normalizer>(normalizer, kNormalizers), worst}));
+         std::size_t worst, bool use_start_end) {
+        return render(pinna::Format::jsonl,
+                      pinna::evaluate(results, reference,
+                                      {choice<pinna::Normalizer>(normalizer, kNormalizers),
+                                       worst,
+                                       {.use_start_end = use_start_end}}));
       },
       WithoutGil());
   module.def(

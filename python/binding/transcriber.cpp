@@ -46,11 +46,15 @@ auto in_milliseconds(bool (Self::*wait)(std::chrono::milliseconds) const) {
 
 pinna::BatchProgress run_batch(pinna::Transcriber& self, const std::filesystem::path& manifest,
                                const std::filesystem::path& output, std::pair<int, int> shard,
-                               bool retry_failed,
+                               bool retry_failed, const std::string& audio_root, bool use_start_end,
                                const std::function<void(pinna::BatchProgress)>& on_progress,
                                const pinna::TranscribeOptions& options) {
-  return pinna::BatchJob(
-             {manifest, output, {shard.first, shard.second}, retry_failed, std::cref(on_progress)})
+  return pinna::BatchJob({manifest,
+                          output,
+                          {shard.first, shard.second},
+                          retry_failed,
+                          std::cref(on_progress),
+                          {audio_root, use_start_end}})
       .run(self, options);
 }
 

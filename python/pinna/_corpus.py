@@ -19,10 +19,17 @@ def merge(manifest: StrPath, shards: Iterable[StrPath], output: StrPath) -> _nat
 
 
 def evaluate(
-    results: StrPath, reference: StrPath, normalizer: Normalizer = "basic", worst: int = 5
+    results: StrPath,
+    reference: StrPath,
+    normalizer: Normalizer = "basic",
+    worst: int = 5,
+    *,
+    use_start_end: bool = False,
 ) -> dict[str, Any]:
     """What `pinna eval --format json` prints."""
-    scores: dict[str, Any] = json.loads(_native.evaluate(results, reference, normalizer, worst))
+    scores: dict[str, Any] = json.loads(
+        _native.evaluate(results, reference, normalizer, worst, use_start_end)
+    )
     forward_log()
     return scores
 

@@ -121,6 +121,8 @@ class Transcriber:
         *,
         shard: tuple[int, int] = (0, 1),
         retry_failed: bool = False,
+        audio_root: StrPath = "",
+        use_start_end: bool = False,
         on_progress: Callable[[BatchProgress], object] | None = None,
         **options: Unpack[TranscribeOptions],
     ) -> BatchProgress:
@@ -133,6 +135,9 @@ class Transcriber:
 
         wanted = filled(_native.TranscribeOptions(), options)
         try:
-            return self._model.batch(manifest, output, shard, retry_failed, report, wanted)
+            reading = str(audio_root), use_start_end
+            return self._model.batch(
+                manifest, output, shard, retry_failed, *reading, report, wanted
+            )
         finally:
             forward_log()

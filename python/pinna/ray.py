@@ -89,6 +89,8 @@ def transcribe_corpus(
     num_cpus: int = 1,
     shards: int | None = None,
     retry_failed: bool = False,
+    audio_root: StrPath = "",
+    use_start_end: bool = False,
     model_options: ModelOptions | None = None,
     **options: Unpack[TranscribeOptions],
 ) -> _native.BatchProgress:
@@ -106,6 +108,10 @@ def transcribe_corpus(
     paths = [_native.shard_output(folder / output.name, index, count) for index in range(count)]
     rows = [{"index": i, "count": count, "output": str(path)} for i, path in enumerate(paths)]
     job = {"manifest": manifest, "retry_failed": retry_failed, **options}
+    job |= {
+        "audio_root": audio_root and Path(audio_root).absolute(),
+        "use_start_end": use_start_end,
+    }
     ray.data.from_items(rows, override_num_blocks=count).map(
         _ShardWorker,
         fn_constructor_args=(model, model_options, job),

@@ -19,6 +19,7 @@ from . import (
     recordings,
     server,
     speed,
+    stalls,
 )
 from .workloads import ROOT, read_manifest, sample_clips
 
@@ -49,6 +50,7 @@ def main() -> None:
             "counts",
             "corpus",
             "server",
+            "stalls",
             "chart",
         ],
         default="speed",
@@ -123,6 +125,8 @@ def main() -> None:
         server.report(options.model or speed.TINY, long, options.threads)
     elif options.what == "chart":
         chart.draw()
+    elif options.what == "stalls":
+        stalls.report(options.model or speed.TINY)
     elif options.what == "encoders":
         encoders.report(clips[:8], options.threads)
     elif options.what == "precision":

@@ -18,7 +18,8 @@ engine::QueueOptions queue_options(const ModelOptions& in_effect) {
           .staged_bytes =
               in_effect.staged ? std::clamp<std::size_t>(limit / 8, 1, kMostStagedBytes) : 0,
           .keep_warm = std::chrono::ceil<std::chrono::milliseconds>(
-              std::chrono::duration<double>(in_effect.keep_warm))};
+              std::chrono::duration<double>(in_effect.keep_warm)),
+          .first_pause = std::chrono::milliseconds(250)};
 }
 
 Core::Core(std::unique_ptr<Backend> models, engine::QueueOptions queue)

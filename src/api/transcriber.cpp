@@ -21,14 +21,14 @@ template <class Open>
 engine::Request request_for(const api::Core& core, const TranscribeOptions& options,
                             const Open& open) {
   search::WindowOptions planned = core.plan(options);
-  return {open(audio::Channels{options.channel, options.split_channels}), std::move(planned),
-          options.on_segment, options.on_progress};
+  return {open(engine::audio_choice(options)), std::move(planned), options.on_segment,
+          options.on_progress};
 }
 
 engine::Request audio_request(const api::Core& core, const TranscribeOptions& options,
                               Audio& audio) {
-  return request_for(core, options, [&](audio::Channels channels) {
-    return audio::opener(std::move(audio), channels);
+  return request_for(core, options, [&](const audio::Choice& choice) {
+    return audio::opener(std::move(audio), choice);
   });
 }
 
@@ -51,8 +51,8 @@ Job Transcriber::submit(Audio audio, TranscribeOptions options) {
 
 Job Transcriber::submit_stream(SampleStream& stream, TranscribeOptions options) {
   return with_core(*this, [&](api::Core& core) {
-    return core.submit(request_for(core, options, [&](audio::Channels channels) {
-      return state_of(stream.feed_, "SampleStream").opener(channels);
+    return core.submit(request_for(core, options, [&](const audio::Choice& choice) {
+      return state_of(stream.feed_, "SampleStream").opener(choice);
     }));
   });
 }
@@ -77,8 +77,7 @@ JobSequence Transcriber::transcribe_all(std::function<std::optional<Audio>()> ne
     const auto core = weak.lock();
     if (!core) throw engine::shutdown_error();
     try {
-      return core->submit({audio::opener(std::move(*audio),
-                                         {planned.asked->channel, planned.asked->split_channels}),
+      return core->submit({audio::opener(std::move(*audio), engine::audio_choice(*planned.asked)),
                            planned, on_segment, on_progress});
     } catch (...) {
       return Job(current_error());
@@ -110,10 +109,10 @@ Job Transcriber::submit_encode(Audio audio, const std::filesystem::path& file,
   return with_core(*this, [&](api::Core& core) {
     const TranscribeOptions cutting = options::as_transcription(options);
     std::unique_ptr<engine::Listener> writer;
-    engine::Request request = request_for(core, cutting, [&](audio::Channels channels) {
+    engine::Request request = request_for(core, cutting, [&](const audio::Choice& choice) {
       core.backend->fetch(Part::encoder);  // The file gets the weights' fingerprints.
       writer = core.labels.writer(audio, file, cutting);
-      return audio::opener(std::move(audio), channels);
+      return audio::opener(std::move(audio), choice);
     });
     request.stage = engine::Stage::encode;
     request.listeners.push_back(std::move(writer));
@@ -138,7 +137,7 @@ Job Transcriber::submit_decode(const std::filesystem::path& file, TranscribeOpti
     options::check(options);
     auto encoded = core.labels.open(file, options);
     return core.submit(
-        request_for(core, options, [&](audio::Channels /*channels*/) { return encoded; }));
+        request_for(core, options, [&](const audio::Choice& /*choice*/) { return encoded; }));
   });
 }
 

@@ -1,7 +1,8 @@
 set(sources downmix.cpp file_part.cpp pipe_source.cpp sample_feed.cpp source.cpp track_splitter.cpp)
 if(PINNA_WITH_FFMPEG)
   pinna_add_room(audio
-    SOURCES ${sources} ffmpeg_source.cpp converter.cpp demuxer.cpp
+    SOURCES ${sources} byte_stream.cpp converter.cpp demuxer.cpp ffmpeg_source.cpp headers.cpp
+            seek_points.cpp sound_track.cpp
     ROOMS base)
   target_link_libraries(pinna_audio PRIVATE PkgConfig::ffmpeg)
 else()

@@ -19,7 +19,7 @@ inline std::string in_seconds(double time) {
 }
 
 /// On a pipe, this and the reads of its source do wait for the writer.
-std::unique_ptr<Source> open_encoded(const std::shared_ptr<File>& file, Channels channels,
+std::unique_ptr<Source> open_encoded(const std::shared_ptr<File>& file, const Choice& choice,
                                      const std::stop_token& abandoned);
 
 /// Brings a mono stream to `kSampleRate`.

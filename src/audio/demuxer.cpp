@@ -1,111 +1,108 @@
 #include "audio/demuxer.hpp"
 
-#include <poll.h>
-#include <sys/eventfd.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <strings.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <mutex>
 #include <span>
 
+#include "audio/headerless.hpp"
+#include "audio/seek_points.hpp"
 #include "base/error.hpp"
 
 namespace pinna::audio {
 namespace {
-
-constexpr int kBufferBytes = 1 << 16;
 
 int refuse_to_open(AVFormatContext* /*format*/, AVIOContext** /*io*/, const char* /*url*/,
                    int /*flags*/, AVDictionary** /*options*/) {
   return AVERROR(EPERM);
 }
 
-// Whether a pipe has become readable before the wait was abandoned. If not, `errno` says why.
-bool wait_for_bytes(int descriptor, const std::stop_token& abandoned) {
-  const int alarm = ::eventfd(0, EFD_CLOEXEC);
-  if (alarm < 0) return false;
-  std::array<pollfd, 2> watched{{{descriptor, POLLIN, 0}, {alarm, POLLIN, 0}}};
-  {
-    const std::stop_callback ring(abandoned, [alarm] { ::eventfd_write(alarm, 1); });
-    TEMP_FAILURE_RETRY(::poll(watched.data(), watched.size(), -1));
-  }
-  ::close(alarm);
-  if (watched[1].revents != 0) errno = ECANCELED;
-  return watched[0].revents != 0;
+ByteStream& without_tags(ByteStream& bytes) {
+  // FFmpeg has only a process-wide log. Its complaints reach users as errors and warnings instead.
+  static std::once_flag quiet;
+  std::call_once(quiet, av_log_set_level, AV_LOG_QUIET);
+  drop_leading_tags(bytes);
+  return bytes;
+}
+
+// Bare samples can look a little like anything, so only a content that is sure counts.
+const Headerless* headerless_kind(ByteStream& bytes) {
+  const std::string extension = std::filesystem::path(bytes.name()).extension();
+  const auto* kind = std::ranges::find_if(kHeaderless, [&](const Headerless& each) {
+    return ::strcasecmp(std::string(each.extension).c_str(), extension.c_str()) == 0;
+  });
+  if (kind == kHeaderless.end()) return nullptr;
+  std::string start = bytes.head(1 << 16);
+  const auto size = static_cast<int>(start.size());
+  start.append(AVPROBE_PADDING_SIZE, '\0');
+  const AVProbeData probe{"", reinterpret_cast<unsigned char*>(start.data()), size, nullptr};
+  int score = AVPROBE_SCORE_EXTENSION;
+  return size > 0 && av_probe_input_format2(&probe, 1, &score) == nullptr ? kind : nullptr;
+}
+
+bool is_bare_format(std::string_view name) {
+  constexpr std::array kBare{"mp3", "aac", "loas", "ac3", "eac3", "amr"};
+  return std::ranges::count(kBare, name) > 0;
 }
 
 }  // namespace
 
-Demuxer::Demuxer(int descriptor, std::string name, std::stop_token abandoned)
-    : descriptor_(descriptor), name_(std::move(name)), abandoned_(std::move(abandoned)) {
-  // FFmpeg has only a process-wide log. Its complaints reach users as errors and warnings instead.
-  static std::once_flag quiet;
-  std::call_once(quiet, av_log_set_level, AV_LOG_QUIET);
-
-  inspect_descriptor();
-  open_container();
-  choose_stream();
-  correct_byte_order();
-}
-
-void Demuxer::inspect_descriptor() {
-  struct stat status{};
-  if (::fstat(descriptor_, &status) != 0) {
-    fail(ErrorCode::io, "cannot read ", name_, ": ", ffmpeg_message(AVERROR(errno)));
+Demuxer::Demuxer(int descriptor, std::string name, const Choice& choice, std::stop_token abandoned)
+    : bytes_(descriptor, std::move(name), std::move(abandoned)),
+      wav_(without_tags(bytes_)),
+      format_(open_container(bytes_)),
+      track_(choose_sound_track(*format_, bytes_.name(), choice)),
+      is_bare_(is_bare_format(format_->iformat->name)) {
+  for (AVStream* stream : std::span(format_->streams, format_->nb_streams)) {
+    if (stream != track_.stream) stream->discard = AVDISCARD_ALL;
   }
-  if (S_ISDIR(status.st_mode)) fail(ErrorCode::io, name_, " is a folder, not a file");
-  if (S_ISREG(status.st_mode)) size_ = status.st_size;
+  read_duration();
+  if (wav_.is_big_endian()) correct_byte_order();
 }
 
-void Demuxer::open_container() {
-  auto* buffer = static_cast<std::uint8_t*>(allocated(av_malloc(kBufferBytes)));
-  io_.reset(allocated(avio_alloc_context(buffer, kBufferBytes, 0, this, read_bytes, nullptr,
-                                         size_ ? seek : nullptr)));
-  AVFormatContext* format = allocated(avformat_alloc_context());
-  format->pb = io_.get();
-  format->io_open = refuse_to_open;
-  format->protocol_whitelist = av_strdup("none");
-  const int status = avformat_open_input(&format, "", nullptr, nullptr);
-  format_.reset(format);
-  if (status >= 0) return;
-  if (io_->error < 0) fail(ErrorCode::io, "cannot read ", name_, ": ", ffmpeg_message(io_->error));
-  if (io_->bytes_read == 0) fail(ErrorCode::bad_audio, name_, " is empty");
+Demuxer::Format Demuxer::open_container(ByteStream& bytes) {
+  const Headerless* kind = headerless_kind(bytes);
+  AVIOContext& io = bytes.io();
+  AVFormatContext* opening = allocated(avformat_alloc_context());
+  opening->pb = &io;
+  opening->io_open = refuse_to_open;
+  opening->protocol_whitelist = av_strdup("none");
+  AVDictionary* options = nullptr;
+  if (kind != nullptr) av_dict_set_int(&options, "sample_rate", kind->rate, 0);
+  const int status = avformat_open_input(
+      &opening, "", kind != nullptr ? av_find_input_format(kind->format) : nullptr, &options);
+  av_dict_free(&options);
+  Format format(opening);
+  if (status >= 0) {
+    // A failure here may concern another stream, such as broken cover art.
+    avformat_find_stream_info(format.get(), nullptr);
+    return format;
+  }
+  const std::string& name = bytes.name();
+  if (io.error < 0) bytes.fail_to_read(io.error);
+  if (io.bytes_read == 0) fail(ErrorCode::bad_audio, name, " is empty");
   if (status == AVERROR_PATCHWELCOME) {
-    fail(ErrorCode::bad_audio, name_, " is in a variant of its format that FFmpeg cannot read");
+    fail(ErrorCode::bad_audio, name, " is in a variant of its format that FFmpeg cannot read");
   }
-  fail(ErrorCode::bad_audio, name_, " is not an audio or video file, or its header is damaged (",
+  fail(ErrorCode::bad_audio, name, " is not an audio or video file, or its header is damaged (",
        ffmpeg_message(status), ')');
 }
 
-void Demuxer::choose_stream() {
-  // A failure here may concern another stream, such as broken cover art.
-  avformat_find_stream_info(format_.get(), nullptr);
-  const int best = av_find_best_stream(format_.get(), AVMEDIA_TYPE_AUDIO, -1, -1, nullptr, 0);
-  if (best < 0) fail(ErrorCode::bad_audio, name_, " has no audio stream");
-  for (AVStream* stream : std::span(format_->streams, format_->nb_streams)) {
-    if (stream->index == best) {
-      stream_ = stream;
-    } else {
-      stream->discard = AVDISCARD_ALL;
-    }
-  }
-  if (stream_->duration > 0) {
-    duration_ = static_cast<double>(stream_->duration) * av_q2d(stream_->time_base);
+void Demuxer::read_duration() {
+  if (stream().duration > 0) {
+    duration_ = static_cast<double>(stream().duration) * av_q2d(stream().time_base);
   } else if (format_->duration > 0) {
     duration_ = static_cast<double>(format_->duration) / AV_TIME_BASE;
   }
   // With several streams, the container's length may be the video's.
-  duration_is_stated_ = duration_ && (stream_->duration > 0 || format_->nb_streams == 1) &&
-                        format_->duration_estimation_method != AVFMT_DURATION_FROM_BITRATE;
+  duration_is_stated_ =
+      duration_ && (stream().duration > 0 || format_->nb_streams == 1) && !guesses_duration();
 }
 
 // FFmpeg reads the header of a big-endian WAV file, but takes its samples for little-endian.
 void Demuxer::correct_byte_order() {
-  if (std::memcmp(first_bytes_.data(), "RIFX", 4) != 0) return;
-  AVCodecID& codec = stream_->codecpar->codec_id;
+  AVCodecID& codec = track_.stream->codecpar->codec_id;
   std::string name = avcodec_get_name(codec);
   if (!name.starts_with("pcm_") || !name.ends_with("le")) return;
   const auto* swapped =
@@ -125,67 +122,53 @@ GapFinder Demuxer::gap_finder() const {
 
 // Ogg has that flag for chained radio streams, and its files are too common to do without seeking.
 bool Demuxer::can_seek() const {
-  return size_ && ((format_->iformat->flags & AVFMT_TS_DISCONT) == 0 ||
-                   std::string_view(format_->iformat->name) == "ogg");
+  return bytes_.size() && ((format_->iformat->flags & AVFMT_TS_DISCONT) == 0 ||
+                           std::string_view(format_->iformat->name) == "ogg");
 }
 
 bool Demuxer::seek_before(double seconds) {
-  const double stamp = (start().value_or(0) + seconds) / av_q2d(stream_->time_base);
-  return av_seek_frame(format_.get(), stream_->index, std::llround(stamp), AVSEEK_FLAG_BACKWARD) >=
-         0;
+  const std::int64_t stamp =
+      std::llround((start().value_or(0) + seconds) / av_q2d(stream().time_base));
+  if (is_bare_) recall_seek_point(bytes_.identity(), *track_.stream, stamp);
+  const int status = av_seek_frame(format_.get(), stream().index, stamp, AVSEEK_FLAG_BACKWARD);
+  if (is_bare_) remember_seek_points(bytes_.identity(), *track_.stream);
+  return status >= 0;
+}
+
+// Files that were written end to end have tags between their frames, which the decoder would take
+// for damage.
+void Demuxer::cut_tags(AVPacket& packet) {
+  while (packet.size > 0) {
+    const std::string_view rest(reinterpret_cast<const char*>(packet.data), packet.size);
+    if (tag_left_ == 0) tag_left_ = tag_length(rest);
+    if (tag_left_ == 0) return;
+    const std::size_t count = std::min(tag_left_, rest.size());
+    packet.data += count;
+    packet.size -= static_cast<int>(count);
+    tag_left_ -= count;
+  }
 }
 
 int Demuxer::read(AVPacket& packet) {
-  while (true) {
+  do {
     av_packet_unref(&packet);
     const int status = av_read_frame(format_.get(), &packet);
-    if (status < 0) return io_->error < 0 ? io_->error : status;
-    if (packet.stream_index == stream_->index) return 0;
+    if (status < 0) return bytes_.io().error < 0 ? bytes_.io().error : status;
+  } while (packet.stream_index != stream().index);
+  if (std::string_view(format_->iformat->name) == "mp3") cut_tags(packet);
+  return 0;
+}
+
+std::vector<std::string> Demuxer::warnings() const {
+  std::vector<std::string> warnings;
+  if (!track_.warning.empty()) warnings.push_back(track_.warning);
+  if (wav_.was_corrected()) {
+    warnings.emplace_back("the file holds more than its header states; all of it was read");
   }
-}
-
-bool Demuxer::is_cut_wav() const {
-  constexpr std::uint32_t kUnknownLength = 0x7FFF0000;  // Streaming writers put this or more.
-  std::uint32_t stated = 0;
-  std::memcpy(&stated, &first_bytes_[4], sizeof stated);
-  return std::memcmp(first_bytes_.data(), "RIFF", 4) == 0 && stated < kUnknownLength &&
-         stated > size_.value_or(position_);
-}
-
-int Demuxer::read_bytes(void* self, std::uint8_t* buffer, int size) {
-  auto& demuxer = *static_cast<Demuxer*>(self);
-  while (!demuxer.abandoned_.stop_requested()) {
-    if (!demuxer.size_ && !wait_for_bytes(demuxer.descriptor_, demuxer.abandoned_)) {
-      return AVERROR(errno);
-    }
-    const auto count = demuxer.size_ ? ::pread(demuxer.descriptor_, buffer, size, demuxer.position_)
-                                     : ::read(demuxer.descriptor_, buffer, size);
-    if (count == 0) return AVERROR_EOF;
-    if (count > 0) {
-      auto& first = demuxer.first_bytes_;
-      if (demuxer.position_ < std::ssize(first)) {
-        std::copy_n(buffer, std::min(count, std::ssize(first) - demuxer.position_),
-                    first.begin() + demuxer.position_);
-      }
-      demuxer.position_ += count;
-      return static_cast<int>(count);
-    }
-    if (errno != EINTR && errno != EAGAIN) return AVERROR(errno);
+  if (wav_.left_a_rest()) {
+    warnings.emplace_back("the pipe held more than its header states; the rest was left out");
   }
-  return AVERROR_EXIT;
-}
-
-std::int64_t Demuxer::seek(void* self, std::int64_t offset, int whence) {
-  auto& demuxer = *static_cast<Demuxer*>(self);
-  if ((whence & AVSEEK_SIZE) != 0) return demuxer.size_.value_or(0);
-  // FFmpeg turns relative seeks into absolute ones, and needs SEEK_END only without AVSEEK_SIZE.
-  if ((whence & ~AVSEEK_FORCE) != SEEK_SET || offset < 0) return AVERROR(EINVAL);
-  return demuxer.position_ = offset;
-}
-
-void Demuxer::free_io(AVIOContext** io) {
-  av_free((*io)->buffer);
-  avio_context_free(io);
+  return warnings;
 }
 
 }  // namespace pinna::audio

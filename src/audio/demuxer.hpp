@@ -1,30 +1,28 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 
-#include "audio/ffmpeg.hpp"
 #include "audio/gap_finder.hpp"
-#include "audio/source.hpp"
+#include "audio/headers.hpp"
+#include "audio/sound_track.hpp"
 
 namespace pinna::audio {
 
-/// The packets of a file's main audio stream. FFmpeg sees only the bytes of the one descriptor:
+/// The packets of one sound track of a file. FFmpeg sees only the bytes of the one descriptor:
 /// it is told no name and may open nothing, so a playlist cannot reach other files or URLs.
 class Demuxer {
  public:
-  Demuxer(int descriptor, std::string name, std::stop_token abandoned);
-  Demuxer(const Demuxer&) = delete;
-  Demuxer& operator=(const Demuxer&) = delete;
-  ~Demuxer() = default;
+  Demuxer(int descriptor, std::string name, const Choice& choice, std::stop_token abandoned);
 
-  [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] const AVStream& stream() const { return *stream_; }
+  [[nodiscard]] const std::string& name() const { return bytes_.name(); }
+  [[nodiscard]] const AVStream& stream() const { return *track_.stream; }
 
   /// FFmpeg's status: 0 with a packet, `AVERROR_EOF` at the end.
   int read(AVPacket& packet);
 
+  /// Whether it is only a run of frames, such as MP3, whose times are found by counting them.
+  [[nodiscard]] bool is_bare() const { return is_bare_; }
   /// Whether its times run on steadily, and its bytes can be read again.
   [[nodiscard]] bool can_seek() const;
   /// Goes to a packet at or before this time of the recording.
@@ -34,35 +32,35 @@ class Demuxer {
 
   /// The length that the file states, or FFmpeg's guess from the bit rate.
   [[nodiscard]] std::optional<double> duration() const { return duration_; }
+  [[nodiscard]] bool guesses_duration() const {
+    return format_->duration_estimation_method == AVFMT_DURATION_FROM_BITRATE;
+  }
+  /// Whether it is that of this very track.
   [[nodiscard]] bool duration_is_stated() const { return duration_is_stated_; }
 
   [[nodiscard]] GapFinder gap_finder() const;
 
-  /// Whether a WAV file that has been read to its end is shorter than its header says. FFmpeg
-  /// passes over that in silence.
-  [[nodiscard]] bool is_cut_wav() const;
+  /// Whether a WAV file that has been read to its end is shorter than its header says.
+  [[nodiscard]] bool is_cut_wav() const { return wav_.is_cut_short(); }
+  /// Those that are of no damage.
+  [[nodiscard]] std::vector<std::string> warnings() const;
 
  private:
-  static int read_bytes(void* self, std::uint8_t* buffer, int size);
-  static std::int64_t seek(void* self, std::int64_t offset, int whence);
-  static void free_io(AVIOContext** io);
+  using Format = FfmpegPointer<AVFormatContext, avformat_close_input>;
 
-  void inspect_descriptor();
-  void open_container();
-  void choose_stream();
+  static Format open_container(ByteStream& bytes);
+  void read_duration();
   void correct_byte_order();
+  void cut_tags(AVPacket& packet);
 
-  int descriptor_;
-  std::string name_;
-  std::stop_token abandoned_;
-  std::optional<std::int64_t> size_;  // Known for a regular file, which can also seek.
-  std::int64_t position_ = 0;
-  std::array<std::uint8_t, 8> first_bytes_{};
-  FfmpegPointer<AVIOContext, free_io> io_;
-  FfmpegPointer<AVFormatContext, avformat_close_input> format_;
-  AVStream* stream_ = nullptr;
+  ByteStream bytes_;
+  WavHeader wav_;
+  Format format_;
+  SoundTrack track_;
+  bool is_bare_;
   std::optional<double> duration_;
   bool duration_is_stated_ = false;
+  std::size_t tag_left_ = 0;
 };
 
 }  // namespace pinna::audio

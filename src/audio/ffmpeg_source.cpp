@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "audio/backend.hpp"
@@ -13,10 +14,10 @@ constexpr std::int64_t kSilenceBlock = 4096;
 
 class FfmpegSource final : public Source {
  public:
-  FfmpegSource(std::shared_ptr<File> file, Channels channels, std::stop_token abandoned)
+  FfmpegSource(std::shared_ptr<File> file, const Choice& choice, std::stop_token abandoned)
       : file_(std::move(file)),
-        demuxer_(file_->descriptor(), file_->path().string(), std::move(abandoned)),
-        splitter_(demuxer_.name(), channels) {
+        demuxer_(file_->descriptor(), file_->path().string(), choice, std::move(abandoned)),
+        splitter_(demuxer_.name(), choice) {
     open_decoder();
   }
 
@@ -40,7 +41,10 @@ class FfmpegSource final : public Source {
       convert_frame();
       has_frame_ = false;
     }
-    splitter_.push(interleaved_, frame_->sample_rate, channels, out);
+    const int centre =
+        av_channel_layout_index_from_channel(&frame_->ch_layout, AV_CHAN_FRONT_CENTER);
+    splitter_.push(interleaved_, frame_->sample_rate, channels, out,
+                   centre >= 0 ? std::optional<std::size_t>(centre) : std::nullopt);
     decoded_ += static_cast<double>(interleaved_.size()) / channels / frame_->sample_rate;
     return Flow::more;
   }
@@ -60,9 +64,11 @@ class FfmpegSource final : public Source {
   [[nodiscard]] std::optional<double> expected_duration() const override {
     return demuxer_.duration();
   }
+  [[nodiscard]] bool guesses_duration() const override { return demuxer_.guesses_duration(); }
 
   [[nodiscard]] std::vector<std::string> warnings() const override {
-    auto warnings = splitter_.warnings();
+    auto warnings = demuxer_.warnings();
+    std::ranges::move(splitter_.warnings(), std::back_inserter(warnings));
     const double stated = demuxer_.duration_is_stated() ? demuxer_.duration().value_or(0) : 0;
     if (!read_fault_.empty()) {
       warnings.push_back(concat("reading stopped at ", in_seconds(decoded_), ": ", read_fault_));
@@ -126,7 +132,8 @@ class FfmpegSource final : public Source {
         gaps_.before(frame_->pts == AV_NOPTS_VALUE ? std::nullopt : std::optional(time),
                      static_cast<double>(frame_->nb_samples) / frame_->sample_rate);
     silence_ = std::llround(gap * frame_->sample_rate);
-    if (gap > 0 && decoded_ > 0 && !first_gap_) first_gap_ = decoded_;
+    // A bare stream has gaps only where it has damage or tags.
+    if (gap > 0 && decoded_ > 0 && !first_gap_ && !demuxer_.is_bare()) first_gap_ = decoded_;
     packet_gave_nothing_ = false;
     return has_frame_ = true;
   }
@@ -175,9 +182,9 @@ class FfmpegSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_encoded(const std::shared_ptr<File>& file, Channels channels,
+std::unique_ptr<Source> open_encoded(const std::shared_ptr<File>& file, const Choice& choice,
                                      const std::stop_token& abandoned) {
-  return std::make_unique<FfmpegSource>(file, channels, abandoned);
+  return std::make_unique<FfmpegSource>(file, choice, abandoned);
 }
 
 }  // namespace pinna::audio

@@ -79,13 +79,13 @@ class PartSource final : public Source {
 
 }  // namespace
 
-Opener part_opener(FilePart part, Channels channels) {
-  return [part = std::move(part), channels](const Signals& signals) -> std::unique_ptr<Source> {
+Opener part_opener(FilePart part, const Choice& choice) {
+  return [part = std::move(part), choice](const Signals& signals) -> std::unique_ptr<Source> {
     // A pipe could not be read again after a kill.
     if (std::error_code unknown; is_other(part.path, unknown)) {
       fail(ErrorCode::io, part.path.string(), " is a pipe or a device, not a file");
     }
-    const Opener open = opener(part.path, channels);
+    const Opener open = opener(part.path, choice);
     auto whole = open(signals);
     const auto position = whole->skip_towards(part.offset.value_or(0));
     return std::make_unique<PartSource>(position ? std::move(whole) : open(signals), part,

@@ -12,6 +12,6 @@ struct FilePart {
 };
 
 /// The source's clock starts at the offset.
-Opener part_opener(FilePart part, Channels channels = {});
+Opener part_opener(FilePart part, const Choice& choice = {});
 
 }  // namespace pinna::audio

@@ -3,7 +3,7 @@
 
 namespace pinna::audio {
 
-std::unique_ptr<Source> open_encoded(const std::shared_ptr<File>& file, Channels /*channels*/,
+std::unique_ptr<Source> open_encoded(const std::shared_ptr<File>& file, const Choice& /*choice*/,
                                      const std::stop_token& /*abandoned*/) {
   fail(ErrorCode::invalid_argument, "cannot decode ", file->path().string(),
        ": this build has no FFmpeg");

@@ -81,6 +81,11 @@ class PipeSource final : public Source {
     return duration_;
   }
 
+  [[nodiscard]] bool guesses_duration() const override {
+    const std::scoped_lock lock(mutex_);
+    return guesses_duration_;
+  }
+
   [[nodiscard]] std::vector<std::string> warnings() const override {
     const std::scoped_lock lock(mutex_);
     return warnings_;
@@ -100,6 +105,7 @@ class PipeSource final : public Source {
       std::unique_lock lock(mutex_);
       move_to_end(block, decoded_);
       duration_ = source->expected_duration();
+      guesses_duration_ = source->guesses_duration();
       has_ended_ = flow == Flow::ended;
       if (has_ended_) warnings_ = source->warnings();
       if (std::exchange(is_starved_, false)) wake_();
@@ -114,6 +120,7 @@ class PipeSource final : public Source {
   std::optional<double> duration_;
   std::vector<std::string> warnings_;
   std::optional<Error> fault_;
+  bool guesses_duration_ = false;
   bool has_ended_ = false;
   bool is_starved_ = false;
   std::jthread thread_;  // Last, so that it ends before the rest goes.

@@ -33,8 +33,10 @@ class SampleFeed::Lease {
 
 class SampleFeed::FeedSource final : public Source {
  public:
-  FeedSource(std::shared_ptr<Lease> lease, Channels channels, std::function<void()> wake)
-      : lease_(std::move(lease)), wake_(std::move(wake)), splitter_(kStreamName, channels) {}
+  FeedSource(std::shared_ptr<Lease> lease, const Choice& choice, std::function<void()> wake)
+      : lease_(std::move(lease)), wake_(std::move(wake)), splitter_(kStreamName, choice) {
+    check_sound_track(kStreamName, choice, 1);
+  }
 
   Flow read(Tracks& out) override {
     SampleFeed& feed = *lease_->feed;
@@ -119,7 +121,7 @@ Flow SampleFeed::take_block(std::vector<float>& block, const std::function<void(
   return block.empty() ? Flow::ended : Flow::more;
 }
 
-Opener SampleFeed::opener(Channels channels) {
+Opener SampleFeed::opener(const Choice& choice) {
   {
     const std::scoped_lock lock(mutex_);
     if (reader_ != Reader::awaited) {
@@ -128,8 +130,8 @@ Opener SampleFeed::opener(Channels channels) {
     reader_ = Reader::present;
   }
   return [lease = std::make_shared<Lease>(shared_from_this()),
-          channels](const Signals& signals) mutable {
-    return std::make_unique<FeedSource>(std::move(lease), channels, signals.wake);
+          choice](const Signals& signals) mutable {
+    return std::make_unique<FeedSource>(std::move(lease), choice, signals.wake);
   };
 }
 

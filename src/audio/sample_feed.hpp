@@ -23,7 +23,7 @@ class SampleFeed : public std::enable_shared_from_this<SampleFeed> {
   void close();
 
   /// Once only. Pushing fails from the moment that the opener and its source are gone.
-  Opener opener(Channels channels);
+  Opener opener(const Choice& choice);
 
  private:
   class Lease;

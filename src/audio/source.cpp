@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "audio/backend.hpp"
 #include "audio/pipe_source.hpp"
@@ -16,8 +17,9 @@ namespace {
 
 class MemorySource final : public Source {
  public:
-  MemorySource(Samples samples, Channels channels)
-      : samples_(std::move(samples)), rest_(samples_.values), splitter_(kName, channels) {
+  MemorySource(Samples samples, const Choice& choice)
+      : samples_(std::move(samples)), rest_(samples_.values), splitter_(kName, choice) {
+    check_sound_track(kName, choice, 1);
     check_layout(kName, samples_.rate, samples_.channels);
     if (rest_.size() % samples_.channels != 0) {
       fail(ErrorCode::bad_audio, rest_.size(), " samples do not divide into ", samples_.channels,
@@ -50,38 +52,43 @@ class MemorySource final : public Source {
   TrackSplitter splitter_;
 };
 
-std::unique_ptr<Source> open_file(const std::shared_ptr<File>& file, Channels channels,
+std::unique_ptr<Source> open_file(const std::shared_ptr<File>& file, const Choice& choice,
                                   const Signals& signals) {
   struct stat status{};
   if (::fstat(file->descriptor(), &status) != 0 || S_ISREG(status.st_mode)) {
-    return open_encoded(file, channels, signals.abandoned);
+    return open_encoded(file, choice, signals.abandoned);
   }
-  const auto open = [file, channels](const std::stop_token& stop) {
-    return open_encoded(file, channels, stop);
+  const auto open = [file, choice](const std::stop_token& stop) {
+    return open_encoded(file, choice, stop);
   };
   return read_pipe({status.st_dev, status.st_ino}, open, signals.wake);
 }
 
 }  // namespace
 
-Opener opener(Audio audio, Channels channels) {
+Opener opener(Audio audio, const Choice& choice) {
   if (auto* samples = std::get_if<Samples>(&audio)) {
-    return [held = std::move(*samples), channels](const Signals& /*signals*/) mutable {
-      return std::make_unique<MemorySource>(std::move(held), channels);
+    return [held = std::move(*samples), choice](const Signals& /*signals*/) mutable {
+      return std::make_unique<MemorySource>(std::move(held), choice);
     };
   }
   if (const auto* descriptor = std::get_if<FileDescriptor>(&audio)) {
     const int number = descriptor->number;
     std::string name = descriptor->name;
     if (name.empty()) name = number == 0 ? "standard input" : concat("descriptor ", number);
-    return [file = std::make_shared<File>(number, name), channels](const Signals& signals) {
-      return open_file(file, channels, signals);
+    return [file = std::make_shared<File>(number, name), choice](const Signals& signals) {
+      return open_file(file, choice, signals);
     };
   }
-  return [path = std::get<std::filesystem::path>(audio), channels](const Signals& signals) {
+  return [path = std::get<std::filesystem::path>(audio), choice](const Signals& signals) {
     // Non-blocking, or a named pipe would wait here for its writer.
-    return open_file(std::make_shared<File>(path, O_RDONLY | O_NONBLOCK), channels, signals);
+    return open_file(std::make_shared<File>(path, O_RDONLY | O_NONBLOCK), choice, signals);
   };
+}
+
+void check_sound_track(const std::string& name, const Choice& choice, std::size_t count) {
+  if (std::cmp_less_equal(choice.sound_track, count)) return;
+  fail(ErrorCode::bad_audio, name, " has no sound track ", choice.sound_track, ": it has ", count);
 }
 
 void check_layout(const std::string& name, int rate, int channels) {

@@ -24,10 +24,14 @@ constexpr double seconds(std::int64_t samples) {
 /// Mono streams of equal length.
 using Tracks = std::vector<std::vector<float>>;
 
-/// The tracks to make of a recording's channels. By default there is one, their mix.
-struct Channels {
-  int only = 0;  ///< Counted from 1.
+/// The tracks to make of a recording. By default there is one: the mix of the channels of its
+/// default sound track.
+struct Choice {
+  int only = 0;  ///< A channel, counted from 1.
   bool apart = false;
+  int sound_track = 0;  ///< Counted from 1.
+  /// Without a number, a sound track whose label this takes goes before the default one.
+  std::function<bool(std::string_view label)> wants_language = {};
 };
 
 /// What a read came to.
@@ -51,6 +55,8 @@ class Source {
 
   /// In seconds, where the input states it. A source that can starve knows it once it has not.
   [[nodiscard]] virtual std::optional<double> expected_duration() const = 0;
+  /// Whether that is only a guess from the bit rate, which can be many times too long.
+  [[nodiscard]] virtual bool guesses_duration() const { return false; }
 
   /// What could not be read. Complete once the stream has ended.
   [[nodiscard]] virtual std::vector<std::string> warnings() const = 0;
@@ -65,7 +71,10 @@ struct Signals {
 /// Opens a recording, once, when its turn comes. It never waits for a writer either.
 using Opener = std::function<std::unique_ptr<Source>(const Signals&)>;
 
-Opener opener(Audio audio, Channels channels = {});
+Opener opener(Audio audio, const Choice& choice = {});
+
+/// Refuses the choice of a sound track that a recording with so many lacks.
+void check_sound_track(const std::string& name, const Choice& choice, std::size_t count);
 
 /// Refuses a rate or channel count past the limits above.
 void check_layout(const std::string& name, int rate, int channels);

@@ -21,7 +21,8 @@ void TrackSplitter::start(int channels) {
   resamplers_.resize(choice_.apart ? channels : 1);
 }
 
-void TrackSplitter::push(std::span<const float> interleaved, int rate, int channels, Tracks& out) {
+void TrackSplitter::push(std::span<const float> interleaved, int rate, int channels, Tracks& out,
+                         std::optional<std::size_t> centre) {
   check_layout(name_, rate, channels);
   if (first_channels_ == 0) start(channels);
   out.resize(resamplers_.size());
@@ -36,6 +37,8 @@ void TrackSplitter::push(std::span<const float> interleaved, int rate, int chann
   if (choice_.apart || choice_.only > 0) {
     layout_changed_ |= channels != first_channels_;
     channels_.resize(first_channels_, std::vector<float>(channels_.front().size()));
+  } else if (centre && channels > 2) {
+    downmix_.around_centre(channels_, *centre, rate);
   } else {
     downmix_.into_first(channels_);
   }

@@ -20,9 +20,12 @@ inline constexpr std::size_t kBlockFrames = 8192;
 class TrackSplitter {
  public:
   /// `name` is the recording's, for messages.
-  TrackSplitter(std::string name, Channels choice) : name_(std::move(name)), choice_(choice) {}
+  TrackSplitter(std::string name, Choice choice)
+      : name_(std::move(name)), choice_(std::move(choice)) {}
 
-  void push(std::span<const float> interleaved, int rate, int channels, Tracks& out);
+  /// `centre` is the channel that holds a film's dialogue, from 0, where the layout has one.
+  void push(std::span<const float> interleaved, int rate, int channels, Tracks& out,
+            std::optional<std::size_t> centre = {});
   void flush(Tracks& out);
 
   [[nodiscard]] std::vector<std::string> warnings() const;
@@ -32,7 +35,7 @@ class TrackSplitter {
   void separate(std::span<const float> interleaved, int channels);
 
   std::string name_;
-  Channels choice_;
+  Choice choice_;
   int rate_ = kSampleRate;
   int first_channels_ = 0;
   bool layout_changed_ = false;

@@ -69,8 +69,10 @@ HostMemory host_memory(const fs::path& root) {
     std::ifstream(group / "memory.limit_in_bytes") >> limit;
     std::ifstream(group / "memory.usage_in_bytes") >> used;
     if (limit == 0) continue;
-    for (const char* cached : {"inactive_file", "active_file"}) {
-      used -= std::min(used, field(group / "memory.stat", cached));
+    for (const std::string cached : {"inactive_file", "active_file"}) {
+      // In version 1, only the totals include the groups below, as the usage does.
+      const fs::path counts = group / "memory.stat";
+      used -= std::min(used, std::max(field(counts, cached), field(counts, "total_" + cached)));
     }
     memory.total = std::min(memory.total, limit);
     memory.free = std::min(memory.free, limit - std::min(limit, used));

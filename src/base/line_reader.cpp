@@ -14,19 +14,48 @@ LineReader::LineReader(const std::filesystem::path& path, ErrorCode damage)
   }
 }
 
-bool LineReader::refill() {
+std::string LineReader::read_block() {
   constexpr unsigned kBlock = 1 << 16;
-  buffer_.erase(0, std::exchange(position_, 0));
-  const std::size_t held = buffer_.size();
-  buffer_.resize(held + kBlock);
-  const int count = gzread(file_.get(), buffer_.data() + held, kBlock);
+  std::string block(kBlock, '\0');
+  const int count = gzread(file_.get(), block.data(), kBlock);
   int status = Z_OK;
   const std::string_view cause = gzerror(file_.get(), &status);
   if (count <= 0 && status != Z_OK) {
     reject("it cannot be read", cause.substr(std::min(cause.rfind(':'), cause.size())));
   }
-  buffer_.resize(held + count);
-  return count > 0;
+  block.resize(count);
+  return block;
+}
+
+// Blocks are of even length, but a character may lie across two.
+std::string LineReader::from_utf16(std::string_view block) {
+  const std::size_t high = encoding_ == Encoding::utf16_big ? 0 : 1;
+  for (std::size_t i = 0; i + 1 < block.size(); i += 2) {
+    units_ += static_cast<char16_t>((static_cast<unsigned char>(block[i + high]) << 8U) |
+                                    static_cast<unsigned char>(block[i + 1 - high]));
+  }
+  const bool is_parted = !block.empty() && !units_.empty() && units_.back() >> 10U == 0xD800 >> 10U;
+  const std::size_t whole = units_.size() - (is_parted ? 1 : 0);
+  try {
+    // A path is the standard library's one converter that is not deprecated.
+    std::string text = std::filesystem::path(units_.substr(0, whole)).string();
+    units_.erase(0, whole);
+    return text;
+  } catch (const std::system_error&) {
+    fail(damage_, path_.string(), " starts as UTF-16, but is not; save it as UTF-8");
+  }
+}
+
+bool LineReader::refill() {
+  buffer_.erase(0, std::exchange(position_, 0));
+  const std::string block = read_block();
+  if (!encoding_) {
+    encoding_ = Encoding::utf8;
+    if (block.starts_with("\xFF\xFE")) encoding_ = Encoding::utf16_little;
+    if (block.starts_with("\xFE\xFF")) encoding_ = Encoding::utf16_big;
+  }
+  buffer_ += encoding_ == Encoding::utf8 ? block : from_utf16(block);
+  return !block.empty();
 }
 
 // Spreadsheets on a Mac may end their lines with a carriage return alone.
@@ -55,9 +84,6 @@ std::optional<std::string_view> LineReader::next() {
   std::string_view line = std::string_view(buffer_).substr(position_, end - position_);
   after_return_ = end != std::string::npos && buffer_[end] == '\r';
   position_ = end == std::string::npos ? buffer_.size() : end + 1;
-  if (line_ == 1 && (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF"))) {
-    reject("the file is in UTF-16; save it as UTF-8");
-  }
   if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);  // Joined files have several.
   return line;
 }

@@ -13,6 +13,7 @@
 namespace pinna {
 
 /// The lines of a text file of any size, plain or gzipped, without a byte order mark or line ends.
+/// They are in UTF-8 where the file is, or where its byte order mark says that it is in UTF-16.
 class LineReader {
  public:
   static constexpr std::size_t kLongestLine = 1 << 20;
@@ -39,12 +40,18 @@ class LineReader {
   }
 
  private:
+  enum class Encoding { utf8, utf16_little, utf16_big };
+
+  std::string read_block();
+  std::string from_utf16(std::string_view block);
   bool refill();
   [[nodiscard]] std::size_t find_end(std::size_t from) const;
 
   std::filesystem::path path_;
   ErrorCode damage_;
   std::shared_ptr<gzFile_s> file_;
+  std::optional<Encoding> encoding_;
+  std::u16string units_;  // Not yet in the buffer.
   std::string buffer_;
   std::size_t position_ = 0;
   std::size_t line_ = 0;

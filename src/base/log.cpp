@@ -7,6 +7,8 @@
 #include <array>
 #include <mutex>
 
+#include "pinna/messages.hpp"
+
 namespace pinna {
 namespace {
 
@@ -52,8 +54,8 @@ void set_log_handler(LogHandler handler, LogLevel level) {
 }
 
 void write_log(LogLevel level, std::string_view message) {
-  logging().logger.log(kLevels.at(static_cast<std::size_t>(level)),
-                       spdlog::string_view_t(message.data(), message.size()));
+  const std::string line = printable(message);
+  logging().logger.log(kLevels.at(static_cast<std::size_t>(level)), spdlog::string_view_t(line));
 }
 
 }  // namespace pinna

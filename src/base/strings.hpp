@@ -31,6 +31,11 @@ inline std::string mebibytes(std::size_t bytes) {
   return concat((bytes + (1U << 19U)) >> 20U, " MiB");
 }
 
+/// As in "1 file" and "2 files".
+inline std::string counted(std::size_t count, std::string_view noun) {
+  return concat(count, ' ', noun, count == 1 ? "" : "s");
+}
+
 inline std::string_view trim(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n";
   const auto first = text.find_first_not_of(kSpace);

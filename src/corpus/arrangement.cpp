@@ -1,23 +1,58 @@
 #include "corpus/arrangement.hpp"
 
-#include <fcntl.h>
-
 #include <map>
 
-#include "base/log.hpp"
+#include "base/error.hpp"
+#include "corpus/result_line.hpp"
 
 namespace pinna::corpus {
+namespace {
 
-Arrangement::Arrangement(const std::filesystem::path& manifest, Shard shard,
-                         const ResultIndex& results, const Heartbeat& heartbeat) {
+// Rows that differ only in the user's own fields share a key, and any line with that key has the
+// transcript of them all.
+struct Namesakes {
+  std::vector<ManifestRow> rows;
+  std::vector<std::size_t> places;  // In the order: of those rows, and then of any strays.
+
+  // Each row gets the line that was made for it, or else another, with its own fields.
+  void sort_out(Order& order, Rewritten& rewritten, LineTexts& text_of) const {
+    std::multimap<std::string, const StoredLine*> free;
+    for (const std::size_t place : places) {
+      free.emplace(row_part(text_of(*order[place])), order[place]);
+      order[place] = nullptr;
+    }
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const std::string part = row_part(rows[i]);
+      if (const auto own = free.lower_bound(part); own != free.end() && own->first == part) {
+        order[places[i]] = free.extract(own).mapped();
+      }
+    }
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      const StoredLine*& line = order[places[i]];
+      if (line != nullptr) continue;
+      line = free.extract(free.begin()).mapped();
+      if (i < rows.size()) rewritten[line] = for_row(text_of(*line), rows[i]);
+    }
+  }
+};
+
+}  // namespace
+
+Arrangement::Arrangement(const std::filesystem::path& manifest, const ManifestOptions& reading,
+                         Shard shard, const ResultIndex& results, const Heartbeat& heartbeat) {
   constexpr std::size_t kNamed = 3;
   Claims claims(results);
-  ManifestReader reader(manifest);
+  ManifestReader reader(manifest, {}, reading);
+  std::map<std::uint64_t, Namesakes> namesakes;
   order.reserve(results.lines.size());
   for (std::size_t count = 1; const auto row = reader.next(); ++count) {
     if (count % 4096 == 0) heartbeat();
     if (!belongs_to(*row, shard)) continue;
     if (const StoredLine* line = claims.take(row->key)) {
+      if (results.count(row->key) > 1) {
+        namesakes[row->key].rows.push_back(*row);
+        namesakes[row->key].places.push_back(order.size());
+      }
       order.push_back(line);
       ++(line->failed ? failed : done);
     } else if (++missing <= kNamed) {
@@ -26,27 +61,33 @@ Arrangement::Arrangement(const std::filesystem::path& manifest, Shard shard,
   }
   for (const auto& [line, is_double] : claims.leftovers()) {
     if (line->failed) continue;
+    if (is_double) namesakes[line->key].places.push_back(order.size());
     order.push_back(line);
     ++strays;
     doubled += is_double ? 1 : 0;
   }
+  LineTexts text_of(results);
+  for (const auto& [key, group] : namesakes) group.sort_out(order, rewritten, text_of);
+  warnings = reader.warnings();
   std::ranges::sort(std::span(order).last(strays), {}, [](const StoredLine* line) {
     return std::pair(std::uint32_t{line->file}, line->offset);
   });
 }
 
-void write_lines(const ResultIndex& results, const Order& order, const StateFolder& state,
-                 const Heartbeat& heartbeat) {
-  constexpr std::size_t kMostOpen = 512;
+void check_apart(const std::filesystem::path& manifest, const std::filesystem::path& output) {
+  if (std::error_code absent; !equivalent(manifest, output, absent)) return;
+  fail(ErrorCode::invalid_argument, output.string(), " is the manifest; choose another output");
+}
+
+void write_lines(const ResultIndex& results, const Order& order, const Rewritten& rewritten,
+                 const StateFolder& state, const Heartbeat& heartbeat) {
   constexpr std::size_t kBlockBytes = 1 << 20;
   const auto fill = [&](const File& file) {
-    std::map<std::uint32_t, File> open;
+    LineTexts text_of(results);
     std::string block;
     for (const StoredLine* line : order) {
-      const std::uint32_t number = line->file;
-      if (open.size() == kMostOpen && !open.contains(number)) open.erase(open.begin());
-      const File& source = open.try_emplace(number, results.files[number], O_RDONLY).first->second;
-      (block += source.bytes_at(line->offset, line->size)) += '\n';
+      const auto anew = rewritten.find(line);
+      block += anew != rewritten.end() ? anew->second : text_of(*line) + '\n';
       if (block.size() < kBlockBytes) continue;
       file.write(std::exchange(block, {}));
       heartbeat();

@@ -7,16 +7,20 @@
 namespace pinna::corpus {
 
 using Order = std::vector<const StoredLine*>;
+/// Lines that were made for another row with the same key, as they are to be for their own.
+using Rewritten = std::map<const StoredLine*, std::string>;
 /// Runs every few thousand rows of a long pass, and may throw.
 using Heartbeat = std::function<void()>;
 
 /// Stored results in the order of a manifest.
 struct Arrangement {
-  Arrangement(const std::filesystem::path& manifest, Shard shard, const ResultIndex& results,
-              const Heartbeat& heartbeat);
+  Arrangement(const std::filesystem::path& manifest, const ManifestOptions& reading, Shard shard,
+              const ResultIndex& results, const Heartbeat& heartbeat);
 
   /// Transcripts of rows that have left the manifest are kept at the end; their failures are not.
   Order order;
+  Rewritten rewritten;
+  std::vector<std::string> warnings;  ///< The manifest's.
   std::size_t done = 0;
   std::size_t failed = 0;
   std::size_t strays = 0;   ///< Those at the end.
@@ -25,8 +29,11 @@ struct Arrangement {
   std::vector<std::string> first_missing;
 };
 
+/// Throws `invalid_argument` if they are one file.
+void check_apart(const std::filesystem::path& manifest, const std::filesystem::path& output);
+
 /// Replaces the output by these lines, atomically.
-void write_lines(const ResultIndex& results, const Order& order, const StateFolder& state,
-                 const Heartbeat& heartbeat);
+void write_lines(const ResultIndex& results, const Order& order, const Rewritten& rewritten,
+                 const StateFolder& state, const Heartbeat& heartbeat);
 
 }  // namespace pinna::corpus

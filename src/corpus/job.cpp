@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "corpus/arrangement.hpp"
+#include "corpus/origin.hpp"
 #include "corpus/survey.hpp"
 
 namespace pinna::corpus {
@@ -19,7 +20,9 @@ BatchOptions checked(BatchOptions options) {
     fail(ErrorCode::invalid_argument, options.manifest.string(),
          " is a pipe or a device, but a manifest is read more than once; save it to a file");
   }
-  if (!ManifestReader(options.manifest).next()) {
+  check_apart(options.manifest, options.output);
+  if (ManifestReader reader(options.manifest, {}, options.reading); !reader.next()) {
+    for (const std::string& warning : reader.warnings()) log(LogLevel::warning, warning);
     fail(ErrorCode::invalid_argument, options.manifest.string(), " names no recordings");
   }
   if (!StateFolder::stored_settings(options.output)) std::ignore = ResultIndex({options.output});
@@ -31,22 +34,34 @@ BatchOptions checked(BatchOptions options) {
 Job::Job(BatchOptions options)
     : options_(checked(std::move(options))),
       state_(options_.output),
-      first_look_(ResultIndex({state_.output()})) {}
+      first_look_(ResultIndex({state_.output()})) {
+  if (exists(state_.output())) std::ignore = File(state_.output(), O_WRONLY);
+  warn_once(ManifestReader(options_.manifest, {}, options_.reading).warnings());
+}
+
+void Job::warn_once(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) {
+    if (warned_.insert(warning).second) log(LogLevel::warning, warning);
+  }
+}
 
 void Job::adopt(const Settings& settings, const ResultIndex& results) {
   const std::string name = options_.output.string();
   const auto stored = StateFolder::stored_settings(state_.output());
   if (!exists(state_.output())) state_.forget_windows();  // Removing it is the way to start afresh.
   const bool has_work = !results.lines.empty() || state_.has_windows();
-  if (stored && has_work) {
-    const std::string changed = differences(*stored, settings);
-    if (changed.empty()) return;
+  if (const std::string changed = stored && has_work ? differences(*stored, settings) : "";
+      !changed.empty()) {
     fail(ErrorCode::invalid_argument, name, " was begun with other settings: ", changed,
          ". Use those again, or another output");
   }
-  if (has_work)
+  if (has_work && !stored) {
     log(LogLevel::warning, name, " has lost its state, so its settings are not checked");
-  state_.store_settings(settings);
+  }
+  const std::string origin = origin_of(options_);
+  if (stored && has_work && origin == state_.stored_origin()) return;
+  if (!results.lines.empty()) check_same_recordings(options_, results, [this] { heartbeat(); });
+  state_.store(stored && has_work ? *stored : settings, origin);
 }
 
 // Leaves the output with whole lines only, and without those that are to be done again.
@@ -60,7 +75,7 @@ ResultIndex Job::recover(const Settings& settings) {
       if (!line.failed || !options_.retry_failed) kept.push_back(&line);
     }
     std::ranges::sort(kept, {}, &StoredLine::offset);
-    write_lines(*results, kept, state_, [this] { heartbeat(); });
+    write_lines(*results, kept, {}, state_, [this] { heartbeat(); });
     results.emplace(std::vector{state_.output()});
   }
   const File output(state_.output(), O_WRONLY | O_CREAT);
@@ -123,11 +138,13 @@ bool Job::transcribe(api::Core& core, const TranscribeOptions& options,
 
 void Job::put_in_order() {
   const ResultIndex results({state_.output()});
-  const Arrangement arranged(options_.manifest, options_.shard, results, [this] { heartbeat(); });
-  if (arranged.order.size() < results.lines.size() ||
+  const Arrangement arranged(options_.manifest, options_.reading, options_.shard, results,
+                             [this] { heartbeat(); });
+  if (arranged.order.size() < results.lines.size() || !arranged.rewritten.empty() ||
       !std::ranges::is_sorted(arranged.order, {}, &StoredLine::offset)) {
-    write_lines(results, arranged.order, state_, [this] { heartbeat(); });
+    write_lines(results, arranged.order, arranged.rewritten, state_, [this] { heartbeat(); });
   }
+  warn_once(arranged.warnings);
   if (arranged.strays > 0) {
     log(LogLevel::warning, "the last ", arranged.strays, " results are of no row of the manifest");
   }
@@ -146,7 +163,7 @@ void Job::work(api::Core& core, const TranscribeOptions& options) {
   if (options.on_segment || options.on_progress) {
     fail(ErrorCode::invalid_argument, "a batch takes no callbacks for single recordings");
   }
-  const Settings settings = settings_of(core, options, options_.shard);
+  const Settings settings = settings_of(core, options, options_);
   progress_ = {};
   start_ = Clock::now();
   if (transcribe(core, options, recover(settings))) put_in_order();

@@ -18,6 +18,7 @@ class Job {
   bool transcribe(api::Core& core, const TranscribeOptions& options, const ResultIndex& results);
   void put_in_order();
   void work(api::Core& core, const TranscribeOptions& options);
+  void warn_once(const std::vector<std::string>& warnings);
   void report();
   void heartbeat();
 
@@ -26,6 +27,7 @@ class Job {
   std::optional<ResultIndex> first_look_;
   std::atomic<bool> stopping_{false};
   BatchProgress progress_;
+  std::set<std::string> warned_;
   std::exception_ptr callback_fault_;
   std::chrono::steady_clock::time_point start_;
   std::chrono::steady_clock::time_point next_report_;

@@ -48,9 +48,12 @@ void check_nothing_is_lost(const StateFolder& state, const ResultIndex& merged,
 
 BatchProgress merge(const std::filesystem::path& manifest, Paths shards,
                     const std::filesystem::path& output) {
+  check_apart(manifest, output);
   const auto settings = common_settings(shards);
   const ResultIndex results({shards.begin(), shards.end()});
-  const Arrangement arranged(manifest, {}, results, [] {});
+  const ManifestOptions reading{
+      .use_start_end = settings && settings->value("use_start_end", Settings()) == true};
+  const Arrangement arranged(manifest, reading, {}, results, [] {});
   if (arranged.missing > 0) {
     fail(ErrorCode::io, "the shards lack ", arranged.missing, " of the rows of ", manifest.string(),
          " (", join(arranged.first_missing), arranged.missing > 3 ? ", ..." : "",
@@ -62,8 +65,8 @@ BatchProgress merge(const std::filesystem::path& manifest, Paths shards,
   }
   const StateFolder state(output);
   check_nothing_is_lost(state, results, settings);
-  if (settings) state.store_settings(*settings);
-  write_lines(results, arranged.order, state, [] {});
+  if (settings) state.store(*settings, "");
+  write_lines(results, arranged.order, arranged.rewritten, state, [] {});
   if (arranged.strays > 0) {
     log(LogLevel::warning, "the last ", arranged.strays, " results are of no row of the manifest");
   }

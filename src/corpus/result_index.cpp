@@ -1,5 +1,7 @@
 #include "corpus/result_index.hpp"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <fstream>
 
@@ -24,14 +26,18 @@ void ResultIndex::read(std::uint32_t file) {
   const bool is_ours = StateFolder::stored_settings(path).has_value();
   std::ifstream stream(path, std::ios::binary);
   std::string text;
+  bool has_results = false;
   for (std::size_t number = 1; std::getline(stream, text); ++number) {
     const bool is_torn = stream.eof();
-    if (is_torn && (is_ours || whole_bytes > 0)) return;
-    if (trim(text).empty() || (is_ours && text.find('\0') != std::string::npos)) {
+    const bool is_spare =
+        trim(text).empty() || ((is_ours || (is_torn && has_results)) && is_remnant(text, is_torn));
+    if (is_spare && is_torn) return;
+    if (is_spare) {
       has_holes = true;
     } else if (const auto verdict = is_torn ? std::nullopt : read_verdict(text)) {
       lines.push_back({verdict->key, whole_bytes, static_cast<std::uint32_t>(text.size()), file,
                        verdict->failed});
+      has_results = true;
       failed += verdict->failed ? 1 : 0;
     } else {
       fail(ErrorCode::invalid_argument, path.string(), ", line ", number,
@@ -43,6 +49,18 @@ void ResultIndex::read(std::uint32_t file) {
     fail(ErrorCode::io, "cannot read ", path.string(), ": ",
          std::generic_category().message(errno));
   }
+}
+
+std::size_t ResultIndex::count(std::uint64_t key) const {
+  return std::ranges::equal_range(lines, key, {}, &StoredLine::key).size();
+}
+
+std::string LineTexts::operator()(const StoredLine& line) {
+  constexpr std::size_t kMostOpen = 512;
+  const std::uint32_t number = line.file;
+  if (open_.size() == kMostOpen && !open_.contains(number)) open_.erase(open_.begin());
+  return open_.try_emplace(number, index_.files[number], O_RDONLY)
+      .first->second.bytes_at(line.offset, line.size);
 }
 
 const StoredLine* Claims::take(std::uint64_t key) {

@@ -2,7 +2,10 @@
 
 #include <deque>
 #include <filesystem>
+#include <map>
 #include <vector>
+
+#include "base/file.hpp"
 
 namespace pinna::corpus {
 
@@ -19,6 +22,8 @@ struct ResultIndex {
   /// Throws `invalid_argument` for a line that is no result, unless a crash can have left it.
   explicit ResultIndex(std::vector<std::filesystem::path> paths);
 
+  [[nodiscard]] std::size_t count(std::uint64_t key) const;
+
   std::vector<std::filesystem::path> files;
   std::deque<StoredLine> lines;  ///< By key; of equal ones, those that failed come last.
   std::size_t failed = 0;
@@ -28,6 +33,18 @@ struct ResultIndex {
 
  private:
   void read(std::uint32_t file);
+};
+
+/// Reads the lines of an index, without their line breaks.
+class LineTexts {
+ public:
+  explicit LineTexts(const ResultIndex& index) : index_(index) {}
+
+  std::string operator()(const StoredLine& line);
+
+ private:
+  const ResultIndex& index_;
+  std::map<std::uint32_t, File> open_;
 };
 
 /// Hands each line of an index out once. A manifest may hold the same row several times.

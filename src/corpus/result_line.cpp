@@ -15,7 +15,7 @@ using formats::Json;
 // A manifest's field of such a name is passed on as "manifest_NAME".
 constexpr auto kOwnFields = std::to_array<std::string_view>(
     {"file", "duration", "language", "text", "segments", "nbest", "language_probability",
-     "warnings", "error", "line", "precision", "key"});
+     "warnings", "error", "line", "precision", "audio_mark", "key"});
 
 std::string finish_line(const ManifestRow& row, const Json& outcome) {
   const Json fields = Json::parse(row.fields);
@@ -37,12 +37,23 @@ std::string finish_line(const ManifestRow& row, const Json& outcome) {
   return formats::dump(line);
 }
 
+Json part_of(std::string_view line, bool is_outcome) {
+  const Json whole = manifest::parse_object(line);
+  Json part = Json::object();
+  for (const auto& [name, value] : whole.items()) {
+    const bool is_own = std::ranges::count(kOwnFields, name) > 0;
+    if (name != "key" && name != "file" && is_own == is_outcome) part[name] = value;
+  }
+  return part;
+}
+
 }  // namespace
 
 std::string result_line(const ManifestRow& row, const Transcript& transcript,
-                        const std::string& precision) {
+                        const std::string& precision, const std::string& audio_mark) {
   Json outcome = formats::to_json(row.file, transcript);
   outcome["precision"] = precision;
+  outcome["audio_mark"] = audio_mark;
   return finish_line(row, outcome);
 }
 
@@ -50,6 +61,32 @@ std::string result_line(const ManifestRow& row, const Error& error) {
   Json outcome = formats::to_json(row.file, error);
   if (row.line > 0) outcome["line"] = row.line;
   return finish_line(row, outcome);
+}
+
+std::string row_part(std::string_view line) {
+  return formats::dump(part_of(line, false));
+}
+
+std::string row_part(const ManifestRow& row) {
+  return row_part(finish_line(row, Json::object()));
+}
+
+std::string for_row(std::string_view line, const ManifestRow& row) {
+  return finish_line(row, part_of(line, true));
+}
+
+bool is_remnant(std::string_view line, bool is_last) {
+  constexpr std::size_t kShortestHole = 16;
+  const std::string_view before = line.substr(0, line.find('\0'));
+  const auto opens = [&](std::string_view opening) {
+    return before.starts_with(opening) || opening.starts_with(before);
+  };
+  if (!opens(R"({"id":)") && !opens(R"({"file":)")) return false;
+  if (before.size() == line.size()) {
+    return is_last && (read_verdict(line) || !nlohmann::json::accept(line));
+  }
+  const std::size_t after = line.find_first_not_of('\0', before.size());
+  return after == std::string_view::npos || after - before.size() >= kShortestHole;
 }
 
 std::optional<Verdict> read_verdict(std::string_view line) {

@@ -5,9 +5,9 @@
 #include "audio/file_part.hpp"
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "corpus/origin.hpp"
 #include "corpus/result_line.hpp"
 #include "corpus/resume_log.hpp"
-#include "text/language_tag.hpp"
 
 namespace pinna::corpus {
 namespace {
@@ -51,7 +51,7 @@ Run::Run(api::Core& core, TranscribeOptions options, Slices& slices, const State
          const File& output)
     : core_(core),
       precision_(core.backend->precisions()),
-      options_(std::move(options)),
+      plans_(core, std::move(options)),
       slices_(slices),
       state_(state),
       output_(output),
@@ -74,9 +74,21 @@ bool Run::advance() {
     is_reading = !row || ++count == Slices::kRows;
     if (row) submit(std::move(*row));
   }
-  const bool is_over = slices_.exhausted() && active_.empty();
+  const bool is_idle = slices_.exhausted() && active_.empty();
+  const bool is_over = is_idle && !try_again();
   store_news(is_reading || is_over ? 0ms : 100ms);
+  if (faults_in_a_row_ == 0) try_again();
   return !is_over;
+}
+
+// Each is tried once more, when the device is known to work or nothing else is left.
+bool Run::try_again() {
+  const bool has_any = !let_down_.empty();
+  for (auto& [source, error] : std::exchange(let_down_, {})) {
+    source.is_second_try = true;
+    submit(std::move(source));
+  }
+  return has_any;
 }
 
 void Run::wind_up() {
@@ -92,35 +104,17 @@ void Run::sync() {
   for (const std::uint64_t key : std::exchange(unsynced_, {})) state_.forget(key);
 }
 
-// Planning takes time in proportion to the word lists, so it is done once for each language.
-const search::WindowOptions& Run::plan(const ManifestRow& row) {
-  constexpr std::size_t kMostLanguages = 256;
-  if (const auto known = by_language_.find(row.locale); known != by_language_.end()) {
-    return known->second;
-  }
-  if (by_language_.size() == kMostLanguages) by_language_.clear();
-  TranscribeOptions options = options_;
-  if (!row.language.empty()) {
-    // A row that only says "zh" keeps the job's script.
-    if (row.locale != text::LanguageTag(options.language).code ||
-        split_list(options.language).size() > 1) {
-      options.language = row.locale;
-    }
-    options.language_per_window &= row.language == "auto" || split_list(row.language).size() > 1;
-  }
-  return by_language_.emplace(row.locale, core_.plan(options)).first->second;
-}
-
 void Run::submit(WeighedRow source) {
   const ManifestRow& row = source.row;
   if (row.fault) return store_failure(source, *row.fault);
-  engine::Request request{audio::part_opener({row.path, row.offset, row.duration},
-                                             {options_.channel, options_.split_channels})};
+  engine::Request request;
   try {
-    request.options = plan(row);
+    request.options = plans_.of(row);
   } catch (const Error& error) {
     return store_failure(source, error);
   }
+  request.input = audio::part_opener({row.path, row.offset, row.duration},
+                                     engine::audio_choice(*request.options.asked));
 
   std::set<std::string> precisions{precision_};
   double resumed_seconds = 0;
@@ -176,31 +170,38 @@ void Run::store_outcome(const Active& active) {
   try {
     transcript = active.job.get();
   } catch (const Error& error) {
-    if (error.code() == ErrorCode::cancelled) return;
-    store_failure(active.source, error);
-    const bool is_ours = error.code() == ErrorCode::internal ||
-                         error.code() == ErrorCode::out_of_memory ||
-                         error.code() == ErrorCode::bad_model;
-    if (is_ours && ++faults_in_a_row_ == kMostFaultsInARow) {
-      fail(error.code(), kMostFaultsInARow,
-           " rows in a row have failed, the last with: ", error.what(),
-           "; the job stops, and they can be retried");
-    }
+    if (error.code() != ErrorCode::cancelled) take_fault(active.source, error);
     return;
   }
-  const auto& [row, weight] = active.source;
-  output_.write(result_line(row, transcript, join(active.precisions, "+")));
+  const ManifestRow& row = active.source.row;
+  output_.write(result_line(row, transcript, join(active.precisions, "+"), audio_mark(row.path)));
   if (active.has_windows) unsynced_.push_back(row.key);
   for (const std::string& warning : transcript.warnings) {
     log(LogLevel::warning, row.file, ": ", warning);
   }
   faults_in_a_row_ = 0;
   ++tally_.done;
-  count(tally_, weight, active.resumed_seconds, {transcript.duration, transcript.duration});
+  count(tally_, active.source.weight, active.resumed_seconds,
+        {transcript.duration, transcript.duration});
+}
+
+void Run::take_fault(const WeighedRow& source, const Error& error) {
+  const bool is_ours = error.code() == ErrorCode::internal ||
+                       error.code() == ErrorCode::out_of_memory ||
+                       error.code() == ErrorCode::bad_model;
+  if (is_ours && !source.is_second_try) {
+    let_down_.emplace_back(source, error);
+  } else {
+    store_failure(source, error);
+  }
+  if (!is_ours || source.is_second_try || ++faults_in_a_row_ < kMostFaultsInARow) return;
+  for (const auto& [each, its_error] : std::exchange(let_down_, {})) store_failure(each, its_error);
+  fail(error.code(), kMostFaultsInARow, " rows in a row have failed, the last with: ", error.what(),
+       "; the job stops, and they can be retried");
 }
 
 void Run::store_failure(const WeighedRow& source, const Error& error) {
-  const auto& [row, weight] = source;
+  const auto& [row, weight, is_second_try] = source;
   output_.write(result_line(row, error));
   const bool names_row = row.fault || row.line == 0;
   log(LogLevel::warning, names_row ? "" : concat("line ", row.line, ": "), error.what());

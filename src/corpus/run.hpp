@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "api/core.hpp"
+#include "corpus/plans.hpp"
 #include "corpus/slices.hpp"
 #include "corpus/state_folder.hpp"
 
@@ -44,23 +44,24 @@ class Run {
   struct Mailbox;
 
   void submit(WeighedRow source);
-  const search::WindowOptions& plan(const ManifestRow& row);
+  bool try_again();
   void store_news(std::chrono::milliseconds patience);
   void store_outcome(const Active& active);
+  void take_fault(const WeighedRow& source, const Error& error);
   void store_failure(const WeighedRow& source, const Error& error);
   void sync();
   void cancel_all();
 
   api::Core& core_;
   std::string precision_;
-  TranscribeOptions options_;
-  std::map<std::string, search::WindowOptions> by_language_;
+  Plans plans_;
   Slices& slices_;
   const StateFolder& state_;
   const File& output_;
   std::shared_ptr<Mailbox> mailbox_;
   std::map<std::size_t, Active> active_;  // By the number of their submission.
   std::vector<std::uint64_t> unsynced_;   // The keys of finished rows that have saved windows.
+  std::vector<std::pair<WeighedRow, Error>> let_down_;  // By the device, and not yet stored.
   std::size_t submitted_ = 0;
   std::size_t faults_in_a_row_ = 0;
   std::chrono::steady_clock::time_point next_sync_;

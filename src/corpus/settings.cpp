@@ -53,19 +53,22 @@ std::string shown(const Settings& value) {
 
 }  // namespace
 
-Settings settings_of(const api::Core& core, const TranscribeOptions& options, Shard shard) {
+Settings settings_of(const api::Core& core, const TranscribeOptions& options,
+                     const BatchOptions& job) {
   const api::Backend& backend = *core.backend;
   const ModelOptions model = backend.options();
   Settings settings = option_settings(model, engine::in_effect(options, core.plan(options)));
   backend.fetch(Part::encoder);
   settings["model"] = named(model.model, Settings(backend.fingerprints()).dump());
   if (!model.lm.empty()) settings["lm"] = named(model.lm, backend.lm_sample());
-  settings["shard"] = concat(shard.index, '/', shard.count);
+  settings["shard"] = concat(job.shard.index, '/', job.shard.count);
+  settings["use_start_end"] = job.reading.use_start_end;
   return settings;
 }
 
 std::string differences(const Settings& before, const Settings& now) {
-  const Settings usual = option_settings({}, {});
+  Settings usual = option_settings({}, {});
+  usual["use_start_end"] = false;
   Settings names = before;
   names.update(now);
   std::vector<std::string> found;

@@ -12,7 +12,8 @@ namespace pinna::corpus {
 using Settings = nlohmann::ordered_json;
 
 /// Throws `invalid_argument` for options that the models cannot honour.
-Settings settings_of(const api::Core& core, const TranscribeOptions& options, Shard shard);
+Settings settings_of(const api::Core& core, const TranscribeOptions& options,
+                     const BatchOptions& job);
 
 /// As "beam_size was 1 and is 5"; empty if there are none. An option that one side lacks is newer
 /// than its job, which therefore ran with the default.

@@ -1,9 +1,13 @@
 #include "corpus/shards.hpp"
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdlib>
 
+#include "base/log.hpp"
 #include "base/range.hpp"
+#include "base/variables.hpp"
 
 namespace pinna {
 namespace {
@@ -31,6 +35,13 @@ std::optional<Rank> process_rank() {
   auto tasks = number_in("SLURM_STEP_NUM_TASKS");
   if (!tasks) tasks = number_in("SLURM_NTASKS");
   if (!task || !tasks) return std::nullopt;
+  const bool is_in_step =
+      std::ranges::any_of(std::array{"SLURM_STEP_ID", "SLURM_STEPID", "SLURM_STEP_NUM_TASKS"},
+                          [](const char* name) { return !variable(name).empty(); });
+  if (!is_in_step && tasks > 1) {
+    log(LogLevel::warning, "this Slurm job has ", *tasks, " tasks, but srun did not start this ",
+        "process, so only one task's rows are transcribed; put srun before the command");
+  }
   return Rank{{*task, *tasks}, number_in("SLURM_LOCALID")};
 }
 

@@ -15,7 +15,7 @@ double weight_of(const ManifestRow& row) {
 
 // The last two slices may be unfinished.
 Slices::Slices(const BatchOptions& options, const ResultIndex& results)
-    : reader_(options.manifest,
+    : reader_(options.manifest, options.reading,
               (std::max(results.lines.size(), 2 * kRows) - (2 * kRows)) * options.shard.count),
       shard_(options.shard),
       done_(results) {}

@@ -12,6 +12,7 @@ double weight_of(const ManifestRow& row);
 struct WeighedRow {
   ManifestRow row;
   double weight = 0;
+  bool is_second_try = false;
 };
 
 /// The rows of a shard that have no result yet, a slice at a time, and the shortest of each first.

@@ -50,6 +50,21 @@ fs::path made(fs::path folder) {
   return folder;
 }
 
+std::optional<Settings> read_job(const fs::path& path) {
+  if (!exists(path)) return std::nullopt;
+  Settings stored;
+  try {
+    stored = manifest::parse_object(read_file(path));
+  } catch (const Error& error) {
+    fail(ErrorCode::io, "cannot use ", path.string(), ": ", error.what());
+  }
+  if (stored["version"] != StateFolder::kVersion || !stored["settings"].is_object()) {
+    fail(ErrorCode::io, path.string(), " has version ", stored["version"],
+         ", but this Pinna reads only the settings of version ", StateFolder::kVersion);
+  }
+  return stored;
+}
+
 }  // namespace
 
 StateFolder::StateFolder(const fs::path& output)
@@ -65,23 +80,17 @@ fs::path StateFolder::fresh_temporary() const {
 }
 
 std::optional<Settings> StateFolder::stored_settings(const fs::path& output) {
-  const fs::path path = folder_of(output) / kSettingsFile;
-  if (!exists(path)) return std::nullopt;
-  Settings stored;
-  try {
-    stored = manifest::parse_object(read_file(path));
-  } catch (const Error& error) {
-    fail(ErrorCode::io, "cannot use ", path.string(), ": ", error.what());
-  }
-  if (stored["version"] != kVersion || !stored["settings"].is_object()) {
-    fail(ErrorCode::io, path.string(), " has version ", stored["version"],
-         ", but this Pinna reads only the settings of version ", kVersion);
-  }
-  return stored["settings"];
+  const auto stored = read_job(folder_of(output) / kSettingsFile);
+  return stored ? std::optional<Settings>(stored->at("settings")) : std::nullopt;
 }
 
-void StateFolder::store_settings(const Settings& settings) const {
-  const Settings stored{{"version", kVersion}, {"settings", settings}};
+std::string StateFolder::stored_origin() const {
+  Settings stored = read_job(folder_ / kSettingsFile).value_or(Settings::object());
+  return stored["origin"].is_string() ? stored["origin"].get<std::string>() : "";
+}
+
+void StateFolder::store(const Settings& settings, const std::string& origin) const {
+  const Settings stored{{"version", kVersion}, {"settings", settings}, {"origin", origin}};
   replace_file(
       folder_ / kSettingsFile, [&](const File& file) { file.write(stored.dump(2) + '\n'); },
       fresh_temporary());

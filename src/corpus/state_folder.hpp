@@ -27,7 +27,9 @@ class StateFolder {
 
   /// Takes no lock. Throws for another version's.
   static std::optional<Settings> stored_settings(const std::filesystem::path& output);
-  void store_settings(const Settings& settings) const;
+  /// The folder that the recordings were last found in. Empty where it is not known.
+  [[nodiscard]] std::string stored_origin() const;
+  void store(const Settings& settings, const std::string& origin) const;
 
   [[nodiscard]] bool has_windows() const;
   [[nodiscard]] std::vector<SavedWindow> windows(std::uint64_t key) const;

@@ -13,7 +13,8 @@ Survey::Survey(const BatchOptions& options, const ResultIndex& results)
         ::setpriority(PRIO_PROCESS, 0, std::max(::getpriority(PRIO_PROCESS, 0), 10));
         try {
           Claims done(results);
-          for (manifest::Reader reader(options.manifest); const auto row = reader.next();) {
+          for (manifest::Reader reader(options.manifest, options.reading);
+               const auto row = reader.next();) {
             if (stop.stop_requested()) return;
             if (!belongs_to(*row, options.shard) || done.take(row->key) != nullptr) continue;
             ++totals_.rows;

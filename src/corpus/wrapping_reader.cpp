@@ -3,9 +3,10 @@
 namespace pinna::corpus {
 
 // Both are opened at once, so that they read the same file even if it is replaced later.
-WrappingReader::WrappingReader(const std::filesystem::path& manifest, std::size_t first_row)
-    : tail_(manifest), first_row_(first_row) {
-  if (first_row > 0) head_.emplace(manifest);
+WrappingReader::WrappingReader(const std::filesystem::path& manifest,
+                               const ManifestOptions& options, std::size_t first_row)
+    : tail_(manifest, options), first_row_(first_row) {
+  if (first_row > 0) head_.emplace(manifest, options);
 }
 
 bool WrappingReader::seek() {

@@ -7,7 +7,8 @@ namespace pinna::corpus {
 /// Reads a manifest from some row to its end, and then the rows before that one.
 class WrappingReader {
  public:
-  WrappingReader(const std::filesystem::path& manifest, std::size_t first_row);
+  WrappingReader(const std::filesystem::path& manifest, const ManifestOptions& options,
+                 std::size_t first_row);
 
   /// Moves one row towards the first, without parsing it. False once it is there; call `next` then.
   bool seek();

@@ -24,7 +24,7 @@ Flow Intake::take_turn(std::uint64_t order) try {
 // A source may not know its tracks until its first samples.
 void Intake::announce(std::optional<double> seconds, std::size_t tracks) {
   announced_tracks_ = std::max<std::size_t>(tracks, 1);
-  recording_->expect(seconds, announced_tracks_);
+  recording_->expect(seconds, source_ && source_->guesses_duration(), announced_tracks_);
 }
 
 Flow Intake::read_samples(const audio::Opener& open) {

@@ -12,6 +12,7 @@ namespace pinna::engine {
 /// How far a recording is.
 struct Coverage {
   std::optional<double> expected_seconds;
+  bool expectation_is_guess = false;
   std::size_t tracks = 1;
   std::int64_t done_samples = 0;        ///< Over all tracks.
   std::optional<std::int64_t> samples;  ///< Of one track, once all is read.

@@ -27,6 +27,10 @@ struct QueueOptions {
   std::chrono::milliseconds patience{500};
   /// How long a worker keeps its runner's caches once all work is done.
   std::chrono::milliseconds keep_warm{0};
+  /// The first of the pauses after failures that follow each other, and of a failed replica's
+  /// rests.
+  std::chrono::milliseconds first_pause{0};
+  std::chrono::milliseconds first_rest{250};
 };
 
 struct QueuedRecording {

@@ -31,9 +31,10 @@ void Recording::change(const std::function<void()>& work) {
   });
 }
 
-void Recording::expect(std::optional<double> seconds, std::size_t tracks) {
+void Recording::expect(std::optional<double> seconds, bool is_guess, std::size_t tracks) {
   change([&] {
     coverage_.expected_seconds = seconds;
+    coverage_.expectation_is_guess = is_guess;
     coverage_.tracks = tracks;
   });
 }

@@ -24,7 +24,7 @@ class Recording {
   [[nodiscard]] std::size_t beam_size() const { return beam_size_; }
   [[nodiscard]] bool only_encodes() const { return stage_ == Stage::encode; }
 
-  void expect(std::optional<double> seconds, std::size_t tracks);
+  void expect(std::optional<double> seconds, bool is_guess, std::size_t tracks);
   void add(const Excerpt& excerpt, const search::Hypothesis& heard);
   /// Takes the part of a planned window that an earlier run has heard. False if any of it is left.
   bool resume(Excerpt& excerpt, std::size_t number);

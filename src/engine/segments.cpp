@@ -66,6 +66,7 @@ std::vector<Segment> make_segments(const Model& model, const Excerpt& excerpt,
     for (const search::Token& token : tokens) {
       bytes += spellings.emplace_back(model.spelling(token.id));
       segment.tokens.push_back(token.id);
+      segment.token_scores.push_back({spellings.back(), token.logprob});
       segment.avg_logprob += token.logprob / static_cast<double>(tokens.size());
     }
     segment.text = text::trim_spaces(text::valid_utf8(bytes));

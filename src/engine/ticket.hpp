@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "engine/recording.hpp"
@@ -18,7 +19,8 @@ struct Ticket {
   bool is_deferred = false;
   bool has_rest = false;
   int lone_failures = 0;
-  std::unique_ptr<Review> review = {};  ///< Once its window has been decoded.
+  std::set<std::size_t> failed_on = {};  ///< The workers that have given it up.
+  std::unique_ptr<Review> review = {};   ///< Once its window has been decoded.
 
   /// What the runner is to hear.
   [[nodiscard]] Window& window() { return review ? review->stretch() : excerpt.window; }

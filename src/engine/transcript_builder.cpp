@@ -35,7 +35,8 @@ void TranscriptBuilder::update(const Coverage& coverage) {
   if (!on_progress_ || job_.ended()) return;
   Progress progress{
       audio::seconds(coverage.done_samples) / static_cast<double>(coverage.tracks),
-      coverage.samples ? audio::seconds(*coverage.samples) : coverage.expected_seconds};
+      coverage.samples ? audio::seconds(*coverage.samples) : coverage.expected_seconds,
+      !coverage.samples && coverage.expectation_is_guess};
   if (progress.duration) progress.duration = std::max(*progress.duration, progress.transcribed);
   on_progress_(progress);
 }

@@ -4,6 +4,7 @@
 
 #include "base/range.hpp"
 #include "options/check.hpp"
+#include "text/language_names.hpp"
 #include "text/language_tag.hpp"
 
 namespace pinna::engine {
@@ -29,7 +30,10 @@ void choose_language(const Capabilities& model, const TranscribeOptions& options
   }
   std::vector<std::string> codes;
   for (const std::string& given : split_list(options.language)) {
-    const text::LanguageTag tag(given);
+    text::LanguageTag tag(given);
+    if (!model.languages.empty() && std::ranges::count(model.languages, tag.code) == 0) {
+      tag.code = text::usual_code(tag.code);
+    }
     if (std::ranges::count(codes, tag.code) == 0) codes.push_back(tag.code);
     if (tag.script != text::ChineseScript::any) window.script = tag.script;
   }
@@ -118,6 +122,18 @@ search::WindowOptions window_options(const Model& model, const LanguageModels& l
   choose_beam(capabilities, options, window);
   model.steer(options, window);
   return window;
+}
+
+audio::Choice audio_choice(const TranscribeOptions& options) {
+  audio::Choice choice{options.channel, options.split_channels, options.audio_track};
+  if (options.language == "auto") return choice;
+  choice.wants_language = [given = split_list(options.language)](std::string_view label) {
+    const auto code = [](std::string_view tag) {
+      return text::usual_code(text::LanguageTag(tag).code);
+    };
+    return std::ranges::count(given, code(label), code) > 0;
+  };
+  return choice;
 }
 
 TranscribeOptions in_effect(TranscribeOptions options, const search::WindowOptions& window) {

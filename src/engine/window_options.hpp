@@ -1,5 +1,6 @@
 #pragma once
 
+#include "audio/source.hpp"
 #include "engine/model.hpp"
 
 namespace pinna::engine {
@@ -14,6 +15,9 @@ struct LanguageModels {
 /// for any that cannot take effect.
 search::WindowOptions window_options(const Model& model, const LanguageModels& lm,
                                      const TranscribeOptions& options);
+
+/// What of a recording these options ask to be heard.
+audio::Choice audio_choice(const TranscribeOptions& options);
 
 /// `options`, with the defaults that depend on the model filled in from `window`.
 TranscribeOptions in_effect(TranscribeOptions options, const search::WindowOptions& window);

@@ -227,13 +227,22 @@ void WorkQueue::hold(Tickets tickets) {
   insert(std::move(tickets), false);
 }
 
-bool WorkQueue::rest(std::size_t worker) {
+bool WorkQueue::rest(std::size_t worker, const std::set<std::size_t>& failed_on) {
   const std::scoped_lock lock(mutex_);
   state_.workers[worker].is_resting = true;
-  const bool is_last = std::ranges::all_of(state_.workers, &WorkerLoad::is_resting);
+  bool is_last = true;
+  for (std::size_t other = 0; other < state_.workers.size(); ++other) {
+    is_last = is_last && (state_.workers[other].is_resting || failed_on.contains(other));
+  }
   if (is_last) wake_all_workers();
   changed();
   return !is_last;
+}
+
+void WorkQueue::end_rest(std::size_t worker) {
+  const std::scoped_lock lock(mutex_);
+  state_.workers[worker].is_resting = false;
+  changed();
 }
 
 bool WorkQueue::drained() const {
@@ -249,7 +258,9 @@ std::uint64_t WorkQueue::version() const {
 void WorkQueue::wait(std::uint64_t seen, std::optional<Time> deadline) {
   std::unique_lock lock(mutex_);
   const auto has_changed = [&] { return version_ != seen; };
-  if (!state_.windows.empty()) deadline = Clock::now() + state_.options.patience;
+  if (!state_.windows.empty()) {
+    deadline = std::min(deadline.value_or(Time::max()), Clock::now() + state_.options.patience);
+  }
   if (deadline) {
     for_workers_.wait_until(lock, *deadline, has_changed);
   } else {

@@ -52,11 +52,12 @@ class WorkQueue {
   void put_back(Tickets tickets);
   /// Takes windows that are now to be decoded.
   void hold(Tickets tickets);
-  /// Keeps work from a worker until the queue drains, unless it is the last one awake. In that
-  /// case it wakes the others, since the fault lies with the window, and returns false.
-  bool rest(std::size_t worker);
+  /// Keeps work from a worker until it wakes or the queue drains. But if each of the others is
+  /// resting or has failed on the same window, the fault lies with that: all wake, and it is false.
+  bool rest(std::size_t worker, const std::set<std::size_t>& failed_on);
+  void end_rest(std::size_t worker);
   [[nodiscard]] bool drained() const;
-  [[nodiscard]] std::chrono::milliseconds keep_warm() const { return state_.options.keep_warm; }
+  [[nodiscard]] const QueueOptions& options() const { return state_.options; }
   /// A count of changes. `wait` returns once there has been another, or a batch has become due,
   /// or at the deadline.
   [[nodiscard]] std::uint64_t version() const;

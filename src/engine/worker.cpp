@@ -22,7 +22,11 @@ void Worker::run() {
       recover(current_error());
       continue;
     }
-    queue_.wait(seen, release_when_cold());
+    std::optional<Time> due = release_when_cold();
+    for (const auto& end : {pause_end_, rest_end_}) {
+      if (end) due = std::min(*end, due.value_or(*end));
+    }
+    queue_.wait(seen, due);
   }
   for (const auto& ticket : in_flight_) ticket->recording->job().fail(shutdown_error());
 }
@@ -30,7 +34,8 @@ void Worker::run() {
 // Says when to look again, if it is too early.
 std::optional<Time> Worker::release_when_cold() {
   if (rows_that_fit_ == 0 || !queue_.drained()) return std::nullopt;
-  if (const Time cold = last_work_ + queue_.keep_warm(); Time::clock::now() < cold) return cold;
+  if (const Time cold = last_work_ + queue_.options().keep_warm; Time::clock::now() < cold)
+    return cold;
   release();
   return std::nullopt;
 }
@@ -43,6 +48,12 @@ bool Worker::advance() {
     link_.run_commands(runner_);
     return true;
   }
+  if (rest_end_ && Time::clock::now() >= *rest_end_) {
+    rest_end_.reset();
+    queue_.end_rest(index_);
+  }
+  if (pause_end_ && Time::clock::now() < *pause_end_) return false;
+  pause_end_.reset();
   // Another stage or wider beams need a new count of the rows that fit, once there are none.
   if (const auto next = queue_.workload_for(index_, workload_.stage);
       next && (next->stage != workload_.stage || next->beam_size > workload_.beam_size)) {
@@ -128,7 +139,7 @@ void Worker::encode(std::span<const Window* const> windows) {
     tickets[i].reset();
   }
   std::erase(tickets, nullptr);
-  limit_.succeeded(windows.size());
+  note_success(windows.size());
   queue_.hold(std::move(tickets));
 }
 
@@ -141,7 +152,7 @@ void Worker::step() {
     queue_.notify();
   }
   for (auto& [window, hypothesis] : report.finished) collect(window, std::move(hypothesis));
-  limit_.succeeded(report.finished.size());
+  note_success(report.finished.size());
 }
 
 void Worker::collect(const Window* window, search::Hypothesis hypothesis) {
@@ -201,15 +212,19 @@ void Worker::recover(const Error& error) {
   if (tickets.size() > 1) {
     log(LogLevel::warning, "a batch of ", tickets.size(), " failed (", error.what(),
         "); going on with ", limit_.current());
-  } else if (!tickets.empty() && ++tickets.front()->lone_failures == kLoneAttempts) {
-    give_up(*tickets.front(), error);
+  } else if (!tickets.empty()) {
+    if (++tickets.front()->lone_failures == kLoneAttempts) give_up(*tickets.front(), error);
+    if (!rest_end_) pause_after(error);
   }
   queue_.put_back(std::move(tickets));
 }
 
 void Worker::give_up(Ticket& ticket, const Error& error) {
   ticket.lone_failures = 0;
-  if (queue_.rest(index_)) {
+  ticket.failed_on.insert(index_);
+  rest_end_.reset();
+  if (queue_.rest(index_, ticket.failed_on)) {
+    rest_end_ = Time::clock::now() + rests_.next();
     log(LogLevel::warning, "a replica failed (", error.what(), "); the others take its work");
   } else if (error.code() == ErrorCode::out_of_memory) {
     ticket.recording->job().fail(
@@ -217,6 +232,25 @@ void Worker::give_up(Ticket& ticket, const Error& error) {
   } else {
     ticket.recording->job().fail(error);
   }
+}
+
+// One window that fails may be at fault itself. When the next fails too, it is the device, which a
+// neighbour may have filled for a while. Once the longest pause has not helped, there are no more.
+void Worker::pause_after(const Error& error) {
+  if (error.code() != ErrorCode::internal && error.code() != ErrorCode::out_of_memory) return;
+  if (pauses_.is_spent() || ++lone_failures_ <= kLoneAttempts) return;
+  const std::chrono::milliseconds pause = pauses_.next();
+  pause_end_ = Time::clock::now() + pause;
+  log(LogLevel::warning, "the device keeps failing (", error.what(), "); trying again in ",
+      std::chrono::duration<double>(pause).count(), " s");
+}
+
+void Worker::note_success(std::size_t windows) {
+  limit_.succeeded(windows);
+  if (windows == 0) return;
+  lone_failures_ = 0;
+  pauses_.reset();
+  rests_.reset();
 }
 
 void Worker::release() {

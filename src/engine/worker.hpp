@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/batch_limit.hpp"
+#include "engine/backoff.hpp"
 #include "engine/model.hpp"
 #include "engine/stage_clock.hpp"
 #include "engine/work_queue.hpp"
@@ -42,6 +43,8 @@ class Worker {
   std::unique_ptr<Ticket> split_off_rest(Ticket& ticket, const search::Hypothesis& heard) const;
   void recover(const Error& error);
   void give_up(Ticket& ticket, const Error& error);
+  void pause_after(const Error& error);
+  void note_success(std::size_t windows);
   void release();
   std::optional<Time> release_when_cold();
   [[nodiscard]] std::size_t current_size() const {
@@ -61,6 +64,11 @@ class Worker {
   std::size_t rows_that_fit_ = 0;  // 0 until the runner has been prepared for a stretch of work.
   Workload workload_{.beam_size = 0};  // What it has been prepared for.
   Time last_work_;
+  int lone_failures_ = 0;  // These three start afresh with each success.
+  Backoff pauses_{queue_.options().first_pause};
+  Backoff rests_{queue_.options().first_rest};
+  std::optional<Time> pause_end_;
+  std::optional<Time> rest_end_;
 };
 
 }  // namespace pinna::engine

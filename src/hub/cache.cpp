@@ -1,7 +1,5 @@
 #include "hub/cache.hpp"
 
-#include <algorithm>
-#include <cctype>
 #include <fstream>
 
 #include "base/file.hpp"
@@ -9,25 +7,8 @@
 #include "pinna/formats.hpp"
 
 namespace pinna::hub {
-namespace {
 
 namespace fs = std::filesystem;
-
-bool is_name_part(std::string_view part) {
-  const auto allowed = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.';
-  };
-  return !part.empty() && part.size() <= 96 && std::ranges::all_of(part, allowed) &&
-         part.front() != '.' && part.find("--") == std::string_view::npos;
-}
-
-}  // namespace
-
-bool is_model_name(const std::string& name) {
-  const auto slash = name.find('/');
-  return is_name_part(name.substr(0, slash)) &&
-         (slash == std::string::npos || is_name_part(name.substr(slash + 1)));
-}
 
 bool is_hash(const std::string& text, std::size_t length) {
   return text.size() == length && text.find_first_not_of("0123456789abcdef") == std::string::npos;
@@ -51,9 +32,9 @@ fs::path CacheEntry::snapshot(const std::string& commit) const {
   return folder_ / "snapshots" / commit;
 }
 
-std::optional<fs::path> CacheEntry::described_snapshot() const {
-  std::string commit;
-  std::ifstream(folder_ / "refs/main") >> commit;
+std::optional<fs::path> CacheEntry::described_snapshot(const std::string& revision) const {
+  std::string commit = revision;
+  if (!is_hash(commit, 40)) std::ifstream(folder_ / "refs" / revision) >> commit;
   if (!is_hash(commit, 40)) return std::nullopt;
   // Another client may have fetched only some of the files.
   const fs::path folder = snapshot(commit);
@@ -70,20 +51,38 @@ std::optional<fs::path> CacheEntry::described_snapshot() const {
   return complete ? std::optional(folder) : std::nullopt;
 }
 
-void CacheEntry::link(const std::string& commit, const std::string& file,
-                      const std::string& hash) const {
-  create_directories(snapshot(commit));
-  const fs::path path = snapshot(commit) / file;
-  if (exists(path)) return;
-  std::error_code error;
-  create_symlink(fs::path("../../blobs") / hash, path, error);
-  // Another process may have made the same link meanwhile.
-  if (error && !exists(path)) throw fs::filesystem_error("cannot link", path, error);
+std::vector<std::string> CacheEntry::unasked_files(const fs::path& snapshot) const {
+  const auto type = JsonFile::optional(snapshot / "config.json").get<std::string>("model_type", "");
+  std::vector<std::string> files;
+  if (type == "whisper") files = {"generation_config.json"};
+  if (type == "wav2vec2" &&
+      !JsonFile::optional(snapshot / "tokenizer_config.json").has("pad_token")) {
+    files = {"tokenizer_config.json", "special_tokens_map.json"};
+  }
+  std::erase_if(files, [&](const std::string& file) {
+    return exists(snapshot / file) || exists(folder_ / ".no_exist" / snapshot.filename() / file);
+  });
+  return files;
 }
 
-void CacheEntry::set_current(const std::string& commit) const {
-  create_directories(folder_ / "refs");
-  write_atomically(folder_ / "refs/main", commit);
+bool CacheEntry::link(const std::string& commit, const std::string& file,
+                      const std::string& hash) const {
+  const fs::path path = snapshot(commit) / file;
+  std::error_code ignored;  // Another process may have made the same link meanwhile.
+  create_symlink(fs::path("../../blobs") / hash, path, ignored);
+  return exists(path);
+}
+
+void CacheEntry::note_absent(const std::string& commit, const std::string& file) const {
+  std::error_code ignored;  // The hub is then asked again.
+  create_directories(folder_ / ".no_exist" / commit, ignored);
+  std::ofstream(folder_ / ".no_exist" / commit / file).flush();
+}
+
+void CacheEntry::set_commit(const std::string& revision, const std::string& commit) const {
+  if (revision == commit) return;
+  create_directories((folder_ / "refs" / revision).parent_path());
+  write_atomically(folder_ / "refs" / revision, commit);
 }
 
 }  // namespace pinna::hub

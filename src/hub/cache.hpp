@@ -3,17 +3,16 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace pinna::hub {
-
-/// Whether `name` has the form "model" or "owner/model".
-bool is_model_name(const std::string& name);
 
 /// Whether `text` is `length` lower-case hexadecimal digits.
 bool is_hash(const std::string& text, std::size_t length);
 
 /// One model's place in Hugging Face's cache: content in blobs/, named by hash; links to it in
-/// snapshots/<commit>/; and the current commit in refs/main.
+/// snapshots/<commit>/; each revision's commit in refs/; and what a commit is known to lack in
+/// .no_exist/.
 class CacheEntry {
  public:
   CacheEntry(const std::filesystem::path& cache, const std::string& model);
@@ -22,11 +21,18 @@ class CacheEntry {
   [[nodiscard]] std::filesystem::path lock(const std::string& hash) const;
   [[nodiscard]] std::filesystem::path snapshot(const std::string& commit) const;
 
-  /// The current snapshot, if it has every file that a model needs, weights aside.
-  [[nodiscard]] std::optional<std::filesystem::path> described_snapshot() const;
+  /// A revision's snapshot, if it has every file that a model needs, weights aside.
+  [[nodiscard]] std::optional<std::filesystem::path> described_snapshot(
+      const std::string& revision) const;
+  /// The files that would change how a snapshot's model runs, and which nobody has asked the hub
+  /// for.
+  [[nodiscard]] std::vector<std::string> unasked_files(const std::filesystem::path& snapshot) const;
 
-  void link(const std::string& commit, const std::string& file, const std::string& hash) const;
-  void set_current(const std::string& commit) const;
+  /// False where the file system has no symbolic links.
+  [[nodiscard]] bool link(const std::string& commit, const std::string& file,
+                          const std::string& hash) const;
+  void note_absent(const std::string& commit, const std::string& file) const;
+  void set_commit(const std::string& revision, const std::string& commit) const;
 
  private:
   std::filesystem::path folder_;

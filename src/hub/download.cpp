@@ -21,15 +21,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kAttempts = 5;
 constexpr int kMaxRedirects = 5;
+constexpr std::chrono::minutes kLongestPause{10};
 
 // Fetched where the model has them, and before the weights: a snapshot counts as complete once
 // it has those.
 constexpr std::array kOptionalFiles{"generation_config.json", "preprocessor_config.json",
                                     "processor_config.json",  "tokenizer_config.json",
                                     "tokenizer.json",         "vocab.json",
-                                    "added_tokens.json"};
+                                    "added_tokens.json",      "special_tokens_map.json"};
 
 struct RemoteFile {
   std::string name;
@@ -39,19 +39,18 @@ struct RemoteFile {
 
 class Download {
  public:
-  Download(std::string model, const Settings& settings, const Observer& observer)
-      : model_(std::move(model)),
+  Download(const Address& address, const Settings& settings, const Observer& observer)
+      : model_(address.model),
+        revision_(address.revision),
         settings_(settings),
         observer_(observer),
         entry_(settings.cache, model_),
         http_(settings) {}
 
   fs::path run() {
-    if (!fetch("config.json") && !fetch(kFunasrConfig)) {
-      fail(ErrorCode::bad_model, model_, " is not a folder, and ", settings_.endpoint,
-           " has no such model with a config.json");
-    }
+    if (!fetch("config.json") && !fetch(kFunasrConfig)) refuse_without_config();
     fs::path snapshot = entry_.snapshot(commit_);
+    check_not_foreign(snapshot, model_);
     if (observer_.check_config) observer_.check_config(snapshot);
     if (is_funasr(snapshot)) {
       fetch(kFunasrIndex);
@@ -61,12 +60,28 @@ class Download {
     } else {
       for (const char* file : kOptionalFiles) fetch(file);
     }
+    if (observer_.check_description) observer_.check_description(snapshot);
     if (observer_.wants_weights(snapshot)) fetch_weights(snapshot);
-    entry_.set_current(commit_);
+    entry_.set_commit(revision_, commit_);
     return snapshot;
   }
 
+  void add(const std::vector<std::string>& files) {
+    commit_ = revision_;
+    for (const std::string& file : files) fetch(file);
+  }
+
  private:
+  [[noreturn]] void refuse_without_config() {
+    const std::string own = model_.substr(model_.find('/') + 1);
+    if (head(own + ".nemo").ok()) refuse_foreign(model_, "NeMo");
+    for (const char* sign : {"ggml", "gguf", "GGUF", "whisper.cpp"}) {
+      if (own.find(sign) != std::string::npos) refuse_foreign(model_, "GGML");
+    }
+    fail(ErrorCode::bad_model, model_, " is not a folder, and ", settings_.endpoint,
+         " has no such model with a config.json", revision_ == "main" ? "" : " at " + revision_);
+  }
+
   void fetch_needed(const std::string& file) {
     if (!fetch(file)) fail(ErrorCode::bad_model, model_, " lacks its file ", file);
   }
@@ -84,8 +99,10 @@ class Download {
 
   // The first reply fixes the commit, so that all files are of one version.
   [[nodiscard]] std::string url(const std::string& file) const {
-    return concat(settings_.endpoint, '/', model_, "/resolve/", commit_.empty() ? "main" : commit_,
-                  '/', file);
+    std::string revision;
+    for (const char c : commit_.empty() ? revision_ : commit_)
+      revision += c == '/' ? "%2F" : concat(c);
+    return concat(settings_.endpoint, '/', model_, "/resolve/", revision, '/', file);
   }
 
   [[noreturn]] void give_up(const std::string& file, const std::string& cause) const {
@@ -99,22 +116,25 @@ class Download {
       give_up(file, reply.problem() +
                         ". Check the name; a private or gated model needs a valid HF_TOKEN");
     }
-    if (!reply.worth_retrying || ++failures == kAttempts) give_up(file, reply.problem());
-    log(LogLevel::warning, "downloading ", file, ": ", reply.problem(), "; trying again");
-    std::this_thread::sleep_for(settings_.first_retry_delay * (1 << (failures - 1)));
+    if (!reply.worth_retrying || ++failures == settings_.attempts) give_up(file, reply.problem());
+    const std::string wait =
+        reply.retry_after.count() > 0 ? concat(" in ", reply.retry_after.count(), " s") : "";
+    if (reply.retry_after > kLongestPause) give_up(file, reply.problem() + "; try again" + wait);
+    log(LogLevel::warning, "downloading ", file, ": ", reply.problem(), "; trying again", wait);
+    std::this_thread::sleep_for(std::max(reply.retry_after, std::chrono::seconds(0)) +
+                                (settings_.first_retry_delay * (1 << (failures - 1))));
   }
 
-  // A redirect within the hub is a renamed model or its cache; one to another host leads to the
-  // content, and the hub's own reply then describes the file.
+  // A redirect that describes the file leads to its content. Any other is to a renamed model, to
+  // the hub's cache, or from a mirror to the hub.
   Reply head(const std::string& file) {
     Reply reply = http_.head(url(file));
-    for (int hop = 0; hop < kMaxRedirects && reply.status / 100 == 3; ++hop) {
-      const std::string location = http_.header("location");
-      if (!location.starts_with('/') || !http_.header("x-linked-size").empty()) break;
-      const auto host_end = settings_.endpoint.find('/', settings_.endpoint.find("//") + 2);
-      reply = http_.head(settings_.endpoint.substr(0, host_end) + location);
+    for (int hop = 0;; ++hop) {
+      if (commit_.empty() && reply.ok()) commit_ = http_.header("x-repo-commit");
+      if (reply.redirect.empty() || !http_.header("x-linked-size").empty()) return reply;
+      if (hop == kMaxRedirects) give_up(file, "it is redirected too often");
+      reply = http_.head(reply.redirect);
     }
-    return reply;
   }
 
   std::optional<RemoteFile> describe(const std::string& file) {
@@ -134,7 +154,6 @@ class Download {
     const std::string size = either("x-linked-size", "content-length");
     const bool has_size =
         std::from_chars(size.data(), size.data() + size.size(), remote.size).ec == std::errc{};
-    if (commit_.empty()) commit_ = http_.header("x-repo-commit");
     if (!has_size || !is_hash(commit_, 40) ||
         !(is_hash(remote.hash, 40) || is_hash(remote.hash, 64))) {
       give_up(file, "the reply lacks the commit, hash or size that a model hub gives");
@@ -145,31 +164,56 @@ class Download {
   // False where the model has no such file.
   bool fetch(const std::string& file) {
     const auto remote = describe(file);
-    if (!remote) return false;
-    const fs::path blob = entry_.blob(remote->hash);
-    create_directories(blob.parent_path());
-    create_directories(entry_.lock(remote->hash).parent_path());
-    const File lock(entry_.lock(remote->hash), O_RDWR | O_CREAT);
-    if (!lock.lock(false)) {
-      log(LogLevel::info, "waiting for another process that is downloading ", file);
-      std::ignore = lock.lock(true);
+    if (!remote) {
+      if (is_hash(commit_, 40)) entry_.note_absent(commit_, file);
+      return false;
     }
-    if (!exists(blob)) store(*remote, blob);
-    entry_.link(commit_, file, remote->hash);
+    const fs::path blob = entry_.blob(remote->hash);
+    const fs::path place = entry_.snapshot(commit_) / file;
+    for (const fs::path& path : {blob, place, entry_.lock(remote->hash)}) {
+      create_directories(path.parent_path());
+    }
+    const File lock(entry_.lock(remote->hash), O_RDWR | O_CREAT);
+    const bool is_alone = wait_for_turn(lock, file);
+    if (exists(place)) return true;
+    const bool is_new = !exists(blob);
+    if (is_new) store(*remote, blob, is_alone);
+    if (settings_.makes_links && entry_.link(commit_, file, remote->hash)) return true;
+    // Another snapshot may have a link to a blob that was there before.
+    const fs::path own = is_new && is_alone ? blob : temporary_beside(blob);
+    if (own != blob) copy_file(blob, own);
+    rename(own, place);
     return true;
   }
 
-  // Only a checked file gets the blob's name.
-  void store(const RemoteFile& remote, const fs::path& blob) {
-    const File partial(blob.string() + ".incomplete", O_RDWR | O_CREAT | O_APPEND);
+  // False where the file system has no locks.
+  static bool wait_for_turn(const File& lock, const std::string& file) try {
+    if (lock.lock(false)) return true;
+    log(LogLevel::info, "waiting for another process that is downloading ", file);
+    return lock.lock(true);
+  } catch (const Error& error) {
+    log(LogLevel::debug, error.what());
+    return false;
+  }
+
+  // Without a lock, a partial file cannot be shared, and so cannot be resumed by a later run.
+  void store(const RemoteFile& remote, const fs::path& blob, bool is_alone) {
+    const File partial(is_alone ? fs::path(blob) += ".incomplete" : temporary_beside(blob),
+                       O_RDWR | O_CREAT | O_APPEND);
+    try {
+      fill(remote, partial);
+    } catch (...) {
+      if (!is_alone) remove(partial.path());
+      throw;
+    }
+    rename(partial.path(), blob);  // Only a checked file gets that name.
+  }
+
+  void fill(const RemoteFile& remote, const File& partial) {
     // The second round starts afresh, in case what was resumed was at fault.
     for (int round = 0; round < 2; ++round) {
       transfer(remote, partial);
-      if (partial.size() == remote.size && has_hash(partial, remote.hash)) {
-        partial.sync();
-        rename(partial.path(), blob);
-        return;
-      }
+      if (partial.size() == remote.size && has_hash(partial, remote.hash)) return partial.sync();
       partial.truncate();
     }
     remove(partial.path());
@@ -200,6 +244,7 @@ class Download {
   }
 
   std::string model_;
+  std::string revision_;
   const Settings& settings_;
   const Observer& observer_;
   CacheEntry entry_;
@@ -209,9 +254,14 @@ class Download {
 
 }  // namespace
 
-fs::path download(const std::string& model, const Settings& settings, const Observer& observer) {
-  log(LogLevel::info, "downloading ", model, " into ", settings.cache.string());
-  return Download(model, settings, observer).run();
+fs::path download(const Address& address, const Settings& settings, const Observer& observer) {
+  log(LogLevel::info, "downloading ", address.model, " into ", settings.cache.string());
+  return Download(address, settings, observer).run();
+}
+
+void download_files(const Address& address, const Settings& settings,
+                    const std::vector<std::string>& files) {
+  Download(address, settings, {}).add(files);
 }
 
 }  // namespace pinna::hub

@@ -9,38 +9,57 @@
 #include "pinna/version.hpp"
 
 namespace pinna::hub {
+namespace {
+
+// The scheme, host and port.
+std::string origin_of_url(const std::string& url) {
+  const std::unique_ptr<CURLU, void (*)(CURLU*)> parsed(curl_url(), curl_url_cleanup);
+  curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), CURLU_GUESS_SCHEME);
+  std::string origin;
+  for (const CURLUPart name : {CURLUPART_SCHEME, CURLUPART_HOST, CURLUPART_PORT}) {
+    char* part = nullptr;
+    if (curl_url_get(parsed.get(), name, &part, CURLU_DEFAULT_PORT) != CURLUE_OK) return url;
+    origin += concat(part, ' ');
+    curl_free(part);
+  }
+  return origin;
+}
+
+}  // namespace
 
 std::string Reply::problem() const {
   if (status >= 400 || fault.empty()) return concat("HTTP status ", status);
   return fault;
 }
 
-Http::Http(const Settings& settings) : curl_(curl_easy_init(), curl_easy_cleanup) {
+Http::Http(const Settings& settings)
+    : settings_(settings), curl_(curl_easy_init(), curl_easy_cleanup) {
   CURL* curl = curl_.get();
   if (curl == nullptr) fail(ErrorCode::download_failed, "cannot start libcurl");
   curl_easy_setopt(curl, CURLOPT_USERAGENT, concat("pinna/", version()).c_str());
   curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
-  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, 20L);
+  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, static_cast<long>(settings.reply_timeout.count()));
   curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, 120L);
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, this);
   if (!settings.certificates.empty()) {
     curl_easy_setopt(curl, CURLOPT_CAINFO, settings.certificates.c_str());
     curl_easy_setopt(curl, CURLOPT_PROXY_CAINFO, settings.certificates.c_str());
   }
-  if (!settings.token.empty()) {
-    curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
-    curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, settings.token.c_str());
+  if (!settings.certificate_folder.empty()) {
+    curl_easy_setopt(curl, CURLOPT_CAPATH, settings.certificate_folder.c_str());
   }
+  if (!settings.token.empty()) curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
 }
 
 Reply Http::head(const std::string& url) {
   curl_easy_setopt(curl_.get(), CURLOPT_NOBODY, 1L);
   curl_easy_setopt(curl_.get(), CURLOPT_FOLLOWLOCATION, 0L);
   curl_easy_setopt(curl_.get(), CURLOPT_RANGE, nullptr);
+  curl_easy_setopt(curl_.get(), CURLOPT_LOW_SPEED_TIME,
+                   static_cast<long>(settings_.reply_timeout.count()));
   return perform(url);
 }
 
@@ -48,12 +67,18 @@ Reply Http::get(const std::string& url, std::uint64_t offset, const Sink& sink) 
   curl_easy_setopt(curl_.get(), CURLOPT_HTTPGET, 1L);
   curl_easy_setopt(curl_.get(), CURLOPT_FOLLOWLOCATION, 1L);
   curl_easy_setopt(curl_.get(), CURLOPT_RANGE, offset > 0 ? concat(offset, '-').c_str() : nullptr);
+  curl_easy_setopt(curl_.get(), CURLOPT_LOW_SPEED_TIME,
+                   static_cast<long>(settings_.stall_timeout.count()));
   sink_ = &sink;
   return perform(url);
 }
 
 Reply Http::perform(const std::string& url) {
   std::array<char, CURL_ERROR_SIZE> detail{};
+  const bool sends_token =
+      !settings_.token.empty() && origin_of_url(url) == origin_of_url(settings_.endpoint);
+  curl_easy_setopt(curl_.get(), CURLOPT_XOAUTH2_BEARER,
+                   sends_token ? settings_.token.c_str() : nullptr);
   curl_easy_setopt(curl_.get(), CURLOPT_URL, url.c_str());
   curl_easy_setopt(curl_.get(), CURLOPT_ERRORBUFFER, detail.data());
   const CURLcode code = curl_easy_perform(curl_.get());
@@ -70,7 +95,24 @@ Reply Http::perform(const std::string& url) {
   reply.worth_retrying = reply.status >= 400
                              ? reply.status == 408 || reply.status == 429 || reply.status >= 500
                              : code != CURLE_OK && !misconfigured;
+  reply.retry_after = asked_pause();
+  const char* redirect = nullptr;
+  curl_easy_getinfo(curl_.get(), CURLINFO_REDIRECT_URL, &redirect);
+  if (redirect != nullptr) reply.redirect = redirect;
   return reply;
+}
+
+// The hub's own header reads "resolvers";r=0;t=55 once no request is left for so many seconds.
+std::chrono::seconds Http::asked_pause() const {
+  curl_off_t seconds = 0;
+  curl_easy_getinfo(curl_.get(), CURLINFO_RETRY_AFTER, &seconds);
+  std::string limit = header("ratelimit");
+  std::erase(limit, ' ');
+  constexpr std::string_view kUsedUp = ";r=0;t=";
+  if (const std::size_t at = limit.find(kUsedUp); at != std::string::npos) {
+    std::istringstream(limit.substr(at + kUsedUp.size())) >> seconds;
+  }
+  return std::chrono::seconds(seconds);
 }
 
 std::size_t Http::receive(char* bytes, std::size_t size, std::size_t count, void* self) {

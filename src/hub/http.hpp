@@ -12,9 +12,11 @@
 namespace pinna::hub {
 
 struct Reply {
-  long status = 0;    ///< 0 where no answer came.
-  std::string fault;  ///< Why the transfer broke off, if it did.
+  long status = 0;         ///< 0 where no answer came.
+  std::string fault = {};  ///< Why the transfer broke off, if it did.
   bool worth_retrying = false;
+  std::chrono::seconds retry_after{0};  ///< What the server has asked for.
+  std::string redirect = {};            ///< A whole URL.
 
   [[nodiscard]] bool ok() const { return fault.empty() && status >= 200 && status < 400; }
   [[nodiscard]] std::string problem() const;
@@ -40,7 +42,9 @@ class Http {
  private:
   static std::size_t receive(char* bytes, std::size_t size, std::size_t count, void* self);
   Reply perform(const std::string& url);
+  [[nodiscard]] std::chrono::seconds asked_pause() const;
 
+  const Settings& settings_;
   std::unique_ptr<void, void (*)(void*)> curl_;
   const Sink* sink_ = nullptr;
   std::exception_ptr sink_error_;

@@ -3,10 +3,15 @@
 
 namespace pinna::hub {
 
-std::filesystem::path download(const std::string& model, const Settings& settings,
+std::filesystem::path download(const Address& address, const Settings& settings,
                                const Observer& /*observer*/) {
-  fail(ErrorCode::download_failed, model, " is not a folder and not complete in ",
+  fail(ErrorCode::download_failed, address.model, " is not a folder and not complete in ",
        settings.cache.string(), ", and this build has no libcurl to download it");
+}
+
+void download_files(const Address& /*address*/, const Settings& /*settings*/,
+                    const std::vector<std::string>& /*files*/) {
+  fail(ErrorCode::download_failed, "this build has no libcurl");
 }
 
 }  // namespace pinna::hub

@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "hub/names.hpp"
 #include "hub/settings.hpp"
 #include "pinna/hub.hpp"
 
@@ -16,14 +17,20 @@ struct Observer {
   std::function<bool(const std::filesystem::path&)> wants_weights = [](const auto&) {
     return true;
   };
+  /// Like `check_config`, once all but the weights is there.
+  std::function<void(const std::filesystem::path&)> check_description = {};
 };
 
 /// See `pull`.
 std::filesystem::path resolve(const std::string& model, const Settings& settings,
                               const Observer& observer = {});
 
-/// Fetches what the cache lacks of the model's main branch, and returns its snapshot.
-std::filesystem::path download(const std::string& model, const Settings& settings,
+/// Fetches what the cache lacks of the model, and returns its snapshot.
+std::filesystem::path download(const Address& address, const Settings& settings,
                                const Observer& observer);
+
+/// Adds these files to a snapshot, whose commit is the revision, if the model has them.
+void download_files(const Address& address, const Settings& settings,
+                    const std::vector<std::string>& files);
 
 }  // namespace pinna::hub

@@ -1,10 +1,12 @@
 #include "hub/settings.hpp"
 
 #include <strings.h>
+#include <wordexp.h>
 
 #include <algorithm>
 #include <array>
 #include <fstream>
+#include <span>
 
 #include "base/strings.hpp"
 #include "base/variables.hpp"
@@ -18,19 +20,50 @@ bool is_true(const std::string& value) {
   });
 }
 
+// The first that is set.
+std::string either(std::initializer_list<const char*> names, const std::string& fallback = "") {
+  for (const char* name : names) {
+    if (std::string value = variable(name); !value.empty()) return value;
+  }
+  return fallback;
+}
+
+// Hugging Face's client expands variables within these, which files such as .env leave as they are.
+std::filesystem::path hub_path(const char* name, const std::filesystem::path& fallback) {
+  const std::string path = path_variable(name, fallback);
+  if (path.find('$') == std::string::npos) return path;
+  wordexp_t words{};
+  if (::wordexp(concat('"', path, '"').c_str(), &words, WRDE_NOCMD | WRDE_UNDEF) != 0) return path;
+  const std::string expanded = join(std::span(words.we_wordv, words.we_wordc), " ");
+  ::wordfree(&words);
+  return expanded;
+}
+
+void read_seconds(const char* name, std::chrono::seconds& seconds) {
+  int given = 0;
+  std::istringstream(variable(name)) >> given;
+  if (given > 0) seconds = std::chrono::seconds(given);
+}
+
 }  // namespace
 
 Settings Settings::from_environment() {
-  const auto home = path_variable("HF_HOME", user_cache() / "huggingface");
+  const auto home = hub_path("HF_HOME", user_cache() / "huggingface");
   std::string saved_token;
-  std::ifstream(path_variable("HF_TOKEN_PATH", home / "token")) >> saved_token;
-  std::string endpoint = variable("HF_ENDPOINT", "https://huggingface.co");
-  while (endpoint.ends_with('/')) endpoint.pop_back();
-  return {.cache = path_variable("HF_HUB_CACHE", home / "hub"),
-          .endpoint = endpoint,
-          .token = std::string(trim(variable("HF_TOKEN", saved_token))),
-          .certificates = variable("SSL_CERT_FILE"),
-          .offline = is_true(variable("HF_HUB_OFFLINE"))};
+  std::ifstream(hub_path("HF_TOKEN_PATH", home / "token")) >> saved_token;
+  Settings settings{
+      .cache = hub_path("HF_HUB_CACHE", hub_path("HUGGINGFACE_HUB_CACHE", home / "hub")),
+      .endpoint = variable("HF_ENDPOINT", "https://huggingface.co"),
+      .token = std::string(trim(either({"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"}, saved_token))),
+      .certificates = variable("SSL_CERT_FILE"),
+      .offline = is_true(either({"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"})),
+      .certificate_folder = variable("SSL_CERT_DIR"),
+      .makes_links = !is_true(variable("HF_HUB_DISABLE_SYMLINKS"))};
+  while (settings.endpoint.ends_with('/')) settings.endpoint.pop_back();
+  if (is_true(variable("HF_HUB_DISABLE_IMPLICIT_TOKEN"))) settings.token.clear();
+  read_seconds("HF_HUB_ETAG_TIMEOUT", settings.reply_timeout);
+  read_seconds("HF_HUB_DOWNLOAD_TIMEOUT", settings.stall_timeout);
+  return settings;
 }
 
 }  // namespace pinna::hub

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "api/core.hpp"
+#include "base/log.hpp"
 #include "base/memo.hpp"
 #include "device/errors.hpp"
 #include "device/memory.hpp"
@@ -28,6 +29,10 @@ class CheckpointBackend final : public api::Backend {
     family_ = open_model(pull_speech_model(options.model, options.on_download, !has_fetched_));
     if (has_fetched_ || !family_->capabilities().gives_emissions()) {
       std::ignore = family_->checkpoint();  // A fault there shows at once.
+    }
+    if (options.lm.empty() && family_->has_own_language_model()) {
+      log(LogLevel::warning, options.model, " comes with a language model, which is not used; ",
+          "the option lm takes one in ARPA format");
     }
     if (!options.lm.empty() && !ngrams_)
       neural_ = open_language_model(options.lm, options.on_download);
@@ -121,9 +126,7 @@ class CheckpointBackend final : public api::Backend {
                            .root()
                            .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
     if (!family_->capabilities().gives_emissions()) return text;
-    const std::int64_t tokens = family_->output_shape(audio::kSampleRate)[1];
-    for (std::int32_t token = 0; token < tokens; ++token) text += family_->spelling(token) + '\n';
-    return text;
+    return text + join(family_->stored_alphabet(), "\n") + '\n';
   }
 
   ModelOptions options_;

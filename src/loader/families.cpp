@@ -79,7 +79,8 @@ fs::path loader::pull_speech_model(const std::string& name, const DownloadCallba
                             [&](const fs::path& folder) {
                               return !only_decodes ||
                                      !open_model(folder)->capabilities().gives_emissions();
-                            }});
+                            },
+                        .check_description = open_model});
 }
 
 std::unique_ptr<runner::Family> loader::open_model(const fs::path& folder) {
@@ -94,12 +95,19 @@ std::unique_ptr<runner::LanguageModel> loader::open_language_model(
 }
 
 fs::path pull(const std::string& model, const DownloadCallback& on_download) {
-  return resolve(model, {on_download, [](const fs::path& folder) {
-                           if (std::ranges::count(kLanguageModels, type_of(folder),
-                                                  &Entry<runner::LanguageModel>::type) == 0) {
-                             find_in(kFamilies, folder);
-                           }
-                         }});
+  const auto is_speech_model = [](const fs::path& folder) {
+    return std::ranges::count(kLanguageModels, type_of(folder),
+                              &Entry<runner::LanguageModel>::type) == 0;
+  };
+  return resolve(model, {.on_download = on_download,
+                         .check_config =
+                             [&](const fs::path& folder) {
+                               if (is_speech_model(folder)) find_in(kFamilies, folder);
+                             },
+                         .check_description =
+                             [&](const fs::path& folder) {
+                               if (is_speech_model(folder)) loader::open_model(folder);
+                             }});
 }
 
 }  // namespace pinna

@@ -1,3 +1,4 @@
 pinna_add_room(manifest
-  SOURCES fields.cpp folder.cpp json_lines.cpp key.cpp lines.cpp path_lists.cpp reader.cpp table.cpp
-  ROOMS text)
+  SOURCES fields.cpp folder.cpp json_lines.cpp kaldi.cpp key.cpp lines.cpp path_lists.cpp reader.cpp
+          table.cpp
+  ROOMS audio text)

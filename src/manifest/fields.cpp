@@ -18,6 +18,8 @@ constexpr auto kAudioNames = std::to_array<std::string_view>(
      "filename", "file_name", "wav", "wav_path", "wav_filename", "source"});
 constexpr auto kLanguageNames =
     std::to_array<std::string_view>({"language", "lang", "source_lang"});
+constexpr auto kStartNames = std::to_array<std::string_view>({"start", "start_time", "begin_time"});
+constexpr auto kEndNames = std::to_array<std::string_view>({"end", "end_time"});
 constexpr auto kTextNames = std::to_array<std::string_view>(
     {"text", "transcript", "transcription", "sentence", "reference"});
 
@@ -43,7 +45,8 @@ const Fields* find_field(const Fields& fields, std::string_view name) {
 }
 
 std::string quoted(const Fields& value) {
-  return text::valid_utf8(value.dump().substr(0, 60));
+  return text::valid_utf8(
+      value.dump(-1, ' ', false, Fields::error_handler_t::replace).substr(0, 60));
 }
 
 std::string word(const Fields* value, const char* what) {
@@ -73,9 +76,8 @@ std::optional<double> parse_time(std::string text) {
   return seconds;
 }
 
-std::optional<double> read_seconds(const Fields& fields, const char* name, bool decimal_comma) {
+std::optional<double> read_seconds(const Fields* value, const char* name, bool decimal_comma) {
   constexpr double kLongest = 1e8;
-  const Fields* value = find_field(fields, name);
   if (value == nullptr) return std::nullopt;
   std::optional<double> seconds;
   if (value->is_number()) {
@@ -105,7 +107,25 @@ std::string audio_names() {
   return join(kAudioNames);
 }
 
-void read_fields(const Fields& fields, bool decimal_comma, ManifestRow& row) {
+bool has_unused_times(const ManifestRow& row) {
+  const Fields fields = Fields::parse(row.fields, nullptr, false);
+  return !row.fault && !row.offset && fields.is_object() &&
+         (find_field(fields, kStartNames) != nullptr || find_field(fields, kEndNames) != nullptr);
+}
+
+void read_start_end(const Fields& fields, bool decimal_comma, ManifestRow& row) {
+  const auto start = read_seconds(find_field(fields, kStartNames), "start", decimal_comma);
+  const auto end = read_seconds(find_field(fields, kEndNames), "end", decimal_comma);
+  if (!start && !end) return;
+  if (row.offset) reject_row("it has an offset as well as a start or an end");
+  row.offset = start.value_or(0);
+  if (!end) return;
+  if (end <= row.offset) reject_row("its end is not after its start");
+  row.duration = *end - *row.offset;
+}
+
+void read_fields(const Fields& fields, bool decimal_comma, const ManifestOptions& options,
+                 ManifestRow& row) {
   const auto as_text = [](const Fields& value) {
     return value.is_string() ? value.get<std::string>() : value.dump();
   };
@@ -114,11 +134,14 @@ void read_fields(const Fields& fields, bool decimal_comma, ManifestRow& row) {
   const Fields* audio = find_field(fields, kAudioNames);
   if (audio == nullptr) reject_row("it has no \"audio_filepath\"");
   row.file = word(audio, "the audio file's path");
-  row.offset = read_seconds(fields, "offset", decimal_comma);
-  row.duration = read_seconds(fields, "duration", decimal_comma);
+  row.offset = read_seconds(find_field(fields, "offset"), "offset", decimal_comma);
+  row.duration = read_seconds(find_field(fields, "duration"), "duration", decimal_comma);
   if (row.duration == 0) row.duration.reset();  // NeMo's way to say "to the end".
+  if (options.use_start_end) read_start_end(fields, decimal_comma, row);
   row.language = text::lower_case(word(find_field(fields, kLanguageNames), "the language"));
-  row.locale = row.language;
+  const Fields* locale = find_field(fields, "locale");
+  const bool has_locale = row.language.empty() && locale != nullptr && locale->is_string();
+  row.locale = has_locale ? text::lower_case(word(locale, "the locale")) : row.language;
   if (row.language.find(',') == std::string::npos) {
     row.language = row.language.substr(0, row.language.find_first_of("-_"));
   }

@@ -1,16 +1,19 @@
 #include <algorithm>
+#include <map>
 
+#include "audio/headerless.hpp"
 #include "manifest/key.hpp"
 #include "manifest/kinds.hpp"
 #include "text/unicode.hpp"
 
-namespace pinna::manifest {
+namespace pinna {
+namespace manifest {
 namespace {
 
 namespace fs = std::filesystem;
 
 constexpr const char* kMediaExtensions =
-    ".3gp,.aac,.ac3,.aif,.aifc,.aiff,.amr,.ape,.au,.avi,.caf,.dss,.eac3,.flac,.flv,.gsm,.m2ts,.m4a,"
+    ".3gp,.aac,.ac3,.aif,.aifc,.aiff,.amr,.ape,.au,.avi,.caf,.dss,.eac3,.flac,.flv,.m2ts,.m4a,"
     ".m4b,.m4v,.mka,.mkv,.mov,.mp2,.mp3,.mp4,.mpeg,.mpg,.mpga,.mts,.mxf,.oga,.ogg,.ogv,.opus,.sph,"
     ".spx,.ts,.w64,.wav,.weba,.webm,.wma,.wmv,.wv";
 
@@ -18,9 +21,8 @@ constexpr const char* kMediaExtensions =
 // since they may form a ring.
 class FolderWalk {
  public:
-  FolderWalk(fs::path root, std::vector<std::string> extensions)
-      : root_(std::move(root)),
-        extensions_(extensions.empty() ? split_list(kMediaExtensions) : std::move(extensions)) {}
+  FolderWalk(fs::path root, std::vector<std::string> extensions, std::vector<std::string>& warnings)
+      : root_(std::move(root)), extensions_(std::move(extensions)), warnings_(&warnings) {}
 
   std::optional<ManifestRow> operator()(Detail /*detail*/) {
     while (!waiting_.empty()) {
@@ -36,10 +38,13 @@ class FolderWalk {
         return row;
       }
     }
+    if (!passed_over_.empty()) warnings_->push_back(describe(std::exchange(passed_over_, {})));
     return std::nullopt;
   }
 
  private:
+  using Counts = std::map<std::string, std::size_t>;
+
   struct Entry {
     std::string below;
     bool is_folder;
@@ -49,15 +54,35 @@ class FolderWalk {
     const auto known = std::ssize(waiting_);
     for (const fs::directory_entry& entry : fs::directory_iterator(root_ / below)) {
       const fs::path name = entry.path().filename();
+      if (name.string().starts_with('.')) continue;
       std::error_code unknown;
       const bool is_folder = entry.is_directory(unknown);
-      const bool wanted =
-          is_folder
-              ? !entry.is_symlink(unknown)
-              : std::ranges::count(extensions_, text::lower_case(name.extension().string())) > 0;
-      if (wanted && !name.string().starts_with('.')) waiting_.push_back({below / name, is_folder});
+      const std::string extension = text::lower_case(name.extension().string());
+      if (is_folder && entry.is_symlink(unknown)) {
+        ++passed_over_["linked folders"];
+      } else if (entry.is_other(unknown)) {  // Reading it might never end.
+        ++passed_over_["pipes or devices"];
+      } else if (is_folder || std::ranges::count(extensions_, extension) > 0) {
+        waiting_.push_back({below / name, is_folder});
+      } else {
+        ++passed_over_[extension.empty() ? "no extension" : extension];
+      }
     }
     std::ranges::sort(waiting_.begin() + known, waiting_.end(), std::greater(), &Entry::below);
+  }
+
+  [[nodiscard]] std::string describe(const Counts& counts) const {
+    constexpr std::size_t kNamed = 8;
+    std::size_t total = 0;
+    std::vector<std::string> kinds;
+    for (const auto& [kind, count] : counts) {
+      total += count;
+      if (kinds.size() <= kNamed) {
+        kinds.push_back(kinds.size() < kNamed ? concat(kind, ": ", count) : "and others");
+      }
+    }
+    return concat("passed over ", counted(total, "file"), " in ", root_.string(), " (", join(kinds),
+                  ')');
   }
 
   // The key leaves the root out, which may be spelled in many ways.
@@ -68,13 +93,24 @@ class FolderWalk {
 
   fs::path root_;
   std::vector<std::string> extensions_;
+  std::vector<std::string>* warnings_;
+  Counts passed_over_;
   std::deque<Entry> waiting_{{"", true}};  // The next is the last.
 };
 
 }  // namespace
 
-RowSource folder_rows(const fs::path& folder, std::vector<std::string> extensions) {
-  return FolderWalk(folder, std::move(extensions));
+RowSource folder_rows(const fs::path& folder, std::vector<std::string> extensions,
+                      std::vector<std::string>& warnings) {
+  return FolderWalk(folder, std::move(extensions), warnings);
 }
 
-}  // namespace pinna::manifest
+}  // namespace manifest
+
+std::vector<std::string> media_extensions() {
+  std::vector<std::string> extensions = split_list(manifest::kMediaExtensions);
+  for (const audio::Headerless& kind : audio::kHeaderless) extensions.emplace_back(kind.extension);
+  return extensions;
+}
+
+}  // namespace pinna

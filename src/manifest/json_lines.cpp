@@ -15,7 +15,7 @@ RowSource json_rows(Lines& lines) {
     return lines.make_row(*line, detail, [&](ManifestRow& row) {
       const Fields fields = parse_object(line->text);
       row.fields = line->text;
-      read_fields(fields, false, row);
+      read_fields(fields, false, lines.options(), row);
     });
   };
 }

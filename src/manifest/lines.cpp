@@ -7,9 +7,8 @@
 #include "text/unicode.hpp"
 
 namespace pinna::manifest {
-namespace {
 
-std::filesystem::path locate(const std::filesystem::path& folder, std::string file) {
+std::filesystem::path locate(const std::filesystem::path& root, std::string file) {
   constexpr std::size_t kLongestPath = 4096;
   if (file.empty()) reject_row("it names no audio file");
   if (file.size() > kLongestPath || file.find('\0') != std::string::npos) {
@@ -17,19 +16,18 @@ std::filesystem::path locate(const std::filesystem::path& folder, std::string fi
   }
   const bool is_utf8 = text::is_text(file);
   std::error_code unknown;
-  if ((is_utf8 && file.find('\\') == std::string::npos) || exists(folder / file, unknown)) {
-    return folder / file;
+  if ((is_utf8 && file.find('\\') == std::string::npos) || exists(root / file, unknown)) {
+    return root / file;
   }
   if (!is_utf8) reject_row("it is not in UTF-8; save the file as UTF-8");
   std::ranges::replace(file, '\\', '/');  // It was written on Windows.
-  return folder / file;
+  return root / file;
 }
 
-}  // namespace
-
-Lines::Lines(std::filesystem::path path)
+Lines::Lines(std::filesystem::path path, ManifestOptions options)
     : path_(std::move(path)),
-      folder_(path_.parent_path()),
+      options_(std::move(options)),
+      root_(options_.audio_root.empty() ? path_.parent_path() : options_.audio_root),
       reader_(path_, ErrorCode::invalid_argument) {
   reader_.cut_lines_after(kLongest);
 }
@@ -63,7 +61,7 @@ ManifestRow Lines::make_row(const Line& line, Detail detail,
   try {
     if (line.text.size() > kLongest) reject_row("it is longer than ", mebibytes(kLongest));
     fill(row);
-    row.path = locate(folder_, row.file);
+    row.path = locate(root_, row.file);
     row.key = key_of(row);
   } catch (const Error& error) {
     row.fault.emplace(error.code(),

@@ -24,9 +24,13 @@ class Lines {
  public:
   static constexpr std::size_t kLongest = 4 << 20;
 
-  explicit Lines(std::filesystem::path path);
+  Lines(std::filesystem::path path, ManifestOptions options);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] const ManifestOptions& options() const { return options_; }
+  /// Where the rows' relative paths start.
+  [[nodiscard]] const std::filesystem::path& root() const { return root_; }
+  void set_root(std::filesystem::path root) { root_ = std::move(root); }
 
   /// Null past the end. Valid until that line is dropped.
   const Line* peek(std::size_t ahead = 0);
@@ -40,10 +44,20 @@ class Lines {
 
  private:
   std::filesystem::path path_;
-  std::filesystem::path folder_;
+  ManifestOptions options_;
+  std::filesystem::path root_;
   LineReader reader_;
   std::deque<Line> ahead_;
 };
+
+/// Where a row's file is, if its path starts at `root`. Throws for one that is no path.
+std::filesystem::path locate(const std::filesystem::path& root, std::string file);
+
+/// Without the quotation marks that Windows' "Copy as path" adds, as do the users of shells.
+std::string unquoted(std::string_view path);
+
+/// Each line but those that start with '#' is a row, which `fill` makes.
+RowSource rows_of_lines(Lines& lines, std::function<void(std::string_view, ManifestRow&)> fill);
 
 /// Ends the row that is being made.
 template <class... Parts>

@@ -1,5 +1,7 @@
 #include "manifest/reader.hpp"
 
+#include <algorithm>
+
 #include "manifest/fields.hpp"
 #include "manifest/kinds.hpp"
 #include "text/unicode.hpp"
@@ -7,6 +9,8 @@
 namespace pinna {
 namespace manifest {
 namespace {
+
+namespace fs = std::filesystem;
 
 std::string extension_of(const std::filesystem::path& path) {
   const std::string extension = text::lower_case(path.extension().string());
@@ -32,19 +36,101 @@ RowSource rows_in(Lines& lines) {
   const bool is_table = extension == ".csv" || extension == ".tsv";
   if (RowSource table = table_rows(lines, is_table ? kTitleLines : 1)) return table;
   if (!is_table) return listed_rows(lines);
+  if (RowSource column = column_rows(lines)) return column;
   fail(ErrorCode::invalid_argument, lines.path().string(),
        " has no header that names the audio files' column; call it one of ", audio_names());
 }
 
+bool is_kaldi_folder(const fs::path& folder) {
+  std::error_code unknown;
+  return is_regular_file(folder / "wav.scp", unknown);
+}
+
 }  // namespace
 
-Reader::Reader(const std::filesystem::path& manifest, std::vector<std::string> extensions) {
-  if (std::error_code unknown; is_directory(manifest, unknown)) {
-    rows_ = folder_rows(manifest, std::move(extensions));
-  } else {
-    lines_ = std::make_unique<Lines>(manifest);
-    rows_ = rows_in(*lines_);
+Reader::Reader(const fs::path& manifest, const ManifestOptions& options,
+               std::vector<std::string> extensions) {
+  std::error_code unknown;
+  if (!options.audio_root.empty() && !is_directory(options.audio_root, unknown)) {
+    fail(ErrorCode::invalid_argument, "the audio root ", options.audio_root.string(),
+         " is not a folder");
   }
+  const bool is_folder = is_directory(manifest, unknown);
+  const fs::path folder = is_folder ? manifest : manifest.parent_path();
+  const fs::path segments = folder / "segments";
+  const bool has_segments = is_kaldi_folder(folder) && is_regular_file(segments, unknown);
+  if (is_folder && open_folder(folder, std::move(extensions))) {
+    if (!options.audio_root.empty() || options.use_start_end) {
+      fail(ErrorCode::invalid_argument, manifest.string(),
+           " is a folder of recordings, to which audio_root and use_start_end do not apply");
+    }
+  } else if (is_folder || (has_segments && manifest.filename() == "segments")) {
+    open_lines(has_segments ? segments : folder / "wav.scp", options, kaldi_folder_rows);
+    return;
+  } else {
+    open_lines(manifest, options, rows_in);
+  }
+  if (has_segments && (is_folder || manifest.filename() == "wav.scp")) {
+    warnings_.push_back(concat("the recordings are taken whole; for their segments, give ",
+                               segments.string(), " as the manifest"));
+  }
+}
+
+// False for a Kaldi data folder, unless it holds recordings of its own.
+bool Reader::open_folder(const fs::path& folder, std::vector<std::string> extensions) {
+  const bool may_be_kaldi = extensions.empty() && is_kaldi_folder(folder);
+  root_ = folder;
+  rows_ = folder_rows(folder, extensions.empty() ? media_extensions() : std::move(extensions),
+                      warnings_);
+  if (!may_be_kaldi) return true;
+  if (auto first = rows_(Detail::fields)) ahead_.push_back(std::move(*first));
+  warnings_.clear();
+  return !ahead_.empty();
+}
+
+void Reader::open_lines(const fs::path& file, const ManifestOptions& options,
+                        RowSource (*rows)(Lines&)) {
+  constexpr std::size_t kFirstRows = 32;
+  lines_ = std::make_unique<Lines>(file, options);
+  rows_ = rows(*lines_);
+  while (ahead_.size() < kFirstRows) {
+    auto row = rows_(Detail::fields);
+    if (!row) break;
+    ahead_.push_back(std::move(*row));
+  }
+  if (options.audio_root.empty()) find_root();
+  root_ = lines_->root();
+  if (!options.use_start_end && std::ranges::any_of(ahead_, has_unused_times)) {
+    warnings_.push_back(
+        concat("the start and end in ", file.string(), " are not used, since clips ",
+               "that are already cut carry them too; use_start_end (--use-start-end) ",
+               "transcribes only that part of each file"));
+  }
+}
+
+// One root serves all rows. Tried row by row, a file that is missing could be taken from elsewhere.
+void Reader::find_root() {
+  const auto is_relative = [](const ManifestRow& row) {
+    return !row.fault && fs::path(row.file).is_relative() && text::is_text(row.file);
+  };
+  for (const fs::path& root : {lines_->root(), lines_->root() / "clips", fs::path()}) {
+    const auto is_there = [&](const ManifestRow& row) {
+      std::error_code unknown;
+      return is_relative(row) && exists(locate(root, row.file), unknown);
+    };
+    if (std::ranges::none_of(ahead_, is_there)) continue;
+    for (ManifestRow& row : ahead_) {
+      if (is_relative(row)) row.path = locate(root, row.file);
+    }
+    return lines_->set_root(root);
+  }
+}
+
+std::optional<ManifestRow> Reader::take(Detail detail) {
+  if (ahead_.empty()) return rows_(detail);
+  ManifestRow row = std::move(ahead_.front());
+  ahead_.pop_front();
+  return row;
 }
 
 }  // namespace manifest
@@ -54,9 +140,13 @@ struct ManifestReader::State : manifest::Reader {
 };
 
 ManifestReader::ManifestReader(const std::filesystem::path& manifest,
-                               std::vector<std::string> extensions)
-    : state_(
-          with_errors([&] { return std::make_unique<State>(manifest, std::move(extensions)); })) {}
+                               std::vector<std::string> extensions, const ManifestOptions& options)
+    : state_(with_errors(
+          [&] { return std::make_unique<State>(manifest, options, std::move(extensions)); })) {}
+
+std::vector<std::string> ManifestReader::warnings() const {
+  return state_of(state_, "ManifestReader").warnings();
+}
 
 std::optional<ManifestRow> ManifestReader::next() {
   return with_errors([&] { return state_of(state_, "ManifestReader").next(); });

@@ -7,15 +7,32 @@ namespace pinna::manifest {
 /// What `ManifestReader` is made of.
 class Reader {
  public:
-  explicit Reader(const std::filesystem::path& manifest, std::vector<std::string> extensions = {});
+  Reader(const std::filesystem::path& manifest, const ManifestOptions& options,
+         std::vector<std::string> extensions = {});
+  Reader(const Reader&) = delete;
+  Reader& operator=(const Reader&) = delete;
+  ~Reader() = default;
 
-  std::optional<ManifestRow> next() { return rows_(Detail::fields); }
+  std::optional<ManifestRow> next() { return take(Detail::fields); }
   /// Passes over a row without parsing its fields. False at the end.
-  bool skip() { return rows_(Detail::place).has_value(); }
+  bool skip() { return take(Detail::place).has_value(); }
+
+  /// The folder that the rows' keys leave out of their paths.
+  [[nodiscard]] const std::filesystem::path& root() const { return root_; }
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
-  std::unique_ptr<Lines> lines_;  // Null for a folder.
+  bool open_folder(const std::filesystem::path& folder, std::vector<std::string> extensions);
+  void open_lines(const std::filesystem::path& file, const ManifestOptions& options,
+                  RowSource (*rows)(Lines&));
+  void find_root();
+  std::optional<ManifestRow> take(Detail detail);
+
+  std::unique_ptr<Lines> lines_;  // Null for a folder of recordings.
+  std::filesystem::path root_;
+  std::vector<std::string> warnings_;
   RowSource rows_;
+  std::deque<ManifestRow> ahead_;
 };
 
 }  // namespace pinna::manifest

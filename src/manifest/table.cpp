@@ -112,7 +112,7 @@ class Table {
       if (!cell.empty() || !header_[i].empty()) fields[names_[i]] = cell;
     }
     row.fields = fields.dump();
-    read_fields(fields, delimiter_ == ';', row);
+    read_fields(fields, delimiter_ == ';', lines_->options(), row);
   }
 
   Lines* lines_;
@@ -138,6 +138,20 @@ RowSource table_rows(Lines& lines, std::size_t within) {
     }
   }
   return {};
+}
+
+RowSource column_rows(Lines& lines) {
+  const std::string_view first = lines.peek()->text;
+  const std::size_t after = first.find_first_of("\t,;|", first.rfind('"') + 1);
+  const char delimiter = after == std::string_view::npos ? '\t' : first[after];
+  const auto cells = split_record(first, delimiter).cells;
+  const std::filesystem::path file = cells.front();
+  std::error_code unknown;
+  const bool names_recording =
+      std::ranges::count(media_extensions(), text::lower_case(file.extension().string())) > 0 ||
+      is_regular_file(lines.root() / file, unknown);
+  if (!names_recording || std::ranges::count(cells, "") + 1 != std::ssize(cells)) return {};
+  return Table(lines, delimiter, {"file"});
 }
 
 }  // namespace pinna::manifest

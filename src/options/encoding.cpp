@@ -11,7 +11,8 @@ To with_encoder_options(const From& from) {
           .vad_threshold = from.vad_threshold,
           .channel = from.channel,
           .split_channels = from.split_channels,
-          .on_progress = from.on_progress};
+          .on_progress = from.on_progress,
+          .audio_track = from.audio_track};
 }
 
 }  // namespace

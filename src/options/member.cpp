@@ -1,8 +1,24 @@
 #include "options/member.hpp"
 
+#include <array>
 #include <iomanip>
 
 namespace pinna::options {
+
+std::size_t find_choice(const OptionInfo& option, std::string_view name) {
+  using Alias = std::pair<std::string_view, std::string_view>;
+  constexpr auto kOtherToolsNames = std::to_array<Alias>({{"float32", "f32"},
+                                                          {"fp32", "f32"},
+                                                          {"float16", "f16"},
+                                                          {"fp16", "f16"},
+                                                          {"bfloat16", "bf16"}});
+  const auto* alias = std::ranges::find(kOtherToolsNames, name, &Alias::first);
+  const auto found =
+      std::ranges::find(option.choices, alias != kOtherToolsNames.end() ? alias->second : name);
+  if (found != option.choices.end()) return found - option.choices.begin();
+  fail(ErrorCode::invalid_argument, option.name, " is \"", name,
+       "\", but must be one of: ", join(option.choices));
+}
 
 void check_measure(const OptionInfo& option, double measure, std::string_view unit) {
   const auto& [least, most, excludes_least, excludes_most] = option.range;

@@ -15,6 +15,9 @@ namespace pinna::options {
 /// Throws `invalid_argument`. The `unit` of a size; a number has none.
 void check_measure(const OptionInfo& option, double measure, std::string_view unit);
 
+/// The place of a name among the option's choices. Throws `invalid_argument`.
+std::size_t find_choice(const OptionInfo& option, std::string_view name);
+
 template <class Enum>
 std::vector<std::string_view> choices_of() {
   const auto last = [] {
@@ -60,10 +63,7 @@ template <class Field>
 Field from_value(const OptionInfo& option, OptionValue value) {
   if constexpr (std::is_enum_v<Field>) {
     const auto name = take<std::string>(option, value);
-    const auto found = std::ranges::find(option.choices, name);
-    if (found != option.choices.end()) return static_cast<Field>(found - option.choices.begin());
-    fail(ErrorCode::invalid_argument, option.name, " is \"", name,
-         "\", but must be one of: ", join(option.choices));
+    return static_cast<Field>(find_choice(option, name));
   } else if constexpr (std::is_same_v<Field, std::optional<double>>) {
     return std::holds_alternative<std::monostate>(value) ? Field() : take<double>(option, value);
   } else if constexpr (std::is_integral_v<Field> && !std::is_same_v<Field, bool>) {

@@ -14,7 +14,7 @@ std::span<const Option<ModelOptions>> model_option_table() {
   constexpr double kMost = options::kLargestCount;
   // Never destroyed, since a static Transcriber may outlive it otherwise.
   static const auto* const table = new std::vector{
-    option<&M::model>({.name = "model", .help = "A Hugging Face name or a folder: Whisper, wav2vec2, Parakeet or SenseVoice", .affects = encoder, .letter = 'm', .is_path = true}),
+    option<&M::model>({.name = "model", .help = "tiny, base, small, turbo, parakeet, a Hugging Face name or a folder", .affects = encoder, .letter = 'm', .is_path = true}),
     option<&M::device>({.name = "device", .help = "auto, cpu, cuda:1, or a list for a replica on each: cuda:0,cuda:1"}),
     option<&M::encoder_device>({.name = "encoder_device", .help = "One device for the encoder"}),
     option<&M::decoder_device>({.name = "decoder_device", .help = "One device for the decoder"}),
@@ -39,7 +39,7 @@ std::span<const Option<TranscribeOptions>> transcribe_option_table() {
   using T = TranscribeOptions;
   using enum Affects;
   static const auto* const table = new std::vector{
-    option<&T::language>({.name = "language", .help = "A code such as de or zh-TW, auto to detect it, or a list to detect it among: de,en", .affects = encoder, .letter = 'l'}),
+    option<&T::language>({.name = "language", .help = "Such as de, German or zh-TW, auto to detect it, or a list to detect it among: de,en", .affects = encoder, .letter = 'l'}),
     option<&T::language_per_window>({.name = "language_per_window", .help = "Detect the language anew every 30 s", .affects = text, .only_for = "multilingual Whisper and SenseVoice"}),
     option<&T::task>({.name = "task", .help = "translate gives English", .affects = text, .only_for = "multilingual Whisper"}),
     option<&T::timestamps>({.name = "timestamps", .help = "Timed segments within a window, which some tuned models lack", .affects = text}),
@@ -56,6 +56,7 @@ std::span<const Option<TranscribeOptions>> transcribe_option_table() {
     option<&T::vad>({.name = "vad", .help = "Voice activity detection, which gives the model only the speech", .affects = encoder}),
     option<&T::vad_threshold>({.name = "vad_threshold", .help = "A lower one takes more for speech", .affects = encoder, .range = {0, 1, true, true}}),
     option<&T::safeguards>({.name = "safeguards", .help = "Checks for hallucinations, loops and lost speech", .affects = text}),
+    option<&T::audio_track>({.name = "audio_track", .help = "The sound track of a video, from 1; 0 goes by the language, or takes the default one", .affects = encoder, .range = {0, 1000}}),
     option<&T::channel>({.name = "channel", .help = "The one to transcribe, from 1; 0 mixes them", .affects = encoder, .range = {0, audio::kMaxChannels}}),
     option<&T::split_channels>({.name = "split_channels", .help = "Transcribe each channel separately, and label it", .affects = encoder}),
     option<&T::lm_weight>({.name = "lm_weight", .help = "What the language model counts for", .affects = text, .range = {0, 100}}),

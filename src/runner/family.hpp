@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "audio/source.hpp"
 #include "engine/model.hpp"
 #include "nn/replays.hpp"
 #include "nn/weights.hpp"
@@ -49,6 +50,16 @@ class Family : public engine::Model {
     const std::scoped_lock lock(mutex_);
     return checkpoint_ ? *checkpoint_ : checkpoint_.emplace(folder_);
   }
+
+  /// The spellings that go into the fingerprint of a model that gives emissions. Stored files hold
+  /// that, so they must never change.
+  [[nodiscard]] virtual std::vector<std::string> stored_alphabet() const {
+    std::vector<std::string> spellings(output_shape(audio::kSampleRate)[1]);
+    for (std::int32_t token = 0; std::string& each : spellings) each = spelling(token++);
+    return spellings;
+  }
+  /// Whether its makers published it with one.
+  [[nodiscard]] virtual bool has_own_language_model() const { return false; }
 
   [[nodiscard]] virtual Footprint footprint(Part part) const = 0;
   [[nodiscard]] virtual std::size_t largest_encoder_batch() const { return SIZE_MAX; }

@@ -48,10 +48,11 @@ std::vector<ManifestRow> read_results(const std::filesystem::path& path, Evaluat
   return results;
 }
 
-std::vector<ManifestRow> read_reference(const std::filesystem::path& path, Evaluation& evaluation) {
+std::vector<ManifestRow> read_reference(const std::filesystem::path& path,
+                                        const ManifestOptions& options, Evaluation& evaluation) {
   std::vector<ManifestRow> rows;
   std::vector<std::string> faults;
-  ManifestReader reader(path);
+  ManifestReader reader(path, {}, options);
   while (auto row = reader.next()) {
     if (row->text) {
       row->fields = std::string();
@@ -92,7 +93,7 @@ void keep_if_among_worst(std::vector<ScoredRow>& worst, ScoredRow row, std::size
 Evaluation evaluate(const std::filesystem::path& results, const std::filesystem::path& reference,
                     const EvaluationOptions& options) try {
   Evaluation evaluation;
-  const auto rows = scoring::read_reference(reference, evaluation);
+  const auto rows = scoring::read_reference(reference, options.reading, evaluation);
   const auto heard = scoring::read_results(results, evaluation);
   const auto matches = scoring::match_results(rows, heard);
   for (std::size_t i = 0; i < rows.size(); ++i) {

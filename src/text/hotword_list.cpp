@@ -1,11 +1,8 @@
 #include "text/hotword_list.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
-#include <system_error>
 
-#include "base/error.hpp"
+#include "base/line_reader.hpp"
 #include "pinna/word_lists.hpp"
 #include "text/unicode.hpp"
 
@@ -47,18 +44,17 @@ std::vector<std::string> text::parse_hotwords(std::string_view content, const st
 }
 
 std::vector<std::string> read_hotwords(const std::filesystem::path& path) {
-  constexpr std::streamsize kMostBytes = 4 << 20;
-  std::ifstream file(path, std::ios::binary);  // It may be a pipe.
-  std::string content(kMostBytes + 1, '\0');
-  if (!file || file.read(content.data(), kMostBytes + 1).bad()) {
-    fail(ErrorCode::io, "cannot read ", path.string(), ": ",
-         std::generic_category().message(errno));
-  }
-  if (file.gcount() > kMostBytes) {
+  constexpr std::size_t kMostBytes = 4 << 20;
+  std::string content;
+  LineReader lines(path, ErrorCode::invalid_argument);
+  lines.cut_lines_after(kMostBytes);
+  while (const auto line = lines.next()) {
+    (content += *line) += '\n';
+    if (content.size() <= kMostBytes + 1) continue;
     fail(ErrorCode::invalid_argument, path.string(), " is over the limit of ",
          mebibytes(kMostBytes));
   }
-  return text::parse_hotwords(std::string_view(content).substr(0, file.gcount()), path.string());
+  return text::parse_hotwords(content, path.string());
 }
 
 }  // namespace pinna

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/strings.hpp"
+#include "text/language_names.hpp"
 #include "text/unicode.hpp"
 
 namespace pinna::text {
@@ -11,7 +12,7 @@ namespace pinna::text {
 LanguageTag::LanguageTag(std::string_view tag) {
   std::string parts = lower_case(tag) + '-';
   std::ranges::replace(parts, '_', '-');
-  code = parts.substr(0, parts.find('-'));
+  code = code_for_name(parts.substr(0, parts.find('-')));
   const auto has = [&](std::initializer_list<const char*> subtags) {
     return std::ranges::any_of(subtags, [&](const char* subtag) {
       return parts.find(concat('-', subtag, '-')) != std::string::npos;

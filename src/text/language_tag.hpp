@@ -7,7 +7,8 @@
 
 namespace pinna::text {
 
-/// Such as "de", "pt-BR" or "zh_Hant", in any letter case. A region counts only for its script.
+/// Such as "de", "German", "pt-BR" or "zh_Hant", in any letter case. A region counts only for its
+/// script.
 struct LanguageTag {
   explicit LanguageTag(std::string_view tag);
 

@@ -2,8 +2,8 @@
 if(NOT TARGET pinna_server_logic)
   return()
 endif()
-set(sources corpus_test.cpp job_test.cpp scheduler_test.cpp sequence_test.cpp server_test.cpp
-            stream_test.cpp ../support/failing_sync.cpp)
+set(sources corpus_identity_test.cpp corpus_test.cpp job_test.cpp scheduler_test.cpp
+            sequence_test.cpp server_test.cpp stream_test.cpp ../support/failing_sync.cpp)
 pinna_add_tests(pinna_engine_tests SOURCES ${sources} LIBRARIES pinna_server_logic pinna_corpus)
 
 # The same under the thread sanitizer, for .ci/run. Only the code that has locks is compiled again,

@@ -294,6 +294,17 @@ TEST_F(Corpus, ADeadDeviceStopsTheJobRatherThanFailEveryRow) {
   EXPECT_EQ(rows().size(), 20);
 }
 
+TEST_F(Corpus, RowsThatADeviceFailedAreDoneOnceItWorksAgain) {
+  list_numbers(10);
+  batch_size_ = 1;
+  int failures = 8;
+  on_admit_ = [&](const auto&) {
+    if (failures-- > 0) fail(ErrorCode::out_of_memory, "a neighbour has it all");
+  };
+  EXPECT_EQ(run().failed, 0);
+  EXPECT_EQ(read_file(batch_.output), clean_results());
+}
+
 TEST_F(Corpus, TakesTheShortestOfASliceFirst) {
   for (const int count : {3, 1, 2}) record(concat(count, ".wav"), 10 * count, count);
   batch_.manifest = scratch_.write("list.txt", "3.wav\n1.wav\n2.wav\n");

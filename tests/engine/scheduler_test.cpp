@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "support/errors.hpp"
 #include "support/fake_transcriber.hpp"
+#include "support/log_lines.hpp"
 #include "support/waiting.hpp"
 
 namespace pinna::test {
@@ -396,6 +397,31 @@ TEST_F(Loop, ADeadReplicaLosesNoWork) {
   start(4, 2);
   for (int round = 0; round < 3; ++round) expect_right(count_from(1, 100));
   EXPECT_GE(scheduler_->reports().at(1).statistics.failed_batches, 2);
+}
+
+TEST_F(Loop, PausesGrowWhileTheDeviceKeepsFailing) {
+  const LogLines lines(LogLevel::warning);
+  int failures = 5;
+  script_.on_admit = [&](const auto&) {
+    if (failures-- > 0) fail(ErrorCode::out_of_memory, "full");
+  };
+  start(1, 1, {.readers = 1, .first_pause = std::chrono::milliseconds(1)});
+  EXPECT_EQ(submit_each({1, 2, 3}).back()->get().text, "3");
+  using testing::EndsWith;
+  EXPECT_THAT(lines.with("keeps failing"),
+              testing::ElementsAre(EndsWith("0.001 s"), EndsWith("0.002 s"), EndsWith("0.004 s")));
+}
+
+TEST_F(Loop, ARestedReplicaComesBackThoughTheQueueNeverDrains) {
+  scripts_[0].on_admit = [&](const auto&) {
+    EXPECT_TRUE(eventually([&] { return scripts_[1].windows_done > 0; }));
+  };
+  int failures = 2;
+  scripts_[1].on_admit = [&](const auto&) {
+    if (failures-- > 0) fail(ErrorCode::internal, "not yet");
+  };
+  start(1, 2, {.readers = 1, .first_rest = std::chrono::milliseconds(1)});
+  expect_right(count_from(1, 40));
 }
 
 TEST_F(Loop, ServesManyThreads) {

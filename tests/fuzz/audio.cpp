@@ -9,8 +9,8 @@
 
 void fuzz(std::string_view input) {
   static const pinna::test::Scratch scratch;
-  const pinna::audio::Channels channels{.apart = input.size() % 2 == 0};
-  const auto source = pinna::audio::opener(scratch.write("audio", input), channels)({});
+  const pinna::audio::Choice choice{.apart = input.size() % 2 == 0};
+  const auto source = pinna::audio::opener(scratch.write("audio", input), choice)({});
   pinna::audio::Tracks tracks;
   // A few bytes may rightly stand for hours of silence.
   for (int block = 0; block < 50 && source->read(tracks) != pinna::audio::Flow::ended; ++block) {

@@ -19,14 +19,24 @@ TEST(Segments, AreSpelledAndTimedOnTheRecording) {
   EXPECT_THAT(
       make_segments(FakeModel(), excerpt, heard, false),
       testing::ElementsAre(
-          Segment{.start = 1, .end = 2.5, .text = "1 2", .avg_logprob = -2, .tokens = {1, 2}},
-          Segment{.start = 2.5, .end = 3, .text = "7", .tokens = {7}}));
+          Segment{.start = 1,
+                  .end = 2.5,
+                  .text = "1 2",
+                  .avg_logprob = -2,
+                  .tokens = {1, 2},
+                  .token_scores = {{" 1", -1}, {" 2", -3}}},
+          Segment{
+              .start = 2.5, .end = 3, .text = "7", .tokens = {7}, .token_scores = {{" 7", 0}}}));
   const auto timed = make_segments(FakeModel(), excerpt, heard, true);
   ASSERT_THAT(timed, testing::SizeIs(2));
   EXPECT_THAT(std::tuple(timed[0].start, timed[0].end, timed[0].words.size()),
               testing::FieldsAre(1.25, 2, 2));
-  EXPECT_EQ(timed[1],
-            (Segment{.start = 2, .end = 3, .text = "7", .words = {{2, 3, "7", 1}}, .tokens = {7}}));
+  EXPECT_EQ(timed[1], (Segment{.start = 2,
+                               .end = 3,
+                               .text = "7",
+                               .words = {{2, 3, "7", 1}},
+                               .tokens = {7},
+                               .token_scores = {{" 7", 0}}}));
 }
 
 // An excerpt with cuts, and what a model with no sense of time made of it.

@@ -5,8 +5,10 @@
 #include "base/json_file.hpp"
 #include "base/log.hpp"
 #include "pinna/formats.hpp"
+#include "pinna/messages.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
+#include "support/log_lines.hpp"
 
 namespace pinna::test {
 namespace {
@@ -61,6 +63,30 @@ TEST(HostMemory, IsWithinTheContainersLimitWithCachedFilesCountedAsFree) {
   root.write("sys/fs/cgroup/job/memory.current", "900\n");
   root.write("sys/fs/cgroup/job/memory.stat", "anon 600\ninactive_file 200\nactive_file 100\n");
   EXPECT_THAT(host_memory(root.path()), testing::FieldsAre(400, 1000));
+}
+
+TEST(HostMemory, CountsTheCacheOfChildGroupsUnderVersion1) {
+  const Scratch root;
+  root.write("proc/meminfo", "MemTotal: 8000 kB\nMemAvailable: 4000 kB\n");
+  root.write("proc/self/cgroup", "4:memory:/job\n");
+  root.write("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "1000\n");
+  root.write("sys/fs/cgroup/memory/job/memory.usage_in_bytes", "900\n");
+  root.write("sys/fs/cgroup/memory/job/memory.stat",
+             "inactive_file 0\nactive_file 0\ntotal_inactive_file 200\ntotal_active_file 100\n");
+  EXPECT_THAT(host_memory(root.path()), testing::FieldsAre(400, 1000));
+}
+
+TEST(Log, WritesControlCharactersOut) {
+  const LogLines lines(LogLevel::warning);
+  log(LogLevel::warning, "é\n\x1b[2J\xC2\x9B.wav");
+  EXPECT_THAT(lines.with(), testing::ElementsAre(R"(é\n\x1b[2J\x9b.wav)"));
+}
+
+TEST(Messages, NameOnlyWhatIsNear) {
+  const std::vector<std::string> known{"batch", "serve", "--beam-size"};
+  EXPECT_EQ(nearest_name("bacth", known), "batch");
+  EXPECT_EQ(did_you_mean("--beam_szie", known), "; did you mean --beam-size?");
+  EXPECT_EQ(did_you_mean("talk", known), "");
 }
 
 }  // namespace

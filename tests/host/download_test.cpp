@@ -8,6 +8,7 @@
 #include "support/errors.hpp"
 #include "support/fake_hub.hpp"
 #include "support/files.hpp"
+#include "support/log_lines.hpp"
 
 namespace pinna::test {
 namespace {
@@ -152,6 +153,70 @@ TEST_F(Download, NamesWhyAModelCannotBeHad) {
   EXPECT_THAT([&] { return pull(); }, fails_with(ErrorCode::download_failed, "hash"));
 }
 
+TEST_F(Download, WaitsAsLongAsTheHubAsksWithinReason) {
+  const LogLines lines(LogLevel::warning);
+  hub_.statuses = {429};
+  hub_.retry_after = "3600";
+  EXPECT_THAT([&] { return pull(); }, fails_with(ErrorCode::download_failed, "again in 3600 s"));
+  hub_.statuses = {429};
+  hub_.retry_after = "1";
+  expect_the_weights();
+  EXPECT_EQ(lines.with("trying again in 1 s").size(), 1);
+}
+
+TEST_F(Download, FollowsAMirrorToAnotherHostWithoutTheToken) {
+  const LocalServer mirror([&](const httplib::Request& request, httplib::Response& response) {
+    response.set_redirect(hub_.url() + request.path, 308);
+  });
+  settings_.endpoint = mirror.url();
+  settings_.token = "secret";
+  pull({.wants_weights = [&](const fs::path&) {
+    EXPECT_EQ(hub_.token_at_hub, "");
+    return true;
+  }});
+  expect_the_weights();
+}
+
+TEST_F(Download, WorksWithoutSymbolicLinks) {
+  settings_.makes_links = false;
+  expect_the_weights();
+  EXPECT_FALSE(is_symlink(pull() / "model.safetensors"));
+  EXPECT_FALSE(exists(entry_ / "blobs" / FakeHub::kWeightsHash)) << "it is not stored twice";
+}
+
+TEST_F(Download, KeepsARevisionApartFromTheMainBranch) {
+  const fs::path snapshot = pull({}, "owner/model@refs/pr/2");
+  EXPECT_THAT(hub_.first_target, testing::HasSubstr("/resolve/refs%2Fpr%2F2/"));
+  settings_.offline = true;
+  EXPECT_EQ(pull({}, "owner/model@refs/pr/2"), snapshot);
+  EXPECT_EQ(pull({}, concat("owner/model@", FakeHub::kCommit)), snapshot);
+  EXPECT_THAT([&] { return pull(); }, fails_with(ErrorCode::download_failed, "HF_HUB_OFFLINE"));
+  EXPECT_THAT([&] { return pull({}, "owner/model@../x"); }, fails_with(ErrorCode::bad_model));
+}
+
+TEST_F(Download, AddsTheGenerationConfigThatAnotherToolLeftOutAndAsksOnlyOnce) {
+  const fs::path snapshot = pull();
+  cache_.write(snapshot / "config.json", R"({"model_type":"whisper"})");
+  const int requests = hub_.requests;
+  pull();
+  EXPECT_EQ(hub_.requests, requests) << "the hub is known to lack it";
+  remove_all(entry_ / ".no_exist");
+  hub_.files["generation_config.json"] = hub_.files["vocab.json"];
+  EXPECT_TRUE(exists(pull() / "generation_config.json"));
+}
+
+TEST_F(Download, NamesWhatToUseInsteadOfAnotherRuntimesModelOrASlip) {
+  const auto expect_hint = [&](const fs::path& model, const char* cause, const char* hint) {
+    EXPECT_THAT([&] { return pull({}, model); }, fails_with(ErrorCode::bad_model, cause, hint));
+  };
+  expect_hint(cache_.write("ggml-base.en.bin", "lmgg"), "GGML", "openai/whisper-base.en");
+  expect_hint(cache_.write("asr.nemo", "x"), "NeMo", "nvidia/parakeet-tdt-0.6b-v3");
+  expect_hint(cache_.write("faster-turbo/config.json", R"({"lang_ids":[]})").parent_path(),
+              "CTranslate2", "openai/whisper-large-v3-turbo");
+  expect_hint("openai/wisper-small", "no such model", "did you mean openai/whisper-small?");
+  EXPECT_EQ(full_model_name("base@v2"), "openai/whisper-base@v2");
+}
+
 TEST(HubSettings, FollowHuggingFacesVariables) {
   const Scratch home;
   home.write("token", "saved\n");
@@ -162,9 +227,16 @@ TEST(HubSettings, FollowHuggingFacesVariables) {
                              Variable("HF_ENDPOINT", "http://127.0.0.1:1/"),
                              Variable("HF_HUB_OFFLINE", "True"),
                              Variable("SSL_CERT_FILE", "ca.pem")};
-  EXPECT_THAT(
-      hub::Settings::from_environment(),
-      testing::FieldsAre(home / "hub", "http://127.0.0.1:1", "saved", "ca.pem", true, testing::_));
+  const auto settings = hub::Settings::from_environment();
+  EXPECT_THAT(std::tie(settings.cache, settings.endpoint, settings.token, settings.certificates,
+                       settings.offline),
+              testing::FieldsAre(home / "hub", "http://127.0.0.1:1", "saved", "ca.pem", true));
+  const std::array others{Variable("HUGGINGFACE_HUB_CACHE", "$HF_HOME/old"),
+                          Variable("HF_HUB_ETAG_TIMEOUT", "7"),
+                          Variable("HF_HUB_DISABLE_SYMLINKS", "1")};
+  EXPECT_EQ(hub::Settings::from_environment().cache, home / "old");
+  EXPECT_EQ(hub::Settings::from_environment().reply_timeout.count(), 7);
+  EXPECT_FALSE(hub::Settings::from_environment().makes_links);
   const Variable cache("HF_HUB_CACHE", "/elsewhere");
   const Variable token("HF_TOKEN", "given");
   EXPECT_EQ(hub::Settings::from_environment().cache, "/elsewhere");

@@ -42,7 +42,7 @@ TEST_P(PartOfAFile, HasTheSamplesOfTheWholeFileAtItsOffset) {
   ffmpeg({"-stream_loop", "3", "-i", kSample, "-af", "asetpts=N/SR/TB", "-t", "24", "-ar", "48000",
           file});
   const auto whole = decode(file).samples;
-  for (const double offset : {1.25, 17.5}) {
+  for (const double offset : {1.25, 17.5, 9.0, 20.5}) {  // The last two use what is remembered.
     const auto [samples, warnings] = read_part({file, offset, 2});
     ASSERT_EQ(samples.size(), 32000);
     EXPECT_LT(least_error(samples, whole, static_cast<std::size_t>(offset * 16000)), 0.1) << offset;

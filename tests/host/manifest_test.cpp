@@ -1,6 +1,7 @@
 #include "pinna/manifest.hpp"
 
 #include <gmock/gmock.h>
+#include <sys/stat.h>
 
 #include <nlohmann/json.hpp>
 
@@ -15,9 +16,9 @@ class Manifest : public testing::Test {
  protected:
   std::vector<ManifestRow> read(const std::string& name, std::string_view content) {
     std::vector<ManifestRow> rows;
-    for (ManifestReader reader(scratch_.write(name, content)); auto row = reader.next();) {
-      rows.push_back(*row);
-    }
+    ManifestReader reader(scratch_.write(name, content), {}, options_);
+    while (auto row = reader.next()) rows.push_back(*row);
+    warnings_ = reader.warnings();
     return rows;
   }
 
@@ -38,6 +39,8 @@ class Manifest : public testing::Test {
   }
 
   Scratch scratch_;
+  ManifestOptions options_;
+  std::vector<std::string> warnings_;
 };
 
 TEST_F(Manifest, ARegionIsKeptApartFromTheLanguageAndTheKey) {
@@ -124,7 +127,7 @@ TEST_F(Manifest, RefusesWhatIsNoManifest) {
   refusal("m.csv", "a.wav,hello\n", "no header");
   refusal("m.json", "[\n {\"path\": \"a\"}\n]", "one whole object on each line");
   refusal("m.xlsx", "PK\3\4\0\0"s, "not text");
-  refusal("m.txt", "\xFF\xFEp\0"s, "UTF-16");
+  refusal("m.txt", "\xFF\xFE\0\xDC"s, "UTF-16");
 }
 
 TEST_F(Manifest, KeepsEveryFieldAndAKeyThatOtherFieldsLeaveAlone) {
@@ -142,6 +145,7 @@ TEST_F(Manifest, WalksAFolderInOrderWithKeysThatItsSpellingLeavesAlone) {
   for (const char* name : {"in/b.WAV", "in/a/z.mp3", "in/notes.txt", "in/._b.wav", "in/c.ogg"}) {
     scratch_.write(name, "");
   }
+  ::mkfifo((scratch_ / "in/pipe.wav").c_str(), 0600);
   ManifestReader plain(scratch_ / "in");
   ManifestReader roundabout(scratch_ / "in/a/../");
   for (const char* name : {"in/a/z.mp3", "in/b.WAV", "in/c.ogg"}) {
@@ -150,6 +154,61 @@ TEST_F(Manifest, WalksAFolderInOrderWithKeysThatItsSpellingLeavesAlone) {
     EXPECT_EQ(row.key, roundabout.next().value_or(ManifestRow()).key);
   }
   EXPECT_FALSE(plain.next());
+  EXPECT_THAT(plain.warnings(), testing::ElementsAre(testing::ContainsRegex(
+                                    "passed over 2 files .*txt: 1, pipes or devices: 1")));
+}
+
+TEST_F(Manifest, ReadsExcelsUnicodeTextInEitherByteOrder) {
+  // The clef's two halves lie in different blocks of the reader.
+  const std::u16string start = u"\uFEFFpath\ttext\r\né.wav\t";
+  const std::string filler(32767 - start.size(), 'a');
+  const std::u16string text = start + std::u16string(filler.size(), 'a') + u"𝄞\r\n";
+  std::string bytes(reinterpret_cast<const char*>(text.data()), 2 * text.size());
+  EXPECT_EQ(digest("m.txt", bytes), "|é.wav|-1|-1||" + filler + "𝄞\n");
+  for (std::size_t i = 0; i < bytes.size(); i += 2) std::swap(bytes[i], bytes[i + 1]);
+  EXPECT_EQ(digest("m.txt", bytes), "|é.wav|-1|-1||" + filler + "𝄞\n");
+}
+
+TEST_F(Manifest, ReadsABareColumnOfPaths) {
+  EXPECT_EQ(digest("m.csv", "a.wav\r\n\"b, c.mp3\"\r\n"), "|a.wav|-1|-1||-\n|b, c.mp3|-1|-1||-\n");
+}
+
+TEST_F(Manifest, FindsOneRootForAllRowsAndKeepsItOutOfTheKeys) {
+  const std::string table = "path\tsentence\tlocale\na.mp3\tJa\tde\nb.mp3\tNein\tde\n";
+  const std::uint64_t key = read("cv/test.tsv", "path\na.mp3\n").at(0).key;
+  scratch_.write("cv/clips/a.mp3", "");
+  scratch_.write("work/a.mp3", "");
+  scratch_.write("work/b.mp3", "");
+  const fs::path before = fs::current_path();
+  fs::current_path(scratch_ / "work");
+  EXPECT_EQ(digest("cv/test.tsv", table),
+            "|cv/clips/a.mp3|-1|-1||Ja\n|cv/clips/b.mp3|-1|-1||Nein\n");
+  EXPECT_EQ(read("elsewhere/m.tsv", table).at(1).path, "b.mp3");
+  fs::current_path(before);
+  options_.audio_root = scratch_ / "work";
+  const ManifestRow row = read("cv/test.tsv", table).at(0);
+  EXPECT_EQ(row.path, scratch_ / "work/a.mp3");
+  EXPECT_EQ(row.locale, "de");
+  EXPECT_EQ(row.key, key);
+}
+
+TEST_F(Manifest, ReadsAKaldiDataFolder) {
+  scratch_.write("wav.scp", "r1 flac -c -d -s a.flac |\nr2 b.wav\n");
+  scratch_.write("text", "u1 SO IT IS\nu2\n");
+  const std::string segments = "u1 r1 1.5 4\nu2 r2 3 -1\nu3 r9 0 1\nu4 r1 2 1\n";
+  EXPECT_EQ(digest("segments", segments), "u1|a.flac|1.5|2.5||SO IT IS\nu2|b.wav|3|-1||\n!3\n!4\n");
+  EXPECT_EQ(ManifestReader(scratch_.path()).next().value_or(ManifestRow()).id, "u1");
+  EXPECT_EQ(digest("wav.scp", "r2 b.wav\n"), "r2|b.wav|-1|-1||-\n");
+  EXPECT_THAT(warnings_, testing::ElementsAre(testing::HasSubstr("taken whole")));
+}
+
+TEST_F(Manifest, StartAndEndAreUsedOnlyOnRequest) {
+  const std::string table = "path,start,end\na.wav,1.5,4\na.wav,4,2\n";
+  EXPECT_EQ(digest("m.csv", table), "|a.wav|-1|-1||-\n|a.wav|-1|-1||-\n");
+  EXPECT_THAT(warnings_, testing::ElementsAre(testing::HasSubstr("--use-start-end")));
+  options_.use_start_end = true;
+  EXPECT_EQ(digest("m.csv", table), "|a.wav|1.5|2.5||-\n!3\n");
+  EXPECT_THAT(warnings_, testing::IsEmpty());
 }
 
 }  // namespace

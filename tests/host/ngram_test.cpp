@@ -69,7 +69,6 @@ TEST_F(Arpa, NamesTheLineOfAFault) {
       {with("\\end\\\n", ""), "line 17: the file ends"},
       {gzipped(kArpa).substr(0, 60), "cut short"},
       {"mmap lm x", "binary"},
-      {"\xFF\xFE\\", "UTF-16"},
       {std::string(3 << 20, 'x'), "longer than the limit"},
       {"", "no ARPA file"}};
   for (const auto& each : cases) {

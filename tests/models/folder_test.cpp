@@ -4,9 +4,11 @@
 #include <nlohmann/json.hpp>
 
 #include "base/file.hpp"
+#include "base/strings.hpp"
 #include "pinna/pinna.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
+#include "support/log_lines.hpp"
 #include "support/speech.hpp"
 
 namespace pinna::test {
@@ -99,6 +101,42 @@ TEST_F(ModelFolder, NeedsOnlyAConfigATokenizerAndWeights) {
   EXPECT_EQ(
       word_errors(sample_text(), Transcriber({.model = folder_.path()}).transcribe(kSample).text),
       0);
+}
+
+class CtcFolder : public testing::Test {
+ protected:
+  CtcFolder() { fs::copy(kSmallCtc, folder_.path()); }
+
+  std::string text() {
+    return Transcriber({.model = folder_.path()})
+        .transcribe(kSample, {.vad = false, .safeguards = false})
+        .text;
+  }
+
+  Scratch folder_;
+};
+
+TEST_F(CtcFolder, TakesTheBlankFromTheMapOfSpecialTokens) {
+  const std::string usual = text();
+  std::string vocabulary = read_file(folder_ / "vocab.json");
+  folder_.write("vocab.json", vocabulary.replace(vocabulary.find("<pad>"), 5, "[PAD]"));
+  folder_.write("special_tokens_map.json", R"({"pad_token":{"content":"[PAD]"}})");
+  EXPECT_EQ(text(), usual);
+}
+
+TEST_F(CtcFolder, WritesPhonemesApart) {
+  std::string letters = text();
+  std::erase(letters, ' ');
+  ASSERT_GT(letters.size(), 10);
+  folder_.write("tokenizer_config.json", R"({"tokenizer_class":"Wav2Vec2PhonemeCTCTokenizer"})");
+  EXPECT_EQ(text(), join(letters, " "));
+}
+
+TEST_F(CtcFolder, MentionsALanguageModelThatCameWithIt) {
+  const LogLines lines(LogLevel::warning);
+  folder_.write("language_model/5gram.bin", "");
+  text();
+  EXPECT_EQ(lines.with("comes with a language model").size(), 1);
 }
 
 }  // namespace

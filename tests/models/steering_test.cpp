@@ -88,7 +88,7 @@ TEST(Steering, WhatCannotTakeEffectIsRefused) {
                      {{.vad = false, .vad_threshold = 0.3}, "no effect"},
                      {{.beam_size = 17}, "beam_size"},
                      {{.lexicon = {"a"}}, "CTC"},
-                     {{.prompt = std::string(3000, '7')}, "limit is 223"},
+                     {{.prompt = std::string(9000, '7')}, "limit is 8192"},
                      {{.prompt = "caf\xE9"}, "UTF-8"},
                      {{.hotwords = {"?"}}, "no letter"},
                      {{.hotwords = std::vector<std::string>(10001, "a")}, "limit is 10000"},

@@ -1,7 +1,6 @@
 import contextlib
 import functools
 import os
-import re
 import subprocess
 import time
 import urllib.request
@@ -19,10 +18,10 @@ def command(*options):
 
 
 class Server:
-    def __init__(self, *options, model=TINY):
-        words = [PINNA, "serve", "--model", model, "--port", "0", "--quiet", *options]
+    def __init__(self, *options, model=TINY, quiet=True):
+        words = [PINNA, "serve", "--model", model, "--port", "0", *["--quiet"] * quiet, *options]
         self.process = subprocess.Popen(words, stderr=subprocess.PIPE, text=True)
-        self.url = re.findall(r"listening on (\S+)", self.process.stderr.readline())[0]
+        self.url = next(line for line in self.process.stderr if "listening on" in line).split()[-1]
         self.port = int(self.url.rpartition(":")[2])
 
     def get(self, path, key="secret"):

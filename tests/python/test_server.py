@@ -94,8 +94,8 @@ def test_the_stream_adds_up_to_the_text(transcribe):
 @pytest.mark.parametrize(
     "options, parameter, status",
     [
-        ({"temperature": 0.5}, "temperature", 400),
-        ({"include": ["logprobs"]}, "include", 400),
+        ({"temperature": 1.5}, "temperature", 400),
+        ({"include": ["other"]}, "include", 400),
         ({"response_format": "diarized_json"}, "response_format", 400),
         ({"known_speaker_names": ["a"]}, "known_speaker_names", 400),
         ({"timestamp_granularities": ["word"]}, "timestamp_granularities", 400),
@@ -103,7 +103,6 @@ def test_the_stream_adds_up_to_the_text(transcribe):
         ({"language": "xx"}, "language", 400),
         ({"languages": ["en", "xx"]}, "languages", 400),
         ({"keywords": ["a" * 300]}, "keywords", 400),
-        ({"prompt": "word " * 3000}, "prompt", 400),
         ({"chunking_strategy": {"type": "server_vad", "threshold": 7}}, "chunking_strategy", 400),
         ({"extra_body": {"url": "file:///a.wav"}}, "url", 400),
         ({"model": "openai/whisper-base"}, "model", 404),
@@ -118,6 +117,79 @@ def test_what_cannot_be_honoured_is_refused_by_name(transcribe, options, paramet
         transcribe(**options)
     error = ErrorObject.model_validate(raised.value.body)
     assert (raised.value.status_code, error.param) == (status, parameter)
+
+
+def test_what_clients_usually_send_is_taken(transcribe):
+    plain = transcribe(language="en").text
+    chunking = json.dumps({"type": "server_vad", "threshold": 0.5})
+    for options in [
+        {"language": "en-US", "model": "gpt-4o-transcribe-2031-01-02"},
+        {"language": "EN", "extra_body": {"chunking_strategy": chunking}},
+    ]:
+        assert transcribe(**options).text == plain
+    warm = transcribe(language="en", temperature=0.4)
+    assert (warm.text, "temperature" in warm.warnings[0]) == (plain, True)
+    scored = strictly(audio.Transcription, transcribe(language="en", include=["logprobs"]))
+    assert "".join(each.token for each in scored.logprobs).strip() == plain
+    assert all(-10 < each.logprob <= 0 for each in scored.logprobs)
+
+
+def test_a_long_prompt_keeps_its_end(transcribe):
+    small, capital = "so it was said ", "SO IT WAS SAID. "
+    heard = transcribe(prompt=small * 1000 + capital * 60)
+    assert "only the last 223" in heard.warnings[0]
+    assert heard.text == transcribe(prompt=capital * 60).text
+    assert heard.text != transcribe(prompt=small * 60).text
+
+
+def test_a_model_without_prompts_warns_of_one():
+    with serving(model=SAMPLE.parents[1] / "tests/released/data/models/wav2vec2") as server:
+        create = client_of(server).audio.transcriptions.with_raw_response.create
+        reply = create(model="whisper-1", file=SAMPLE, prompt="Hello.")
+        assert "prompt is not used" in reply.headers["X-Pinna-Warning"]
+        assert "prompt is not used" in reply.parse().warnings[0]
+
+
+def test_a_length_that_is_only_guessed_is_not_held_against_a_file(tmp_path):
+    """Its first frames are silent, and so make the bit rate look low."""
+    delayed = ["-af", "adelay=4000:all=1", "-ar", "44100", "-q:a", "0", "-write_xing", "0"]
+    subprocess.run(
+        ["ffmpeg", "-v", "error", "-i", SAMPLE, *delayed, tmp_path / "a.mp3"], check=True
+    )
+    with serving("--max-audio-seconds", "20") as server:
+        assert post(server, form((tmp_path / "a.mp3").read_bytes())).getresponse().status == 200
+
+
+def test_only_the_named_origins_get_cors_headers(server):
+    def allowed(server, origin):
+        connection = http.client.HTTPConnection("127.0.0.1", server.port)
+        connection.request("OPTIONS", "/v1/audio/transcriptions", headers={"Origin": origin})
+        response = connection.getresponse()
+        return response.status == 204, response.getheader("Access-Control-Allow-Origin")
+
+    assert allowed(server, "https://a.example") == (False, None)
+    with serving("--cors-origin", "https://a.example", "--api-key", "secret") as guarded:
+        assert allowed(guarded, "https://a.example") == (True, "https://a.example")
+        assert allowed(guarded, "https://b.example") == (False, None)
+
+
+def test_each_request_has_a_log_line_without_its_secrets():
+    with serving("--api-key", "secret", quiet=False) as server:
+        server.get("/v1/models?key=secret")
+        line = server.process.stderr.readline()
+        assert "GET /v1/models 200" in line
+        assert "secret" not in line
+
+
+def test_clients_that_never_finish_their_headers_hold_up_nothing():
+    with serving("--idle-timeout", "3600") as server, contextlib.ExitStack() as slow:
+        for _ in range(600):
+            connection = slow.enter_context(socket.create_connection(("127.0.0.1", server.port)))
+            connection.send(b"POST /v1/audio/transcriptions HTTP/1.1\r\nX-Slow: ")
+        client = client_of(server).with_options(timeout=60)
+        assert client.audio.transcriptions.create(model=TINY, file=SAMPLE).text + "\n" == command()
+        server.process.terminate()
+        assert server.process.wait(60) == 0
 
 
 def test_unlike_requests_share_batches_and_keep_their_own_text(server, transcribe):
@@ -191,6 +263,10 @@ def test_a_key_guards_all_but_the_page_and_health():
                 client_of(server, key).audio.transcriptions.create(model=TINY, file=SAMPLE)
         with pytest.raises(OSError, match="401"):
             server.get("/metrics", key="wrong")
+        upgrade = {"Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Version": "13"}
+        connection = http.client.HTTPConnection("127.0.0.1", server.port)
+        connection.request("GET", "/a", headers=upgrade | {"Sec-WebSocket-Key": "A" * 22 + "=="})
+        assert connection.getresponse().status == 401
         assert "ok" in server.get("/health", key="wrong")
         assert client_of(server).models.list().data
         taken = [PINNA, "serve", "--model", TINY, "--port", str(server.port)]

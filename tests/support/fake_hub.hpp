@@ -53,11 +53,13 @@ class FakeHub {
       {"vocab.json", {"{}", kSmallHash}},
       {"model.safetensors", {std::string(1000000, 'a'), kWeightsHash}}};
   std::vector<int> statuses;  ///< Given, last first, in place of the hub's next replies.
+  std::string retry_after;    ///< Sent with those.
   std::size_t bytes_per_transfer = 1000000;
   std::size_t bytes_until_outage = 1000000000;
 
   std::mutex mutex;
   int requests = 0;
+  std::string first_target;
   std::size_t weight_bytes_sent = 0;
   std::string token_at_hub;
   std::string token_at_storage;
@@ -71,12 +73,13 @@ class FakeHub {
 
   void answer(const httplib::Request& request, httplib::Response& response) {
     const std::scoped_lock lock(mutex);
-    ++requests;
+    if (++requests == 1) first_target = request.target;
     token_at_hub = request.get_header_value("Authorization");
     const auto file = files.find(file_of(request));
     if (!statuses.empty()) {
       response.status = statuses.back();
       statuses.pop_back();
+      if (!retry_after.empty()) response.set_header("Retry-After", retry_after);
     } else if (file == files.end() || request.path.find("/owner/model/") == std::string::npos) {
       response.status = 404;
     } else if (file->first.ends_with(".safetensors")) {

@@ -41,30 +41,73 @@ void read_convolutions(const JsonFile& file, Config& config) {
   if (!config.group_norm) file.require("feat_extract_norm", "layer");
 }
 
+// The first file that names a special token counts.
+struct Tokenizer {
+  // It is a string, or an object with the string as its content.
+  [[nodiscard]] std::string special(const std::string& key, const std::string& fallback) const {
+    for (const JsonFile& file : files) {
+      if (!file.has(key)) continue;
+      return file.root().at(key).is_object() ? file.section(key).get<std::string>("content")
+                                             : file.get<std::string>(key);
+    }
+    return fallback;
+  }
+
+  [[nodiscard]] std::string blank() const { return special("pad_token", "<pad>"); }
+  [[nodiscard]] std::int32_t word_break() const {
+    return vocabulary.find(special("word_delimiter_token", "|")).value_or(-1);
+  }
+
+  [[nodiscard]] std::vector<std::string> spellings() const {
+    std::vector<std::string> all = vocabulary.tokens();
+    for (const auto& token : {blank(), special("bos_token", "<s>"), special("eos_token", "</s>"),
+                              special("unk_token", "<unk>")}) {
+      if (const auto id = vocabulary.find(token)) all[*id].clear();
+    }
+    if (word_break() >= 0) all[word_break()] = " ";
+    return all;
+  }
+
+  text::Vocabulary vocabulary;
+  std::vector<JsonFile> files;
+};
+
+// transformers writes them apart, and leaves the breaks between words out.
+void spell_as_phonemes(search::Alphabet& alphabet) {
+  for (std::string& spelling : alphabet.spellings) {
+    if (!spelling.empty()) spelling = spelling == " " ? "" : ' ' + spelling;
+  }
+  alphabet.word_break = -1;
+}
+
 void read_alphabet(const JsonFile& file, const fs::path& folder, Config& config) {
-  const auto tokenizer = JsonFile::optional(folder / "tokenizer_config.json");
-  // A special token is a string, or an object with the string as its content.
-  const auto special = [&](const std::string& key, const std::string& fallback) {
-    const bool object = tokenizer.has(key) && tokenizer.root().at(key).is_object();
-    return object ? tokenizer.section(key).get<std::string>("content")
-                  : tokenizer.get(key, fallback);
+  const auto settings = JsonFile::optional(folder / "tokenizer_config.json");
+  Tokenizer tokenizer{{folder, file.size("vocab_size", 1 << 20)}, {settings}};
+  config.stored_alphabet = tokenizer.spellings();
+  // As in transformers, the older file wins, unless the settings are of the newer kind.
+  if (!settings.has("added_tokens_decoder")) {
+    tokenizer.files.insert(tokenizer.files.begin(),
+                           JsonFile::optional(folder / "special_tokens_map.json"));
+  }
+  config.alphabet = {.spellings = tokenizer.spellings(),
+                     .blank = tokenizer.vocabulary.require(tokenizer.blank()),
+                     .word_break = tokenizer.word_break(),
+                     .frame_seconds = audio::seconds(config.hop)};
+  if (join(config.alphabet.spellings, "") == kLibriSpeechAlphabet) config.language = "en";
+  if (settings.get("do_lower_case", false)) {
+    for (auto* spellings : {&config.alphabet.spellings, &config.stored_alphabet}) {
+      std::ranges::transform(*spellings, spellings->begin(), text::lower_case);
+    }
+  }
+  if (settings.get("tokenizer_class", file.get<std::string>("tokenizer_class", "")) ==
+      "Wav2Vec2PhonemeCTCTokenizer") {
+    spell_as_phonemes(config.alphabet);
+  }
+  const auto names_it = [](const JsonFile& each) {
+    return each.get<std::string>("processor_class", "") == "Wav2Vec2ProcessorWithLM";
   };
-  const text::Vocabulary vocabulary(folder, file.size("vocab_size", 1 << 20));
-  config.alphabet = {
-      .spellings = vocabulary.tokens(),
-      .blank = vocabulary.require(special("pad_token", "<pad>")),
-      .word_break = vocabulary.find(special("word_delimiter_token", "|")).value_or(-1),
-      .frame_seconds = audio::seconds(config.hop)};
-  auto& spellings = config.alphabet.spellings;
-  for (const auto& token : {special("pad_token", "<pad>"), special("bos_token", "<s>"),
-                            special("eos_token", "</s>"), special("unk_token", "<unk>")}) {
-    if (const auto id = vocabulary.find(token)) spellings[*id].clear();
-  }
-  if (config.alphabet.word_break >= 0) spellings[config.alphabet.word_break] = " ";
-  if (join(spellings, "") == kLibriSpeechAlphabet) config.language = "en";
-  if (tokenizer.get("do_lower_case", false)) {
-    std::ranges::transform(spellings, spellings.begin(), text::lower_case);
-  }
+  config.has_own_language_model = exists(folder / "language_model") || names_it(settings) ||
+                                  names_it(runner::feature_settings(folder));
 }
 
 }  // namespace

@@ -43,6 +43,8 @@ struct Config {
   double epsilon = 0;
 
   search::Alphabet alphabet;
+  std::vector<std::string> stored_alphabet;  ///< As tokenizer_config.json alone spells it.
+  bool has_own_language_model = false;
   std::string language;  ///< Empty where the checkpoint does not tell.
 };
 

@@ -26,6 +26,12 @@ class Wav2Vec2 final : public runner::CtcFamily {
 
   [[nodiscard]] const engine::Capabilities& capabilities() const override { return capabilities_; }
   [[nodiscard]] const search::Alphabet& alphabet() const override { return config_.alphabet; }
+  [[nodiscard]] std::vector<std::string> stored_alphabet() const override {
+    return config_.stored_alphabet;
+  }
+  [[nodiscard]] bool has_own_language_model() const override {
+    return config_.has_own_language_model;
+  }
 
   [[nodiscard]] hub::Shape output_shape(std::int64_t samples) const override {
     return {config_.frames(samples), std::ssize(config_.alphabet.spellings)};

@@ -3,13 +3,19 @@
 #include <algorithm>
 
 #include "base/json_file.hpp"
-#include "models/whisper/language_names.hpp"
+#include "text/language_tag.hpp"
 #include "text/vocabulary.hpp"
 
 namespace pinna::whisper {
 namespace {
 
 constexpr std::int64_t kEnglishVocabulary = 51864;
+
+// "de" for "<|de|>".
+std::string without_marks(std::string token) {
+  std::erase_if(token, [](char c) { return c == '<' || c == '|' || c == '>'; });
+  return token;
+}
 
 Stack read_stack(const JsonFile& config, const std::string& name, std::int64_t width) {
   const Stack stack{.layers = config.size(name + "_layers", 256),
@@ -96,7 +102,7 @@ void read_tuning(const JsonFile& generation, Config& config) {
   }
   if (generation.has("task")) rules.translates = generation.get<std::string>("task") == "translate";
   if (!generation.has("language")) return;
-  config.language = language_code(generation.get<std::string>("language"));
+  config.language = text::LanguageTag(without_marks(generation.get<std::string>("language"))).code;
   if (std::ranges::count(rules.language_codes, config.language) == 0) {
     generation.reject("language", "is none of the model's languages");
   }
@@ -126,8 +132,7 @@ Config::Config(const std::filesystem::path& folder) {
   if (!rules.aligns_well) alignment_heads = upper_heads(decoder);
   rules.tokens = names.tokens();
   for (std::int32_t id = rules.languages.begin; id < rules.languages.end; ++id) {
-    std::string& code = rules.language_codes.emplace_back(rules.tokens[id]);
-    std::erase_if(code, [](char c) { return c == '<' || c == '|' || c == '>'; });
+    rules.language_codes.push_back(without_marks(rules.tokens[id]));
   }
   if (!rules.language_codes.empty()) read_tuning(generation, *this);
 }

@@ -11,6 +11,12 @@ namespace pinna::search {
 void AttentionSteering::apply(const TranscribeOptions& options, WindowOptions& window) const {
   const std::scoped_lock lock(mutex_);
   window.prompt = prompt(options.prompt);
+  if (const auto most = static_cast<std::ptrdiff_t>(rules_.positions / 2) - 1;
+      std::ssize(window.prompt) > most) {
+    window.warnings.push_back(concat("the prompt has ", window.prompt.size(),
+                                     " tokens, of which only the last ", most, " are used"));
+    window.prompt.erase(window.prompt.begin(), window.prompt.end() - most);
+  }
   window.bias = bias(options);
 }
 
@@ -25,12 +31,7 @@ const text::BytePairEncoder& AttentionSteering::encoder() const {
 std::vector<std::int32_t> AttentionSteering::prompt(const std::string& text) const {
   const std::string trimmed = text::trim_spaces(text::composed(text));
   if (trimmed.empty()) return {};
-  std::vector<std::int32_t> tokens = encoder().encode(' ' + trimmed);
-  if (const std::size_t most = (rules_.positions / 2) - 1; tokens.size() > most) {
-    fail(ErrorCode::invalid_argument, "the prompt has ", tokens.size(), " tokens; the limit is ",
-         most);
-  }
-  return tokens;
+  return encoder().encode(' ' + trimmed);
 }
 
 std::shared_ptr<const Bias> AttentionSteering::bias(const TranscribeOptions& options) const {

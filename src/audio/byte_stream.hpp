@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "audio/ffmpeg.hpp"
+
+namespace pinna::audio {
+
+/// Tells one regular file, as it is now, from any other.
+using FileIdentity = std::array<std::int64_t, 5>;
+
+/// A descriptor's bytes, for FFmpeg. Their start can be looked at and changed before it sees them.
+class ByteStream {
+ public:
+  ByteStream(int descriptor, std::string name, std::stop_token abandoned);
+  ByteStream(const ByteStream&) = delete;
+  ByteStream& operator=(const ByteStream&) = delete;
+  ~ByteStream() = default;
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// Known for a regular file, which can also seek.
+  [[nodiscard]] std::optional<std::int64_t> size() const { return size_; }
+  [[nodiscard]] const FileIdentity& identity() const { return identity_; }
+  /// How far it has been read.
+  [[nodiscard]] std::int64_t position() const { return position_; }
+
+  /// The first `count` bytes or more, unless it is shorter. These three are for before `io`.
+  std::string& head(std::size_t count);
+  /// Goes on as if it began so many bytes later.
+  void drop(std::size_t count);
+  /// Of a regular file.
+  [[nodiscard]] std::string bytes_at(std::int64_t offset, std::size_t count) const;
+
+  AVIOContext& io();
+  [[noreturn]] void fail_to_read(int status) const;
+
+ private:
+  static int read(void* self, std::uint8_t* buffer, int size);
+  static std::int64_t seek(void* self, std::int64_t offset, int whence);
+  static void free_io(AVIOContext** io);
+
+  /// A count, or FFmpeg's status.
+  int read_descriptor(std::int64_t offset, void* buffer, std::size_t size) const;
+
+  int descriptor_;
+  std::string name_;
+  std::stop_token abandoned_;
+  std::optional<std::int64_t> size_;
+  FileIdentity identity_{};
+  std::int64_t dropped_ = 0;
+  std::int64_t position_ = 0;
+  std::string head_;
+  FfmpegPointer<AVIOContext, free_io> io_;
+};
+
+}  // namespace pinna::audio

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+
+#include "api/core.hpp"
+#include "pinna/manifest.hpp"
+
+namespace pinna::corpus {
+
+/// A job's options, with each row's language. Planning takes time in proportion to the word lists,
+/// so it is done once for each language.
+class Plans {
+ public:
+  Plans(const api::Core& core, TranscribeOptions options)
+      : core_(core), options_(std::move(options)) {}
+
+  /// Throws `invalid_argument` for a language that the model lacks.
+  const search::WindowOptions& of(const ManifestRow& row);
+
+ private:
+  [[nodiscard]] search::WindowOptions in_language(const ManifestRow& row) const;
+  [[nodiscard]] search::WindowOptions with_hint(const std::string& locale) const;
+
+  const api::Core& core_;
+  TranscribeOptions options_;
+  std::map<std::pair<std::string, std::string>, search::WindowOptions> known_;
+};
+
+}  // namespace pinna::corpus

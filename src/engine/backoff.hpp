@@ -1,0 +1,28 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+
+namespace pinna::engine {
+
+/// A wait that doubles each time, up to 256 times the first.
+class Backoff {
+ public:
+  explicit Backoff(std::chrono::milliseconds first) : first_(first) {}
+
+  std::chrono::milliseconds next() {
+    count_ = std::min(count_ + 1, kSteps);
+    return first_ * (1 << (count_ - 1));
+  }
+  /// Whether the longest has been given.
+  [[nodiscard]] bool is_spent() const { return count_ == kSteps; }
+  void reset() { count_ = 0; }
+
+ private:
+  static constexpr int kSteps = 9;
+
+  std::chrono::milliseconds first_;
+  int count_ = 0;
+};
+
+}  // namespace pinna::engine

@@ -1,0 +1,145 @@
+#include "hub/names.hpp"
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+
+#include "base/json_file.hpp"
+#include "hub/funasr_files.hpp"
+#include "pinna/hub.hpp"
+#include "pinna/messages.hpp"
+
+namespace pinna {
+namespace hub {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct ShortName {
+  std::string_view name;
+  std::string_view model;
+};
+
+// A name comes before any that is a part of it.
+constexpr auto kShortNames = std::to_array<ShortName>({
+    {"parakeet-ctc", "nvidia/parakeet-ctc-0.6b"},
+    {"parakeet", "nvidia/parakeet-tdt-0.6b-v3"},
+    {"distil-large-v3", "distil-whisper/distil-large-v3"},
+    {"large-v3-turbo", "openai/whisper-large-v3-turbo"},
+    {"turbo", "openai/whisper-large-v3-turbo"},
+    {"large-v1", "openai/whisper-large"},
+    {"large-v2", "openai/whisper-large-v2"},
+    {"large-v3", "openai/whisper-large-v3"},
+    {"large", "openai/whisper-large-v3"},
+    {"medium.en", "openai/whisper-medium.en"},
+    {"medium", "openai/whisper-medium"},
+    {"small.en", "openai/whisper-small.en"},
+    {"small", "openai/whisper-small"},
+    {"base.en", "openai/whisper-base.en"},
+    {"base", "openai/whisper-base"},
+    {"tiny.en", "openai/whisper-tiny.en"},
+    {"tiny", "openai/whisper-tiny"},
+});
+
+bool is_name_part(std::string_view part) {
+  const auto allowed = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.';
+  };
+  return !part.empty() && part.size() <= 96 && std::ranges::all_of(part, allowed) &&
+         part.front() != '.' && part.find("--") == std::string_view::npos;
+}
+
+// Up to `most` parts between slashes. They become the names of folders in the cache.
+bool is_name(std::string_view name, int most) {
+  const auto slash = name.find('/');
+  return most > 0 && is_name_part(name.substr(0, slash)) &&
+         (slash == std::string_view::npos || is_name(name.substr(slash + 1), most - 1));
+}
+
+std::string foreign_file_format(const fs::path& file) {
+  std::string magic(4, '\0');
+  std::ifstream(file, std::ios::binary).read(magic.data(), std::ssize(magic));
+  if (magic == "lmgg" || magic == "GGUF") return "GGML";
+  if (file.extension() == ".nemo") return "NeMo";
+  if (file.extension() == ".onnx") return "ONNX";
+  return {};
+}
+
+std::string foreign_format(const fs::path& path) {
+  if (!is_directory(path)) {
+    if (!is_regular_file(path)) return {};
+    if (path.filename() == "model.bin") return foreign_format(absolute(path).parent_path());
+    return path.extension() == ".pt" && path.stem() != "model" ? "OpenAI's own"
+                                                               : foreign_file_format(path);
+  }
+  if (exists(path / "config.json")) {
+    const JsonFile config(path / "config.json");
+    const bool is_converted =
+        config.has("lang_ids") || config.has("suppress_ids") || exists(path / "model.bin");
+    return is_converted && !config.has("model_type") ? "CTranslate2" : "";
+  }
+  if (is_funasr(path)) return {};
+  for (const auto& entry : fs::directory_iterator(path)) {
+    if (!entry.is_regular_file()) continue;
+    if (std::string format = foreign_file_format(entry); !format.empty()) return format;
+  }
+  return {};
+}
+
+}  // namespace
+
+Address::Address(const std::string& given) : model(given.substr(0, given.find('@'))) {
+  if (model.size() < given.size()) revision = given.substr(model.size() + 1);
+  if (!is_name(model, 2) || !is_name(revision, 4)) {
+    fail(ErrorCode::bad_model, '"', given,
+         "\" is neither a folder nor a Hugging Face name such as openai/whisper-small");
+  }
+  const auto* known = std::ranges::find_if(kShortNames, [&](const ShortName& each) {
+    return model == each.name || model == each.model.substr(each.model.find('/') + 1);
+  });
+  if (known != kShortNames.end()) model = known->model;
+}
+
+std::string suggest_model(const std::string& given, const fs::path& cache) {
+  std::vector<std::string> known;
+  for (const auto& [name, model] : kShortNames) {
+    known.emplace_back(name);
+    known.emplace_back(model);
+    known.emplace_back(model.substr(model.find('/') + 1));
+  }
+  if (std::ranges::count(known, given) > 0) return {};
+  std::error_code absent;
+  for (const auto& entry : fs::directory_iterator(cache, absent)) {
+    std::string name = entry.path().filename();
+    if (!name.starts_with("models--") || !exists(entry.path() / "refs", absent)) continue;
+    name.erase(0, std::string_view("models--").size());
+    if (const auto gap = name.find("--"); gap != std::string::npos) name.replace(gap, 2, "/");
+    known.push_back(std::move(name));
+  }
+  return did_you_mean(given, known);
+}
+
+void refuse_foreign(const std::string& name, std::string_view format) {
+  const std::string own = (fs::path(name) / "").parent_path().filename();
+  const auto* original = std::ranges::find_if(
+      kShortNames, [&](const ShortName& each) { return own.find(each.name) != std::string::npos; });
+  const std::string_view usual = format == "NeMo" ? "parakeet" : "small";
+  if (original == kShortNames.end())
+    original = std::ranges::find(kShortNames, usual, &ShortName::name);
+  fail(ErrorCode::bad_model, name, " is in ", format, " format, but Pinna loads checkpoints as ",
+       "transformers saves them; use one such as ", original->model);
+}
+
+void check_not_foreign(const fs::path& path, const std::string& name) {
+  if (const std::string format = foreign_format(path); !format.empty())
+    refuse_foreign(name, format);
+}
+
+}  // namespace hub
+
+std::string full_model_name(const std::string& model) {
+  const hub::Address address(model);
+  return address.revision == "main" ? address.model : concat(address.model, '@', address.revision);
+}
+
+}  // namespace pinna

@@ -1,0 +1,28 @@
+// What users call models, and what to tell them of those that Pinna cannot load.
+
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace pinna::hub {
+
+/// A model on the hub.
+struct Address {
+  /// From "owner/model" or a short name such as "turbo", with any "@REVISION". Throws `bad_model`.
+  explicit Address(const std::string& given);
+
+  std::string model;
+  std::string revision = "main";  ///< A branch, a tag or a commit.
+};
+
+/// "; did you mean NAME?", among the usual models and those in the cache, or nothing.
+std::string suggest_model(const std::string& given, const std::filesystem::path& cache);
+
+/// Throws `bad_model`, and names the checkpoint to use instead.
+[[noreturn]] void refuse_foreign(const std::string& name, std::string_view format);
+
+/// Does that if the file or folder, known as `name`, is a model in another runtime's format.
+void check_not_foreign(const std::filesystem::path& path, const std::string& name);
+
+}  // namespace pinna::hub

@@ -33,6 +33,8 @@ install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 file(GLOB silero_licence ${PROJECT_BINARY_DIR}/silero-*/*.dist-info/licenses/*)
 install(FILES ${silero_licence} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses/silero-vad)
+file(GLOB voice_licence ${PROJECT_BINARY_DIR}/resemblyzer-*/*.dist-info/LICENSE)
+install(FILES ${voice_licence} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses/resemblyzer)
 # conda keeps a package's notice outside the environment, where its record points.
 foreach(package cli11 cpp-httplib fmt libhwy nlohmann_json spdlog xxhash)
   list(TRANSFORM CMAKE_PREFIX_PATH APPEND /conda-meta/${package}-[0-9]*.json OUTPUT_VARIABLE records)

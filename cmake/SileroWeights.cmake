@@ -1,5 +1,6 @@
 # Sets PINNA_SILERO_FILE to the voice activity detector's weights (Silero Team, MIT licence).
 
+include(${CMAKE_CURRENT_LIST_DIR}/FetchWheel.cmake)
 set(PINNA_SILERO_WEIGHTS "" CACHE FILEPATH
   "A copy of silero_vad_16k.safetensors, for a build without a network")
 
@@ -14,18 +15,8 @@ block(PROPAGATE PINNA_SILERO_FILE)
   if(PINNA_SILERO_WEIGHTS)
     set(PINNA_SILERO_FILE ${PINNA_SILERO_WEIGHTS})
   elseif(NOT EXISTS ${PINNA_SILERO_FILE})
-    find_package(Python3 REQUIRED COMPONENTS Interpreter)
-    file(WRITE ${folder}/requirements.txt "silero-vad==${version} --hash=sha256:${wheel_hash}\n")
-    execute_process(
-      COMMAND ${Python3_EXECUTABLE} -m pip download --quiet --disable-pip-version-check --no-deps
-              --only-binary :all: --require-hashes -r ${folder}/requirements.txt --dest ${folder}
-      RESULT_VARIABLE failed)
-    if(failed)
-      message(FATAL_ERROR "pip could not fetch silero-vad ${version}. Without a network, set "
-                          "PINNA_SILERO_WEIGHTS to a copy of that package's ${member}.")
-    endif()
-    file(ARCHIVE_EXTRACT INPUT ${folder}/silero_vad-${version}-py3-none-any.whl
-      DESTINATION ${folder} PATTERNS ${member} *.dist-info/licenses/*)
+    pinna_fetch_wheel(silero-vad ${version} ${wheel_hash} ${folder} PINNA_SILERO_WEIGHTS
+      ${member} *.dist-info/licenses/*)
   endif()
 
   file(SHA256 ${PINNA_SILERO_FILE} hash)

@@ -8,6 +8,7 @@ namespace {
 
 std::string annotation(const pinna::OptionInfo& option) {
   using enum pinna::OptionType;
+  if (option.name == "speakers") return "int | str";
   if (option.type == flag) return "bool";
   if (option.type == number) return "float";
   if (option.type == text) return option.is_path ? "str | PathLike[str]" : "str";
@@ -43,8 +44,10 @@ int main(int argc, char** argv) {
           "options.\"\"\"\n\n"
           "from collections.abc import Sequence\n"
           "from os import PathLike\n"
-          "from typing import Literal, TypedDict\n";
+          "from typing import Literal, TypedDict\n\n"
+          "from ._native import Speaker\n";
   write_class(file, "ModelOptions", pinna::model_option_table());
   write_class(file, "TranscribeOptions", pinna::transcribe_option_table());
+  file << "    known_speakers: Sequence[Speaker]\n    \"\"\"Voices to call by their names.\"\"\"\n";
   return file.flush() ? 0 : 1;
 }

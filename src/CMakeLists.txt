@@ -1,5 +1,5 @@
-foreach(room base audio hub text options kernels packing vad search engine formats manifest
-             scoring api corpus)
+foreach(room base audio hub text options kernels packing vad search speakers engine formats
+             manifest scoring api corpus)
   add_subdirectory(${room})
 endforeach()
 

@@ -37,7 +37,7 @@ if(PINNA_WITH_TORCH)
     file(GLOB scripts reference/*.py ${PROJECT_SOURCE_DIR}/scripts/benchmark/random_sensevoice.py)
     add_custom_command(OUTPUT ${checkpoints}/done
       COMMAND ${PINNA_REFERENCE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/reference/make_checkpoints.py
-              ${checkpoints} whisper wav2vec2 parakeet sensevoice language_models
+              ${checkpoints} whisper wav2vec2 parakeet sensevoice language_models speakers
       DEPENDS ${scripts}
       COMMENT "Making random checkpoints and the reference outputs for them")
     add_custom_target(pinna_checkpoints ALL DEPENDS ${checkpoints}/done)
@@ -76,7 +76,7 @@ pinna_add_tests(pinna_host_tests
           host/options_test.cpp host/planner_test.cpp host/policies_test.cpp
           host/safetensors_test.cpp host/scoring_test.cpp host/search_test.cpp
           host/joins_test.cpp host/review_test.cpp host/spelling_test.cpp host/subtitles_test.cpp
-          host/text_test.cpp host/timing_test.cpp host/transducer_beam_test.cpp host/vad_test.cpp
+          host/speakers_test.cpp host/text_test.cpp host/timing_test.cpp host/transducer_beam_test.cpp host/vad_test.cpp
           host/whisper_search_test.cpp
   LIBRARIES ${torch_free_rooms})
 pinna_add_tests(pinna_hub_tests PROCESSES 1
@@ -97,6 +97,7 @@ endif()
 pinna_add_tests(pinna_model_tests PROCESSES 4
   SOURCES models/device_test.cpp models/folder_test.cpp models/language_model_test.cpp
           models/messy_audio_test.cpp models/reference_test.cpp models/stages_test.cpp
+          models/speakers_test.cpp
           models/speech_test.cpp models/steering_test.cpp models/transcriber_test.cpp
   LIBRARIES pinna_loader)
 # It joins the hub's tests, so that their server is compiled once.
@@ -107,7 +108,7 @@ target_link_libraries(pinna_hub_tests PRIVATE pinna_loader OpenSSL::Crypto)
 pinna_add_tests(pinna_device_tests PROCESSES 4
   SOURCES devices/count_test.cpp devices/family_test.cpp devices/graph_test.cpp
           devices/language_model_test.cpp devices/memory_test.cpp devices/module_test.cpp
-          devices/placement_test.cpp devices/scope_test.cpp
+          devices/placement_test.cpp devices/scope_test.cpp devices/speakers_test.cpp
   LIBRARIES pinna_loader pinna_sim)
 add_executable(pinna_reload_memory devices/reload_memory.cpp)
 target_link_libraries(pinna_reload_memory PRIVATE pinna::pinna)
@@ -141,7 +142,7 @@ function(pinna_add_python_tests python label)
       ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python LABELS ${label} COST 100)
   endforeach()
 endfunction()
-pinna_add_python_tests("${PINNA_TEST_PYTHON}" python package scoring server)
+pinna_add_python_tests("${PINNA_TEST_PYTHON}" python package scoring server speakers)
 pinna_add_python_tests("${PINNA_SLOW_TEST_PYTHON}" slow ray page)
 
 add_subdirectory(released)

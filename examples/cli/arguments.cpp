@@ -7,6 +7,7 @@
 #include "options.hpp"
 #include "serve.hpp"
 #include "slips.hpp"
+#include "speakers.hpp"
 
 namespace cli {
 namespace {
@@ -15,6 +16,7 @@ constexpr const char* kFooter = R"(Other commands:
   pinna batch MANIFEST -o FILE   transcribe a corpus, resumably and in shards
   pinna merge RESULTS... -o FILE join the shards' results
   pinna eval RESULTS             give error rates against a --reference
+  pinna speakers INPUT...        find who spoke when, with no speech model
   pinna serve                    serve OpenAI's audio API, and a page to try it
   pinna encode INPUT... -o DIR   run only the encoder, and store its output
   pinna decode DIR               transcribe from that, or find a language model's best weights
@@ -44,12 +46,14 @@ void settle_output_file(const CLI::App& app, Arguments& arguments) {
   if (arguments.inputs.size() > 1 || arguments.formats.size() > 1) {
     refuse("--output-file takes one input in one format; several need --output-dir");
   }
-  const auto format = format_of(name);
-  if (app.count("--format") > 0) {
-    if (format && format != arguments.formats.front()) refuse("--format disagrees with " + name);
-  } else if (format) {
+  const bool format_given = app.count("--format") > 0;
+  if (const auto format = format_of(name)) {
+    if (format_given && format != arguments.formats.front()) {
+      arguments.warnings.push_back("the extension of " + name +
+                                   " decides its format, not --format");
+    }
     arguments.formats = {*format};
-  } else {
+  } else if (!format_given) {
     refuse("the extension of " + name + " is none of " + kFormatNames + "; give --format");
   }
 }
@@ -71,6 +75,13 @@ void settle_output(const CLI::App& app, Arguments& arguments) {
   if (arguments.output_dir.empty() && arguments.inputs.size() > 1 &&
       (wants(srt) || wants(vtt) || wants(tsv))) {
     refuse("a file of this format holds one input, so several need --output-dir");
+  }
+  if (arguments.command == Command::speakers) {
+    if (std::ranges::all_of(arguments.formats, [](auto format) {
+          return format == rttm || format == json || format == jsonl;
+        }))
+      return;
+    refuse("pinna speakers writes only rttm, json and jsonl");
   }
   for (const std::string limit : {"--max-line-width", "--max-lines", "--max-cue-seconds"}) {
     if (app.count(limit) > 0 && !wants(srt) && !wants(vtt)) {
@@ -122,16 +133,27 @@ void describe_encode(CLI::App& app, Arguments& arguments, std::vector<std::strin
   app.name("pinna encode")
       ->description("Stores the encoder's output for each input, and skips those that are done.");
   add_common_options(app, arguments, inputs);
-  for (const auto& option : pinna::transcribe_option_table()) {
-    if (option.affects == pinna::Affects::encoder) continue;
-    app.remove_option(app.get_option(flag_of(option, option.get({}))));
-  }
-  for (const char* name :
-       {"--decoder-device", "--lm", "--lm-device", "--staged", "--graphs", "--no-graphs",
-        "--format", "--output-file", "--max-line-width", "--max-lines", "--max-cue-seconds"}) {
-    app.remove_option(app.get_option(name));
-  }
+  keep_engine_options(app, [](const pinna::OptionInfo& option) {
+    const bool is_for_model = find_option(pinna::model_option_table(), option.name) != nullptr;
+    return option.affects == pinna::Affects::encoder ||
+           (is_for_model && option.affects == pinna::Affects::execution);
+  });
+  remove_options(
+      app, {"--decoder-device", "--lm-device", "--speaker-device", "--segmentation-device",
+            "--speaker-sample", "--staged", "--graphs", "--no-graphs", "--format", "--output-file",
+            "--max-line-width", "--max-lines", "--max-cue-seconds"});
   app.get_option("--output-dir")->required()->description("Write a file for each input here");
+}
+
+void describe_speakers(CLI::App& app, Arguments& arguments, std::vector<std::string>& inputs) {
+  arguments.command = Command::speakers;
+  arguments.model.model = pinna::kNoSpeechModel;
+  arguments.formats = {pinna::Format::rttm};
+  app.name("pinna speakers")->description("Finds who spoke when, with no speech model.");
+  add_common_options(app, arguments, inputs);
+  keep_engine_options(app, &pinna::OptionInfo::bears_on_speakers);
+  remove_options(app, {"--max-line-width", "--max-lines", "--max-cue-seconds"});
+  app.get_option("--format")->description("rttm, json or jsonl")->default_str("rttm");
 }
 
 void describe_decode(CLI::App& app, Arguments& arguments, std::vector<std::string>& inputs) {
@@ -158,11 +180,21 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
   arguments.model.batch_size = 0;
   std::vector<std::string> inputs;
   std::vector<std::string> commands;
+  const bool is_forced = words.size() > 1 && words.front() == "--command";
+  if (is_forced) words.erase(words.begin());
   const auto take = [&](const char* command) {
     commands.emplace_back(command);
     const bool found = !words.empty() && words.front() == command;
     if (found) words.erase(words.begin());
     return found;
+  };
+  // Earlier releases took these names for those of inputs, and such calls keep their meaning.
+  const auto take_new = [&](const std::string& command) {
+    if (is_forced || words.empty() || words.front() != command || !holds_recordings(command))
+      return take(command.c_str());
+    arguments.warnings.push_back(
+        command + " is taken as an input; for the command, use pinna --command " + command);
+    return false;
   };
   CLI::App app("", "pinna");
   app.get_formatter()->enable_footer_formatting(false);
@@ -193,6 +225,8 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
     describe_encode(app, arguments, inputs);
   } else if (take("decode")) {
     describe_decode(app, arguments, inputs);
+  } else if (take_new("speakers")) {
+    describe_speakers(app, arguments, inputs);
   } else {
     if (!take("transcribe") && !words.empty()) check_not_a_command(words.front(), commands);
     describe_transcribe(app, arguments, inputs);
@@ -228,6 +262,8 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
   if (arguments.command == Command::batch || arguments.command == Command::serve) {
     settle_weights(app, arguments);
   }
+  if (arguments.command == Command::speakers) settle_output(app, arguments);
+  settle_speakers(arguments);
   return arguments;
 }
 

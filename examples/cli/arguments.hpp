@@ -11,13 +11,27 @@
 
 namespace cli {
 
-enum class Command { transcribe, batch, merge, eval, serve, encode, decode, pull, devices };
+enum class Command {
+  transcribe,
+  batch,
+  merge,
+  eval,
+  serve,
+  encode,
+  decode,
+  pull,
+  devices,
+  speakers
+};
+
+inline constexpr double kUsualCollar = 0.25;
 
 struct Arguments {
   Command command = Command::transcribe;
   std::vector<Input> inputs;
   pinna::ModelOptions model;
   pinna::TranscribeOptions transcription;
+  std::vector<std::pair<std::string, std::filesystem::path>> speaker_samples;  ///< By name.
   std::vector<pinna::Format> formats{pinna::Format::txt};
   pinna::SubtitleOptions subtitles;
   std::filesystem::path output_dir;
@@ -28,6 +42,7 @@ struct Arguments {
   bool finds_shard = false;                    ///< In the environment.
   std::vector<std::filesystem::path> results;  ///< For merge and eval.
   pinna::EvaluationOptions evaluation;
+  std::optional<double> collar;  ///< With it, eval scores speakers.
   server::Options server;
   bool checks_devices = false;
   bool timings = false;

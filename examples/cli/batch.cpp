@@ -7,6 +7,7 @@
 #include "interrupt.hpp"
 #include "job_loop.hpp"
 #include "run_progress.hpp"
+#include "speakers.hpp"
 
 namespace cli {
 namespace {
@@ -71,10 +72,11 @@ bool batch(Arguments arguments, Console& console) {
   arguments.batch.on_progress = progress_display(console, arguments.quiet);
   pinna::BatchJob job(arguments.batch);
   pinna::Transcriber transcriber(arguments.model);
+  const pinna::TranscribeOptions options = with_known_speakers(arguments, transcriber);
   const StopOnSignal signals(job);
   pinna::BatchProgress end;
   try {
-    end = job.run(transcriber, arguments.transcription);
+    end = job.run(transcriber, options);
   } catch (const pinna::Error& error) {
     // After a signal the process ends with this scope, before the error could reach main.
     if (signals.has_come()) console.say(std::string("error: ") + error.what());

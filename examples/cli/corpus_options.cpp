@@ -85,6 +85,13 @@ void describe_eval(CLI::App& app, Arguments& arguments) {
       app, "--normalizer", arguments.evaluation.normalizer, {none, basic, english},
       "basic drops case and punctuation; english also unifies numbers, titles and contractions");
   add_start_end(app, arguments.evaluation.reading);
+  app.add_flag_callback(
+      "--speakers", [&arguments] { arguments.collar = arguments.collar.value_or(kUsualCollar); },
+      "Give the diarization error rate, as also happens where either file is RTTM");
+  app.add_option("--collar", arguments.collar,
+                 "For that, the seconds left unscored on each side of a true boundary")
+      ->type_name("SECONDS")
+      ->default_str("0.25");
   app.add_option("--worst", arguments.evaluation.worst, "How many rows to show as aligned text")
       ->check(CLI::Range(0, 10000).description(""))
       ->capture_default_str();

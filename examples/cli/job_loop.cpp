@@ -53,6 +53,7 @@ std::string describe_timings(const pinna::Statistics& statistics) {
        << " s (" << windows << " windows), decoding " << decoding << " s (" << steps
        << " steps); beside them, reading " << reading << " s, detecting speech " << detecting
        << " s";
+  if (statistics.speaker_seconds > 0) text << "; speakers " << statistics.speaker_seconds << " s";
   return text.str();
 }
 

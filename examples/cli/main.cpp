@@ -26,6 +26,21 @@ void send_log_to(Console& console, const Arguments& arguments) {
       arguments.verbose ? debug : usual);
 }
 
+bool evaluate(const Arguments& arguments, Console& console) {
+  const std::filesystem::path& results = arguments.results.front();
+  const pinna::Format format = arguments.formats.front();
+  if (arguments.collar || results.extension() == ".rttm" ||
+      arguments.reference.extension() == ".rttm") {
+    console.print(
+        render(format, pinna::evaluate_speakers(results, arguments.reference,
+                                                arguments.collar.value_or(kUsualCollar))));
+    return true;
+  }
+  const auto scores = pinna::evaluate(results, arguments.reference, arguments.evaluation);
+  console.print(render(format, scores));
+  return scores.unreadable == 0;
+}
+
 int run(Arguments arguments) {
   Console console(arguments.quiet);
   send_log_to(console, arguments);
@@ -33,17 +48,14 @@ int run(Arguments arguments) {
   for (const std::string& warning : arguments.warnings) console.say("warning: " + warning);
   switch (arguments.command) {
     case Command::transcribe:
+    case Command::speakers:
       return transcribe(arguments, console) ? 0 : kFailed;
     case Command::batch:
       return batch(std::move(arguments), console) ? 0 : kFailed;
     case Command::merge:
       return merge(arguments, console) ? 0 : kFailed;
-    case Command::eval: {
-      const auto scores =
-          pinna::evaluate(arguments.results.front(), arguments.reference, arguments.evaluation);
-      console.print(render(arguments.formats.front(), scores));
-      return scores.unreadable == 0 ? 0 : kFailed;
-    }
+    case Command::eval:
+      return evaluate(arguments, console) ? 0 : kFailed;
     case Command::serve:
       serve(arguments, console);
       break;

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "config_file.hpp"
+#include "speakers.hpp"
 
 namespace cli {
 namespace {
@@ -125,7 +126,7 @@ void widen_to_list(CLI::App& app, const char* name, std::vector<double>& values)
 
 std::optional<pinna::Format> format_named(std::string_view name) {
   using enum pinna::Format;
-  for (const pinna::Format format : {txt, json, jsonl, srt, vtt, tsv, ctm}) {
+  for (const pinna::Format format : {txt, json, jsonl, srt, vtt, tsv, ctm, rttm}) {
     if (to_string(format) == name) return format;
   }
   return std::nullopt;
@@ -154,6 +155,22 @@ void add_engine_options(CLI::App& app, Arguments& arguments) {
   add_table(app, "Transcription", pinna::transcribe_option_table(), arguments.transcription);
   widen_to_list(app, "--lm-weight", arguments.grid.lm_weights);
   widen_to_list(app, "--word-bonus", arguments.grid.word_bonuses);
+  add_speaker_samples(app, arguments);
+}
+
+void remove_options(CLI::App& app, std::initializer_list<const char*> names) {
+  for (const char* name : names) app.remove_option(app.get_option(name));
+}
+
+void keep_engine_options(CLI::App& app,
+                         const std::function<bool(const pinna::OptionInfo&)>& keeps) {
+  const auto sift = [&](const auto table) {
+    for (const auto& option : table) {
+      if (!keeps(option)) app.remove_option(app.get_option(flag_of(option, option.get({}))));
+    }
+  };
+  sift(pinna::model_option_table());
+  sift(pinna::transcribe_option_table());
 }
 
 void add_output_options(CLI::App& app, Arguments& arguments) {

@@ -12,7 +12,11 @@ void add_engine_options(CLI::App& app, Arguments& arguments);
 void add_output_options(CLI::App& app, Arguments& arguments);
 void add_reporting_options(CLI::App& app, Arguments& arguments);
 
-inline constexpr const char* kFormatNames = "txt, json, jsonl, srt, vtt, tsv, ctm";
+/// For a command that takes only some of those.
+void remove_options(CLI::App& app, std::initializer_list<const char*> names);
+void keep_engine_options(CLI::App& app, const std::function<bool(const pinna::OptionInfo&)>& keeps);
+
+inline constexpr const char* kFormatNames = "txt, json, jsonl, srt, vtt, tsv, ctm, rttm";
 std::optional<pinna::Format> format_named(std::string_view name);
 
 /// "--beam-size" for beam_size, and "--no-vad" for a switch that is usually on.

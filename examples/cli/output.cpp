@@ -58,7 +58,8 @@ void Output::hear(const pinna::Segment& segment) {
 void Output::write(std::size_t input, const pinna::Transcript& transcript) {
   if (saves()) return save(input, transcript);
   if (streams()) {
-    finish(input, "\n");
+    const bool parts_dialogues = transcript.turns && input + 1 < arguments_.inputs.size();
+    finish(input, parts_dialogues ? "\n\n" : "\n");
   } else {
     finish(input, render(arguments_.formats.front(), arguments_.inputs[input].name, transcript,
                          arguments_.subtitles));

@@ -37,8 +37,7 @@ void describe_serve(CLI::App& app, Arguments& arguments) {
       ->description("Serves OpenAI's audio API. The transcription options are its defaults.");
   arguments.model.keep_warm = 60;
   add_engine_options(app, arguments);
-  for (const char* name : {"--task", "--nbest", "--interleave"})
-    app.remove_option(app.get_option(name));
+  remove_options(app, {"--task", "--nbest", "--interleave", "--speaker-sample"});
   server::Options& options = arguments.server;
   const auto within = [](auto least, auto most) { return CLI::Range(least, most).description(""); };
   app.option_defaults()->group("Server");

@@ -1,6 +1,7 @@
 # All but HTTP. It links no Pinna itself, so that the tests can give it a fake model.
 add_library(pinna_server_logic STATIC
-  admission.cpp connections.cpp exchange.cpp metrics.cpp openai_json.cpp parameters.cpp refusal.cpp)
+  admission.cpp connections.cpp exchange.cpp metrics.cpp openai_json.cpp parameters.cpp refusal.cpp
+  spool.cpp)
 target_include_directories(pinna_server_logic PUBLIC .. ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(pinna_server_logic PUBLIC nlohmann_json::nlohmann_json PRIVATE ZLIB::ZLIB)
 pinna_optimise_lightly(pinna_server_logic)

@@ -28,18 +28,50 @@ Exchange::~Exchange() {
 void Exchange::start(pinna::Transcriber& transcriber, const Upload& upload, double max_seconds) {
   max_seconds_ = max_seconds;
   pinna::TranscribeOptions options = wishes.options;
+  learn_speakers(transcriber, options);
   options.on_progress = [this](const pinna::Progress& progress) {
     const std::scoped_lock lock(mutex_);
     known_seconds_ = progress.duration && !progress.duration_is_guess ? *progress.duration
                                                                       : progress.transcribed;
   };
-  job_ = std::make_unique<pinna::Job>(transcriber.submit(
-      pinna::FileDescriptor{::fileno(upload.audio.get()), "the file"}, std::move(options)));
+  job_ = std::make_unique<pinna::Job>(
+      transcriber.submit(upload.audio.value().audio("the file"), std::move(options)));
   while (!step()) {
     const std::scoped_lock lock(mutex_);
     if (known_seconds_) return;
   }
   wait();
+}
+
+void Exchange::learn_speakers(pinna::Transcriber& transcriber,
+                              pinna::TranscribeOptions& options) const {
+  constexpr const char* kParameter = "known_speaker_references";
+  constexpr double kLongestSample = 120;
+  for (std::size_t i = 0; i < wishes.speaker_names.size(); ++i) {
+    const std::string& name = wishes.speaker_names[i];
+    const Spool sample;
+    sample.add(wishes.speaker_samples[i]);
+    pinna::TranscribeOptions alone{.speakers = "1"};
+    alone.on_progress = [](const pinna::Progress& progress) {
+      if (progress.transcribed > kLongestSample)
+        throw pinna::Error(pinna::ErrorCode::bad_audio,
+                           "a speaker's sample is over the limit of 120 s");
+    };
+    try {
+      const auto heard =
+          transcriber.submit_speakers(sample.audio("a speaker's sample"), alone).get().speakers;
+      if (heard.empty())
+        throw Refusal(400, "bad_audio", "a speaker's sample holds no speech", kParameter);
+      options.known_speakers.push_back({name, heard.front().voice});
+      transcriber.check(options);
+    } catch (const pinna::Error& error) {
+      const Refusal cause(error);
+      if (cause.status() != 400) throw;
+      throw Refusal(
+          400, "unsupported_value", error.what(),
+          error.code() == pinna::ErrorCode::bad_audio ? kParameter : "known_speaker_names");
+    }
+  }
 }
 
 // True once the job has ended.
@@ -69,6 +101,8 @@ void Exchange::send_segments(const Write& write) {
     auto segment = job_->next_segment();
     if (!segment) return;
     send(write, dump(delta_event(wishes, last_sent_ ? &*last_sent_ : nullptr, *segment)));
+    if (wishes.reply == Reply::diarized_json)
+      send(write, dump(diarized_segment(sent_++, *segment)));
     last_sent_ = std::move(segment);
   }
 }

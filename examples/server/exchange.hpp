@@ -30,6 +30,7 @@ class Exchange {
   int status = 499;
 
  private:
+  void learn_speakers(pinna::Transcriber& transcriber, pinna::TranscribeOptions& options) const;
   bool step();
   void send_segments(const Write& write);
 
@@ -39,6 +40,7 @@ class Exchange {
   double max_seconds_ = 0;
   double audio_seconds_ = 0;
   std::optional<pinna::Segment> last_sent_;
+  std::size_t sent_ = 0;
 
   std::mutex mutex_;
   std::optional<double> known_seconds_;  // At least this long, once the file is open.

@@ -38,6 +38,11 @@ Json logprobs_json(std::span<const pinna::Segment> segments) {
   return list;
 }
 
+// Without the speaker's name, which has a field of its own.
+std::string next_text(const pinna::Segment* previous, const pinna::Segment& segment) {
+  return render_next(previous, {.text = segment.text, .channel = segment.channel});
+}
+
 // Clients join the segments' texts as they are, so each brings its space.
 Json segments_json(const std::vector<pinna::Segment>& segments) {
   Json list = Json::array();
@@ -47,12 +52,13 @@ Json segments_json(const std::vector<pinna::Segment>& segments) {
                     {"seek", std::lround(segment.start * 100)},
                     {"start", to_milliseconds(segment.start)},
                     {"end", to_milliseconds(segment.end)},
-                    {"text", render_next(std::exchange(previous, &segment), segment)},
+                    {"text", next_text(std::exchange(previous, &segment), segment)},
                     {"tokens", segment.tokens},
                     {"temperature", to_milliseconds(segment.temperature)},
                     {"avg_logprob", segment.avg_logprob},
                     {"compression_ratio", compression_ratio(segment.text)},
                     {"no_speech_prob", segment.no_speech_prob}});
+    if (!segment.speaker.empty()) list.back()["speaker"] = segment.speaker;
   }
   return list;
 }
@@ -63,10 +69,16 @@ Json transcript_json(const Wishes& wishes, const pinna::Transcript& transcript) 
     for (const std::string& warning : *warnings) json["warnings"].push_back(warning);
   }
   if (wishes.lists_logprobs) json["logprobs"] = logprobs_json(transcript.segments);
-  if (wishes.reply != Reply::verbose_json) return json;
+  if (wishes.reply != Reply::verbose_json && wishes.reply != Reply::diarized_json) return json;
   json["task"] = to_string(wishes.options.task);
   json["language"] = transcript.language;
   json["duration"] = to_milliseconds(transcript.duration);
+  if (wishes.reply == Reply::diarized_json) {
+    Json& list = json["segments"] = Json::array();
+    for (const pinna::Segment& segment : transcript.segments)
+      list.push_back(diarized_segment(list.size(), segment));
+    return json;
+  }
   if (wishes.lists_segments) json["segments"] = segments_json(transcript.segments);
   if (wishes.lists_words) {
     json["words"] = Json::array();
@@ -79,6 +91,15 @@ Json transcript_json(const Wishes& wishes, const pinna::Transcript& transcript) 
 
 std::string dump(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Json diarized_segment(std::size_t number, const pinna::Segment& segment) {
+  return {{"type", "transcript.text.segment"},
+          {"id", "seg_" + std::to_string(number)},
+          {"start", to_milliseconds(segment.start)},
+          {"end", to_milliseconds(segment.end)},
+          {"text", segment.text},
+          {"speaker", segment.speaker}};
 }
 
 Body whole_reply(const Wishes& wishes, const pinna::Transcript& transcript) {
@@ -94,11 +115,12 @@ Body whole_reply(const Wishes& wishes, const pinna::Transcript& transcript) {
 
 Json delta_event(const Wishes& wishes, const pinna::Segment* previous,
                  const pinna::Segment& segment) {
-  Json event{{"type", "transcript.text.delta"}, {"delta", render_next(previous, segment)}};
+  Json event{{"type", "transcript.text.delta"}, {"delta", next_text(previous, segment)}};
   if (wishes.lists_logprobs) event["logprobs"] = logprobs_json({&segment, 1});
   if (wishes.reply != Reply::verbose_json) return event;
   event["start"] = to_milliseconds(segment.start);
   event["end"] = to_milliseconds(segment.end);
+  if (!segment.speaker.empty()) event["speaker"] = segment.speaker;
   if (wishes.lists_words) add_words(event["words"], segment);
   return event;
 }
@@ -107,6 +129,7 @@ Json done_event(const Wishes& wishes, const pinna::Transcript& transcript) {
   Json event{{"type", "transcript.text.done"}};
   event.update(transcript_json(wishes, transcript));
   if (wishes.reply == Reply::verbose_json) {
+    event["txt"] = render(pinna::Format::txt, "", transcript);
     event["srt"] = render(pinna::Format::srt, "", transcript);
     event["vtt"] = render(pinna::Format::vtt, "", transcript);
   }

@@ -18,6 +18,9 @@ struct Body {
 
 Body whole_reply(const Wishes& wishes, const pinna::Transcript& transcript);
 
+/// An entry of diarized_json, and also an event of its stream.
+Json diarized_segment(std::size_t number, const pinna::Segment& segment);
+
 /// The events of a stream. The first segment has no `previous`.
 Json delta_event(const Wishes& wishes, const pinna::Segment* previous,
                  const pinna::Segment& segment);

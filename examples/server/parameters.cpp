@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "server/base64.hpp"
 #include "server/openai_json.hpp"
 #include "server/refusal.hpp"
 
@@ -39,6 +40,15 @@ Number parse(const std::string& name, const std::string& value) {
 
 bool truth(const std::string& name, const std::string& value) {
   return one_of(name, value, {"false", "true", "False", "True"}) % 2 == 1;
+}
+
+std::string bytes_of_data_url(const std::string& name, const std::string& url) {
+  constexpr std::string_view kMark = ";base64,";
+  const std::size_t mark = url.starts_with("data:") ? url.find(kMark) : std::string::npos;
+  auto bytes =
+      mark == std::string::npos ? std::nullopt : from_base64(url.substr(mark + kMark.size()));
+  if (!bytes) refuse_parameter(name, "it must be a data URL in base64");
+  return std::move(*bytes);
 }
 
 using Option = pinna::Option<pinna::TranscribeOptions>;
@@ -95,6 +105,10 @@ class WishReader {
           true;
     } else if (name == "include") {
       wishes.lists_logprobs = one_of(name, value, {"logprobs"}) == 0;
+    } else if (name == "known_speaker_names") {
+      wishes.speaker_names.push_back(value);
+    } else if (name == "known_speaker_references") {
+      wishes.speaker_samples.push_back(bytes_of_data_url(name, value));
     } else if (name == "languages") {
       set(name, "language", is_first ? value : wishes.options.language + ',' + value);
     } else if (option != nullptr && option->type == pinna::OptionType::list) {
@@ -110,8 +124,8 @@ class WishReader {
     if (name == "model") {
       check_model(value, served_);
     } else if (name == "response_format") {
-      wishes.reply =
-          static_cast<Reply>(one_of(name, value, {"json", "text", "srt", "vtt", "verbose_json"}));
+      wishes.reply = static_cast<Reply>(
+          one_of(name, value, {"json", "text", "srt", "vtt", "verbose_json", "diarized_json"}));
     } else if (name == "stream") {
       wishes.streams = truth(name, value);
     } else if (name == "temperature") {
@@ -210,6 +224,19 @@ void drop_unusable_prompt(Wishes& wishes, const pinna::Transcriber& transcriber)
   }
 }
 
+void settle_speakers(Wishes& wishes) {
+  constexpr std::size_t kMostKnown = 16;
+  const std::size_t count = wishes.speaker_names.size();
+  if (count != wishes.speaker_samples.size() || count > kMostKnown) {
+    refuse_parameter("known_speaker_names",
+                     "each of up to 16 needs one of known_speaker_references");
+  }
+  if (wishes.options.speakers.empty() && wishes.reply == Reply::diarized_json)
+    wishes.options.speakers = "auto";
+  if (wishes.options.speakers.empty() && count > 0)
+    refuse_parameter("known_speaker_names", "it needs the response_format diarized_json");
+}
+
 // As in gpt-4o-mini-transcribe-2025-12-15.
 std::string_view without_date(std::string_view name) {
   constexpr std::string_view kDate = "-0000-00-00";
@@ -221,8 +248,9 @@ std::string_view without_date(std::string_view name) {
 }  // namespace
 
 void check_model(std::string_view name, const std::string& served) {
-  constexpr auto kOpenAiNames = std::to_array<std::string_view>(
-      {"whisper-1", "gpt-transcribe", "gpt-4o-transcribe", "gpt-4o-mini-transcribe"});
+  constexpr auto kOpenAiNames =
+      std::to_array<std::string_view>({"whisper-1", "gpt-transcribe", "gpt-4o-transcribe",
+                                       "gpt-4o-mini-transcribe", "gpt-4o-transcribe-diarize"});
   if (name != served && name != served.substr(served.find('/') + 1) &&
       std::ranges::count(kOpenAiNames, without_date(name)) == 0) {
     throw Refusal(404, "model_not_found", "this server has only the model " + served, "model");
@@ -247,6 +275,7 @@ Wishes read_wishes(const Fields& fields, const pinna::TranscribeOptions& default
     refuse_parameter("include", "it needs the response_format json or verbose_json");
   }
   if (reader.given.contains("prompt")) drop_unusable_prompt(wishes, transcriber);
+  settle_speakers(wishes);
   wishes.lists_segments |= !wishes.lists_words;
   wishes.options.word_timestamps |= wishes.lists_words || is_subtitle;
   try {

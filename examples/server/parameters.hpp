@@ -8,7 +8,7 @@ using Fields = std::vector<std::pair<std::string, std::string>>;
 
 inline constexpr const char* kWarningHeader = "X-Pinna-Warning";
 
-enum class Reply { json, text, srt, vtt, verbose_json };
+enum class Reply { json, text, srt, vtt, verbose_json, diarized_json };
 
 /// What a request asks for.
 struct Wishes {
@@ -18,6 +18,8 @@ struct Wishes {
   bool lists_segments = false;
   bool lists_words = false;
   bool lists_logprobs = false;
+  std::vector<std::string> speaker_names = {};
+  std::vector<std::string> speaker_samples = {};  ///< A file's bytes for each of those.
   std::vector<std::string> warnings = {};  ///< Of parameters that were taken, but have no effect.
 };
 

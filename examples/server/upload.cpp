@@ -8,23 +8,8 @@ namespace server {
 namespace {
 
 constexpr std::size_t kMostFieldBytes = 256 << 10;
+constexpr std::size_t kMostSampleBytes = 16 << 20;
 constexpr double kLeastBytesPerSecond = 4096;  // Or a trickle could hold a place for ever.
-
-Refusal cannot_spool(int cause = errno) {
-  return {507, "io", "the upload cannot be stored: " + std::generic_category().message(cause)};
-}
-
-std::shared_ptr<std::FILE> open_spool() {
-  std::error_code fault;
-  std::string path = std::filesystem::temp_directory_path(fault) / "pinna-XXXXXX";
-  if (fault) throw cannot_spool(fault.value());
-  const int descriptor = ::mkstemp(path.data());
-  if (descriptor < 0) throw cannot_spool();
-  ::unlink(path.c_str());
-  std::FILE* file = ::fdopen(descriptor, "wb");
-  if (file == nullptr) throw std::bad_alloc();
-  return {file, [](std::FILE* open) { std::fclose(open); }};
-}
 
 class Receiver {
  public:
@@ -38,14 +23,15 @@ class Receiver {
     } else if (upload.audio) {
       throw Refusal(400, "invalid_value", "a request takes one file", "file");
     } else {
-      upload.audio = open_spool();
+      upload.audio.emplace();
     }
   }
 
   void add(std::string_view bytes) {
     if (!in_audio_) {
-      count_field_bytes(bytes.size());
-      upload.fields.back().second += bytes;
+      auto& [name, value] = upload.fields.back();
+      count_field_bytes(bytes.size(), name.starts_with("known_speaker_references"));
+      value += bytes;
       return;
     }
     audio_bytes_ += bytes.size();
@@ -54,9 +40,7 @@ class Receiver {
           413, "file_too_large",
           "the file is over the limit of " + std::to_string(limits_.max_upload) + " bytes", "file");
     }
-    if (std::fwrite(bytes.data(), 1, bytes.size(), upload.audio.get()) < bytes.size()) {
-      throw cannot_spool();
-    }
+    if (upload.audio) upload.audio->add(bytes);
   }
 
   // A refused request is still read to its end, or its sender would never see the answer.
@@ -80,10 +64,12 @@ class Receiver {
   std::optional<Refusal> fault;
 
  private:
-  void count_field_bytes(std::size_t bytes) {
-    field_bytes_ += bytes;
-    if (field_bytes_ <= kMostFieldBytes) return;
-    throw Refusal(413, "fields_too_large", "the parameters are over the limit of 256 KiB");
+  void count_field_bytes(std::size_t bytes, bool is_sample = false) {
+    (is_sample ? sample_bytes_ : field_bytes_) += bytes;
+    if (field_bytes_ <= kMostFieldBytes && sample_bytes_ <= kMostSampleBytes) return;
+    throw Refusal(413, "fields_too_large",
+                  is_sample ? "the speakers' samples are over the limit of 16 MiB"
+                            : "the parameters are over the limit of 256 KiB");
   }
 
   const Options& limits_;
@@ -92,6 +78,7 @@ class Receiver {
   bool in_audio_ = false;
   std::size_t audio_bytes_ = 0;
   std::size_t field_bytes_ = 0;
+  std::size_t sample_bytes_ = 0;
 };
 
 }  // namespace
@@ -109,7 +96,6 @@ Upload receive(const httplib::ContentReader& read, const Options& limits) {
   if (!is_whole) throw Refusal(400, "invalid_form", "the form is malformed, cut short or stalled");
   if (!receiver.upload.audio)
     throw Refusal(400, "missing_parameter", "the file is missing", "file");
-  if (std::fflush(receiver.upload.audio.get()) != 0) throw cannot_spool();
   return std::move(receiver.upload);
 }
 

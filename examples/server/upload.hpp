@@ -4,6 +4,7 @@
 
 #include "server/parameters.hpp"
 #include "server/server.hpp"
+#include "server/spool.hpp"
 
 namespace httplib {
 class ContentReader;
@@ -13,10 +14,10 @@ namespace server {
 
 inline constexpr std::size_t kFormBytes = 1 << 20;  ///< Room for all but the audio.
 
-/// A request's form. The audio is in a file with no name, which goes with its last descriptor.
+/// A request's form.
 struct Upload {
   Fields fields;
-  std::shared_ptr<std::FILE> audio;
+  std::optional<Spool> audio;
 };
 
 /// Throws a `Refusal`.

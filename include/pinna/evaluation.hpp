@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -72,5 +73,37 @@ PINNA_API Evaluation evaluate(const std::filesystem::path& results,
 
 /// As `txt`, `json` or `jsonl`. Throws `invalid_argument` for another format.
 PINNA_API std::string render(Format format, const Evaluation& evaluation);
+
+/// In seconds. Where two people speak at once, both count.
+struct SpeakerErrors {
+  double missed = 0;
+  double false_alarm = 0;
+  double confusion = 0;
+  double speech = 0;  ///< Of the reference.
+
+  /// The diarization error rate (DER). Against an empty reference, it is 1 if anyone was heard.
+  [[nodiscard]] double rate() const {
+    const double errors = missed + false_alarm + confusion;
+    return errors > 0 ? errors / (speech > 0 ? speech : errors) : 0;
+  }
+};
+
+/// Pairs the speakers in the way that gives the least error. `collar` seconds on each side of each
+/// boundary in the reference are not scored.
+PINNA_API SpeakerErrors score_turns(std::span<const Turn> reference, std::span<const Turn> heard,
+                                    double collar = 0.25);
+
+struct SpeakerEvaluation {
+  SpeakerErrors errors;
+  std::vector<std::pair<std::string, SpeakerErrors>> recordings;  ///< Of the reference, by name.
+  std::vector<std::string> missing;  ///< Those with no result. All their speech counts as missed.
+};
+
+/// `results` are RTTM, or JSON Lines with turns. `reference` is RTTM, or a manifest whose rows have
+/// an `rttm_filepath`. Throws `io`, or `invalid_argument` for a line that cannot be read.
+PINNA_API SpeakerEvaluation evaluate_speakers(const std::filesystem::path& results,
+                                              const std::filesystem::path& reference,
+                                              double collar = 0.25);
+PINNA_API std::string render(Format format, const SpeakerEvaluation& evaluation);
 
 }  // namespace pinna

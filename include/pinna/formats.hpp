@@ -11,13 +11,14 @@
 namespace pinna {
 
 enum class Format {
-  txt,    ///< The text on one line.
+  txt,    ///< The text on one line, or with speakers a line for each change of speaker.
   json,   ///< An indented object.
   jsonl,  ///< The same object on one line.
   srt,    ///< SubRip subtitles.
   vtt,    ///< WebVTT subtitles.
   tsv,    ///< A row for each segment, with times in milliseconds.
   ctm,    ///< A row for each word, for NIST's and Kaldi's tools.
+  rttm,   ///< A row for each speaker's turn.
 };
 
 /// The enumerator's name, which is also the usual file extension.

@@ -60,6 +60,8 @@ struct OptionInfo {
   // These follow from the member's type.
   OptionType type = OptionType::flag;
   std::vector<std::string_view> choices = {};
+
+  bool bears_on_speakers = false;  ///< It also has an effect where no words are sought.
 };
 
 /// One member of `Options`.

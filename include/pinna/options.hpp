@@ -27,9 +27,13 @@ enum class Precision {
 PINNA_API std::string_view to_string(Precision precision) noexcept;
 
 /// A CTC model's encoder holds all its weights; its decoder only picks the tokens. The language
-/// model is a part where it is a neural one.
-enum class Part { encoder, decoder, language_model };
-inline constexpr std::array kAllParts{Part::encoder, Part::decoder, Part::language_model};
+/// model is a part where it is a neural one. The last two tell speakers apart.
+enum class Part { encoder, decoder, language_model, speaker_model, segmentation_model };
+inline constexpr std::array kAllParts{Part::encoder, Part::decoder, Part::language_model,
+                                      Part::speaker_model, Part::segmentation_model};
+
+/// As `ModelOptions::model`, for a transcriber that only tells speakers apart.
+inline constexpr const char* kNoSpeechModel = "none";
 
 /// What a `Transcriber` loads, and how it runs it.
 struct ModelOptions {
@@ -64,7 +68,7 @@ struct ModelOptions {
   /// what is waiting, unloads, and decodes that. Nothing is preloaded.
   bool staged = false;
   /// The parts to load at once. Any other is loaded when it is first needed.
-  std::vector<Part> preload = {kAllParts.begin(), kAllParts.end()};
+  std::vector<Part> preload = {Part::encoder, Part::decoder, Part::language_model};
 
   /// The transcriber keeps a copy until it is destroyed, so all that this refers to must live as
   /// long. Weights that are not preloaded may be downloaded later, within the call that first needs
@@ -79,6 +83,15 @@ struct ModelOptions {
   /// $PINNA_WEIGHT_CACHE, or else pinna/weights in the user's cache folder.
   std::string weight_cache = {};
   std::size_t weight_cache_size = std::size_t{8} << 30U;  ///< In bytes.
+
+  /// For `TranscribeOptions::speakers`: CAM++, as a Hugging Face name, a folder or its weights'
+  /// file. By default it is Resemblyzer's encoder, which is built in.
+  std::string speaker_model = {};
+  /// Likewise pyannote's segmentation-3.0, which also finds overlap. By default it is the voice
+  /// activity detector.
+  std::string segmentation_model = {};
+  std::string speaker_device = {};       ///< By default the encoder's.
+  std::string segmentation_device = {};  ///< By default the speaker model's.
 };
 
 enum class Task { transcribe, translate };
@@ -142,6 +155,12 @@ struct TranscribeOptions {
   /// The sound track of a video to hear, counted from 1. With 0, it is one that is labelled with
   /// `language`, or else the default one.
   int audio_track = 0;
+
+  /// Labels who speaks: "auto", their number, or a range such as "2-5", up to 50. It implies word
+  /// times, and the segments then come only once the whole recording has been heard.
+  std::string speakers = {};
+  /// Voices to call by their names, from `Transcriber::learn_speaker` or an earlier transcript.
+  std::vector<Speaker> known_speakers = {};
 };
 
 /// Those of `TranscribeOptions` that bear on the encoder's output.

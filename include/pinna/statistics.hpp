@@ -29,6 +29,8 @@ struct ReplicaStatistics {
   std::size_t failed_batches = 0;
   /// The error of a device that no longer works at all, which on CUDA lasts until the process ends.
   std::string fault = {};
+  std::optional<Device> speaker_model = {};
+  std::optional<Device> segmentation_model = {};
 };
 
 /// The time spent in each stage, summed over threads. Reading and detecting run beside the others.
@@ -45,6 +47,7 @@ struct Statistics {
   std::vector<DeviceMemory> memory;  ///< Of each device that a part has been loaded on.
   std::vector<ReplicaStatistics> replicas;
   StageSeconds seconds;
+  double speaker_seconds = 0;  ///< Spent in the speaker models, beside those.
 };
 
 }  // namespace pinna

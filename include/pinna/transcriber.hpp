@@ -61,6 +61,12 @@ class PINNA_API Transcriber {
   [[nodiscard]] JobSequence transcribe_all(std::function<std::optional<Job>()> submit_next,
                                            SequenceOptions sequence = {});
 
+  /// Finds only who speaks when, with no speech model: the transcript has no text. `speakers` is
+  /// "auto" unless it is given, and options that bear only on the text are refused.
+  [[nodiscard]] Job submit_speakers(Audio audio, TranscribeOptions options = {});
+  /// The voice in a sample of one speaker, for `known_speakers`. Throws `bad_audio` if it has none.
+  [[nodiscard]] Speaker learn_speaker(std::string name, Audio sample);
+
   /// Throws what `submit` would for these options.
   void check(const TranscribeOptions& options) const;
 

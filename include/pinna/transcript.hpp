@@ -12,8 +12,9 @@ namespace pinna {
 struct Word {
   double start = 0;
   double end = 0;
-  std::string text;        ///< The next part of its segment's text, with no space in it.
-  double probability = 0;  ///< The mean over its tokens.
+  std::string text;          ///< The next part of its segment's text, with no space in it.
+  double probability = 0;    ///< The mean over its tokens.
+  std::string speaker = {};  ///< With that option.
 
   friend bool operator==(const Word&, const Word&) = default;
 };
@@ -46,6 +47,7 @@ struct Segment {
   /// too.
   std::map<std::string, std::string> tags = {};
   std::vector<TokenScore> token_scores = {};  ///< One for each of `tokens`.
+  std::string speaker = {};                   ///< With that option. All its words have the same.
 
   friend bool operator==(const Segment&, const Segment&) = default;
 };
@@ -71,6 +73,24 @@ struct NbestList {
   friend bool operator==(const NbestList&, const NbestList&) = default;
 };
 
+/// A stretch in which one speaker speaks. Those of different speakers may overlap.
+struct Turn {
+  double start = 0;
+  double end = 0;
+  std::string speaker;
+  int channel = 0;  ///< With `split_channels`, counted from 1.
+
+  friend bool operator==(const Turn&, const Turn&) = default;
+};
+
+struct Speaker {
+  /// A known speaker's, or "SPEAKER_00" and so on, in the order in which they first speak.
+  std::string name;
+  std::vector<float> voice = {};  ///< The speaker model's embedding, of length 1.
+
+  friend bool operator==(const Speaker&, const Speaker&) = default;
+};
+
 struct Transcript {
   double duration = 0;
   std::string language;  ///< The code of the language most spoken, or empty where it is unknown.
@@ -81,6 +101,9 @@ struct Transcript {
   std::vector<NbestList> nbest = {};  ///< With that option, in the order of their starts.
   /// Whisper's, where it detected the language: the mean over the speech in that language.
   std::optional<double> language_probability = {};
+  /// With the option `speakers`, in the order of their starts. It may be empty, for silence.
+  std::optional<std::vector<Turn>> turns = {};
+  std::vector<Speaker> speakers = {};
 
   friend bool operator==(const Transcript&, const Transcript&) = default;
 };

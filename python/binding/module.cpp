@@ -70,6 +70,12 @@ void bind_functions(nb::module_& module) {
       },
       WithoutGil());
   module.def(
+      "evaluate_speakers",
+      [](const path& results, const path& reference, double collar) {
+        return render(pinna::Format::jsonl, pinna::evaluate_speakers(results, reference, collar));
+      },
+      WithoutGil());
+  module.def(
       "merge",
       [](const path& manifest, const std::vector<path>& shards, const path& output) {
         return pinna::merge_shards(manifest, shards, output);

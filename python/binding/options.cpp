@@ -17,8 +17,8 @@ void bind_option(nb::class_<Options>& type, const pinna::Option<Options>& option
 }
 
 template <class Options>
-void bind_table(nb::module_& module, const char* name,
-                std::span<const pinna::Option<Options>> table) {
+nb::class_<Options> bind_table(nb::module_& module, const char* name,
+                               std::span<const pinna::Option<Options>> table) {
   using enum pinna::OptionType;
   nb::class_<Options> type(module, name);
   type.def(nb::init<>());
@@ -43,13 +43,15 @@ void bind_table(nb::module_& module, const char* name,
         break;
     }
   }
+  return type;
 }
 
 }  // namespace
 
 void bind_options(nb::module_& module) {
   bind_table(module, "ModelOptions", pinna::model_option_table());
-  bind_table(module, "TranscribeOptions", pinna::transcribe_option_table());
+  bind_table(module, "TranscribeOptions", pinna::transcribe_option_table())
+      .def_rw("known_speakers", &pinna::TranscribeOptions::known_speakers);
 }
 
 }  // namespace binding

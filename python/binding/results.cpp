@@ -24,7 +24,8 @@ void bind_results(nb::module_& module) {
       .def_ro("start", &Word::start)
       .def_ro("end", &Word::end)
       .def_ro("text", &Word::text)
-      .def_ro("probability", &Word::probability);
+      .def_ro("probability", &Word::probability)
+      .def_ro("speaker", &Word::speaker);
   bind_comparable<Segment>(module, "Segment")
       .def_ro("start", &Segment::start)
       .def_ro("end", &Segment::end)
@@ -38,7 +39,20 @@ void bind_results(nb::module_& module) {
       .def_ro("tokens", &Segment::tokens)
       .def_ro("temperature", &Segment::temperature)
       .def_ro("no_speech_prob", &Segment::no_speech_prob)
-      .def_ro("tags", &Segment::tags);
+      .def_ro("tags", &Segment::tags)
+      .def_ro("speaker", &Segment::speaker);
+  bind_comparable<Turn>(module, "Turn")
+      .def_ro("start", &Turn::start)
+      .def_ro("end", &Turn::end)
+      .def_ro("speaker", &Turn::speaker)
+      .def_ro("channel", &Turn::channel);
+  bind_comparable<Speaker>(module, "Speaker")
+      .def(nb::init<std::string, std::vector<float>>(), "name"_a, "voice"_a)
+      .def_ro("name", &Speaker::name)
+      .def_ro("voice", &Speaker::voice)
+      .def("__reduce__", [](nb::handle self) {
+        return nb::make_tuple(self.type(), nb::make_tuple(self.attr("name"), self.attr("voice")));
+      });
   bind_comparable<Alternative>(module, "Alternative")
       .def_ro("text", &Alternative::text)
       .def_ro("score", &Alternative::score)
@@ -59,11 +73,13 @@ void bind_results(nb::module_& module) {
       .def_ro("segments", &Transcript::segments)
       .def_ro("warnings", &Transcript::warnings)
       .def_ro("nbest", &Transcript::nbest)
+      .def_ro("turns", &Transcript::turns)
+      .def_ro("speakers", &Transcript::speakers)
       .def(
           "render",
           [](const Transcript& self, const std::string& format, std::string_view file, int width,
              int lines, double seconds) {
-            return render(choice<Format>(format, 7), file, self, {width, lines, seconds});
+            return render(choice<Format>(format, 8), file, self, {width, lines, seconds});
           },
           "format"_a, "file"_a = "-", nb::kw_only(), "max_line_width"_a = usual.max_line_width,
           "max_lines"_a = usual.max_lines, "max_cue_seconds"_a = usual.max_cue_seconds);

@@ -10,16 +10,20 @@ using Frames = nb::ndarray<const float, nb::ndim<2>, nb::c_contig, nb::device::c
 
 using Floats = nb::ndarray<const float, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
-pinna::Job submit_file(pinna::Transcriber& self, const std::filesystem::path& path,
-                       const pinna::TranscribeOptions& options) {
-  return self.submit(path, options);
+// Python holds one of these until it is submitted, which uses it up.
+struct Input {
+  pinna::Audio audio;
+};
+
+Input samples_input(const Frames& frames, int rate) {
+  return {pinna::Samples{
+      {frames.data(), frames.data() + frames.size()}, rate, static_cast<int>(frames.shape(1))}};
 }
 
-pinna::Job submit_samples(pinna::Transcriber& self, const Frames& frames, int rate,
-                          const pinna::TranscribeOptions& options) {
-  pinna::Samples samples{
-      {frames.data(), frames.data() + frames.size()}, rate, static_cast<int>(frames.shape(1))};
-  return self.submit(std::move(samples), options);
+auto with_input(pinna::Job (pinna::Transcriber::*submit)(pinna::Audio, pinna::TranscribeOptions)) {
+  return [submit](pinna::Transcriber& self, Input& input, const pinna::TranscribeOptions& options) {
+    return (self.*submit)(std::move(input.audio), options);
+  };
 }
 
 // `submit_next` runs within the sequence's calls, and so on a thread of Python's.
@@ -63,6 +67,9 @@ pinna::BatchProgress run_batch(pinna::Transcriber& self, const std::filesystem::
 void bind_transcriber(nb::module_& module) {
   using pinna::Job;
   using pinna::SampleStream;
+  nb::class_<Input>(module, "Input")
+      .def_static("file", [](const std::filesystem::path& path) { return Input{path}; })
+      .def_static("samples", samples_input, WithoutGil());
   nb::class_<Job>(module, "Job")
       .def("wait", in_milliseconds(&Job::wait_for), WithoutGil())
       .def("get", &Job::get, WithoutGil())
@@ -83,8 +90,8 @@ void bind_transcriber(nb::module_& module) {
   nb::class_<pinna::Transcriber>(module, "Transcriber")
       .def(nb::init<const pinna::ModelOptions&>(), WithoutGil())
       .def("options", &pinna::Transcriber::options)
-      .def("submit_file", submit_file, WithoutGil())
-      .def("submit_samples", submit_samples, WithoutGil())
+      .def("submit", with_input(&pinna::Transcriber::submit), WithoutGil())
+      .def("submit_speakers", with_input(&pinna::Transcriber::submit_speakers), WithoutGil())
       .def("submit_stream", &pinna::Transcriber::submit_stream, WithoutGil())
       .def("transcribe_all", transcribe_all)
       .def("batch", run_batch, WithoutGil());

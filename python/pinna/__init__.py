@@ -3,7 +3,7 @@
 from . import _libraries  # noqa: F401  It loads what _native needs.
 
 # isort: split
-from ._corpus import evaluate, merge, normalize
+from ._corpus import evaluate, evaluate_speakers, merge, normalize
 from ._errors import (
     BadAudioError,
     BadModelError,
@@ -17,7 +17,17 @@ from ._errors import (
 )
 from ._hub import pull
 from ._job import Job, SampleStream
-from ._native import Alternative, BatchProgress, NbestList, Segment, Transcript, Word, devices
+from ._native import (
+    Alternative,
+    BatchProgress,
+    NbestList,
+    Segment,
+    Speaker,
+    Transcript,
+    Turn,
+    Word,
+    devices,
+)
 from ._native import version as _version
 from ._option_types import ModelOptions, TranscribeOptions
 from ._transcriber import Transcriber
@@ -40,12 +50,15 @@ __all__ = [
     "OutOfMemoryError",
     "SampleStream",
     "Segment",
+    "Speaker",
     "TranscribeOptions",
     "Transcriber",
     "Transcript",
+    "Turn",
     "Word",
     "devices",
     "evaluate",
+    "evaluate_speakers",
     "merge",
     "normalize",
     "pull",

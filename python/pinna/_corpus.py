@@ -36,3 +36,9 @@ def evaluate(
 
 def normalize(text: str, normalizer: Normalizer = "basic") -> str:
     return _native.normalize(text, normalizer)
+
+
+def evaluate_speakers(results: StrPath, reference: StrPath, collar: float = 0.25) -> dict[str, Any]:
+    """What `pinna eval --speakers --format json` prints."""
+    scores: dict[str, Any] = json.loads(_native.evaluate_speakers(results, reference, collar))
+    return scores

@@ -14,6 +14,7 @@ _WEIGHTS = [  # The first kind that a model has is taken.
     ["model.safetensors", "model-*-of-*.safetensors"],
     ["pytorch_model.bin", "pytorch_model-*-of-*.bin"],
     ["model.pt"],
+    ["campplus_*"],
 ]
 
 

@@ -13,6 +13,7 @@ class Word:
     end: float
     text: str
     probability: float
+    speaker: str
 
 class Segment:
     start: float
@@ -28,6 +29,18 @@ class Segment:
     temperature: float
     no_speech_prob: float
     tags: dict[str, str]
+    speaker: str
+
+class Turn:
+    start: float
+    end: float
+    speaker: str
+    channel: int
+
+class Speaker:
+    name: str
+    voice: list[float]
+    def __init__(self, name: str, voice: Sequence[float]) -> None: ...
 
 class Alternative:
     text: str
@@ -50,9 +63,11 @@ class Transcript:
     warnings: list[str]
     nbest: list[NbestList]
     language_probability: float | None
+    turns: list[Turn] | None
+    speakers: list[Speaker]
     def render(
         self,
-        format: Literal["txt", "json", "jsonl", "srt", "vtt", "tsv", "ctm"],
+        format: Literal["txt", "json", "jsonl", "srt", "vtt", "tsv", "ctm", "rttm"],
         file: str = "-",
         *,
         max_line_width: int = 42,
@@ -74,8 +89,16 @@ class BatchProgress:
 class ModelOptions:
     model: str
     lm: str
+    speaker_model: str
+    segmentation_model: str
 
 class TranscribeOptions: ...
+
+class Input:
+    @staticmethod
+    def file(path: _Path, /) -> Input: ...
+    @staticmethod
+    def samples(frames: NDArray[np.float32], rate: int, /) -> Input: ...
 
 class Job:
     def wait(self, milliseconds: int, /) -> bool: ...
@@ -96,10 +119,8 @@ class SampleStream:
 class Transcriber:
     def __init__(self, options: ModelOptions, /) -> None: ...
     def options(self) -> ModelOptions: ...
-    def submit_file(self, path: _Path, options: TranscribeOptions, /) -> Job: ...
-    def submit_samples(
-        self, frames: NDArray[np.float32], rate: int, options: TranscribeOptions, /
-    ) -> Job: ...
+    def submit(self, audio: Input, options: TranscribeOptions, /) -> Job: ...
+    def submit_speakers(self, audio: Input, options: TranscribeOptions, /) -> Job: ...
     def submit_stream(self, stream: SampleStream, options: TranscribeOptions, /) -> Job: ...
     def transcribe_all(self, submit_next: Callable[[], Job | None], /) -> JobSequence: ...
     def batch(
@@ -124,5 +145,6 @@ def normalize(text: str, normalizer: str, /) -> str: ...
 def evaluate(
     results: _Path, reference: _Path, normalizer: str, worst: int, use_start_end: bool, /
 ) -> str: ...
+def evaluate_speakers(results: _Path, reference: _Path, collar: float, /) -> str: ...
 def merge(manifest: _Path, shards: Sequence[_Path], output: _Path, /) -> BatchProgress: ...
 def shard_output(output: _Path, index: int, count: int, /) -> Path: ...

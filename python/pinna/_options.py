@@ -16,6 +16,8 @@ def filled(struct: _Struct, values: Mapping[str, object]) -> _Struct:
             raise TypeError(f"there is no option {name!r}; there are {known}")
         if isinstance(value, str) and isinstance(getattr(struct, name), list):
             raise TypeError(f"the option {name} takes a list of strings, not one string")
+        if name == "speakers" and type(value) is int:
+            value = str(value)
         try:
             if value is not None:
                 setattr(struct, name, os.fspath(value) if isinstance(value, os.PathLike) else value)

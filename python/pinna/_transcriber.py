@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeAlias, Unpack
 
 from . import _native
-from ._errors import Error, InvalidArgumentError
+from ._errors import BadAudioError, Error, InvalidArgumentError
 from ._hub import pull
 from ._job import Job, SampleStream, wait_until
 from ._log import forward_log
-from ._native import BatchProgress, Transcript
+from ._native import BatchProgress, Speaker, Transcript
 from ._option_types import ModelOptions, TranscribeOptions
 from ._options import StrPath, filled
 
@@ -19,6 +19,25 @@ if TYPE_CHECKING:
 
 Audio: TypeAlias = "StrPath | ArrayLike | SampleStream"
 _NGRAM_EXTENSIONS = (".arpa", ".gz", ".lm", ".bin")
+
+
+def _input(audio: Audio, sample_rate: int | None) -> _native.Input:
+    if sample_rate is not None and isinstance(audio, str | os.PathLike | SampleStream):
+        raise InvalidArgumentError("sample_rate is for arrays; a file or a stream has its own")
+    if isinstance(audio, SampleStream):
+        raise InvalidArgumentError("this takes a file or an array, not a stream")
+    if isinstance(audio, str | os.PathLike):
+        return _native.Input.file(audio)
+    from ._samples import as_frames  # NumPy is slow to import.
+
+    return _native.Input.samples(as_frames(audio), 16000 if sample_rate is None else sample_rate)
+
+
+def _awaited(job: Job) -> Transcript:
+    try:
+        return job.result()
+    finally:
+        job.cancel()  # A traceback would keep it going.
 
 
 def _outcome(job: _native.Job) -> Transcript | Error:
@@ -37,7 +56,11 @@ class Transcriber:
     def __init__(self, model: StrPath | None = None, **options: Unpack[ModelOptions]) -> None:
         usual = {"batch_size": 0, "no_graphs": options.get("graphs") is False}
         wanted = filled(filled(_native.ModelOptions(), usual), {"model": model, **options})
-        pull(wanted.model)
+        if wanted.model != "none":
+            pull(wanted.model)
+        for name in [wanted.speaker_model, wanted.segmentation_model]:
+            if name and not Path(name).exists():
+                pull(name)
         if wanted.lm and not Path(wanted.lm).exists() and not wanted.lm.endswith(_NGRAM_EXTENSIONS):
             pull(wanted.lm)
         self._loaded: _native.Transcriber | None = _native.Transcriber(wanted)
@@ -75,25 +98,27 @@ class Transcriber:
     def _submit(
         self, audio: Audio, sample_rate: int | None, options: _native.TranscribeOptions
     ) -> _native.Job:
-        if sample_rate is not None and isinstance(audio, str | os.PathLike | SampleStream):
-            raise InvalidArgumentError("sample_rate is for arrays; a file or a stream has its own")
-        if isinstance(audio, SampleStream):
+        if isinstance(audio, SampleStream) and sample_rate is None:
             return self._model.submit_stream(audio._native, options)
-        if isinstance(audio, str | os.PathLike):
-            return self._model.submit_file(audio, options)
-        from ._samples import as_frames  # NumPy is slow to import.
-
-        rate = 16000 if sample_rate is None else sample_rate
-        return self._model.submit_samples(as_frames(audio), rate, options)
+        return self._model.submit(_input(audio, sample_rate), options)
 
     def transcribe(
         self, audio: Audio, *, sample_rate: int | None = None, **options: Unpack[TranscribeOptions]
     ) -> Transcript:
-        job = self.submit(audio, sample_rate=sample_rate, **options)
-        try:
-            return job.result()
-        finally:
-            job.cancel()  # A traceback would keep it going.
+        return _awaited(self.submit(audio, sample_rate=sample_rate, **options))
+
+    def find_speakers(
+        self, audio: Audio, *, sample_rate: int | None = None, **options: Unpack[TranscribeOptions]
+    ) -> Transcript:
+        """Only who speaks when. It also works with the model "none"."""
+        wanted = filled(_native.TranscribeOptions(), options)
+        return _awaited(Job(self._model.submit_speakers(_input(audio, sample_rate), wanted), self))
+
+    def learn_speaker(self, name: str, audio: Audio, *, sample_rate: int | None = None) -> Speaker:
+        """The voice in a sample of one speaker, for the option known_speakers."""
+        for speaker in self.find_speakers(audio, sample_rate=sample_rate, speakers=1).speakers:
+            return Speaker(name, speaker.voice)
+        raise BadAudioError(f"the sample of {name} holds no speech")
 
     def transcribe_all(
         self,

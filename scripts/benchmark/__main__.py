@@ -18,6 +18,7 @@ from . import (
     precision,
     recordings,
     server,
+    speakers,
     speed,
     stalls,
 )
@@ -51,6 +52,7 @@ def main() -> None:
             "corpus",
             "server",
             "stalls",
+            "speakers",
             "chart",
         ],
         default="speed",
@@ -73,6 +75,12 @@ def main() -> None:
         help="mixed into the recordings",
     )
     parser.add_argument("--arpa", type=Path, default=data / "lm/3gram.arpa.gz", help="for lm")
+    parser.add_argument(
+        "--conversations",
+        type=Path,
+        default=data / "speakers.jsonl",
+        help="rows with an rttm_filepath and num_speakers, for speakers",
+    )
     parser.add_argument("--runs", type=int, help="the median is given; 3, or 1 with --quick")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--quick", action="store_true", help="a fifth of the audio, small models")
@@ -123,6 +131,10 @@ def main() -> None:
         corpus.report(options.model or speed.TINY, long, options.threads)
     elif options.what == "server":
         server.report(options.model or speed.TINY, long, options.threads)
+    elif options.what == "speakers":
+        speakers.report(
+            options.conversations.absolute(), long, options.model or speed.TINY, options.threads
+        )
     elif options.what == "chart":
         chart.draw()
     elif options.what == "stalls":

@@ -17,6 +17,8 @@ class Backend {
 
   [[nodiscard]] virtual const engine::Model& model() const = 0;
   [[nodiscard]] virtual engine::LanguageModels language_models() const { return {}; }
+  [[nodiscard]] virtual speakers::Traits speaker_traits() const { return {}; }
+
   /// One for each replica.
   [[nodiscard]] virtual std::vector<engine::RunnerFactory> runners() const = 0;
 
@@ -30,8 +32,8 @@ class Backend {
 
   /// Of the speech model's config and weights. One is empty where the weights are not at hand.
   [[nodiscard]] virtual hub::Metadata fingerprints() const { return {}; }
-  /// Bytes that tell this language model from another.
-  [[nodiscard]] virtual std::string lm_sample() const { return {}; }
+  /// Bytes that tell the language model, or one of the speaker models, from another.
+  [[nodiscard]] virtual std::string sample_of(Part /*part*/) const { return {}; }
 
   /// Before a part is used: downloads its weights, if they were left out at first.
   virtual void fetch(Part /*part*/) const {}

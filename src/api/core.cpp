@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "speakers/wishes.hpp"
+
 namespace pinna::api {
 
 engine::QueueOptions queue_options(const ModelOptions& in_effect) {
@@ -28,11 +30,17 @@ Core::Core(std::unique_ptr<Backend> models, engine::QueueOptions queue)
       scheduler_(backend->model(), backend->runners(), backend->options().batch_size, queue) {}
 
 search::WindowOptions Core::plan(const TranscribeOptions& options) const {
-  return engine::window_options(backend->model(), backend->language_models(), options);
+  auto planned = engine::window_options(backend->model(), backend->language_models(), options);
+  planned.speakers = speakers::read_wishes(options, backend->speaker_traits());
+  return planned;
 }
 
 Job Core::submit(engine::Request request) {
-  if (std::holds_alternative<audio::Opener>(request.input)) backend->fetch(Part::encoder);
+  const bool has_samples = std::holds_alternative<audio::Opener>(request.input);
+  if (request.options.speakers && !has_samples) {
+    fail(ErrorCode::invalid_argument, "speakers cannot be found in an encoded file");
+  }
+  if (has_samples && request.stage != engine::Stage::speakers) backend->fetch(Part::encoder);
   return Access::job(scheduler_.submit(std::move(request)));
 }
 
@@ -43,7 +51,9 @@ void Core::with_each_runner(const std::function<void(engine::Runner&)>& command)
 }
 
 Statistics Core::statistics() const {
-  Statistics statistics{.seconds = scheduler_.seconds()};
+  const engine::StageClock::Totals totals = scheduler_.seconds();
+  Statistics statistics{.seconds = static_cast<const StageSeconds&>(totals),
+                        .speaker_seconds = totals.speakers};
   for (const auto& [replica, devices] : scheduler_.reports()) {
     statistics.replicas.push_back(replica);
     for (const Device& device : devices) {

@@ -100,6 +100,23 @@ JobSequence Transcriber::transcribe_all(std::function<std::optional<Job>()> subm
   return {std::move(submit_next), std::move(has_room), sequence};
 }
 
+Job Transcriber::submit_speakers(Audio audio, TranscribeOptions options) {
+  return with_core(*this, [&](api::Core& core) {
+    options::check_for_speakers_alone(options);
+    if (options.speakers.empty()) options.speakers = "auto";
+    engine::Request request = audio_request(core, options, audio);
+    request.stage = engine::Stage::speakers;
+    return core.submit(std::move(request));
+  });
+}
+
+Speaker Transcriber::learn_speaker(std::string name, Audio sample) {
+  Transcript heard = submit_speakers(std::move(sample), {.speakers = "1"}).get();
+  if (heard.speakers.empty())
+    fail(ErrorCode::bad_audio, "the sample of ", name, " holds no speech");
+  return {std::move(name), std::move(heard.speakers.front().voice)};
+}
+
 void Transcriber::check(const TranscribeOptions& options) const {
   with_core(*this, [&](api::Core& core) { std::ignore = core.plan(options); });
 }

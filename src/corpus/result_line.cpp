@@ -15,7 +15,7 @@ using formats::Json;
 // A manifest's field of such a name is passed on as "manifest_NAME".
 constexpr auto kOwnFields = std::to_array<std::string_view>(
     {"file", "duration", "language", "text", "segments", "nbest", "language_probability",
-     "warnings", "error", "line", "precision", "audio_mark", "key"});
+     "warnings", "error", "line", "precision", "audio_mark", "turns", "key"});
 
 std::string finish_line(const ManifestRow& row, const Json& outcome) {
   const Json fields = Json::parse(row.fields);

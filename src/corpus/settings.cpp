@@ -60,7 +60,16 @@ Settings settings_of(const api::Core& core, const TranscribeOptions& options,
   Settings settings = option_settings(model, engine::in_effect(options, core.plan(options)));
   backend.fetch(Part::encoder);
   settings["model"] = named(model.model, Settings(backend.fingerprints()).dump());
-  if (!model.lm.empty()) settings["lm"] = named(model.lm, backend.lm_sample());
+  if (!model.lm.empty()) settings["lm"] = named(model.lm, backend.sample_of(Part::language_model));
+  if (!model.speaker_model.empty())
+    settings["speaker_model"] = named(model.speaker_model, backend.sample_of(Part::speaker_model));
+  if (!model.segmentation_model.empty())
+    settings["segmentation_model"] =
+        named(model.segmentation_model, backend.sample_of(Part::segmentation_model));
+  // Their voices differ a little with the precision, which a resume may change.
+  std::vector<std::string> names(options.known_speakers.size());
+  std::ranges::transform(options.known_speakers, names.begin(), &Speaker::name);
+  settings["known_speakers"] = word_list(std::move(names));
   settings["shard"] = concat(job.shard.index, '/', job.shard.count);
   settings["use_start_end"] = job.reading.use_start_end;
   return settings;

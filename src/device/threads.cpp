@@ -11,4 +11,8 @@ void set_aten_threads(int threads) {
   omp_set_num_threads(threads);
 }
 
+OneAtenThread::OneAtenThread() : before_(at::get_num_threads()) {
+  set_aten_threads(1);
+}
+
 }  // namespace pinna::device

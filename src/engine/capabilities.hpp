@@ -17,6 +17,9 @@ struct WindowLimits {
   std::size_t longest = 0;
 };
 
+/// Of the windows in which voices are sought.
+inline constexpr WindowLimits kVoiceWindows{1600, 480000};
+
 /// The folders of src/search.
 enum class Decoding { attention, ctc, transducer };
 

@@ -2,6 +2,8 @@
 
 #include "base/error.hpp"
 
+#include "speakers/wishes.hpp"
+
 namespace pinna::engine {
 
 using audio::Flow;
@@ -34,28 +36,38 @@ Flow Intake::read_samples(const audio::Opener& open) {
     return source_->read(tracks_);
   });
   if (flow == Flow::starved) {
-    for (std::size_t track = 0; track < cutters_.size(); ++track) {
-      hand_on(track, [&] { return cutters_[track].catch_up(); });
-    }
+    cut([](TrackCutter& cutter, std::size_t /*track*/) { return cutter.catch_up(); });
     return flow;
   }
   if (announced_tracks_ < std::max<std::size_t>(tracks_.size(), 1)) {
     announce(source_->expected_duration(), tracks_.size());
   }
-  const TranscribeOptions& options = recording_->options();
-  while (cutters_.size() < tracks_.size()) {
-    cutters_.emplace_back(limits_.longest,
-                          options.vad ? std::optional(options.vad_threshold) : std::nullopt,
-                          helpers_);
-  }
+  for (std::size_t track = cuttings_.empty() ? 0 : cuttings_.back().track + 1;
+       track < tracks_.size(); ++track)
+    add_cutters(track);
   samples_ += tracks_.empty() ? 0 : std::ssize(tracks_.front());
-  for (std::size_t track = 0; track < tracks_.size(); ++track) {
-    hand_on(track, [&] { return cutters_[track].push(tracks_[track]); });
-    tracks_[track].clear();
-    if (flow == Flow::ended) hand_on(track, [&] { return cutters_[track].finish(); });
-  }
-  if (flow == Flow::ended) recording_->finish_reading(samples_, source_->warnings());
+  cut([&](TrackCutter& cutter, std::size_t track) { return cutter.push(tracks_[track]); });
+  for (std::vector<float>& samples : tracks_) samples.clear();
+  if (flow != Flow::ended) return flow;
+  cut([](TrackCutter& cutter, std::size_t /*track*/) { return cutter.finish(); });
+  recording_->finish_reading(samples_, source_->warnings());
   return flow;
+}
+
+// A segmentation model finds the speech by itself, and more of it.
+void Intake::add_cutters(std::size_t track) {
+  const TranscribeOptions& options = recording_->options();
+  const auto threshold = [&](bool detects) {
+    return detects ? std::optional(options.vad_threshold) : std::nullopt;
+  };
+  if (recording_->seeks_words()) {
+    cuttings_.emplace_back(track, &Intake::hand_on, limits_.longest, threshold(options.vad),
+                           helpers_);
+  }
+  if (const speakers::Wishes* wishes = recording_->speakers()) {
+    cuttings_.emplace_back(track, &Intake::hand_on_for_voices, kVoiceWindows.longest,
+                           threshold(!wishes->traits.has_segmentation), helpers_);
+  }
 }
 
 Flow Intake::read_stored(const EncodedFile& file) {
@@ -69,11 +81,23 @@ Flow Intake::read_stored(const EncodedFile& file) {
   return Flow::ended;
 }
 
-void Intake::hand_on(std::size_t track, const std::function<std::vector<Excerpt>()>& cut) {
-  for (Excerpt& excerpt : clock_.time(&StageSeconds::detecting, cut)) {
-    excerpt.track = track;
-    hand_on(std::move(excerpt));
+void Intake::cut(const std::function<std::vector<Excerpt>(TrackCutter&, std::size_t track)>& step) {
+  for (Cutting& each : cuttings_) {
+    for (Excerpt& excerpt :
+         clock_.time(&StageSeconds::detecting, [&] { return step(each.cutter, each.track); })) {
+      excerpt.track = each.track;
+      (this->*each.take)(std::move(excerpt));
+    }
   }
+}
+
+void Intake::hand_on_for_voices(Excerpt excerpt) {
+  if (!may_hold_speech(excerpt.window.samples, kVoiceWindows))
+    return recording_->add_voices(excerpt, {});
+  queue_.push(std::make_unique<Ticket>(Ticket{.recording = recording_,
+                                              .excerpt = std::move(excerpt),
+                                              .order = order_,
+                                              .seeks_voices = true}));
 }
 
 void Intake::hand_on(Excerpt excerpt) {

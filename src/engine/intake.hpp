@@ -36,11 +36,24 @@ class Intake {
   audio::Flow take_turn(std::uint64_t order);
 
  private:
+  // Voices are sought in windows of their own, which are the same for every speech model.
+  struct Cutting {
+    Cutting(std::size_t of_track, void (Intake::*taker)(Excerpt), std::size_t longest,
+            std::optional<double> vad_threshold, TaskPool* helpers)
+        : track(of_track), take(taker), cutter(longest, vad_threshold, helpers) {}
+
+    std::size_t track;
+    void (Intake::*take)(Excerpt);
+    TrackCutter cutter;
+  };
+
   audio::Flow read_samples(const audio::Opener& open);
   audio::Flow read_stored(const EncodedFile& file);
   void announce(std::optional<double> seconds, std::size_t tracks);
-  void hand_on(std::size_t track, const std::function<std::vector<Excerpt>()>& cut);
+  void add_cutters(std::size_t track);
+  void cut(const std::function<std::vector<Excerpt>(TrackCutter&, std::size_t track)>& step);
   void hand_on(Excerpt excerpt);
+  void hand_on_for_voices(Excerpt excerpt);
 
   std::shared_ptr<Recording> recording_;
   Input input_;
@@ -51,7 +64,7 @@ class Intake {
   std::uint64_t order_ = 0;
   std::unique_ptr<audio::Source> source_;
   audio::Tracks tracks_;
-  std::deque<TrackCutter> cutters_;
+  std::deque<Cutting> cuttings_;
   std::size_t announced_tracks_ = 0;
   std::int64_t samples_ = 0;
   std::size_t stored_ = 0;

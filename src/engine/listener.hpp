@@ -17,9 +17,12 @@ struct Coverage {
   std::int64_t done_samples = 0;        ///< Over all tracks.
   std::optional<std::int64_t> samples;  ///< Of one track, once all is read.
   std::vector<std::string> warnings;    ///< Likewise.
+  /// Like `done_samples`, for the windows in which voices are sought, if they are.
+  std::optional<std::int64_t> voiced_samples;
 
   [[nodiscard]] bool is_complete() const {
-    return samples && done_samples == *samples * static_cast<std::int64_t>(tracks);
+    return samples && done_samples == *samples * static_cast<std::int64_t>(tracks) &&
+           voiced_samples.value_or(done_samples) == done_samples;
   }
 };
 
@@ -32,6 +35,9 @@ class Listener {
   /// For each excerpt, in the order that they finish. `coverage` includes it.
   virtual void take(const Excerpt& /*excerpt*/, const HeardWindow& /*heard*/,
                     const Coverage& /*coverage*/) {}
+  /// Likewise for each of the excerpts in which voices are sought. Their times are the recording's.
+  virtual void take_voices(const Excerpt& /*excerpt*/, const speakers::Voices& /*voices*/) {}
+
   /// After each of those, and any other change.
   virtual void update(const Coverage& /*coverage*/) {}
   /// Adds its share to the transcript, unless the job has failed.

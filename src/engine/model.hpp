@@ -17,6 +17,7 @@
 #include "pinna/device.hpp"
 #include "search/tokens.hpp"
 #include "search/window_options.hpp"
+#include "speakers/voice.hpp"
 
 namespace pinna::engine {
 
@@ -101,6 +102,12 @@ class Runner {
 
   /// All of the encode stage.
   virtual std::vector<Encoding> encode(std::span<const Window* const> windows) = 0;
+  /// The voices in each window, on its own clock. It loads the parts that it needs, and leaves the
+  /// rows alone.
+  virtual std::vector<speakers::Voices> find_voices(std::span<const Window* const> windows) {
+    return std::vector<speakers::Voices>(windows.size());
+  }
+
   /// Adds windows as rows, and encodes them first unless the stage is `decode`. They must outlive
   /// their rows.
   virtual void admit(std::span<const Window* const> windows) = 0;

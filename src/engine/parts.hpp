@@ -13,7 +13,12 @@
 namespace pinna::engine {
 
 /// What a window waits for, and what a worker does.
-enum class Stage { both, encode, decode };
+enum class Stage {
+  both,
+  encode,
+  decode,
+  speakers,  ///< Done between the steps of any other.
+};
 
 struct PartInfo {
   Part part;
@@ -24,7 +29,7 @@ struct PartInfo {
   std::optional<Device> ReplicaStatistics::* place;
 
   [[nodiscard]] constexpr bool works_in(Stage now) const {
-    return now == Stage::both || now == stage;
+    return now == stage || (now == Stage::both && stage != Stage::speakers);
   }
 };
 
@@ -43,6 +48,11 @@ inline constexpr std::array<PartInfo, kAllParts.size()> kParts{{
      &ReplicaStatistics::decoder},
     {Part::language_model, "neural language model", Stage::decode, &ModelOptions::lm_device,
      Part::decoder, &ReplicaStatistics::language_model},
+    {Part::speaker_model, "speaker model", Stage::speakers, &ModelOptions::speaker_device,
+     Part::encoder, &ReplicaStatistics::speaker_model},
+    {Part::segmentation_model, "segmentation model", Stage::speakers,
+     &ModelOptions::segmentation_device, Part::speaker_model,
+     &ReplicaStatistics::segmentation_model},
 }};
 
 constexpr const PartInfo& info(Part part) {

@@ -32,7 +32,8 @@ bool has_encoded_enough(const QueueState& state) {
 // `promised` more windows count as full ones. They never fill it alone, since their readers may be
 // stuck.
 bool look_ahead_is_full(const QueueState& state, std::size_t promised) {
-  if (has_encoded_enough(state)) return true;
+  if (has_encoded_enough(state) || state.voice_windows.size() >= kVoiceBatch * state.workers.size())
+    return true;
   std::size_t windows = 0;
   std::size_t samples = promised * state.longest_window;
   for (const QueuedWindow& window : state.windows) {
@@ -154,6 +155,13 @@ std::vector<std::size_t> next_batch(const QueueState& state, std::size_t worker,
   return eligible;
 }
 
+std::size_t voice_windows_due(const QueueState& state, std::size_t worker, std::size_t room,
+                              Time now) {
+  const std::size_t count = std::min(state.voice_windows.size(), room);
+  const bool waits = count < room && readers_will_bring_more(state, false, now);
+  return waits || state.workers[worker].is_resting ? 0 : count;
+}
+
 // A batch of one is there to isolate a window, or because memory is short.
 Room room_for(std::size_t holding, std::size_t batch_size, std::size_t admission,
               bool works_ahead) {
@@ -165,6 +173,7 @@ Room room_for(std::size_t holding, std::size_t batch_size, std::size_t admission
 
 bool is_drained(const QueueState& state) {
   return state.submitted.empty() && state.open.empty() && state.windows.empty() &&
+         state.voice_windows.empty() &&
          std::ranges::all_of(state.workers,
                              [](const WorkerLoad& load) { return load.holding == 0; });
 }

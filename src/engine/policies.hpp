@@ -31,6 +31,12 @@ std::optional<Workload> next_workload(const QueueState& state, std::size_t worke
 std::vector<std::size_t> next_batch(const QueueState& state, std::size_t worker, std::size_t room,
                                     const Workload& workload, Time now, std::size_t least = 1);
 
+inline constexpr std::size_t kVoiceBatch = 8;
+
+/// How many of the windows in which voices are sought a worker should take now, up to `room`.
+std::size_t voice_windows_due(const QueueState& state, std::size_t worker, std::size_t room,
+                              Time now);
+
 /// How many windows a worker asks for.
 struct Room {
   std::size_t most = 0;

@@ -69,6 +69,7 @@ struct QueueState {
   bool newcomer_was_last = false;
   std::vector<QueuedWindow> windows = {};  ///< The look-ahead.
   Time last_arrival = {};
+  Tickets voice_windows = {};  ///< They wait beside the look-ahead, for any worker in any stage.
 };
 
 }  // namespace pinna::engine

@@ -10,10 +10,13 @@ Recording::Recording(const Model& model, std::shared_ptr<JobState> job,
       job_(std::move(job)),
       options_(options.asked),
       option_warnings_(options.warnings),
+      speakers_(options.speakers),
       beam_size_(options.beam_size),
       stage_(stage),
       gate_(options),
-      listeners_(std::move(listeners)) {}
+      listeners_(std::move(listeners)) {
+  if (speakers_) coverage_.voiced_samples = 0;
+}
 
 void Recording::change(const std::function<void()>& work) {
   job_->deliver([&] {
@@ -61,6 +64,19 @@ void Recording::add(const Excerpt& excerpt, const search::Hypothesis& heard) {
       for (Segment& segment : window.segments) segment.language = window.language;
     }
     pass_on(excerpt, window);
+  });
+}
+
+// No voice reaches across a pause that was cut out, since its margins are longer than a clip spans.
+void Recording::add_voices(const Excerpt& excerpt, speakers::Voices voices) {
+  for (speakers::Voice& voice : voices) {
+    for (search::Interval& time : voice.times) time = excerpt.word_on_recording(time);
+    if (voice.chunk) *voice.chunk += audio::seconds(excerpt.begin);
+  }
+  change([&] {
+    coverage_.voiced_samples = coverage_.voiced_samples.value_or(0) + excerpt.end - excerpt.begin;
+    if (!seeks_words()) coverage_.done_samples += excerpt.end - excerpt.begin;
+    for (const auto& listener : listeners_) listener->take_voices(excerpt, voices);
   });
 }
 

@@ -14,7 +14,7 @@ namespace pinna::engine {
 /// its listeners, and ends the job once every sample is accounted for. Thread-safe.
 class Recording {
  public:
-  /// `stage` is `encode` where the windows are not to be decoded, and otherwise `both`.
+  /// `stage` is the request's.
   Recording(const Model& model, std::shared_ptr<JobState> job, const search::WindowOptions& options,
             Stage stage, Listeners listeners);
 
@@ -23,9 +23,14 @@ class Recording {
   [[nodiscard]] const TranscribeOptions& options() const { return *options_; }
   [[nodiscard]] std::size_t beam_size() const { return beam_size_; }
   [[nodiscard]] bool only_encodes() const { return stage_ == Stage::encode; }
+  [[nodiscard]] bool seeks_words() const { return stage_ != Stage::speakers; }
+  /// Null unless it seeks voices.
+  [[nodiscard]] const speakers::Wishes* speakers() const { return speakers_.get(); }
 
   void expect(std::optional<double> seconds, bool is_guess, std::size_t tracks);
   void add(const Excerpt& excerpt, const search::Hypothesis& heard);
+  /// Their times are those of the window.
+  void add_voices(const Excerpt& excerpt, speakers::Voices voices);
   /// Takes the part of a planned window that an earlier run has heard. False if any of it is left.
   bool resume(Excerpt& excerpt, std::size_t number);
   void finish_reading(std::int64_t samples, std::vector<std::string> warnings);
@@ -39,6 +44,7 @@ class Recording {
   std::shared_ptr<JobState> job_;
   std::shared_ptr<const TranscribeOptions> options_;
   std::vector<std::string> option_warnings_;
+  std::shared_ptr<const speakers::Wishes> speakers_;
   std::size_t beam_size_;
   Stage stage_;
   LanguageGate gate_;

@@ -1,6 +1,6 @@
 #include "engine/scheduler.hpp"
 
-#include "engine/transcript_builder.hpp"
+#include "engine/speaker_labeller.hpp"
 #include "engine/worker.hpp"
 
 namespace pinna::engine {
@@ -66,10 +66,22 @@ std::shared_ptr<JobState> Scheduler::submit(Request request) {
   auto job = std::make_shared<JobState>([weak = std::weak_ptr(queue_)] {
     if (const auto queue = weak.lock()) queue->notify();
   });
-  request.listeners.insert(
-      request.listeners.begin(),
-      std::make_unique<TranscriptBuilder>(*job, request.options, std::move(request.on_segment),
-                                          std::move(request.on_progress)));
+  Announce announce = [&state = *job, on_segment = std::move(request.on_segment)](
+                          std::span<const Segment> segments) {
+    state.publish(segments);
+    for (const Segment& segment : segments) {
+      if (on_segment && !state.ended()) on_segment(segment);
+    }
+  };
+  Listeners& listeners = request.listeners;
+  if (request.options.speakers) {
+    listeners.insert(listeners.begin(),
+                     std::make_unique<SpeakerLabeller>(
+                         request.options, std::exchange(announce, [](auto /*unlabelled*/) {})));
+  }
+  listeners.insert(listeners.begin(),
+                   std::make_unique<TranscriptBuilder>(*job, request.options, std::move(announce),
+                                                       std::move(request.on_progress)));
   auto recording = std::make_shared<Recording>(model_, job, request.options, request.stage,
                                                std::move(request.listeners));
   queue_->submit(std::make_shared<Intake>(std::move(recording), std::move(request.input),

@@ -20,7 +20,7 @@ struct Request {
   search::WindowOptions options;
   std::function<void(const Segment&)> on_segment = {};
   std::function<void(const Progress&)> on_progress = {};
-  Stage stage = Stage::both;  ///< Or `encode`, where a listener takes the encoder's output.
+  Stage stage = Stage::both;  ///< Or `encode`, for a listener that takes its output, or `speakers`.
   Listeners listeners = {};   ///< They come after the one that builds the transcript.
 };
 
@@ -42,7 +42,7 @@ class Scheduler {
   std::vector<std::future<void>> post_to_runners(const std::function<void(Runner&)>& command);
 
   [[nodiscard]] std::vector<WorkerReport> reports() const;
-  [[nodiscard]] StageSeconds seconds() const { return clock_.totals(); }
+  [[nodiscard]] StageClock::Totals seconds() const { return clock_.totals(); }
 
  private:
   std::future<void> start_worker(std::size_t index, RunnerFactory factory, std::size_t batch_size);

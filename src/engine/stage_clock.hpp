@@ -11,7 +11,10 @@ namespace pinna::engine {
 /// Adds up the time that threads spend in each stage.
 class StageClock {
  public:
-  using Stage = double StageSeconds::*;
+  struct Totals : StageSeconds {
+    double speakers = 0;
+  };
+  using Stage = double Totals::*;
 
   /// Returns what `work` does.
   template <class Work>
@@ -28,7 +31,7 @@ class StageClock {
     totals_.*to += seconds;
   }
 
-  [[nodiscard]] StageSeconds totals() const {
+  [[nodiscard]] Totals totals() const {
     const std::scoped_lock lock(mutex_);
     return totals_;
   }
@@ -48,7 +51,7 @@ class StageClock {
   };
 
   mutable std::mutex mutex_;
-  StageSeconds totals_;
+  Totals totals_;
 };
 
 }  // namespace pinna::engine

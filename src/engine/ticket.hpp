@@ -21,6 +21,7 @@ struct Ticket {
   int lone_failures = 0;
   std::set<std::size_t> failed_on = {};  ///< The workers that have given it up.
   std::unique_ptr<Review> review = {};   ///< Once its window has been decoded.
+  bool seeks_voices = false;             ///< In place of words.
 
   /// What the runner is to hear.
   [[nodiscard]] Window& window() { return review ? review->stretch() : excerpt.window; }

@@ -20,15 +20,8 @@ void TranscriptBuilder::take(const Excerpt& excerpt, const HeardWindow& heard,
   }
   for (const auto& [start, end] : heard.unheard) unheard_.emplace(start, end, excerpt.track);
   assembler_.set_tracks(coverage.tracks);
-  announce(assembler_.add(excerpt.track, excerpt.begin, excerpt.end, heard.segments,
-                          heard.opens_with_common_word));
-}
-
-void TranscriptBuilder::announce(std::span<const Segment> segments) {
-  job_.publish(segments);
-  for (const Segment& segment : segments) {
-    if (on_segment_ && !job_.ended()) on_segment_(segment);
-  }
+  announce_(assembler_.add(excerpt.track, excerpt.begin, excerpt.end, heard.segments,
+                           heard.opens_with_common_word));
 }
 
 void TranscriptBuilder::update(const Coverage& coverage) {
@@ -42,7 +35,7 @@ void TranscriptBuilder::update(const Coverage& coverage) {
 }
 
 void TranscriptBuilder::finish(const Coverage& coverage, Transcript& transcript) {
-  announce(assembler_.finish());
+  announce_(assembler_.finish());
   Transcript assembled = assembler_.take();
   transcript.text = std::move(assembled.text);
   transcript.segments = std::move(assembled.segments);

@@ -11,14 +11,16 @@
 
 namespace pinna::engine {
 
+/// Tells the caller of finished segments.
+using Announce = std::function<void(std::span<const Segment>)>;
+
 /// Makes the transcript, and tells the caller of its segments and its progress on the way.
 class TranscriptBuilder final : public Listener {
  public:
-  TranscriptBuilder(JobState& job, const search::WindowOptions& options,
-                    std::function<void(const Segment&)> on_segment,
+  TranscriptBuilder(JobState& job, const search::WindowOptions& options, Announce announce,
                     std::function<void(const Progress&)> on_progress)
       : job_(job),
-        on_segment_(std::move(on_segment)),
+        announce_(std::move(announce)),
         on_progress_(std::move(on_progress)),
         assembler_(options.asked->safeguards),
         detects_language_(options.detect_language) {}
@@ -35,10 +37,8 @@ class TranscriptBuilder final : public Listener {
     std::int64_t likely = 0;  // Those that were detected, times their probability.
   };
 
-  void announce(std::span<const Segment> segments);
-
   JobState& job_;
-  std::function<void(const Segment&)> on_segment_;
+  Announce announce_;
   std::function<void(const Progress&)> on_progress_;
   Assembler assembler_;
   bool detects_language_;

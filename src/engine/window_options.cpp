@@ -116,6 +116,7 @@ search::WindowOptions window_options(const Model& model, const LanguageModels& l
     capabilities.require(option, value);
     if (!is_list) option.set(asked, value);
   }
+  asked.word_timestamps |= !options.speakers.empty();
   search::WindowOptions window{.asked = std::make_shared<TranscribeOptions>(std::move(asked)),
                                .lm = lm_options(capabilities, lm, options)};
   choose_language(capabilities, options, window);

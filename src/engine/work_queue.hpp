@@ -48,6 +48,7 @@ class WorkQueue {
   /// `holding` is how many the worker has in flight.
   Tickets take(std::size_t worker, policy::Room room, std::size_t holding,
                const Workload& workload);
+  Tickets take_for_voices(std::size_t worker, std::size_t room);
   /// Returns windows to the front, past any bound.
   void put_back(Tickets tickets);
   /// Takes windows that are now to be decoded.

@@ -33,7 +33,7 @@ void Worker::run() {
 
 // Says when to look again, if it is too early.
 std::optional<Time> Worker::release_when_cold() {
-  if (rows_that_fit_ == 0 || !queue_.drained()) return std::nullopt;
+  if (!is_warm_ || !queue_.drained()) return std::nullopt;
   if (const Time cold = last_work_ + queue_.options().keep_warm; Time::clock::now() < cold)
     return cold;
   release();
@@ -44,7 +44,7 @@ std::optional<Time> Worker::release_when_cold() {
 bool Worker::advance() {
   drop_ended();
   if (in_flight_.empty() && link_.has_commands()) {
-    if (rows_that_fit_ > 0) release();
+    if (is_warm_) release();
     link_.run_commands(runner_);
     return true;
   }
@@ -54,6 +54,7 @@ bool Worker::advance() {
   }
   if (pause_end_ && Time::clock::now() < *pause_end_) return false;
   pause_end_.reset();
+  if (find_voices()) return true;
   // Another stage or wider beams need a new count of the rows that fit, once there are none.
   if (const auto next = queue_.workload_for(index_, workload_.stage);
       next && (next->stage != workload_.stage || next->beam_size > workload_.beam_size)) {
@@ -81,11 +82,42 @@ void Worker::drop_ended() {
   }
 }
 
+// They join the rows for the length of the call, so that a failure is handled alike. A batch of one
+// is there to isolate a window.
+bool Worker::find_voices() {
+  const std::size_t holding = in_flight_.size();
+  if (link_.has_commands() || (limit_.current() == 1 && holding > 0)) return false;
+  in_flight_.reserve(holding + policy::kVoiceBatch);
+  std::ranges::move(queue_.take_for_voices(index_, std::min(limit_.current(), policy::kVoiceBatch)),
+                    std::back_inserter(in_flight_));
+  const std::vector<const Window*> windows = windows_from(holding);
+  if (windows.empty()) return false;
+  is_warm_ = true;
+  auto voices =
+      clock_.time(&StageClock::Totals::speakers, [&] { return runner_.find_voices(windows); });
+  link_.note_placement(runner_);
+  for (std::size_t i = 0; i < windows.size(); ++i) {
+    const Ticket& ticket = *in_flight_[holding + i];
+    ticket.recording->add_voices(ticket.excerpt, std::move(voices[i]));
+  }
+  in_flight_.resize(holding);
+  note_success(windows.size());
+  return true;
+}
+
+std::vector<const Window*> Worker::windows_from(std::size_t first) const {
+  std::vector<const Window*> windows;
+  for (const auto& ticket : std::span(in_flight_).subspan(first))
+    windows.push_back(&ticket->window());
+  return windows;
+}
+
 void Worker::prepare(const Workload& workload) {
   try {
     rows_that_fit_ =
         clock_.time(&StageSeconds::loading, [&] { return runner_.prepare(batch_size_, workload); });
     workload_ = workload;
+    is_warm_ = true;
   } catch (...) {
     in_flight_ = queue_.take(index_, {1}, 0, workload);  // It counts as that window's failure.
     throw;
@@ -108,10 +140,7 @@ bool Worker::admit() {
   for (auto& ticket : queue_.take(index_, room, holding, workload_)) {
     in_flight_.push_back(std::move(ticket));
   }
-  std::vector<const Window*> windows;
-  for (const auto& ticket : std::span(in_flight_).subspan(holding)) {
-    windows.push_back(&ticket->window());
-  }
+  const std::vector<const Window*> windows = windows_from(holding);
   if (windows.empty()) return false;
   log(LogLevel::debug, "took a batch of ", windows.size());
   if (workload_.stage == Stage::encode) {
@@ -200,7 +229,8 @@ std::unique_ptr<Ticket> Worker::split_off_rest(Ticket& ticket,
 
 // Halving the batch finds a size that fits in memory, and also isolates a window that is at fault.
 void Worker::recover(const Error& error) {
-  const std::size_t size = std::max<std::size_t>(current_size(), 1);
+  const std::size_t size =
+      std::max<std::size_t>(rows_that_fit_ > 0 ? current_size() : limit_.current(), 1);
   release();
   const auto fault = runner_.device_fault();
   if (fault && link_.report().statistics.fault.empty()) {
@@ -255,6 +285,7 @@ void Worker::note_success(std::size_t windows) {
 
 void Worker::release() {
   rows_that_fit_ = workload_.beam_size = 0;
+  is_warm_ = false;
   runner_.release();
   queue_.set_batch_size(index_, 1);
 }

@@ -35,6 +35,8 @@ class Worker {
  private:
   bool advance();
   void drop_ended();
+  bool find_voices();
+  [[nodiscard]] std::vector<const Window*> windows_from(std::size_t first) const;
   void prepare(const Workload& workload);
   bool admit();
   void encode(std::span<const Window* const> windows);
@@ -63,6 +65,7 @@ class Worker {
   Tickets in_flight_;
   std::size_t rows_that_fit_ = 0;  // 0 until the runner has been prepared for a stretch of work.
   Workload workload_{.beam_size = 0};  // What it has been prepared for.
+  bool is_warm_ = false;               // The runner may hold caches.
   Time last_work_;
   int lone_failures_ = 0;  // These three start afresh with each success.
   Backoff pauses_{queue_.options().first_pause};

@@ -40,7 +40,9 @@ std::vector<std::size_t> cue_ends(Words words, const SubtitleOptions& limits) {
       const std::int64_t duration = words[last].end - words[first].start;
       const bool fits = lines.add(words[last]) <= limits.max_lines &&
                         duration <= milliseconds(limits.max_cue_seconds);
-      if (last > first && (!fits || words[last].start - words[last - 1].end > kLongPause)) break;
+      if (last > first && (!fits || words[last].speaker != words[first].speaker ||
+                           words[last].start - words[last - 1].end > kLongPause))
+        break;
       const double cost = cue_cost(duration) + passed + breaks[last + 1] + best[last + 1];
       if (cost <= best[first]) std::tie(best[first], ends[first]) = std::pair(cost, last + 1);
       passed += std::max(0.0, 0.3 - breaks[last + 1]);
@@ -70,7 +72,8 @@ void add_cues(Words words, const SubtitleOptions& limits, std::int64_t duration,
     // Players skip a cue of no length.
     free_from = std::clamp(std::min(wanted, std::max(next, shown.back().end)), start + 1,
                            start + milliseconds(limits.max_cue_seconds));
-    cues.push_back({start, free_from, shown.front().channel, std::move(lines)});
+    cues.push_back(
+        {start, free_from, shown.front().channel, std::move(lines), shown.front().speaker});
   }
   // Words that pile up at the very end have been pushed past it.
   std::int64_t latest = std::max(duration, words.back().end);
@@ -83,7 +86,8 @@ void add_cues(Words words, const SubtitleOptions& limits, std::int64_t duration,
 
 }  // namespace
 
-std::vector<Cue> make_cues(const Transcript& transcript, const SubtitleOptions& limits) {
+std::vector<Cue> make_cues(const Transcript& transcript, const SubtitleOptions& limits,
+                           int name_width) {
   check_range("max_line_width", limits.max_line_width, 8, 1000);
   check_range("max_lines", limits.max_lines, 1, 10);
   check_range("max_cue_seconds", limits.max_cue_seconds, 1, 60);
@@ -93,6 +97,7 @@ std::vector<Cue> make_cues(const Transcript& transcript, const SubtitleOptions& 
   for (const auto& [channel, words] : channels) {
     SubtitleOptions narrower = limits;
     narrower.max_line_width -= static_cast<int>(channel_label(channel).size());
+    narrower.max_line_width -= std::min(name_width, narrower.max_line_width / 2);
     add_cues(unbreakable_words(words), narrower, milliseconds(transcript.duration), cues);
   }
   std::ranges::stable_sort(cues, {}, &Cue::start);

@@ -14,7 +14,8 @@ namespace pinna {
 namespace {
 
 std::string to_txt(const Transcript& transcript) {
-  if (!formats::has_channels(transcript)) return text::on_one_line(transcript.text) + '\n';
+  if (!formats::has_channels(transcript) && !transcript.turns)
+    return text::on_one_line(transcript.text) + '\n';
   std::string line;
   const Segment* previous = nullptr;
   for (const Segment& segment : transcript.segments) {
@@ -26,7 +27,7 @@ std::string to_txt(const Transcript& transcript) {
 }  // namespace
 
 std::string_view to_string(Format format) noexcept {
-  constexpr std::array kNames{"txt", "json", "jsonl", "srt", "vtt", "tsv", "ctm"};
+  constexpr std::array kNames{"txt", "json", "jsonl", "srt", "vtt", "tsv", "ctm", "rttm"};
   return kNames[static_cast<std::size_t>(format)];
 }
 
@@ -48,6 +49,8 @@ std::string render(Format format, std::string_view file, const Transcript& trans
       return formats::to_tsv(transcript);
     case Format::ctm:
       return formats::to_ctm(file, transcript);
+    case Format::rttm:
+      return formats::to_rttm(file, transcript);
     case Format::txt:
       break;
   }
@@ -63,7 +66,13 @@ std::string render(Format format, std::string_view file, const Error& error) {
 
 std::string render_next(const Segment* previous, const Segment& segment) {
   std::string words = text::on_one_line(segment.text);
-  if (segment.channel != (previous != nullptr ? previous->channel : 0)) {
+  if (!segment.speaker.empty()) {
+    if (previous == nullptr || previous->speaker != segment.speaker ||
+        previous->channel != segment.channel) {
+      return concat(previous != nullptr ? "\n" : "", formats::channel_label(segment.channel),
+                    text::on_one_line(segment.speaker), ": ", words);
+    }
+  } else if (segment.channel != (previous != nullptr ? previous->channel : 0)) {
     words = formats::channel_label(segment.channel) + words;
   }
   return previous != nullptr ? concat(text::separator(previous->text, words), words) : words;

@@ -15,6 +15,7 @@ Json segment_json(const Segment& segment) {
             {"text", segment.text},
             {"avg_logprob", rounded(segment.avg_logprob, 1e4)}};
   if (segment.channel != 0) json["channel"] = segment.channel;
+  if (!segment.speaker.empty()) json["speaker"] = segment.speaker;
   if (!segment.language.empty()) json["language"] = segment.language;
   if (!segment.emotion.empty()) json["emotion"] = segment.emotion;
   if (!segment.event.empty()) json["event"] = segment.event;
@@ -24,8 +25,19 @@ Json segment_json(const Segment& segment) {
                              {"start", rounded(word.start)},
                              {"end", rounded(word.end)},
                              {"probability", rounded(word.probability, 1e4)}});
+    if (!word.speaker.empty()) json["words"].back()["speaker"] = word.speaker;
   }
   return json;
+}
+
+Json turns_json(const std::vector<Turn>& turns) {
+  Json list = Json::array();
+  for (const Turn& turn : turns) {
+    list.push_back(
+        {{"start", rounded(turn.start)}, {"end", rounded(turn.end)}, {"speaker", turn.speaker}});
+    if (turn.channel != 0) list.back()["channel"] = turn.channel;
+  }
+  return list;
 }
 
 Json nbest_json(const NbestList& list) {
@@ -55,6 +67,7 @@ Json to_json(std::string_view file, const Transcript& transcript) {
   if (const auto probability = transcript.language_probability) {
     json["language_probability"] = rounded(*probability, 1e4);
   }
+  if (transcript.turns) json["turns"] = turns_json(*transcript.turns);
   for (const NbestList& list : transcript.nbest) json["nbest"].push_back(nbest_json(list));
   if (!transcript.warnings.empty()) json["warnings"] = transcript.warnings;
   return json;

@@ -53,7 +53,8 @@ double break_cost(const TimedWord& before, const TimedWord& after) {
 std::vector<TimedWord> unbreakable_words(std::vector<TimedWord> words) {
   std::vector<TimedWord> units;
   for (TimedWord& word : words) {
-    if (units.empty() || !belong_together(units.back().text, word.text)) {
+    if (units.empty() || units.back().speaker != word.speaker ||
+        !belong_together(units.back().text, word.text)) {
       units.push_back(std::move(word));
       continue;
     }

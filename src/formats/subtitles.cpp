@@ -70,7 +70,14 @@ std::string lines_of(const Cue& cue, std::string (*escaped)(std::string_view)) {
 std::string to_srt(const Transcript& transcript, const SubtitleOptions& limits) {
   std::string file;
   std::size_t number = 0;
-  for (const Cue& cue : make_cues(transcript, limits)) {
+  const auto label = [](const std::string& speaker) {
+    return speaker.empty() ? "" : '[' + speaker + "] ";
+  };
+  int widest = 0;
+  for (const Segment& segment : transcript.segments)
+    widest = std::max(widest, text::display_width(label(segment.speaker)));
+  for (Cue& cue : make_cues(transcript, limits, widest)) {
+    cue.lines.front().insert(0, label(cue.speaker));
     file += concat(++number, '\n', timing_line(cue, ','), channel_label(cue.channel));
     file += lines_of(cue, srt_text);
   }
@@ -81,7 +88,11 @@ std::string to_vtt(const Transcript& transcript, const SubtitleOptions& limits) 
   std::string file = "WEBVTT\n\n";
   for (const Cue& cue : make_cues(transcript, limits)) {
     file += timing_line(cue, '.');
-    if (cue.channel != 0) file += concat("<v Channel ", cue.channel, '>');
+    if (!cue.speaker.empty()) {
+      file += "<v " + vtt_text(cue.speaker) + '>';
+    } else if (cue.channel != 0) {
+      file += concat("<v Channel ", cue.channel, '>');
+    }
     file += lines_of(cue, vtt_text);
   }
   return file;

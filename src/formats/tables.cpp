@@ -21,32 +21,55 @@ std::string ctm_field(std::string_view words) {
   return field.empty() ? "_" : text::encode_utf8(field);
 }
 
+std::string decimal(double value) {
+  return concat(' ', std::fixed, std::setprecision(3), value);
+}
+
+// The start and the duration.
+std::string span_fields(std::int64_t start, std::int64_t end) {
+  return decimal(static_cast<double>(start) / 1000) +
+         decimal(static_cast<double>(end - start) / 1000);
+}
+
 }  // namespace
 
 std::string to_tsv(const Transcript& transcript) {
   const bool channels = has_channels(transcript);
-  std::string table = concat("start\tend\ttext", channels ? "\tchannel\n" : "\n");
+  std::string table = concat("start\tend\ttext", channels ? "\tchannel" : "",
+                             transcript.turns ? "\tspeaker\n" : "\n");
   for (const Segment& segment : transcript.segments) {
     table += concat(milliseconds(segment.start), '\t', milliseconds(segment.end), '\t',
-                    tsv_cell(segment.text), channels ? concat('\t', segment.channel) : "", '\n');
+                    tsv_cell(segment.text), channels ? concat('\t', segment.channel) : "",
+                    transcript.turns ? '\t' + tsv_cell(segment.speaker) : "", '\n');
+  }
+  return table;
+}
+
+std::string recording_name(std::string_view file) {
+  std::string name = ctm_field(file == "-" ? "stdin" : std::filesystem::path(file).stem().string());
+  if (name.starts_with(";;")) name.front() = '_';  // Or the row would be a comment.
+  return name;
+}
+
+std::string to_rttm(std::string_view file, const Transcript& transcript) {
+  std::string table;
+  for (const Turn& turn : transcript.turns.value_or(std::vector<Turn>())) {
+    const std::int64_t start = milliseconds(turn.start);
+    table += concat("SPEAKER ", recording_name(file), ' ', std::max(turn.channel, 1),
+                    span_fields(start, milliseconds(turn.end)), " <NA> <NA> ",
+                    ctm_field(turn.speaker), " <NA> <NA>\n");
   }
   return table;
 }
 
 // Scoring tools want the rows by channel, then by time.
 std::string to_ctm(std::string_view file, const Transcript& transcript) {
-  std::string name = ctm_field(file == "-" ? "stdin" : std::filesystem::path(file).stem().string());
-  if (name.starts_with(";;")) name.front() = '_';  // Or the row would be a comment.
+  const std::string name = recording_name(file);
   std::vector<TimedWord> words = timed_words(transcript);
   std::ranges::stable_sort(words, {}, &TimedWord::channel);
-  const auto decimal = [](double value) {
-    return concat(' ', std::fixed, std::setprecision(3), value);
-  };
   std::string table;
   for (const TimedWord& word : words) {
-    table += concat(name, ' ', std::max(word.channel, 1),
-                    decimal(static_cast<double>(word.start) / 1000),
-                    decimal(static_cast<double>(word.end - word.start) / 1000), ' ',
+    table += concat(name, ' ', std::max(word.channel, 1), span_fields(word.start, word.end), ' ',
                     ctm_field(word.text), word.probability ? decimal(*word.probability) : "", '\n');
   }
   return table;

@@ -45,7 +45,8 @@ std::vector<TimedWord> timed_words(const Transcript& transcript) {
                      .channel = segment.channel,
                      .start = milliseconds(word.start),
                      .end = milliseconds(word.end),
-                     .probability = estimated ? std::nullopt : std::optional(word.probability)});
+                     .probability = estimated ? std::nullopt : std::optional(word.probability),
+                     .speaker = text::on_one_line(segment.speaker)});
       first = false;
     }
   }

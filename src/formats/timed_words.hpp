@@ -33,6 +33,7 @@ struct TimedWord {
   std::int64_t start = 0;
   std::int64_t end = 0;
   std::optional<double> probability = {};  ///< None where the times are estimated.
+  std::string speaker = {};
 };
 
 /// In the order of the segments. One without words is split, and its time shared out evenly.

@@ -32,12 +32,17 @@ fs::path CacheEntry::snapshot(const std::string& commit) const {
   return folder_ / "snapshots" / commit;
 }
 
-std::optional<fs::path> CacheEntry::described_snapshot(const std::string& revision) const {
+std::optional<fs::path> CacheEntry::snapshot_of(const std::string& revision) const {
   std::string commit = revision;
   if (!is_hash(commit, 40)) std::ifstream(folder_ / "refs" / revision) >> commit;
-  if (!is_hash(commit, 40)) return std::nullopt;
-  // Another client may have fetched only some of the files.
-  const fs::path folder = snapshot(commit);
+  return is_hash(commit, 40) ? std::optional(snapshot(commit)) : std::nullopt;
+}
+
+// Another client may have fetched only some of the files.
+std::optional<fs::path> CacheEntry::described_snapshot(const std::string& revision) const {
+  const auto found = snapshot_of(revision);
+  if (!found) return std::nullopt;
+  const fs::path& folder = *found;
   const auto has = [&](const std::string& file) { return exists(folder / file); };
   if (is_funasr(folder)) {
     const FunasrFiles files(folder);

@@ -21,6 +21,8 @@ class CacheEntry {
   [[nodiscard]] std::filesystem::path lock(const std::string& hash) const;
   [[nodiscard]] std::filesystem::path snapshot(const std::string& commit) const;
 
+  /// A revision's snapshot, whatever it holds.
+  [[nodiscard]] std::optional<std::filesystem::path> snapshot_of(const std::string& revision) const;
   /// A revision's snapshot, if it has every file that a model needs, weights aside.
   [[nodiscard]] std::optional<std::filesystem::path> described_snapshot(
       const std::string& revision) const;

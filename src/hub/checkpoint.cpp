@@ -61,12 +61,24 @@ Checkpoint::Checkpoint(const fs::path& folder) : source_(folder / weight_source(
   }
 }
 
-const StoredTensor& Checkpoint::get(const std::string& name, const Shape& shape) const {
+Checkpoint::Checkpoint(std::shared_ptr<const File> file)
+    : source_(file->path()), files_{std::move(file)}, tensors_(read_tensors(files_.front())) {}
+
+const StoredTensor& Checkpoint::find(const std::string& name) const {
   const auto found = tensors_.find(name);
   if (found == tensors_.end()) {
     fail(ErrorCode::bad_model, source_.string(), ": tensor ", name, " is missing");
   }
-  const StoredTensor& tensor = found->second;
+  return found->second;
+}
+
+std::int64_t Checkpoint::rows_of(const std::string& name) const {
+  const Shape& shape = find(name).shape;
+  return shape.empty() ? 1 : shape.front();
+}
+
+const StoredTensor& Checkpoint::get(const std::string& name, const Shape& shape) const {
+  const StoredTensor& tensor = find(name);
   if (tensor.type == StoredType::other) {
     reject(*tensor.file, "tensor ", name, " is not stored as F32, F16 or BF16");
   }

@@ -23,9 +23,14 @@ bool has_weights(const std::filesystem::path& folder);
 class Checkpoint {
  public:
   explicit Checkpoint(const std::filesystem::path& folder);
+  /// Of one file, which is in PyTorch's format unless its name says safetensors.
+  explicit Checkpoint(std::shared_ptr<const File> file);
 
   [[nodiscard]] bool contains(const std::string& name) const { return tensors_.contains(name); }
   [[nodiscard]] std::span<const std::shared_ptr<const File>> files() const { return files_; }
+  /// The first dimension of a tensor, for a model that has no config.
+  [[nodiscard]] std::int64_t rows_of(const std::string& name) const;
+
   /// A floating-point tensor of the shape that the config implies, or a `bad_model` error.
   [[nodiscard]] const StoredTensor& get(const std::string& name, const Shape& shape) const;
   /// Tells checkpoints apart by a sample of every tensor: of those with "encoder." in their names,
@@ -33,6 +38,8 @@ class Checkpoint {
   [[nodiscard]] std::string fingerprint(bool of_encoder) const;
 
  private:
+  [[nodiscard]] const StoredTensor& find(const std::string& name) const;
+
   std::filesystem::path source_;
   std::vector<std::shared_ptr<const File>> files_;
   Tensors tensors_;

@@ -66,6 +66,16 @@ class Download {
     return snapshot;
   }
 
+  fs::path first_of(const std::vector<std::string>& files) {
+    for (const std::string& file : files) {
+      if (!fetch(file)) continue;
+      entry_.set_commit(revision_, commit_);
+      return entry_.snapshot(commit_) / file;
+    }
+    fail(ErrorCode::bad_model, model_, " is not a folder, and ", settings_.endpoint,
+         " has no such model with one of ", join(files));
+  }
+
   void add(const std::vector<std::string>& files) {
     commit_ = revision_;
     for (const std::string& file : files) fetch(file);
@@ -113,8 +123,11 @@ class Download {
   // Returns after a pause if another attempt is due.
   void retry_or_give_up(const std::string& file, const Reply& reply, int& failures) const {
     if (reply.status == 401 || reply.status == 403) {
-      give_up(file, reply.problem() +
-                        ". Check the name; a private or gated model needs a valid HF_TOKEN");
+      give_up(file, concat(reply.problem(),
+                           ". Check the name; a private or gated model needs a valid HF_TOKEN. "
+                           "Accept its terms at ",
+                           settings_.endpoint, '/', model_, ", make a token at ",
+                           settings_.endpoint, "/settings/tokens, and set that variable to it"));
     }
     if (!reply.worth_retrying || ++failures == settings_.attempts) give_up(file, reply.problem());
     const std::string wait =
@@ -257,6 +270,13 @@ class Download {
 fs::path download(const Address& address, const Settings& settings, const Observer& observer) {
   log(LogLevel::info, "downloading ", address.model, " into ", settings.cache.string());
   return Download(address, settings, observer).run();
+}
+
+fs::path download_first(const Address& address, const Settings& settings,
+                        const std::vector<std::string>& files,
+                        const DownloadCallback& on_download) {
+  log(LogLevel::info, "downloading ", address.model, " into ", settings.cache.string());
+  return Download(address, settings, {on_download}).first_of(files);
 }
 
 void download_files(const Address& address, const Settings& settings,

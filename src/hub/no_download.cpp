@@ -9,6 +9,12 @@ std::filesystem::path download(const Address& address, const Settings& settings,
        settings.cache.string(), ", and this build has no libcurl to download it");
 }
 
+std::filesystem::path download_first(const Address& address, const Settings& settings,
+                                     const std::vector<std::string>& /*files*/,
+                                     const DownloadCallback& /*on_download*/) {
+  return download(address, settings, {});
+}
+
 void download_files(const Address& /*address*/, const Settings& /*settings*/,
                     const std::vector<std::string>& /*files*/) {
   fail(ErrorCode::download_failed, "this build has no libcurl");

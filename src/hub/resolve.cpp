@@ -27,6 +27,12 @@ void complete(Address address, Settings settings, const fs::path& snapshot) {
   }
 }
 
+void check_online(const std::string& name, const Settings& settings) {
+  if (!settings.offline) return;
+  fail(ErrorCode::download_failed, full_model_name(name), " is not a folder and not complete in ",
+       settings.cache.string(), ", and HF_HUB_OFFLINE forbids downloading it");
+}
+
 fs::path resolve_name(const std::string& name, const Settings& settings, const Observer& observer) {
   const Address address(name);
   const auto cached =
@@ -37,14 +43,27 @@ fs::path resolve_name(const std::string& name, const Settings& settings, const O
     return *cached;
   }
   if (cached && observer.check_config) observer.check_config(*cached);
-  if (settings.offline) {
-    fail(ErrorCode::download_failed, full_model_name(name), " is not a folder and not complete in ",
-         settings.cache.string(), ", and HF_HUB_OFFLINE forbids downloading it");
-  }
+  check_online(name, settings);
   return download(address, settings, observer);
 }
 
 }  // namespace
+
+fs::path resolve_file(const std::string& model, const std::vector<std::string>& files,
+                      const Settings& settings, const DownloadCallback& on_download) {
+  if (fs::is_regular_file(model)) return model;
+  const bool is_folder = fs::is_directory(model);
+  const auto folder =
+      is_folder
+          ? fs::path(model)
+          : CacheEntry(settings.cache, Address(model).model).snapshot_of(Address(model).revision);
+  for (const std::string& file : files) {
+    if (folder && exists(*folder / file)) return *folder / file;
+  }
+  if (is_folder) fail(ErrorCode::bad_model, model, " holds none of ", join(files));
+  check_online(model, settings);
+  return download_first(Address(model), settings, files, on_download);
+}
 
 fs::path resolve(const std::string& model, const Settings& settings, const Observer& observer) {
   check_not_foreign(model, model);

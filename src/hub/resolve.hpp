@@ -25,6 +25,14 @@ struct Observer {
 std::filesystem::path resolve(const std::string& model, const Settings& settings,
                               const Observer& observer = {});
 
+/// For a model that is one file: `model` itself, or the first of `files` that its folder or its
+/// place on the hub has.
+std::filesystem::path resolve_file(const std::string& model, const std::vector<std::string>& files,
+                                   const Settings& settings, const DownloadCallback& on_download);
+std::filesystem::path download_first(const Address& address, const Settings& settings,
+                                     const std::vector<std::string>& files,
+                                     const DownloadCallback& on_download);
+
 /// Fetches what the cache lacks of the model, and returns its snapshot.
 std::filesystem::path download(const Address& address, const Settings& settings,
                                const Observer& observer);

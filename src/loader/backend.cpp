@@ -10,6 +10,7 @@
 #include "device/errors.hpp"
 #include "device/memory.hpp"
 #include "loader/families.hpp"
+#include "loader/no_speech_model.hpp"
 #include "loader/placement.hpp"
 #include "search/arpa.hpp"
 
@@ -23,11 +24,18 @@ class CheckpointBackend final : public api::Backend {
   explicit CheckpointBackend(const ModelOptions& options)
       : options_(options),
         replicas_(plan_replicas(options)),
-        has_fetched_(std::ranges::count(options.preload, Part::encoder) > 0) {
+        has_fetched_(std::ranges::count(options.preload, Part::encoder) > 0),
+        hears_words_(options.model != kNoSpeechModel ||
+                     std::filesystem::is_directory(options.model)),
+        speaker_model_(open_speaker_model(options.speaker_model, options.on_download)),
+        segmentation_model_(
+            open_segmentation_model(options.segmentation_model, options.on_download)) {
     if (is_ngram_file(options.lm))
       ngrams_ = std::make_shared<search::NgramModel>(search::read_arpa(options.lm));
-    family_ = open_model(pull_speech_model(options.model, options.on_download, !has_fetched_));
-    if (has_fetched_ || !family_->capabilities().gives_emissions()) {
+    family_ = hears_words_
+                  ? open_model(pull_speech_model(options.model, options.on_download, !has_fetched_))
+                  : std::make_unique<NoSpeechModel>();
+    if (hears_words_ && (has_fetched_ || !family_->capabilities().gives_emissions())) {
       std::ignore = family_->checkpoint();  // A fault there shows at once.
     }
     if (options.lm.empty() && family_->has_own_language_model()) {
@@ -50,11 +58,19 @@ class CheckpointBackend final : public api::Backend {
     return {ngrams_, neural_ != nullptr};
   }
 
+  [[nodiscard]] speakers::Traits speaker_traits() const override {
+    speakers::Traits traits = speaker_model_.traits;
+    traits.has_segmentation = segmentation_model_.has_value();
+    return traits;
+  }
+
   [[nodiscard]] std::vector<engine::RunnerFactory> runners() const override {
     std::vector<engine::RunnerFactory> all;
     for (const runner::RunnerOptions& replica : replicas()) {
       all.emplace_back([this, replica] {
-        auto runner = runner::make_runner(*family_, replica, neural_.get());
+        auto runner = runner::make_runner(*family_, replica,
+                                          {neural_.get(), &speaker_model_,
+                                           segmentation_model_ ? &*segmentation_model_ : nullptr});
         if (!options_.staged) preload(*runner);
         return runner;
       });
@@ -80,8 +96,11 @@ class CheckpointBackend final : public api::Backend {
     });
   }
 
-  [[nodiscard]] std::string lm_sample() const override {
+  [[nodiscard]] std::string sample_of(Part part) const override {
     constexpr std::uint64_t kSampleBytes = 1 << 20;
+    if (part == Part::speaker_model) return speaker_model_.checkpoint()->fingerprint(false);
+    if (part == Part::segmentation_model)
+      return segmentation_model_ ? segmentation_model_->checkpoint()->fingerprint(false) : "";
     if (!ngrams_) return hub::Checkpoint(pull(options_.lm)).fingerprint(false);
     const File file(options_.lm, O_RDONLY | O_NONBLOCK);
     const std::uint64_t size = file.size();
@@ -91,6 +110,7 @@ class CheckpointBackend final : public api::Backend {
 
   void fetch(Part part) const override {
     if (part != Part::encoder) return;
+    if (!hears_words_) NoSpeechModel::refuse();
     const std::scoped_lock lock(fetch_mutex_);
     if (!has_fetched_) pull_speech_model(options_.model, options_.on_download, false);
     has_fetched_ = true;
@@ -113,7 +133,9 @@ class CheckpointBackend final : public api::Backend {
 
   void preload(engine::Runner& runner) const {
     try {
-      for (const Part part : options_.preload) runner.load(part);
+      for (const Part part : options_.preload) {
+        if (hears_words_ || engine::info(part).stage == engine::Stage::speakers) runner.load(part);
+      }
     } catch (const Error& error) {
       if (error.code() != ErrorCode::out_of_memory || !runner.place_of(Part::encoder)) throw;
       fail(error.code(), error.what(), "; a staged run holds fewer parts at once");
@@ -134,6 +156,9 @@ class CheckpointBackend final : public api::Backend {
   std::vector<runner::RunnerOptions> replicas_;
   mutable std::mutex fetch_mutex_;
   mutable bool has_fetched_;
+  bool hears_words_;
+  runner::SpeakerModel speaker_model_;
+  std::optional<runner::SpeakerModel> segmentation_model_;
   std::shared_ptr<const search::NgramModel> ngrams_;
   std::unique_ptr<runner::Family> family_;
   std::unique_ptr<runner::LanguageModel> neural_;

@@ -8,6 +8,7 @@
 #include "models/gpt2/gpt2.hpp"
 #include "models/parakeet/parakeet.hpp"
 #include "models/sensevoice/sensevoice.hpp"
+#include "models/speakers/speaker_models.hpp"
 #include "models/wav2vec2/wav2vec2.hpp"
 #include "models/whisper/whisper.hpp"
 
@@ -57,6 +58,17 @@ fs::path resolve(const std::string& name, const hub::Observer& observer) {
       [&] { return hub::resolve(name, hub::Settings::from_environment(), observer); });
 }
 
+fs::path campplus_file(const std::string& name, const DownloadCallback& on_download) {
+  return hub::resolve_file(
+      name, {"campplus_cn_en_common.pt", "campplus_cn_common.bin", "campplus_voxceleb.bin"},
+      hub::Settings::from_environment(), on_download);
+}
+
+fs::path pyannet_file(const std::string& name, const DownloadCallback& on_download) {
+  return hub::resolve_file(name, {"pytorch_model.bin"}, hub::Settings::from_environment(),
+                           on_download);
+}
+
 }  // namespace
 
 bool loader::is_ngram_file(const std::string& lm) {
@@ -94,7 +106,25 @@ std::unique_ptr<runner::LanguageModel> loader::open_language_model(
   return find_in(kLanguageModels, found).open(found);
 }
 
+runner::SpeakerModel loader::open_speaker_model(const std::string& name,
+                                                const DownloadCallback& on_download) {
+  return name.empty() ? speakers::open_resemblyzer()
+                      : speakers::open_campplus(campplus_file(name, on_download));
+}
+
+std::optional<runner::SpeakerModel> loader::open_segmentation_model(
+    const std::string& name, const DownloadCallback& on_download) {
+  if (name.empty()) return std::nullopt;
+  return speakers::open_pyannet(pyannet_file(name, on_download));
+}
+
 fs::path pull(const std::string& model, const DownloadCallback& on_download) {
+  // The speaker models have no config that tells of them.
+  for (const auto& [sign, file] :
+       {std::pair("campplus", &campplus_file), std::pair("/segmentation", &pyannet_file)}) {
+    if (model.find(sign) == std::string::npos || fs::exists(model)) continue;
+    return with_errors([&] { return file(model, on_download).parent_path(); });
+  }
   const auto is_speech_model = [](const fs::path& folder) {
     return std::ranges::count(kLanguageModels, type_of(folder),
                               &Entry<runner::LanguageModel>::type) == 0;

@@ -6,6 +6,7 @@
 #include "base/json_file.hpp"
 #include "runner/family.hpp"
 #include "runner/language_model.hpp"
+#include "runner/speaker_models.hpp"
 
 namespace pinna::loader {
 
@@ -26,5 +27,11 @@ std::unique_ptr<runner::Family> open_model(const std::filesystem::path& folder);
 /// Downloads it if need be.
 std::unique_ptr<runner::LanguageModel> open_language_model(const std::string& name,
                                                            const DownloadCallback& on_download);
+
+/// Likewise. With no name, the first is the built-in one, and the second is nothing.
+runner::SpeakerModel open_speaker_model(const std::string& name,
+                                        const DownloadCallback& on_download);
+std::optional<runner::SpeakerModel> open_segmentation_model(const std::string& name,
+                                                            const DownloadCallback& on_download);
 
 }  // namespace pinna::loader

@@ -50,6 +50,10 @@ Placed own_devices(const ModelOptions& options) {
     fail(ErrorCode::invalid_argument,
          "lm_device is for a neural language model; an n-gram model runs on the CPU");
   }
+  if (placed[Part::segmentation_model] && options.segmentation_model.empty()) {
+    fail(ErrorCode::invalid_argument,
+         "segmentation_device has no effect without a segmentation model");
+  }
   if (!has_neural_lm(options)) placed[Part::language_model].reset();
   return placed;
 }
@@ -123,6 +127,7 @@ ModelOptions in_effect(ModelOptions options, const std::vector<runner::RunnerOpt
     options.*part.device = is_apart ? devices[part.part].name() : "";
   }
   if (!has_neural_lm(options)) options.lm_device.clear();
+  if (options.segmentation_model.empty()) options.segmentation_device.clear();
   if (precisions_of(replicas).size() == 1) {
     options.precision = runner::resolve_precision(options.precision, devices[Part::encoder]);
   }

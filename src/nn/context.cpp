@@ -3,10 +3,13 @@
 #include <ATen/EmptyTensor.h>
 #include <ATen/ops/empty.h>
 
+#include <c10/core/InferenceMode.h>
+
 #include <algorithm>
 #include <memory>
 
 #include "base/error.hpp"
+#include "device/threads.hpp"
 #include "device/torch_device.hpp"
 
 namespace pinna::nn {
@@ -105,6 +108,20 @@ void Context::in_parallel(std::size_t tasks, const std::function<void(std::size_
   } else {
     for (std::size_t task = 0; task < tasks; ++task) work(task);
   }
+}
+
+void Context::each_alone(std::size_t tasks,
+                         const std::function<void(std::size_t, const Context&)>& work) const {
+  if (is_accelerated() || helpers_ == nullptr) {
+    for (std::size_t task = 0; task < tasks; ++task) work(task, *this);
+    return;
+  }
+  in_parallel(tasks, [&](std::size_t task) {
+    const c10::InferenceMode inference;
+    const device::OneAtenThread alone;
+    kernels::Cpu own(helpers_->isa(), 1);
+    work(task, Context(scope_, dtype(), cpu_ != nullptr ? &own : nullptr));
+  });
 }
 
 std::vector<float> Context::download(const at::Tensor& tensor) const {

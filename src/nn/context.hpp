@@ -54,6 +54,11 @@ class Context {
   /// As f32, flattened.
   [[nodiscard]] std::vector<float> download(const at::Tensor& tensor) const;
 
+  /// For small networks. On the CPU each task has a thread and a context to itself, which keeps the
+  /// threads busier than sharing every layer does. Elsewhere the tasks run in turn.
+  void each_alone(std::size_t tasks,
+                  const std::function<void(std::size_t task, const Context& own)>& work) const;
+
   /// Runs host code on several threads. It must not use the context.
   void in_parallel(std::size_t tasks, const std::function<void(std::size_t task)>& work) const;
 

@@ -44,6 +44,19 @@ kernels::LinearCall Linear::call_for(const Fused& fused, kernels::Norm& norm) co
           .activation = fused.activation};
 }
 
+void Linear::on_rows(kernels::Cpu& cpu, const float* input, std::size_t rows, float* output,
+                     const float* residual) const {
+  const auto& packed = std::get<kernels::PackedWeights>(weights_);
+  kernels::linear(cpu, packed,
+                  {.input = input,
+                   .rows = rows,
+                   .input_stride = packed.inputs,
+                   .output = output,
+                   .output_stride = packed.outputs,
+                   .bias = bias_.const_data_ptr<float>(),
+                   .residual = residual});
+}
+
 at::Tensor Linear::feed_forward(const Context& context, const at::Tensor& input, const Fused& fused,
                                 const Linear& contract) const {
   const auto* first = std::get_if<kernels::PackedWeights>(&weights_);

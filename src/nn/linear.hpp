@@ -39,6 +39,11 @@ class Linear {
 
   /// The weights as a matrix; undefined in a context with kernels.
   [[nodiscard]] at::Tensor tensor() const;
+  [[nodiscard]] const at::Tensor& bias() const { return bias_; }
+
+  /// For a loop of small steps on the kernels, with packed weights and rows that adjoin.
+  void on_rows(kernels::Cpu& cpu, const float* input, std::size_t rows, float* output,
+               const float* residual) const;
 
  private:
   /// All but its input and output. `norm` must outlive it.

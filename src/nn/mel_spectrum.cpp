@@ -21,6 +21,7 @@ Frame window_of(MelSpectrum::Window kind) {
   for (std::size_t i = 0; i < window.size(); ++i) {
     window[i] =
         mean - ((1 - mean) * std::cos(2 * std::numbers::pi * static_cast<double>(i) / period));
+    if (kind == MelSpectrum::Window::povey) window[i] = std::pow(window[i], 0.85);
   }
   return window;
 }

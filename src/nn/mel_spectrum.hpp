@@ -13,7 +13,7 @@ class MelSpectrum {
   static constexpr std::int64_t kTaps = 400;
   static constexpr std::int64_t kHop = 160;
 
-  enum class Window { periodic_hann, hann, hamming };
+  enum class Window { periodic_hann, hann, hamming, povey };
   enum class Scale {
     slaney,  ///< Triangles of equal area.
     kaldi,   ///< Of equal height, from 20 Hz.

@@ -43,4 +43,11 @@ void check(const TranscribeOptions& options) {
   }
 }
 
+void check_for_speakers_alone(const TranscribeOptions& options) {
+  for (const auto& option : transcribe_option_table()) {
+    require(option.bears_on_speakers || option.is_default(options), option.name,
+            " has no effect where only the speakers are sought");
+  }
+}
+
 }  // namespace pinna::options

@@ -11,4 +11,7 @@ inline constexpr int kLargestCount = 1024;
 void check(const ModelOptions& options);
 void check(const TranscribeOptions& options);
 
+/// Refuses those that bear only on the words.
+void check_for_speakers_alone(const TranscribeOptions& options);
+
 }  // namespace pinna::options

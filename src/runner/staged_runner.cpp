@@ -13,6 +13,7 @@
 #include "runner/family.hpp"
 #include "runner/language_model.hpp"
 #include "runner/late_time.hpp"
+#include "runner/voices.hpp"
 #include "search/rescorer.hpp"
 
 namespace pinna::runner {
@@ -21,13 +22,13 @@ namespace {
 // What the runner knows of a part that it may load.
 struct PartSource {
   Footprint footprint;
-  std::function<const hub::Checkpoint&()> checkpoint;
+  std::function<const hub::Checkpoint&()> checkpoint;  // Of a part whose packing is worth caching.
   std::function<std::unique_ptr<LoadedPart>(const nn::Context&)> load;
 };
 
 using PartSources = engine::PerPart<std::optional<PartSource>>;
 
-PartSources sources_of(const Family& family, const RunnerOptions& options, const LanguageModel* lm,
+PartSources sources_of(const Family& family, const RunnerOptions& options, const SideModels& others,
                        nn::GraphUse& graphs) {
   PartSources sources;
   const auto checkpoint = std::bind_front(&Family::checkpoint, &family);
@@ -44,10 +45,18 @@ PartSources sources_of(const Family& family, const RunnerOptions& options, const
         }
         return family.load_decoder(context, {options.threads, graphs});
       }};
-  if (lm != nullptr) {
+  if (const LanguageModel* lm = others.language_model) {
     sources[Part::language_model] = {lm->footprint(),
                                      std::bind_front(&LanguageModel::checkpoint, lm),
                                      std::bind_front(&LanguageModel::load, lm)};
+  }
+  for (const auto& [part, model] :
+       {std::pair(Part::speaker_model, others.speaker_model),
+        std::pair(Part::segmentation_model, others.segmentation_model)}) {
+    if (model == nullptr) continue;
+    sources[part] = {model->footprint, {}, [model](const nn::Context& context) {
+                       return model->load({context.in_f32(), *model->checkpoint()});
+                     }};
   }
   return sources;
 }
@@ -59,10 +68,10 @@ Budget budget_of(const Family& family, const RunnerOptions& options) {
 // Each part is made, used and destroyed within a scope on its own device.
 class StagedRunner final : public engine::Runner {
  public:
-  StagedRunner(const Family& family, const RunnerOptions& options,
-               const LanguageModel* language_model)
+  StagedRunner(const Family& family, const RunnerOptions& options, const SideModels& others)
       : graphs_{.is_on = options.graphs != Graphs::never},
-        sources_(sources_of(family, options, language_model, graphs_)),
+        sources_(sources_of(family, options, others, graphs_)),
+        others_(others),
         options_(options),
         largest_encoder_batch_(family.largest_encoder_batch()),
         budget_(budget_of(family, options)),
@@ -161,6 +170,23 @@ class StagedRunner final : public engine::Runner {
     return encodings;
   }
 
+  std::vector<speakers::Voices> find_voices(Windows windows) override {
+    Sketches sketches;
+    if (const SpeakerModel* model = others_.segmentation_model) {
+      with_network(Part::segmentation_model, [&](const auto& context, const auto& network) {
+        sketches = segment(context, *model, network, windows);
+      });
+    } else {
+      for (const engine::Window* window : windows)
+        sketches.push_back(speakers::sketch_speech(window->speech));
+    }
+    std::vector<speakers::Voices> voices;
+    with_network(Part::speaker_model, [&](const auto& context, const auto& network) {
+      voices = embed(context, *others_.speaker_model, network, windows, std::move(sketches));
+    });
+    return voices;
+  }
+
   void admit(Windows windows) override {
     const bool encodes = is_needed(Part::encoder);
     const bool apart = encodes && device_of(Part::encoder) != device_of(Part::decoder);
@@ -220,7 +246,7 @@ class StagedRunner final : public engine::Runner {
 
   [[nodiscard]] std::optional<std::string> device_fault() const override {
     for (const Part part : kAllParts) {
-      if (!is_needed(part) || device_of(part).is_cpu()) continue;
+      if ((!is_needed(part) && !parts_[part]) || device_of(part).is_cpu()) continue;
       if (const auto error = device::probe(device_of(part))) return error->what();
     }
     return std::nullopt;
@@ -232,7 +258,7 @@ class StagedRunner final : public engine::Runner {
     const PartSource& source = source_of(part);
     const Precision precision = resolve_precision(options_.precision, context.scope().device());
     std::optional<packing::CachedPart> cache;
-    if (options_.weight_cache && context.cpu() != nullptr &&
+    if (options_.weight_cache && context.cpu() != nullptr && source.checkpoint &&
         source.footprint.weights >= kWorthCaching) {
       cache.emplace(cpu_, *options_.weight_cache,
                     concat(engine::info(part).name, ' ', to_string(precision)),
@@ -242,6 +268,17 @@ class StagedRunner final : public engine::Runner {
     auto loaded = source.load(context.packing_with({&cpu_, bits, cache ? &*cache : nullptr}));
     if (cache) cache->save();
     return loaded;
+  }
+
+  void with_network(Part part,
+                    const std::function<void(const nn::Context&, const SpeakerNetwork&)>& work) {
+    if (!parts_[part]) {
+      const device::OneAtenThread restored;  // Loading changes the number, which the rows rely on.
+      move(part, device_of(part));
+    }
+    within(device_of(part), [&](const nn::Context& context) {
+      work(context, static_cast<SpeakerNetwork&>(*parts_[part]));
+    });
   }
 
   void clear_parts() {
@@ -287,7 +324,8 @@ class StagedRunner final : public engine::Runner {
   [[nodiscard]] std::vector<Demand> demands() const {
     std::vector<Demand> all;
     for (const Part part : kAllParts) {
-      if (is_needed(part)) all.push_back(demand(part, device_of(part)));
+      const bool works_beside = parts_[part] && engine::info(part).stage == engine::Stage::speakers;
+      if (is_needed(part) || works_beside) all.push_back(demand(part, device_of(part)));
     }
     return all;
   }
@@ -301,6 +339,7 @@ class StagedRunner final : public engine::Runner {
 
   nn::GraphUse graphs_;
   PartSources sources_;
+  SideModels others_;
   RunnerOptions options_;
   std::size_t largest_encoder_batch_;
   Budget budget_;
@@ -343,8 +382,8 @@ std::size_t automatic_batch(const Family& family, const RunnerOptions& options,
 }
 
 std::unique_ptr<engine::Runner> make_runner(const Family& family, const RunnerOptions& options,
-                                            const LanguageModel* language_model) {
-  return std::make_unique<StagedRunner>(family, options, language_model);
+                                            const SideModels& others) {
+  return std::make_unique<StagedRunner>(family, options, others);
 }
 
 }  // namespace pinna::runner

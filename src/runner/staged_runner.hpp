@@ -13,6 +13,7 @@ namespace pinna::runner {
 
 class Family;
 class LanguageModel;
+struct SpeakerModel;
 
 enum class Graphs { never, where_possible, required };
 
@@ -37,9 +38,16 @@ c10::ScalarType scalar_type(Precision precision);
 std::size_t automatic_batch(const Family& family, const RunnerOptions& options,
                             const LanguageModel* language_model);
 
-/// Runs a family's encoder and decoder, and the language model if there is one, each within a scope
-/// on its own device. None is loaded yet.
+/// The models beside the speech model. Any may be null, and they must outlive a runner.
+struct SideModels {
+  const LanguageModel* language_model = nullptr;
+  const SpeakerModel* speaker_model = nullptr;
+  const SpeakerModel* segmentation_model = nullptr;
+};
+
+/// Runs a family's encoder and decoder, and the other parts, each within a scope on its own device.
+/// None is loaded yet.
 std::unique_ptr<engine::Runner> make_runner(const Family& family, const RunnerOptions& options,
-                                            const LanguageModel* language_model = nullptr);
+                                            const SideModels& others = {});
 
 }  // namespace pinna::runner

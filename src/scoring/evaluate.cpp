@@ -6,40 +6,18 @@
 #include "manifest/key.hpp"
 #include "scoring/error_counts.hpp"
 #include "scoring/matching.hpp"
+#include "scoring/results.hpp"
 
 namespace pinna {
 namespace scoring {
 namespace {
 
-// A failure has no text.
-ManifestRow parse_result(std::string_view line) {
-  const manifest::Fields json = manifest::parse_object(line);
-  const auto word = [&](const char* name) {
-    if (!json.contains(name) || json[name].is_null()) return std::string();
-    return json[name].is_string() ? json[name].get<std::string>() : json[name].dump();
-  };
-  ManifestRow result{.key = manifest::parse_key(word("key")).value_or(0),
-                     .id = word("id"),
-                     .file = word(json.contains("file") ? "file" : "audio_filepath")};
-  result.path = result.file;
-  if (const auto offset = json.value("offset", manifest::Fields()); offset.is_number()) {
-    result.offset = offset.get<double>();
-  }
-  if (!word("error").empty()) return result;
-  if (!json.contains("text")) fail(ErrorCode::invalid_argument, R"(it has no "text")");
-  result.text =
-      word(json.contains("pred_text") && !json.contains("segments") ? "pred_text" : "text");
-  return result;
-}
-
 std::vector<ManifestRow> read_results(const std::filesystem::path& path, Evaluation& evaluation) {
-  constexpr std::size_t kLongestLine = 1 << 30;
-  LineReader lines(path, ErrorCode::invalid_argument);
-  lines.cut_lines_after(kLongestLine);
+  LineReader lines = result_lines(path);
   std::vector<ManifestRow> results;
   while (const auto line = lines.next()) {
     try {
-      if (!trim(*line).empty()) results.push_back(parse_result(*line));
+      if (!trim(*line).empty()) results.push_back(parse_result(manifest::parse_object(*line)));
     } catch (const Error& error) {
       log(LogLevel::warning, path.string(), ", line ", lines.line(), ": ", error.what());
       ++evaluation.unreadable;

@@ -4,6 +4,7 @@
 #include "base/error.hpp"
 #include "formats/json.hpp"
 #include "pinna/evaluation.hpp"
+#include "scoring/results.hpp"
 #include "text/unicode.hpp"
 
 namespace pinna {
@@ -102,11 +103,8 @@ std::string evaluation_text(const Evaluation& evaluation) {
 }  // namespace scoring
 
 std::string render(Format format, const Evaluation& evaluation) {
-  if (format == Format::txt) return scoring::evaluation_text(evaluation);
-  if (format != Format::json && format != Format::jsonl) {
-    fail(ErrorCode::invalid_argument, "an evaluation cannot be written as ", to_string(format));
-  }
-  return formats::dump(scoring::evaluation_json(evaluation), format == Format::json);
+  return scoring::report_as(format, scoring::evaluation_text(evaluation),
+                            scoring::evaluation_json(evaluation));
 }
 
 }  // namespace pinna

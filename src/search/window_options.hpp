@@ -10,6 +10,10 @@
 #include "search/readings.hpp"
 #include "text/chinese.hpp"
 
+namespace pinna::speakers {
+struct Wishes;
+}
+
 namespace pinna::search {
 
 struct LmOptions {
@@ -43,6 +47,7 @@ struct WindowOptions {
   std::size_t readings = 0;  ///< How many the search should give.
   LmOptions lm = {};
   std::vector<std::string> warnings = {};  ///< Of options that this model serves badly.
+  std::shared_ptr<const speakers::Wishes> speakers = {};  ///< Null where they are not labelled.
 
   /// For a model that works frame by frame.
   [[nodiscard]] bool is_greedy() const {

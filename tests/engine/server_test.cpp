@@ -21,9 +21,8 @@ class Server : public WithFakeModel {
     server::Exchange exchange(metrics_, has_left);
     try {
       exchange.place = admission_.enter();
-      const Scratch scratch;
-      std::FILE* file = std::fopen(scratch.write("a.wav", numbered_wav(words)).c_str(), "rb");
-      const server::Upload upload{fields, {file, [](std::FILE* open) { std::fclose(open); }}};
+      const server::Upload upload{fields, server::Spool()};
+      upload.audio->add(numbered_wav(words));
       exchange.wishes = server::read_wishes(fields, options_, "fake", transcriber_);
       exchange.start(transcriber_, upload, 100);
       std::string body;

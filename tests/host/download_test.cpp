@@ -217,6 +217,17 @@ TEST_F(Download, NamesWhatToUseInsteadOfAnotherRuntimesModelOrASlip) {
   EXPECT_EQ(full_model_name("base@v2"), "openai/whisper-base@v2");
 }
 
+TEST_F(Download, FetchesAModelThatIsOneFileAndExplainsAGate) {
+  const auto fetch = [&] {
+    return hub::resolve_file("owner/model", {"absent.bin", "model.safetensors"}, settings_, {});
+  };
+  hub_.statuses = {403};
+  EXPECT_THAT(fetch, fails_with(ErrorCode::download_failed, "Accept its terms at", "HF_TOKEN"));
+  EXPECT_EQ(file_size(fetch()), 1000000);
+  settings_.offline = true;
+  EXPECT_EQ(fetch().filename(), "model.safetensors");
+}
+
 TEST(HubSettings, FollowHuggingFacesVariables) {
   const Scratch home;
   home.write("token", "saved\n");

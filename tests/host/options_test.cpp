@@ -45,11 +45,11 @@ void expect_a_member_each(std::span<const Option<Options>> table) {
   }
 }
 
-TEST(OptionTables, HaveOneRowForEachMemberButTheCallbacksAndPreload) {
+TEST(OptionTables, HaveOneRowForEachMemberButCallbacksPreloadAndKnownSpeakers) {
   expect_a_member_each(model_option_table());
   expect_a_member_each(transcribe_option_table());
   EXPECT_EQ(model_option_table().size() + 2, count_members<ModelOptions>());
-  EXPECT_EQ(transcribe_option_table().size() + 2, count_members<TranscribeOptions>());
+  EXPECT_EQ(transcribe_option_table().size() + 3, count_members<TranscribeOptions>());
 }
 
 TEST(OptionTables, EncodingTakesExactlyThoseThatAffectTheEncoder) {

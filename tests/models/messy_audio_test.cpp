@@ -40,9 +40,10 @@ class MessyAudio : public testing::TestWithParam<const char*> {
 TEST_P(MessyAudio, NoiseGivesNoWords) {
   std::vector<float> noise = scene(20, {});
   for (float& sample : noise) sample *= 50;
-  EXPECT_THAT(transcriber_.transcribe(Samples{noise}),
-              testing::FieldsAre(20, testing::_, "", testing::IsEmpty(), testing::IsEmpty(),
-                                 testing::IsEmpty(), testing::_));
+  const Transcript heard = transcriber_.transcribe(Samples{noise});
+  EXPECT_EQ(heard, (Transcript{.duration = 20,
+                               .language = heard.language,
+                               .language_probability = heard.language_probability}));
 }
 
 TEST_P(MessyAudio, RepeatedSpeechBetweenLongPausesIsAllThereOnTheOriginalClock) {

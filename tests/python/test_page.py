@@ -70,5 +70,12 @@ def test_a_dropped_file_becomes_words_to_click_and_subtitles(browser, tmp_path):
             entry["name"].startswith((server.url, "blob:"))
             for entry in browser.execute_script("return performance.getEntriesByType('resource')")
         )
+        find("#speakers")[0].click()
+        find("#file")[0].send_keys(str(SAMPLE))
+        wait_for_status("sample.mp3: done")
+        [name] = find("#transcript b")
+        assert name.text == "SPEAKER_00"
+        assert name.value_of_css_property("color") != find("h1")[0].value_of_css_property("color")
+
         browser.execute_script(DROP, "bm8gYXVkaW8=", "notes.txt")
         wait_for_status("notes.txt: the file is not an audio")

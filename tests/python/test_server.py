@@ -96,7 +96,7 @@ def test_the_stream_adds_up_to_the_text(transcribe):
     [
         ({"temperature": 1.5}, "temperature", 400),
         ({"include": ["other"]}, "include", 400),
-        ({"response_format": "diarized_json"}, "response_format", 400),
+        ({"response_format": "rttm"}, "response_format", 400),
         ({"known_speaker_names": ["a"]}, "known_speaker_names", 400),
         ({"timestamp_granularities": ["word"]}, "timestamp_granularities", 400),
         ({"stream": True, "response_format": "srt"}, "stream", 400),

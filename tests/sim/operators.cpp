@@ -86,7 +86,8 @@ TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
   library.impl("unfold", at::native::unfold);
   library.impl("view_as_real", at::native::view_as_real);
   // One kernel each on a GPU, which ATen would otherwise take apart.
-  for (const char* fused : {"scaled_dot_product_attention", "convolution", "layer_norm"}) {
+  for (const char* fused :
+       {"scaled_dot_product_attention", "convolution", "layer_norm", "lstm_cell"}) {
     library.impl(fused, torch::CppFunction::makeFromBoxedFunction<call_on_host>());
   }
 }

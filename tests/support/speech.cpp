@@ -52,6 +52,17 @@ Samples sample_audio(int times) {
   return audio;
 }
 
+Samples conversation(std::string_view speakers) {
+  const std::vector<float> own = decode(kSample).samples;
+  const std::vector<float> deeper = decode(Samples{own, 12000}).samples;
+  Samples all;
+  for (const char speaker : speakers) {
+    std::ranges::copy(speaker == 'A' ? own : deeper, std::back_inserter(all.values));
+    all.values.insert(all.values.end(), 8000, 0);
+  }
+  return all;
+}
+
 std::size_t word_errors(const std::string& truth, const std::string& heard) {
   const auto candidates = words_of(heard);
   std::vector<std::size_t> costs(candidates.size() + 1);

@@ -27,6 +27,10 @@ std::string sample_text(int times = 1);
 /// The sample's audio, `times` over.
 Samples sample_audio(int times = 1);
 
+/// The sample once for each letter, with a pause after it. "A" is its own voice, and "B" a deeper
+/// one.
+Samples conversation(std::string_view speakers);
+
 /// The words to change, add or remove, ignoring case and punctuation.
 std::size_t word_errors(const std::string& truth, const std::string& heard);
 

@@ -1,0 +1,47 @@
+#include "speakers.hpp"
+
+namespace cli {
+
+void add_speaker_samples(CLI::App& app, Arguments& arguments) {
+  const auto take = [&arguments](const std::vector<std::string>& samples) {
+    for (const std::string& sample : samples) {
+      const std::size_t sign = sample.find('=');
+      const std::string fault = sign == 0 || sign == std::string::npos
+                                    ? sample + " is not NAME=FILE"
+                                    : CLI::ExistingPath(sample.substr(sign + 1));
+      if (!fault.empty()) throw CLI::ValidationError("--speaker-sample", fault);
+      arguments.speaker_samples.emplace_back(sample.substr(0, sign), sample.substr(sign + 1));
+    }
+  };
+  app.add_option_function<std::vector<std::string>>(
+         "--speaker-sample", take, "Call this voice by its name; once for each speaker")
+      ->allow_extra_args(false)
+      ->type_name("NAME=FILE");
+}
+
+void settle_speakers(Arguments& arguments) {
+  std::string& speakers = arguments.transcription.speakers;
+  pinna::ModelOptions& model = arguments.model;
+  const bool has_models = !model.speaker_model.empty() || !model.segmentation_model.empty() ||
+                          !model.speaker_device.empty();
+  // A server's requests choose for themselves.
+  const bool is_implied = !arguments.speaker_samples.empty() ||
+                          (has_models && arguments.command != Command::serve) ||
+                          std::ranges::count(arguments.formats, pinna::Format::rttm) > 0 ||
+                          arguments.command == Command::speakers;
+  if (speakers.empty() && is_implied) speakers = "auto";
+  if (speakers.empty() && !has_models) return;
+  model.preload.insert(model.preload.end(),
+                       {pinna::Part::speaker_model, pinna::Part::segmentation_model});
+}
+
+pinna::TranscribeOptions with_known_speakers(const Arguments& arguments,
+                                             pinna::Transcriber& transcriber) {
+  pinna::TranscribeOptions options = arguments.transcription;
+  for (const auto& [name, file] : arguments.speaker_samples) {
+    options.known_speakers.push_back(transcriber.learn_speaker(name, file));
+  }
+  return options;
+}
+
+}  // namespace cli

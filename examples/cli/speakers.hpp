@@ -1,0 +1,18 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "arguments.hpp"
+
+namespace cli {
+
+void add_speaker_samples(CLI::App& app, Arguments& arguments);
+
+/// Turns the labels on where another option needs them, and has their models loaded at the start.
+void settle_speakers(Arguments& arguments);
+
+/// The transcription options, with the voices of the samples.
+pinna::TranscribeOptions with_known_speakers(const Arguments& arguments,
+                                             pinna::Transcriber& transcriber);
+
+}  // namespace cli

@@ -1,0 +1,42 @@
+#include "server/spool.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+
+#include "server/refusal.hpp"
+
+namespace server {
+namespace {
+
+Refusal cannot_spool(int cause = errno) {
+  return {507, "io", "the upload cannot be stored: " + std::generic_category().message(cause)};
+}
+
+std::shared_ptr<std::FILE> open_spool() {
+  std::error_code fault;
+  std::string path = std::filesystem::temp_directory_path(fault) / "pinna-XXXXXX";
+  if (fault) throw cannot_spool(fault.value());
+  const int descriptor = ::mkstemp(path.data());
+  if (descriptor < 0) throw cannot_spool();
+  ::unlink(path.c_str());
+  std::FILE* file = ::fdopen(descriptor, "wb");
+  if (file == nullptr) throw std::bad_alloc();
+  return {file, [](std::FILE* open) { std::fclose(open); }};
+}
+
+}  // namespace
+
+Spool::Spool() : file_(open_spool()) {}
+
+void Spool::add(std::string_view bytes) const {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) < bytes.size()) throw cannot_spool();
+}
+
+pinna::Audio Spool::audio(std::string name) const {
+  if (std::fflush(file_.get()) != 0) throw cannot_spool();
+  return pinna::FileDescriptor{::fileno(file_.get()), std::move(name)};
+}
+
+}  // namespace server

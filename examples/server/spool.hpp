@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdio>
+#include <memory>
+#include <pinna/audio.hpp>
+#include <string_view>
+
+namespace server {
+
+/// Bytes in a file with no name, which goes with its last descriptor. Its members throw a
+/// `Refusal`.
+class Spool {
+ public:
+  Spool();
+
+  void add(std::string_view bytes) const;
+  /// `name` is for messages.
+  [[nodiscard]] pinna::Audio audio(std::string name) const;
+
+ private:
+  std::shared_ptr<std::FILE> file_;
+};
+
+}  // namespace server

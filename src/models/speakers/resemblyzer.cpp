@@ -1,0 +1,78 @@
+#include <ATen/ops/constant_pad_nd.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "models/speakers/speaker_models.hpp"
+#include "nn/lstm.hpp"
+#include "nn/mel_spectrum.hpp"
+
+// NOLINTNEXTLINE(portability-no-assembler): C++20 has no #embed.
+asm(".pushsection .rodata\n"
+    "pinna_voice_file: .incbin \"" PINNA_VOICE_FILE
+    "\"\n"
+    "pinna_voice_file_end:\n"
+    ".popsection");
+extern "C" [[gnu::visibility("hidden")]] const char pinna_voice_file[];
+extern "C" [[gnu::visibility("hidden")]] const char pinna_voice_file_end[];
+
+namespace pinna::speakers {
+namespace {
+
+class Resemblyzer final : public runner::SpeakerNetwork {
+ public:
+  static constexpr std::int64_t kBands = 40;
+  static constexpr std::int64_t kWidth = 256;
+
+  // The first layer takes powers, not their logarithms, which span too much for 8 bits.
+  explicit Resemblyzer(const nn::Weights& weights)
+      : spectrum_(weights.context(), {.bands = kBands}),
+        layers_{{{weights / "lstm", {0, kBands, kWidth, false, nn::Linear::Rounding::forbidden}},
+                 {weights / "lstm", {1, kWidth, kWidth}},
+                 {weights / "lstm", {2, kWidth, kWidth}}}},
+        head_(weights.context(), weights.matrix("linear.weight", {kWidth, kWidth}),
+              weights.values("linear.bias", {kWidth}), nn::Linear::Rounding::forbidden) {}
+
+  [[nodiscard]] at::Tensor operator()(const nn::Context& context,
+                                      const at::Tensor& clips) const override {
+    constexpr std::int64_t kHalf = nn::MelSpectrum::kTaps / 2;
+    at::Tensor x =
+        spectrum_(context, at::constant_pad_nd(clips, {kHalf, kHalf - nn::MelSpectrum::kHop}));
+    for (const nn::Lstm& layer : layers_) x = layer(context, x);
+    return head_(context, x.select(1, -1), {.activation = nn::Activation::relu});
+  }
+
+ private:
+  nn::MelSpectrum spectrum_;
+  std::array<nn::Lstm, 3> layers_;
+  nn::Linear head_;
+};
+
+// Layers read their weights from files, so these get one in memory.
+std::shared_ptr<const hub::Checkpoint> built_in_checkpoint() {
+  const int descriptor = ::memfd_create("pinna", MFD_CLOEXEC);
+  const std::shared_ptr<void> closing(nullptr,
+                                      [descriptor](void* /*nothing*/) { ::close(descriptor); });
+  const auto open = [&] {
+    return std::make_shared<const File>(descriptor, "the built-in speaker model.safetensors");
+  };
+  open()->write(
+      {static_cast<const char*>(pinna_voice_file), static_cast<const char*>(pinna_voice_file_end)});
+  return std::make_shared<hub::Checkpoint>(open());
+}
+
+}  // namespace
+
+runner::SpeakerModel open_resemblyzer() {
+  constexpr std::int64_t kValuesForClip = 160 * 8 * Resemblyzer::kWidth;
+  return {
+      .checkpoint = built_in_checkpoint,
+      .footprint = {.weights = 1'500'000,
+                    .work = 24 * kValuesForClip,
+                    .accelerated = {.work = 128 * kValuesForClip}},
+      .traits = {.width = Resemblyzer::kWidth, .same_speaker = 0.89, .within_speaker = 0.72},
+      .rows_for_thread = 12,
+      .rows_for_accelerator = 128,
+      .load = [](const nn::Weights& weights) { return std::make_unique<Resemblyzer>(weights); }};
+}
+
+}  // namespace pinna::speakers

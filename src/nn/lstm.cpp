@@ -1,0 +1,66 @@
+#include "nn/lstm.hpp"
+
+#include <ATen/ops/lstm_cell.h>
+#include <ATen/ops/stack.h>
+
+#include "base/strings.hpp"
+#include "kernels/lstm.hpp"
+
+namespace pinna::nn {
+
+Lstm::Lstm(const Weights& weights, const Shape& shape)
+    : shape_(shape),
+      from_input_(weights.context(),
+                  weights.matrix(name("weight_ih"), {4 * shape.width, shape.inputs}),
+                  weights.values(name("bias_ih"), {4 * shape.width}), shape.input_rounding),
+      from_state_(weights.context(),
+                  weights.matrix(name("weight_hh"), {4 * shape.width, shape.width}),
+                  weights.values(name("bias_hh"), {4 * shape.width}), Linear::Rounding::to_8_bits) {
+}
+
+std::string Lstm::name(const char* kind) const {
+  return concat(kind, "_l", shape_.layer, shape_.is_reversed ? "_reverse" : "");
+}
+
+// cuDNN's whole LSTM would warn at each call of weights that it has not laid out itself.
+at::Tensor Lstm::with_aten(const Context& context, const at::Tensor& input) const {
+  const std::int64_t time = input.size(1);
+  const at::Tensor steps = input.transpose(0, 1).contiguous();
+  std::vector<at::Tensor> outputs(time);
+  at::Tensor hidden = context.empty({input.size(0), shape_.width}).zero_();
+  at::Tensor cell = hidden;
+  for (std::int64_t i = 0; i < time; ++i) {
+    const std::int64_t step = shape_.is_reversed ? time - 1 - i : i;
+    std::tie(hidden, cell) =
+        at::lstm_cell(steps[step], {hidden, cell}, from_input_.tensor(), from_state_.tensor(),
+                      from_input_.bias(), from_state_.bias());
+    outputs[step] = hidden;
+  }
+  return at::stack(outputs, 1);
+}
+
+at::Tensor Lstm::operator()(const Context& context, const at::Tensor& input) const {
+  if (context.cpu() == nullptr) return with_aten(context, input);
+  const std::size_t batch = input.size(0);
+  const std::size_t time = input.size(1);
+  const std::size_t width = shape_.width;
+  at::Tensor output = context.empty({input.size(0), input.size(1), shape_.width});
+  std::vector<float> hidden(batch * width);
+  std::vector<float> cell(batch * width);
+  std::vector<float> gates(batch * 4 * width);
+  const at::Tensor ahead = from_input_(context, input.transpose(0, 1));
+  for (std::size_t i = 0; i < time; ++i) {
+    const std::size_t step = shape_.is_reversed ? time - 1 - i : i;
+    from_state_.on_rows(*context.cpu(), hidden.data(), batch, gates.data(),
+                        ahead.const_data_ptr<float>() + (step * gates.size()));
+    for (std::size_t row = 0; row < batch; ++row) {
+      kernels::lstm_cell(context.cpu()->isa(), &gates[row * 4 * width], width, &cell[row * width],
+                         &hidden[row * width]);
+      std::copy_n(&hidden[row * width], width,
+                  output.mutable_data_ptr<float>() + (((row * time) + step) * width));
+    }
+  }
+  return output;
+}
+
+}  // namespace pinna::nn

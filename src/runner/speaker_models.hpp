@@ -1,0 +1,32 @@
+// What the models that tell speakers apart supply. They work in f32 on every device.
+
+#pragma once
+
+#include "hub/checkpoint.hpp"
+#include "nn/weights.hpp"
+#include "runner/footprint.hpp"
+#include "runner/loaded_part.hpp"
+#include "speakers/clips.hpp"
+
+namespace pinna::runner {
+
+class SpeakerNetwork : public LoadedPart {
+ public:
+  /// From rows of samples, a speaker model gives [clip, width]. A segmentation model gives [chunk,
+  /// frame, class], whose classes are nobody, each of three speakers, and each pair of them.
+  [[nodiscard]] virtual at::Tensor operator()(const nn::Context& context,
+                                              const at::Tensor& rows) const = 0;
+};
+
+/// Either kind.
+struct SpeakerModel {
+  std::function<std::shared_ptr<const hub::Checkpoint>()> checkpoint;
+  Footprint footprint;
+  speakers::Traits traits;
+  /// The rows that a thread of the CPU takes at once, and that an accelerator does.
+  std::size_t rows_for_thread = 1;
+  std::size_t rows_for_accelerator = 1;
+  std::function<std::unique_ptr<SpeakerNetwork>(const nn::Weights&)> load;
+};
+
+}  // namespace pinna::runner

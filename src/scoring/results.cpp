@@ -1,0 +1,41 @@
+#include "scoring/results.hpp"
+
+#include "manifest/key.hpp"
+
+namespace pinna::scoring {
+
+LineReader result_lines(const std::filesystem::path& path) {
+  constexpr std::size_t kLongestLine = 1 << 30;
+  LineReader lines(path, ErrorCode::invalid_argument);
+  lines.cut_lines_after(kLongestLine);
+  return lines;
+}
+
+ManifestRow parse_result(const manifest::Fields& json) {
+  const auto word = [&](const char* name) {
+    if (!json.contains(name) || json[name].is_null()) return std::string();
+    return json[name].is_string() ? json[name].get<std::string>() : json[name].dump();
+  };
+  ManifestRow result{.key = manifest::parse_key(word("key")).value_or(0),
+                     .id = word("id"),
+                     .file = word(json.contains("file") ? "file" : "audio_filepath")};
+  result.path = result.file;
+  if (const auto offset = json.value("offset", manifest::Fields()); offset.is_number()) {
+    result.offset = offset.get<double>();
+  }
+  if (!word("error").empty()) return result;
+  if (!json.contains("text")) fail(ErrorCode::invalid_argument, R"(it has no "text")");
+  result.text =
+      word(json.contains("pred_text") && !json.contains("segments") ? "pred_text" : "text");
+  return result;
+}
+
+std::string report_as(Format format, const std::string& text, const formats::Json& json) {
+  if (format == Format::txt) return text;
+  if (format != Format::json && format != Format::jsonl) {
+    fail(ErrorCode::invalid_argument, "an evaluation cannot be written as ", to_string(format));
+  }
+  return formats::dump(json, format == Format::json);
+}
+
+}  // namespace pinna::scoring

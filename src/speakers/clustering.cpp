@@ -1,0 +1,182 @@
+#include "speakers/clustering.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+#include <numeric>
+
+#include "speakers/cheapest_path.hpp"
+#include "speakers/groups.hpp"
+
+namespace pinna::speakers {
+namespace {
+
+using Labels = std::vector<std::size_t>;
+
+Groups groups_of(std::span<const Voice> voices, const Labels& labels, const Traits& traits) {
+  Groups groups(traits);
+  groups.add(voices, labels);
+  return groups;
+}
+
+template <class Score>
+void merge_while(Groups& groups, const Score& score, double least, std::size_t fewest) {
+  while (groups.size() > fewest) {
+    const auto pair = groups.best_pair(score);
+    if (!pair || pair->score < least) return;
+    groups.merge(*pair);
+  }
+}
+
+// Average linkage, a block at a time. Only the largest groups are carried to the next block, which
+// bounds the work for each.
+Groups gather(std::span<const Voice> voices, const Traits& traits) {
+  constexpr std::size_t kBlock = 192;
+  constexpr std::size_t kCarried = 2 * kMostSpeakers;
+  Groups groups(traits);
+  for (std::size_t first = 0; first < voices.size(); first += kBlock) {
+    Labels apart(std::min(kBlock, voices.size() - first));
+    std::iota(apart.begin(), apart.end(), 0);
+    groups.add(voices.subspan(first, apart.size()), apart);
+    merge_while(groups, std::bind_front(&Groups::linkage, &groups), traits.same_speaker, 1);
+    while (groups.size() > kCarried) groups.drop(groups.smallest());
+  }
+  return groups;
+}
+
+// In seconds times cosine, as the costs of the voices are.
+double change_cost(const Voice& before, const Voice& voice) {
+  constexpr double kWithinSpeech = 0.1;
+  constexpr double kAtPause = 0.03;
+  if (before.chunk != voice.chunk || before.speaker_in_chunk != voice.speaker_in_chunk) return 0;
+  return voice.times.front().start - before.times.back().end > 0.1 ? kAtPause : kWithinSpeech;
+}
+
+// Each voice goes to the nearest group, unless that takes two changes of speaker for little gain.
+// If the `members` are given, it is compared with its own group as that would be without it.
+Labels assign(std::span<const Voice> voices, const Groups& groups, const Labels& members = {}) {
+  std::vector<double> squares(groups.size());
+  for (std::size_t group = 0; group < groups.size(); ++group)
+    squares[group] = dot(groups.sum(group), groups.sum(group));
+  const auto cost = [&](std::size_t i, std::size_t group) {
+    const double own = !members.empty() && members[i] == group ? voices[i].evidence : 0;
+    const double product = dot(voices[i].embedding, groups.sum(group));
+    const double square = squares[group] - (2 * own * product) + (own * own);
+    return -voices[i].evidence * (product - own) / std::sqrt(std::max(square, 1e-3));
+  };
+  Labels labels = cheapest_path(voices.size(), groups.size(), cost, [&](std::size_t i) {
+    return change_cost(voices[i - 1], voices[i]);
+  });
+  std::map<std::size_t, std::size_t> numbers;
+  for (std::size_t& label : labels) label = numbers.emplace(label, numbers.size()).first->second;
+  return labels;
+}
+
+// Keeps the labels if others would leave too few speakers.
+void refine(std::span<const Voice> voices, Labels& labels, const Wishes& wishes) {
+  Labels better = assign(voices, groups_of(voices, labels, wishes.traits), labels);
+  if (std::ranges::max(better) >= std::min(wishes.fewest - 1, std::ranges::max(labels)))
+    labels = std::move(better);
+}
+
+// Coughs and laughs add up in a long recording, so there it takes more speech to be a speaker.
+void drop_strays(Groups& groups, std::span<const Voice> voices, std::size_t fewest) {
+  double stray = 0;
+  for (const Voice& voice : voices) stray += voice.evidence / 100;
+  const auto least = [&] { return std::clamp(stray, groups.size() > fewest ? 1.5 : 0.0, 8.0); };
+  while (groups.size() > 1 && groups.evidence(groups.smallest()) < least())
+    groups.drop(groups.smallest());
+}
+
+void merge_alike(Groups& groups, const Wishes& wishes) {
+  merge_while(groups, std::bind_front(&Groups::likeness, &groups), wishes.traits.same_speaker,
+              wishes.fewest);
+  merge_while(
+      groups, [&](std::size_t a, std::size_t b) { return -groups.gain(a, b); }, -HUGE_VAL,
+      wishes.most);
+}
+
+// Gives a new label to a group's voices on one side of its principal axis.
+Labels halved(std::span<const Voice> voices, Labels labels, const Groups& groups,
+              std::size_t group) {
+  constexpr int kPowerSteps = 12;
+  std::vector<float> mean = groups.sum(group);
+  for (float& value : mean) value /= static_cast<float>(groups.evidence(group));
+  std::vector<float> axis = voices[std::ranges::find(labels, group) - labels.begin()].embedding;
+  for (int step = 0; step < kPowerSteps; ++step) {
+    std::vector<float> next(axis.size());
+    const float centre = dot(mean, axis);
+    for (std::size_t i = 0; i < voices.size(); ++i) {
+      if (labels[i] != group) continue;
+      const auto& embedding = voices[i].embedding;
+      const float pull = static_cast<float>(voices[i].evidence) * (dot(embedding, axis) - centre);
+      for (std::size_t k = 0; k < next.size(); ++k) next[k] += pull * (embedding[k] - mean[k]);
+    }
+    normalize(axis = std::move(next));
+  }
+  const float centre = dot(mean, axis);
+  for (std::size_t i = 0; i < voices.size(); ++i) {
+    if (labels[i] == group && dot(voices[i].embedding, axis) > centre) labels[i] = groups.size();
+  }
+  return labels;
+}
+
+// Halves the group that gains the most by it. False if none has two different voices.
+bool add_a_speaker(std::span<const Voice> voices, Labels& labels, const Traits& traits) {
+  const Groups groups = groups_of(voices, labels, traits);
+  std::map<double, Labels> splits;
+  for (std::size_t group = 0; group < groups.size(); ++group) {
+    Labels split = halved(voices, labels, groups, group);
+    if (split == labels || std::ranges::count(split, group) == 0) continue;
+    const double gain = groups_of(voices, split, traits).gain(group, groups.size());
+    splits.emplace(-gain, std::move(split));
+  }
+  if (splits.empty()) return false;
+  labels = std::move(splits.begin()->second);
+  return true;
+}
+
+// Early merges of noisy clips may have drawn the border between the two likest speakers badly.
+void redraw_closest(std::span<const Voice> voices, Labels& labels, const Wishes& wishes) {
+  const Groups groups = groups_of(voices, labels, wishes.traits);
+  const auto pair = groups.best_pair(std::bind_front(&Groups::linkage, &groups));
+  if (!pair) return;
+  Labels other = labels;
+  for (std::size_t& label : other)
+    label = label == pair->second ? pair->first : label - (label > pair->second ? 1 : 0);
+  if (!add_a_speaker(voices, other, wishes.traits)) return;
+  refine(voices, other, wishes);
+  const Groups redrawn = groups_of(voices, other, wishes.traits);
+  if (redrawn.size() == groups.size() && redrawn.fit() > groups.fit()) labels = std::move(other);
+}
+
+}  // namespace
+
+Clusters cluster(std::span<const Voice> voices, const Wishes& wishes) {
+  constexpr int kRounds = 3;
+  if (voices.empty()) return {};
+  Groups groups = gather(voices, wishes.traits);
+  drop_strays(groups, voices, wishes.fewest);
+  Labels labels = assign(voices, groups);
+  for (int round = 0; round < kRounds; ++round) {
+    refine(voices, labels, wishes);
+    redraw_closest(voices, labels, wishes);
+    groups = groups_of(voices, labels, wishes.traits);
+    const std::size_t before = groups.size();
+    merge_alike(groups, wishes);
+    drop_strays(groups, voices, wishes.fewest);
+    if (groups.size() < before) labels = assign(voices, groups);
+  }
+  while (std::ranges::max(labels) + 1 < wishes.fewest) {
+    if (!add_a_speaker(voices, labels, wishes.traits)) break;
+    refine(voices, labels, wishes);
+  }
+  groups = groups_of(voices, labels, wishes.traits);
+  Clusters clusters{std::move(labels)};
+  for (std::size_t group = 0; group < groups.size(); ++group)
+    normalize(clusters.voices.emplace_back(groups.sum(group)));
+  return clusters;
+}
+
+}  // namespace pinna::speakers

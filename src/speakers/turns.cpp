@@ -1,0 +1,105 @@
+#include "speakers/turns.hpp"
+
+#include <algorithm>
+#include <iomanip>
+#include <map>
+
+#include "base/strings.hpp"
+#include "speakers/clustering.hpp"
+#include "speakers/groups.hpp"
+
+namespace pinna::speakers {
+namespace {
+
+// A speaker in one track, who has no name yet.
+struct Found {
+  int channel = 0;
+  std::vector<float> voice;
+  std::vector<Interval> turns = {};
+  std::string name = {};
+};
+
+// A breath does not end a turn, unless another speaker takes it.
+std::vector<Found> find_in_track(Voices voices, int channel, const Wishes& wishes) {
+  constexpr double kBreath = 0.5;
+  std::ranges::stable_sort(voices, {}, [](const Voice& voice) {
+    return voice.chunk.value_or(voice.times.front().start);
+  });
+  Clusters clusters = cluster(voices, wishes);
+  std::vector<std::tuple<double, double, std::size_t>> pieces;
+  for (std::size_t i = 0; i < voices.size(); ++i) {
+    for (const auto& [start, end] : voices[i].times)
+      pieces.emplace_back(start, end, clusters.of_voice[i]);
+  }
+  std::ranges::sort(pieces);
+  std::vector<Found> found;
+  found.reserve(clusters.voices.size());
+  for (auto& voice : clusters.voices) found.push_back({channel, std::move(voice)});
+  double last_end = 0;
+  for (const auto& [start, end, speaker] : pieces) {
+    std::vector<Interval>& turns = found[speaker].turns;
+    const bool goes_on = !turns.empty() && start - turns.back().end <=
+                                               (turns.back().end == last_end ? kBreath : 1e-3);
+    if (!goes_on) turns.push_back({start, end});
+    turns.back().end = std::max(turns.back().end, end);
+    last_end = std::max(last_end, end);
+  }
+  std::erase_if(found, [](const Found& each) { return each.turns.empty(); });
+  return found;
+}
+
+// The likeliest pairs go first, and a name is given once in each track. A sample is shorter than a
+// recording, and mostly from another day, so it is allowed to be less alike.
+void give_known_names(std::vector<Found>& found, const Wishes& wishes) {
+  const double least = 1 - (1.5 * (1 - wishes.traits.same_speaker));
+  std::multimap<float, std::pair<Found*, const Speaker*>, std::greater<>> pairs;
+  for (Found& each : found) {
+    for (const Speaker& known : wishes.known)
+      pairs.emplace(dot(each.voice, known.voice), std::pair(&each, &known));
+  }
+  for (const auto& [likeness, pair] : pairs) {
+    const auto& [each, known] = pair;
+    if (likeness >= least && each->name.empty() &&
+        std::ranges::count(found, known->name, &Found::name) == 0)
+      each->name = known->name;
+  }
+}
+
+void number_the_rest(std::vector<Found>& found, const Wishes& wishes) {
+  for (int number = 0; Found& each : found) {
+    while (each.name.empty()) {
+      each.name = concat("SPEAKER_", std::setfill('0'), std::setw(2), number++);
+      if (std::ranges::count(wishes.known, each.name, &Speaker::name) > 0) each.name.clear();
+    }
+  }
+}
+
+}  // namespace
+
+void add_turns(std::vector<Voices> tracks, bool are_channels, const Wishes& wishes,
+               Transcript& transcript) {
+  std::vector<Found> all;
+  for (int channel = 0; Voices& voices : tracks) {
+    std::vector<Found> found =
+        find_in_track(std::move(voices), are_channels ? ++channel : 0, wishes);
+    give_known_names(found, wishes);
+    if (wishes.fewest > 1 && found.size() < wishes.fewest) {
+      transcript.warnings.push_back(concat("there is too little speech for ", wishes.fewest,
+                                           " speakers",
+                                           are_channels ? concat(" in channel ", channel) : ""));
+    }
+    std::ranges::move(found, std::back_inserter(all));
+  }
+  std::ranges::stable_sort(all, {}, [](const Found& each) { return each.turns.front().start; });
+  number_the_rest(all, wishes);
+  std::vector<Turn>& turns = transcript.turns.emplace();
+  for (Found& each : all) {
+    for (const auto& [start, end] : each.turns)
+      turns.push_back({start, end, each.name, each.channel});
+    if (std::ranges::count(transcript.speakers, each.name, &Speaker::name) > 0) continue;
+    transcript.speakers.push_back({each.name, std::move(each.voice)});
+  }
+  std::ranges::stable_sort(turns, {}, &Turn::start);
+}
+
+}  // namespace pinna::speakers

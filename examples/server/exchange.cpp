@@ -34,8 +34,9 @@ void Exchange::start(pinna::Transcriber& transcriber, const Upload& upload, doub
     known_seconds_ = progress.duration && !progress.duration_is_guess ? *progress.duration
                                                                       : progress.transcribed;
   };
+  if (!upload.audio) throw Refusal(400, "missing_parameter", "the file is missing", "file");
   job_ = std::make_unique<pinna::Job>(
-      transcriber.submit(upload.audio.value().audio("the file"), std::move(options)));
+      transcriber.submit(upload.audio->audio("the file"), std::move(options)));
   while (!step()) {
     const std::scoped_lock lock(mutex_);
     if (known_seconds_) return;

@@ -94,8 +94,6 @@ Upload receive(const httplib::ContentReader& read, const Options& limits) {
       });
   if (receiver.fault) throw Refusal(*receiver.fault);
   if (!is_whole) throw Refusal(400, "invalid_form", "the form is malformed, cut short or stalled");
-  if (!receiver.upload.audio)
-    throw Refusal(400, "missing_parameter", "the file is missing", "file");
   return std::move(receiver.upload);
 }
 

@@ -68,9 +68,8 @@ def conversations(manifest: Path, threads: int, scratch: Path) -> None:
         right = sum(
             count_of(json.loads(line)) == row["num_speakers"] for line, row in zip(lines, rows)
         )
-        print(
-            f"| {name} | {100 * json.loads(report)['der']:.1f} | {right} of {len(rows)} | {cost / hours:.0f} |"
-        )
+        der = 100 * json.loads(report)["der"]
+        print(f"| {name} | {der:.1f} | {right} of {len(rows)} | {cost / hours:.0f} |")
 
 
 def count_of(result: dict[str, Any]) -> int:
@@ -125,9 +124,7 @@ def readers(clips: list[Clip], model: str, threads: int, scratch: Path) -> None:
         interleave(chance.sample(chapters, size), chance, path) for size, path in zip(sizes, mixed)
     ]
     fixed = ["-q", "--format", "jsonl", "--threads", str(threads), "--speakers", "auto"]
-    print(
-        "\n| pipeline | one reader found as one | right counts of 2 to 8 | words with the right speaker, % |"
-    )
+    print("\n| pipeline | one reader as one | right counts of 2 to 8 | rightly labelled words % |")
     print("| --- | --- | --- | --- |")
     for name, options in pipelines().items():
         lines, _ = output_of(PINNA, "--command", "speakers", *fixed, *options, *alone)
@@ -136,9 +133,8 @@ def readers(clips: list[Clip], model: str, threads: int, scratch: Path) -> None:
         results = [json.loads(line) for line in lines]
         counted = sum(count_of(result) == size for result, size in zip(results, sizes))
         right, words = map(sum, zip(*map(right_words, results, truths)))
-        print(
-            f"| {name} | {single} of {len(alone)} | {counted} of {len(sizes)} | {100 * right / words:.1f} |"
-        )
+        counts = f"{single} of {len(alone)} | {counted} of {len(sizes)}"
+        print(f"| {name} | {counts} | {100 * right / words:.1f} |")
 
 
 def report(manifest: Path, clips: list[Clip], model: str, threads: int) -> None:

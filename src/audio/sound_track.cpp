@@ -18,6 +18,7 @@ std::string language_of(const AVStream* stream) {
 
 std::string describe(const std::vector<AVStream*>& tracks, const AVStream* chosen) {
   std::vector<std::string> labels;
+  labels.reserve(tracks.size());
   for (const AVStream* track : tracks) {
     labels.push_back(language_of(track).empty() ? "unlabelled" : language_of(track));
   }

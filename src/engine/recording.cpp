@@ -71,7 +71,7 @@ void Recording::add(const Excerpt& excerpt, const search::Hypothesis& heard) {
 void Recording::add_voices(const Excerpt& excerpt, speakers::Voices voices) {
   for (speakers::Voice& voice : voices) {
     for (search::Interval& time : voice.times) time = excerpt.word_on_recording(time);
-    if (voice.chunk) *voice.chunk += audio::seconds(excerpt.begin);
+    if (const auto chunk = voice.chunk) voice.chunk = *chunk + audio::seconds(excerpt.begin);
   }
   change([&] {
     coverage_.voiced_samples = coverage_.voiced_samples.value_or(0) + excerpt.end - excerpt.begin;

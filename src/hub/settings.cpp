@@ -29,12 +29,12 @@ std::string either(std::initializer_list<const char*> names, const std::string& 
 }
 
 // Hugging Face's client expands variables within these, which files such as .env leave as they are.
-std::filesystem::path hub_path(const char* name, const std::filesystem::path& fallback) {
-  const std::string path = path_variable(name, fallback);
+std::string hub_path(const char* name, const std::filesystem::path& fallback) {
+  std::string path = path_variable(name, fallback);
   if (path.find('$') == std::string::npos) return path;
   wordexp_t words{};
   if (::wordexp(concat('"', path, '"').c_str(), &words, WRDE_NOCMD | WRDE_UNDEF) != 0) return path;
-  const std::string expanded = join(std::span(words.we_wordv, words.we_wordc), " ");
+  std::string expanded = join(std::span(words.we_wordv, words.we_wordc), " ");
   ::wordfree(&words);
   return expanded;
 }
@@ -48,7 +48,7 @@ void read_seconds(const char* name, std::chrono::seconds& seconds) {
 }  // namespace
 
 Settings Settings::from_environment() {
-  const auto home = hub_path("HF_HOME", user_cache() / "huggingface");
+  const std::filesystem::path home = hub_path("HF_HOME", user_cache() / "huggingface");
   std::string saved_token;
   std::ifstream(hub_path("HF_TOKEN_PATH", home / "token")) >> saved_token;
   Settings settings{

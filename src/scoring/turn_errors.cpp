@@ -81,7 +81,8 @@ SpeakerErrors score_turns(std::span<const Turn> reference, std::span<const Turn>
   std::array<std::map<std::size_t, int>, 3> active;
   for (std::size_t i = 0; i + 1 < edges.size(); ++i) {
     const auto& [time, layer, speaker, step] = edges[i];
-    if ((active.at(layer)[speaker] += step) == 0) active.at(layer).erase(speaker);
+    active.at(layer)[speaker] += step;
+    if (active.at(layer)[speaker] == 0) active.at(layer).erase(speaker);
     const auto& [speaking, detected, collars] = active;
     const double seconds = collars.empty() ? edges[i + 1].time - time : 0;
     const auto both = static_cast<double>(std::min(speaking.size(), detected.size()));

@@ -26,7 +26,9 @@ void Groups::add(std::span<const Voice> voices, std::span<const std::size_t> lab
       group.sum[k] += static_cast<float>(voice.evidence) * voice.embedding[k];
     group.evidence += voice.evidence;
     group.squared_evidence += voice.evidence * voice.evidence;
-    for (std::size_t other = i; voice.chunk && other-- > 0 && voices[other].chunk == voice.chunk;) {
+    for (std::size_t other = i;
+         voice.chunk && other > 0 && voices[other - 1].chunk == voice.chunk;) {
+      --other;
       if (voices[other].speaker_in_chunk == voice.speaker_in_chunk) continue;
       const double seconds = std::min(voice.evidence, voices[other].evidence);
       group.links[first + labels[other]].rivalry += seconds;

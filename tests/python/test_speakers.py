@@ -121,7 +121,7 @@ def test_the_error_rate_agrees_with_pyannotes(tmp_path, said, heard, collar):
         turns = Annotation(uri="a")
         for speaker in range(count):
             edges = sorted(chance.sample(range(6000), 16))
-            for start, end in zip(edges[::2], edges[1::2]):
+            for start, end in zip(edges[::2], edges[1::2], strict=True):
                 turns[Segment(start / 100, end / 100), speaker] = f"{name}{speaker}"
         (tmp_path / f"{name}.rttm").write_text(turns.to_rttm())
         return turns

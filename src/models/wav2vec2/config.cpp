@@ -75,7 +75,8 @@ struct Tokenizer {
 // transformers writes them apart, and leaves the breaks between words out.
 void spell_as_phonemes(search::Alphabet& alphabet) {
   for (std::string& spelling : alphabet.spellings) {
-    if (!spelling.empty()) spelling = spelling == " " ? "" : ' ' + spelling;
+    if (spelling == " ") spelling.clear();
+    if (!spelling.empty()) spelling.insert(0, " ");
   }
   alphabet.word_break = -1;
 }

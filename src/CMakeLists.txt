@@ -1,4 +1,4 @@
-foreach(room base audio hub text options kernels packing vad search speakers engine formats
+foreach(room base audio hub text options kernels packing vad search speakers live engine formats
              manifest scoring api corpus)
   add_subdirectory(${room})
 endforeach()

@@ -142,7 +142,7 @@ function(pinna_add_python_tests python label)
       ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python LABELS ${label} COST 100)
   endforeach()
 endfunction()
-pinna_add_python_tests("${PINNA_TEST_PYTHON}" python package scoring server speakers)
+pinna_add_python_tests("${PINNA_TEST_PYTHON}" python live package scoring server speakers)
 pinna_add_python_tests("${PINNA_SLOW_TEST_PYTHON}" slow ray page)
 
 add_subdirectory(released)

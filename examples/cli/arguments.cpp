@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "corpus_options.hpp"
+#include "live.hpp"
 #include "options.hpp"
 #include "serve.hpp"
 #include "slips.hpp"
@@ -17,6 +18,7 @@ constexpr const char* kFooter = R"(Other commands:
   pinna merge RESULTS... -o FILE join the shards' results
   pinna eval RESULTS             give error rates against a --reference
   pinna speakers INPUT...        find who spoke when, with no speech model
+  pinna live [INPUT]             caption a microphone or a pipe while it speaks
   pinna serve                    serve OpenAI's audio API, and a page to try it
   pinna encode INPUT... -o DIR   run only the encoder, and store its output
   pinna decode DIR               transcribe from that, or find a language model's best weights
@@ -227,6 +229,8 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
     describe_decode(app, arguments, inputs);
   } else if (take_new("speakers")) {
     describe_speakers(app, arguments, inputs);
+  } else if (take_new("live")) {
+    describe_live(app, arguments);
   } else {
     if (!take("transcribe") && !words.empty()) check_not_a_command(words.front(), commands);
     describe_transcribe(app, arguments, inputs);
@@ -259,7 +263,8 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
     settle_weights(app, arguments);
     settle_output(app, arguments);
   }
-  if (arguments.command == Command::batch || arguments.command == Command::serve) {
+  if (arguments.command == Command::batch || arguments.command == Command::serve ||
+      arguments.command == Command::live) {
     settle_weights(app, arguments);
   }
   if (arguments.command == Command::speakers) settle_output(app, arguments);

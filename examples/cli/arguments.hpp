@@ -21,10 +21,18 @@ enum class Command {
   decode,
   pull,
   devices,
-  speakers
+  speakers,
+  live
 };
 
 inline constexpr double kUsualCollar = 0.25;
+
+struct LiveArguments {
+  std::string input = "-";
+  std::optional<pinna::SampleLayout> raw;
+  bool from_microphone = false;
+  pinna::LiveOptions options;
+};
 
 struct Arguments {
   Command command = Command::transcribe;
@@ -44,6 +52,7 @@ struct Arguments {
   pinna::EvaluationOptions evaluation;
   std::optional<double> collar;  ///< With it, eval scores speakers.
   server::Options server;
+  LiveArguments live;
   bool checks_devices = false;
   bool timings = false;
   bool quiet = false;

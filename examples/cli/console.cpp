@@ -64,4 +64,27 @@ void Console::draw_bar(double fraction, const std::string& label) {
   bar_is_shown_ = true;
 }
 
+// It must not wrap, so all from the East Asian scripts up count as two columns.
+void Console::draw_caption(std::string_view settled, std::string_view pending) {
+  const std::scoped_lock lock(mutex_);
+  if (!draws_) return;
+  std::size_t room = terminal_width() - 2;
+  const auto end_of = [&room](const std::string& text) {
+    std::size_t start = text.size();
+    for (std::size_t at = start; at-- > 0;) {
+      const auto byte = static_cast<unsigned char>(text[at]);
+      if ((byte & 0xC0U) == 0x80) continue;
+      const std::size_t columns = byte >= 0xE3 ? 2 : 1;
+      if (columns > room) break;
+      room -= columns;
+      start = at;
+    }
+    return text.substr(start);
+  };
+  const std::string dimmed = end_of(pinna::printable(pending));
+  std::cerr << std::string(kEraseLine) + end_of(pinna::printable(settled)) + " \033[2m" + dimmed +
+                   "\033[0m";
+  bar_is_shown_ = true;
+}
+
 }  // namespace cli

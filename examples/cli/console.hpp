@@ -26,6 +26,8 @@ class Console {
 
   [[nodiscard]] bool draws() const { return draws_; }
   void draw_bar(double fraction, const std::string& label);
+  /// In the place of the bar: the end of a line that is still growing, with `pending` dimmed.
+  void draw_caption(std::string_view settled, std::string_view pending);
 
  private:
   void erase_bar();

@@ -19,6 +19,7 @@ constexpr int kWriting = -1;
 constexpr unsigned kGraceSeconds = 2;
 
 std::atomic<int> state{kIdle};
+std::atomic<bool> finishes{false};
 std::atomic<const char*> last_words{""};
 std::atomic<pinna::BatchJob*> job_to_stop{nullptr};
 
@@ -79,6 +80,20 @@ bool StopOnSignal::has_come() const {
 
 StopOnSignal::~StopOnSignal() {
   job_to_stop = nullptr;
+}
+
+void finish_on_signal() {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    std::signal(signal, [](int number) {
+      if (!finishes.exchange(true)) return;
+      std::signal(number, SIG_DFL);
+      std::raise(number);
+    });
+  }
+}
+
+const std::atomic<bool>& is_asked_to_finish() {
+  return finishes;
 }
 
 }  // namespace cli

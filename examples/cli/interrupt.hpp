@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <pinna/batch.hpp>
 
 namespace cli {
@@ -31,5 +32,9 @@ class StopOnSignal {
  private:
   Uninterrupted uninterrupted_;
 };
+
+/// From now on, the first such signal only sets `is_asked_to_finish`.
+void finish_on_signal();
+const std::atomic<bool>& is_asked_to_finish();
 
 }  // namespace cli

@@ -5,6 +5,7 @@
 #include "console.hpp"
 #include "devices.hpp"
 #include "encode.hpp"
+#include "live.hpp"
 #include "run_progress.hpp"
 #include "serve.hpp"
 #include "sweep.hpp"
@@ -58,6 +59,9 @@ int run(Arguments arguments) {
       return evaluate(arguments, console) ? 0 : kFailed;
     case Command::serve:
       serve(arguments, console);
+      break;
+    case Command::live:
+      live(arguments, console);
       break;
     case Command::encode:
       return encode(arguments, console) ? 0 : kFailed;

@@ -2,24 +2,11 @@
 
 #include <sys/resource.h>
 
-#include <csignal>
-
+#include "interrupt.hpp"
 #include "options.hpp"
 
 namespace cli {
 namespace {
-
-std::atomic<bool> draining{false};
-
-void drain_on_signals() {
-  for (const int signal : {SIGINT, SIGTERM}) {
-    std::signal(signal, [](int number) {
-      if (!draining.exchange(true)) return;
-      std::signal(number, SIG_DFL);
-      std::raise(number);
-    });
-  }
-}
 
 // The usual soft limit of 1024 is for programs that call select(), and a full server needs more.
 void allow_all_descriptors() {
@@ -27,6 +14,10 @@ void allow_all_descriptors() {
   if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
   limit.rlim_cur = limit.rlim_max;
   ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+bool is_local(const std::string& host) {
+  return host.starts_with("127.") || host == "localhost" || host == "::1";
 }
 
 }  // namespace
@@ -43,6 +34,13 @@ void describe_serve(CLI::App& app, Arguments& arguments) {
   app.option_defaults()->group("Server");
   app.add_option("--host", options.host, "The address to listen on");
   app.add_option("--port", options.port, "0 takes any that is free")->check(within(0, 65535));
+  auto* wyoming =
+      app.add_option("--wyoming", options.wyoming_port, "Also serve Home Assistant, on this port")
+          ->check(within(0, 65535))
+          ->type_name("PORT")
+          ->default_str("");
+  app.add_option("--wyoming-host", options.wyoming_host, "Its address. That protocol has no key")
+      ->needs(wyoming);
   app.add_option("--api-key", options.api_key, "What clients must send as their bearer token")
       ->envname("PINNA_API_KEY")
       ->check([](const std::string& key) { return key.empty() ? "it is empty" : ""; });
@@ -76,9 +74,11 @@ void serve(const Arguments& arguments, Console& console) {
   server::Options options = arguments.server;
   options.logs_requests = !arguments.quiet;
   allow_all_descriptors();
-  const bool is_local =
-      options.host.starts_with("127.") || options.host == "localhost" || options.host == "::1";
-  if (!is_local && options.api_key.empty()) {
+  if (options.wyoming_port && !is_local(options.wyoming_host)) {
+    console.say("warning: Wyoming has no key, so anyone who reaches " + options.wyoming_host +
+                " can use it");
+  }
+  if (!is_local(options.host) && options.api_key.empty()) {
     console.say("warning: with no --api-key, anyone who reaches " + options.host + " can use it");
   }
   std::once_flag listening;
@@ -87,10 +87,11 @@ void serve(const Arguments& arguments, Console& console) {
     model.interleave = options.max_requests;
     return pinna::Transcriber(model);
   };
-  server::serve(options, load, arguments.transcription, draining, [&](std::string_view message) {
-    std::call_once(listening, drain_on_signals);
-    console.say(message);
-  });
+  server::serve(options, load, arguments.transcription, is_asked_to_finish(),
+                [&](std::string_view message) {
+                  std::call_once(listening, finish_on_signal);
+                  console.say(message);
+                });
 }
 
 }  // namespace cli

@@ -9,14 +9,7 @@
 namespace server {
 namespace {
 
-// A pool of threads would let slow clients take them all.
-struct NoPool final : httplib::TaskQueue {
-  bool enqueue(std::function<void()> hand_over) override {
-    hand_over();
-    return true;
-  }
-  void shutdown() override {}
-};
+thread_local httplib::Stream* served_stream = nullptr;
 
 void answer(httplib::Response& response, const Refusal& refusal) {
   response.status = refusal.status();
@@ -28,13 +21,9 @@ void answer(httplib::Response& response, const Refusal& refusal) {
 }  // namespace
 
 HttpServer::HttpServer(const server::Options& options, const Say& say)
-    : options_(options), say_(say) {
-  new_task_queue = [] { return new NoPool; };
-  // Its default would let a second server share the port in silence.
-  set_socket_options(
-      [](int socket) { httplib::set_socket_opt(socket, SOL_SOCKET, SO_REUSEADDR, 1); });
-  set_tcp_nodelay(true)
-      .set_read_timeout(options.idle_timeout)
+    : Listener(options.host, options.port), options_(options), say_(say) {
+  set_websocket_ping_interval(0);  // A live client that sends nothing is closed anyway.
+  set_read_timeout(options.idle_timeout)
       .set_write_timeout(options.idle_timeout)
       .set_keep_alive_timeout(std::min(options.idle_timeout, 5))
       .set_payload_max_length(options.max_upload + kFormBytes)
@@ -48,11 +37,6 @@ HttpServer::HttpServer(const server::Options& options, const Say& say)
   });
   handle_errors();
   if (options.logs_requests) log_requests();
-  port_ = options.port == 0 ? bind_to_any_port(options.host) : options.port;
-  if (port_ > 0 && (options.port == 0 || bind_to_port(options.host, port_))) return;
-  throw pinna::Error(pinna::ErrorCode::io, "cannot listen on " + options.host + " at port " +
-                                               std::to_string(options.port) +
-                                               ": it is taken, or no address of this machine");
 }
 
 void HttpServer::handle_errors() {
@@ -121,28 +105,23 @@ void HttpServer::screen_with(std::function<void(const httplib::Request&)> screen
   });
 }
 
-void HttpServer::run(Connections& connections) {
-  connections_ = &connections;
-  listen_after_bind();
+httplib::Stream& HttpServer::own_stream() {
+  return *served_stream;
 }
 
-bool HttpServer::process_and_close_socket(socket_t socket) {
-  connections_->start(socket, [this, socket] { serve_requests(socket); });
-  return true;
-}
-
-void HttpServer::serve_requests(socket_t socket) {
+void HttpServer::serve(socket_t socket) {
   std::string client;
   int client_port = 0;
   httplib::detail::get_remote_ip_and_port(socket, client, client_port);
   httplib::detail::process_server_socket(
       svr_sock_, socket, keep_alive_max_count_, keep_alive_timeout_sec_, read_timeout_sec_, 0,
       write_timeout_sec_, 0, [&](httplib::Stream& stream, bool is_last, bool& is_closed) {
+        served_stream = &stream;
         bool has_headers = false;
         const bool goes_on =
-            process_request(stream, client, client_port, options_.host, port_, is_last, is_closed,
+            process_request(stream, client, client_port, options_.host, port(), is_last, is_closed,
                             [&](httplib::Request& /*request*/) { has_headers = true; });
-        connections_->mark_waiting();
+        connections().mark_waiting();
         return goes_on && has_headers;
       });
 }

@@ -102,6 +102,26 @@ Json diarized_segment(std::size_t number, const pinna::Segment& segment) {
           {"speaker", segment.speaker}};
 }
 
+Json parse_message(const std::string& text) {
+  constexpr int kMostLevels = 16;
+  try {
+    return Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+      return depth <= kMostLevels ? true : throw std::length_error("too deep");
+    });
+  } catch (const std::exception&) {
+    return {};
+  }
+}
+
+std::string extend(std::string& text, const pinna::LiveEvent& event) {
+  const pinna::Segment before{.text = text};
+  const std::string added = text.empty() || event.text.starts_with(' ')
+                                ? event.text
+                                : pinna::render_next(&before, {.text = event.text});
+  text += added;
+  return added;
+}
+
 Body whole_reply(const Wishes& wishes, const pinna::Transcript& transcript) {
   using enum pinna::Format;
   constexpr const char* kText = "text/plain; charset=utf-8";

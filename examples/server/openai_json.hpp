@@ -10,6 +10,11 @@ namespace server {
 using Json = nlohmann::ordered_json;
 
 std::string dump(const Json& json);
+/// Null for what is not JSON, or is nested too deeply to be copied safely.
+Json parse_message(const std::string& text);
+
+/// Adds the event's words to a text that may hold earlier utterances, and gives what it added.
+std::string extend(std::string& text, const pinna::LiveEvent& event);
 
 struct Body {
   std::string content;

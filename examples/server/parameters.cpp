@@ -248,9 +248,9 @@ std::string_view without_date(std::string_view name) {
 }  // namespace
 
 void check_model(std::string_view name, const std::string& served) {
-  constexpr auto kOpenAiNames =
-      std::to_array<std::string_view>({"whisper-1", "gpt-transcribe", "gpt-4o-transcribe",
-                                       "gpt-4o-mini-transcribe", "gpt-4o-transcribe-diarize"});
+  constexpr auto kOpenAiNames = std::to_array<std::string_view>(
+      {"whisper-1", "gpt-transcribe", "gpt-4o-transcribe", "gpt-4o-mini-transcribe",
+       "gpt-4o-transcribe-diarize", "gpt-live-transcribe", "gpt-realtime-whisper"});
   if (name != served && name != served.substr(served.find('/') + 1) &&
       std::ranges::count(kOpenAiNames, without_date(name)) == 0) {
     throw Refusal(404, "model_not_found", "this server has only the model " + served, "model");

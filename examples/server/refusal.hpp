@@ -12,6 +12,7 @@ class Refusal : public std::runtime_error {
   explicit Refusal(const pinna::Error& error);
 
   [[nodiscard]] int status() const { return status_; }
+  [[nodiscard]] const std::string& code() const { return code_; }
   /// In OpenAI's shape.
   [[nodiscard]] std::string json() const;
 

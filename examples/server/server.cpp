@@ -5,7 +5,9 @@
 #include "server/exchange.hpp"
 #include "server/http_server.hpp"
 #include "server/openai_json.hpp"
+#include "server/realtime_socket.hpp"
 #include "server/refusal.hpp"
+#include "server/wyoming.hpp"
 
 namespace server {
 namespace {
@@ -18,10 +20,11 @@ constexpr const char* kPage =
 #include "page.inc"
     ;
 constexpr const char* kPagePolicy =
-    "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; "
+    "default-src 'none'; script-src 'unsafe-inline' blob:; style-src 'unsafe-inline'; "
     "connect-src 'self'; media-src blob:; img-src data:";
 constexpr const char* kTranscriptions = "/v1/audio/transcriptions";
 constexpr const char* kTranslations = "/v1/audio/translations";
+constexpr const char* kRealtime = "/v1/realtime";
 // Those that are not being served have at least half.
 constexpr std::size_t kMostConnections = 512;
 
@@ -34,6 +37,24 @@ bool is_same_secret(std::string_view given, std::string_view secret) {
   return difference == 0;
 }
 
+// A browser can set no header on a WebSocket, so it offers its key as a protocol.
+bool has_key(const Request& request, const std::string& key) {
+  bool found = is_same_secret(request.get_header_value("Authorization"), "Bearer " + key);
+  std::istringstream protocols(request.get_header_value("Sec-WebSocket-Protocol"));
+  for (std::string protocol; std::getline(protocols >> std::ws, protocol, ',');)
+    found |= is_same_secret(protocol, "openai-insecure-api-key." + key);
+  return found;
+}
+
+// Browsers let any page open a WebSocket, so the server must look at where it is from.
+void screen_realtime(const Request& request, const HttpServer& http) {
+  if (!httplib::detail::is_websocket_upgrade(request))
+    throw Refusal(400, "invalid_request", "this route takes a WebSocket");
+  if (request.has_header("Origin") && !http.allows_origin(request) &&
+      !request.get_header_value("Origin").ends_with("://" + request.get_header_value("Host")))
+    throw Refusal(403, "origin_not_allowed", "pages of other origins need --cors-origin");
+}
+
 // A folder's path is none of a client's business.
 std::string public_name(const std::string& model) {
   return std::filesystem::is_directory(model)
@@ -44,18 +65,32 @@ std::string public_name(const std::string& model) {
 class Service {
  public:
   Service(const Options& options, pinna::Transcriber model,
-          const pinna::TranscribeOptions& defaults, const std::atomic<bool>& draining)
+          const pinna::TranscribeOptions& defaults, const std::atomic<bool>& draining,
+          const Say& say)
       : transcriber(std::move(model)),
         admission(options.max_requests),
         options_(options),
         defaults_(defaults),
         draining_(draining),
-        name_(public_name(transcriber.options().model)) {
+        name_(public_name(transcriber.options().model)),
+        live{transcriber, options, defaults, name_, draining, metrics_, [this] { return enter(); },
+             say} {
     transcriber.check(defaults);
   }
 
   void add_routes(HttpServer& http) {
-    http.screen_with([this](const Request& request) { screen(request); });
+    http.screen_with([this, &http](const Request& request) {
+      screen(request);
+      if (request.path == kRealtime) screen_realtime(request, http);
+    });
+    http.WebSocket(
+        kRealtime,
+        [this](const Request& /*request*/, httplib::ws::WebSocket& socket) {
+          serve_realtime(live, socket, HttpServer::own_stream());
+        },
+        [](const std::vector<std::string>& offered) {
+          return std::string(std::ranges::count(offered, "realtime") > 0 ? "realtime" : "");
+        });
     for (const char* path : {kTranscriptions, kTranslations}) {
       http.Post(path, [this](const Request& request, Response& response,
                              const httplib::ContentReader& read) {
@@ -100,8 +135,7 @@ class Service {
       if (takes_audio) metrics_.count(status, 0, 0);
       throw Refusal(status, code, message, status == 413 ? "file" : "");
     };
-    if (!is_open && !options_.api_key.empty() &&
-        !is_same_secret(request.get_header_value("Authorization"), "Bearer " + options_.api_key)) {
+    if (!is_open && !options_.api_key.empty() && !has_key(request, options_.api_key)) {
       refuse(401, "invalid_api_key", "the API key is missing or wrong");
     }
     const std::size_t length = request.get_header_value_u64("Content-Length");
@@ -175,6 +209,7 @@ class Service {
   Metrics metrics_;
 
  public:
+  LiveService live;
   Connections connections{kMostConnections};  // Last, since its threads use the rest.
 };
 
@@ -191,16 +226,16 @@ void serve(const Options& options, const std::function<pinna::Transcriber()>& lo
            const pinna::TranscribeOptions& defaults, const std::atomic<bool>& draining,
            const Say& say) {
   HttpServer http(options, say);
-  Service service(options, load(), defaults, draining);
+  std::optional<Wyoming> wyoming;
+  if (options.wyoming_port) wyoming.emplace(options.wyoming_host, *options.wyoming_port);
+  Service service(options, load(), defaults, draining, say);
   service.add_routes(http);
 
-  const std::jthread listener([&] { http.run(service.connections); });
-  http.wait_until_ready();
-  const std::unique_ptr<httplib::Server, void (*)(httplib::Server*)> stopper(
-      &http, [](httplib::Server* running) { running->stop(); });
-  const bool is_ipv6 = options.host.find(':') != std::string::npos;
-  say("listening on http://" + (is_ipv6 ? '[' + options.host + ']' : options.host) + ':' +
-      std::to_string(http.port()));
+  if (wyoming) wyoming->use(service.live);
+  const auto wyoming_runs = wyoming ? wyoming->run(service.connections) : nullptr;
+  const auto http_runs = http.run(service.connections);
+  if (wyoming) say("serving Wyoming at tcp://" + wyoming->address());
+  say("listening on http://" + http.address());
   while (!draining) {
     if (!http.is_running())
       throw pinna::Error(pinna::ErrorCode::io, "the server's socket has failed");

@@ -16,6 +16,8 @@ struct Options {
   double unload_after = 0;  ///< Seconds with no request; 0 is never.
   std::vector<std::string> cors_origins;
   bool logs_requests = false;
+  std::optional<int> wyoming_port;
+  std::string wyoming_host = "127.0.0.1";
 };
 
 /// Takes a line for the log, from any thread.

@@ -6,6 +6,7 @@
 
 #include "pinna/error.hpp"
 #include "pinna/export.hpp"
+#include "pinna/live.hpp"
 #include "pinna/transcript.hpp"
 
 namespace pinna {
@@ -45,6 +46,22 @@ PINNA_API std::string render(Format format, std::string_view file, const Error& 
 /// What a segment adds to the line of `txt`, for writing it as it grows. The first has no
 /// `previous`.
 PINNA_API std::string render_next(const Segment* previous, const Segment& segment);
+
+/// Gives what each event of a live stream adds to a growing file: in `jsonl` its words or its
+/// segment, and in `txt`, `srt` and `vtt` its segment. Throws `invalid_argument` for other formats.
+class PINNA_API LiveRenderer {
+ public:
+  explicit LiveRenderer(Format format, const SubtitleOptions& subtitles = {});
+
+  /// What the file starts with.
+  [[nodiscard]] std::string opening() const;
+  std::string operator()(const LiveEvent& event);
+
+ private:
+  Format format_;
+  SubtitleOptions subtitles_;
+  std::size_t cues_ = 0;
+};
 
 /// Writes a file so that a reader sees all of it or none. Throws `io`.
 PINNA_API void write_atomically(const std::filesystem::path& path, std::string_view content);

@@ -12,6 +12,7 @@
 #include "pinna/hub.hpp"
 #include "pinna/job.hpp"
 #include "pinna/job_sequence.hpp"
+#include "pinna/live.hpp"
 #include "pinna/log.hpp"
 #include "pinna/manifest.hpp"
 #include "pinna/messages.hpp"

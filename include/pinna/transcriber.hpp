@@ -11,6 +11,7 @@
 #include "pinna/export.hpp"
 #include "pinna/job.hpp"
 #include "pinna/job_sequence.hpp"
+#include "pinna/live.hpp"
 #include "pinna/options.hpp"
 #include "pinna/sample_stream.hpp"
 #include "pinna/stages.hpp"
@@ -47,6 +48,14 @@ class PINNA_API Transcriber {
 
   /// Like `submit`, for samples that are still to come. A stream can be submitted once.
   [[nodiscard]] Job submit_stream(SampleStream& stream, TranscribeOptions options = {});
+
+  /// Gives words while they are spoken. Streams share batches with each other and with recordings,
+  /// and go first. Speakers, split channels, n-best lists and callbacks are refused.
+  [[nodiscard]] LiveStream live(const SampleLayout& layout = {}, TranscribeOptions options = {},
+                                const LiveOptions& live = {});
+  /// The same for a stream that reads a pipe or a file by itself, and closes at its end.
+  [[nodiscard]] LiveStream live_from(Audio audio, TranscribeOptions options = {},
+                                     const LiveOptions& live = {});
 
   /// Transcribes many recordings in full batches, with only a bounded number submitted at a time.
   /// Wrong options are refused at once; a recording's fault comes from its own job.
@@ -103,6 +112,9 @@ class PINNA_API Transcriber {
   /// The options in effect, with the automatic choices resolved. The precision stays automatic
   /// only where it differs between devices.
   [[nodiscard]] ModelOptions options() const;
+
+  /// The codes of the languages that the model knows, or none if its checkpoint does not say.
+  [[nodiscard]] std::vector<std::string> languages() const;
 
   [[nodiscard]] Statistics statistics() const;
 

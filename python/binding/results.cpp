@@ -41,6 +41,17 @@ void bind_results(nb::module_& module) {
       .def_ro("no_speech_prob", &Segment::no_speech_prob)
       .def_ro("tags", &Segment::tags)
       .def_ro("speaker", &Segment::speaker);
+  bind_comparable<LiveEvent>(module, "LiveEvent")
+      .def_prop_ro("type",
+                   [](const LiveEvent& event) {
+                     return std::array{"speech", "words", "segment", "flushed", "warning"}.at(
+                         static_cast<std::size_t>(event.type));
+                   })
+      .def_ro("heard", &LiveEvent::heard)
+      .def_ro("words", &LiveEvent::words)
+      .def_ro("text", &LiveEvent::text)
+      .def_ro("pending", &LiveEvent::pending)
+      .def_ro("segment", &LiveEvent::segment);
   bind_comparable<Turn>(module, "Turn")
       .def_ro("start", &Turn::start)
       .def_ro("end", &Turn::end)

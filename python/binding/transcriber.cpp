@@ -48,6 +48,16 @@ auto in_milliseconds(bool (Self::*wait)(std::chrono::milliseconds) const) {
   };
 }
 
+template <class Stream>
+bool push(Stream& self, const Floats& samples) {
+  return self.push({samples.data(), samples.size()});
+}
+
+pinna::LiveStream live(pinna::Transcriber& self, int rate, int channels, double pause, double step,
+                       bool real_time, const pinna::TranscribeOptions& options) {
+  return self.live({rate, channels}, options, {pause, step, real_time});
+}
+
 pinna::BatchProgress run_batch(pinna::Transcriber& self, const std::filesystem::path& manifest,
                                const std::filesystem::path& output, std::pair<int, int> shard,
                                bool retry_failed, const std::string& audio_root, bool use_start_end,
@@ -66,6 +76,7 @@ pinna::BatchProgress run_batch(pinna::Transcriber& self, const std::filesystem::
 
 void bind_transcriber(nb::module_& module) {
   using pinna::Job;
+  using pinna::LiveStream;
   using pinna::SampleStream;
   nb::class_<Input>(module, "Input")
       .def_static("file", [](const std::filesystem::path& path) { return Input{path}; })
@@ -80,19 +91,23 @@ void bind_transcriber(nb::module_& module) {
   nb::class_<SampleStream>(module, "SampleStream")
       .def(nb::init<int, int>())
       .def("wait_for_room", in_milliseconds(&SampleStream::wait_for_room), WithoutGil())
-      .def(
-          "push",
-          [](SampleStream& self, const Floats& samples) {
-            return self.push({samples.data(), samples.size()});
-          },
-          WithoutGil())
+      .def("push", push<SampleStream>, WithoutGil())
       .def("close", &SampleStream::close);
+  nb::class_<LiveStream>(module, "LiveStream")
+      .def("wait_for_room", in_milliseconds(&LiveStream::wait_for_room), WithoutGil())
+      .def("push", push<LiveStream>, WithoutGil())
+      .def("flush", &LiveStream::flush)
+      .def("discard", &LiveStream::discard)
+      .def("close", &LiveStream::close)
+      .def("wait_for_event", in_milliseconds(&LiveStream::wait_for_event), WithoutGil())
+      .def("next_event", &LiveStream::next_event, WithoutGil());
   nb::class_<pinna::Transcriber>(module, "Transcriber")
       .def(nb::init<const pinna::ModelOptions&>(), WithoutGil())
       .def("options", &pinna::Transcriber::options)
       .def("submit", with_input(&pinna::Transcriber::submit), WithoutGil())
       .def("submit_speakers", with_input(&pinna::Transcriber::submit_speakers), WithoutGil())
       .def("submit_stream", &pinna::Transcriber::submit_stream, WithoutGil())
+      .def("live", live, WithoutGil())
       .def("transcribe_all", transcribe_all)
       .def("batch", run_batch, WithoutGil());
 }

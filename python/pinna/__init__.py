@@ -16,10 +16,11 @@ from ._errors import (
     OutOfMemoryError,
 )
 from ._hub import pull
-from ._job import Job, SampleStream
+from ._job import Job, LiveStream, SampleStream
 from ._native import (
     Alternative,
     BatchProgress,
+    LiveEvent,
     NbestList,
     Segment,
     Speaker,
@@ -45,6 +46,8 @@ __all__ = [
     "FileError",
     "InvalidArgumentError",
     "Job",
+    "LiveEvent",
+    "LiveStream",
     "ModelOptions",
     "NbestList",
     "OutOfMemoryError",

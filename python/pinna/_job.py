@@ -3,12 +3,12 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Generic, Self, TypeVar
 
 from . import _native
 from ._errors import InvalidArgumentError
 from ._log import forward_log
-from ._native import Segment, Transcript
+from ._native import LiveEvent, Segment, Transcript
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -63,17 +63,18 @@ class Job:
             return count < len(self._segments)
 
 
-class SampleStream:
-    """Audio that is pushed in as it arrives. Submit it like any other, and close it at its end."""
+_Native = TypeVar("_Native", _native.SampleStream, _native.LiveStream)
 
-    def __init__(self, sample_rate: int = 16000, channels: int = 1) -> None:
-        self._native = _native.SampleStream(sample_rate, channels)
+
+class _Inlet(Generic[_Native]):
+    def __init__(self, native: _Native, channels: int) -> None:
+        self._native: _Native = native
         self._channels = channels
 
     def push(self, samples: "ArrayLike") -> bool:
         """Takes [frames] or [frames, channels], and waits while 30 s are unread.
 
-        It returns False if the job has ended.
+        It returns False if the transcription has ended.
         """
         from ._samples import as_floats  # NumPy is slow to import.
 
@@ -93,3 +94,40 @@ class SampleStream:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+class SampleStream(_Inlet[_native.SampleStream]):
+    """Audio that is pushed in as it arrives. Submit it like any other, and close it at its end."""
+
+    def __init__(self, sample_rate: int = 16000, channels: int = 1) -> None:
+        super().__init__(_native.SampleStream(sample_rate, channels), channels)
+
+
+class LiveStream(_Inlet[_native.LiveStream]):
+    """From `Transcriber.live`. Iterating gives its events, until it is closed and finished."""
+
+    def __init__(self, native: _native.LiveStream, channels: int, owner: object) -> None:
+        super().__init__(native, channels)
+        self._owner = owner
+
+    def flush(self) -> None:
+        """Ends the utterance after what has been pushed, as a pause would."""
+        self._native.flush()
+
+    def discard(self) -> None:
+        """The same, but its pending words are dropped."""
+        self._native.discard()
+
+    def poll(self) -> Iterator[LiveEvent]:
+        """The events that are ready, with no wait for more."""
+        while self._native.wait_for_event(0) and (event := self._native.next_event()):
+            yield event
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> LiveEvent:
+        wait_until(self._native.wait_for_event)
+        if event := self._native.next_event():
+            return event
+        raise StopIteration

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self, TypeAlias, Unpack
 from . import _native
 from ._errors import BadAudioError, Error, InvalidArgumentError
 from ._hub import pull
-from ._job import Job, SampleStream, wait_until
+from ._job import Job, LiveStream, SampleStream, wait_until
 from ._log import forward_log
 from ._native import BatchProgress, Speaker, Transcript
 from ._option_types import ModelOptions, TranscribeOptions
@@ -106,6 +106,21 @@ class Transcriber:
         self, audio: Audio, *, sample_rate: int | None = None, **options: Unpack[TranscribeOptions]
     ) -> Transcript:
         return _awaited(self.submit(audio, sample_rate=sample_rate, **options))
+
+    def live(
+        self,
+        sample_rate: int = 16000,
+        channels: int = 1,
+        *,
+        pause: float = 0.8,
+        step: float = 0,
+        real_time: bool = False,
+        **options: Unpack[TranscribeOptions],
+    ) -> LiveStream:
+        """Gives words while they are spoken, as `pinna live` does."""
+        wanted = filled(_native.TranscribeOptions(), options)
+        native = self._model.live(sample_rate, channels, pause, step, real_time, wanted)
+        return LiveStream(native, channels, self)
 
     def find_speakers(
         self, audio: Audio, *, sample_rate: int | None = None, **options: Unpack[TranscribeOptions]

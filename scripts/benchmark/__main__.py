@@ -14,6 +14,7 @@ from . import (
     hotwords,
     kernel_shares,
     language_models,
+    live,
     models,
     precision,
     recordings,
@@ -53,6 +54,8 @@ def main() -> None:
             "server",
             "stalls",
             "speakers",
+            "live",
+            "streams",
             "chart",
         ],
         default="speed",
@@ -81,6 +84,10 @@ def main() -> None:
         default=data / "speakers.jsonl",
         help="rows with an rttm_filepath and num_speakers, for speakers",
     )
+    parser.add_argument(
+        "--talk", type=Path, default=data / "talks/bush_columbia.flac", help="for live"
+    )
+    parser.add_argument("--seconds", type=int, default=600, help="of the long recording, for live")
     parser.add_argument("--runs", type=int, help="the median is given; 3, or 1 with --quick")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--quick", action="store_true", help="a fifth of the audio, small models")
@@ -135,6 +142,11 @@ def main() -> None:
         speakers.report(
             options.conversations.absolute(), long, options.model or speed.TINY, options.threads
         )
+    elif options.what == "live":
+        names = [options.model] if options.model else [speed.PARAKEET, speed.BASE]
+        live.report(names, long, options.talk, options.seconds, options.threads)
+    elif options.what == "streams":
+        live.report_streams(options.model or speed.PARAKEET, options.talk, options.threads)
     elif options.what == "chart":
         chart.draw()
     elif options.what == "stalls":

@@ -197,6 +197,11 @@ ModelOptions Transcriber::options() const {
   return with_core(*this, [](api::Core& core) { return core.backend->options(); });
 }
 
+std::vector<std::string> Transcriber::languages() const {
+  return with_core(*this,
+                   [](api::Core& core) { return core.backend->model().capabilities().languages; });
+}
+
 Statistics Transcriber::statistics() const {
   return with_core(*this, [](api::Core& core) { return core.statistics(); });
 }

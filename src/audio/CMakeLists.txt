@@ -1,4 +1,5 @@
-set(sources downmix.cpp file_part.cpp pipe_source.cpp sample_feed.cpp source.cpp track_splitter.cpp)
+set(sources downmix.cpp file_part.cpp pcm.cpp pipe_source.cpp sample_feed.cpp source.cpp
+            track_splitter.cpp)
 if(PINNA_WITH_FFMPEG)
   pinna_add_room(audio
     SOURCES ${sources} byte_stream.cpp converter.cpp demuxer.cpp ffmpeg_source.cpp headers.cpp

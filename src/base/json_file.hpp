@@ -2,10 +2,10 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <nlohmann/json.hpp>
 #include <string>
 
 #include "base/error.hpp"
+#include "base/json.hpp"
 
 namespace pinna {
 

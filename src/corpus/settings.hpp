@@ -1,8 +1,7 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
-
 #include "api/core.hpp"
+#include "base/json.hpp"
 #include "pinna/batch.hpp"
 
 namespace pinna::corpus {

@@ -3,9 +3,9 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "audio/source.hpp"
+#include "base/json.hpp"
 
 namespace pinna::engine {
 namespace {

@@ -142,7 +142,11 @@ std::vector<std::size_t> next_batch(const QueueState& state, std::size_t worker,
     if (may_start(window, workload.stage) && window.beam_size <= workload.beam_size)
       eligible.push_back(i);
   }
-  const bool could_fill = eligible.size() < room && eligible.size() == state.windows.size();
+  const auto can_wait = [&](std::size_t i) { return state.windows[i].order != kUrgent; };
+  const bool is_urgent = !std::ranges::all_of(eligible, can_wait);
+  if (is_urgent) std::erase_if(eligible, can_wait);
+  const bool could_fill =
+      !is_urgent && eligible.size() < room && eligible.size() == state.windows.size();
   if (eligible.empty() || (could_fill && readers_will_bring_more(state, false, now))) return {};
 
   const std::size_t oldest = state.windows[eligible.front()].samples;
@@ -151,7 +155,7 @@ std::vector<std::size_t> next_batch(const QueueState& state, std::size_t worker,
     return longer - shorter;
   });
   eligible.resize(std::min({eligible.size(), room, fair_share(state, worker, eligible.size())}));
-  if (eligible.size() < least) eligible.clear();
+  if (eligible.size() < least && !is_urgent) eligible.clear();
   return eligible;
 }
 

@@ -27,7 +27,7 @@ std::optional<Workload> next_workload(const QueueState& state, std::size_t worke
                                       Time now);
 
 /// Up to `room` windows: the oldest, and those nearest to it in length. None while a fuller batch
-/// is on its way, or if they would be fewer than `least`.
+/// is on its way, or if they would be fewer than `least`. Urgent ones go alone, and at once.
 std::vector<std::size_t> next_batch(const QueueState& state, std::size_t worker, std::size_t room,
                                     const Workload& workload, Time now, std::size_t least = 1);
 

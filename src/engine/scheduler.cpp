@@ -84,9 +84,15 @@ std::shared_ptr<JobState> Scheduler::submit(Request request) {
                                                        std::move(request.on_progress)));
   auto recording = std::make_shared<Recording>(model_, job, request.options, request.stage,
                                                std::move(request.listeners));
-  queue_->submit(std::make_shared<Intake>(std::move(recording), std::move(request.input),
-                                          model_.capabilities().windows, *queue_, clock_,
-                                          helpers_ ? &*helpers_ : nullptr));
+  auto intake = std::make_shared<Intake>(std::move(recording), std::move(request.input),
+                                         model_.capabilities().windows, *queue_, clock_,
+                                         helpers_ ? &*helpers_ : nullptr);
+  if (request.is_urgent) {
+    while (intake->take_turn(kUrgent) == audio::Flow::more && !job->ended()) {
+    }
+  } else {
+    queue_->submit(std::move(intake));
+  }
   return job;
 }
 

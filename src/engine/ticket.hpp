@@ -9,6 +9,9 @@
 
 namespace pinna::engine {
 
+/// In place of a recording's order: its windows go before all others, and wait for none.
+inline constexpr std::uint64_t kUrgent = UINT64_MAX;
+
 /// A window on its way through the loop.
 struct Ticket {
   std::shared_ptr<Recording> recording;

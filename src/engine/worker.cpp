@@ -34,8 +34,10 @@ void Worker::run() {
 // Says when to look again, if it is too early.
 std::optional<Time> Worker::release_when_cold() {
   if (!is_warm_ || !queue_.drained()) return std::nullopt;
-  if (const Time cold = last_work_ + queue_.options().keep_warm; Time::clock::now() < cold)
-    return cold;
+  constexpr std::chrono::seconds kUntilNextRun{10};  // Of a live stream.
+  const Time cold =
+      std::max<Time>(last_work_ + queue_.options().keep_warm, last_urgent_ + kUntilNextRun);
+  if (Time::clock::now() < cold) return cold;
   release();
   return std::nullopt;
 }
@@ -71,6 +73,11 @@ bool Worker::advance() {
   return true;
 }
 
+bool Worker::holds_urgent() const {
+  return std::ranges::any_of(in_flight_,
+                             [](const auto& ticket) { return ticket->order == kUrgent; });
+}
+
 void Worker::drop_ended() {
   for (auto ticket = in_flight_.begin(); ticket != in_flight_.end();) {
     if ((*ticket)->recording->job().ended()) {
@@ -86,7 +93,8 @@ void Worker::drop_ended() {
 // is there to isolate a window.
 bool Worker::find_voices() {
   const std::size_t holding = in_flight_.size();
-  if (link_.has_commands() || (limit_.current() == 1 && holding > 0)) return false;
+  if (link_.has_commands() || holds_urgent() || (limit_.current() == 1 && holding > 0))
+    return false;
   in_flight_.reserve(holding + policy::kVoiceBatch);
   std::ranges::move(queue_.take_for_voices(index_, std::min(limit_.current(), policy::kVoiceBatch)),
                     std::back_inserter(in_flight_));
@@ -134,14 +142,17 @@ bool Worker::admit() {
   queue_.set_batch_size(index_, std::max<std::size_t>(size, 1));
   runner_.set_batch_size(size);
   // A command waits until the rows have run out.
-  const policy::Room room = policy::room_for(holding, link_.has_commands() ? 0 : size,
-                                             runner_.admission_size(), runner_.works_ahead());
+  policy::Room room = policy::room_for(holding, link_.has_commands() ? 0 : size,
+                                       runner_.admission_size(), runner_.works_ahead());
+  // An urgent row would wait while a CPU encodes the others.
+  if (holds_urgent() && !runner_.works_ahead()) room.least = SIZE_MAX;
   in_flight_.reserve(holding + room.most);
   for (auto& ticket : queue_.take(index_, room, holding, workload_)) {
     in_flight_.push_back(std::move(ticket));
   }
   const std::vector<const Window*> windows = windows_from(holding);
   if (windows.empty()) return false;
+  if (holds_urgent()) last_urgent_ = Time::clock::now();
   log(LogLevel::debug, "took a batch of ", windows.size());
   if (workload_.stage == Stage::encode) {
     encode(windows);

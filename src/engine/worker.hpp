@@ -34,6 +34,7 @@ class Worker {
 
  private:
   bool advance();
+  [[nodiscard]] bool holds_urgent() const;
   void drop_ended();
   bool find_voices();
   [[nodiscard]] std::vector<const Window*> windows_from(std::size_t first) const;
@@ -67,6 +68,7 @@ class Worker {
   Workload workload_{.beam_size = 0};  // What it has been prepared for.
   bool is_warm_ = false;               // The runner may hold caches.
   Time last_work_;
+  Time last_urgent_ = Time::min();
   int lone_failures_ = 0;  // These three start afresh with each success.
   Backoff pauses_{queue_.options().first_pause};
   Backoff rests_{queue_.options().first_rest};

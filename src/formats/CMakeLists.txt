@@ -1,3 +1,4 @@
 pinna_add_room(formats GLUE
-  SOURCES cues.cpp formats.cpp json.cpp lines.cpp subtitles.cpp tables.cpp timed_words.cpp
+  SOURCES cues.cpp formats.cpp json.cpp lines.cpp live.cpp subtitles.cpp tables.cpp
+          timed_words.cpp
   ROOMS text)

@@ -9,6 +9,18 @@ double rounded(double value, double steps = 1e3) {
   return std::round(value * steps) / steps;
 }
 
+Json words_json(const std::vector<Word>& words) {
+  Json list = Json::array();
+  for (const Word& word : words) {
+    list.push_back({{"word", word.text},
+                    {"start", rounded(word.start)},
+                    {"end", rounded(word.end)},
+                    {"probability", rounded(word.probability, 1e4)}});
+    if (!word.speaker.empty()) list.back()["speaker"] = word.speaker;
+  }
+  return list;
+}
+
 Json segment_json(const Segment& segment) {
   Json json{{"start", rounded(segment.start)},
             {"end", rounded(segment.end)},
@@ -20,13 +32,7 @@ Json segment_json(const Segment& segment) {
   if (!segment.emotion.empty()) json["emotion"] = segment.emotion;
   if (!segment.event.empty()) json["event"] = segment.event;
   for (const auto& [name, tag] : segment.tags) json.emplace(name, tag);
-  for (const Word& word : segment.words) {
-    json["words"].push_back({{"word", word.text},
-                             {"start", rounded(word.start)},
-                             {"end", rounded(word.end)},
-                             {"probability", rounded(word.probability, 1e4)}});
-    if (!word.speaker.empty()) json["words"].back()["speaker"] = word.speaker;
-  }
+  if (!segment.words.empty()) json["words"] = words_json(segment.words);
   return json;
 }
 
@@ -81,6 +87,15 @@ Json to_json(std::string_view file, const Error& error) {
 // A file name need not be UTF-8.
 std::string dump(const Json& json, bool indented) {
   return json.dump(indented ? 2 : -1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+Json to_json(const LiveEvent& event) {
+  const bool has_words = event.type == LiveEvent::Type::words;
+  Json json{{"type", has_words ? "words" : "segment"}, {"heard", rounded(event.heard)}};
+  json.update(has_words ? Json{{"words", words_json(event.words)}, {"pending", event.pending}}
+                        : segment_json(event.segment));
+  json.erase("avg_logprob");
+  return json;
 }
 
 }  // namespace pinna::formats

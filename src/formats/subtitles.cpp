@@ -67,9 +67,9 @@ std::string lines_of(const Cue& cue, std::string (*escaped)(std::string_view)) {
 
 }  // namespace
 
-std::string to_srt(const Transcript& transcript, const SubtitleOptions& limits) {
+std::string to_srt(const Transcript& transcript, const SubtitleOptions& limits,
+                   std::size_t& number) {
   std::string file;
-  std::size_t number = 0;
   const auto label = [](const std::string& speaker) {
     return speaker.empty() ? "" : '[' + speaker + "] ";
   };

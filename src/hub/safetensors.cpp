@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <nlohmann/json.hpp>
+
+#include "base/json.hpp"
 
 namespace pinna::hub {
 namespace {

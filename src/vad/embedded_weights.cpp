@@ -2,7 +2,8 @@
 
 #include <cstdint>
 #include <cstring>
-#include <nlohmann/json.hpp>
+
+#include "base/json.hpp"
 
 // NOLINTNEXTLINE(portability-no-assembler): C++20 has no #embed.
 asm(".pushsection .rodata\n"

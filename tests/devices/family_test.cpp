@@ -1,8 +1,7 @@
 // An accelerator takes another path through every family than the CPU does.
 
-#include <nlohmann/json.hpp>
-
 #include "base/file.hpp"
+#include "base/json.hpp"
 #include "base/strings.hpp"
 #include "devices/fixture.hpp"
 #include "support/errors.hpp"

@@ -1,7 +1,7 @@
-#include <nlohmann/json.hpp>
 #include <thread>
 
 #include "base/file.hpp"
+#include "base/json.hpp"
 #include "devices/fixture.hpp"
 #include "support/errors.hpp"
 #include "support/waiting.hpp"

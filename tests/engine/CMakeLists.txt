@@ -2,7 +2,7 @@
 if(NOT TARGET pinna_server_logic)
   return()
 endif()
-set(sources corpus_identity_test.cpp corpus_test.cpp job_test.cpp scheduler_test.cpp
+set(sources corpus_identity_test.cpp corpus_test.cpp job_test.cpp live_test.cpp scheduler_test.cpp
             sequence_test.cpp server_test.cpp stream_test.cpp ../support/failing_sync.cpp)
 pinna_add_tests(pinna_engine_tests SOURCES ${sources} LIBRARIES pinna_server_logic pinna_corpus)
 
@@ -10,7 +10,7 @@ pinna_add_tests(pinna_engine_tests SOURCES ${sources} LIBRARIES pinna_server_log
 # which takes a third of the time of the tsan preset.
 add_executable(pinna_thread_tests EXCLUDE_FROM_ALL ${sources})
 set(sanitized pinna_thread_tests)
-foreach(part audio engine api corpus server_logic)
+foreach(part audio live engine api corpus server_logic)
   get_target_property(folder pinna_${part} SOURCE_DIR)
   get_target_property(files pinna_${part} SOURCES)
   list(FILTER files INCLUDE REGEX "\\.cpp$")

@@ -1,7 +1,6 @@
 // A model's bytes, through words and into every format.
 
-#include <nlohmann/json.hpp>
-
+#include "base/json.hpp"
 #include "fuzz/fuzz.hpp"
 #include "pinna/formats.hpp"
 #include "text/unicode.hpp"

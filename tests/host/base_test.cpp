@@ -89,5 +89,11 @@ TEST(Messages, NameOnlyWhatIsNear) {
   EXPECT_EQ(did_you_mean("talk", known), "");
 }
 
+TEST(Json, RefusesANumberThatNoIntegerHolds) {
+  EXPECT_EQ(nlohmann::json(16000.0).get<int>(), 16000);
+  EXPECT_THROW(nlohmann::json(3e19).get<std::int64_t>(), nlohmann::json::out_of_range);
+  EXPECT_THROW(nlohmann::json(-1.5).get<std::size_t>(), nlohmann::json::out_of_range);
+}
+
 }  // namespace
 }  // namespace pinna::test

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include <nlohmann/json.hpp>
+#include "base/json.hpp"
 
 namespace pinna::test {
 namespace {

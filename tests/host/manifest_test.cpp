@@ -3,8 +3,7 @@
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
-#include <nlohmann/json.hpp>
-
+#include "base/json.hpp"
 #include "base/strings.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"

@@ -4,10 +4,10 @@
 
 #include <cstring>
 #include <map>
-#include <nlohmann/json.hpp>
 
 #include "audio/source.hpp"
 #include "base/file.hpp"
+#include "base/json.hpp"
 #include "base/strings.hpp"
 #include "engine/window_options.hpp"
 #include "loader/families.hpp"

@@ -1,8 +1,7 @@
 #include <gmock/gmock.h>
 
-#include <nlohmann/json.hpp>
-
 #include "base/file.hpp"
+#include "base/json.hpp"
 #include "models/speakers/speaker_models.hpp"
 #include "pinna/pinna.hpp"
 #include "speakers/groups.hpp"

@@ -2,9 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include <nlohmann/json.hpp>
-
 #include "base/file.hpp"
+#include "base/json.hpp"
 #include "pinna/pinna.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"

@@ -21,7 +21,12 @@ class Server:
     def __init__(self, *options, model=TINY, quiet=True):
         words = [PINNA, "serve", "--model", model, "--port", "0", *["--quiet"] * quiet, *options]
         self.process = subprocess.Popen(words, stderr=subprocess.PIPE, text=True)
-        self.url = next(line for line in self.process.stderr if "listening on" in line).split()[-1]
+        for line in self.process.stderr:
+            if "serving Wyoming" in line:
+                self.wyoming_port = int(line.rpartition(":")[2])
+            if "listening on" in line:
+                break
+        self.url = line.split()[-1]
         self.port = int(self.url.rpartition(":")[2])
 
     def get(self, path, key="secret"):

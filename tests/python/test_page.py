@@ -26,6 +26,8 @@ def browser(tmp_path):
     options.set_preference("browser.download.folderList", 2)
     options.set_preference("browser.download.dir", str(tmp_path))
     options.set_preference("network.dns.forceResolve", "127.0.0.1")  # It calls no other host.
+    options.set_preference("media.navigator.streams.fake", True)
+    options.set_preference("media.navigator.permission.disabled", True)
     environment = os.environ | {"LD_LIBRARY_PATH": str(programs.with_name("lib"))}
     service = webdriver.FirefoxService(str(programs / "geckodriver"), env=environment)
     with webdriver.Firefox(options, service) as driver:
@@ -79,3 +81,32 @@ def test_a_dropped_file_becomes_words_to_click_and_subtitles(browser, tmp_path):
 
         browser.execute_script(DROP, "bm8gYXVkaW8=", "notes.txt")
         wait_for_status("notes.txt: the file is not an audio")
+
+
+# Firefox's fake microphone gives only a tone, so the sample is played into its stream.
+SPEAK = """const real = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+const bytes = Uint8Array.from(atob(arguments[0]), c => c.charCodeAt(0));
+navigator.mediaDevices.getUserMedia = async wishes => {
+  await real(wishes);
+  const context = new AudioContext();
+  const buffer = await context.decodeAudioData(bytes.buffer);
+  const source = new AudioBufferSourceNode(context, {buffer, loop: true});
+  const {stream} = source.connect(context.createMediaStreamDestination());
+  source.start();
+  return stream;
+};"""
+
+
+def test_the_microphone_gives_captions(browser):
+    def text_of(name):
+        return browser.find_element(By.ID, name).text
+
+    with serving("--api-key", "secret", "--language", "en") as server:
+        browser.get(server.url)
+        browser.execute_script(SPEAK, base64.b64encode(repeated(1)).decode())
+        browser.find_element(By.ID, "microphone").click()
+        eventually(lambda: "API key" in text_of("status"))
+        browser.find_element(By.ID, "key").send_keys("secret", Keys.ENTER)
+        eventually(lambda: "welcome" in text_of("transcript").lower())
+        browser.find_element(By.ID, "microphone").click()
+        eventually(lambda: text_of("status") == "microphone: done")

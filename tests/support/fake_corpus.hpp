@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 
 #include <latch>
-#include <nlohmann/json.hpp>
 
+#include "base/json.hpp"
 #include "pinna/batch.hpp"
 #include "support/fake_transcriber.hpp"
 #include "support/files.hpp"

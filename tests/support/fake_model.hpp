@@ -156,7 +156,8 @@ class FakeRunner final : public engine::Runner {
     for (std::size_t i = 0; i < samples.size() && !row.heard.resume_at; ++i) {
       if (samples[i] == 0 || (i >= 2 && samples[i - 2] != 0)) continue;
       const double start = audio::seconds(static_cast<std::int64_t>(i));
-      row.heard.segments.push_back({start, start + 0.5, {{static_cast<int>(samples[i]), -1}}});
+      row.heard.segments.push_back(
+          {start, start + 0.5, {{static_cast<int>(samples[i]), -1, {start, start + 0.5}}}});
       if (script_.stops_after_one_word) row.heard.resume_at = start + 0.6;
     }
     row.first_word = row.heard.segments.at(0).tokens[0].id;

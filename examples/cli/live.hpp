@@ -1,0 +1,13 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "arguments.hpp"
+#include "console.hpp"
+
+namespace cli {
+
+void describe_live(CLI::App& app, Arguments& arguments);
+void live(const Arguments& arguments, Console& console);
+
+}  // namespace cli

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "server/admission.hpp"
+#include "server/metrics.hpp"
+#include "server/server.hpp"
+
+namespace server {
+
+/// What all live connections share.
+struct LiveService {
+  pinna::Transcriber& transcriber;
+  const Options& options;
+  const pinna::TranscribeOptions& defaults;
+  const std::string& model_name;
+  const std::atomic<bool>& draining;
+  Metrics& metrics;
+  std::function<Admission::Place()> enter;
+  const Say& say;
+};
+
+/// One client's live speech, in any protocol, under the server's limits. It counts as one request.
+/// Its members throw a `Refusal` or a `pinna::Error`, and pass events on as they come.
+class LiveSession {
+ public:
+  using OnEvent = std::function<void(const pinna::LiveEvent&)>;
+
+  LiveSession(const LiveService& service, OnEvent on_event)
+      : service_(service), place_(service.enter()), on_event_(std::move(on_event)) {}
+  ~LiveSession();
+  LiveSession(const LiveSession&) = delete;
+  LiveSession& operator=(const LiveSession&) = delete;
+
+  /// Finishes the stream before it, unless the options are refused. Its times start at 0.
+  void start(const pinna::SampleLayout& layout, const pinna::TranscribeOptions& options,
+             double pause);
+  void push(std::string_view bytes);
+  /// Both return once all that was pushed has had its events.
+  void flush();
+  void discard();
+  void finish();
+  void pass_on_events();
+
+  /// The seconds of the streams before this one.
+  [[nodiscard]] double earlier_seconds() const { return earlier_seconds_; }
+
+  int status = 200;
+
+ private:
+  void pass_on_until_flushed();
+  void pass_on(const pinna::LiveEvent& event);
+
+  const LiveService& service_;
+  Admission::Place place_;
+  OnEvent on_event_;
+  std::optional<pinna::LiveStream> stream_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double bytes_a_second_ = 1;
+  double earlier_seconds_ = 0;
+  double seconds_ = 0;
+};
+
+}  // namespace server

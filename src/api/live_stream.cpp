@@ -1,0 +1,142 @@
+#include "api/core.hpp"
+#include "base/range.hpp"
+#include "live/stream.hpp"
+
+namespace pinna {
+namespace {
+
+// Each run of a stream is an urgent job. As in a file, the language is kept once it is known, but
+// the first seconds are too few to tell it by.
+class Runs {
+ public:
+  Runs(std::weak_ptr<api::Core> core, search::WindowOptions options, std::stop_token stop)
+      : core_(std::move(core)), options_(std::move(options)), stop_(std::move(stop)) {}
+
+  Transcript operator()(std::vector<float> samples) {
+    constexpr double kEnoughForLanguage = 5;
+    const Job job = submit(std::move(samples));
+    const std::stop_callback cancel(stop_, [&] { job.cancel(); });
+    Transcript heard = job.get();
+    for (const Segment& segment : heard.segments) {
+      if (!segment.language.empty()) heard.language = segment.language;
+    }
+    if ((options_.detect_language || options_.following != search::Following::none) &&
+        !options_.asked->language_per_window && heard.duration >= kEnoughForLanguage &&
+        !heard.text.empty() && !heard.language.empty()) {
+      options_.language = heard.language;
+      options_.detect_language = false;
+      options_.following = search::Following::surely;
+    }
+    return heard;
+  }
+
+ private:
+  [[nodiscard]] Job submit(std::vector<float> samples) const {
+    const auto core = core_.lock();
+    if (!core) throw engine::shutdown_error();
+    engine::Request request{audio::opener(Samples{std::move(samples)}), options_};
+    request.is_urgent = true;
+    return core->submit(std::move(request));
+  }
+
+  std::weak_ptr<api::Core> core_;
+  search::WindowOptions options_;
+  std::stop_token stop_;
+};
+
+// Whisper's encoder costs the same for any length, and the others' in proportion to it.
+live::Pace pace_for(engine::Decoding decoding, const TranscribeOptions& options,
+                    const LiveOptions& live) {
+  check_range("pause", live.pause, 0.1, 10);
+  check_range("step", live.step, 0, 10);
+  const bool is_whisper = decoding == engine::Decoding::attention;
+  const double usual_step = is_whisper ? 1 : 0.5;
+  return {.step = live.step > 0 ? live.step : usual_step,
+          .pause = live.pause,
+          .context = is_whisper ? 15.0 : 8.0,
+          .vad_threshold = options.vad ? std::optional(options.vad_threshold) : std::nullopt};
+}
+
+live::Stream::Setup setup_for(const std::shared_ptr<api::Core>& core, TranscribeOptions options,
+                              const LiveOptions& live) {
+  for (const auto& [name, is_given] :
+       {std::pair("speakers", !options.speakers.empty()),
+        {"split_channels", options.split_channels},
+        {"nbest", options.nbest > 0},
+        {"on_segment", bool(options.on_segment)},
+        {"on_progress", bool(options.on_progress)},
+        {"staged", state_of(core, "Transcriber").backend->options().staged}}) {
+    if (is_given) fail(ErrorCode::invalid_argument, name, " does not work with a live stream");
+  }
+  options.word_timestamps = true;
+  const search::WindowOptions planned = core->plan(options);
+  core->backend->fetch(Part::encoder);
+  return {.choice = engine::audio_choice(options),
+          .pace = pace_for(core->backend->model().capabilities().decoding, options, live),
+          .is_real_time = live.real_time,
+          .make_hear = [weak = std::weak_ptr(core), planned](
+                           std::stop_token stop) { return Runs(weak, planned, std::move(stop)); },
+          .warnings = planned.warnings};
+}
+
+live::Stream& stream_of(const std::unique_ptr<live::Stream>& stream) {
+  return state_of(stream, "LiveStream");
+}
+
+}  // namespace
+
+LiveStream Transcriber::live(const SampleLayout& layout, TranscribeOptions options,
+                             const LiveOptions& live) {
+  return with_errors([&] {
+    auto setup = setup_for(core_, std::move(options), live);
+    setup.input = layout;
+    return LiveStream(std::make_unique<live::Stream>(std::move(setup)));
+  });
+}
+
+LiveStream Transcriber::live_from(Audio audio, TranscribeOptions options, const LiveOptions& live) {
+  return with_errors([&] {
+    auto setup = setup_for(core_, std::move(options), live);
+    setup.input = audio::opener(std::move(audio), setup.choice);
+    return LiveStream(std::make_unique<live::Stream>(std::move(setup)));
+  });
+}
+
+LiveStream::LiveStream(std::unique_ptr<live::Stream> stream) : stream_(std::move(stream)) {}
+LiveStream::~LiveStream() = default;
+LiveStream::LiveStream(LiveStream&& other) noexcept = default;
+LiveStream& LiveStream::operator=(LiveStream&& other) noexcept = default;
+
+bool LiveStream::push(std::span<const float> samples) {
+  return with_errors([&] { return stream_of(stream_).push(samples); });
+}
+
+bool LiveStream::push_bytes(std::string_view bytes) {
+  return with_errors([&] { return stream_of(stream_).push_bytes(bytes); });
+}
+
+bool LiveStream::wait_for_room(std::chrono::milliseconds timeout) const {
+  return stream_of(stream_).wait_for_room(timeout);
+}
+
+void LiveStream::flush() {
+  stream_of(stream_).mark(live::Stream::Mark::flush);
+}
+
+void LiveStream::discard() {
+  stream_of(stream_).mark(live::Stream::Mark::discard);
+}
+
+void LiveStream::close() {
+  stream_of(stream_).close();
+}
+
+std::optional<LiveEvent> LiveStream::next_event() {
+  return stream_of(stream_).next_event();
+}
+
+bool LiveStream::wait_for_event(std::chrono::milliseconds timeout) const {
+  return stream_of(stream_).wait_for_event(timeout);
+}
+
+}  // namespace pinna

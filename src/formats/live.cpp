@@ -1,0 +1,31 @@
+#include <tuple>
+
+#include "formats/json.hpp"
+#include "formats/subtitles.hpp"
+
+namespace pinna {
+
+LiveRenderer::LiveRenderer(Format format, const SubtitleOptions& subtitles)
+    : format_(format), subtitles_(subtitles) {
+  using enum Format;
+  if (format != txt && format != jsonl && format != srt && format != vtt)
+    throw Error(ErrorCode::invalid_argument, "a live stream is written as txt, jsonl, srt or vtt");
+  std::ignore = render(srt, "", Transcript(), subtitles);  // Checks the limits.
+}
+
+std::string LiveRenderer::opening() const {
+  return format_ == Format::vtt ? formats::to_vtt({}, subtitles_) : "";
+}
+
+std::string LiveRenderer::operator()(const LiveEvent& event) {
+  const Segment& segment = event.segment;
+  const bool is_segment = event.type == LiveEvent::Type::segment && !segment.text.empty();
+  if (format_ == Format::jsonl && (is_segment || event.type == LiveEvent::Type::words))
+    return formats::dump(formats::to_json(event));
+  if (!is_segment) return "";
+  const Transcript part{.duration = segment.end, .text = segment.text, .segments = {segment}};
+  if (format_ == Format::srt) return formats::to_srt(part, subtitles_, cues_);
+  return render(format_, "", part, subtitles_).substr(opening().size());
+}
+
+}  // namespace pinna

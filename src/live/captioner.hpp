@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+
+#include "audio/source.hpp"
+#include "pinna/live.hpp"
+#include "vad/detector.hpp"
+
+namespace pinna::live {
+
+/// Transcribes mono samples, with word times.
+using Hear = std::function<Transcript(std::vector<float> samples)>;
+using Emit = std::function<void(LiveEvent)>;
+
+/// In seconds.
+struct Pace {
+  double step = 0;
+  double pause = 0;
+  double context = 0;                     ///< The model hears about half of this to all of it.
+  std::optional<double> vad_threshold{};  ///< Without it, all but digital silence is speech.
+};
+
+/// Finds utterances, runs the model again and again on the open one, and makes a word final once
+/// two runs agree on it. It has no thread and no clock.
+class Captioner {
+ public:
+  Captioner(const Pace& pace, Hear hear, Emit emit)
+      : pace_(pace), hear_(std::move(hear)), emit_(std::move(emit)) {}
+
+  /// `waiting` is how many more seconds it may take in before it runs the model, to catch up.
+  void push(std::span<const float> samples, double waiting = 0);
+  void flush();
+  void discard();
+  void warn(std::string text) const;
+
+  [[nodiscard]] double heard() const { return audio::seconds(first_ + std::ssize(context_)); }
+
+ private:
+  void take_block(double waiting);
+  void detect(std::span<const float> block);
+  void begin(double start);
+  [[nodiscard]] bool is_due(double waiting);
+  void finish_words();
+  void run(bool is_whole);
+  void settle(std::span<const Word> words, std::vector<Word> pending);
+  void end_segment();
+  void end_utterance();
+  void shorten_context();
+  void drop_before(double time);
+
+  Pace pace_;
+  Hear hear_;
+  Emit emit_;
+  vad::Detector detector_{nullptr};
+  std::vector<float> block_;
+  std::vector<float> context_;
+  std::int64_t first_ = 0;  // Of the context, among all samples.
+  int likely_frames_ = 0;   // Of speech, in a row.
+  double speech_end_ = 0;
+  double last_run_ = 0;
+  double next_warning_ = 0;
+  bool is_open_ = false;
+  Segment segment_;
+  std::vector<Word> settled_;  // The utterance's last few final words.
+  std::vector<Word> pending_;
+  double settled_end_ = 0;
+};
+
+}  // namespace pinna::live

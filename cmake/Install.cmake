@@ -17,10 +17,16 @@ configure_file(cmake/pinnaConfig.cmake.in pinnaConfig.cmake @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/pinnaConfig.cmake ${PROJECT_BINARY_DIR}/pinnaConfigVersion.cmake
   DESTINATION ${package_folder})
 
+file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/pinna.pc.in pinna.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/pinna.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
 if(TARGET pinna_cli)
   file(RELATIVE_PATH to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
   set_target_properties(pinna_cli PROPERTIES INSTALL_RPATH $ORIGIN/${to_library})
   install(TARGETS pinna_cli)
+  install(FILES examples/cli/completion.bash RENAME pinna
+    DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 endif()
 
 file(STRINGS scripts/packages/build.txt runtime

@@ -69,7 +69,8 @@ target_compile_definitions(pinna_test_support PRIVATE PINNA_FFMPEG="${PINNA_FFMP
 # Linking these rooms without LibTorch also proves that they use none of it.
 get_property(torch_free_rooms GLOBAL PROPERTY PINNA_TORCH_FREE_ROOMS)
 pinna_add_tests(pinna_host_tests
-  SOURCES host/assembler_test.cpp host/audio_test.cpp host/base_test.cpp host/ctc_beam_test.cpp
+  SOURCES host/align_test.cpp
+          host/assembler_test.cpp host/audio_test.cpp host/base_test.cpp host/ctc_beam_test.cpp
           host/containers_test.cpp host/engine_parts_test.cpp host/file_part_test.cpp
           host/formats_test.cpp
           host/hotwords_test.cpp host/manifest_test.cpp host/ngram_test.cpp
@@ -142,7 +143,7 @@ function(pinna_add_python_tests python label)
       ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python LABELS ${label} COST 100)
   endforeach()
 endfunction()
-pinna_add_python_tests("${PINNA_TEST_PYTHON}" python live package scoring server speakers)
+pinna_add_python_tests("${PINNA_TEST_PYTHON}" python everyday live package scoring server speakers)
 pinna_add_python_tests("${PINNA_SLOW_TEST_PYTHON}" slow ray page)
 
 add_subdirectory(released)

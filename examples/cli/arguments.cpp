@@ -2,9 +2,13 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <iostream>
 
+#include "align.hpp"
 #include "corpus_options.hpp"
+#include "detect.hpp"
 #include "live.hpp"
+#include "models.hpp"
 #include "options.hpp"
 #include "serve.hpp"
 #include "slips.hpp"
@@ -13,24 +17,29 @@
 namespace cli {
 namespace {
 
-constexpr const char* kFooter = R"(Other commands:
-  pinna batch MANIFEST -o FILE   transcribe a corpus, resumably and in shards
-  pinna merge RESULTS... -o FILE join the shards' results
-  pinna eval RESULTS             give error rates against a --reference
-  pinna speakers INPUT...        find who spoke when, with no speech model
-  pinna live [INPUT]             caption a microphone or a pipe while it speaks
-  pinna serve                    serve OpenAI's audio API, and a page to try it
-  pinna encode INPUT... -o DIR   run only the encoder, and store its output
-  pinna decode DIR               transcribe from that, or find a language model's best weights
-  pinna pull MODEL               download a model and print its folder
-  pinna devices [--check]        list the devices and their free memory, or test them
+constexpr const char* kOpening = R"(Pinna turns speech into text.
 
 Examples:
   pinna talk.mp3
   pinna --model base --format jsonl *.flac > results.jsonl
   pinna talk.mp3 --output-file talk.srt
   pinna --format srt,vtt --output-dir subtitles lectures/
-  pinna --language de --task translate --output-dir texts interview.m4a
+  pinna --language de --task translate --output-dir texts interview.m4a)";
+
+constexpr const char* kFooter = R"(Other commands:
+  pinna batch MANIFEST -o FILE   transcribe a corpus, resumably and in shards
+  pinna merge RESULTS... -o FILE join the shards' results
+  pinna eval RESULTS             give error rates against a --reference
+  pinna speakers INPUT...        find who spoke when, with no speech model
+  pinna live [INPUT]             caption a microphone or a pipe while it speaks
+  pinna align INPUT --text FILE  put times to a text that you have
+  pinna detect INPUT...          give the language, and the spans of speech
+  pinna serve                    serve OpenAI's audio API, and a page to try it
+  pinna encode INPUT... -o DIR   run only the encoder, and store its output
+  pinna decode DIR               transcribe from that, or find a language model's best weights
+  pinna pull MODEL               download a model and print its folder
+  pinna models [remove NAME]     list the known and cached models, or delete one
+  pinna devices [--check]        list the devices and their free memory, or test them
 
 The exit status is 0 when all went well, 1 when an input or the run failed, and 2 for a wrong call.)";
 
@@ -67,6 +76,8 @@ void settle_output(const CLI::App& app, Arguments& arguments) {
     arguments.warnings.push_back("-o names a folder, so " + arguments.output_dir.string() +
                                  " is one; --output-file writes a file of that name");
   }
+  if (arguments.skips_existing && arguments.output_dir.empty() && arguments.output_file.empty())
+    refuse("--skip-existing needs --output-dir or --output-file");
   using enum pinna::Format;
   const auto wants = [&](pinna::Format format) {
     return std::ranges::count(arguments.formats, format) > 0;
@@ -123,10 +134,18 @@ void add_common_options(CLI::App& app, Arguments& arguments, std::vector<std::st
 }
 
 void describe_transcribe(CLI::App& app, Arguments& arguments, std::vector<std::string>& inputs) {
-  app.description("Pinna turns speech into text.");
+  app.description(kOpening);
+  app.get_formatter()->enable_description_formatting(false);
   app.usage("pinna [transcribe] [OPTIONS] INPUT...");
   app.footer(kFooter);
   add_common_options(app, arguments, inputs);
+  app.option_defaults()->group("Transcription");
+  app.add_option("--offset", arguments.offset, "Start so many seconds into each file")
+      ->type_name("SECONDS")
+      ->default_str("");
+  app.add_option("--duration", arguments.duration, "Take only so many seconds")
+      ->type_name("SECONDS")
+      ->default_str("");
 }
 
 void describe_encode(CLI::App& app, Arguments& arguments, std::vector<std::string>& inputs) {
@@ -143,7 +162,7 @@ void describe_encode(CLI::App& app, Arguments& arguments, std::vector<std::strin
   remove_options(
       app, {"--decoder-device", "--lm-device", "--speaker-device", "--segmentation-device",
             "--speaker-sample", "--staged", "--graphs", "--no-graphs", "--format", "--output-file",
-            "--max-line-width", "--max-lines", "--max-cue-seconds"});
+            "--skip-existing", "--max-line-width", "--max-lines", "--max-cue-seconds"});
   app.get_option("--output-dir")->required()->description("Write a file for each input here");
 }
 
@@ -175,6 +194,13 @@ void describe_decode(CLI::App& app, Arguments& arguments, std::vector<std::strin
       ->excludes("--format", "--output-dir", "--output-file", "--nbest", "--timings");
 }
 
+void print_for_completion(const CLI::App& app, std::vector<std::string> words) {
+  for (const CLI::Option* option : app.get_options()) {
+    for (const std::string& name : option->get_lnames()) words.push_back("--" + name);
+  }
+  std::cout << CLI::detail::join(words, "\n") << '\n';
+}
+
 }  // namespace
 
 std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
@@ -182,7 +208,8 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
   arguments.model.batch_size = 0;
   std::vector<std::string> inputs;
   std::vector<std::string> commands;
-  const bool is_forced = words.size() > 1 && words.front() == "--command";
+  const bool lists_options = words.size() > 1 && words.front() == "--list-options";
+  const bool is_forced = lists_options || (words.size() > 1 && words.front() == "--command");
   if (is_forced) words.erase(words.begin());
   const auto take = [&](const char* command) {
     commands.emplace_back(command);
@@ -229,11 +256,25 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
     describe_decode(app, arguments, inputs);
   } else if (take_new("speakers")) {
     describe_speakers(app, arguments, inputs);
+  } else if (take_new("align")) {
+    add_common_options(app, arguments, inputs);
+    describe_align(app, arguments);
+  } else if (take_new("detect")) {
+    add_common_options(app, arguments, inputs);
+    describe_detect(app, arguments);
+  } else if (take_new("models")) {
+    describe_models(app, arguments);
   } else if (take_new("live")) {
     describe_live(app, arguments);
   } else {
-    if (!take("transcribe") && !words.empty()) check_not_a_command(words.front(), commands);
+    if (!take("transcribe") && !words.empty() && !lists_options)
+      check_not_a_command(words.front(), commands);
     describe_transcribe(app, arguments, inputs);
+  }
+  if (lists_options) {
+    if (arguments.command != Command::transcribe) commands.clear();
+    print_for_completion(app, std::move(commands));
+    return std::nullopt;
   }
 
   std::ranges::reverse(words);  // As CLI11 wants them.
@@ -252,6 +293,8 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
            (hint.empty() && !cause.ends_with('?') ? "; see " + app.get_name() + " --help" : hint));
   }
   if (std::ranges::count(inputs, "-") > 1) refuse("standard input (-) can be read only once");
+  if ((arguments.offset || arguments.duration) && std::ranges::count(inputs, "-") > 0)
+    refuse("--offset and --duration take files, not standard input");
   const bool decodes = arguments.command == Command::decode;
   arguments.inputs = decodes ? find_encoded(inputs, arguments.model.model)
                              : find_inputs(inputs, arguments.warnings);
@@ -259,7 +302,7 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
       fault && arguments.model.model.empty()) {
     throw pinna::Error(*fault);
   }
-  if (decodes || arguments.command == Command::transcribe) {
+  if (decodes || arguments.command == Command::transcribe || arguments.command == Command::align) {
     settle_weights(app, arguments);
     settle_output(app, arguments);
   }

@@ -22,7 +22,10 @@ enum class Command {
   pull,
   devices,
   speakers,
-  live
+  live,
+  align,
+  detect,
+  models
 };
 
 inline constexpr double kUsualCollar = 0.25;
@@ -44,6 +47,11 @@ struct Arguments {
   pinna::SubtitleOptions subtitles;
   std::filesystem::path output_dir;
   std::filesystem::path output_file;
+  std::optional<double> offset;
+  std::optional<double> duration;
+  std::optional<std::string> model_to_remove;
+  bool skips_existing = false;
+  std::filesystem::path script;     ///< The text to align.
   std::filesystem::path reference;  ///< With it, decode sweeps over `grid`.
   pinna::SweepGrid grid;
   pinna::BatchOptions batch;

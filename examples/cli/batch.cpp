@@ -6,6 +6,7 @@
 
 #include "interrupt.hpp"
 #include "job_loop.hpp"
+#include "output_names.hpp"
 #include "run_progress.hpp"
 #include "speakers.hpp"
 
@@ -64,12 +65,29 @@ void take_rank(Arguments& arguments, Console& console) {
   }
 }
 
+// Rows may share a name, and a job never sees them all, so each file has its row's key too.
+void write_subtitles(Arguments& arguments) {
+  make_writable_folder(arguments.output_dir);
+  arguments.transcription.word_timestamps = true;
+  arguments.batch.on_transcript =
+      [folder = arguments.output_dir, format = arguments.formats.front()](
+          const pinna::ManifestRow& row, const pinna::Transcript& transcript) {
+        std::string name = row.id.empty() ? row.path.stem().string() : row.id;
+        if (name.size() > 200) name = "row";
+        std::ranges::replace_if(name, [](unsigned char c) { return c == '/' || c < ' '; }, '_');
+        std::ostringstream file;
+        file << name << '.' << std::hex << row.key << '.' << to_string(format);
+        pinna::write_atomically(folder / file.str(), render(format, row.file, transcript));
+      };
+}
+
 }  // namespace
 
 bool batch(Arguments arguments, Console& console) {
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
   if (arguments.finds_shard) take_rank(arguments, console);
   arguments.batch.on_progress = progress_display(console, arguments.quiet);
+  if (!arguments.output_dir.empty()) write_subtitles(arguments);
   pinna::BatchJob job(arguments.batch);
   pinna::Transcriber transcriber(arguments.model);
   const pinna::TranscribeOptions options = with_known_speakers(arguments, transcriber);

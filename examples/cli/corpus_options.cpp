@@ -54,6 +54,14 @@ void describe_batch(CLI::App& app, Arguments& arguments) {
       ->type_name("DIR")
       ->default_str("");
   add_start_end(app, arguments.batch.reading);
+  auto* folder = app.add_option("--subtitle-dir", arguments.output_dir,
+                                "Also write subtitles for each row here")
+                     ->type_name("DIR")
+                     ->default_str("");
+  arguments.formats = {pinna::Format::srt};
+  add_choice(app, "--subtitle-format", arguments.formats.front(),
+             {pinna::Format::srt, pinna::Format::vtt}, "Of those");
+  app.get_option("--subtitle-format")->needs(folder);
   app.add_flag("--retry-failed", arguments.batch.retry_failed, "Try the rows that failed again");
   add_reporting_options(app, arguments);
 }
@@ -92,6 +100,9 @@ void describe_eval(CLI::App& app, Arguments& arguments) {
                  "For that, the seconds left unscored on each side of a true boundary")
       ->type_name("SECONDS")
       ->default_str("0.25");
+  app.add_option("--by", arguments.evaluation.by,
+                 "Break the figures down by this field, such as language")
+      ->type_name("FIELD");
   app.add_option("--worst", arguments.evaluation.worst, "How many rows to show as aligned text")
       ->check(CLI::Range(0, 10000).description(""))
       ->capture_default_str();

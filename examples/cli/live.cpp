@@ -105,10 +105,10 @@ void describe_live(CLI::App& app, Arguments& arguments) {
   add_engine_options(app, arguments);
   add_output_options(app, arguments);
   add_reporting_options(app, arguments);
-  remove_options(app,
-                 {"--speakers", "--speaker-sample", "--speaker-model", "--speaker-device",
-                  "--segmentation-model", "--segmentation-device", "--split-channels", "--nbest",
-                  "--staged", "--interleave", "--output-dir", "--output-file", "--timings"});
+  remove_options(app, {"--speakers", "--speaker-sample", "--speaker-model", "--speaker-device",
+                       "--segmentation-model", "--segmentation-device", "--split-channels",
+                       "--nbest", "--staged", "--interleave", "--output-dir", "--output-file",
+                       "--skip-existing", "--timings"});
   app.get_option("--format")->description("txt, jsonl, srt or vtt");
 }
 

@@ -1,11 +1,14 @@
 #include <iostream>
 
+#include "align.hpp"
 #include "arguments.hpp"
 #include "batch.hpp"
 #include "console.hpp"
+#include "detect.hpp"
 #include "devices.hpp"
 #include "encode.hpp"
 #include "live.hpp"
+#include "models.hpp"
 #include "run_progress.hpp"
 #include "serve.hpp"
 #include "sweep.hpp"
@@ -59,6 +62,13 @@ int run(Arguments arguments) {
       return evaluate(arguments, console) ? 0 : kFailed;
     case Command::serve:
       serve(arguments, console);
+      break;
+    case Command::align:
+      return align(arguments, console) ? 0 : kFailed;
+    case Command::detect:
+      return detect(arguments, console) ? 0 : kFailed;
+    case Command::models:
+      models(arguments, console);
       break;
     case Command::live:
       live(arguments, console);

@@ -189,6 +189,8 @@ void add_output_options(CLI::App& app, Arguments& arguments) {
                  "Write one input's result here, in the format of its extension")
       ->type_name("FILE")
       ->default_str("");
+  app.add_flag("--skip-existing", arguments.skips_existing,
+               "Replace no file, and skip an input that has them all");
   app.add_option("--max-line-width", arguments.subtitles.max_line_width,
                  "Of a subtitle, in characters");
   app.add_option("--max-lines", arguments.subtitles.max_lines, "In a subtitle");

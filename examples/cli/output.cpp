@@ -36,6 +36,19 @@ void Output::check_is_not_input(std::size_t input, const std::filesystem::path& 
   }
 }
 
+void Output::check_keeps(const std::filesystem::path& file) const {
+  for (const pinna::Format format : arguments_.formats) {
+    if (std::error_code absent; saves() && equivalent(file, file_of(0, format), absent))
+      throw pinna::Error(pinna::ErrorCode::io, "the result would overwrite " + file.string());
+  }
+}
+
+bool Output::is_done(std::size_t input) const {
+  return arguments_.skips_existing && !arguments_.inputs[input].fault &&
+         std::ranges::all_of(arguments_.formats,
+                             [&](auto format) { return exists(file_of(input, format)); });
+}
+
 bool Output::saves() const {
   return !arguments_.output_dir.empty() || !arguments_.output_file.empty();
 }
@@ -76,6 +89,7 @@ void Output::save(std::size_t input, const pinna::Transcript& transcript) const 
   const std::string& name = arguments_.inputs[input].name;
   for (const pinna::Format format : arguments_.formats) {
     const auto file = file_of(input, format);
+    if (arguments_.skips_existing && exists(file)) continue;
     check_is_not_input(input, file);
     make_folder(file.parent_path());
     const std::string text = render(format, name, transcript, arguments_.subtitles);

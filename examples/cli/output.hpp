@@ -16,6 +16,11 @@ class Output {
   /// Creates and tries the output folder, so that a fault there shows before any work is done.
   Output(const Arguments& arguments, Console& console);
 
+  /// Throws if an output would replace this file.
+  void check_keeps(const std::filesystem::path& file) const;
+  /// Whether --skip-existing leaves nothing to write for it.
+  [[nodiscard]] bool is_done(std::size_t input) const;
+
   /// Where txt is printed, prints the next segment of the input that is to be written next.
   void hear(const pinna::Segment& segment);
 

@@ -56,6 +56,9 @@ struct BatchOptions {
   /// Runs several times a second on the thread of `run`, which passes an exception on.
   std::function<void(const BatchProgress&)> on_progress = {};
   ManifestOptions reading = {};
+  /// Sees each row's transcript on that thread before it is stored, and so again if a kill comes
+  /// between. An exception ends the job, and leaves the row to be done.
+  std::function<void(const ManifestRow&, const Transcript&)> on_transcript = {};
 };
 
 /// Transcribes a corpus, and goes on from wherever an earlier run on the same output ended.

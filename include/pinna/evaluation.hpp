@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -48,6 +49,12 @@ struct ScoredRow {
   std::vector<AlignedWord> alignment;
 };
 
+struct ScoredGroup {
+  std::size_t rows = 0;
+  ErrorCounts words;
+  ErrorCounts characters;
+};
+
 struct Evaluation {
   std::size_t rows = 0;              ///< Of the reference, with the next two.
   std::vector<std::string> missing;  ///< Those with no result. All their words count as deleted,
@@ -56,13 +63,16 @@ struct Evaluation {
   std::size_t unreadable = 0;        ///< Lines of either file; each is logged.
   ErrorCounts words;
   ErrorCounts characters;
-  std::vector<ScoredRow> worst;  ///< By their count of word errors.
+  std::vector<ScoredRow> worst;                    ///< By their count of word errors.
+  std::map<std::string, ScoredGroup> groups = {};  ///< By the value of the field `by`.
 };
 
 struct EvaluationOptions {
   Normalizer normalizer = Normalizer::basic;
   std::size_t worst = 5;
   ManifestOptions reading = {};  ///< Of the reference, as the job had them.
+  std::string by =
+      {};  ///< A field of the reference, such as "language", to break the figures down by.
 };
 
 /// Scores the JSON Lines of a `BatchJob` or of `Format::jsonl` against a manifest that has the

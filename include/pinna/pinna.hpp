@@ -2,6 +2,7 @@
 
 // The whole public API. It needs no LibTorch headers.
 
+#include "pinna/align.hpp"
 #include "pinna/audio.hpp"
 #include "pinna/batch.hpp"
 #include "pinna/device.hpp"
@@ -16,6 +17,7 @@
 #include "pinna/log.hpp"
 #include "pinna/manifest.hpp"
 #include "pinna/messages.hpp"
+#include "pinna/models.hpp"
 #include "pinna/option_table.hpp"
 #include "pinna/options.hpp"
 #include "pinna/sample_stream.hpp"

@@ -24,6 +24,15 @@ namespace api {
 class Core;
 }
 
+struct Detection {
+  double duration = 0;
+  std::string
+      language;  ///< Of the first speech. It is empty if there is none, or the model cannot tell.
+  std::optional<double> language_probability;  ///< Whisper's.
+  std::vector<std::pair<double, double>>
+      speech;  ///< The start and the end of each span, in seconds.
+};
+
 /// A loaded model. Safe to call from many threads; concurrent recordings share batches. Once it has
 /// been moved from, its members throw `invalid_argument`.
 class PINNA_API Transcriber {
@@ -45,6 +54,10 @@ class PINNA_API Transcriber {
   /// Queues a recording, and blocks while 256 others wait to be read. Throws `invalid_argument`
   /// for options that the model cannot honour; an error in the audio comes from `Job::get`.
   [[nodiscard]] Job submit(Audio audio, TranscribeOptions options = {});
+
+  /// Like `submit`, for a part of a regular file, in seconds. The times count from `offset`.
+  [[nodiscard]] Job submit_part(const std::filesystem::path& file, double offset,
+                                std::optional<double> duration, TranscribeOptions options = {});
 
   /// Like `submit`, for samples that are still to come. A stream can be submitted once.
   [[nodiscard]] Job submit_stream(SampleStream& stream, TranscribeOptions options = {});
@@ -75,6 +88,9 @@ class PINNA_API Transcriber {
   [[nodiscard]] Job submit_speakers(Audio audio, TranscribeOptions options = {});
   /// The voice in a sample of one speaker, for `known_speakers`. Throws `bad_audio` if it has none.
   [[nodiscard]] Speaker learn_speaker(std::string name, Audio sample);
+
+  /// Finds the speech in all of a recording, but runs the model only until it knows the language.
+  [[nodiscard]] Detection detect(Audio audio, TranscribeOptions options = {});
 
   /// Throws what `submit` would for these options.
   void check(const TranscribeOptions& options) const;

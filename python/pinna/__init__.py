@@ -27,6 +27,7 @@ from ._native import (
     Transcript,
     Turn,
     Word,
+    align,
     devices,
 )
 from ._native import version as _version
@@ -59,6 +60,7 @@ __all__ = [
     "Transcript",
     "Turn",
     "Word",
+    "align",
     "devices",
     "evaluate",
     "evaluate_speakers",

@@ -146,7 +146,7 @@ def main() -> None:
         names = [options.model] if options.model else [speed.PARAKEET, speed.BASE]
         live.report(names, long, options.talk, options.seconds, options.threads)
     elif options.what == "streams":
-        live.report_streams(options.model or speed.PARAKEET, options.talk, options.threads)
+        live.report_streams(options.model or speed.PARAKEET, long, options.threads)
     elif options.what == "chart":
         chart.draw()
     elif options.what == "stalls":

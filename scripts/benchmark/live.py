@@ -113,11 +113,11 @@ def report(models: list[str], clips: list[Clip], talk: Path, seconds: int, threa
         by_clock(models, start, speech[: PACED_SECONDS * 2 * RATE], threads)
 
 
-def report_streams(model: str, talk: Path, threads: int) -> None:
-    """Each has its own part of the talk, and is fed in real time."""
+def report_streams(model: str, clips: list[Clip], threads: int) -> None:
+    """Each has its own part of the joined clips, and is fed in real time."""
     import pinna as package
 
-    samples = np.frombuffer(decode(talk, "s16le"), np.int16)
+    samples = np.frombuffer(b"".join(decode(clip.path, "s16le") for clip in clips[:30]), np.int16)
     transcriber = package.Transcriber(model, threads=threads, device="cpu")
 
     def caption(number: int) -> list[Event]:
@@ -136,7 +136,7 @@ def report_streams(model: str, talk: Path, threads: int) -> None:
         return events
 
     print(f"\n| streams of {model} | delay by the clock | fell behind |\n| --- | --- | --- |")
-    for count in [1, 2, 3, 4]:
+    for count in [2, 3, 4]:
         with ThreadPoolExecutor(count) as pool:
             events = [event for own in pool.map(caption, range(count)) for event in own]
         behind = sum(event["type"] == "warning" for event in events)

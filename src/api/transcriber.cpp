@@ -4,7 +4,9 @@
 
 #include "api/core.hpp"
 #include "api/sweep.hpp"
+#include "audio/file_part.hpp"
 #include "audio/sample_feed.hpp"
+#include "base/range.hpp"
 #include "options/check.hpp"
 #include "options/encoding.hpp"
 
@@ -47,6 +49,17 @@ Transcript Transcriber::transcribe(Audio audio, TranscribeOptions options) {
 Job Transcriber::submit(Audio audio, TranscribeOptions options) {
   return with_core(
       *this, [&](api::Core& core) { return core.submit(audio_request(core, options, audio)); });
+}
+
+Job Transcriber::submit_part(const std::filesystem::path& file, double offset,
+                             std::optional<double> duration, TranscribeOptions options) {
+  return with_core(*this, [&](api::Core& core) {
+    check_range("offset", offset, 0, 1e8);
+    check_range("duration", duration.value_or(1), 1e-3, 1e8);
+    return core.submit(request_for(core, options, [&](const audio::Choice& choice) {
+      return audio::part_opener({file, offset, duration}, choice);
+    }));
+  });
 }
 
 Job Transcriber::submit_stream(SampleStream& stream, TranscribeOptions options) {

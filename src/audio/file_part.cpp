@@ -60,7 +60,8 @@ class PartSource final : public Source {
     if (!part_.duration) return warnings;
     const double surplus = seconds(position_ - begin_) - *part_.duration;
     if (surplus < -kLengthTolerance) {
-      warnings.push_back(concat("the file ends ", in_seconds(-surplus), " before the row does"));
+      warnings.push_back(
+          concat("the file ends ", in_seconds(-surplus), " before the part that was asked for"));
     } else if (!part_.offset && position_ - in_samples(kLengthTolerance) > end_) {
       warnings.push_back(concat("the file goes on after the row's duration of ",
                                 in_seconds(*part_.duration), "; the rest was left out"));

@@ -109,6 +109,7 @@ bool Job::transcribe(api::Core& core, const TranscribeOptions& options,
   const Survey survey(options_, results);
   Slices slices(options_, results);
   Run run(core, options, slices, state_, output);
+  run.on_transcript = options_.on_transcript;
   const auto note = [&] {
     const Run::Tally tally = run.tally();
     progress_.done = earlier - results.failed + tally.done;

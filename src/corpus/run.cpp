@@ -174,6 +174,7 @@ void Run::store_outcome(const Active& active) {
     return;
   }
   const ManifestRow& row = active.source.row;
+  if (on_transcript) on_transcript(row, transcript);
   output_.write(result_line(row, transcript, join(active.precisions, "+"), audio_mark(row.path)));
   if (active.has_windows) unsynced_.push_back(row.key);
   for (const std::string& warning : transcript.warnings) {

@@ -33,6 +33,8 @@ class Run {
   void wind_up();
   [[nodiscard]] Tally tally() const;
 
+  std::function<void(const ManifestRow&, const Transcript&)> on_transcript;
+
  private:
   struct Active {
     WeighedRow source;

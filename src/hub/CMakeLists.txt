@@ -1,4 +1,4 @@
-set(sources cache.cpp checkpoint.cpp names.cpp pickle.cpp resolve.cpp safetensors.cpp
+set(sources cache.cpp checkpoint.cpp listing.cpp names.cpp pickle.cpp resolve.cpp safetensors.cpp
             settings.cpp torch_file.cpp zip_index.cpp)
 if(PINNA_WITH_CURL)
   pinna_add_room(hub GLUE SOURCES ${sources} checksum.cpp download.cpp http.cpp ROOMS base)

@@ -17,6 +17,7 @@ class CacheEntry {
  public:
   CacheEntry(const std::filesystem::path& cache, const std::string& model);
 
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] std::filesystem::path blob(const std::string& hash) const;
   [[nodiscard]] std::filesystem::path lock(const std::string& hash) const;
   [[nodiscard]] std::filesystem::path snapshot(const std::string& commit) const;

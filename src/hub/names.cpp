@@ -15,11 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct ShortName {
-  std::string_view name;
-  std::string_view model;
-};
-
 // A name comes before any that is a part of it.
 constexpr auto kShortNames = std::to_array<ShortName>({
     {"parakeet-ctc", "nvidia/parakeet-ctc-0.6b"},
@@ -108,15 +103,25 @@ std::string suggest_model(const std::string& given, const fs::path& cache) {
     known.emplace_back(model.substr(model.find('/') + 1));
   }
   if (std::ranges::count(known, given) > 0) return {};
+  std::ranges::move(cached_models(cache), std::back_inserter(known));
+  return did_you_mean(given, known);
+}
+
+std::span<const ShortName> short_names() {
+  return kShortNames;
+}
+
+std::vector<std::string> cached_models(const fs::path& cache) {
+  std::vector<std::string> names;
   std::error_code absent;
   for (const auto& entry : fs::directory_iterator(cache, absent)) {
     std::string name = entry.path().filename();
     if (!name.starts_with("models--") || !exists(entry.path() / "refs", absent)) continue;
     name.erase(0, std::string_view("models--").size());
     if (const auto gap = name.find("--"); gap != std::string::npos) name.replace(gap, 2, "/");
-    known.push_back(std::move(name));
+    names.push_back(std::move(name));
   }
-  return did_you_mean(given, known);
+  return names;
 }
 
 void refuse_foreign(const std::string& name, std::string_view format) {

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
+#include <vector>
 
 namespace pinna::hub {
 
@@ -15,6 +17,14 @@ struct Address {
   std::string model;
   std::string revision = "main";  ///< A branch, a tag or a commit.
 };
+
+struct ShortName {
+  std::string_view name;
+  std::string_view model;
+};
+
+std::span<const ShortName> short_names();
+std::vector<std::string> cached_models(const std::filesystem::path& cache);
 
 /// "; did you mean NAME?", among the usual models and those in the cache, or nothing.
 std::string suggest_model(const std::string& given, const std::filesystem::path& cache);

@@ -2,18 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <numeric>
 
-#include "text/unicode.hpp"
+#include "text/words.hpp"
 
 namespace pinna::live {
 namespace {
 
 std::u32string letters_of(const Word& word) {
-  std::u32string letters = text::decode_utf8(text::case_folded(word.text));
-  std::erase_if(letters, std::not_fn(text::is_word_character));
-  return letters;
+  return text::letters_of(word.text);
 }
 
 }  // namespace

@@ -26,14 +26,24 @@ std::vector<ManifestRow> read_results(const std::filesystem::path& path, Evaluat
   return results;
 }
 
+// The language goes by several names in manifests.
+std::string group_of(const ManifestRow& row, const std::string& field) {
+  if (field.empty()) return "";
+  if (field == "language" && !row.language.empty()) return row.language;
+  if (field == "language" && !row.locale.empty()) return row.locale;
+  const auto value = manifest::parse_object(row.fields).value(field, manifest::Fields(""));
+  return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
+// A row keeps only its group in place of its fields.
 std::vector<ManifestRow> read_reference(const std::filesystem::path& path,
-                                        const ManifestOptions& options, Evaluation& evaluation) {
+                                        const EvaluationOptions& options, Evaluation& evaluation) {
   std::vector<ManifestRow> rows;
   std::vector<std::string> faults;
-  ManifestReader reader(path, {}, options);
+  ManifestReader reader(path, {}, options.reading);
   while (auto row = reader.next()) {
     if (row->text) {
-      row->fields = std::string();
+      row->fields = group_of(*row, options.by);
       rows.push_back(std::move(*row));
     } else {
       faults.push_back(row->fault
@@ -45,6 +55,8 @@ std::vector<ManifestRow> read_reference(const std::filesystem::path& path,
     fail(ErrorCode::invalid_argument, path.string(),
          R"( has no rows with a "text" to compare with)");
   }
+  if (!options.by.empty() && std::ranges::all_of(rows, &std::string::empty, &ManifestRow::fields))
+    fail(ErrorCode::invalid_argument, "no row has the field \"", options.by, '"');
   for (const std::string& fault : faults) log(LogLevel::warning, fault);
   evaluation.unreadable += faults.size();
   return rows;
@@ -71,7 +83,7 @@ void keep_if_among_worst(std::vector<ScoredRow>& worst, ScoredRow row, std::size
 Evaluation evaluate(const std::filesystem::path& results, const std::filesystem::path& reference,
                     const EvaluationOptions& options) try {
   Evaluation evaluation;
-  const auto rows = scoring::read_reference(reference, options.reading, evaluation);
+  const auto rows = scoring::read_reference(reference, options, evaluation);
   const auto heard = scoring::read_results(results, evaluation);
   const auto matches = scoring::match_results(rows, heard);
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -82,7 +94,14 @@ Evaluation evaluate(const std::filesystem::path& results, const std::filesystem:
     ScoredRow row = scoring::score_words(truth, text, options.normalizer);
     row.name = rows[i].id.empty() ? rows[i].file : rows[i].id;
     scoring::add(evaluation.words, row.words);
-    scoring::add(evaluation.characters, scoring::score_characters(truth, text));
+    const ErrorCounts characters = scoring::score_characters(truth, text);
+    scoring::add(evaluation.characters, characters);
+    if (!options.by.empty()) {
+      ScoredGroup& group = evaluation.groups[rows[i].fields];
+      ++group.rows;
+      scoring::add(group.words, row.words);
+      scoring::add(group.characters, characters);
+    }
     if (result != nullptr && result->text) {
       scoring::keep_if_among_worst(evaluation.worst, std::move(row), options.worst);
     } else {

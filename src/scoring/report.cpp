@@ -40,6 +40,13 @@ Json evaluation_json(const Evaluation& evaluation) {
     json["worst"].push_back(
         {{"name", row.name}, {"words", counts_json(row.words)}, {"alignment", std::move(pairs)}});
   }
+  for (const auto& [name, group] : evaluation.groups) {
+    json["groups"][name] = {{"wer", group.words.rate()},
+                            {"cer", group.characters.rate()},
+                            {"rows", group.rows},
+                            {"words", counts_json(group.words)},
+                            {"characters", counts_json(group.characters)}};
+  }
   return json;
 }
 
@@ -92,6 +99,12 @@ std::string evaluation_text(const Evaluation& evaluation) {
              lost_rows(evaluation.missing, "missing"), lost_rows(evaluation.failed, "failed"));
   if (evaluation.unmatched > 0) text += concat(evaluation.unmatched, " results of no row\n");
   if (evaluation.unreadable > 0) text += concat(evaluation.unreadable, " unreadable lines\n");
+  for (const auto& [name, group] : evaluation.groups) {
+    text += concat(std::fixed, std::setprecision(2), "  ",
+                   name.empty() ? "(none)" : text::on_one_line(name), ": WER ",
+                   100 * group.words.rate(), "%, CER ", 100 * group.characters.rate(), "%, ",
+                   group.rows, " rows\n");
+  }
   for (const ScoredRow& row : evaluation.worst) {
     text += concat('\n', text::on_one_line(row.name), "  ", counts_text(row.words, "words"),
                    aligned_text(row.alignment));

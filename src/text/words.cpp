@@ -58,6 +58,12 @@ std::vector<SpelledWord> split_words(std::span<const std::string> pieces) {
   return words;
 }
 
+std::u32string letters_of(std::string_view word) {
+  std::u32string letters = decode_utf8(case_folded(word));
+  std::erase_if(letters, [](char32_t character) { return !is_word_character(character); });
+  return letters;
+}
+
 bool starts_word(std::string_view spelling) {
   if (spelling.empty()) return false;
   const char32_t first = first_character(spelling).value;

@@ -20,6 +20,9 @@ struct SpelledWord {
 /// to it.
 std::vector<SpelledWord> split_words(std::span<const std::string> pieces);
 
+/// For comparing words: with no letter case, and no punctuation.
+std::u32string letters_of(std::string_view word);
+
 /// Whether a token that is spelled so begins a word, after any other.
 bool starts_word(std::string_view spelling);
 

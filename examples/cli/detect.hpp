@@ -1,0 +1,13 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "arguments.hpp"
+#include "console.hpp"
+
+namespace cli {
+
+void describe_detect(CLI::App& app, Arguments& arguments);
+bool detect(const Arguments& arguments, Console& console);
+
+}  // namespace cli

@@ -1,0 +1,72 @@
+#include <atomic>
+
+#include "api/core.hpp"
+
+namespace pinna {
+namespace {
+
+// Once the language is known, it answers for the windows in place of the model.
+class Detective final : public engine::Listener {
+ public:
+  Detective(Detection& found, bool needs_model) : found_(found), needs_model_(needs_model) {}
+
+  void take(const engine::Excerpt& excerpt, const engine::HeardWindow& heard,
+            const engine::Coverage& /*coverage*/) override {
+    for (const search::Interval& run : excerpt.window.speech) {
+      const auto [start, end] = excerpt.on_recording(run);
+      found_.speech.emplace_back(start, end);
+    }
+    const bool is_sure = !heard.settled_language.empty() || heard.language_probability == 0;
+    if (heard.language.empty() || !is_sure || excerpt.begin > earliest_) return;
+    earliest_ = excerpt.begin;
+    found_.language = heard.language;
+    if (heard.language_probability > 0) found_.language_probability = heard.language_probability;
+    needs_model_ = false;
+  }
+
+  std::optional<engine::HeardWindow> recall(engine::Excerpt& excerpt) const override {
+    if (needs_model_) return std::nullopt;
+    return engine::HeardWindow{.begin = excerpt.begin, .length = excerpt.length()};
+  }
+
+ private:
+  Detection& found_;
+  std::atomic<bool> needs_model_;
+  std::int64_t earliest_ = INT64_MAX;
+};
+
+// The breaths within a phrase, and the cuts between windows, part no span.
+std::vector<std::pair<double, double>> joined(std::vector<std::pair<double, double>> runs) {
+  constexpr double kPause = 0.3;
+  std::ranges::sort(runs);
+  std::vector<std::pair<double, double>> spans;
+  for (const auto& run : runs) {
+    if (spans.empty() || run.first - spans.back().second > kPause) spans.push_back(run);
+    spans.back().second = run.second;
+  }
+  return spans;
+}
+
+}  // namespace
+
+Detection Transcriber::detect(Audio audio, TranscribeOptions options) {
+  return with_errors([&] {
+    if (!options.vad || options.split_channels || !options.speakers.empty())
+      fail(ErrorCode::invalid_argument, "detecting takes one track, with vad and without speakers");
+    api::Core& core = api::Access::core(*this);
+    Detection found;
+    engine::Request request{audio::opener(std::move(audio), engine::audio_choice(options)),
+                            core.plan(options)};
+    const bool needs_model =
+        request.options.language.empty() &&
+        core.backend->model().capabilities().language_choice != engine::LanguageChoice::none;
+    request.listeners.push_back(std::make_unique<Detective>(found, needs_model));
+    Transcript heard = core.submit(std::move(request)).get();
+    if (!needs_model && !found.speech.empty()) found.language = heard.language;
+    found.duration = heard.duration;
+    found.speech = joined(std::move(found.speech));
+    return found;
+  });
+}
+
+}  // namespace pinna

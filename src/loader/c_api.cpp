@@ -1,0 +1,240 @@
+#include <charconv>
+#include <cstring>
+
+#include "base/error.hpp"
+#include "base/json.hpp"
+#include "base/waiting.hpp"
+#include "pinna/formats.hpp"
+#include "pinna/option_table.hpp"
+#include "pinna/pinna.h"
+#include "pinna/transcriber.hpp"
+
+// NOLINTBEGIN(readability-identifier-naming)
+struct pinna_options {
+  pinna::ModelOptions model{.batch_size = 0};
+  pinna::TranscribeOptions transcription;
+  pinna::LiveOptions live;
+};
+struct pinna_transcriber : pinna::Transcriber {};
+struct pinna_transcript : pinna::Transcript {};
+struct pinna_stream : pinna::LiveStream {};
+// NOLINTEND(readability-identifier-naming)
+
+namespace pinna::c_api {
+namespace {
+
+static_assert(static_cast<int>(ErrorCode::internal) + 1 == PINNA_INTERNAL);
+
+// It is no string, so that a lack of memory can be told too.
+thread_local std::array<char, 1024> last_error{};
+
+pinna_status failed(ErrorCode code, std::string_view cause) noexcept {
+  last_error[cause.copy(last_error.data(), last_error.size() - 1)] = 0;
+  return static_cast<pinna_status>(static_cast<int>(code) + 1);
+}
+
+template <class Work>
+pinna_status guarded(const Work& work) noexcept {
+  try {
+    with_errors(work);
+    return PINNA_OK;
+  } catch (const Error& error) {
+    return failed(error.code(), error.what());
+  } catch (...) {
+    return failed(ErrorCode::out_of_memory, "there is no memory left");
+  }
+}
+
+template <class Value>
+Value* given(Value* pointer) {
+  if (pointer == nullptr) fail(ErrorCode::invalid_argument, "an argument is NULL");
+  return pointer;
+}
+
+// The result is NULL after a failure.
+template <class Value, class Make>
+pinna_status give(Value** result, const Make& make) noexcept {
+  return guarded([&] {
+    *given(result) = nullptr;
+    *result = make();
+  });
+}
+
+char* copy_of(const std::string& text) {
+  return std::strcpy(new char[text.size() + 1], text.c_str());  // NOLINT(clang-analyzer-security.*)
+}
+
+pinna_options or_defaults(const pinna_options* options) {
+  return options != nullptr ? *options : pinna_options();
+}
+
+std::span<const float> span_of(const float* samples, std::size_t count) {
+  return {count > 0 ? given(samples) : samples, count};
+}
+
+template <class Number>
+Number number_of(std::string_view name, std::string_view text) {
+  Number number = 0;
+  const auto [end, fault] = std::from_chars(text.begin(), text.end(), number);
+  if (fault != std::errc() || end != text.end())
+    fail(ErrorCode::invalid_argument, name, " takes a number, not \"", text, '"');
+  return number;
+}
+
+bool truth_of(std::string_view name, std::string_view text) {
+  if (text != "true" && text != "false")
+    fail(ErrorCode::invalid_argument, name, " takes true or false, not \"", text, '"');
+  return text == "true";
+}
+
+OptionValue value_of(const OptionInfo& option, OptionValue before, std::string_view written) {
+  using enum OptionType;
+  const OptionType type = option.type;
+  if (type == flag) return truth_of(option.name, written);
+  if (type == number) return number_of<double>(option.name, written);
+  if (type == integer || type == bytes) return number_of<std::int64_t>(option.name, written);
+  if (type != list) return std::string(written);
+  std::get<std::vector<std::string>>(before).emplace_back(written);
+  return before;
+}
+
+template <class Options>
+bool set_in(std::span<const Option<Options>> table, Options& options, std::string_view name,
+            std::string_view text) {
+  const Option<Options>* option = find_option(table, name);
+  if (option != nullptr) option->set(options, value_of(*option, option->get(options), text));
+  return option != nullptr;
+}
+
+void set(pinna_options& options, std::string_view name, std::string_view text) {
+  if (name == "pause" || name == "step") {
+    (name == "pause" ? options.live.pause : options.live.step) = number_of<double>(name, text);
+  } else if (name == "real_time") {
+    options.live.real_time = truth_of(name, text);
+  } else if (!set_in(model_option_table(), options.model, name, text) &&
+             !set_in(transcribe_option_table(), options.transcription, name, text)) {
+    fail(ErrorCode::invalid_argument, "there is no option \"", name, '"');
+  }
+}
+
+Format format_of(std::string_view name) {
+  for (int i = 0; i <= static_cast<int>(Format::rttm); ++i) {
+    if (to_string(static_cast<Format>(i)) == name) return static_cast<Format>(i);
+  }
+  fail(ErrorCode::invalid_argument, "there is no format \"", name, '"');
+}
+
+pinna_transcript* transcript_of(pinna_transcriber* transcriber, Audio audio,
+                                const pinna_options* options) {
+  return new pinna_transcript{
+      given(transcriber)->transcribe(std::move(audio), or_defaults(options).transcription)};
+}
+
+char* next_line(LiveStream& stream, std::chrono::milliseconds timeout) {
+  const auto deadline = deadline_after(timeout);
+  while (stream.wait_for_event(
+      std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now()))) {
+    const auto event = stream.next_event();
+    if (!event) return nullptr;
+    if (event->type == LiveEvent::Type::warning)
+      return copy_of(nlohmann::json{{"type", "warning"}, {"text", event->text}}.dump() + '\n');
+    const std::string line = LiveRenderer(Format::jsonl)(*event);
+    if (!line.empty()) return copy_of(line);
+  }
+  return copy_of("");
+}
+
+}  // namespace
+}  // namespace pinna::c_api
+
+namespace c_api = pinna::c_api;
+
+const char* pinna_last_error() {
+  return c_api::last_error.data();
+}
+
+void pinna_free(char* text) {  // NOLINT(readability-non-const-parameter)
+  delete[] text;
+}
+
+pinna_status pinna_options_new(pinna_options** options) {
+  return c_api::give(options, [] { return new pinna_options; });
+}
+
+pinna_status pinna_options_set(pinna_options* options, const char* name, const char* value) {
+  return c_api::guarded(
+      [&] { c_api::set(*c_api::given(options), c_api::given(name), c_api::given(value)); });
+}
+
+void pinna_options_free(pinna_options* options) {
+  delete options;
+}
+
+pinna_status pinna_transcriber_new(const pinna_options* options, pinna_transcriber** transcriber) {
+  return c_api::give(transcriber, [&] {
+    return new pinna_transcriber{pinna::Transcriber(c_api::or_defaults(options).model)};
+  });
+}
+
+void pinna_transcriber_free(pinna_transcriber* transcriber) {
+  delete transcriber;
+}
+
+pinna_status pinna_transcribe_file(pinna_transcriber* transcriber, const char* path,
+                                   const pinna_options* options, pinna_transcript** transcript) {
+  return c_api::give(
+      transcript, [&] { return c_api::transcript_of(transcriber, c_api::given(path), options); });
+}
+
+pinna_status pinna_transcribe_samples(pinna_transcriber* transcriber, const float* samples,
+                                      size_t count, int rate, int channels,
+                                      const pinna_options* options, pinna_transcript** transcript) {
+  return c_api::give(transcript, [&] {
+    const auto values = c_api::span_of(samples, count);
+    return c_api::transcript_of(
+        transcriber, pinna::Samples{{values.begin(), values.end()}, rate, channels}, options);
+  });
+}
+
+pinna_status pinna_transcript_render(const pinna_transcript* transcript, const char* format,
+                                     char** text) {
+  return c_api::give(text, [&] {
+    return c_api::copy_of(
+        pinna::render(c_api::format_of(c_api::given(format)), "-", *c_api::given(transcript)));
+  });
+}
+
+void pinna_transcript_free(pinna_transcript* transcript) {
+  delete transcript;
+}
+
+pinna_status pinna_stream_new(pinna_transcriber* transcriber, int rate, int channels,
+                              const pinna_options* options, pinna_stream** stream) {
+  return c_api::give(stream, [&] {
+    const pinna_options all = c_api::or_defaults(options);
+    return new pinna_stream{
+        c_api::given(transcriber)->live({rate, channels}, all.transcription, all.live)};
+  });
+}
+
+pinna_status pinna_stream_push(pinna_stream* stream, const float* samples, size_t count) {
+  return c_api::guarded([&] { c_api::given(stream)->push(c_api::span_of(samples, count)); });
+}
+
+pinna_status pinna_stream_flush(pinna_stream* stream) {
+  return c_api::guarded([&] { c_api::given(stream)->flush(); });
+}
+
+pinna_status pinna_stream_close(pinna_stream* stream) {
+  return c_api::guarded([&] { c_api::given(stream)->close(); });
+}
+
+pinna_status pinna_stream_next(pinna_stream* stream, int timeout_milliseconds, char** event) {
+  return c_api::give(event, [&] {
+    return c_api::next_line(*c_api::given(stream), std::chrono::milliseconds(timeout_milliseconds));
+  });
+}
+
+void pinna_stream_free(pinna_stream* stream) {
+  delete stream;
+}

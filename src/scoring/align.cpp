@@ -1,0 +1,174 @@
+#include "pinna/align.hpp"
+
+#include <algorithm>
+#include <iomanip>
+
+#include "base/error.hpp"
+#include "base/line_reader.hpp"
+#include "scoring/word_pairs.hpp"
+#include "text/punctuation.hpp"
+#include "text/unicode.hpp"
+#include "text/words.hpp"
+
+namespace pinna {
+namespace scoring {
+namespace {
+
+constexpr const char* kTag = "alignment";
+
+struct Unit {
+  Word word;
+  bool ends_sentence = false;
+};
+
+// Where a script has no spaces, each character is a word.
+std::vector<Unit> units_of(std::string_view written) {
+  const std::u32string characters = text::decode_utf8(written);
+  std::vector<std::string> pieces(characters.size());
+  for (std::size_t i = 0; i < pieces.size(); ++i)
+    pieces[i] = text::encode_utf8({&characters[i], 1});
+  std::vector<Unit> units;
+  for (std::size_t last = 0; auto& [spelling, first, end] : text::split_words(pieces)) {
+    const auto between = std::u32string_view(characters).substr(last, std::max(first, last) - last);
+    if (!units.empty() && std::ranges::count(between, U'\n') > 1) units.back().ends_sentence = true;
+    const bool is_last = text::closing_of(spelling) == text::Closing::sentence;
+    units.push_back({{.text = std::move(spelling)}, is_last});
+    last = end;
+  }
+  return units;
+}
+
+void spread(std::span<Unit> units, double start, double end) {
+  const double each = (end - start) / static_cast<double>(units.size());
+  for (Unit& unit : units) {
+    unit.word.start = start;
+    unit.word.end = start = &unit == &units.back() ? end : start + each;
+  }
+}
+
+std::vector<Unit> units_of(const Transcript& heard) {
+  std::vector<Unit> all;
+  for (const Segment& segment : heard.segments) {
+    if (segment.words.empty() || segment.channel != 0)
+      fail(ErrorCode::invalid_argument, "aligning takes one track, with word times");
+    for (const Word& word : segment.words) {
+      std::vector<Unit> units = units_of(word.text);
+      spread(units, word.start, word.end);
+      for (Unit& unit : units) unit.word.probability = word.probability;
+      std::ranges::move(units, std::back_inserter(all));
+    }
+  }
+  return all;
+}
+
+std::vector<std::u32string> letters_of(std::span<const Unit> units) {
+  std::vector<std::u32string> all(units.size());
+  for (std::size_t i = 0; i < all.size(); ++i) all[i] = text::letters_of(units[i].word.text);
+  return all;
+}
+
+class Aligned {
+ public:
+  explicit Aligned(const Transcript& heard)
+      : transcript{.duration = heard.duration,
+                   .language = heard.language,
+                   .warnings = heard.warnings,
+                   .language_probability = heard.language_probability} {}
+
+  void add(std::span<const Unit> units, const std::string& mark = "") {
+    constexpr double kPause = 1;
+    constexpr double kLongest = 30;
+    std::vector<Segment>& segments = transcript.segments;
+    for (const auto& [word, ends_sentence] : units) {
+      if (is_closed_ || mark != mark_ || word.start - now_ > kPause ||
+          word.end - segments.back().start > kLongest) {
+        segments.push_back({.start = word.start});
+        if (!mark.empty()) segments.back().tags[kTag] = mark;
+      }
+      Segment& segment = segments.back();
+      (segment.text += text::separator(segment.text, word.text)) += word.text;
+      if (mark != "unscripted")
+        (transcript.text += text::separator(transcript.text, word.text)) += word.text;
+      segment.words.push_back(word);
+      segment.end = now_ = word.end;
+      is_closed_ = ends_sentence;
+      mark_ = mark;
+    }
+  }
+
+  // What lies between two pairs of words, of which the second starts at `next`.
+  void add_gap(std::span<Unit> written, std::span<const Unit> heard, double next) {
+    constexpr double kWordSeconds = 0.3;
+    if (written.size() >= kLeastPassage) {
+      spread(written, now_, now_);
+      add(written, "unspoken");
+      warn(written, "of the text are not spoken");
+    } else if (!written.empty()) {
+      const double length =
+          std::min(kWordSeconds * static_cast<double>(written.size()), next - now_);
+      const double start = is_closed_ && heard.empty() ? next - length : now_;
+      spread(written, start,
+             heard.empty() ? start + length : std::min(start + length, heard[0].word.start));
+      add(written);
+    }
+    if (heard.size() < kLeastPassage) return;
+    add(heard, "unscripted");
+    warn(heard, "are not in the text");
+  }
+
+  Transcript transcript;
+
+ private:
+  void warn(std::span<const Unit> units, const char* fault) {
+    transcript.warnings.push_back(concat(std::fixed, std::setprecision(1), "at ",
+                                         units[0].word.start, " s, ", units.size(), " words ",
+                                         fault, ", from \"", units[0].word.text, "\" to \"",
+                                         units.back().word.text, '"'));
+  }
+
+  double now_ = 0;
+  bool is_closed_ = true;
+  std::string mark_;
+};
+
+Transcript aligned(const Transcript& transcript, std::string_view script) {
+  if (!text::is_text(script)) fail(ErrorCode::invalid_argument, "the text to align is not UTF-8");
+  std::vector<Unit> written = units_of(script);
+  if (written.empty()) fail(ErrorCode::invalid_argument, "the text to align is empty");
+  const std::vector<Unit> heard = units_of(transcript);
+  auto pairs = pair_words(letters_of(written), letters_of(heard));
+  pairs.emplace_back(heard.size());
+  Aligned result(transcript);
+  for (std::size_t i = 0, next_written = 0, next_heard = 0; i < pairs.size(); ++i) {
+    const std::optional<std::size_t> pair = pairs[i];
+    if (!pair) continue;
+    result.add_gap(std::span(written).first(i).subspan(next_written),
+                   std::span(heard).first(*pair).subspan(next_heard),
+                   *pair < heard.size() ? heard[*pair].word.start : transcript.duration);
+    if (i == written.size()) break;
+    const Word& timed = heard[*pair].word;
+    written[i].word = {timed.start, timed.end, written[i].word.text, timed.probability};
+    result.add({&written[i], 1});
+    next_written = i + 1;
+    next_heard = *pair + 1;
+  }
+  return std::move(result.transcript);
+}
+
+}  // namespace
+}  // namespace scoring
+
+Transcript align(const Transcript& heard, std::string_view text) {
+  return with_errors([&] { return scoring::aligned(heard, text); });
+}
+
+std::string read_text(const std::filesystem::path& file) {
+  return with_errors([&] {
+    std::string text;
+    for (LineReader lines(file, ErrorCode::io); const auto line = lines.next();)
+      (text += *line) += '\n';
+    return text;
+  });
+}
+
+}  // namespace pinna

@@ -1,0 +1,115 @@
+#include "scoring/word_pairs.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <map>
+
+namespace pinna::scoring {
+namespace {
+
+using Keys = std::span<const std::u32string>;
+using Pairs = std::span<std::optional<std::size_t>>;
+using Place = std::pair<std::size_t, std::size_t>;
+
+// Words that are spelled alike at their ends were likely misheard for each other.
+float likeness(const std::u32string& a, const std::u32string& b) {
+  if (a == b) return 3;
+  const auto common =
+      (std::ranges::mismatch(a, b).in1 - a.begin()) +
+      (std::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend()).first - a.rbegin());
+  return -1 + (2 * static_cast<float>(common) / static_cast<float>(std::max(a.size(), b.size())));
+}
+
+// Gotoh's algorithm, in which a gap costs much more to open than to widen.
+void pair_exactly(Keys written, Keys heard, std::size_t first_heard, Pairs pairs) {
+  enum Step : std::uint8_t { both, skips_written, skips_heard };
+  using Scores = std::array<float, 3>;
+  constexpr float kOpening = 2.5;
+  constexpr float kWidening = 0.3;
+  constexpr Scores kNever{-1e9, -1e9, -1e9};
+  const std::size_t width = heard.size() + 1;
+  std::vector<std::array<std::uint8_t, 3>> before((written.size() + 1) * width);
+  std::vector<Scores> above(width, kNever);
+  std::vector<Scores> row(width);
+  for (std::size_t i = 0; i <= written.size(); ++i) {
+    for (std::size_t j = 0; j < width; ++j) {
+      const auto come_from = [&](Scores from, Step step, float gain) {
+        for (std::size_t last = 0; last < 3; ++last)
+          from[last] -= step != both && step != last ? kOpening : 0;
+        const auto* best = std::ranges::max_element(from);
+        before[(i * width) + j][step] = best - from.begin();
+        row[j][step] = *best + gain;
+      };
+      row[j] = kNever;
+      if (i == 0 && j == 0) row[j][both] = 0;
+      if (i > 0 && j > 0) come_from(above[j - 1], both, likeness(written[i - 1], heard[j - 1]));
+      if (i > 0) come_from(above[j], skips_written, -kWidening);
+      if (j > 0) come_from(row[j - 1], skips_heard, -kWidening);
+    }
+    above.swap(row);
+  }
+  std::size_t step = std::ranges::max_element(above.back()) - above.back().begin();
+  for (std::size_t i = written.size(), j = heard.size(); i > 0 && j > 0;) {
+    const std::size_t next = before[(i * width) + j][step];
+    i -= step != skips_heard ? 1 : 0;
+    j -= step != skips_written ? 1 : 0;
+    if (step == both) pairs[i] = first_heard + j;
+    step = next;
+  }
+}
+
+// The middle of the longest chain, in order on both sides, of the three-word phrases that each has
+// once.
+Place meeting_point(Keys written, Keys heard) {
+  std::map<std::u32string, std::array<std::vector<std::size_t>, 2>> phrases;
+  for (std::size_t side = 0; const Keys words : {written, heard}) {
+    for (std::size_t i = 1; i + 1 < words.size(); ++i)
+      phrases[words[i - 1] + U' ' + words[i] + U' ' + words[i + 1]][side].push_back(i);
+    ++side;
+  }
+  std::vector<Place> shared;
+  for (const auto& [phrase, at] : phrases) {
+    if (at[0].size() == 1 && at[1].size() == 1) shared.emplace_back(at[0][0], at[1][0]);
+  }
+  if (shared.empty()) return {written.size() / 2, heard.size() / 2};
+  std::ranges::sort(shared);
+  std::vector<std::size_t> ends;  // Of the best chain of each length.
+  std::vector<std::size_t> before(shared.size());
+  for (std::size_t i = 0; i < shared.size(); ++i) {
+    const auto place = std::ranges::lower_bound(
+        ends, shared[i].second, {}, [&](std::size_t end) { return shared[end].second; });
+    if (place != ends.begin()) before[i] = *(place - 1);
+    (place == ends.end() ? ends.emplace_back() : *place) = i;
+  }
+  std::size_t middle = ends.back();
+  for (std::size_t i = 0; i < ends.size() / 2; ++i) middle = before[middle];
+  return shared[middle];
+}
+
+void pair_within(Keys written, Keys heard, std::size_t first_heard, Pairs pairs) {
+  constexpr std::size_t kMostCells = 1U << 20U;
+  if (written.size() * heard.size() <= kMostCells)
+    return pair_exactly(written, heard, first_heard, pairs);
+  const auto [i, j] = meeting_point(written, heard);
+  pair_within(written.first(i), heard.first(j), first_heard, pairs.first(i));
+  pair_within(written.subspan(i), heard.subspan(j), first_heard + j, pairs.subspan(i));
+}
+
+}  // namespace
+
+std::vector<std::optional<std::size_t>> pair_words(Keys written, Keys heard) {
+  std::vector<std::optional<std::size_t>> pairs(written.size());
+  pair_within(written, heard, 0, pairs);
+  // Where each side has a passage of its own, their words were paired only for lack of others.
+  for (std::size_t i = 0, first = 0; i <= written.size(); ++i) {
+    const auto pair = i < written.size() ? pairs[i] : std::nullopt;
+    if (i < written.size() && (!pair || likeness(written[i], heard[*pair]) < 0)) continue;
+    if (i - first >= kLeastPassage)
+      std::ranges::fill(std::span(pairs).first(i).subspan(first), std::nullopt);
+    first = i + 1;
+  }
+  return pairs;
+}
+
+}  // namespace pinna::scoring

@@ -1,0 +1,151 @@
+import ctypes
+import json
+import os
+import re
+import subprocess
+
+import numpy as np
+import pinna
+import pytest
+from common import SAMPLE, TINY, repeated, sample_bytes, write_rows
+from serving import PINNA, command
+
+TEXT = SAMPLE.with_suffix(".txt").read_text()
+
+
+def run(*words):
+    return subprocess.run([PINNA, *words, "-m", TINY], capture_output=True, text=True)
+
+
+def test_a_corrected_file_is_left_alone(tmp_path):
+    (tmp_path / "sample.srt").write_text("corrected")
+    assert "skipping 1" in run(SAMPLE, "-o", tmp_path, "-f", "srt", "--skip-existing").stderr
+    assert run(SAMPLE, "-o", tmp_path, "-f", "srt,txt", "--skip-existing").returncode == 0
+    assert (tmp_path / "sample.srt").read_text() == "corrected"
+    assert (tmp_path / "sample.txt").read_text() == command()
+    assert "needs --output" in run(SAMPLE, "--skip-existing").stderr
+
+
+def test_a_text_keeps_its_spelling_and_what_is_not_spoken_is_marked(tmp_path):
+    foreign = "Purple elephants juggle seventeen umbrellas."
+    script = f"{foreign}\r\n\r\n{TEXT.upper()}"
+    (tmp_path / "script.txt").write_text(script, encoding="utf-16")
+    words = ["align", SAMPLE, "--text", tmp_path / "script.txt"]
+    result = json.loads(run(*words, "-f", "json").stdout)
+    assert result["text"].split() == script.split()
+    assert [segment.get("alignment") for segment in result["segments"]][:2] == ["unspoken", None]
+    heard = pinna.Transcriber(TINY).transcribe(SAMPLE, word_timestamps=True)
+    assert result["segments"][-1]["end"] == pytest.approx(heard.segments[-1].end, abs=1e-3)
+    assert json.loads(pinna.align(heard, script).render("json"))["segments"] == result["segments"]
+    subtitles = run(*words, "-f", "srt")
+    assert "5 words of the text are not spoken" in subtitles.stderr
+    assert "WELCOME" in subtitles.stdout and "Purple" not in subtitles.stdout
+
+
+def test_the_c_example_gives_the_commands_subtitles():
+    words = [PINNA.with_name("transcribe_in_c"), TINY, SAMPLE]
+    assert subprocess.check_output(words, text=True) == command("--format", "srt") + "\n"
+
+
+def test_the_c_api_works_through_ctypes():
+    library = ctypes.CDLL(PINNA.parents[1] / "lib/libpinna.so")
+    library.pinna_last_error.restype = ctypes.c_char_p
+
+    def made(function, *arguments, kind=ctypes.c_void_p):
+        result = kind()
+        assert function(*arguments, ctypes.byref(result)) == 0, library.pinna_last_error()
+        return result
+
+    options = made(library.pinna_options_new)
+    for name, value in [(b"model", TINY.encode()), (b"language", b"en"), (b"step", b"3")]:
+        assert library.pinna_options_set(options, name, value) == 0
+    for name, value in [(b"beam_size", b"wide"), (b"vad", b"1"), (b"beam", b"2")]:
+        assert library.pinna_options_set(options, name, value) == 1
+        assert name in library.pinna_last_error()
+    assert library.pinna_options_set(options, None, None) == 1
+    model = made(library.pinna_transcriber_new, options)
+    nothing = ctypes.c_void_p(1)
+    assert library.pinna_transcribe_file(model, b"absent.wav", None, ctypes.byref(nothing)) == 2
+    assert nothing.value is None
+
+    floats = np.frombuffer(sample_bytes(), np.int16) / np.float32(32768)
+    samples = floats.tobytes(), ctypes.c_size_t(len(floats))
+    transcript = made(library.pinna_transcribe_samples, model, *samples, 16000, 1, options)
+    text = made(library.pinna_transcript_render, transcript, b"txt", kind=ctypes.c_char_p)
+    assert b"welcome" in text.value
+    library.pinna_free(text)
+    library.pinna_transcript_free(transcript)
+
+    stream = made(library.pinna_stream_new, model, 16000, 1, options)
+    assert made(library.pinna_stream_next, stream, 0, kind=ctypes.c_char_p).value == b""
+    assert library.pinna_stream_push(stream, *samples) == library.pinna_stream_close(stream) == 0
+    events = []
+    while line := made(library.pinna_stream_next, stream, 60000, kind=ctypes.c_char_p).value:
+        events.append(json.loads(line))
+    assert "welcome" in " ".join(event.get("text", "") for event in events)
+    library.pinna_stream_free(stream)
+    library.pinna_transcriber_free(model)
+    library.pinna_options_free(options)
+
+
+def test_a_part_keeps_the_files_clock():
+    part = json.loads(run(SAMPLE, "--offset", "4", "--duration", "3", "-f", "json").stdout)
+    assert 4 <= part["segments"][0]["start"] < part["segments"][-1]["end"] <= 7
+    assert "welcome" not in part["text"]
+    assert "before the offset" in run(SAMPLE, "--offset", "99").stderr
+
+
+def test_detect_gives_the_language_and_all_the_speech(tmp_path):
+    (tmp_path / "long.wav").write_bytes(repeated(40))
+    found = json.loads(run("detect", tmp_path / "long.wav", "-f", "jsonl").stdout)
+    assert found["language"] == "en" and found["language_probability"] > 0.5
+    assert found["speech"][-1]["end"] == pytest.approx(found["duration"], abs=1)
+    assert sum(span["end"] - span["start"] for span in found["speech"]) > 0.7 * found["duration"]
+
+
+def test_a_cached_model_is_listed_and_removed(tmp_path):
+    def models(*words):
+        environment = os.environ | {"HF_HUB_CACHE": str(tmp_path)}
+        return subprocess.run([PINNA, "models", *words], env=environment, capture_output=True)
+
+    for name in ["openai--whisper-tiny", "some--other"]:
+        (tmp_path / f"models--{name}/refs").mkdir(parents=True)
+        (tmp_path / f"models--{name}/refs/main").write_bytes(bytes(2000000))
+    assert re.search(rb"openai/whisper-tiny +2  tiny\n", models().stdout)
+    assert models("remove", "tiny").returncode == 0
+    assert [path.name for path in tmp_path.iterdir()] == ["models--some--other"]
+    assert b"not in the cache" in models("remove", "tiny").stderr
+    assert models("remove", "..").returncode == 1
+
+
+def test_bash_completes_commands_and_their_own_options():
+    def completed(*words):
+        line = f"COMP_WORDS=({PINNA} {' '.join(words)}); COMP_CWORD={len(words)}"
+        script = (
+            f"source {SAMPLE.parent}/cli/completion.bash; {line}; _pinna; echo ${{COMPREPLY[@]}}"
+        )
+        return subprocess.check_output(["bash", "-c", script], text=True).split()
+
+    assert completed("spea") == ["speakers"]
+    assert completed("live", "--mic") == ["--microphone"]
+    assert completed("talk.mp3", "--skip") == ["--skip-existing"]
+
+
+def test_eval_breaks_its_figures_down(tmp_path):
+    said = [("a", "de", "eins zwei"), ("b", "en", "one two"), ("c", "de", "drei vier")]
+    rows = [{"path": name, "locale": code, "text": text} for name, code, text in said]
+    heard = [{"file": name, "text": text.replace("drei", "frei")} for name, _, text in said]
+    files = write_rows(tmp_path / "r.jsonl", heard), write_rows(tmp_path / "m.jsonl", rows)
+    words = [PINNA, "eval", files[0], "--reference", files[1], "-f", "json", "--by"]
+    for field in ["locale", "language"]:
+        groups = json.loads(subprocess.check_output([*words, field]))["groups"]
+        assert {name: group["wer"] for name, group in groups.items()} == {"de": 0.25, "en": 0}
+    assert b"no row has" in subprocess.run([*words, "age"], capture_output=True).stderr
+
+
+def test_a_corpus_job_writes_subtitles_for_each_row(tmp_path):
+    rows = [{"id": "../a", "path": str(SAMPLE)}, {"id": ".._a", "path": str(SAMPLE)}]
+    manifest = write_rows(tmp_path / "m.jsonl", rows)
+    run("batch", manifest, "-o", tmp_path / "r.jsonl", "--subtitle-dir", tmp_path / "subtitles")
+    written = [path.read_text() for path in (tmp_path / "subtitles").iterdir()]
+    assert written == [command("--format", "srt")] * 2

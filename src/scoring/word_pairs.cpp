@@ -96,19 +96,30 @@ void pair_within(Keys written, Keys heard, std::size_t first_heard, Pairs pairs)
   pair_within(written.subspan(i), heard.subspan(j), first_heard + j, pairs.subspan(i));
 }
 
+// Where each side has a passage of its own, their words were paired only for lack of others. A
+// short word that both have by chance does not end such a passage.
+void part_passages(Keys written, Keys heard, Pairs pairs) {
+  const auto fits = [&](std::size_t i) {
+    const auto pair = i < pairs.size() ? pairs[i] : std::nullopt;
+    return pair && likeness(written[i], heard[*pair]) >= 0;
+  };
+  for (std::size_t i = 0, first = 0, misfits = 0; i <= written.size(); ++i) {
+    if (i < written.size() && !(fits(i) && (written[i].size() > 4 || fits(i - 1) || fits(i + 1)))) {
+      misfits += fits(i) ? 0 : 1;
+      continue;
+    }
+    if (misfits >= kLeastPassage) std::ranges::fill(pairs.first(i).subspan(first), std::nullopt);
+    first = i + 1;
+    misfits = 0;
+  }
+}
+
 }  // namespace
 
 std::vector<std::optional<std::size_t>> pair_words(Keys written, Keys heard) {
   std::vector<std::optional<std::size_t>> pairs(written.size());
   pair_within(written, heard, 0, pairs);
-  // Where each side has a passage of its own, their words were paired only for lack of others.
-  for (std::size_t i = 0, first = 0; i <= written.size(); ++i) {
-    const auto pair = i < written.size() ? pairs[i] : std::nullopt;
-    if (i < written.size() && (!pair || likeness(written[i], heard[*pair]) < 0)) continue;
-    if (i - first >= kLeastPassage)
-      std::ranges::fill(std::span(pairs).first(i).subspan(first), std::nullopt);
-    first = i + 1;
-  }
+  part_passages(written, heard, pairs);
   return pairs;
 }
 

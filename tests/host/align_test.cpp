@@ -36,8 +36,8 @@ TEST(Align, KeepsTheTextsSpellingOverMisheardWords) {
 
 TEST(Align, MarksWhatOnlyOneSideHas) {
   const Transcript heard = said("one two three then we had some lunch four five six");
-  EXPECT_EQ(digest(align(heard, "One two three. Nobody ever says this aloud. Four five six.")),
-            "[0 One two three.][2.5 unspoken: Nobody ever says this aloud.]"
+  EXPECT_EQ(digest(align(heard, "One two three. Nobody ever had said this. Four five six.")),
+            "[0 One two three.][2.5 unspoken: Nobody ever had said this.]"
             "[3 unscripted: then we had some lunch][8 Four five six.]");
   EXPECT_THAT([&] { std::ignore = align(heard, "caf\xE9"); },
               fails_with(ErrorCode::invalid_argument, "UTF-8"));

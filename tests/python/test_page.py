@@ -1,5 +1,6 @@
 import base64
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -29,9 +30,18 @@ def browser(tmp_path):
     options.set_preference("media.navigator.streams.fake", True)
     options.set_preference("media.navigator.permission.disabled", True)
     environment = os.environ | {"LD_LIBRARY_PATH": str(programs.with_name("lib"))}
+    # Without a sound server, Firefox starts no AudioContext.
+    socket = tmp_path / "sound"
+    environment |= {"PULSE_SERVER": f"unix:{socket}", "XDG_RUNTIME_DIR": str(tmp_path)}
+    words = [programs / "pulseaudio", "-n", "--exit-idle-time=-1", "-L", "module-null-sink", "-L"]
+    words += [f"module-native-protocol-unix socket={socket} auth-anonymous=1"]
     service = webdriver.FirefoxService(str(programs / "geckodriver"), env=environment)
-    with webdriver.Firefox(options, service) as driver:
-        yield driver
+    with subprocess.Popen(words, env=environment | {"HOME": str(tmp_path)}) as sound:
+        try:
+            with webdriver.Firefox(options, service) as driver:
+                yield driver
+        finally:
+            sound.terminate()
 
 
 def test_a_dropped_file_becomes_words_to_click_and_subtitles(browser, tmp_path):

@@ -101,7 +101,7 @@ void describe_live(CLI::App& app, Arguments& arguments) {
   app.add_option("--pause", live.options.pause, "The seconds of silence that end an utterance")
       ->capture_default_str();
   app.add_option("--step", live.options.step,
-                 "The seconds between runs of the model; by default 0.5, or 1 for Whisper");
+                 "The seconds between runs of the model; by default 0.5, or 1.15 for Whisper");
   add_engine_options(app, arguments);
   add_output_options(app, arguments);
   add_reporting_options(app, arguments);

@@ -36,7 +36,7 @@ struct SampleLayout {
 
 struct LiveOptions {
   double pause = 0.8;  ///< The seconds of silence that end an utterance, from 0.1 to 10.
-  /// The seconds of speech between two runs of the model, up to 10. With 0 it is 0.5, or 1 for
+  /// The seconds of speech between two runs of the model, up to 10. With 0 it is 0.5, or 1.15 for
   /// Whisper. Longer steps cost less, and delay the words.
   double step = 0;
   /// The samples come at the pace of speech, so a stream that falls behind takes longer steps.

@@ -50,7 +50,7 @@ live::Pace pace_for(engine::Decoding decoding, const TranscribeOptions& options,
   check_range("pause", live.pause, 0.1, 10);
   check_range("step", live.step, 0, 10);
   const bool is_whisper = decoding == engine::Decoding::attention;
-  const double usual_step = is_whisper ? 1 : 0.5;
+  const double usual_step = is_whisper ? 1.15 : 0.5;
   return {.step = live.step > 0 ? live.step : usual_step,
           .pause = live.pause,
           .context = is_whisper ? 15.0 : 8.0,

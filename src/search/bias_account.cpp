@@ -2,6 +2,18 @@
 
 namespace pinna::search {
 
+BiasAccount::BiasAccount(const Bias* bias) : bias_(bias) {
+  if (bias == nullptr) return;
+  state_ = bias->start();
+  likeliest_ = std::make_shared<std::map<Place, Spelling>>();
+}
+
+float BiasAccount::behind_likeliest_spelling() const {
+  const auto likeliest = likeliest_->find({text_before_phrase_, state_});
+  if (likeliest == likeliest_->end() || likeliest->second.text == own_.text) return 0;
+  return std::max(likeliest->second.logprob - own_.logprob, 0.0F);
+}
+
 void BiasAccount::follow(std::int32_t token, float logprob) {
   constexpr float kRounding = 1e-3F;
   constexpr int kTokensBetweenCopies = 3;
@@ -16,8 +28,9 @@ void BiasAccount::follow(std::int32_t token, float logprob) {
     const bool repeats =
         state_ == last_phrase_ && tokens_since_phrase_ < phrase_tokens_ + kTokensBetweenCopies;
     if (!repeats) {
+      const float cost = std::max(cost_ - behind_likeliest_spelling(), 0.0F);
       earned_ += std::min(
-          {won, cost_ - (is_within ? logprob : 0), most_for(phrase_tokens_ + (is_within ? 1 : 0))});
+          {won, cost - (is_within ? logprob : 0), most_for(phrase_tokens_ + (is_within ? 1 : 0))});
     }
     last_phrase_ = state_;
     tokens_since_phrase_ = 0;
@@ -27,6 +40,11 @@ void BiasAccount::follow(std::int32_t token, float logprob) {
   ++tokens_since_phrase_;
   state_ = state;
   worth_at_stake_ = worth_at_stake;
+  if (!goes_on) text_before_phrase_ = own_.text;
+  own_ = {extend_hash(own_.text, token), own_.logprob + logprob};
+  if (worth_at_stake <= 0) return;
+  Spelling& likeliest = likeliest_->try_emplace({text_before_phrase_, state}, own_).first->second;
+  if (own_.logprob > likeliest.logprob) likeliest = own_;
 }
 
 std::vector<Candidate> best_and_watched(const Query& query, const Answer& answer) {

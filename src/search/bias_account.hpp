@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -9,16 +11,26 @@
 
 namespace pinna::search {
 
+/// The hash of some tokens and one more.
+inline std::uint64_t extend_hash(std::uint64_t hash, std::int32_t token) {
+  return (hash + token + 1) * 0x9E3779B97F4A7C15U;
+}
+
 /// What a bias adds to one hypothesis of a model that reads its own text. Such a model soon finds a
 /// repetition certain, so plain gains would pay it to loop. Here a phrase gains no more than its
 /// tokens have cost, and nothing when it has only just been said. Its gain is also bounded by its
 /// tokens, since a model spreads some probability over every single token, however long.
+///
+/// With their costs repaid, "fellow" and "FELLOW" would tie. So the copies of an account share a
+/// record of each phrase's likeliest spelling, and no other spelling is repaid for its distance to
+/// it.
 class BiasAccount {
  public:
-  explicit BiasAccount(const Bias* bias)
-      : bias_(bias), state_(bias != nullptr ? bias->start() : 0) {}
+  explicit BiasAccount(const Bias* bias);
 
   void follow(std::int32_t token, float logprob);
+  /// For a choice that adds no text.
+  void pass(float logprob) { own_.logprob += logprob; }
   void suggest(std::vector<std::int32_t>& tokens) const {
     if (bias_ != nullptr) bias_->suggest(state_, tokens);
   }
@@ -33,16 +45,27 @@ class BiasAccount {
   [[nodiscard]] float hoped_for() const { return 2 * at_stake(); }
 
  private:
+  struct Spelling {
+    std::uint64_t text = 0;  // A hash of all tokens so far.
+    float logprob = 0;
+  };
+  using Place = std::pair<std::uint64_t, Bias::State>;  // The text before a phrase, and its start.
+
   static float most_for(int tokens) { return 4.5F * static_cast<float>(tokens); }
 
+  [[nodiscard]] float behind_likeliest_spelling() const;
+
   const Bias* bias_;
-  Bias::State state_;
+  Bias::State state_ = 0;
   float earned_ = 0;
   float worth_at_stake_ = 0;
   float cost_ = 0;
   Bias::State last_phrase_ = 0;
   int tokens_since_phrase_ = 0;
   int phrase_tokens_ = 0;
+  Spelling own_;
+  std::uint64_t text_before_phrase_ = 0;
+  std::shared_ptr<std::map<Place, Spelling>> likeliest_;
 };
 
 /// The best of the first range, and those of its watched tokens that a bias could lift.

@@ -79,6 +79,20 @@ TEST_F(TransducerBeams, LetAHotwordWinANearMissAndNothingElse) {
   EXPECT_THAT(hear(1e-5), ElementsAre(2, 3));
 }
 
+TEST_F(TransducerBeams, LeaveAHotwordsLetterCaseToTheModel) {
+  alphabet_.spellings = {" pin", ".", " PIN", "s", ""};
+  options_.beam_size = 4;
+  options_.bias =
+      std::make_shared<search::Hotwords>(std::array<std::string, 1>{"pin"}, 10, alphabet_.spellings,
+                                         [](std::string_view) { return Ids{0}; });
+  const Joint joint = [](const Ids& said, std::int64_t /*frame*/) -> Odds {
+    if (said.empty()) return {{0, 0.9}, {2, 0.1}};
+    const double stops = said.back() == 0 ? 0.9 : 0.95;
+    return {{1, stops}, {3, 1 - stops}};
+  };
+  EXPECT_THAT(text_of(run(joint, 2)), ElementsAre(0, 1));
+}
+
 TEST_F(TransducerBeams, MoveOnFromAFrameThatNeverEnds) {
   options_.beam_size = 2;
   EXPECT_EQ(

@@ -53,14 +53,14 @@ void TransducerBeam::extend(const Path& path, const Query& query, const Answer& 
     const bool is_blank = token == alphabet_.blank;
     Path next = path;
     next.logprob += logprob;
-    if (duration > 0 || is_blank || ++next.symbols == rules_.most_symbols) {
+    if (rules_.moves_on(duration, is_blank, next.symbols))
       next.frame = std::min(next_frame, frames_);
-      next.symbols = 0;
-    }
-    if (!is_blank) {
+    if (is_blank) {
+      next.bias.pass(logprob);
+    } else {
       next.newest = {token, logprob, alphabet_.time_of(frame_, next_frame)};
       next.unread = token;
-      next.text = (next.text + token + 1) * 0x9E3779B97F4A7C15U;
+      next.text = extend_hash(next.text, token);
       next.bias.follow(token, logprob);
       if (options_.lm.ngrams) {
         scorer_.follow(next.words, folded_[token]);

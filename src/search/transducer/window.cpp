@@ -18,10 +18,7 @@ void TransducerWindow::follow(const Choice& choice) {
   if (!is_blank) {
     tokens_.push_back({token, logprob, alphabet_.time_of(frame_, next_frame)});
   }
-  if (duration > 0 || is_blank || ++symbols_ == rules_.most_symbols) {
-    frame_ = next_frame;
-    symbols_ = 0;
-  }
+  if (rules_.moves_on(duration, is_blank, symbols_)) frame_ = next_frame;
 }
 
 Hypothesis TransducerWindow::result() const {

@@ -13,6 +13,13 @@ namespace pinna::search {
 struct TransducerRules {
   std::vector<std::int64_t> durations = {};  ///< In frames.
   std::int64_t most_symbols = 0;             ///< At one frame.
+
+  /// Whether a choice leads to a later frame. `symbols` counts those at the current one.
+  bool moves_on(std::int64_t duration, bool is_blank, std::int64_t& symbols) const {
+    const bool stays = duration == 0 && !is_blank && symbols + 1 != most_symbols;
+    symbols = stays ? symbols + 1 : 0;
+    return !stays;
+  }
 };
 
 /// For the best token and the best duration.

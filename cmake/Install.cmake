@@ -1,5 +1,5 @@
 # A tree that can be moved: it finds its own library by a relative path, and its dependencies there
-# too or wherever the loader looks.
+# too or where the build found them.
 
 set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Libraries, below the prefix")
 include(GNUInstallDirs)
@@ -8,7 +8,7 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/pinna)
 
 set_target_properties(pinna PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-  INSTALL_RPATH $ORIGIN)
+  INSTALL_RPATH "$ORIGIN;${CMAKE_BUILD_RPATH}" INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS pinna EXPORT pinna INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/pinna TYPE INCLUDE)
 install(EXPORT pinna NAMESPACE pinna:: FILE pinnaTargets.cmake DESTINATION ${package_folder})
@@ -23,7 +23,8 @@ install(FILES ${PROJECT_BINARY_DIR}/pinna.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}
 
 if(TARGET pinna_cli)
   file(RELATIVE_PATH to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_target_properties(pinna_cli PROPERTIES INSTALL_RPATH $ORIGIN/${to_library})
+  set_target_properties(pinna_cli PROPERTIES
+    INSTALL_RPATH "$ORIGIN/${to_library};${CMAKE_BUILD_RPATH}" INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS pinna_cli)
   install(FILES examples/cli/completion.bash RENAME pinna
     DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
@@ -37,10 +38,7 @@ install(FILES examples/sample.mp3 examples/sample.txt ${PROJECT_BINARY_DIR}/depe
   DESTINATION ${CMAKE_INSTALL_DATADIR}/pinna)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
-file(GLOB silero_licence ${PROJECT_BINARY_DIR}/silero-*/*.dist-info/licenses/*)
-install(FILES ${silero_licence} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses/silero-vad)
-file(GLOB voice_licence ${PROJECT_BINARY_DIR}/resemblyzer-*/*.dist-info/LICENSE)
-install(FILES ${voice_licence} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses/resemblyzer)
+pinna_install_weight_licences(${CMAKE_INSTALL_DOCDIR}/licenses)
 # conda keeps a package's notice outside the environment, where its record points.
 foreach(package cli11 cpp-httplib fmt libhwy nlohmann_json spdlog xxhash)
   list(TRANSFORM CMAKE_PREFIX_PATH APPEND /conda-meta/${package}-[0-9]*.json OUTPUT_VARIABLE records)
@@ -55,5 +53,6 @@ endforeach()
 
 set(CPACK_GENERATOR TGZ)
 set(CPACK_STRIP_FILES ON)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/ForgetBuildPaths.cmake)
 set(CPACK_PACKAGE_FILE_NAME pinna-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 include(CPack)

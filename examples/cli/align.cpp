@@ -3,6 +3,7 @@
 #include "job_loop.hpp"
 #include "options.hpp"
 #include "output.hpp"
+#include "speakers.hpp"
 
 namespace cli {
 namespace {
@@ -26,9 +27,8 @@ void describe_align(CLI::App& app, Arguments& arguments) {
       ->required()
       ->check(CLI::Validator(CLI::ExistingFile).description(""))
       ->type_name("FILE");
-  remove_options(app, {"--speakers", "--speaker-sample", "--speaker-model", "--speaker-device",
-                       "--segmentation-model", "--segmentation-device", "--split-channels",
-                       "--nbest", "--task", "--word-timestamps", "--skip-existing"});
+  remove_speaker_options(app);
+  remove_options(app, {"--nbest", "--task", "--word-timestamps", "--skip-existing"});
 }
 
 bool align(const Arguments& arguments, Console& console) {

@@ -47,8 +47,10 @@ The exit status is 0 when all went well, 1 when an input or the run failed, and 
   throw pinna::Error(pinna::ErrorCode::invalid_argument, cause);
 }
 
-std::optional<pinna::Format> format_of(const std::filesystem::path& file) {
-  return format_named(CLI::detail::to_lower(file.extension().string()).erase(0, 1));
+std::optional<pinna::Format> format_of(const std::filesystem::path& file) try {
+  return pinna::format_named(CLI::detail::to_lower(file.extension().string()).erase(0, 1));
+} catch (const pinna::Error&) {
+  return std::nullopt;
 }
 
 void settle_output_file(const CLI::App& app, Arguments& arguments) {

@@ -11,16 +11,15 @@ namespace {
 
 constexpr std::chrono::milliseconds kRedraw{250};
 
-bool report(Console& console, RunProgress& progress, const std::string& name,
-            const pinna::NumberedJob& next, const JobSteps& steps) {
-  const auto& [input, job] = next;
+bool report(Console& console, RunProgress& progress, const std::string& name, std::size_t input,
+            const pinna::Job& job, const JobSteps& steps) {
   try {
     while (true) {
-      while (!job.wait_for_segment(kRedraw)) progress.draw(console);
+      while (!job.wait_for_segment(kRedraw)) progress.draw();
       const auto segment = job.next_segment();
       if (!segment) break;
       steps.hear(*segment);
-      progress.draw(console);
+      progress.draw();
     }
     const pinna::Transcript transcript = job.get();
     for (const auto& warning : transcript.warnings) {
@@ -36,6 +35,20 @@ bool report(Console& console, RunProgress& progress, const std::string& name,
     steps.fail(input, error);
     return false;
   }
+}
+
+std::optional<double> work_of(const Input& input, const Arguments& arguments,
+                              const pinna::Transcriber& transcriber) {
+  if (input.fault) return 0;
+  if (!input.encoded.empty()) {
+    std::error_code unknown;
+    const auto bytes = file_size(input.encoded, unknown);
+    return unknown ? 0 : static_cast<double>(bytes);
+  }
+  const auto whole = pinna::stated_duration(input.name);
+  if (!whole) return std::nullopt;
+  const double rest = std::max(*whole - arguments.offset.value_or(0), 0.0);
+  return transcriber.expected_work(std::min(rest, arguments.duration.value_or(rest)));
 }
 
 }  // namespace
@@ -59,15 +72,22 @@ std::string describe_timings(const pinna::Statistics& statistics) {
 
 bool run_jobs(const Arguments& arguments, Console& console, pinna::Transcriber& transcriber,
               const JobSteps& steps) {
-  RunProgress progress(arguments.inputs);
+  std::vector<std::size_t> wanted;
+  for (std::size_t input = 0; input < arguments.inputs.size(); ++input) {
+    if (!steps.skips(input)) wanted.push_back(input);
+  }
+  RunProgress progress(console, wanted.size(), [&](std::size_t turn) {
+    return work_of(arguments.inputs[wanted[turn]], arguments, transcriber);
+  });
   std::size_t count = 0;
   const auto submit_next = [&]() -> std::optional<pinna::Job> {
-    if (count == arguments.inputs.size()) return std::nullopt;
-    const std::size_t input = count++;
+    if (count == wanted.size()) return std::nullopt;
+    const std::size_t turn = count++;
+    const std::size_t input = wanted[turn];
     if (const auto& fault = arguments.inputs[input].fault) return pinna::Job(*fault);
     try {
       return steps.submit(
-          input, [&progress, input](const pinna::Progress& now) { progress.update(input, now); });
+          input, [&progress, turn](const pinna::Progress& now) { progress.update(turn, now); });
     } catch (const pinna::Error& error) {
       if (error.code() == pinna::ErrorCode::invalid_argument) throw;
       return pinna::Job(error);
@@ -79,12 +99,13 @@ bool run_jobs(const Arguments& arguments, Console& console, pinna::Transcriber& 
       submit_next, {.order = arguments.output_dir.empty() ? submitted : ended});
   bool succeeded = true;
   while (true) {
-    while (!jobs.wait_for(kRedraw)) progress.draw(console);
+    while (!jobs.wait_for(kRedraw)) progress.draw();
     const auto next = jobs.next();
     if (!next) break;
-    succeeded &= report(console, progress, arguments.inputs[next->index].name, *next, steps);
+    const std::size_t input = wanted[next->index];
+    succeeded &= report(console, progress, arguments.inputs[input].name, input, next->job, steps);
     progress.finish(next->index);
-    progress.draw(console);
+    progress.draw();
   }
   if (arguments.timings) console.say(describe_timings(transcriber.statistics()));
   return succeeded;

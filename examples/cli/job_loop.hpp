@@ -18,6 +18,8 @@ struct JobSteps {
   std::function<void(const pinna::Segment&)> hear = [](auto&&...) {};
   std::function<void(std::size_t, const pinna::Transcript&)> finish = [](auto&&...) {};
   std::function<void(std::size_t, const pinna::Error&)> fail = [](auto&&...) {};
+  /// An input that is skipped sees none of the above.
+  std::function<bool(std::size_t)> skips = [](auto&&...) { return false; };
 };
 
 std::string describe_timings(const pinna::Statistics& statistics);

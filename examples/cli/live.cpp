@@ -9,6 +9,7 @@
 #include "interrupt.hpp"
 #include "microphone.hpp"
 #include "options.hpp"
+#include "speakers.hpp"
 
 namespace cli {
 namespace {
@@ -105,9 +106,8 @@ void describe_live(CLI::App& app, Arguments& arguments) {
   add_engine_options(app, arguments);
   add_output_options(app, arguments);
   add_reporting_options(app, arguments);
-  remove_options(app, {"--speakers", "--speaker-sample", "--speaker-model", "--speaker-device",
-                       "--segmentation-model", "--segmentation-device", "--split-channels",
-                       "--nbest", "--staged", "--interleave", "--output-dir", "--output-file",
+  remove_speaker_options(app);
+  remove_options(app, {"--nbest", "--staged", "--interleave", "--output-dir", "--output-file",
                        "--skip-existing", "--timings"});
   app.get_option("--format")->description("txt, jsonl, srt or vtt");
 }

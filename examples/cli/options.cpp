@@ -25,16 +25,17 @@ std::size_t parse_size(const std::string& option, const std::string& size) {
   return static_cast<std::size_t>(bytes);
 }
 
-std::vector<pinna::Format> parse_formats(const std::string& list) {
+std::vector<pinna::Format> parse_formats(const std::string& list) try {
   using enum pinna::Format;
   if (list == "all") return {txt, json, srt, vtt, tsv};  // As in Whisper's own command.
   std::vector<pinna::Format> formats;
   for (const std::string& name : CLI::detail::split(list, ',')) {
-    const auto format = format_named(CLI::detail::trim_copy(name));
-    if (!format) throw CLI::ValidationError("--format", name + " is none of " + kFormatNames);
-    if (std::ranges::count(formats, *format) == 0) formats.push_back(*format);
+    const auto format = pinna::format_named(CLI::detail::trim_copy(name));
+    if (std::ranges::count(formats, format) == 0) formats.push_back(format);
   }
   return formats;
+} catch (const pinna::Error& error) {
+  throw CLI::ValidationError("--format", error.what());
 }
 
 template <class Value>
@@ -123,14 +124,6 @@ void widen_to_list(CLI::App& app, const char* name, std::vector<double>& values)
 }
 
 }  // namespace
-
-std::optional<pinna::Format> format_named(std::string_view name) {
-  using enum pinna::Format;
-  for (const pinna::Format format : {txt, json, jsonl, srt, vtt, tsv, ctm, rttm}) {
-    if (to_string(format) == name) return format;
-  }
-  return std::nullopt;
-}
 
 std::string flag_of(const pinna::OptionInfo& option, const pinna::OptionValue& usual) {
   std::string flag =

@@ -17,7 +17,6 @@ void remove_options(CLI::App& app, std::initializer_list<const char*> names);
 void keep_engine_options(CLI::App& app, const std::function<bool(const pinna::OptionInfo&)>& keeps);
 
 inline constexpr const char* kFormatNames = "txt, json, jsonl, srt, vtt, tsv, ctm, rttm";
-std::optional<pinna::Format> format_named(std::string_view name);
 
 /// "--beam-size" for beam_size, and "--no-vad" for a switch that is usually on.
 std::string flag_of(const pinna::OptionInfo& option, const pinna::OptionValue& usual);

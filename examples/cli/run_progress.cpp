@@ -1,7 +1,6 @@
 #include "run_progress.hpp"
 
 #include <cmath>
-#include <filesystem>
 #include <iomanip>
 #include <sstream>
 
@@ -16,17 +15,38 @@ std::string clock_time(double seconds) {
   return text.str();
 }
 
-RunProgress::RunProgress(const std::vector<Input>& inputs) {
-  for (const auto& input : inputs) {
-    std::error_code unknown;
-    const auto bytes = std::filesystem::file_size(input.name, unknown);
-    inputs_.push_back({.bytes = unknown ? 1 : static_cast<double>(bytes) + 1});
-    bytes_ += inputs_.back().bytes;
+RunProgress::RunProgress(Console& console, std::size_t inputs, Weigh weigh)
+    : console_(console), inputs_(inputs), work_(static_cast<double>(inputs)) {
+  if (!console.draws()) return;
+  weigher_ = std::jthread(
+      [this, each = std::move(weigh)](const std::stop_token& stop) { weigh_all(each, stop); });
+}
+
+// An input that cannot be weighed, such as a pipe, counts as the mean of the others.
+void RunProgress::weigh_all(const Weigh& weigh, const std::stop_token& stop) {
+  std::vector<std::optional<double>> weights(inputs_.size());
+  double sum = 0;
+  double known = 0;
+  for (std::size_t input = 0; input < weights.size(); ++input) {
+    if (stop.stop_requested()) return;
+    const auto weight = weights[input] = weigh(input);
+    sum += weight.value_or(0);
+    known += weight ? 1 : 0;
+  }
+  const std::scoped_lock lock(mutex_);
+  is_weighed_ = true;
+  if (sum == 0) return;
+  work_ = work_done_ = 0;
+  for (std::size_t input = 0; input < weights.size(); ++input) {
+    Share& share = inputs_[input];
+    share.work = weights[input].value_or(sum / known);
+    work_ += share.work;
+    work_done_ += share.work * share.fraction;
   }
 }
 
 void RunProgress::set(Share& input, double fraction, double seconds) {
-  bytes_done_ += input.bytes * (fraction - input.fraction);
+  work_done_ += input.work * (fraction - input.fraction);
   seconds_done_ += seconds - input.seconds;
   input.fraction = fraction;
   input.seconds = seconds;
@@ -43,7 +63,7 @@ void RunProgress::finish(std::size_t input) {
   set(inputs_[input], 1, inputs_[input].seconds);
 }
 
-void RunProgress::draw(Console& console) {
+void RunProgress::draw() {
   const std::scoped_lock lock(mutex_);
   const double elapsed =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
@@ -51,11 +71,11 @@ void RunProgress::draw(Console& console) {
   label << clock_time(seconds_done_) << " of audio";
   if (seconds_done_ > 0) {
     label << "  " << std::fixed << std::setprecision(1) << seconds_done_ / elapsed << "x real time";
-    if (bytes_done_ > 0) {
-      label << "  " << clock_time(elapsed * (bytes_ - bytes_done_) / bytes_done_) << " left";
+    if (is_weighed_ && work_done_ > 0) {
+      label << "  " << clock_time(elapsed * (work_ - work_done_) / work_done_) << " left";
     }
   }
-  console.draw_bar(bytes_done_ / bytes_, label.str());
+  console_.draw_bar(work_done_ / work_, label.str());
 }
 
 pinna::DownloadCallback download_bar(Console& console) {

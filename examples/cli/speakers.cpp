@@ -1,5 +1,7 @@
 #include "speakers.hpp"
 
+#include "options.hpp"
+
 namespace cli {
 
 void add_speaker_samples(CLI::App& app, Arguments& arguments) {
@@ -17,6 +19,11 @@ void add_speaker_samples(CLI::App& app, Arguments& arguments) {
          "--speaker-sample", take, "Call this voice by its name; once for each speaker")
       ->allow_extra_args(false)
       ->type_name("NAME=FILE");
+}
+
+void remove_speaker_options(CLI::App& app) {
+  remove_options(app, {"--speakers", "--speaker-sample", "--speaker-model", "--speaker-device",
+                       "--segmentation-model", "--segmentation-device", "--split-channels"});
 }
 
 void settle_speakers(Arguments& arguments) {

@@ -8,6 +8,9 @@ namespace cli {
 
 void add_speaker_samples(CLI::App& app, Arguments& arguments);
 
+/// For a command that gives one text, with no speakers or channels.
+void remove_speaker_options(CLI::App& app);
+
 /// Turns the labels on where another option needs them, and has their models loaded at the start.
 void settle_speakers(Arguments& arguments);
 

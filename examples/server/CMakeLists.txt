@@ -9,8 +9,6 @@ if(NOT PINNA_WITH_TORCH)
   return()
 endif()
 
-find_package(httplib CONFIG REQUIRED)
-
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.html)
 file(READ page.html page)
 file(CONFIGURE OUTPUT page.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)

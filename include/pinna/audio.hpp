@@ -1,9 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
+
+#include "pinna/export.hpp"
 
 namespace pinna {
 
@@ -23,5 +26,9 @@ struct FileDescriptor {
 
 /// What to transcribe. A path is always a local file, never a URL.
 using Audio = std::variant<std::filesystem::path, Samples, FileDescriptor>;
+
+/// The seconds that a file's header states or lets one guess, without decoding it. It gives nothing
+/// for what cannot be read, and leaves a pipe untouched.
+PINNA_API std::optional<double> stated_duration(const std::filesystem::path& file) noexcept;
 
 }  // namespace pinna

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "pinna/detection.hpp"
 #include "pinna/error.hpp"
 #include "pinna/export.hpp"
 #include "pinna/live.hpp"
@@ -25,6 +26,9 @@ enum class Format {
 /// The enumerator's name, which is also the usual file extension.
 PINNA_API std::string_view to_string(Format format) noexcept;
 
+/// The inverse. Throws `invalid_argument`, with the names that there are.
+PINNA_API Format format_named(std::string_view name);
+
 /// Whether the format is made of words. Without `word_timestamps`, their times are only estimated
 /// from their lengths.
 PINNA_API bool uses_words(Format format) noexcept;
@@ -42,6 +46,10 @@ PINNA_API std::string render(Format format, std::string_view file, const Transcr
 
 /// The failure of `file`. In `txt` that is an empty line; only the JSON formats say more.
 PINNA_API std::string render(Format format, std::string_view file, const Error& error);
+
+/// As JSON in those two formats, and otherwise as a few lines of text.
+PINNA_API std::string render_detection(Format format, std::string_view file,
+                                       const Detection& found);
 
 /// What a segment adds to the line of `txt`, for writing it as it grows. The first has no
 /// `previous`.

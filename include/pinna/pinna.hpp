@@ -5,6 +5,7 @@
 #include "pinna/align.hpp"
 #include "pinna/audio.hpp"
 #include "pinna/batch.hpp"
+#include "pinna/detection.hpp"
 #include "pinna/device.hpp"
 #include "pinna/device_scope.hpp"
 #include "pinna/error.hpp"

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "pinna/audio.hpp"
+#include "pinna/detection.hpp"
 #include "pinna/export.hpp"
 #include "pinna/job.hpp"
 #include "pinna/job_sequence.hpp"
@@ -23,15 +24,6 @@ namespace pinna {
 namespace api {
 class Core;
 }
-
-struct Detection {
-  double duration = 0;
-  std::string
-      language;  ///< Of the first speech. It is empty if there is none, or the model cannot tell.
-  std::optional<double> language_probability;  ///< Whisper's.
-  std::vector<std::pair<double, double>>
-      speech;  ///< The start and the end of each span, in seconds.
-};
 
 /// A loaded model. Safe to call from many threads; concurrent recordings share batches. Once it has
 /// been moved from, its members throw `invalid_argument`.
@@ -55,7 +47,8 @@ class PINNA_API Transcriber {
   /// for options that the model cannot honour; an error in the audio comes from `Job::get`.
   [[nodiscard]] Job submit(Audio audio, TranscribeOptions options = {});
 
-  /// Like `submit`, for a part of a regular file, in seconds. The times count from `offset`.
+  /// Like `submit`, for a part of a regular file, in seconds. The times are the whole file's,
+  /// so the transcript's `duration` is where the part ends.
   [[nodiscard]] Job submit_part(const std::filesystem::path& file, double offset,
                                 std::optional<double> duration, TranscribeOptions options = {});
 
@@ -91,6 +84,10 @@ class PINNA_API Transcriber {
 
   /// Finds the speech in all of a recording, but runs the model only until it knows the language.
   [[nodiscard]] Detection detect(Audio audio, TranscribeOptions options = {});
+
+  /// About what a recording of so many seconds costs, in seconds of a long one. It is more than its
+  /// length where the model pads each window, as Whisper does. It serves to weigh progress.
+  [[nodiscard]] double expected_work(double seconds) const;
 
   /// Throws what `submit` would for these options.
   void check(const TranscribeOptions& options) const;

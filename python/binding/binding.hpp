@@ -17,6 +17,7 @@ namespace binding {
 namespace nb = nanobind;
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
+void bind_hub(nb::module_& module);
 void bind_options(nb::module_& module);
 void bind_results(nb::module_& module);
 void bind_transcriber(nb::module_& module);

@@ -48,8 +48,6 @@ void bind_functions(nb::module_& module) {
   using std::filesystem::path;
   constexpr int kNormalizers = 3;
   module.def("version", pinna::version);
-  module.def("pull", [](const std::string& model) { return pinna::pull(model); }, WithoutGil());
-  module.def("full_model_name", pinna::full_model_name);
   module.def("devices", [] {
     std::vector<std::string> names;
     for (const auto& info : pinna::list_devices()) names.push_back(info.device.name());
@@ -62,12 +60,13 @@ void bind_functions(nb::module_& module) {
   module.def(
       "evaluate",
       [](const path& results, const path& reference, const std::string& normalizer,
-         std::size_t worst, bool use_start_end) {
+         std::size_t worst, bool use_start_end, const std::string& by) {
         return render(pinna::Format::jsonl,
                       pinna::evaluate(results, reference,
                                       {choice<pinna::Normalizer>(normalizer, kNormalizers),
                                        worst,
-                                       {.use_start_end = use_start_end}}));
+                                       {.use_start_end = use_start_end},
+                                       by}));
       },
       WithoutGil());
   module.def(
@@ -98,5 +97,6 @@ NB_MODULE(_native, module) {
   binding::bind_options(module);
   binding::bind_results(module);
   binding::bind_transcriber(module);
+  binding::bind_hub(module);
   binding::bind_functions(module);
 }

@@ -90,10 +90,19 @@ void bind_results(nb::module_& module) {
           "render",
           [](const Transcript& self, const std::string& format, std::string_view file, int width,
              int lines, double seconds) {
-            return render(choice<Format>(format, 8), file, self, {width, lines, seconds});
+            return render(format_named(format), file, self, {width, lines, seconds});
           },
           "format"_a, "file"_a = "-", nb::kw_only(), "max_line_width"_a = usual.max_line_width,
           "max_lines"_a = usual.max_lines, "max_cue_seconds"_a = usual.max_cue_seconds);
+  bind_value<Detection>(module, "Detection")
+      .def_ro("duration", &Detection::duration)
+      .def_ro("language", &Detection::language)
+      .def_ro("language_probability", &Detection::language_probability)
+      .def_ro("speech", &Detection::speech);
+  bind_value<ListedModel>(module, "ListedModel")
+      .def_ro("name", &ListedModel::name)
+      .def_ro("short_names", &ListedModel::short_names)
+      .def_ro("cached_bytes", &ListedModel::cached_bytes);
   bind_value<BatchProgress>(module, "BatchProgress")
       .def_ro("done", &BatchProgress::done)
       .def_ro("failed", &BatchProgress::failed)

@@ -20,7 +20,8 @@ Input samples_input(const Frames& frames, int rate) {
       {frames.data(), frames.data() + frames.size()}, rate, static_cast<int>(frames.shape(1))}};
 }
 
-auto with_input(pinna::Job (pinna::Transcriber::*submit)(pinna::Audio, pinna::TranscribeOptions)) {
+template <class Result>
+auto with_input(Result (pinna::Transcriber::*submit)(pinna::Audio, pinna::TranscribeOptions)) {
   return [submit](pinna::Transcriber& self, Input& input, const pinna::TranscribeOptions& options) {
     return (self.*submit)(std::move(input.audio), options);
   };
@@ -106,6 +107,7 @@ void bind_transcriber(nb::module_& module) {
       .def("options", &pinna::Transcriber::options)
       .def("submit", with_input(&pinna::Transcriber::submit), WithoutGil())
       .def("submit_speakers", with_input(&pinna::Transcriber::submit_speakers), WithoutGil())
+      .def("detect", with_input(&pinna::Transcriber::detect), WithoutGil())
       .def("submit_stream", &pinna::Transcriber::submit_stream, WithoutGil())
       .def("live", live, WithoutGil())
       .def("transcribe_all", transcribe_all)

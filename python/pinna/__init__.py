@@ -15,11 +15,13 @@ from ._errors import (
     InvalidArgumentError,
     OutOfMemoryError,
 )
-from ._hub import pull
+from ._hub import pull, remove_model
 from ._job import Job, LiveStream, SampleStream
 from ._native import (
     Alternative,
     BatchProgress,
+    Detection,
+    ListedModel,
     LiveEvent,
     NbestList,
     Segment,
@@ -29,6 +31,7 @@ from ._native import (
     Word,
     align,
     devices,
+    list_models,
 )
 from ._native import version as _version
 from ._option_types import ModelOptions, TranscribeOptions
@@ -41,12 +44,14 @@ __all__ = [
     "BadModelError",
     "BatchProgress",
     "CancelledError",
+    "Detection",
     "DeviceUnavailableError",
     "DownloadError",
     "Error",
     "FileError",
     "InvalidArgumentError",
     "Job",
+    "ListedModel",
     "LiveEvent",
     "LiveStream",
     "ModelOptions",
@@ -64,7 +69,9 @@ __all__ = [
     "devices",
     "evaluate",
     "evaluate_speakers",
+    "list_models",
     "merge",
     "normalize",
     "pull",
+    "remove_model",
 ]

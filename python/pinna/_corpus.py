@@ -25,10 +25,11 @@ def evaluate(
     worst: int = 5,
     *,
     use_start_end: bool = False,
+    by: str = "",
 ) -> dict[str, Any]:
     """What `pinna eval --format json` prints."""
     scores: dict[str, Any] = json.loads(
-        _native.evaluate(results, reference, normalizer, worst, use_start_end)
+        _native.evaluate(results, reference, normalizer, worst, use_start_end, by)
     )
     forward_log()
     return scores

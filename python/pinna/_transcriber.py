@@ -2,15 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeAlias, Unpack
 
 from . import _native
 from ._errors import BadAudioError, Error, InvalidArgumentError
-from ._hub import pull
 from ._job import Job, LiveStream, SampleStream, wait_until
 from ._log import forward_log
-from ._native import BatchProgress, Speaker, Transcript
+from ._native import BatchProgress, Detection, Speaker, Transcript
 from ._option_types import ModelOptions, TranscribeOptions
 from ._options import StrPath, filled
 
@@ -18,7 +16,6 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 Audio: TypeAlias = "StrPath | ArrayLike | SampleStream"
-_NGRAM_EXTENSIONS = (".arpa", ".gz", ".lm", ".bin")
 
 
 def _input(audio: Audio, sample_rate: int | None) -> _native.Input:
@@ -56,13 +53,6 @@ class Transcriber:
     def __init__(self, model: StrPath | None = None, **options: Unpack[ModelOptions]) -> None:
         usual = {"batch_size": 0, "no_graphs": options.get("graphs") is False}
         wanted = filled(filled(_native.ModelOptions(), usual), {"model": model, **options})
-        if wanted.model != "none":
-            pull(wanted.model)
-        for name in [wanted.speaker_model, wanted.segmentation_model]:
-            if name and not Path(name).exists():
-                pull(name)
-        if wanted.lm and not Path(wanted.lm).exists() and not wanted.lm.endswith(_NGRAM_EXTENSIONS):
-            pull(wanted.lm)
         self._loaded: _native.Transcriber | None = _native.Transcriber(wanted)
         forward_log()
 
@@ -128,6 +118,13 @@ class Transcriber:
         """Only who speaks when. It also works with the model "none"."""
         wanted = filled(_native.TranscribeOptions(), options)
         return _awaited(Job(self._model.submit_speakers(_input(audio, sample_rate), wanted), self))
+
+    def detect(
+        self, audio: Audio, *, sample_rate: int | None = None, **options: Unpack[TranscribeOptions]
+    ) -> Detection:
+        """The language, and the spans of speech."""
+        wanted = filled(_native.TranscribeOptions(), options)
+        return self._model.detect(_input(audio, sample_rate), wanted)
 
     def learn_speaker(self, name: str, audio: Audio, *, sample_rate: int | None = None) -> Speaker:
         """The voice in a sample of one speaker, for the option known_speakers."""

@@ -20,6 +20,8 @@ AV = "av==18.1.1"
 FFMPEG_HEADERS = "ffmpeg 8.1.* lgpl*"
 # At the versions of scripts/packages/build.txt, or those that these depend on.
 PACKAGES = {
+    "cli11",
+    "cpp-httplib",
     "fmt",
     "libhwy",
     "libutf8proc",
@@ -66,9 +68,12 @@ def dynamic_wheel(settings: Mapping[str, object]) -> dict[str, bool]:
 def dynamic_metadata(
     settings: Mapping[str, object], project: Mapping[str, object]
 ) -> dict[str, object]:
-    folder = torch_folder()
-    torch = "torch==" + torch_version(folder)[0].partition("+")[0] if folder else "torch>=2.10"
     version = re.findall(r"project\(pinna VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[0]
+    torch = "torch>=2.10"
+    if folder := torch_folder():
+        build = torch_version(folder)[0]
+        torch = "torch==" + build.partition("+")[0]
+        version += "+torch" + build.replace("+", ".")
     return {"version": version, "dependencies": [torch, AV, "huggingface-hub>=0.30", "numpy"]}
 
 

@@ -1,29 +1,32 @@
-"""Draws docs/speed.svg from the first table of docs/performance.md, so that the two agree."""
+"""Draws docs/speed.svg from the speed tables of docs/performance.md, so that the two agree."""
 
 import itertools
 from html import escape
 
 from .workloads import ROOT
 
-LEFT, BAR, ROW = 130, 430, 20
+LEFT, BAR, ROW = 120, 290, 18
 
 
-def read_table() -> dict[str, dict[str, float]]:
-    """Each contest's seconds by runtime."""
-    lines = (ROOT / "docs/performance.md").read_text().splitlines()
-    table = itertools.dropwhile(lambda line: not line.startswith("| work |"), lines)
+def read_tables() -> dict[str, dict[str, float]]:
+    """The seconds by runtime, of each contest on one long recording."""
     contests: dict[str, dict[str, float]] = {}
-    for line in list(itertools.takewhile(bool, table))[2:]:
-        work, model, runtime, seconds = (cell.strip() for cell in line.split("|")[1:5])
-        if work:
-            times = contests.setdefault(f"{work}, {model}", {})
-        times[runtime] = float(seconds)
+    for section in (ROOT / "docs/performance.md").read_text().split("\n### With ")[1:]:
+        processor, *lines = section.splitlines()
+        table = itertools.dropwhile(lambda line: not line.startswith("| work |"), lines)
+        for line in list(itertools.takewhile(bool, table))[2:]:
+            work, model, runtime, seconds = (cell.strip() for cell in line.split("|")[1:5])
+            if work:
+                times: dict[str, float] = {}
+                if work.endswith("minutes"):
+                    contests[f"{model}, {work}, two cores with {processor}"] = times
+            times[runtime] = float(seconds)
     return contests
 
 
 def draw() -> None:
     shapes, y = [], 10
-    for title, times in read_table().items():
+    for title, times in read_tables().items():
         y += ROW
         shapes.append(f'<text x="10" y="{y}" font-weight="bold">{escape(title)}</text>')
         for runtime, seconds in sorted(times.items(), key=lambda item: item[1]):

@@ -20,9 +20,8 @@ class Runs {
     for (const Segment& segment : heard.segments) {
       if (!segment.language.empty()) heard.language = segment.language;
     }
-    if ((options_.detect_language || options_.following != search::Following::none) &&
-        !options_.asked->language_per_window && heard.duration >= kEnoughForLanguage &&
-        !heard.text.empty() && !heard.language.empty()) {
+    if (options_.listens_for_language() && !options_.asked->language_per_window &&
+        heard.duration >= kEnoughForLanguage && !heard.text.empty() && !heard.language.empty()) {
       options_.language = heard.language;
       options_.detect_language = false;
       options_.following = search::Following::surely;

@@ -56,9 +56,11 @@ Job Transcriber::submit_part(const std::filesystem::path& file, double offset,
   return with_core(*this, [&](api::Core& core) {
     check_range("offset", offset, 0, 1e8);
     check_range("duration", duration.value_or(1), 1e-3, 1e8);
-    return core.submit(request_for(core, options, [&](const audio::Choice& choice) {
+    engine::Request request = request_for(core, options, [&](const audio::Choice& choice) {
       return audio::part_opener({file, offset, duration}, choice);
-    }));
+    });
+    request.origin = offset;
+    return core.submit(std::move(request));
   });
 }
 
@@ -128,6 +130,16 @@ Speaker Transcriber::learn_speaker(std::string name, Audio sample) {
   if (heard.speakers.empty())
     fail(ErrorCode::bad_audio, "the sample of ", name, " holds no speech");
   return {std::move(name), std::move(heard.speakers.front().voice)};
+}
+
+double Transcriber::expected_work(double seconds) const {
+  constexpr double kEncodersShare = 2.0 / 3;
+  return with_core(*this, [&](api::Core& core) {
+    const engine::Capabilities& model = core.backend->model().capabilities();
+    if (!model.pads_windows()) return seconds;
+    const double window = audio::seconds(static_cast<std::int64_t>(model.windows.longest));
+    return seconds + (kEncodersShare * std::max(window - seconds, 0.0));
+  });
 }
 
 void Transcriber::check(const TranscribeOptions& options) const {

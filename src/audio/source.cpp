@@ -103,3 +103,9 @@ void check_layout(const std::string& name, int rate, int channels) {
 }
 
 }  // namespace pinna::audio
+
+std::optional<double> pinna::stated_duration(const std::filesystem::path& file) noexcept try {
+  return is_regular_file(file) ? audio::opener(file)({})->expected_duration() : std::nullopt;
+} catch (const std::exception&) {
+  return std::nullopt;
+}

@@ -39,6 +39,8 @@ struct Capabilities {
 
   /// The search may stop short of a window's end, so an encoded file holds the samples too.
   [[nodiscard]] bool needs_samples() const { return decoding == Decoding::attention; }
+  /// The encoder takes as long for a short window as for a full one.
+  [[nodiscard]] bool pads_windows() const { return decoding == Decoding::attention; }
   /// The encoder gives a score for each token, so decoding takes no weights.
   [[nodiscard]] bool gives_emissions() const { return decoding == Decoding::ctc; }
 

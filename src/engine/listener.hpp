@@ -19,6 +19,7 @@ struct Coverage {
   std::vector<std::string> warnings;    ///< Likewise.
   /// Like `done_samples`, for the windows in which voices are sought, if they are.
   std::optional<std::int64_t> voiced_samples;
+  double origin = 0;  ///< It is added to all times once the listeners are done.
 
   [[nodiscard]] bool is_complete() const {
     return samples && done_samples == *samples * static_cast<std::int64_t>(tracks) &&

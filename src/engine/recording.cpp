@@ -1,11 +1,13 @@
 #include "engine/recording.hpp"
 
 #include "audio/source.hpp"
+#include "engine/later.hpp"
 
 namespace pinna::engine {
 
 Recording::Recording(const Model& model, std::shared_ptr<JobState> job,
-                     const search::WindowOptions& options, Stage stage, Listeners listeners)
+                     const search::WindowOptions& options, Stage stage, double origin,
+                     Listeners listeners)
     : model_(model),
       job_(std::move(job)),
       options_(options.asked),
@@ -15,6 +17,7 @@ Recording::Recording(const Model& model, std::shared_ptr<JobState> job,
       stage_(stage),
       gate_(options),
       listeners_(std::move(listeners)) {
+  coverage_.origin = origin;
   if (speakers_) coverage_.voiced_samples = 0;
 }
 
@@ -30,6 +33,7 @@ void Recording::change(const std::function<void()>& work) {
     for (const auto& listener : listeners_) {
       if (!job_->ended()) listener->finish(coverage_, transcript);
     }
+    make_later(transcript, coverage_.origin);
     job_->succeed(std::move(transcript));
   });
 }

@@ -14,9 +14,9 @@ namespace pinna::engine {
 /// its listeners, and ends the job once every sample is accounted for. Thread-safe.
 class Recording {
  public:
-  /// `stage` is the request's.
+  /// `stage` and `origin` are the request's.
   Recording(const Model& model, std::shared_ptr<JobState> job, const search::WindowOptions& options,
-            Stage stage, Listeners listeners);
+            Stage stage, double origin, Listeners listeners);
 
   [[nodiscard]] JobState& job() const { return *job_; }
   [[nodiscard]] LanguageGate& gate() { return gate_; }

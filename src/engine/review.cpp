@@ -181,7 +181,7 @@ void Review::prepare_stretch() {
               whole_.options};
   search::WindowOptions& options = stretch_.options;
   if (utterances_.empty()) options.prompt.clear();
-  if (options.detect_language || options.following != search::Following::none) {
+  if (options.listens_for_language()) {
     options.language = heard_.language;
     options.detect_language = false;
     options.following = search::Following::surely;

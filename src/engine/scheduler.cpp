@@ -1,5 +1,6 @@
 #include "engine/scheduler.hpp"
 
+#include "engine/later.hpp"
 #include "engine/speaker_labeller.hpp"
 #include "engine/worker.hpp"
 
@@ -66,8 +67,10 @@ std::shared_ptr<JobState> Scheduler::submit(Request request) {
   auto job = std::make_shared<JobState>([weak = std::weak_ptr(queue_)] {
     if (const auto queue = weak.lock()) queue->notify();
   });
-  Announce announce = [&state = *job, on_segment = std::move(request.on_segment)](
-                          std::span<const Segment> segments) {
+  Announce announce = [&state = *job, on_segment = std::move(request.on_segment),
+                       origin = request.origin](std::span<const Segment> heard) {
+    std::vector<Segment> segments(heard.begin(), heard.end());
+    make_later(segments, origin);
     state.publish(segments);
     for (const Segment& segment : segments) {
       if (on_segment && !state.ended()) on_segment(segment);
@@ -83,7 +86,7 @@ std::shared_ptr<JobState> Scheduler::submit(Request request) {
                    std::make_unique<TranscriptBuilder>(*job, request.options, std::move(announce),
                                                        std::move(request.on_progress)));
   auto recording = std::make_shared<Recording>(model_, job, request.options, request.stage,
-                                               std::move(request.listeners));
+                                               request.origin, std::move(request.listeners));
   auto intake = std::make_shared<Intake>(std::move(recording), std::move(request.input),
                                          model_.capabilities().windows, *queue_, clock_,
                                          helpers_ ? &*helpers_ : nullptr);

@@ -22,8 +22,9 @@ struct Request {
   std::function<void(const Progress&)> on_progress = {};
   Stage stage = Stage::both;  ///< Or `encode`, for a listener that takes its output, or `speakers`.
   Listeners listeners = {};   ///< They come after the one that builds the transcript.
-  bool is_urgent =
-      false;  ///< For a few seconds of samples in memory, which the caller reads itself.
+  /// For a few seconds of samples in memory, which the caller reads itself.
+  bool is_urgent = false;
+  double origin = 0;  ///< The time that the results give to the first sample.
 };
 
 /// The threads of a transcriber: a pool of readers, and one worker for each runner.

@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <ranges>
 
+#include "vad/detector.hpp"
+
 namespace pinna::engine {
 namespace {
 
-// Speech must reach the threshold once, and lasts while it stays above this share of it.
-constexpr double kHold = 0.7;
-// About 0.1 s: longer than a click, shorter than a "no".
-constexpr std::int64_t kShortestRun = 3;
 // How far back a frame that reaches the threshold makes speech of the doubtful ones before it.
 constexpr std::int64_t kLookBack = 16;
 
@@ -18,9 +16,9 @@ constexpr std::int64_t kLookBack = 16;
 void SpeechGate::push(Frame frame) {
   const float probability = frame.probability;
   frames_.push_back(std::move(frame));
-  run_ = probability >= kHold * threshold_ ? run_ + 1 : 0;
+  run_ = probability >= vad::kHold * threshold_ ? run_ + 1 : 0;
   run_is_speech_ = run_ > 0 && (run_is_speech_ || probability >= threshold_);
-  if (run_is_speech_ && run_ >= kShortestRun) {
+  if (run_is_speech_ && run_ >= vad::kShortestRun) {
     std::for_each_n(frames_.rbegin(), std::min(run_, kLookBack),
                     [](Frame& recent) { recent.speech = true; });
   }

@@ -50,7 +50,8 @@ void TranscriptBuilder::finish(const Coverage& coverage, Transcript& transcript)
   }
   for (const auto& [start, end, track] : unheard_) {
     transcript.warnings.push_back(
-        concat(std::fixed, std::setprecision(1), "speech from ", start, " s to ", end, " s",
+        concat(std::fixed, std::setprecision(1), "speech from ", coverage.origin + start, " s to ",
+               coverage.origin + end, " s",
                coverage.tracks > 1 ? concat(" in channel ", track + 1) : "", " got no words"));
   }
   std::ranges::sort(nbest_, {},

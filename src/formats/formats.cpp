@@ -1,17 +1,22 @@
 #include "pinna/formats.hpp"
 
+#include <algorithm>
 #include <array>
+#include <iomanip>
 #include <utility>
 
-#include "base/strings.hpp"
+#include "base/error.hpp"
 #include "formats/json.hpp"
 #include "formats/subtitles.hpp"
 #include "formats/tables.hpp"
+#include "pinna/messages.hpp"
 #include "text/unicode.hpp"
 #include "text/words.hpp"
 
 namespace pinna {
 namespace {
+
+constexpr std::array kFormatNames{"txt", "json", "jsonl", "srt", "vtt", "tsv", "ctm", "rttm"};
 
 std::string to_txt(const Transcript& transcript) {
   if (!formats::has_channels(transcript) && !transcript.turns)
@@ -27,8 +32,15 @@ std::string to_txt(const Transcript& transcript) {
 }  // namespace
 
 std::string_view to_string(Format format) noexcept {
-  constexpr std::array kNames{"txt", "json", "jsonl", "srt", "vtt", "tsv", "ctm", "rttm"};
-  return kNames[static_cast<std::size_t>(format)];
+  return kFormatNames[static_cast<std::size_t>(format)];
+}
+
+Format format_named(std::string_view name) {
+  const auto* found = std::ranges::find(kFormatNames, name);
+  if (found == kFormatNames.end()) {
+    fail(ErrorCode::invalid_argument, '"', name, "\" is none of ", join(kFormatNames));
+  }
+  return static_cast<Format>(found - kFormatNames.begin());
 }
 
 bool uses_words(Format format) noexcept {
@@ -64,6 +76,19 @@ std::string render(Format format, std::string_view file, const Error& error) {
     return formats::dump(formats::to_json(file, error), format == Format::json);
   }
   return format == Format::txt ? "\n" : "";
+}
+
+std::string render_detection(Format format, std::string_view file, const Detection& found) {
+  if (format == Format::json || format == Format::jsonl) {
+    return formats::dump(formats::to_json(file, found), format == Format::json);
+  }
+  std::ostringstream text;
+  text << std::fixed << std::setprecision(2) << printable(file) << ": ";
+  text << (found.speech.empty() ? "no speech" : "language ");
+  if (!found.speech.empty()) text << (found.language.empty() ? "unknown" : found.language);
+  if (found.language_probability) text << ", with probability " << *found.language_probability;
+  for (const auto& [start, end] : found.speech) text << "\n  " << start << " - " << end;
+  return text.str() + '\n';
 }
 
 std::string render_next(const Segment* previous, const Segment& segment) {

@@ -9,6 +9,12 @@ double rounded(double value, double steps = 1e3) {
   return std::round(value * steps) / steps;
 }
 
+Json heading(std::string_view file, double duration, const std::string& language) {
+  return {{"file", file},
+          {"duration", rounded(duration)},
+          {"language", language.empty() ? Json() : Json(language)}};
+}
+
 Json words_json(const std::vector<Word>& words) {
   Json list = Json::array();
   for (const Word& word : words) {
@@ -62,11 +68,9 @@ Json nbest_json(const NbestList& list) {
 }  // namespace
 
 Json to_json(std::string_view file, const Transcript& transcript) {
-  Json json{{"file", file},
-            {"duration", rounded(transcript.duration)},
-            {"language", transcript.language.empty() ? Json() : Json(transcript.language)},
-            {"text", transcript.text},
-            {"segments", Json::array()}};
+  Json json = heading(file, transcript.duration, transcript.language);
+  json["text"] = transcript.text;
+  json["segments"] = Json::array();
   for (const Segment& segment : transcript.segments) {
     json["segments"].push_back(segment_json(segment));
   }
@@ -76,6 +80,18 @@ Json to_json(std::string_view file, const Transcript& transcript) {
   if (transcript.turns) json["turns"] = turns_json(*transcript.turns);
   for (const NbestList& list : transcript.nbest) json["nbest"].push_back(nbest_json(list));
   if (!transcript.warnings.empty()) json["warnings"] = transcript.warnings;
+  return json;
+}
+
+Json to_json(std::string_view file, const Detection& found) {
+  Json json = heading(file, found.duration, found.language);
+  if (found.language_probability) {
+    json["language_probability"] = rounded(*found.language_probability, 1e4);
+  }
+  json["speech"] = Json::array();
+  for (const auto& [start, end] : found.speech) {
+    json["speech"].push_back({{"start", rounded(start)}, {"end", rounded(end)}});
+  }
   return json;
 }
 

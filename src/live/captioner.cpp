@@ -71,8 +71,6 @@ void Captioner::take_block(double waiting) {
 
 // By the rules of a file's speech gate, but with no wait for what follows.
 void Captioner::detect(std::span<const float> block) {
-  constexpr double kHold = 0.7;
-  constexpr int kShortestRun = 3;
   const double start = heard();
   context_.insert(context_.end(), block.begin(), block.end());
   if (!pace_.vad_threshold) {
@@ -85,8 +83,8 @@ void Captioner::detect(std::span<const float> block) {
   detector_.push(block);
   for (double end = start; const float probability : detector_.pop()) {
     end = std::min(end + frame, heard());
-    likely_frames_ = probability >= kHold * *pace_.vad_threshold ? likely_frames_ + 1 : 0;
-    if (likely_frames_ < kShortestRun || (!is_open_ && probability < *pace_.vad_threshold))
+    likely_frames_ = probability >= vad::kHold * *pace_.vad_threshold ? likely_frames_ + 1 : 0;
+    if (likely_frames_ < vad::kShortestRun || (!is_open_ && probability < *pace_.vad_threshold))
       continue;
     speech_end_ = end;
     if (!is_open_) begin(std::max(end - (likely_frames_ * frame), audio::seconds(first_)));

@@ -117,13 +117,6 @@ void set(pinna_options& options, std::string_view name, std::string_view text) {
   }
 }
 
-Format format_of(std::string_view name) {
-  for (int i = 0; i <= static_cast<int>(Format::rttm); ++i) {
-    if (to_string(static_cast<Format>(i)) == name) return static_cast<Format>(i);
-  }
-  fail(ErrorCode::invalid_argument, "there is no format \"", name, '"');
-}
-
 pinna_transcript* transcript_of(pinna_transcriber* transcriber, Audio audio,
                                 const pinna_options* options) {
   return new pinna_transcript{
@@ -200,7 +193,7 @@ pinna_status pinna_transcript_render(const pinna_transcript* transcript, const c
                                      char** text) {
   return c_api::give(text, [&] {
     return c_api::copy_of(
-        pinna::render(c_api::format_of(c_api::given(format)), "-", *c_api::given(transcript)));
+        pinna::render(pinna::format_named(c_api::given(format)), "-", *c_api::given(transcript)));
   });
 }
 

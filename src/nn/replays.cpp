@@ -36,8 +36,7 @@ bool agree(const Context& context, std::span<const at::Tensor> actual,
 }  // namespace
 
 std::size_t row_bucket(std::size_t rows, std::size_t limit) {
-  std::size_t bucket = 8;
-  while (bucket < rows) bucket *= 4;
+  const std::size_t bucket = size_bucket(static_cast<std::int64_t>(rows), 8);
   return std::min(bucket, std::max(rows, limit));
 }
 

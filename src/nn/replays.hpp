@@ -24,6 +24,12 @@ struct GraphUse {
 /// The rows of a graph for `rows` rows, in a batch of at most `limit`: 8, 32, 128 and so on.
 std::size_t row_bucket(std::size_t rows, std::size_t limit);
 
+/// The first of `least`, 4 times that, and so on, that holds `size`.
+inline std::int64_t size_bucket(std::int64_t size, std::int64_t least) {
+  while (least < size) least *= 4;
+  return least;
+}
+
 /// Runs a computation as one graph for each of its shapes, where the device can. A graph is used
 /// only if its first replay gives what the eager run gave.
 class Replays {

@@ -6,15 +6,9 @@
 
 #include <algorithm>
 
+#include "nn/replays.hpp"
+
 namespace pinna::nn {
-namespace {
-
-std::int64_t rounded_up(std::int64_t size, std::int64_t least) {
-  while (least < size) least *= 4;
-  return least;
-}
-
-}  // namespace
 
 Selection::Selection(const Context& context, std::span<const search::Query> queries,
                      std::int64_t tokens)
@@ -26,9 +20,9 @@ Selection::Selection(const Context& context, std::span<const search::Query> quer
   }
   if (context.is_accelerated()) {
     constexpr std::int64_t kShortestList = 128;  // It holds Whisper's languages, and its bans.
-    if (count > 1) count = rounded_up(count, 8);
-    banned = rounded_up(banned, kShortestList);
-    watched = rounded_up(watched, kShortestList);
+    if (count > 1) count = size_bucket(count, 8);
+    banned = size_bucket(banned, kShortestList);
+    watched = size_bucket(watched, kShortestList);
   }
   count = std::min(count, vocabulary);
 }

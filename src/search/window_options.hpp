@@ -49,6 +49,10 @@ struct WindowOptions {
   std::vector<std::string> warnings = {};  ///< Of options that this model serves badly.
   std::shared_ptr<const speakers::Wishes> speakers = {};  ///< Null where they are not labelled.
 
+  /// Whether the window's language may turn out to be another than `language`.
+  [[nodiscard]] bool listens_for_language() const {
+    return detect_language || following != Following::none;
+  }
   /// For a model that works frame by frame.
   [[nodiscard]] bool is_greedy() const {
     return beam_size == 1 && readings == 0 && !bias && !lexicon;

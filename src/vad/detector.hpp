@@ -11,6 +11,11 @@
 
 namespace pinna::vad {
 
+/// Speech must reach the threshold once, and lasts while it stays above this share of it.
+inline constexpr double kHold = 0.7;
+/// In frames. About 0.1 s: longer than a click, shorter than a "no".
+inline constexpr int kShortestRun = 3;
+
 /// Silero behind a gain control, since it misses speech that is very quiet. Helpers work on the
 /// blocks that are waiting, while the caller decodes more audio. That changes no result.
 class Detector {

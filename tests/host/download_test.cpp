@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "hub/resolve.hpp"
+#include "pinna/formats.hpp"
 #include "support/errors.hpp"
 #include "support/fake_hub.hpp"
 #include "support/files.hpp"
@@ -226,6 +227,26 @@ TEST_F(Download, FetchesAModelThatIsOneFileAndExplainsAGate) {
   EXPECT_EQ(file_size(fetch()), 1000000);
   settings_.offline = true;
   EXPECT_EQ(fetch().filename(), "model.safetensors");
+}
+
+TEST_F(Download, TakesEachFileOfOneCommitFromAFetcherOfTheProgramsOwn) {
+  const std::string commit(40, 'c');
+  std::vector<std::string> revisions;
+  bool stores = false;
+  set_file_fetcher([&](const HubFile& file) -> std::optional<std::string> {
+    revisions.push_back(file.revision);
+    if (file.name != "config.json" && file.name != "model.safetensors") return std::nullopt;
+    create_directories(entry_ / "snapshots" / commit);
+    if (stores) write_atomically(entry_ / "snapshots" / commit / file.name, "{}");
+    return std::string(commit);
+  });
+  const std::shared_ptr<void> afterwards(nullptr, [](void*) { set_file_fetcher({}); });
+  EXPECT_THAT([&] { return pull(); }, fails_with(ErrorCode::download_failed, "did not put"));
+  stores = true;
+  EXPECT_EQ(read_file(pull() / "model.safetensors"), "{}");
+  EXPECT_EQ(read_file(entry_ / "refs/main"), commit);
+  EXPECT_EQ(revisions.at(1), "main");
+  EXPECT_THAT(std::span(revisions).subspan(2), testing::Each(commit));
 }
 
 TEST(HubSettings, FollowHuggingFacesVariables) {

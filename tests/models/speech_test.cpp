@@ -40,6 +40,20 @@ TEST(Speech, APromptThatIsTheSpeechAddsNoWordsAndLosesNone) {
   EXPECT_LE(word_errors(sample_text(), heard.text), 1) << heard.text;
 }
 
+TEST(Speech, OfAPartIsOnTheFilesClockAlsoWhileItComes) {
+  Transcriber transcriber({.model = "tiny"});
+  const Job job = transcriber.submit_part(kSample, 4, 3, {.word_timestamps = true});
+  const Segment first = job.next_segment().value_or(Segment());
+  EXPECT_GE(first.words.at(0).start, 4);
+  EXPECT_EQ(first, job.get().segments.at(0));
+
+  EXPECT_NEAR(stated_duration(kSample).value_or(0), transcriber.transcribe(kSample).duration, 0.2);
+  EXPECT_EQ(stated_duration(fs::path(kSample).replace_extension("txt")), std::nullopt);
+  EXPECT_EQ(transcriber.expected_work(600), 600);
+  EXPECT_GT(transcriber.expected_work(3), 15);
+  EXPECT_EQ(Transcriber({.model = kSmallCtc}).expected_work(3), 3);
+}
+
 TEST(Speech, ThatGetsNoWordsIsWarnedOfAlsoInAnEncodedFileAndAStagedRun) {
   const Scratch scratch;
   fs::copy(kSmallCtc, scratch.path());
@@ -53,6 +67,9 @@ TEST(Speech, ThatGetsNoWordsIsWarnedOfAlsoInAnEncodedFileAndAStagedRun) {
       heard.warnings,
       testing::Contains(testing::MatchesRegex("speech from 0.[0-9] s to .* s got no words")));
   EXPECT_EQ(Transcriber({.model = scratch.path(), .staged = true}).transcribe(kSample), heard);
+  EXPECT_THAT(
+      transcriber.submit_part(kSample, 4, 3).get().warnings,
+      ElementsAre(testing::MatchesRegex("speech from 4.[0-9] s to [67].[0-9] s got no words")));
   transcriber.encode(kSample, scratch / "encoded");
   EXPECT_THAT(transcriber.decode(scratch / "encoded").warnings, ElementsAre(HasSubstr("no words")));
 }

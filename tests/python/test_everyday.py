@@ -1,8 +1,13 @@
 import ctypes
 import json
 import os
+import pty
 import re
+import signal
 import subprocess
+import sys
+import wave
+from contextlib import suppress
 
 import numpy as np
 import pinna
@@ -92,6 +97,7 @@ def test_a_part_keeps_the_files_clock():
     part = json.loads(run(SAMPLE, "--offset", "4", "--duration", "3", "-f", "json").stdout)
     assert 4 <= part["segments"][0]["start"] < part["segments"][-1]["end"] <= 7
     assert "welcome" not in part["text"]
+    assert part["duration"] == 7
     assert "before the offset" in run(SAMPLE, "--offset", "99").stderr
 
 
@@ -101,6 +107,42 @@ def test_detect_gives_the_language_and_all_the_speech(tmp_path):
     assert found["language"] == "en" and found["language_probability"] > 0.5
     assert found["speech"][-1]["end"] == pytest.approx(found["duration"], abs=1)
     assert sum(span["end"] - span["start"] for span in found["speech"]) > 0.7 * found["duration"]
+    in_python = pinna.Transcriber(TINY).detect(tmp_path / "long.wav")
+    assert (in_python.language, len(in_python.speech)) == ("en", len(found["speech"]))
+
+
+def test_the_bar_weighs_inputs_by_their_length_and_not_their_bytes(tmp_path):
+    once = np.frombuffer(sample_bytes(), np.int16)
+    for name, copies, channels in [("a.wav", 3, 8), ("b.wav", 12, 1)]:
+        with wave.open(str(tmp_path / name), "wb") as file:
+            file.setparams((channels, 2, 16000, 0, "NONE", ""))
+            file.writeframes(np.tile(once, copies).repeat(channels))
+    screen, terminal = pty.openpty()
+    words = [PINNA, "-m", TINY, "--batch-size", "1", "-o", tmp_path / "out", tmp_path]
+    shown = b""
+    with subprocess.Popen(words, stderr=terminal, env=os.environ | {"TERM": "xterm"}):
+        os.close(terminal)
+        with suppress(OSError):  # The terminal has closed.
+            while True:
+                shown += os.read(screen, 4096)
+    bars = np.array(re.findall(rb"(\d+)%  (\d+):(\d+) of audio[^\r]* left", shown), int)
+    seconds = 60 * bars[:, 1] + bars[:, 2]
+    assert bars[:, 0] == pytest.approx(100 * seconds / (15 * len(once) / 16000), abs=2)
+
+
+def test_the_package_holds_the_command(tmp_path):
+    words = [sys.executable, "-m", "pinna", "-q", "-m", TINY]
+    name = os.fsencode(tmp_path) + b"/\xff.mp3"
+    os.symlink(SAMPLE, name)
+    assert subprocess.check_output([*words, name], text=True) == command()
+    assert subprocess.run([*words, "--beam"], capture_output=True).returncode == 2
+    os.mkfifo(tmp_path / "stalled")
+    with (
+        subprocess.Popen([*words, tmp_path / "stalled"]) as process,
+        open(tmp_path / "stalled", "w"),
+    ):
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == -signal.SIGINT
 
 
 def test_a_cached_model_is_listed_and_removed(tmp_path):
@@ -116,6 +158,16 @@ def test_a_cached_model_is_listed_and_removed(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["models--some--other"]
     assert b"not in the cache" in models("remove", "tiny").stderr
     assert models("remove", "..").returncode == 1
+
+
+def test_python_lists_and_removes_models(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
+    (tmp_path / "models--some--other/refs").mkdir(parents=True)
+    (tmp_path / "models--some--other/refs/main").write_bytes(bytes(40))
+    cached = [(each.name, each.cached_bytes) for each in pinna.list_models() if each.cached_bytes]
+    assert cached == [("some/other", 40)]
+    pinna.remove_model("some/other")
+    assert not list(tmp_path.iterdir())
 
 
 def test_bash_completes_commands_and_their_own_options():
@@ -140,6 +192,7 @@ def test_eval_breaks_its_figures_down(tmp_path):
     for field in ["locale", "language"]:
         groups = json.loads(subprocess.check_output([*words, field]))["groups"]
         assert {name: group["wer"] for name, group in groups.items()} == {"de": 0.25, "en": 0}
+    assert pinna.evaluate(*files, by="locale")["groups"] == groups
     assert b"no row has" in subprocess.run([*words, "age"], capture_output=True).stderr
 
 

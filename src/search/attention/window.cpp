@@ -37,7 +37,7 @@ WhisperRequest request_for(const WhisperRules& rules, const WindowOptions& optio
                          .duration = audio::seconds(std::ssize(samples)),
                          .speech = speech,
                          .seed = std::hash<std::string_view>()(bytes)};
-  const bool listens = options.detect_language || options.following != Following::none;
+  const bool listens = options.listens_for_language();
   const auto& allowed = options.allowed_languages;
   for (std::int32_t i = 0; i < std::ssize(rules.language_codes); ++i) {
     const std::string& code = rules.language_codes[i];
@@ -84,7 +84,7 @@ std::vector<std::vector<TimedTokens>*> AttentionWindow::texts() {
 bool AttentionWindow::start_aligning(const Reread& reread) {
   heard_ = search_.result();
   heard_.language = language();
-  if (!options_.detect_language && options_.following == Following::none) {
+  if (!options_.listens_for_language()) {
     heard_.language_probability = 0;
   }
   if (!options_.asked->word_timestamps && !is_aligned_) return false;

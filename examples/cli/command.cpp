@@ -1,0 +1,105 @@
+#include "command.hpp"
+
+#include <iostream>
+
+#include "align.hpp"
+#include "arguments.hpp"
+#include "batch.hpp"
+#include "console.hpp"
+#include "detect.hpp"
+#include "devices.hpp"
+#include "encode.hpp"
+#include "live.hpp"
+#include "models.hpp"
+#include "run_progress.hpp"
+#include "serve.hpp"
+#include "sweep.hpp"
+#include "transcribe.hpp"
+
+namespace cli {
+namespace {
+
+constexpr int kFailed = 1;
+constexpr int kWrongCall = 2;
+
+void send_log_to(Console& console, const Arguments& arguments) {
+  using enum pinna::LogLevel;
+  const auto usual = arguments.quiet ? warning : info;
+  pinna::set_log_handler(
+      [&console](pinna::LogLevel level, std::string_view message) {
+        console.say((level == warning ? "warning: " : "") + std::string(message));
+      },
+      arguments.verbose ? debug : usual);
+}
+
+bool evaluate(const Arguments& arguments, Console& console) {
+  const std::filesystem::path& results = arguments.results.front();
+  const pinna::Format format = arguments.formats.front();
+  if (arguments.collar || results.extension() == ".rttm" ||
+      arguments.reference.extension() == ".rttm") {
+    console.print(
+        render(format, pinna::evaluate_speakers(results, arguments.reference,
+                                                arguments.collar.value_or(kUsualCollar))));
+    return true;
+  }
+  const auto scores = pinna::evaluate(results, arguments.reference, arguments.evaluation);
+  console.print(render(format, scores));
+  return scores.unreadable == 0;
+}
+
+int run(Arguments arguments) {
+  Console console(arguments.quiet);
+  send_log_to(console, arguments);
+  arguments.model.on_download = download_bar(console);
+  for (const std::string& warning : arguments.warnings) console.say("warning: " + warning);
+  switch (arguments.command) {
+    case Command::transcribe:
+    case Command::speakers:
+      return transcribe(arguments, console) ? 0 : kFailed;
+    case Command::batch:
+      return batch(std::move(arguments), console) ? 0 : kFailed;
+    case Command::merge:
+      return merge(arguments, console) ? 0 : kFailed;
+    case Command::eval:
+      return evaluate(arguments, console) ? 0 : kFailed;
+    case Command::serve:
+      serve(arguments, console);
+      break;
+    case Command::align:
+      return align(arguments, console) ? 0 : kFailed;
+    case Command::detect:
+      return detect(arguments, console) ? 0 : kFailed;
+    case Command::models:
+      models(arguments, console);
+      break;
+    case Command::live:
+      live(arguments, console);
+      break;
+    case Command::encode:
+      return encode(arguments, console) ? 0 : kFailed;
+    case Command::decode:
+      if (arguments.reference.empty()) return transcribe(arguments, console) ? 0 : kFailed;
+      sweep(arguments, console);
+      break;
+    case Command::pull:
+      console.print(pinna::pull(arguments.model.model, arguments.model.on_download).string() +
+                    '\n');
+      break;
+    case Command::devices:
+      return show_devices(arguments, console) ? 0 : kFailed;
+  }
+  return 0;
+}
+
+}  // namespace
+
+int run_command(std::vector<std::string> words) try {
+  auto arguments = parse_arguments(std::move(words));
+  return arguments ? run(std::move(*arguments)) : 0;
+} catch (const std::exception& error) {
+  std::cerr << "pinna: error: " << pinna::printable(error.what()) << '\n';
+  const auto* own = dynamic_cast<const pinna::Error*>(&error);
+  return own != nullptr && own->code() == pinna::ErrorCode::invalid_argument ? kWrongCall : kFailed;
+}
+
+}  // namespace cli

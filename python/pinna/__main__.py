@@ -1,0 +1,20 @@
+"""The pinna command. It runs in this process, which has found LibTorch and FFmpeg."""
+
+import os
+import signal
+import sys
+
+from . import _command
+
+
+def main() -> int:
+    # Python changes these, and the command expects what any program starts with.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    return _command.run([os.fsencode(word) for word in sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -21,7 +21,7 @@ build:
 requirements:
   build:
     - gxx_linux-64 14.*
-    - sysroot_linux-64 2.28
+    - sysroot_linux-64 2.28.*
     - cmake
     - ninja
     - pkg-config

@@ -12,14 +12,16 @@ def _fetch(model: str, revision: str, name: str, cache: Path) -> str | None:
 
     try:
         file = hf_hub_download(model, name, revision=revision, cache_dir=cache)
-    except (errors.GatedRepoError, errors.LocalEntryNotFoundError):
-        raise  # Each is a subclass of one below.
-    except (
-        errors.EntryNotFoundError,
-        errors.RepositoryNotFoundError,
-        errors.RevisionNotFoundError,
-    ):
+    except errors.GatedRepoError:
+        raise
+    except errors.RepositoryNotFoundError:  # The hub gives 401 for that.
         return None
+    except (errors.HfHubHTTPError, errors.LocalEntryNotFoundError) as error:
+        # The latter only says to check the connection, even for a mirror's plain 404.
+        reason = error.__cause__ or error
+        if getattr(getattr(reason, "response", None), "status_code", None) == 404:
+            return None
+        raise reason from None
     return Path(file.removesuffix(name)).name
 
 

@@ -19,9 +19,13 @@ class FetchedRemote final : public Remote {
   bool fetch(const std::string& file) override {
     const auto found =
         fetcher_({address_.model, commit.empty() ? address_.revision : commit, file, cache_});
-    if (!found) return false;
+    const CacheEntry entry(cache_, address_.model);
+    if (!found) {
+      if (!commit.empty()) entry.note_absent(commit, file);
+      return false;
+    }
     if (commit.empty()) commit = *found;
-    if (!exists(CacheEntry(cache_, address_.model).snapshot(commit) / file)) {
+    if (!exists(entry.snapshot(commit) / file)) {
       fail(ErrorCode::download_failed, "the fetcher did not put ", file, " of ", address_.model,
            " into ", cache_.string());
     }

@@ -245,6 +245,7 @@ TEST_F(Download, TakesEachFileOfOneCommitFromAFetcherOfTheProgramsOwn) {
   stores = true;
   EXPECT_EQ(read_file(pull() / "model.safetensors"), "{}");
   EXPECT_EQ(read_file(entry_ / "refs/main"), commit);
+  EXPECT_TRUE(exists(entry_ / ".no_exist" / commit / "vocab.json"));
   EXPECT_EQ(revisions.at(1), "main");
   EXPECT_THAT(std::span(revisions).subspan(2), testing::Each(commit));
 }

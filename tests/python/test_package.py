@@ -1,9 +1,12 @@
 import ast
+import http.server
 import inspect
 import itertools
 import logging
 import os
 import signal
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -157,3 +160,37 @@ def test_the_stubs_name_what_is_there():
         if isinstance(node, ast.ClassDef):
             typed = set(inspect.get_annotations(getattr(pinna._option_types, node.name, object)))
             assert declared(node.body) | typed == public(getattr(pinna._native, node.name))
+
+
+def test_a_model_is_fetched_from_a_mirror_that_gives_plain_statuses(tmp_path):
+    folder = pinna.pull(TINY)
+
+    class Mirror(http.server.BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            file = folder / self.path.rpartition("/")[2]
+            if "/gated/" in self.path or not file.exists():
+                return self.send_error(403 if "/gated/" in self.path else 404)
+            self.send_response(200)
+            self.send_header("X-Repo-Commit", "c" * 40)
+            self.send_header("ETag", file.name)
+            self.send_header("Content-Length", file.stat().st_size)
+            self.end_headers()
+            if self.command == "GET":
+                self.wfile.write(file.read_bytes())
+
+        do_GET = do_HEAD
+
+    def pull(name):
+        places = {"HF_ENDPOINT": f"http://127.0.0.1:{mirror.server_port}", "no_proxy": "127.0.0.1"}
+        environment = os.environ | places | {"HF_HUB_CACHE": str(tmp_path)}
+        words = [sys.executable, "-m", "pinna", "pull", name]
+        return subprocess.run(words, env=environment, capture_output=True, text=True)
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as mirror:
+        threading.Thread(target=mirror.serve_forever, daemon=True).start()
+        fetched, refused = pull("some/model"), pull("some/gated")
+        mirror.shutdown()
+    snapshot = tmp_path / "models--some--model/snapshots" / ("c" * 40)
+    assert fetched.stdout == f"{snapshot}\n", fetched.stderr
+    assert (snapshot / "model.safetensors").exists()
+    assert "cannot download config.json of some/gated: 403" in refused.stderr

@@ -1,7 +1,8 @@
 # A tree that can be moved: it finds its own library by a relative path, and its dependencies there
 # too or where the build found them.
 
-set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Libraries, below the prefix")
+# As a PATH, a relative one from the command line would be taken to start at the working folder.
+set(CMAKE_INSTALL_LIBDIR lib CACHE STRING "Libraries, below the prefix")
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/pinna)

@@ -132,14 +132,14 @@ def test_the_bar_weighs_inputs_by_their_length_and_not_their_bytes(tmp_path):
 
 def test_the_package_holds_the_command(tmp_path):
     words = [sys.executable, "-m", "pinna", "-q", "-m", TINY]
-    name = os.fsencode(tmp_path) + b"/\xff.mp3"
-    os.symlink(SAMPLE, name)
+    name = tmp_path / os.fsdecode(b"\xff.mp3")
+    name.symlink_to(SAMPLE)
     assert subprocess.check_output([*words, name], text=True) == command()
     assert subprocess.run([*words, "--beam"], capture_output=True).returncode == 2
     os.mkfifo(tmp_path / "stalled")
     with (
         subprocess.Popen([*words, tmp_path / "stalled"]) as process,
-        open(tmp_path / "stalled", "w"),
+        (tmp_path / "stalled").open("w"),
     ):
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == -signal.SIGINT

@@ -39,6 +39,8 @@ def report(models: list[str], long: list[Clip], threads: int) -> None:
         recording = joined(long, 120, Path(scratch, "long.wav"))
         for model in models:
             command = [part.replace("--quiet", "--verbose") for part in pinna(model, threads)]
+            # Downloading the model and packing its weights are no part of the job.
+            subprocess.run([*command, long[0].path], capture_output=True, check=True)
             start = time.perf_counter()
             log = subprocess.run([*command, recording.path], capture_output=True, check=True).stderr
             whole = rest = time.perf_counter() - start

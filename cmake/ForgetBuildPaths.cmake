@@ -1,4 +1,9 @@
-# For CPack. An archive goes to other machines, so its binaries keep only their relative paths.
+# For CPack. An archive goes to other machines, so it keeps only relative paths.
+
+file(GLOB_RECURSE files ${CPACK_TEMPORARY_DIRECTORY}/*/pinnaBuildPaths.cmake)
+if(files)
+  file(REMOVE ${files})
+endif()
 
 file(GLOB_RECURSE files ${CPACK_TEMPORARY_DIRECTORY}/*)
 list(FILTER files INCLUDE REGEX "/bin/pinna$|/libpinna\\.so")

@@ -17,6 +17,10 @@ write_basic_package_version_file(pinnaConfigVersion.cmake COMPATIBILITY AnyNewer
 configure_file(cmake/pinnaConfig.cmake.in pinnaConfig.cmake @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/pinnaConfig.cmake ${PROJECT_BINARY_DIR}/pinnaConfigVersion.cmake
   DESTINATION ${package_folder})
+if(CMAKE_BUILD_RPATH)
+  configure_file(cmake/pinnaBuildPaths.cmake.in pinnaBuildPaths.cmake @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/pinnaBuildPaths.cmake DESTINATION ${package_folder})
+endif()
 
 file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/pinna.pc.in pinna.pc @ONLY)

@@ -41,7 +41,7 @@ jobs:
     strategy:
       matrix:
         include:
-          - {name: conda, script: conda-package, files: build/conda/linux-64/*}
+          - {name: conda, script: conda-package, files: build/conda/linux-64/*.conda}
           - {name: archive, script: package-check, files: build/archive/*.tar.gz}
     steps:
       - uses: actions/checkout@v4

@@ -5,7 +5,6 @@
 #include <cstdlib>
 
 #include "config_file.hpp"
-#include "speakers.hpp"
 
 namespace cli {
 namespace {
@@ -121,6 +120,23 @@ void widen_to_list(CLI::App& app, const char* name, std::vector<double>& values)
       ->allow_extra_args(false)
       ->type_name("FLOAT")
       ->default_str("");
+}
+
+void add_speaker_samples(CLI::App& app, Arguments& arguments) {
+  const auto take = [&arguments](const std::vector<std::string>& samples) {
+    for (const std::string& sample : samples) {
+      const std::size_t sign = sample.find('=');
+      const std::string fault = sign == 0 || sign == std::string::npos
+                                    ? sample + " is not NAME=FILE"
+                                    : CLI::ExistingPath(sample.substr(sign + 1));
+      if (!fault.empty()) throw CLI::ValidationError("--speaker-sample", fault);
+      arguments.speaker_samples.emplace_back(sample.substr(0, sign), sample.substr(sign + 1));
+    }
+  };
+  app.add_option_function<std::vector<std::string>>(
+         "--speaker-sample", take, "Call this voice by its name; once for each speaker")
+      ->allow_extra_args(false)
+      ->type_name("NAME=FILE");
 }
 
 }  // namespace

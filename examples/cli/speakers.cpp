@@ -4,23 +4,6 @@
 
 namespace cli {
 
-void add_speaker_samples(CLI::App& app, Arguments& arguments) {
-  const auto take = [&arguments](const std::vector<std::string>& samples) {
-    for (const std::string& sample : samples) {
-      const std::size_t sign = sample.find('=');
-      const std::string fault = sign == 0 || sign == std::string::npos
-                                    ? sample + " is not NAME=FILE"
-                                    : CLI::ExistingPath(sample.substr(sign + 1));
-      if (!fault.empty()) throw CLI::ValidationError("--speaker-sample", fault);
-      arguments.speaker_samples.emplace_back(sample.substr(0, sign), sample.substr(sign + 1));
-    }
-  };
-  app.add_option_function<std::vector<std::string>>(
-         "--speaker-sample", take, "Call this voice by its name; once for each speaker")
-      ->allow_extra_args(false)
-      ->type_name("NAME=FILE");
-}
-
 void remove_speaker_options(CLI::App& app) {
   remove_options(app, {"--speakers", "--speaker-sample", "--speaker-model", "--speaker-device",
                        "--segmentation-model", "--segmentation-device", "--split-channels"});

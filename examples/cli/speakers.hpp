@@ -6,8 +6,6 @@
 
 namespace cli {
 
-void add_speaker_samples(CLI::App& app, Arguments& arguments);
-
 /// For a command that gives one text, with no speakers or channels.
 void remove_speaker_options(CLI::App& app);
 

@@ -7,9 +7,10 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "peak_rate.cpp"
+#define PINNA_KERNEL_USES_AMX
 #include "kernels/foreach_isa.hpp"
 
-#include "kernels/chunks-inl.hpp"
+#include "kernels/products-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
@@ -43,6 +44,18 @@ HWY_INLINE double count_steps(const Step& step) {
   return kRounds * Rows * kTileVectors;
 }
 
+#ifdef PINNA_TARGET_HAS_AMX
+double byte_work() {
+  const MatrixScope scope;
+  for (std::size_t round = 0; round < kRounds; ++round) {
+    add_matrix_product<0, 4, 6>();
+    add_matrix_product<1, 4, 7>();
+    add_matrix_product<2, 5, 6>();
+    add_matrix_product<3, 5, 7>();
+  }
+  return 2.0 * kRounds * kSlabRows * kSlabRows * kMatrixDepth;
+}
+#else
 // With narrow sums, a step is a whole chunk and its widening.
 double byte_work() {
   Unsigned weights = hn::Zero(UnsignedByteTag());
@@ -59,6 +72,7 @@ double byte_work() {
            return hn::Add(sum, hn::WidenMulPairwiseAdd(kI, group, hn::Set(ShortTag(), 1)));
          });
 }
+#endif
 
 double float_work() {
   Floats factor = hn::Zero(kF);

@@ -105,7 +105,7 @@ def report(
         ]
         machine = Path("/proc/cpuinfo").read_text()
         processor = re.findall(r"model name\s*: (.*)", machine)[0]
-        kinds = {"avx512_vnni": "AVX-512 VNNI", "avx512bw": "AVX-512"}
+        kinds = {"amx_int8": "AMX", "avx512_vnni": "AVX-512 VNNI", "avx512bw": "AVX-512"}
         vectors = next((kinds[k] for k in kinds if k in machine and not avx2), "AVX2 at most")
         print(f"{threads} threads of {processor} ({vectors}), median of {runs}")
         print(f"{subprocess.check_output([PINNA, '--version'], text=True).strip()}, {versions()}\n")

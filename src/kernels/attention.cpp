@@ -6,6 +6,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/attention.cpp"
+#define PINNA_KERNEL_USES_AMX
 #include "kernels/foreach_isa.hpp"
 
 #include "kernels/packed_head-inl.hpp"
@@ -26,6 +27,25 @@ constexpr float kNegligible = 17;
 
 using Lanes = Registers<Floats, kTileVectors>;  // A value for each query of a tile.
 
+// Calls `take(height, dimension, sums)` for tiles of the products of these keys' values with their
+// `weights`, which are [quad of keys][query].
+#ifdef PINNA_TARGET_HAS_AMX
+template <class Take>
+HWY_INLINE void for_weighted_values(const PackedHead& head, std::size_t first_key, std::size_t keys,
+                                    const std::int32_t* weights, const Take& take) {
+  for (std::size_t band = 0; band < head.size; band += kSlabRows) {
+    const std::size_t count = std::min(kSlabRows, head.size - band);
+    // The weights past the last key are stale, but their values are zeros.
+    const Slab slab({head.values + (band * head.columns) + first_key, head.columns,
+                     reinterpret_cast<const std::uint8_t*>(weights), kTileColumns * kQuad,
+                     kPanelColumns * kQuad, round_up(keys, kMatrixDepth)},
+                    count);
+    for_row_tiles<kSlabTileRows>(0, count, [&](auto height, std::size_t row) HWY_ATTR {
+      take(height, band + row, slab.tile<height>(row));
+    });
+  }
+}
+#else
 // Rows of signed bytes. Each step takes a quad, and another one `half` further on.
 struct SignedRows {
   const std::int8_t* bytes;
@@ -60,6 +80,20 @@ HWY_INLINE void multiply_bytes(SignedRows rows, const std::int32_t* columns, std
     PINNA_UNROLL for (Ints& sum : sums[r]) sum = hn::Sub(sum, of_zero[r]);
   }
 }
+
+template <class Take>
+HWY_INLINE void for_weighted_values(const PackedHead& head, std::size_t first_key, std::size_t keys,
+                                    const std::int32_t* weights, const Take& take) {
+  const std::size_t depth = head.depth;
+  const std::int8_t* values = head.values + (first_key * depth);
+  for_row_tiles<kIntTileRows>(0, head.size, [&](auto height, std::size_t d) HWY_ATTR {
+    auto sums = Tile<Ints, height>::zeros();
+    multiply_bytes<height>({values + (d * kQuad), kQuad, kQuad * depth, kKeyStep * depth}, weights,
+                           keys / kKeyStep, sums);
+    take(height, d, sums);
+  });
+}
+#endif
 
 // One tile of queries on its way through the blocks of keys. All arrays have a column for each.
 class QueryTile {
@@ -127,10 +161,10 @@ class QueryTile {
     const PackedHead head = head_;
     Lanes peak;
     peak.fill(splat(kLowest));
-    for_row_tiles<kChunkTileRows>(
-        first_key, first_key + keys, [&](auto height, std::size_t key) HWY_ATTR {
+    for_products(
+        head.key_rows(0), first_key, first_key + keys, head.queries, first_query_,
+        [&](auto height, std::size_t key, const auto& sums) HWY_ATTR {
           constexpr std::size_t kRows = height;
-          const auto sums = multiply_chunks<kRows>(head.key_rows(key), head.queries, first_query_);
           float* scores = scores_ + ((key - first_key) * kTileColumns);
           PINNA_UNROLL for (std::size_t r = 0; r < kRows; ++r) {
             PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
@@ -142,7 +176,8 @@ class QueryTile {
               peak[v] = hn::Max(peak[v], value);
             }
           }
-        });
+        },
+        kNothingAhead);
     return peak;
   }
 
@@ -177,23 +212,19 @@ class QueryTile {
 
   HWY_NOINLINE void add_values(std::size_t first_key, std::size_t keys, const Lanes& shrink,
                                const Lanes& share) const {
-    const std::size_t depth = head_.depth;
-    const std::int8_t* values = head_.values + (first_key * depth);
-    for_row_tiles<kIntTileRows>(0, head_.size, [&](auto height, std::size_t d) HWY_ATTR {
-      constexpr std::size_t kRows = height;
-      auto sums = Tile<Ints, kRows>::zeros();
-      multiply_bytes<kRows>({values + (d * kQuad), kQuad, kQuad * depth, kKeyStep * depth},
-                            weights_, keys / kKeyStep, sums);
-      float* weighted = weighted_ + (d * kTileColumns);
-      PINNA_UNROLL for (std::size_t r = 0; r < kRows; ++r) {
-        PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
-          float* at = weighted + (r * kTileColumns) + (v * kLanes);
-          hn::Store(hn::MulAdd(hn::ConvertTo(kF, sums[r][v]), share[v],
-                               hn::Mul(hn::Load(kF, at), shrink[v])),
-                    kF, at);
-        }
-      }
-    });
+    for_weighted_values(head_, first_key, keys, weights_,
+                        [&](auto height, std::size_t d, const auto& sums) HWY_ATTR {
+                          constexpr std::size_t kRows = height;
+                          float* weighted = weighted_ + (d * kTileColumns);
+                          PINNA_UNROLL for (std::size_t r = 0; r < kRows; ++r) {
+                            PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
+                              float* at = weighted + (r * kTileColumns) + (v * kLanes);
+                              hn::Store(hn::MulAdd(hn::ConvertTo(kF, sums[r][v]), share[v],
+                                                   hn::Mul(hn::Load(kF, at), shrink[v])),
+                                        kF, at);
+                            }
+                          }
+                        });
   }
 
   const PackedHead& head_;
@@ -211,6 +242,7 @@ class QueryTile {
 HWY_NOINLINE void attend_tile(const PackedHead& head, std::size_t width, std::size_t first,
                               float* scratch, float* output) {
   const std::size_t count = std::min(kTileColumns, head.length - first);
+  [[maybe_unused]] const MatrixScope scope;
   QueryTile tile(head, first, scratch);
   const std::size_t blocks = divide_up(head.padded, kKeyBlock);
   for (std::size_t i = 0; i < blocks; ++i) {

@@ -24,6 +24,11 @@ inline constexpr bool kSumsAreNarrow = false;
 #else
 inline constexpr bool kSumsAreNarrow = !kProductsAreSigned;
 #endif
+#ifdef PINNA_TARGET_HAS_AMX
+inline constexpr bool kHasMatrixRegisters = true;
+#else
+inline constexpr bool kHasMatrixRegisters = false;
+#endif
 inline constexpr std::size_t kIntTileRows = kLanes < 16 ? 3 : (kSumsAreNarrow ? 4 : 6);
 
 using ByteTag = hn::Repartition<std::int8_t, FloatTag>;

@@ -109,9 +109,11 @@ struct ChunkRows {
   std::int8_t* bytes;    // [row][depth]
   std::int32_t* starts;  // [row][chunk]: two 16-bit values. With wide sums, one for the whole row.
   std::size_t depth;
+  std::size_t gap = 0;  // The bytes between two rows, where there are matrix registers.
 
+  [[nodiscard]] std::size_t stride() const { return kHasMatrixRegisters ? depth + gap : depth; }
   [[nodiscard]] ChunkRows from(std::size_t row) const {
-    return {bytes + (row * depth), starts + (row * depth / kChunk), depth};
+    return {bytes + (row * stride()), starts + (row * depth / kChunk), depth, gap};
   }
 };
 
@@ -249,22 +251,6 @@ HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* 
   return sums;
 }
 #endif
-
-/// Those products, times the rows' `steps` and the tile's `scales`.
-template <std::size_t Rows>
-HWY_INLINE Tile<Floats, Rows> scaled_products(ChunkRows rows, const float* steps,
-                                              const std::uint8_t* panels, std::size_t column,
-                                              const float* scales, Upcoming upcoming = {}) {
-  const auto sums = multiply_chunks<Rows>(rows, panels, column, upcoming);
-  Tile<Floats, Rows> products;
-  PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
-    const Floats scale = hn::Load(kF, scales + (v * kLanes));
-    PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
-      products[r][v] = hn::Mul(hn::ConvertTo(kF, sums[r][v]), hn::Mul(scale, splat(steps[r])));
-    }
-  }
-  return products;
-}
 
 }  // namespace pinna::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

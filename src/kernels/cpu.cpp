@@ -2,6 +2,8 @@
 
 #include <hwy/targets.h>
 #include <sys/auxv.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -12,6 +14,8 @@ namespace pinna::kernels {
 
 std::string_view to_string(Isa isa) {
   switch (isa) {
+    case Isa::amx:
+      return "amx";
     case Isa::avx512_vnni:
       return "avx512_vnni";
     case Isa::avx512:
@@ -28,7 +32,9 @@ std::string_view to_string(Isa isa) {
   return "portable";
 }
 
-std::vector<Isa> available_isas() {
+namespace {
+
+std::vector<Isa> vector_isas() {
   std::vector<Isa> isas{Isa::portable};
 #if HWY_ARCH_X86
   const auto targets = hwy::SupportedTargets();
@@ -50,6 +56,27 @@ std::vector<Isa> available_isas() {
   return isas;
 }
 
+// Linux lets a process use AMX only once it has asked, which makes its signal frames larger.
+bool obtain_amx() {
+#if HWY_ARCH_X86
+  constexpr int kRequestPermission = 0x1023;  // ARCH_REQ_XCOMP_PERM, which older headers lack.
+  constexpr int kTileData = 18;
+  static const bool has_it = __builtin_cpu_supports("amx-int8") &&
+                             syscall(SYS_arch_prctl, kRequestPermission, kTileData) == 0;
+  return has_it;
+#else
+  return false;
+#endif
+}
+
+}  // namespace
+
+std::vector<Isa> available_isas() {
+  std::vector<Isa> isas = vector_isas();
+  if (isas.back() == Isa::avx512_vnni && obtain_amx()) isas.push_back(Isa::amx);
+  return isas;
+}
+
 void cut_ranges(std::size_t units, std::size_t most, std::size_t threads,
                 std::vector<std::size_t>& cuts) {
   const std::size_t shares = threads == 1 ? 1 : 3 * threads;
@@ -59,14 +86,14 @@ void cut_ranges(std::size_t units, std::size_t most, std::size_t threads,
 }
 
 Isa chosen_isa() {
-  const auto isas = available_isas();
   const char* forced = std::getenv("PINNA_ISA");
-  if (forced == nullptr || *forced == '\0') return isas.back();
-  std::vector<std::string_view> names;
-  for (const Isa isa : isas) {
+  if (forced == nullptr || *forced == '\0') return available_isas().back();
+  // AMX is not asked for where another set is named.
+  for (const Isa isa : forced == to_string(Isa::amx) ? available_isas() : vector_isas()) {
     if (to_string(isa) == forced) return isa;
-    names.push_back(to_string(isa));
   }
+  std::vector<std::string_view> names;
+  for (const Isa isa : available_isas()) names.push_back(to_string(isa));
   fail(ErrorCode::invalid_argument, "PINNA_ISA is \"", forced,
        "\", but this processor has: ", join(names));
 }

@@ -32,4 +32,4 @@ Function* select(Isa isa, Function* portable,
 #define PINNA_DISPATCH(isa, name)                                                \
   select(isa, &HWY_STATIC_DISPATCH(name),                                        \
          {HWY_CHOOSE_AVX2(name), HWY_CHOOSE_AVX3(name), PINNA_CHOOSE_VNNI(name), \
-          HWY_CHOOSE_NEON(name), HWY_CHOOSE_NEON_BF16(name)})
+          PINNA_CHOOSE_AMX(name), HWY_CHOOSE_NEON(name), HWY_CHOOSE_NEON_BF16(name)})

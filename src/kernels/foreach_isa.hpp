@@ -1,11 +1,12 @@
 #pragma once
 
 // Includes the file that HWY_TARGET_INCLUDE names once more for every `Isa` but the portable one.
+// For AMX it does so only if PINNA_KERNEL_USES_AMX is defined; other kernels then run as with VNNI.
 
 #include <hwy/foreach_target.h>
 
-// Highway's own VNNI target would leave out Cascade Lake. So its plain AVX-512 target is compiled a
-// second time, under another name.
+// Highway's own VNNI target would leave out Cascade Lake, and it has none for AMX. So its plain
+// AVX-512 target is compiled again, under other names.
 #if HWY_TARGETS & HWY_AVX3
 #pragma push_macro("HWY_ONCE")
 #pragma push_macro("HWY_TARGET")
@@ -13,19 +14,28 @@
 #undef HWY_TARGET
 #define HWY_ONCE 0
 #define HWY_TARGET HWY_AVX3
-#define N_AVX3 N_AVX3_VNNI
 #define PINNA_TARGET_HAS_VNNI
-#include HWY_TARGET_INCLUDE
-#undef PINNA_TARGET_HAS_VNNI
+
+#define N_AVX3 N_AVX3_VNNI
+#include "kernels/one_more_isa.hpp"
 #undef N_AVX3
-#ifdef HWY_TARGET_TOGGLE
-#undef HWY_TARGET_TOGGLE
+#define PINNA_CHOOSE_VNNI(name) &N_AVX3_VNNI::name
+
+#ifdef PINNA_KERNEL_USES_AMX
+#define PINNA_TARGET_HAS_AMX
+#define N_AVX3 N_AVX3_AMX
+#include "kernels/one_more_isa.hpp"
+#undef N_AVX3
+#undef PINNA_TARGET_HAS_AMX
+#define PINNA_CHOOSE_AMX(name) &N_AVX3_AMX::name
 #else
-#define HWY_TARGET_TOGGLE
+#define PINNA_CHOOSE_AMX(name) PINNA_CHOOSE_VNNI(name)
 #endif
+
+#undef PINNA_TARGET_HAS_VNNI
 #pragma pop_macro("HWY_TARGET")
 #pragma pop_macro("HWY_ONCE")
-#define PINNA_CHOOSE_VNNI(name) &N_AVX3_VNNI::name
 #else
 #define PINNA_CHOOSE_VNNI(name) nullptr
+#define PINNA_CHOOSE_AMX(name) nullptr
 #endif

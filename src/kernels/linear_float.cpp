@@ -68,10 +68,11 @@ void linear(Cpu& cpu, const FloatWeights& weights, const LinearCall& call) {
     const std::size_t normed_rows = call.norm != nullptr ? block.row_end - block.row_begin : 0;
     kernel(weights, call, block, cpu.scratch(thread, normed_rows * weights.inputs));
   };
-  if (divides_by_rows(call.rows, cpu.threads())) {
-    for_row_blocks(cpu, call.rows, weights.outputs, weights.inputs * sizeof(float), multiply);
+  if (divides_by_rows(kVectorGrain, call.rows, cpu.threads())) {
+    for_row_blocks(cpu, kVectorGrain, call.rows, weights.outputs, weights.inputs * sizeof(float),
+                   multiply);
   } else {
-    for_column_strips(cpu, call.rows, weights.outputs, multiply);
+    for_column_strips(cpu, kVectorGrain, call.rows, weights.outputs, multiply);
   }
 }
 

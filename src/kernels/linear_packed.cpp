@@ -7,26 +7,35 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/linear_packed.cpp"
+#define PINNA_KERNEL_USES_AMX
 #include "kernels/foreach_isa.hpp"
 
-#include "kernels/chunks-inl.hpp"
 #include "kernels/nibbles-inl.hpp"
+#include "kernels/products-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
 namespace {
 
+constexpr Grain kGrain = kHasMatrixRegisters ? kMatrixGrain : kVectorGrain;
+
 // Rows of a call's input in 8 bits, from its row `first` on.
 struct PreparedRows {
+  // Or the rows that a matrix register loads at once would all fall into the same cache sets.
+  static constexpr std::size_t kGap = kHasMatrixRegisters ? kCacheLine : 0;
+
+  static std::size_t byte_floats(std::size_t rows, std::size_t depth) {
+    return (rows + kSpareRows) * (depth + kGap) / kQuad;
+  }
   static std::size_t floats(std::size_t rows, std::size_t depth) {
-    return round_up(rows * ((depth / kQuad) + (depth / kChunk) + 1), kWidestTile);
+    return round_up(byte_floats(rows, depth) + (rows * ((depth / kChunk) + 1)), kWidestTile);
   }
 
   PreparedRows(float* memory, std::size_t first_row, std::size_t rows, std::size_t depth)
       : first(first_row),
-        steps(memory + (rows * ((depth / kQuad) + (depth / kChunk)))),
+        steps(memory + byte_floats(rows, depth) + (rows * depth / kChunk)),
         chunks{reinterpret_cast<std::int8_t*>(memory),
-               reinterpret_cast<std::int32_t*>(memory + (rows * depth / kQuad)), depth} {}
+               reinterpret_cast<std::int32_t*>(memory + byte_floats(rows, depth)), depth, kGap} {}
 
   std::size_t first;
   float* steps;
@@ -53,7 +62,7 @@ HWY_NOINLINE void prepare(const PackedWeights& weights, const LinearCall& call, 
   }
 }
 
-// Shares the weights of the next tile of columns among the tiles of rows of this one.
+// Shares the weights of the next tile of columns among the bands of rows of this one.
 class NextColumns {
  public:
   NextColumns(const PackedWeights& weights, const Block& block)
@@ -61,8 +70,7 @@ class NextColumns {
         chunks_(weights.depth / kChunk),
         tile_bytes_(weights.panel_bytes() * kTileColumns / kPanelColumns),
         per_chunk_(round_up(
-            divide_up(tile_bytes_,
-                      chunks_ * divide_up(block.row_end - block.row_begin, kChunkTileRows)),
+            divide_up(tile_bytes_, chunks_ * divide_up(block.row_end - block.row_begin, kBandRows)),
             kCacheLine)) {}
 
   void follow(std::size_t column) {
@@ -89,6 +97,7 @@ class NextColumns {
 HWY_NOINLINE void multiply_block(const PackedWeights& weights, const LinearCall& call,
                                  const Block& block, const PreparedRows rows, float* work) {
   auto* widened = reinterpret_cast<std::uint8_t*>(work);
+  [[maybe_unused]] const MatrixScope scope;
   NextColumns next(weights, block);
   for (std::size_t column = block.column_begin; column < block.column_end; column += kTileColumns) {
     next.follow(column);
@@ -99,14 +108,16 @@ HWY_NOINLINE void multiply_block(const PackedWeights& weights, const LinearCall&
       }
     }
     const std::uint8_t* panels = is_narrow ? widened : weights.panel(column);
-    for_row_tiles<kChunkTileRows>(
-        block.row_begin, block.row_end, [&](auto height, std::size_t row) HWY_ATTR {
-          const std::size_t r = row - rows.first;
-          prefetch_outputs<height>(call, row, column, weights.outputs);
-          finish_tile<height>(scaled_products<height>(rows.chunks.from(r), rows.steps + r, panels,
-                                                      column % kPanelColumns,
-                                                      weights.scales() + column, next.share()),
-                              call, row, column, weights.outputs);
+    for_products(
+        rows.chunks, block.row_begin - rows.first, block.row_end - rows.first, panels,
+        column % kPanelColumns,
+        [&](auto height, std::size_t r, const auto& sums) HWY_ATTR {
+          finish_tile<height>(scaled<height>(sums, rows.steps + r, weights.scales() + column), call,
+                              rows.first + r, column, weights.outputs);
+        },
+        [&](std::size_t r, std::size_t count) HWY_ATTR {
+          prefetch_outputs(call, rows.first + r, count, column, weights.outputs);
+          return next.share();
         });
   }
 }
@@ -123,8 +134,8 @@ void multiply_whole_rows(const PackedWeights& weights, const LinearCall& call, s
 }
 
 void multiply(Cpu& cpu, const PackedWeights& weights, const LinearCall& call) {
-  if (divides_by_rows(call.rows, cpu.threads())) {
-    for_row_blocks(cpu, call.rows, weights.outputs, weights.depth,
+  if (divides_by_rows(kGrain, call.rows, cpu.threads())) {
+    for_row_blocks(cpu, kGrain, call.rows, weights.outputs, weights.depth,
                    [&](const Block& block, std::size_t thread) {
                      const std::size_t floats =
                          whole_rows_floats(weights, block.row_end - block.row_begin);
@@ -139,9 +150,10 @@ void multiply(Cpu& cpu, const PackedWeights& weights, const LinearCall& call) {
       call.rows, SIZE_MAX, [&](std::size_t begin, std::size_t end, std::size_t thread) {
         prepare(weights, call, begin, end, rows, cpu.scratch(thread, work_floats(weights)));
       });
-  for_column_strips(cpu, call.rows, weights.outputs, [&](const Block& block, std::size_t thread) {
-    multiply_block(weights, call, block, rows, cpu.scratch(thread, work_floats(weights)));
-  });
+  for_column_strips(
+      cpu, kGrain, call.rows, weights.outputs, [&](const Block& block, std::size_t thread) {
+        multiply_block(weights, call, block, rows, cpu.scratch(thread, work_floats(weights)));
+      });
 }
 
 void multiply_pair(Cpu& cpu, const PackedWeights& expand, const LinearCall& first,
@@ -165,7 +177,7 @@ void multiply_pair(Cpu& cpu, const PackedWeights& expand, const LinearCall& firs
     if (second.residual != nullptr) narrowing.residual += row * second.output_stride;
     multiply_whole_rows(contract, narrowing, 0, rows, scratch);
   };
-  for_row_blocks(cpu, first.rows, contract.outputs, contract.depth, multiply_rows);
+  for_row_blocks(cpu, kGrain, first.rows, contract.outputs, contract.depth, multiply_rows);
 }
 
 void pack_panel(Cpu& cpu, std::size_t thread, const WeightSource& source, std::size_t first,
@@ -220,14 +232,16 @@ std::size_t PackedWeights::panel_bytes() const {
 
 void linear(Cpu& cpu, const PackedWeights& weights, const LinearCall& call) {
   const auto timer =
-      call.rows < kRowUnit
+      call.rows < kVectorGrain.rows
           ? cpu.tally().time(Tally::thin_product, weights.bytes())
           : cpu.tally().time(Tally::product, 2 * call.rows * weights.inputs * weights.outputs);
-  PINNA_DISPATCH(cpu.isa(), multiply)(cpu, weights, call);
+  // VNNI gives the same bits, and is the faster for rows that fill less than a matrix register.
+  const Isa isa = cpu.isa() == Isa::amx && call.rows < 16 ? Isa::avx512_vnni : cpu.isa();
+  PINNA_DISPATCH(isa, multiply)(cpu, weights, call);
 }
 
 bool pairs_products(const Cpu& cpu, std::size_t rows) {
-  return divides_by_rows(rows, cpu.threads());
+  return divides_by_rows(packed_grain(cpu.isa()), rows, cpu.threads());
 }
 
 void linear_pair(Cpu& cpu, const PackedWeights& expand, const LinearCall& first,

@@ -8,7 +8,7 @@
 
 #include <hwy/cache_control.h>
 
-#include "kernels/chunks-inl.hpp"
+#include "kernels/products-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
@@ -33,7 +33,7 @@ struct PackedHead {
         queries(reinterpret_cast<std::uint8_t*>(query_steps + columns)),
         keys(reinterpret_cast<std::int8_t*>(queries + (columns * depth))),
         values(keys + (padded * depth)),
-        key_steps(reinterpret_cast<float*>(values + (padded * depth))),
+        key_steps(reinterpret_cast<float*>(values + (columns * depth))),
         key_biases(key_steps + padded),
         key_starts(reinterpret_cast<std::int32_t*>(key_biases + padded)) {}
 
@@ -58,7 +58,7 @@ struct PackedHead {
   float* query_steps;
   std::uint8_t* queries;  // In panels, like the weights of a product.
   std::int8_t* keys;      // [position][dimension]
-  std::int8_t* values;    // [quad of positions][dimension][4]
+  std::int8_t* values;    // [quad of positions][dimension][4], or for AMX [dimension][column]
   float* key_steps;       // These two give scores in powers of two.
   float* key_biases;      // The score of the mean query.
   std::int32_t* key_starts;
@@ -119,6 +119,8 @@ HWY_INLINE void pack_keys(const PackedHead& head, float* rows) {
 
 HWY_INLINE void pack_values(const PackedHead& head, const float* rows) {
   auto* quads = reinterpret_cast<std::int32_t*>(head.values);
+  const std::size_t row_quads = head.columns / kQuad;
+  if constexpr (kHasMatrixRegisters) std::fill_n(quads, head.depth * row_quads, 0);
   for (std::size_t d = 0; d < head.size; d += kLanes) {
     const auto value = [&](std::size_t t)
                            HWY_ATTR { return hn::Load(kF, rows + (t * head.depth) + d); };
@@ -135,7 +137,12 @@ HWY_INLINE void pack_values(const PackedHead& head, const float* rows) {
       const Ints bytes = interleave_bytes([&](std::size_t i) HWY_ATTR {
         return hn::And(nearest_int(hn::Mul(value(t + i), factor)), hn::Set(kI, 0xFF));
       });
-      hn::Store(bytes, kI, quads + (t / kQuad * head.depth) + d);
+      if constexpr (kHasMatrixRegisters) {
+        const Ints places = hn::Mul(hn::Iota(kI, 0), hn::Set(kI, static_cast<int>(row_quads)));
+        hn::ScatterIndex(bytes, kI, quads + (d * row_quads) + (t / kQuad), places);
+      } else {
+        hn::Store(bytes, kI, quads + (t / kQuad * head.depth) + d);
+      }
     }
   }
 }

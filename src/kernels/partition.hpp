@@ -17,43 +17,57 @@ struct Block {
   std::size_t column_end;
 };
 
-/// A multiple of every tile's height.
-inline constexpr std::size_t kRowUnit = 24;
+/// The sizes that suit a kind of product.
+struct Grain {
+  std::size_t rows;         ///< A multiple of every tile's height.
+  std::size_t block_bytes;  ///< Of a block's input, which must stay in the L2 cache.
+};
 
-/// Whether each thread can have many blocks of whole rows, which it then prepares and uses alone.
-constexpr bool divides_by_rows(std::size_t rows, std::size_t threads) {
-  return rows >= 12 * kRowUnit * threads;
+inline constexpr Grain kVectorGrain{24, 192 << 10};
+/// AMX needs more rows for each weight that it reads, and its processors have larger caches.
+inline constexpr Grain kMatrixGrain{32, 512 << 10};
+
+constexpr Grain packed_grain(Isa isa) {
+  return isa == Isa::amx ? kMatrixGrain : kVectorGrain;
 }
 
-/// Calls `body(block, thread)` in parallel, for blocks of whole rows that stay in the L2 cache.
+/// Whether each thread can have many blocks of whole rows, which it then prepares and uses alone.
+constexpr bool divides_by_rows(Grain grain, std::size_t rows, std::size_t threads) {
+  return rows >= 12 * grain.rows * threads;
+}
+
+/// Calls `body(block, thread)` in parallel, for blocks of whole rows.
 template <class Threads, class Body>
-void for_row_blocks(Threads& cpu, std::size_t rows, std::size_t columns, std::size_t row_bytes,
-                    const Body& body) {
-  constexpr std::size_t kBlockBytes = 192 << 10;
-  const std::size_t most = std::clamp<std::size_t>(kBlockBytes / row_bytes / kRowUnit, 1, 4);
+void for_row_blocks(Threads& cpu, Grain grain, std::size_t rows, std::size_t columns,
+                    std::size_t row_bytes, const Body& body) {
+  const std::size_t most =
+      std::clamp<std::size_t>(grain.block_bytes / row_bytes / grain.rows, 1, 4);
   cpu.parallel_ranges(
-      divide_up(rows, kRowUnit), most, [&](std::size_t begin, std::size_t end, std::size_t thread) {
-        body(Block{begin * kRowUnit, std::min(rows, end * kRowUnit), 0, columns}, thread);
+      divide_up(rows, grain.rows), most,
+      [&](std::size_t begin, std::size_t end, std::size_t thread) {
+        body(Block{begin * grain.rows, std::min(rows, end * grain.rows), 0, columns}, thread);
       });
 }
 
 /// Likewise for strips of columns, so that each weight comes from memory once. Towards the end the
 /// strips are cut across too.
 template <class Threads, class Body>
-void for_column_strips(Threads& cpu, std::size_t rows, std::size_t columns, const Body& body) {
-  const std::size_t down = divide_up(rows, kRowUnit);
-  cpu.parallel_ranges(down * divide_up(columns, kWidestTile), SIZE_MAX,
-                      [&](std::size_t begin, std::size_t end, std::size_t thread) {
-                        while (begin < end) {
-                          const std::size_t first = begin % down;
-                          const std::size_t count = std::min(end - begin, down - first);
-                          const std::size_t column = begin / down * kWidestTile;
-                          body(Block{first * kRowUnit, std::min(rows, (first + count) * kRowUnit),
-                                     column, std::min(columns, column + kWidestTile)},
-                               thread);
-                          begin += count;
-                        }
-                      });
+void for_column_strips(Threads& cpu, Grain grain, std::size_t rows, std::size_t columns,
+                       const Body& body) {
+  const std::size_t down = divide_up(rows, grain.rows);
+  cpu.parallel_ranges(
+      down * divide_up(columns, kWidestTile), SIZE_MAX,
+      [&](std::size_t begin, std::size_t end, std::size_t thread) {
+        while (begin < end) {
+          const std::size_t first = begin % down;
+          const std::size_t count = std::min(end - begin, down - first);
+          const std::size_t column = begin / down * kWidestTile;
+          body(Block{first * grain.rows, std::min(rows, (first + count) * grain.rows), column,
+                     std::min(columns, column + kWidestTile)},
+               thread);
+          begin += count;
+        }
+      });
 }
 
 }  // namespace pinna::kernels

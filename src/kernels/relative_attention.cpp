@@ -6,6 +6,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/relative_attention.cpp"
+#define PINNA_KERNEL_USES_AMX
 #include "kernels/foreach_isa.hpp"
 
 #include "kernels/packed_head-inl.hpp"
@@ -17,7 +18,7 @@ HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
 namespace {
 
-constexpr std::size_t kRows = kChunkTileRows;
+constexpr std::size_t kRows = kBandRows;
 
 // The right side of a product.
 struct Columns {
@@ -47,13 +48,18 @@ struct Layout {
   }
 
   [[nodiscard]] std::size_t stride() const { return std::max(keys, depth) + (2 * kWidestTile); }
+  // A `RowTile` has a row of work, its starts, and its bytes.
+  [[nodiscard]] std::size_t tile_floats() const {
+    static_assert(kRows <= kChunk, "the starts have the room of one row");
+    return (2 + divide_up(kRows, kQuad)) * stride();
+  }
   [[nodiscard]] std::size_t thread_floats() const {
-    return std::max(keys * depth, 3 * kRows * stride()) + (4 * stride());
+    return tile_floats() + std::max(keys * depth, 2 * kRows * stride());
   }
 };
 
 void pack_keys(const Layout& layout, const float* rows, float* head, float* scratch) {
-  float* copy = scratch + (4 * layout.stride());
+  float* copy = scratch + layout.tile_floats();
   gather({layout.length, layout.keys, layout.heads.size, layout.depth}, rows,
          3 * layout.heads.width(), scratch, copy);
   for (std::size_t t = 0; t < layout.keys; ++t) {
@@ -65,7 +71,7 @@ void pack_keys(const Layout& layout, const float* rows, float* head, float* scra
 
 void pack_values(const Layout& layout, const float* rows, float* head, float* scratch) {
   float* column = scratch + (2 * layout.stride());
-  float* copy = scratch + (4 * layout.stride());
+  float* copy = scratch + layout.tile_floats();
   gather({layout.length, layout.keys, layout.heads.size, layout.depth}, rows,
          3 * layout.heads.width(), head, copy);
   for (std::size_t d = 0; d < round_up(layout.heads.size, kWidestTile); ++d) {
@@ -97,13 +103,17 @@ class RowTile {
   // Writes whole tiles, of which the first starts at `out`.
   HWY_NOINLINE void multiply(Columns right, std::size_t begin, std::size_t end, float* out) const {
     for (std::size_t column = begin; column < end; column += kTileColumns, out += kTileColumns) {
-      const auto products =
-          scaled_products<kRows>(rows_, steps_.data(), right.panels, column, right.scales + column);
-      PINNA_UNROLL for (std::size_t r = 0; r < kRows; ++r) {
-        PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
-          hn::Store(products[r][v], kF, out + (r * stride_) + (v * kLanes));
-        }
-      }
+      for_products(
+          rows_, 0, kRows, right.panels, column,
+          [&](auto height, std::size_t row, const auto& sums) HWY_ATTR {
+            const auto products = scaled<height>(sums, steps_.data() + row, right.scales + column);
+            PINNA_UNROLL for (std::size_t r = 0; r < decltype(height)::value; ++r) {
+              PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
+                hn::Store(products[r][v], kF, out + ((row + r) * stride_) + (v * kLanes));
+              }
+            }
+          },
+          kNothingAhead);
     }
   }
 
@@ -124,7 +134,7 @@ void attend_rows(const Layout& layout, const float* queries, std::size_t first, 
   const std::size_t stride = layout.stride();
   const std::size_t count = std::min(kRows, length - first);
   const auto query_of = [&](std::size_t r) { return first + std::min(r, count - 1); };
-  float* scores = scratch + (4 * stride);
+  float* scores = scratch + layout.tile_floats();
   float* by_distance = scores + (kRows * stride);
   RowTile tile(layout, scratch);
   const auto pack_queries = [&](const float* bias) HWY_ATTR {
@@ -176,6 +186,7 @@ void attend_relatively(Cpu& cpu, const float* qkv, std::size_t length, Heads hea
   const std::size_t tiles = divide_up(length, kRows);
   cpu.parallel_ranges(
       heads.count * tiles, tiles, [&](std::size_t begin, std::size_t end, std::size_t thread) {
+        [[maybe_unused]] const MatrixScope scope;
         for (std::size_t tile = begin; tile < end; ++tile) {
           const std::size_t h = tile / tiles;
           const std::size_t at = h * heads.size;

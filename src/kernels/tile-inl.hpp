@@ -74,11 +74,10 @@ inline HWY_NOINLINE void activate(Activation activation, Registers<Floats, kTile
 }
 
 /// The rows of an output lie far apart, where the processor does not foresee their use.
-template <std::size_t Rows>
-HWY_INLINE void prefetch_outputs(const LinearCall& call, std::size_t row, std::size_t column,
-                                 std::size_t outputs) {
+HWY_INLINE void prefetch_outputs(const LinearCall& call, std::size_t row, std::size_t rows,
+                                 std::size_t column, std::size_t outputs) {
   constexpr std::size_t kLineFloats = kCacheLine / sizeof(float);
-  PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
+  PINNA_UNROLL for (std::size_t r = 0; r < rows; ++r) {
     PINNA_UNROLL for (std::size_t c = 0; c < kTileColumns; c += kLineFloats) {
       const std::size_t at = ((row + r) * call.output_stride) + std::min(column + c, outputs - 1);
       prefetch_far(call.output + at);

@@ -570,10 +570,57 @@ TEST_P(Kernels, PeaksComeHighestAndEarliestFirst) {
 #if defined(__aarch64__)
 constexpr std::array kIsas{Isa::portable, Isa::neon_dot, Isa::neon_i8mm};
 #else
-constexpr std::array kIsas{Isa::portable, Isa::avx2, Isa::avx512, Isa::avx512_vnni};
+constexpr std::array kIsas{Isa::portable, Isa::avx2, Isa::avx512, Isa::avx512_vnni, Isa::amx};
 #endif
 INSTANTIATE_TEST_SUITE_P(On, Kernels, testing::ValuesIn(kIsas),
                          [](const auto& test) { return std::string(to_string(test.param)); });
+
+class Amx : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (kernels::available_isas().back() != Isa::amx) GTEST_SKIP() << "this processor lacks amx";
+  }
+
+  // Each has fresh scratch memory, so that a sanitizer sees a read past its end.
+  template <class Work>
+  static bool gives_the_bits_of_vnni(const Work& work) {
+    kernels::Cpu amx(Isa::amx, 2);
+    kernels::Cpu vnni(Isa::avx512_vnni, 2);
+    return work(amx) == work(vnni);
+  }
+};
+
+TEST_F(Amx, ProductsGiveTheBitsOfVnni) {
+  for (const std::size_t rows : {15, 16, 17, 32, 33, 49, 801}) {
+    const Product product{rows, 300, 131};
+    EXPECT_TRUE(gives_the_bits_of_vnni([&](kernels::Cpu& cpu) {
+      return std::pair(product.in_int8(cpu, {.activation = Activation::gelu}),
+                       product.in_int4(cpu));
+    })) << rows;
+  }
+}
+
+TEST_F(Amx, AttentionGivesTheBitsOfVnni) {
+  constexpr std::size_t kLongest = 263;
+  for (const std::size_t length : {1, 17, 64, 65, 129, 263}) {
+    for (const std::size_t size : {20, 64, 80, 256}) {
+      const kernels::Heads heads{2, size};
+      const Values qkv = noise(length * 3 * heads.width(), 1);
+      const Values biases = noise(heads.width(), 2);
+      const Product keys{1, size, heads.count * kernels::RelativeKeys::per_head(kLongest)};
+      EXPECT_TRUE(gives_the_bits_of_vnni([&](kernels::Cpu& cpu) {
+        Values both(2 * length * heads.width());
+        const kernels::PackedWeights distances(cpu, keys.source());
+        // The first leaves its bytes in the scratch memory, which must not affect the second.
+        relative_attention(cpu, qkv.data(), length, heads,
+                           {&distances, kLongest, biases.data(), biases.data()}, both.data());
+        self_attention(cpu, qkv.data(), length, heads, &both[both.size() / 2]);
+        return both;
+      })) << length
+          << " by " << size;
+    }
+  }
+}
 
 TEST(InstructionSet, CanBeForcedButNotInvented) {
   for (const Isa isa : kernels::available_isas()) {

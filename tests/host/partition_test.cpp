@@ -28,7 +28,8 @@ struct PlayedThreads {
 };
 
 // The share of the threads' time that goes into the product.
-double efficiency(std::size_t rows, std::size_t columns, std::vector<double> speeds) {
+double efficiency_with(kernels::Grain grain, std::size_t rows, std::size_t columns,
+                       std::vector<double> speeds) {
   PlayedThreads threads{std::move(speeds)};
   std::vector<int> visits(rows * kernels::divide_up(columns, kernels::kWidestTile));
   const auto work = [&](const Block& block, std::size_t thread) {
@@ -41,14 +42,19 @@ double efficiency(std::size_t rows, std::size_t columns, std::vector<double> spe
       }
     }
   };
-  if (kernels::divides_by_rows(rows, threads.speeds.size())) {
-    kernels::for_row_blocks(threads, rows, columns, 1024, work);
+  if (kernels::divides_by_rows(grain, rows, threads.speeds.size())) {
+    kernels::for_row_blocks(threads, grain, rows, columns, 1024, work);
   } else {
-    kernels::for_column_strips(threads, rows, columns, work);
+    kernels::for_column_strips(threads, grain, rows, columns, work);
   }
   EXPECT_THAT(visits, testing::Each(1));
   return static_cast<double>(rows * columns) / std::ranges::max(threads.clocks) /
          std::reduce(threads.speeds.begin(), threads.speeds.end());
+}
+
+double efficiency(std::size_t rows, std::size_t columns, const std::vector<double>& speeds) {
+  return std::min(efficiency_with(kernels::kVectorGrain, rows, columns, speeds),
+                  efficiency_with(kernels::kMatrixGrain, rows, columns, speeds));
 }
 
 struct Shape {

@@ -133,8 +133,12 @@ void multiply_whole_rows(const PackedWeights& weights, const LinearCall& call, s
   multiply_block(weights, call, {begin, end, 0, weights.outputs}, rows, scratch);
 }
 
+bool takes_whole_rows(const Cpu& cpu, std::size_t rows) {
+  return divides_by_rows(kGrain, rows, cpu.threads());
+}
+
 void multiply(Cpu& cpu, const PackedWeights& weights, const LinearCall& call) {
-  if (divides_by_rows(kGrain, call.rows, cpu.threads())) {
+  if (takes_whole_rows(cpu, call.rows)) {
     for_row_blocks(cpu, kGrain, call.rows, weights.outputs, weights.depth,
                    [&](const Block& block, std::size_t thread) {
                      const std::size_t floats =
@@ -241,7 +245,7 @@ void linear(Cpu& cpu, const PackedWeights& weights, const LinearCall& call) {
 }
 
 bool pairs_products(const Cpu& cpu, std::size_t rows) {
-  return divides_by_rows(packed_grain(cpu.isa()), rows, cpu.threads());
+  return PINNA_DISPATCH(cpu.isa(), takes_whole_rows)(cpu, rows);
 }
 
 void linear_pair(Cpu& cpu, const PackedWeights& expand, const LinearCall& first,

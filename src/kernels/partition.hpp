@@ -27,10 +27,6 @@ inline constexpr Grain kVectorGrain{24, 192 << 10};
 /// AMX needs more rows for each weight that it reads, and its processors have larger caches.
 inline constexpr Grain kMatrixGrain{32, 512 << 10};
 
-constexpr Grain packed_grain(Isa isa) {
-  return isa == Isa::amx ? kMatrixGrain : kVectorGrain;
-}
-
 /// Whether each thread can have many blocks of whole rows, which it then prepares and uses alone.
 constexpr bool divides_by_rows(Grain grain, std::size_t rows, std::size_t threads) {
   return rows >= 12 * grain.rows * threads;

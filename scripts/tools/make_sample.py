@@ -1,6 +1,7 @@
 """Make examples/sample.mp3: synthetic speech in Piper's public-domain LJ Speech voice.
 
-Needs `pip install piper-tts huggingface_hub`, and ffmpeg on the PATH.
+Needs `pip install piper-tts huggingface_hub`, and ffmpeg on the PATH. The voice differs a little
+each time, so run the tests afterwards.
 """
 
 import subprocess
@@ -23,6 +24,8 @@ def main() -> None:
     with tempfile.NamedTemporaryFile(suffix=".wav") as speech:
         with wave.open(speech.name, "wb") as out:
             out.setparams((1, 2, rate, 0, "NONE", ""))
+            # The voice starts at once, and a recording that does so sounds cut off.
+            out.writeframes(b"\0\0" * (rate * 3 // 10))
             for sentence in sentences:
                 for chunk in voice.synthesize(sentence, SynthesisConfig(length_scale=1.1)):
                     out.writeframes(chunk.audio_int16_bytes)

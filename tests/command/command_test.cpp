@@ -17,6 +17,13 @@ TEST(Command, PrintsTheTranscriptAndNoBarOffATerminal) {
   EXPECT_THAT(run.err, testing::Not(HasSubstr("\r")));
 }
 
+// This is what scripts/run prints, and so the first thing that a user sees.
+TEST(Command, TheDefaultModelGivesTheSamplesWholeText) {
+  const Finished run = command({kSample});
+  EXPECT_EQ(word_errors(sample_text(), run.out), 0) << run.out;
+  EXPECT_THAT(run.out, testing::StartsWith("Hello"));
+}
+
 TEST(Command, ReportsTheTimeOfEachStage) {
   EXPECT_THAT(
       tiny({"--quiet", "--timings", kSample}).err,
@@ -154,7 +161,7 @@ TEST(Command, PullsListsDevicesAndHelps) {
 
 TEST(Example, PrintsTimedSegmentsAndTheLibraryNothing) {
   EXPECT_THAT(run_program({PINNA_BINARY_DIR "/bin/transcribe_file", kWhisper, kSample}),
-              testing::FieldsAre(0, testing::ContainsRegex("^0 - [0-9.]+  Hello"), ""));
+              testing::FieldsAre(0, testing::ContainsRegex("^0[0-9.]* - [0-9.]+  Hello"), ""));
 }
 
 }  // namespace

@@ -207,7 +207,6 @@ void print_for_completion(const CLI::App& app, std::vector<std::string> words) {
 
 std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
   Arguments arguments;
-  arguments.model.batch_size = 0;
   std::vector<std::string> inputs;
   std::vector<std::string> commands;
   const bool lists_options = words.size() > 1 && words.front() == "--list-options";

@@ -51,9 +51,8 @@ struct ModelOptions {
 
   Precision precision = Precision::automatic;
   /// The most windows that a device works on together, up to 1024. With 0, it is 8 on a CPU and
-  /// follows from an accelerator's free memory. The command and Python take 0 unless told
-  /// otherwise.
-  int batch_size = 8;
+  /// follows from an accelerator's free memory.
+  int batch_size = 0;
   int threads = 0;  ///< Compute threads, up to 1024; 0 means the cores this process may use.
   /// The bytes that this process may hold on each of the model's devices; on the CPU, its resident
   /// memory. Batches are sized to keep within it. With 0, they are sized from what is free.

@@ -51,7 +51,7 @@ class Transcriber:
     """A loaded model. Any number of threads may use it; their recordings share batches."""
 
     def __init__(self, model: StrPath | None = None, **options: Unpack[ModelOptions]) -> None:
-        usual = {"batch_size": 0, "no_graphs": options.get("graphs") is False}
+        usual = {"no_graphs": options.get("graphs") is False}
         wanted = filled(filled(_native.ModelOptions(), usual), {"model": model, **options})
         self._loaded: _native.Transcriber | None = _native.Transcriber(wanted)
         forward_log()

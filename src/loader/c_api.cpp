@@ -11,7 +11,7 @@
 
 // NOLINTBEGIN(readability-identifier-naming)
 struct pinna_options {
-  pinna::ModelOptions model{.batch_size = 0};
+  pinna::ModelOptions model;
   pinna::TranscribeOptions transcription;
   pinna::LiveOptions live;
 };

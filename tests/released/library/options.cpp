@@ -76,7 +76,7 @@ void use_model_options() {
                                     "",
                                     "",
                                     Precision::automatic,
-                                    8,
+                                    0,
                                     0,
                                     0,
                                     1,

@@ -4,6 +4,7 @@ project(pinna VERSION 0.2.0 DESCRIPTION "Speech recognition on LibTorch" LANGUAG
 option(PINNA_BUILD_EXAMPLES "Build the pinna command and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(PINNA_INSTALL "Add the rules for cmake --install and CPack" ${PROJECT_IS_TOP_LEVEL})
 option(PINNA_BUILD_TESTS "Build the tests" OFF)
+option(PINNA_BUILD_NULL_CUDA "With the tests, also build the null CUDA runtime and its tests" OFF)
 option(PINNA_BUILD_BENCHMARKS "Add the targets of the benchmarks" OFF)
 option(PINNA_BUILD_PYTHON "Build the Python package" OFF)
 option(PINNA_WITH_FFMPEG "Read audio files; without it, the library takes samples only" ON)
@@ -27,6 +28,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
 # Keeps the checkout's path out of __FILE__, and so out of the binaries.
 add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+# PyPI's LibTorch exports parts of a C++ runtime of its own, whose remove_all crashes when it is
+# mixed with the real one. So the real one is searched first.
+set(PINNA_RUNTIME_FIRST -Wl,--push-state,--no-as-needed,-lstdc++,--pop-state)
+add_link_options(${PINNA_RUNTIME_FIRST})
 
 if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
   include(python/wheel/Dependencies.cmake)

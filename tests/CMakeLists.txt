@@ -35,25 +35,36 @@ if(PINNA_WITH_TORCH)
   if(PINNA_REFERENCE_PYTHON)
     set(checkpoints ${CMAKE_CURRENT_BINARY_DIR}/checkpoints)
     file(GLOB scripts reference/*.py ${PROJECT_SOURCE_DIR}/scripts/benchmark/random_sensevoice.py)
+    list(FILTER scripts EXCLUDE REGEX make_exported)
     add_custom_command(OUTPUT ${checkpoints}/done
       COMMAND ${PINNA_REFERENCE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/reference/make_checkpoints.py
-              ${checkpoints} whisper wav2vec2 parakeet sensevoice language_models speakers
+              ${checkpoints} whisper wav2vec2 parakeet sensevoice language_models speakers modules
       DEPENDS ${scripts}
       COMMENT "Making random checkpoints and the reference outputs for them")
     add_custom_target(pinna_checkpoints ALL DEPENDS ${checkpoints}/done)
   endif()
 
+  # The README's first example, as it stands there.
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md)
+  file(READ ${PROJECT_SOURCE_DIR}/README.md readme)
+  string(REGEX MATCH "#include <pinna/torch.hpp>[^`]*" example "${readme}")
+  file(CONFIGURE OUTPUT readme_example.inc CONTENT "@example@" @ONLY)
+  target_include_directories(pinna_test_support PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+
   if(TARGET torch_cuda OR NOT PINNA_WITH_FFMPEG)
     pinna_add_tests(pinna_gpu_tests SOURCES gpu/cuda_test.cpp LIBRARIES pinna_loader)
   else()
     # All would be skipped, so beside the other tests it is a target only to be linted.
-    add_library(pinna_gpu_tests OBJECT EXCLUDE_FROM_ALL gpu/cuda_test.cpp)
-    target_link_libraries(pinna_gpu_tests PRIVATE pinna_test_support pinna::torch)
+    add_library(pinna_gpu_tests OBJECT EXCLUDE_FROM_ALL gpu/cuda_test.cpp gpu/null_cuda_test.cpp)
+    target_link_libraries(pinna_gpu_tests PRIVATE pinna_test_support pinna_loader)
   endif()
   add_executable(pinna_time_job gpu/time_job.cpp)
   target_link_libraries(pinna_time_job PRIVATE pinna::torch nlohmann_json::nlohmann_json Threads::Threads)
   set_target_properties(pinna_time_job PROPERTIES EXCLUDE_FROM_ALL ${PINNA_WITH_FFMPEG})
   add_subdirectory(sim)
+  if(PINNA_BUILD_NULL_CUDA)
+    add_subdirectory(null_cuda)
+  endif()
 endif()
 
 # All the others decode audio or download a model.
@@ -108,8 +119,9 @@ target_link_libraries(pinna_hub_tests PRIVATE pinna_loader OpenSSL::Crypto)
 # The simulator takes a process-wide slot of LibTorch, so its tests are a program of their own.
 pinna_add_tests(pinna_device_tests PROCESSES 4
   SOURCES devices/count_test.cpp devices/family_test.cpp devices/graph_test.cpp
-          devices/language_model_test.cpp devices/memory_test.cpp devices/module_test.cpp
-          devices/placement_test.cpp devices/scope_test.cpp devices/speakers_test.cpp
+          devices/language_model_test.cpp devices/memory_test.cpp devices/mask_test.cpp
+          devices/module_file_test.cpp devices/module_test.cpp devices/placement_test.cpp
+          devices/scope_test.cpp devices/speakers_test.cpp
   LIBRARIES pinna_loader pinna_sim)
 add_executable(pinna_reload_memory devices/reload_memory.cpp)
 target_link_libraries(pinna_reload_memory PRIVATE pinna::pinna)

@@ -9,6 +9,13 @@
 namespace at {
 class Tensor;
 }
+namespace c10 {
+struct Device;
+class Stream;
+}  // namespace c10
+namespace torch::nn {
+class Module;
+}
 
 namespace pinna {
 
@@ -53,6 +60,13 @@ class PINNA_API DeviceScope {
   DeviceScope& operator=(DeviceScope&&) = delete;
 
   [[nodiscard]] const Device& device() const noexcept;
+
+  /// This device and the scope's stream, as LibTorch's own calls take them.
+  [[nodiscard]] c10::Device torch_device() const;
+  [[nodiscard]] c10::Stream torch_stream() const;
+
+  /// Moves a module's parameters and buffers to this device, and puts it in evaluation mode.
+  void place(torch::nn::Module& module) const;
 
   /// A host tensor's values on this device, staged in pinned memory so that the call need not
   /// wait for the device. On the CPU it is the same tensor.

@@ -9,7 +9,7 @@
 namespace pinna {
 
 enum class ErrorCode {
-  invalid_argument,    ///< An option is wrong, or this model or build cannot honour it.
+  invalid_argument,    ///< An option or item is wrong, or this model or build cannot take it.
   io,                  ///< A file could not be opened, read or written.
   bad_audio,           ///< An input holds no audio that can be decoded.
   bad_model,           ///< A checkpoint is missing, damaged or of an unknown architecture.

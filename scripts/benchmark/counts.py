@@ -10,14 +10,14 @@ from collections import Counter
 from pathlib import Path
 
 from .process import PINNA
-from .workloads import RATE, ROOT, Clip, joined
+from .workloads import RATE, Clip, joined
 
 MODELS = ["openai/whisper-base", "facebook/wav2vec2-base-960h", "nvidia/parakeet-tdt-0.6b-v3"]
 
 
 def count(model: str, paths: list[Path], scratch: Path) -> Counter[str]:
     report_file = scratch / "report.json"
-    preloaded = f"{os.environ.get('LD_PRELOAD', '')} {ROOT}/build/cpu/lib/libpinna_sim.so"
+    preloaded = f"{os.environ.get('LD_PRELOAD', '')} libpinna_sim.so"
     options = ["--device", "sim:0", "--batch-size", "8", "--timings", "--verbose"]
     log = subprocess.run(
         [PINNA, "--model", model, *options, *paths],

@@ -9,6 +9,7 @@ use_preset() {
   preset=$1
   toolchain=build
   [[ $preset != cuda* ]] || toolchain=$preset
+  [[ $preset != null-* ]] || toolchain=null-cuda
 }
 use_preset "${PINNA_PRESET:-cpu}"
 
@@ -45,8 +46,8 @@ add_from_pypi() {
 ensure_environment() (
   local prefix=$deps/$1 pypi=$root/scripts/packages/$1-pip.txt wanted specs
   local lists=("$root/scripts/packages/$1.txt")
-  [[ $1 != cuda* ]] || lists+=("$root/scripts/packages/build.txt")
-  wanted=$(awk '!/^#/ && !seen[$1]++' "${lists[@]}")
+  [[ $1 != *cuda* ]] || lists+=("$root/scripts/packages/build.txt")
+  wanted=$(awk '!/^#/ && !seen[$1]++ && $2 != "none"' "${lists[@]}")
   # The solver would otherwise refuse a driver that is absent, or of an earlier minor version.
   CONDA_OVERRIDE_CUDA=$(sed -n 's/^cuda-version ==//p' <<<"$wanted")
   export CONDA_OVERRIDE_CUDA
@@ -111,6 +112,7 @@ lock_preset() {
 configure_preset() (
   local stamp=build/$1/.configured
   ensure_environment "$toolchain"
+  [[ $1 != null-* ]] || ensure_venv "torch-${1#null-}" "$toolchain"
   lock_preset "$1"
   if [[ ! $stamp -nt $deps/$toolchain/.installed || CMakePresets.json -nt $stamp ]]; then
     with_build_tools cmake --fresh --preset "$1" --log-level=ERROR

@@ -52,8 +52,9 @@ def covering(units: set[Path], files: set[Path]) -> set[Path]:
 def main() -> None:
     commands = json.loads((Path(sys.argv[1]) / "compile_commands.json").read_text())
     units = {Path(command["file"]) for command in commands}
-    # The stubs and the CUDA-only sources are in no target of the CPU's build.
+    # The stubs and the sources that need CUDA's headers are in no target of the CPU's build.
     units |= {*ROOT.glob("src/*/no_*.cpp"), *ROOT.glob("src/*/cuda*.cpp")}
+    units |= {*ROOT.glob("tests/null_cuda/*.cpp")}
     if len(sys.argv) > 2:
         changed = changed_since(sys.argv[2])
         if ROOT / ".clang-tidy" not in changed:

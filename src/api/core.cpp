@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/recovery.hpp"
 #include "speakers/wishes.hpp"
 
 namespace pinna::api {
@@ -21,7 +22,7 @@ engine::QueueOptions queue_options(const ModelOptions& in_effect) {
               in_effect.staged ? std::clamp<std::size_t>(limit / 8, 1, kMostStagedBytes) : 0,
           .keep_warm = std::chrono::ceil<std::chrono::milliseconds>(
               std::chrono::duration<double>(in_effect.keep_warm)),
-          .first_pause = std::chrono::milliseconds(250)};
+          .first_pause = Recovery::kFirstPause};
 }
 
 Core::Core(std::unique_ptr<Backend> models, engine::QueueOptions queue)

@@ -4,9 +4,6 @@
 
 namespace pinna {
 
-/// An item's first failure alone may still be another program's passing need for memory.
-inline constexpr int kLoneAttempts = 2;
-
 /// The size of a batch: halved by a failure, remembered, and probed upward ever more rarely.
 class BatchLimit {
  public:

@@ -1,5 +1,6 @@
 #include "device/cuda.hpp"
 
+#include <ATen/detail/CUDAHooksInterface.h>
 #include <c10/cuda/CUDAException.h>
 #include <cuda_runtime_api.h>
 
@@ -9,6 +10,10 @@ namespace pinna::device {
 
 std::optional<int> cuda_version() {
   return CUDART_VERSION;
+}
+
+std::string cuda_build_flags() {
+  return at::detail::getCUDAHooks().showConfig();
 }
 
 NvidiaGpu cuda_gpu(int index) {

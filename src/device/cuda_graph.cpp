@@ -1,12 +1,71 @@
 #include <ATen/core/CachingHostAllocator.h>
+#include <ATen/cuda/CUDAGeneratorImpl.h>
 #include <ATen/cuda/CUDAGraph.h>
 #include <c10/cuda/CUDACachingAllocator.h>
+#include <c10/util/ScopeExit.h>
 
 #include "base/log.hpp"
 #include "device/graph.hpp"
 
+// Only the later versions of LibTorch have it, and only they free workspaces by themselves.
+namespace at::cuda {
+// NOLINTNEXTLINE(readability-identifier-naming)
+[[gnu::weak]] TORCH_CUDA_CPP_API void clearCublasWorkspacesForStream(cudaStream_t stream);
+}  // namespace at::cuda
+
 namespace pinna::device {
 namespace {
+
+void forget_cublas_workspace() {
+  if (at::cuda::clearCublasWorkspacesForStream == nullptr) return;
+  at::cuda::clearCublasWorkspacesForStream(c10::cuda::getCurrentCUDAStream());
+}
+
+void end_stray_capture() {
+  cudaGraph_t stray = nullptr;
+  if (cudaStreamEndCapture(c10::cuda::getCurrentCUDAStream(), &stray) == cudaSuccess) {
+    std::ignore = cudaGraphDestroy(stray);
+  }
+}
+
+// LibTorch's graph, made safe beside other graphs and beside a host program.
+class CudaGraph {
+ public:
+  void capture_begin(c10::MempoolId_t pool, cudaStreamCaptureMode mode) {
+    try {
+      apart_from_generator([&] { graph_->capture_begin(pool, mode); });
+    } catch (...) {
+      // It allocates the generator's state, and undoes nothing if that fails. Later versions leave
+      // the stream capturing, and in earlier ones the graph's destructor would end the process.
+      end_stray_capture();
+      std::ignore = graph_.release();
+      throw;
+    }
+  }
+
+  void capture_end() { graph_->capture_end(); }
+  void replay() { graph_->replay(); }
+  [[nodiscard]] c10::MempoolId_t pool() const { return graph_->pool(); }
+
+ private:
+  // Earlier versions mark the device's generator as capturing, so that a random number on any other
+  // thread throws, and for good if the capture fails. Pinna draws none, so a copy gets the mark.
+  template <class State = at::CUDAGeneratorState>
+  static void apart_from_generator(const std::function<void()>& begin) {
+    if constexpr (requires(State state) { state.capturing_; }) {
+      at::Generator generator = at::cuda::detail::getDefaultCUDAGenerator();
+      const std::scoped_lock lock(generator.mutex());
+      const auto restore = c10::make_scope_exit(
+          [&, own = generator.graphsafe_get_state()] { generator.graphsafe_set_state(own); });
+      generator.graphsafe_set_state(generator.clone());
+      begin();
+    } else {
+      begin();
+    }
+  }
+
+  std::unique_ptr<at::cuda::CUDAGraph> graph_ = std::make_unique<at::cuda::CUDAGraph>();
+};
 
 // Where CUDA refuses to end a capture, LibTorch throws before it has told its allocators, which
 // would go on serving the pool and calling into the graph. They throw if they were told after all.
@@ -29,11 +88,14 @@ void abandon(c10::MempoolId_t pool) {
 
 }  // namespace
 
+// LibTorch frees a stream's cuBLAS workspace when any graph of that stream is destroyed. So the
+// capture allocates a workspace of its own, which lies in the graph's pool and lasts as long.
 std::unique_ptr<Graph> capture_on_cuda(const Graph* neighbour, const std::function<void()>& work) {
   const c10::MempoolId_t pool =
       neighbour != nullptr ? neighbour->pool() : at::cuda::graph_pool_handle();
-  auto graph =
-      std::make_unique<GraphOf<at::cuda::CUDAGraph>>(std::make_unique<at::cuda::CUDAGraph>());
+  auto graph = std::make_unique<GraphOf<CudaGraph>>(std::make_unique<CudaGraph>());
+  forget_cublas_workspace();
+  const auto leave_workspace_to_graph = c10::make_scope_exit(forget_cublas_workspace);
   try {
     graph->record(pool, cudaStreamCaptureModeThreadLocal, work);
   } catch (...) {

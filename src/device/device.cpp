@@ -35,9 +35,9 @@ std::vector<Backend> accelerators() {
 }
 
 std::string why_unusable(const Device& device) {
-  const auto build = device::cuda_version();
-  if (device.type() != "cuda" || !build) return {};
-  const std::string reason = device::why_too_old(device::cuda_gpu(device.index()), *build);
+  if (device.type() != "cuda") return {};
+  const std::string reason =
+      device::why_no_kernels(device::cuda_gpu(device.index()), device::cuda_build_flags());
   return reason.empty() ? reason : concat(device.name(), " cannot be used, because ", reason);
 }
 
@@ -107,7 +107,8 @@ c10::DeviceAllocator* caching_allocator(const Device& device) {
   return dynamic_cast<c10::DeviceAllocator*>(c10::GetAllocator(to_torch(device).type()));
 }
 
-Device best_device() {
+Device resolve(const std::string& name) {
+  if (name != "auto") return Device::parse(name);
   for (const std::string& reason : why_gpus_are_unused()) log(LogLevel::warning, reason);
   auto devices = list_devices();
   std::erase_if(devices, [](const DeviceInfo& info) { return !why_unusable(info.device).empty(); });

@@ -36,16 +36,21 @@ namespace device {
 class StreamSwitch {
  public:
   StreamSwitch(c10::Device device, Stream wanted)
-      : backend_(device.type()), before_(backend_.getStream(device)) {
-    if (wanted == Stream::own) backend_.exchangeStream(lane_of(device).stream.value_or(before_));
+      : backend_(device.type()),
+        before_(backend_.getStream(device)),
+        chosen_(wanted == Stream::own ? lane_of(device).stream.value_or(before_) : before_) {
+    backend_.exchangeStream(chosen_);
   }
   ~StreamSwitch() { backend_.exchangeStream(before_); }
   StreamSwitch(const StreamSwitch&) = delete;
   StreamSwitch& operator=(const StreamSwitch&) = delete;
 
+  [[nodiscard]] c10::Stream chosen() const { return chosen_; }
+
  private:
   c10::impl::VirtualGuardImpl backend_;
   c10::Stream before_;
+  c10::Stream chosen_;
 };
 
 }  // namespace device
@@ -78,6 +83,15 @@ DeviceScope::~DeviceScope() = default;
 
 const Device& DeviceScope::device() const noexcept {
   return state_->device;
+}
+
+c10::Device DeviceScope::torch_device() const {
+  return state_->place;
+}
+
+c10::Stream DeviceScope::torch_stream() const {
+  const auto& stream = state_->stream;
+  return stream ? stream->chosen() : c10::Stream(c10::Stream::DEFAULT, state_->place);
 }
 
 // Pinning and releasing act on the current device, which an inner scope may have changed. So the

@@ -2,7 +2,6 @@
 
 #include <c10/util/Exception.h>
 
-#include <algorithm>
 #include <array>
 
 #include "base/error.hpp"
@@ -10,8 +9,18 @@
 namespace pinna::device {
 namespace {
 
-// Only the caching allocator has an exception type for it; the libraries say so in words.
-bool says_out_of_memory(std::string_view message) {
+std::string_view line_at(std::string_view text, std::size_t place) {
+  text = text.substr(0, text.find('\n', place));
+  return text.substr(text.rfind('\n') + 1);
+}
+
+Error out_of_memory_on(const Device& device, std::string_view cause) {
+  return {ErrorCode::out_of_memory, concat("out of memory on ", device.name(), ": ", cause)};
+}
+
+// Only the caching allocator has an exception type for a lack of memory; the libraries say so in
+// words, and TorchScript says so after a traceback.
+Error on_device(const Device& device, std::string_view message) {
   constexpr std::array kSigns{
       "out of memory",          // CUDA, also of pinned memory and of a graph's instantiation.
       "OUT_OF_MEMORY",          // Its driver.
@@ -20,16 +29,11 @@ bool says_out_of_memory(std::string_view message) {
       "ALLOCATION_FAILED",      // cuDNN 9.
       "can't allocate memory",  // The CPU.
       "not enough memory"};
-  return std::ranges::any_of(
-      kSigns, [&](const char* sign) { return message.find(sign) != std::string_view::npos; });
-}
-
-Error on_device(const Device& device, bool out_of_memory, std::string_view message) {
-  message = message.substr(0, message.find('\n'));
-  if (out_of_memory) {
-    return {ErrorCode::out_of_memory, concat("out of memory on ", device.name(), ": ", message)};
+  for (const char* sign : kSigns) {
+    const std::size_t place = message.rfind(sign);
+    if (place != std::string_view::npos) return out_of_memory_on(device, line_at(message, place));
   }
-  return {ErrorCode::internal, concat("a fault on ", device.name(), ": ", message)};
+  return {ErrorCode::internal, concat("a fault on ", device.name(), ": ", line_at(message, 0))};
 }
 
 }  // namespace
@@ -38,14 +42,13 @@ Error current_error_on(const Device& device) {
   try {
     throw;
   } catch (const c10::OutOfMemoryError& error) {
-    return on_device(device, true, error.what_without_backtrace());
+    return out_of_memory_on(device, line_at(error.what_without_backtrace(), 0));
   } catch (const c10::Error& error) {
-    const char* message = error.what_without_backtrace();
-    return on_device(device, says_out_of_memory(message), message);
+    return on_device(device, error.what_without_backtrace());
   } catch (const Error& error) {
     return error;
   } catch (const std::runtime_error& error) {
-    return on_device(device, says_out_of_memory(error.what()), error.what());
+    return on_device(device, error.what());
   } catch (...) {
     return current_error();
   }

@@ -3,12 +3,11 @@
 #include <c10/core/DeviceGuard.h>
 
 #include "base/log.hpp"
-#include "device/torch_device.hpp"
 
 namespace pinna::device {
 
 Event::Event(const DeviceScope& scope, Timing timing)
-    : place_(to_torch(scope.device())),
+    : place_(scope.torch_device()),
       event_(place_.type(), timing == Timing::on ? c10::EventFlag::BACKEND_DEFAULT
                                                  : c10::EventFlag::PYTORCH_DEFAULT) {
   event_.record(c10::impl::VirtualGuardImpl(place_.type()).getStream(place_));

@@ -1,5 +1,9 @@
 #include "device/gpu_support.hpp"
 
+#include <algorithm>
+#include <regex>
+#include <set>
+
 #include "base/strings.hpp"
 
 namespace pinna::device {
@@ -11,22 +15,31 @@ std::string capability_name(int capability) {
   return concat(capability / 10, '.', capability % 10);
 }
 
-std::string why_below(int least, const NvidiaGpu& gpu, const std::string& what) {
-  if (gpu.capability == 0 || gpu.capability >= least) return {};
-  return concat(what, " needs compute capability ", capability_name(least), ", and the ", gpu.name,
-                " has ", capability_name(gpu.capability));
-}
-
 }  // namespace
 
-std::string why_too_old(const NvidiaGpu& gpu, int build) {
-  const int major = build / kMajor;
-  const std::string reason = why_below(major >= 13 ? 75 : 50, gpu, concat("CUDA ", major));
-  return reason.empty() || major < 13 ? reason : reason + "; a build for CUDA 12 can use it";
+// Machine code (sm) runs on later GPUs of its own major version, and PTX (compute) on all later
+// ones. With the suffix a, either is for one architecture alone.
+std::string why_no_kernels(const NvidiaGpu& gpu, const std::string& flags) {
+  static const std::regex target(R"(code=(sm|compute)_(\d{2,3})([af]?))");
+  std::set<int> built;
+  for (std::sregex_iterator match(flags.begin(), flags.end(), target), end; match != end; ++match) {
+    const int capability = *built.insert(std::stoi(match->str(2))).first;
+    const bool is_portable = match->str(1) == "compute" && match->str(3).empty();
+    const bool runs_on_later =
+        is_portable || (capability / 10 == gpu.capability / 10 && match->str(3) != "a");
+    if (capability == gpu.capability || (capability < gpu.capability && runs_on_later)) return {};
+  }
+  if (built.empty() || gpu.capability == 0) return {};
+  std::vector<std::string> names(built.size());
+  std::ranges::transform(built, names.begin(), capability_name);
+  return concat("the ", gpu.name, " has compute capability ", capability_name(gpu.capability),
+                ", and this LibTorch was built for ", join(names));
 }
 
 std::string why_not_in(Precision precision, const NvidiaGpu& gpu) {
-  return precision == Precision::bf16 ? why_below(80, gpu, "bf16") : std::string();
+  if (precision != Precision::bf16 || gpu.capability == 0 || gpu.capability >= 80) return {};
+  return concat("bf16 needs compute capability 8.0, and the ", gpu.name, " has ",
+                capability_name(gpu.capability));
 }
 
 std::string why_unseen(const NvidiaDriver& driver, std::optional<int> build, const char* visible) {

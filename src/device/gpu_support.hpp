@@ -10,11 +10,12 @@
 
 namespace pinna::device {
 
-/// `build` is the build's CUDA version, as from `cuda_version`.
-std::string why_too_old(const NvidiaGpu& gpu, int build);
+/// `flags` hold those that nvcc built LibTorch with, such as "arch=compute_80,code=sm_80".
+std::string why_no_kernels(const NvidiaGpu& gpu, const std::string& flags);
 std::string why_not_in(Precision precision, const NvidiaGpu& gpu);
 
-/// For when CUDA has no device. `visible` is the variable CUDA_VISIBLE_DEVICES, or null.
+/// For when CUDA has no device. `build` is as from `cuda_version`, and `visible` is the variable
+/// CUDA_VISIBLE_DEVICES, or null.
 std::string why_unseen(const NvidiaDriver& driver, std::optional<int> build, const char* visible);
 
 }  // namespace pinna::device

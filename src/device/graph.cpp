@@ -18,8 +18,9 @@ bool can_capture(const Device& device) {
   return device.type() == "cuda";
 }
 
-std::mutex& capture_mutex() {
-  static auto* const mutex = new std::mutex;  // A static Transcriber may outlive it otherwise.
+std::recursive_mutex& capture_mutex() {
+  // A static Transcriber may outlive it otherwise.
+  static auto* const mutex = new std::recursive_mutex;
   return *mutex;
 }
 

@@ -29,15 +29,21 @@ bool can_capture(const Device& device);
 std::unique_ptr<Graph> capture(const DeviceScope& scope, const Graph* neighbour,
                                const std::function<void()>& work);
 
-/// Held during a capture, and to release a cache: LibTorch frees the blocks of all devices at once,
-/// which would spoil another replica's capture.
-std::mutex& capture_mutex();
+/// Held during a capture, to destroy a graph and to release a cache. The last two change LibTorch's
+/// state for all devices, which would spoil another replica's capture.
+std::recursive_mutex& capture_mutex();
 
 /// A graph of one of LibTorch's graph classes, which share no base.
 template <class Backend>
 class GraphOf final : public Graph {
  public:
   explicit GraphOf(std::unique_ptr<Backend> backend) : backend_(std::move(backend)) {}
+  ~GraphOf() override {
+    const std::scoped_lock lock(capture_mutex());
+    backend_.reset();
+  }
+  GraphOf(const GraphOf&) = delete;
+  GraphOf& operator=(const GraphOf&) = delete;
 
   /// `mode` should bind the calling thread only, so that other replicas go on.
   template <class Mode>

@@ -8,6 +8,10 @@ std::optional<int> cuda_version() {
   return std::nullopt;
 }
 
+std::string cuda_build_flags() {
+  return {};
+}
+
 NvidiaGpu cuda_gpu(int /*index*/) {
   return {"cuda device"};
 }

@@ -23,7 +23,7 @@ void tidy_up(const Device& device, const std::function<void()>& destroy) {
 std::optional<Error> probe(const Device& device) {
   try {
     within(device, Stream::own, [](const DeviceScope& scope) {
-      std::ignore = scope.download(scope.upload(at::zeros({1})).add_(1));
+      std::ignore = scope.start_download(scope.upload(at::zeros({1})).add_(1)).get();
     });
   } catch (const Error& error) {
     if (error.code() != ErrorCode::out_of_memory) return error;

@@ -13,11 +13,11 @@ c10::Device to_torch(const Device& device);
 /// Null for a backend that has none.
 c10::DeviceAllocator* caching_allocator(const Device& device);
 
-/// What "auto" stands for: the usable accelerator with the most free memory, or else the CPU.
-Device best_device();
+/// As `Device::parse`. "auto" is the usable accelerator with the most free memory, or else the CPU.
+Device resolve(const std::string& name);
 
-/// Throws `device_unavailable` for a GPU that is too old for this build, and `invalid_argument` for
-/// one that is too old for this precision.
+/// Throws `device_unavailable` for a GPU that LibTorch has no kernels for, and `invalid_argument`
+/// for one that is too old for this precision.
 void require_support(const Device& device, Precision precision);
 
 }  // namespace pinna::device

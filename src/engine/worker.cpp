@@ -93,11 +93,12 @@ void Worker::drop_ended() {
 // is there to isolate a window.
 bool Worker::find_voices() {
   const std::size_t holding = in_flight_.size();
-  if (link_.has_commands() || holds_urgent() || (limit_.current() == 1 && holding > 0))
+  if (link_.has_commands() || holds_urgent() || (recovery_.batch_size() == 1 && holding > 0))
     return false;
   in_flight_.reserve(holding + policy::kVoiceBatch);
-  std::ranges::move(queue_.take_for_voices(index_, std::min(limit_.current(), policy::kVoiceBatch)),
-                    std::back_inserter(in_flight_));
+  std::ranges::move(
+      queue_.take_for_voices(index_, std::min(recovery_.batch_size(), policy::kVoiceBatch)),
+      std::back_inserter(in_flight_));
   const std::vector<const Window*> windows = windows_from(holding);
   if (windows.empty()) return false;
   is_warm_ = true;
@@ -238,10 +239,9 @@ std::unique_ptr<Ticket> Worker::split_off_rest(Ticket& ticket,
   return rest;
 }
 
-// Halving the batch finds a size that fits in memory, and also isolates a window that is at fault.
 void Worker::recover(const Error& error) {
   const std::size_t size =
-      std::max<std::size_t>(rows_that_fit_ > 0 ? current_size() : limit_.current(), 1);
+      std::max<std::size_t>(rows_that_fit_ > 0 ? current_size() : recovery_.batch_size(), 1);
   release();
   const auto fault = runner_.device_fault();
   if (fault && link_.report().statistics.fault.empty()) {
@@ -249,19 +249,19 @@ void Worker::recover(const Error& error) {
   }
   link_.note_failure(fault.value_or(""));
   Tickets tickets = std::exchange(in_flight_, {});
-  if (!tickets.empty()) limit_.failed(std::min(tickets.size(), size));
   if (tickets.size() > 1) {
-    log(LogLevel::warning, "a batch of ", tickets.size(), " failed (", error.what(),
-        "); going on with ", limit_.current());
+    recovery_.shrink(error, std::min(tickets.size(), size));
   } else if (!tickets.empty()) {
-    if (++tickets.front()->lone_failures == kLoneAttempts) give_up(*tickets.front(), error);
-    if (!rest_end_) pause_after(error);
+    Ticket& ticket = *tickets.front();
+    if (recovery_.failed_alone(error, ticket.lone_failures)) give_up(ticket, error);
+    if (const auto pause = rest_end_ ? std::nullopt : recovery_.pause_after(error)) {
+      pause_end_ = Time::clock::now() + *pause;
+    }
   }
   queue_.put_back(std::move(tickets));
 }
 
 void Worker::give_up(Ticket& ticket, const Error& error) {
-  ticket.lone_failures = 0;
   ticket.failed_on.insert(index_);
   rest_end_.reset();
   if (queue_.rest(index_, ticket.failed_on)) {
@@ -275,23 +275,9 @@ void Worker::give_up(Ticket& ticket, const Error& error) {
   }
 }
 
-// One window that fails may be at fault itself. When the next fails too, it is the device, which a
-// neighbour may have filled for a while. Once the longest pause has not helped, there are no more.
-void Worker::pause_after(const Error& error) {
-  if (error.code() != ErrorCode::internal && error.code() != ErrorCode::out_of_memory) return;
-  if (pauses_.is_spent() || ++lone_failures_ <= kLoneAttempts) return;
-  const std::chrono::milliseconds pause = pauses_.next();
-  pause_end_ = Time::clock::now() + pause;
-  log(LogLevel::warning, "the device keeps failing (", error.what(), "); trying again in ",
-      std::chrono::duration<double>(pause).count(), " s");
-}
-
 void Worker::note_success(std::size_t windows) {
-  limit_.succeeded(windows);
-  if (windows == 0) return;
-  lone_failures_ = 0;
-  pauses_.reset();
-  rests_.reset();
+  recovery_.succeeded(windows);
+  if (windows > 0) rests_.reset();
 }
 
 void Worker::release() {

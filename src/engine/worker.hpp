@@ -5,8 +5,8 @@
 #include <memory>
 #include <optional>
 
-#include "base/batch_limit.hpp"
-#include "engine/backoff.hpp"
+#include "base/backoff.hpp"
+#include "base/recovery.hpp"
 #include "engine/model.hpp"
 #include "engine/stage_clock.hpp"
 #include "engine/work_queue.hpp"
@@ -27,7 +27,7 @@ class Worker {
         runner_(runner),
         model_(model),
         batch_size_(batch_size),
-        limit_(batch_size) {}
+        recovery_(batch_size, queue.options().first_pause) {}
 
   /// Returns once the queue is closed.
   void run();
@@ -46,12 +46,11 @@ class Worker {
   std::unique_ptr<Ticket> split_off_rest(Ticket& ticket, const search::Hypothesis& heard) const;
   void recover(const Error& error);
   void give_up(Ticket& ticket, const Error& error);
-  void pause_after(const Error& error);
   void note_success(std::size_t windows);
   void release();
   std::optional<Time> release_when_cold();
   [[nodiscard]] std::size_t current_size() const {
-    return std::min(limit_.current(), rows_that_fit_);
+    return std::min(recovery_.batch_size(), rows_that_fit_);
   }
   Tickets::iterator find(const Window* window);
 
@@ -62,15 +61,13 @@ class Worker {
   Runner& runner_;
   const Model& model_;
   std::size_t batch_size_;
-  BatchLimit limit_;
+  Recovery recovery_;
   Tickets in_flight_;
   std::size_t rows_that_fit_ = 0;  // 0 until the runner has been prepared for a stretch of work.
   Workload workload_{.beam_size = 0};  // What it has been prepared for.
   bool is_warm_ = false;               // The runner may hold caches.
   Time last_work_;
   Time last_urgent_ = Time::min();
-  int lone_failures_ = 0;  // These three start afresh with each success.
-  Backoff pauses_{queue_.options().first_pause};
   Backoff rests_{queue_.options().first_rest};
   std::optional<Time> pause_end_;
   std::optional<Time> rest_end_;

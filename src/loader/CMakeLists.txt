@@ -1,4 +1,4 @@
 pinna_add_room(loader TORCH GLUE
-  SOURCES backend.cpp batched_module.cpp c_api.cpp families.cpp layer_probes.cpp placement.cpp
+  SOURCES backend.cpp c_api.cpp families.cpp layer_probes.cpp placement.cpp
           self_test.cpp
-  ROOMS api models)
+  ROOMS api models module)

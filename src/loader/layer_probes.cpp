@@ -57,7 +57,7 @@ Values of_a_sequence(const Context& context, std::int64_t width, const Layer& la
   if (!context.is_accelerated()) {
     return context.download(layer(both.narrow(0, 0, 1).narrow(1, 0, kShorter), nn::Padding()));
   }
-  const nn::Padding padding(context, std::array{kShorter, kLonger}, kLonger);
+  const nn::Padding padding(context, std::array{kShorter, kLonger});
   return context.download(layer(both, padding)[0].narrow(0, 0, kShorter));
 }
 
@@ -122,9 +122,10 @@ Values relative_attention(const Context& context) {
   });
 }
 
+// As in Whisper, the first steps hide whole tiles of the cache's keys.
 Values decoder_steps(const Context& context) {
   const nn::CacheShape shape{
-      .layers = 1, .heads = kHeads, .width = kWidth, .tokens = 8, .frames = kLonger};
+      .layers = 1, .heads = kHeads, .width = kWidth, .tokens = 448, .frames = kLonger};
   nn::PackedCache packed(shape);
   nn::TensorCache tensors(shape);
   const bool is_packed = context.cpu() != nullptr;

@@ -18,7 +18,7 @@ namespace {
 using Placed = engine::PerPart<std::optional<Device>>;
 
 std::vector<Device> resolve_list(const std::string& names) {
-  if (names == "auto") return {resolve_device(names)};
+  if (names == "auto") return {device::resolve(names)};
   std::vector<Device> devices;
   for (const std::string& name : split_list(names)) {
     const Device device = Device::parse(name);
@@ -43,7 +43,7 @@ Placed own_devices(const ModelOptions& options) {
       fail(ErrorCode::invalid_argument, "a list of devices holds whole replicas, so it cannot be ",
            "combined with a device for one part");
     }
-    placed[part.part] = resolve_device(name);
+    placed[part.part] = device::resolve(name);
   }
   if (const auto& lm = placed[Part::language_model];
       lm && !has_neural_lm(options) && (options.lm.empty() || !lm->is_cpu())) {
@@ -76,10 +76,6 @@ runner::Graphs graphs_of(const ModelOptions& options) {
 }
 
 }  // namespace
-
-Device resolve_device(const std::string& name) {
-  return name == "auto" ? device::best_device() : Device::parse(name);
-}
 
 std::vector<runner::RunnerOptions> plan_replicas(const ModelOptions& options) {
   options::check(options);

@@ -9,9 +9,6 @@
 
 namespace pinna::loader {
 
-/// One device's name, or "auto".
-Device resolve_device(const std::string& name);
-
 /// Checks the options, and gives those of each replica. A batch size of 0 is still to be chosen.
 std::vector<runner::RunnerOptions> plan_replicas(const ModelOptions& options);
 

@@ -12,15 +12,10 @@ namespace pinna::nn {
 at::Tensor self_attention(const Context& context, const at::Tensor& qkv, std::int64_t heads,
                           const Padding& padding = {});
 
-/// ATen's fused attention, from [batch, heads, time, size] to [batch, time, width].
+/// ATen's fused attention, from [batch, heads, time, size] to [batch, time, width]. `mask` is
+/// undefined, or else made as in nn/mask.hpp.
 at::Tensor attend(const at::Tensor& queries, const at::Tensor& keys, const at::Tensor& values,
                   const at::Tensor& mask);
-
-/// The same for a batch of any size. An accelerator takes it in parts of two sizes only, since
-/// cuDNN plans for each shape. The inputs are padded to the length of `mask` where that is longer.
-at::Tensor attend_in_parts(const Context& context, const at::Tensor& queries,
-                           const at::Tensor& keys, const at::Tensor& values,
-                           const at::Tensor& mask);
 
 /// Views [batch, time, parts * width] as [parts, batch, heads, time, size].
 at::Tensor split_heads(const at::Tensor& input, std::int64_t parts, std::int64_t heads);

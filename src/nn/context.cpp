@@ -10,7 +10,6 @@
 
 #include "base/error.hpp"
 #include "device/threads.hpp"
-#include "device/torch_device.hpp"
 
 namespace pinna::nn {
 namespace {
@@ -44,7 +43,7 @@ struct PlainAllocator final : c10::Allocator {
 Context::Context(const DeviceScope& scope, at::ScalarType dtype, kernels::Cpu* cpu,
                  kernels::Cpu* helpers)
     : scope_(scope),
-      options_(at::TensorOptions(device::to_torch(scope.device())).dtype(dtype)),
+      options_(at::TensorOptions(scope.torch_device()).dtype(dtype)),
       cpu_(cpu),
       helpers_(helpers) {}
 
@@ -124,8 +123,13 @@ void Context::each_alone(std::size_t tasks,
   });
 }
 
+// A copy to pageable memory is slower, and holds the driver until the whole stream has drained.
+at::Tensor Context::to_host(const at::Tensor& tensor) const {
+  return is_accelerated() ? scope_.start_download(tensor).get() : tensor.contiguous();
+}
+
 std::vector<float> Context::download(const at::Tensor& tensor) const {
-  const at::Tensor host = scope_.download(tensor).to(at::kFloat);
+  const at::Tensor host = to_host(tensor).to(at::kFloat);
   return {host.const_data_ptr<float>(), host.const_data_ptr<float>() + host.numel()};
 }
 

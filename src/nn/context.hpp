@@ -28,6 +28,12 @@ class Context {
   [[nodiscard]] at::ScalarType dtype() const { return options_.dtype().toScalarType(); }
   [[nodiscard]] const at::TensorOptions& options() const { return options_; }
 
+  /// The size that a matrix's rows or columns are padded to. An accelerator's fastest kernels need
+  /// rows that are aligned to 16 bytes.
+  [[nodiscard]] std::int64_t aligned(std::int64_t size) const {
+    return is_accelerated() ? (size + 7) / 8 * 8 : size;
+  }
+
   /// The same place, for steps that need f32 whatever the model's precision.
   [[nodiscard]] Context in_f32() const;
   /// The same place, for loading a part whose matrices `packer` prepares for the kernels.
@@ -51,7 +57,9 @@ class Context {
       const at::Tensor& target,
       const std::function<void(std::size_t row, std::span<std::int32_t> values)>& fill) const;
 
-  /// As f32, flattened.
+  /// Waits for the values, and for no work that was queued after them.
+  [[nodiscard]] at::Tensor to_host(const at::Tensor& tensor) const;
+  /// The same as f32, flattened.
   [[nodiscard]] std::vector<float> download(const at::Tensor& tensor) const;
 
   /// For small networks. On the CPU each task has a thread and a context to itself, which keeps the

@@ -65,19 +65,18 @@ std::vector<search::Candidate> BestTokens::of(std::int64_t window, std::int64_t 
   return best;
 }
 
-std::vector<float> logprobs_at(const Context& context, const at::Tensor& logits,
-                               std::span<const std::int64_t> places) {
+at::Tensor logprobs_at(const Context& context, const at::Tensor& logits,
+                       std::span<const std::int64_t> places) {
   if (context.cpu() == nullptr) {
-    return context.download(
-        logits.log_softmax(-1, at::kFloat).view(-1).index_select(0, context.upload(places)));
+    return logits.log_softmax(-1, at::kFloat).view(-1).index_select(0, context.upload(places));
   }
   std::vector<float> totals(logits.size(0));
   for_row_peaks(*context.cpu(), logits, 1,
                 [&](std::size_t row, auto /*values*/, const kernels::Peaks& peaks) {
                   totals[row] = peaks.log_sum_exp;
                 });
-  std::vector<float> logprobs(places.size());
-  std::ranges::transform(places, logprobs.begin(), [&](std::int64_t place) {
+  at::Tensor logprobs = context.empty({std::ssize(places)});
+  std::ranges::transform(places, logprobs.mutable_data_ptr<float>(), [&](std::int64_t place) {
     return logits.const_data_ptr<float>()[place] - totals[place / logits.size(1)];
   });
   return logprobs;

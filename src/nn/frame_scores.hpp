@@ -24,8 +24,8 @@ class BestTokens {
   PendingDownload found_;  // [window, frame, rank, token or log-probability]
 };
 
-/// The log-probabilities at these places of `logits`, which are counted across its rows.
-std::vector<float> logprobs_at(const Context& context, const at::Tensor& logits,
-                               std::span<const std::int64_t> places);
+/// The log-probabilities in f32 at these places of `logits`, which are counted across its rows.
+at::Tensor logprobs_at(const Context& context, const at::Tensor& logits,
+                       std::span<const std::int64_t> places);
 
 }  // namespace pinna::nn

@@ -7,10 +7,11 @@ namespace pinna::nn {
 
 Linear::Linear(const Context& context, const Matrix& weights, std::span<const float> bias,
                Rounding rounding)
-    : outputs_(static_cast<std::int64_t>(weights.outputs)) {
+    : inputs_(static_cast<std::int64_t>(weights.inputs)),
+      outputs_(static_cast<std::int64_t>(weights.outputs)) {
   const Context held = rounding == Rounding::forbidden ? context.in_f32() : context;
   if (context.cpu() == nullptr) {
-    weights_ = upload(held, weights);
+    weights_ = upload_aligned(held, weights);
   } else if (rounding == Rounding::allowed) {
     weights_ = context.packer().pack(weights, kernels::Bits::four);
   } else if (rounding == Rounding::to_8_bits) {
@@ -18,21 +19,22 @@ Linear::Linear(const Context& context, const Matrix& weights, std::span<const fl
   } else {
     weights_.emplace<kernels::FloatWeights>(weights);
   }
-  if (!bias.empty()) bias_ = held.upload(bias);
+  if (!bias.empty()) bias_ = widened(held.upload(bias), context.aligned(outputs_));
 }
 
 at::Tensor Linear::tensor() const {
   const auto* weights = std::get_if<at::Tensor>(&weights_);
-  return weights != nullptr ? *weights : at::Tensor();
+  return weights != nullptr ? weights->slice(0, 0, outputs_).slice(1, 0, inputs_) : at::Tensor();
 }
 
 at::Tensor Linear::with_aten(const Context& context, const at::Tensor& input,
                              const Fused& fused) const {
-  const at::Tensor rows =
-      fused.norm != nullptr ? (*fused.norm)(context, input) : input.contiguous();
   const auto& weights = std::get<at::Tensor>(weights_);
+  const at::Tensor rows =
+      widened(fused.norm != nullptr ? (*fused.norm)(context, input) : input, weights.size(1));
   at::Tensor output = at::linear(rows.to(weights.scalar_type()), weights, bias_);
   activate(output, fused.activation);
+  if (output.size(-1) > outputs_) output = output.slice(-1, 0, outputs_);
   return fused.residual != nullptr ? add_widening(output, *fused.residual) : output;
 }
 

@@ -30,6 +30,7 @@ class Linear {
          Rounding rounding = Rounding::allowed);
 
   /// Maps the last dimension. The input may be of any type, and a wider residual stays as wide.
+  /// On an accelerator, there may be gaps between the output's rows.
   at::Tensor operator()(const Context& context, const at::Tensor& input,
                         const Fused& fused = {}) const;
 
@@ -39,7 +40,7 @@ class Linear {
 
   /// The weights as a matrix; undefined in a context with kernels.
   [[nodiscard]] at::Tensor tensor() const;
-  [[nodiscard]] const at::Tensor& bias() const { return bias_; }
+  [[nodiscard]] at::Tensor bias() const { return bias_.slice(0, 0, outputs_); }
 
   /// For a loop of small steps on the kernels, with packed weights and rows that adjoin.
   void on_rows(kernels::Cpu& cpu, const float* input, std::size_t rows, float* output,
@@ -53,6 +54,7 @@ class Linear {
 
   std::variant<at::Tensor, kernels::PackedWeights, kernels::FloatWeights> weights_;
   at::Tensor bias_;
+  std::int64_t inputs_;
   std::int64_t outputs_;
 };
 

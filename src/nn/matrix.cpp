@@ -1,5 +1,6 @@
 #include "nn/matrix.hpp"
 
+#include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/from_blob.h>
 
@@ -54,6 +55,30 @@ void upload_pieces(const Context& context, const at::Tensor& target, at::ScalarT
     if (!landing.is_same(piece)) piece.copy_(landing);
     if (factor != 1) piece.mul_(factor);
   }
+}
+
+// The rows past the matrix's own are zero.
+at::Tensor upload_with_rows(const Context& context, const Matrix& matrix, std::int64_t rows) {
+  const auto height = static_cast<std::int64_t>(matrix.outputs);
+  const auto width = static_cast<std::int64_t>(matrix.inputs);
+  at::Tensor all = context.empty({rows, width});
+  if (rows > height) all.slice(0, height).zero_();
+  const at::Tensor whole = all.slice(0, 0, height);
+  if (matrix.stored.empty()) {
+    upload_pieces(context, whole.view(-1), at::kFloat, width, 1,
+                  [&](std::int64_t first, std::int64_t count, void* out) {
+                    matrix.read(first / width, count / width, static_cast<float*>(out));
+                  });
+  }
+  for (std::int64_t done = 0; const hub::StoredTensor& part : matrix.stored) {
+    const std::int64_t size = c10::multiply_integers(part.shape);
+    upload_pieces(context, whole.view(-1).narrow(0, std::exchange(done, done + size), size),
+                  scalar_type(part.type), 1, matrix.factor,
+                  [&](std::int64_t first, std::int64_t count, void* out) {
+                    part.read(first, {static_cast<std::byte*>(out), count * part.element_bytes()});
+                  });
+  }
+  return all;
 }
 
 }  // namespace
@@ -171,23 +196,18 @@ std::vector<float> read_all(const Matrix& matrix) {
 }
 
 at::Tensor upload(const Context& context, const Matrix& matrix) {
-  const auto width = static_cast<std::int64_t>(matrix.inputs);
-  at::Tensor whole = context.empty({static_cast<std::int64_t>(matrix.outputs), width});
-  if (matrix.stored.empty()) {
-    upload_pieces(context, whole.view(-1), at::kFloat, width, 1,
-                  [&](std::int64_t first, std::int64_t count, void* out) {
-                    matrix.read(first / width, count / width, static_cast<float*>(out));
-                  });
-  }
-  for (std::int64_t done = 0; const hub::StoredTensor& part : matrix.stored) {
-    const std::int64_t size = c10::multiply_integers(part.shape);
-    upload_pieces(context, whole.view(-1).narrow(0, std::exchange(done, done + size), size),
-                  scalar_type(part.type), 1, matrix.factor,
-                  [&](std::int64_t first, std::int64_t count, void* out) {
-                    part.read(first, {static_cast<std::byte*>(out), count * part.element_bytes()});
-                  });
-  }
-  return whole;
+  return upload_with_rows(context, matrix, static_cast<std::int64_t>(matrix.outputs));
+}
+
+at::Tensor upload_aligned(const Context& context, const Matrix& matrix) {
+  const at::Tensor rows =
+      upload_with_rows(context, matrix, context.aligned(static_cast<std::int64_t>(matrix.outputs)));
+  return widened(rows, context.aligned(rows.size(1)));
+}
+
+at::Tensor widened(const at::Tensor& rows, std::int64_t width) {
+  return rows.size(-1) < width ? at::constant_pad_nd(rows, {0, width - rows.size(-1)})
+                               : rows.contiguous();
 }
 
 }  // namespace pinna::nn

@@ -38,5 +38,10 @@ Matrix taps_first(Matrix weights, std::size_t taps);
 std::vector<float> read_all(const Matrix& matrix);
 /// In the context's type. What is stored as it is needed goes up in its stored type.
 at::Tensor upload(const Context& context, const Matrix& matrix);
+/// The same, with zeros up to `Context::aligned` rows and columns.
+at::Tensor upload_aligned(const Context& context, const Matrix& matrix);
+
+/// Contiguous, with zeros up to `width` in the last dimension.
+at::Tensor widened(const at::Tensor& rows, std::int64_t width);
 
 }  // namespace pinna::nn

@@ -28,14 +28,11 @@ class PastEnds {
 struct Padding {
   /// All sequences are whole.
   Padding() = default;
-  /// The batch is as long as the longest of `lengths`, and `limit` is the most that a length can
-  /// be.
-  Padding(const Context& context, std::span<const std::int64_t> lengths, std::int64_t limit);
+  /// The batch is as long as the longest of `lengths`.
+  Padding(const Context& context, std::span<const std::int64_t> lengths);
 
   PastEnds ends;
-  /// Added to attention's scores: [batch, 1, 1, keys]. On an accelerator the keys are padded
-  /// further, to a quarter, a half or the whole of the limit, since cuDNN plans for each length.
-  at::Tensor keys;
+  at::Tensor keys;  ///< Attention's mask, [batch, 1, 1, keys]. Undefined if all are whole.
 };
 
 }  // namespace pinna::nn

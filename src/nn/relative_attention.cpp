@@ -1,5 +1,6 @@
 #include "nn/relative_attention.hpp"
 
+#include <ATen/ops/add.h>
 #include <ATen/ops/constant_pad_nd.h>
 
 #include <cmath>
@@ -8,6 +9,7 @@
 #include "kernels/relative_attention.hpp"
 #include "nn/attention.hpp"
 #include "nn/linear.hpp"
+#include "nn/mask.hpp"
 
 namespace pinna::nn {
 
@@ -36,7 +38,8 @@ RelativeAttention::RelativeAttention(const Context& context, std::int64_t heads,
     return Linear(plain, weights.projection, {})(plain, distances.sinusoids(plain));
   };
   if (context.cpu() == nullptr) {
-    keys_ = project();
+    // The spare rows let any sequence take an aligned number of them.
+    keys_ = at::constant_pad_nd(project(), {0, 0, 0, context.aligned(1)});
     return;
   }
   const auto per_head = static_cast<std::int64_t>(kernels::RelativeKeys::per_head(longest_));
@@ -66,7 +69,7 @@ at::Tensor RelativeAttention::operator()(const Context& context, const at::Tenso
         output.mutable_data_ptr<float>());
     return output;
   }
-  const std::int64_t count = (2 * length) - 1;
+  const std::int64_t count = context.aligned((2 * length) - 1);
   const at::Tensor used = std::get<at::Tensor>(keys_).narrow(0, longest_ - length, count);
   const at::Tensor parts = split_heads(qkv, 3, heads_);
   const at::Tensor by_distance = parts[0]
@@ -78,10 +81,9 @@ at::Tensor RelativeAttention::operator()(const Context& context, const at::Tenso
   const at::Tensor by_key =
       by_distance.as_strided({qkv.size(0), heads_, length, length},
                              {heads_ * length * count, length * count, count - 1, 1}, length - 1);
-  const std::int64_t extra = padding.keys.defined() ? padding.keys.size(3) - length : 0;
-  const at::Tensor bias = at::constant_pad_nd(by_key, {0, extra, 0, extra}).contiguous();
-  return attend_in_parts(context, parts[0].add(content_bias_.view({heads_, 1, size})), parts[1],
-                         parts[2], padding.keys.defined() ? bias.add_(padding.keys) : bias);
+  at::Tensor bias = empty_mask(context, by_key.sizes());
+  padding.keys.defined() ? at::add_out(bias, by_key, padding.keys) : bias.copy_(by_key);
+  return attend(parts[0].add(content_bias_.view({heads_, 1, size})), parts[1], parts[2], bias);
 }
 
 }  // namespace pinna::nn

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "nn/attention.hpp"
-#include "search/query.hpp"
+#include "nn/mask.hpp"
 
 namespace pinna::nn {
 namespace {
@@ -19,12 +19,8 @@ void grow(const Context& context, at::Tensor& layer, at::IntArrayRef shape) {
   layer = std::move(larger);
 }
 
-at::Tensor hiding(const Context& context, const at::Tensor& hidden) {
-  return context.empty(hidden.sizes()).zero_().masked_fill_(hidden, search::kRuledOut);
-}
-
-at::Tensor hiding_later(const Context& context, const at::Tensor& positions, std::int64_t length) {
-  return hiding(context, at::arange(length, positions.options()).gt(positions.unsqueeze(1)));
+at::Tensor later_than(const at::Tensor& positions, std::int64_t length) {
+  return at::arange(length, positions.options()).gt(positions.unsqueeze(1));
 }
 
 }  // namespace
@@ -44,20 +40,21 @@ bool TensorCache::reserve(const Context& context, std::int64_t slots, std::int64
 
 void TensorCache::begin_step(const Context& context, const at::Tensor& targets,
                              const at::Tensor& positions, std::int64_t length) {
-  step_ = {targets, hiding_later(context, positions, length).view({-1, 1, 1, length})};
+  step_ = {targets, hiding(context, later_than(positions, length).view({-1, 1, 1, length}))};
 }
 
 void TensorCache::begin_beam_step(const Context& context, const at::Tensor& targets,
                                   const at::Tensor& writers) {
   const at::Tensor others = writers.unsqueeze(2).ne(at::arange(lanes_, writers.options()));
-  step_ = {targets, hiding(context, others).view({-1, 1, lanes_, writers.size(1) * lanes_}),
+  step_ = {targets, hiding(context, others.view({-1, 1, lanes_, writers.size(1) * lanes_})),
            lanes_};
 }
 
 void TensorCache::begin_run(const Context& context, const at::Tensor& targets,
                             const at::Tensor& positions, std::int64_t length,
                             const at::Tensor& slot) {
-  step_ = {targets, hiding_later(context, positions, length).view({1, 1, -1, length}), 1, slot};
+  step_ = {targets, hiding(context, later_than(positions, length).view({1, 1, -1, length})), 1,
+           slot};
 }
 
 void TensorCache::set_cross(const Context& context, std::int64_t layer,
@@ -89,7 +86,8 @@ at::Tensor TensorCache::cross_attention(const Context& /*context*/, std::int64_t
 at::Tensor TensorCache::cross_scores(const Context& /*context*/, std::int64_t layer,
                                      std::int64_t head, const at::Tensor& queries) {
   const at::Tensor keys = slots_of_step(cross_[layer].select(1, 0).select(1, head))[0];
-  return queries.narrow(1, head * size_, size_).div(std::sqrt(size_)).mm(keys.t());
+  // This way round, the rows of the product are aligned whatever the number of frames.
+  return keys.mm(queries.narrow(1, head * size_, size_).div(std::sqrt(size_)).t()).t();
 }
 
 at::Tensor TensorCache::slots_of_step(const at::Tensor& all) const {

@@ -10,7 +10,7 @@
 namespace pinna::runner {
 
 std::vector<engine::Encoding> download(const nn::Context& context, const Encoded& encoded) {
-  const at::Tensor host = context.scope().download(encoded.states);
+  const at::Tensor host = context.to_host(encoded.states);
   auto type = hub::StoredType::f32;
   for (const auto narrow : {hub::StoredType::f16, hub::StoredType::bf16}) {
     if (nn::scalar_type(narrow) == host.scalar_type()) type = narrow;

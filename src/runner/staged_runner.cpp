@@ -197,7 +197,7 @@ class StagedRunner final : public engine::Runner {
         const auto encode = [&] { output = encoder().encode(context, windows); };
         if (apart) {
           encode();
-          output.states = context.scope().download(output.states);
+          output.states = context.to_host(output.states);
         } else {
           late_encoding_.measure(context.scope(), encode);
         }

@@ -27,6 +27,8 @@ void run_rows(const nn::Context& context, const SpeakerModel& model, const Speak
     groups.push_back(rows.subspan(first, end - first));
     first = end;
   }
+  // The device is given all the groups before the host waits for any.
+  std::vector<std::unique_ptr<PendingDownload>> downloads(groups.size());
   context.in_f32().each_alone(groups.size(), [&](std::size_t task, const nn::Context& own) {
     const std::span<Row> group = groups[task];
     const std::size_t count =
@@ -35,14 +37,17 @@ void run_rows(const nn::Context& context, const SpeakerModel& model, const Speak
                                                [&](std::size_t i, std::span<float> values) {
                                                  if (i < group.size()) group[i].fill(values);
                                                });
-    const std::vector<float> outputs = own.download(network(own, samples));
-    const std::size_t width = outputs.size() / count;
-    for (std::size_t i = 0; i < group.size(); ++i) {
-      const auto output = std::span(outputs).subspan(i * width, width);
-      search::check_finite(std::reduce(output.begin(), output.end(), 0.0));
-      group[i].output.assign(output.begin(), output.end());
-    }
+    downloads[task] =
+        std::make_unique<PendingDownload>(own.scope().start_download(network(own, samples)));
   });
+  for (std::size_t task = groups.size(); task-- > 0;) {  // The last first, so that it waits once.
+    const at::Tensor outputs = downloads[task]->get().flatten(1);
+    for (std::int64_t i = 0; Row& row : groups[task]) {
+      const std::span output(outputs[i++].const_data_ptr<float>(), outputs.size(1));
+      search::check_finite(std::reduce(output.begin(), output.end(), 0.0));
+      row.output.assign(output.begin(), output.end());
+    }
+  }
 }
 
 speakers::Activity likeliest(std::span<const float> scores) {

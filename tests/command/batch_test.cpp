@@ -82,11 +82,10 @@ TEST_F(BatchCommand, EachRankTakesItsShardAndItsOwnDevice) {
                  "id,path,duration,offset\n1,a.mp3,1,0\n2,a.mp3,1,0\n3,a.mp3,1,0\n4,a.mp3,1,0\n");
   for (const int rank : {0, 1}) {
     auto words = batch("out.jsonl", {"--shard", "auto"});
-    words.insert(
-        words.begin(),
-        {"env", concat("RANK=", rank), "WORLD_SIZE=2", concat("LOCAL_RANK=", rank + 1),
-         concat("LD_PRELOAD=", PINNA_BINARY_DIR, "/lib/libpinna_sim.so"), "PINNA_SIM_DEVICES=3",
-         "PINNA_SIM_MEMORY=1G", concat("PINNA_SIM_REPORT=", (scratch_ / "report").string())});
+    words.insert(words.begin(),
+                 {"env", concat("RANK=", rank), "WORLD_SIZE=2", concat("LOCAL_RANK=", rank + 1),
+                  kPreloadSimulator, "PINNA_SIM_DEVICES=3", "PINNA_SIM_MEMORY=1G",
+                  concat("PINNA_SIM_REPORT=", (scratch_ / "report").string())});
     ASSERT_EQ(run_program(words).status, 0);
     for (const auto& device : nlohmann::json::parse(read_file(scratch_ / "report"))) {
       EXPECT_EQ(device["touched"], device["index"] == rank + 1);

@@ -10,9 +10,8 @@ namespace {
 class Preloaded : public testing::Test {
  protected:
   Finished run(const std::vector<std::string>& words) {
-    std::vector<std::string> all{"env",
-                                 std::string("LD_PRELOAD=" PINNA_BINARY_DIR "/lib/libpinna_sim.so"),
-                                 "PINNA_SIM_DEVICES=3", "PINNA_SIM_MEMORY=300M,1G,600M",
+    std::vector<std::string> all{"env", kPreloadSimulator, "PINNA_SIM_DEVICES=3",
+                                 "PINNA_SIM_MEMORY=300M,1G,600M",
                                  "PINNA_SIM_REPORT=" + report_.string()};
     all.insert(all.end(), words.begin(), words.end());
     return run_program(all);
@@ -65,7 +64,7 @@ TEST_F(Preloaded, TheCommandChecksEveryDeviceAndNamesOneThatFails) {
 }
 
 TEST(Command, SaysWhyAGpuIsUnusedUnlessTheCpuWasAskedFor) {
-  const Variable driver("LD_PRELOAD", PINNA_BINARY_DIR "/tests/fake_nvml/libnvidia-ml.so.1");
+  const Variable driver("LD_LIBRARY_PATH", PINNA_BINARY_DIR "/tests/fake_nvml");
   const auto says_why = testing::HasSubstr("the Tesla T4 is unused, because");
   EXPECT_THAT(command({"devices"}).err, says_why);
   EXPECT_THAT(tiny({"missing.wav"}).err, says_why);

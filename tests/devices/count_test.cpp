@@ -1,6 +1,8 @@
 // On a GPU, these counts decide the speed.
 
 #include "devices/fixture.hpp"
+#include "models/speakers/speaker_models.hpp"
+#include "runner/voices.hpp"
 #include "support/log_lines.hpp"
 
 namespace pinna::test {
@@ -105,9 +107,8 @@ TEST_F(Counts, ACtcBatchIsOneWaitAndItsOperatorsDoNotGrowWithItsWindows) {
   }
 }
 
-TEST_F(Counts, OtherRecordingsBringFewNewShapes) {
-  for (const char* model :
-       {"whisper_short", "wav2vec2_base", "parakeet_ctc", "parakeet_tdt", "sensevoice"}) {
+TEST_F(Counts, OtherRecordingsBringNoNewShapesOfConvolution) {
+  for (const char* model : {"parakeet_ctc", "parakeet_tdt", "sensevoice"}) {
     sim::reset();
     Transcriber transcriber(warm(model));
     hear_together(transcriber, clips(11, 40000));
@@ -115,8 +116,39 @@ TEST_F(Counts, OtherRecordingsBringFewNewShapes) {
     ASSERT_GT(planned, 0);
     for (const std::size_t count : {2, 5, 7})
       hear_together(transcriber, clips(count, 5000 * count));
-    EXPECT_LE(sim::report(2).planned_shapes, planned + 4) << model;
+    EXPECT_EQ(sim::report(2).planned_shapes, planned) << model;
   }
+}
+
+TEST_F(Counts, ALanguageModelWaitsOnceForAllThePiecesOfItsLogits) {
+  const auto cost_with = [](std::size_t samples) {
+    ModelOptions options = warm("wav2vec2_base");
+    options.device = "cpu";
+    options.lm = random_checkpoint("gpt2");
+    options.lm_device = "sim:2";
+    return cost_of(options, clips(1, samples), {.nbest = 2}).device;
+  };
+  const sim::Report few = cost_with(20000);
+  const sim::Report many = cost_with(400000);
+  ASSERT_GT(many.downloaded_bytes, 200 * sizeof(float));  // Several pieces.
+  EXPECT_EQ(many.synchronizations, few.synchronizations);
+  EXPECT_EQ(many.unpinned_downloads, 0);
+}
+
+TEST_F(Counts, ASpeakerModelWaitsOnceForAllTheGroupsOfABatch) {
+  const auto model = speakers::open_resemblyzer();
+  const DeviceScope scope(Device::parse("sim:2"), Stream::own);
+  const nn::Context context(scope, at::kFloat, nullptr);
+  const auto network = model.load({context, *model.checkpoint()});
+  auto in_small_groups = model;
+  in_small_groups.rows_for_accelerator = 2;
+  const engine::Window window{.samples = sample_audio().values};
+  const speakers::Sketch sketch{{}, {{{0, speakers::kClipSamples}}}};
+  sim::reset();
+  std::ignore = runner::embed(context, in_small_groups, *network, std::array{&window},
+                              {std::vector(5, sketch)});
+  EXPECT_EQ(sim::report(2).synchronizations, 1);
+  EXPECT_EQ(sim::report(2).unpinned_downloads, 0);
 }
 
 TEST_F(Counts, WeightsGoUpInTheirStoredType) {

@@ -1,3 +1,5 @@
+#include <future>
+
 #include "devices/fixture.hpp"
 #include "nn/replays.hpp"
 #include "support/errors.hpp"
@@ -98,6 +100,17 @@ TEST_F(SimulatedGraphs, TakeTheRoomOfCachedMemory) {
   EXPECT_EQ(sim::report(2).out_of_memory, 1);
   EXPECT_EQ(sim::report(2).graph_launches, 2);
   replays.forget();
+}
+
+TEST_F(SimulatedGraphs, AreNotDestroyedDuringAnotherThreadsCapture) {
+  const DeviceScope scope(Device::parse("sim:2"), Stream::own);
+  auto earlier = device::capture(scope, nullptr, [] {});
+  std::future<void> destroyed;
+  const auto later = device::capture(scope, nullptr, [&] {
+    destroyed = std::async(std::launch::async, [&] { earlier.reset(); });
+    EXPECT_EQ(destroyed.wait_for(std::chrono::milliseconds(200)), std::future_status::timeout);
+  });
+  destroyed.get();
 }
 
 TEST_F(SimulatedGraphs, AreKeptBetweenJobsWhileTheModelIsWarm) {

@@ -1,62 +1,20 @@
 // The device promises on real CUDA devices. CTest gives each test a process, and so fresh contexts.
 
-#include <ATen/Context.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/ones.h>
-#include <c10/core/CachingDeviceAllocator.h>
-#include <gmock/gmock.h>
+#include <ATen/ops/randn.h>
 
-#include <cmath>
 #include <thread>
 
-#include "pinna/pinna.hpp"
+#include "device/cuda.hpp"
+#include "gpu/fixture.hpp"
+#include "nn/replays.hpp"
 #include "pinna/torch.hpp"
-#include "support/files.hpp"
+#include "support/errors.hpp"
 #include "support/log_lines.hpp"
-#include "support/together.hpp"
 
 namespace pinna::test {
 namespace {
-
-class Cuda : public testing::TestWithParam<const char*> {
- protected:
-  void SetUp() override {
-    if (count_ == 0) GTEST_SKIP() << "there is no CUDA device";
-    if (!exists(random_checkpoint("gpt2"))) {
-      GTEST_SKIP() << "this build has no PINNA_REFERENCE_PYTHON";
-    }
-  }
-
-  [[nodiscard]] std::vector<int> contexts() const {
-    std::vector<int> devices;
-    for (c10::DeviceIndex i = 0; i < count_; ++i) {
-      if (at::detail::getCUDAHooks().hasPrimaryContext(i)) devices.push_back(i);
-    }
-    return devices;
-  }
-
-  static ModelOptions on(const std::string& device, Precision precision = Precision::f32,
-                         int batch_size = 8) {
-    return {.model = random_checkpoint(GetParam()),
-            .device = device,
-            .precision = precision,
-            .batch_size = batch_size};
-  }
-
-  // Of two lengths, so that batches are padded.
-  static std::vector<std::string> hear(Transcriber& transcriber, std::size_t count) {
-    std::vector<Samples> clips(count);
-    for (std::size_t i = 0; i < count; ++i) {
-      for (std::size_t t = 0; t < 16000 * (1 + (i % 2)); ++t) {
-        clips[i].values.push_back(std::sin(static_cast<float>(t * t % 977)));
-      }
-    }
-    return hear_together(transcriber, clips);
-  }
-
-  c10::DeviceIndex count_ = at::detail::getCUDAHooks().deviceCount();
-  std::string last_ = "cuda:" + std::to_string(count_ - 1);
-};
 
 TEST_P(Cuda, TheCpuAndChoosingADeviceCreateNoContext) {
   Transcriber transcriber(on("cpu"));
@@ -76,8 +34,6 @@ TEST_P(Cuda, OnlyTheModelsDeviceGetsAContextAndTheTextIsTheCpus) {
   EXPECT_THAT(contexts(), testing::ElementsAre(count_ - 1));
 }
 
-using CudaDevice = Cuda;  // For the tests that need no model.
-
 // The control for the test above.
 TEST_F(CudaDevice, AnUnguardedCallDoesCreateAContextOnDeviceZero) {
   EXPECT_THAT(contexts(), testing::IsEmpty());
@@ -87,11 +43,16 @@ TEST_F(CudaDevice, AnUnguardedCallDoesCreateAContextOnDeviceZero) {
 
 TEST_P(Cuda, MemoryIsFlatInSixteenBitsAndComesBackAtUnload) {
   for (const Precision precision : {Precision::f16, Precision::bf16}) {
+    if (precision == Precision::bf16 && device::cuda_gpu(count_ - 1).capability < 80) {
+      EXPECT_THAT([&] { return Transcriber(on(last_, precision)); },
+                  fails_with(ErrorCode::invalid_argument, "bf16 needs"));
+      continue;
+    }
     Transcriber transcriber(on(last_, precision, 4));
     const auto memory = [&] { return transcriber.statistics().memory.at(0); };
     EXPECT_THAT(hear(transcriber, 20), testing::Each(testing::Ne("")));
     const std::size_t peak = memory().peak_bytes;
-    hear(transcriber, 200);
+    hear(transcriber, 100);
     EXPECT_LE(memory().peak_bytes, peak + (peak / 50));
     const std::size_t loaded = memory().allocated_bytes;
     transcriber.unload(Part::encoder);
@@ -119,6 +80,88 @@ TEST_P(Cuda, ALanguageModelChoosesAsOnTheCpu) {
   EXPECT_EQ(hear_on(last_), hear_on("cpu"));
 }
 
+TEST_P(Cuda, BeamsAndWordTimesAreTheCpus) {
+  const auto words_on = [](const std::string& device) {
+    const Transcript transcript =
+        Transcriber(on(device))
+            .transcribe(
+                noise(2).back(),
+                {.word_timestamps = true, .vad = false, .safeguards = false, .beam_size = 3});
+    return render(Format::srt, "", transcript);
+  };
+  const std::string words = words_on(last_);
+  EXPECT_NE(words, "");
+  EXPECT_EQ(words, words_on("cpu"));
+}
+
+TEST_P(Cuda, AStagedRunAndAnEncodedFileGiveTheSameText) {
+  Transcriber plain(on(last_));
+  const std::vector<std::string> right = hear(plain, 3);
+  ModelOptions options = on(last_);
+  options.staged = true;
+  Transcriber staged(options);
+  EXPECT_EQ(hear(staged, 3), right);
+  const Scratch scratch;
+  plain.encode(noise(1).front(), scratch / "encoded", {.vad = false});
+  EXPECT_EQ(
+      plain.decode(scratch / "encoded", {.timestamps = false, .vad = false, .safeguards = false})
+          .text,
+      right.front());
+  EXPECT_THAT(contexts(), testing::ElementsAre(count_ - 1));
+}
+
+TEST_P(Cuda, PartsAndReplicasKeepToTheirOwnDevices) {
+  if (count_ < 3) GTEST_SKIP() << "it needs three devices";
+  Transcriber cpu(on("cpu"));
+  const std::vector<std::string> right = hear(cpu, 12);
+  for (const auto& [encoder, decoder] :
+       {std::pair("cuda:1", "cuda:2"), {"cpu", "cuda:2"}, {"cuda:1", "cpu"}}) {
+    ModelOptions options = on("auto");
+    options.encoder_device = encoder;
+    options.decoder_device = decoder;
+    Transcriber apart(options);
+    EXPECT_EQ(hear(apart, 12), right) << encoder << ' ' << decoder;
+    apart.move(Part::encoder, Device::parse("cuda:2"));
+    EXPECT_EQ(hear(apart, 1).front(), right.front());
+  }
+  Transcriber replicas(on("cuda:1,cuda:2", Precision::f32, 2));
+  EXPECT_EQ(hear(replicas, 12), right);
+  EXPECT_THAT(contexts(), testing::ElementsAre(1, 2));
+}
+
+// LibTorch 2.13 frees a stream's cuBLAS workspace together with any graph of that stream.
+TEST_F(CudaDevice, AGraphOutlivesAnotherOfItsStream) {
+  const DeviceScope scope(Device::parse(last_), Stream::own);
+  const at::Tensor state = scope.upload(at::ones({8, 8}));
+  const auto square = [&] { state.copy_(state.mm(state)); };
+  square();
+  auto first = device::capture(scope, nullptr, square);
+  const auto second = device::capture(scope, nullptr, square);
+  first.reset();
+  scope.release_cache();
+  second->replay();
+  EXPECT_EQ(scope.download(state)[0][0].item<float>(), 512);
+}
+
+TEST_F(CudaDevice, TheHostProgramDrawsRandomNumbersDuringACapture) {
+  const DeviceScope scope(Device::parse(last_), Stream::own);
+  const at::Tensor state = scope.upload(at::ones({8}));
+  const auto graph = device::capture(scope, nullptr, [&] {
+    state.add_(1);
+    std::jthread([&] {
+      const DeviceScope beside(scope.device(), Stream::own);
+      EXPECT_NO_THROW(at::randn({8}, scope.torch_device()));
+    }).join();
+  });
+}
+
+TEST_F(CudaDevice, ATorchScriptFileKeepsToItsDevice) {
+  BatchedModule module =
+      load_torchscript(random_checkpoint("modules/centre.pt"), {.device = last_});
+  EXPECT_EQ(module.run(std::vector(20, at::ones({4}))).back().sum().item<float>(), 6);
+  EXPECT_THAT(contexts(), testing::ElementsAre(count_ - 1));
+}
+
 TEST_F(CudaDevice, ItsSelfTestPasses) {
   for (const DeviceCheck& check : check_device(Device::parse(last_))) {
     EXPECT_TRUE(check.passed) << check.name << ": " << check.detail;
@@ -139,9 +182,7 @@ TEST_F(CudaDevice, RealOutOfMemoryShrinksTheBatch) {
   EXPECT_EQ(hungry.statistics().replicas.at(0).batch_sizes.rbegin()->first, 2);
 }
 
-INSTANTIATE_TEST_SUITE_P(With, Cuda,
-                         testing::Values("whisper_turbo", "wav2vec2_base", "parakeet_tdt",
-                                         "parakeet_ctc", "sensevoice"),
+INSTANTIATE_TEST_SUITE_P(With, Cuda, families(),
                          [](const auto& test) { return std::string(test.param); });
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "base/batch_limit.hpp"
+#include "base/recovery.hpp"
 #include "engine/encoded_file.hpp"
 #include "support/files.hpp"
 
@@ -26,6 +26,35 @@ TEST(BatchLimit, HalvesRemembersAndProbesEverMoreRarely) {
   EXPECT_EQ(items_until_growth(), 16);
   for (int i = 0; i < 1000; ++i) limit.succeeded(1);
   EXPECT_EQ(limit.current(), 16);
+}
+
+// The size of the batch once an item that always fails has been given up.
+std::size_t size_after_isolating(Recovery& recovery, ErrorCode code) {
+  const Error error(code, "it failed");
+  while (recovery.batch_size() > 1) recovery.shrink(error, recovery.batch_size());
+  int lone_failures = 0;
+  EXPECT_FALSE(recovery.failed_alone(error, lone_failures));
+  EXPECT_TRUE(recovery.failed_alone(error, lone_failures));
+  return recovery.batch_size();
+}
+
+TEST(Recovery, GoesBackToItsBatchAfterABadItemButNotAfterALackOfMemory) {
+  Recovery recovery(16, Recovery::kFirstPause);
+  recovery.shrink({ErrorCode::out_of_memory, "full"}, 16);
+  EXPECT_EQ(size_after_isolating(recovery, ErrorCode::internal), 8);
+  recovery.succeeded(1);
+  EXPECT_EQ(size_after_isolating(recovery, ErrorCode::out_of_memory), 1);
+}
+
+TEST(Recovery, BlamesTheDeviceOnlyWhenASecondItemFails) {
+  Recovery recovery(16, Recovery::kFirstPause);
+  const Error fault(ErrorCode::internal, "a fault");
+  EXPECT_EQ(size_after_isolating(recovery, ErrorCode::internal), 16);
+  EXPECT_EQ(recovery.pause_after(fault), std::nullopt);
+  EXPECT_EQ(size_after_isolating(recovery, ErrorCode::internal), 1);
+  EXPECT_EQ(recovery.pause_after({ErrorCode::invalid_argument, "bad"}), std::nullopt);
+  EXPECT_EQ(recovery.pause_after(fault), Recovery::kFirstPause);
+  EXPECT_EQ(recovery.pause_after(fault), 2 * Recovery::kFirstPause);
 }
 
 TEST(EncodedFile, OfVersionOneOpensWhole) {

@@ -31,11 +31,26 @@ TEST(Nvml, GivesASliceItsOwnMemoryAndNeverItsParents) {
   EXPECT_FALSE(device::find_nvidia_gpu("absent", 0));
 }
 
-TEST(GpuSupport, SaysWhyAGpuIsTooOldForABuildOrForBf16) {
-  EXPECT_THAT(device::why_too_old({"V100", 70}, 13010),
-              testing::AllOf(HasSubstr("7.5, and the V100 has 7.0"), HasSubstr("CUDA 12 can")));
-  EXPECT_EQ(device::why_too_old({"V100", 70}, 12090), "");
-  EXPECT_EQ(device::why_too_old({"T4", 75}, 13010), "");
+TEST(GpuSupport, GoesByTheArchitecturesThatLibTorchWasBuiltFor) {
+  const std::string wheel =
+      "NVCC architecture flags: -gencode;arch=compute_75,code=sm_75;-gencode;arch=compute_80,"
+      "code=sm_80;-gencode;arch=compute_90a,code=sm_90a;-gencode;arch=compute_100a,code=sm_100a";
+  EXPECT_EQ(device::why_no_kernels({"V100", 70}, wheel),
+            "the V100 has compute capability 7.0, and this LibTorch was built for 7.5, 8.0, 9.0, "
+            "10.0");
+  for (const int capability : {75, 80, 89, 90, 100}) {
+    EXPECT_EQ(device::why_no_kernels({"GPU", capability}, wheel), "") << capability;
+  }
+  for (const int capability : {61, 103, 120}) {
+    EXPECT_NE(device::why_no_kernels({"GPU", capability}, wheel), "") << capability;
+  }
+  const std::string with_ptx = wheel + ";-gencode;arch=compute_100,code=compute_100";
+  EXPECT_EQ(device::why_no_kernels({"RTX 5090", 120}, with_ptx), "");
+  EXPECT_NE(device::why_no_kernels({"V100", 70}, with_ptx), "");
+  EXPECT_EQ(device::why_no_kernels({"V100", 70}, "a build that does not say"), "");
+}
+
+TEST(GpuSupport, SaysWhyAGpuIsTooOldForBf16) {
   EXPECT_THAT(device::why_not_in(Precision::bf16, {"T4", 75}), HasSubstr("bf16 needs"));
   EXPECT_EQ(device::why_not_in(Precision::f16, {"T4", 75}), "");
   EXPECT_EQ(device::why_not_in(Precision::bf16, {"A100", 80}), "");

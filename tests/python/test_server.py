@@ -245,7 +245,7 @@ def test_the_limits_have_their_statuses():
 
 
 def test_health_tells_of_a_device_that_has_stopped_working(monkeypatch):
-    monkeypatch.setenv("LD_PRELOAD", str(PINNA.parents[1] / "lib/libpinna_sim.so"))
+    monkeypatch.setenv("LD_PRELOAD", "libpinna_sim.so")
     monkeypatch.setenv("PINNA_SIM_BREAK", "1:250")
     with serving("--device", "sim:1") as server:
         assert "ok" in server.get("/health")

@@ -53,8 +53,8 @@ Block take(std::size_t bytes) {
     if (report.reserved_bytes + bytes > card.capacity && !block.pool) trim(block.device);
     const bool fits = !injected && report.reserved_bytes + bytes <= card.capacity;
     report.out_of_memory += fits ? 0 : 1;
-    TORCH_CHECK_WITH(OutOfMemoryError, fits, "tried to allocate ", bytes, " bytes with ",
-                     report.reserved_bytes, " of ", card.capacity, " in use");
+    TORCH_CHECK_WITH(OutOfMemoryError, fits, "sim out of memory: tried to allocate ", bytes,
+                     " bytes with ", report.reserved_bytes, " of ", card.capacity, " in use");
     block.memory = c10::alloc_cpu(bytes);
     report.reserved_bytes += bytes;
   }

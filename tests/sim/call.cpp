@@ -9,37 +9,29 @@
 
 #include "sim/graph.hpp"
 #include "sim/machine.hpp"
+#include "support/arguments.hpp"
 
 namespace pinna::sim {
 namespace {
 
+using test::with_tensors;
 using torch::jit::Stack;
 
-template <class Change>
-c10::IValue with_tensors(const c10::IValue& value, const Change& change) {
-  if (value.isTensor()) return value.toTensor().defined() ? change(value.toTensor()) : value;
-  if (!value.isList()) return value;
-  c10::impl::GenericList list = value.toList().copy();
-  for (std::size_t i = 0; i < list.size(); ++i) list.set(i, with_tensors(list.get(i), change));
-  return list;
-}
-
-template <class Change>
-Stack with_tensors(Stack stack, const Change& change) {
-  for (c10::IValue& value : stack) value = with_tensors(value, change);
-  return stack;
-}
-
-bool is_planned(const c10::OperatorHandle& op) {
-  const std::string& name = op.schema().name();
-  return name == "aten::scaled_dot_product_attention" || name == "aten::convolution";
-}
+constexpr std::string_view kAttention = "aten::scaled_dot_product_attention";
+constexpr std::string_view kConvolution = "aten::convolution";
 
 // A GPU wants all their tensors in one type, and sums in f32. That is also far quicker here.
 bool sums_in_f32(const c10::OperatorHandle& op) {
-  static const std::set<std::string> names{"aten::addmm", "aten::baddbmm", "aten::bmm", "aten::mm",
-                                           "aten::layer_norm"};
-  return is_planned(op) || names.contains(op.schema().name());
+  static const std::set<std::string_view> names{"aten::addmm", "aten::baddbmm",    "aten::bmm",
+                                                "aten::mm",    "aten::layer_norm", kAttention,
+                                                kConvolution};
+  return names.contains(op.schema().name());
+}
+
+bool hides_a_tile(const c10::IValue& mask, float level) {
+  constexpr std::int64_t kTile = 128;
+  if (!mask.isTensor() || mask.toTensor().size(-1) < kTile) return false;
+  return mask.toTensor().le(level).unfold(-1, kTile, kTile).all(-1).any().item<bool>();
 }
 
 // Returns the results, which are also in the arguments that it writes.
@@ -140,7 +132,11 @@ void call_on_host(const c10::OperatorHandle& op, Stack* stack) {
     std::ranges::move(execute(op, std::move(arguments)), std::back_inserter(*stack));
     return;
   }
-  if (is_planned(op)) note_planned_shape(device.index(), describe(op, arguments, false));
+  if (schema.name() == kConvolution) {
+    note_planned_shape(device.index(), describe(op, arguments, false));
+  }
+  const auto spoilt_level =
+      schema.name() == kAttention ? touch(device.index()).spoilt_mask_level : std::nullopt;
 
   std::vector<at::Tensor> results;
   for (std::size_t i = 0; i < given.size(); ++i) {
@@ -160,9 +156,10 @@ void call_on_host(const c10::OperatorHandle& op, Stack* stack) {
     for (std::size_t i = 0; i < results.size(); ++i) results[i].resize_(layouts[i].sizes);
     arguments = with_tensors(given, host_alias);
   }
-  launch(device.index(), [op, arguments, copies] {
+  launch(device.index(), [op, arguments, copies, spoilt_level] {
     const Stack made = execute(op, arguments);
     for (std::size_t i = 0; i < copies.size(); ++i) copies[i].copy_(made[i].toTensor());
+    if (spoilt_level && hides_a_tile(arguments[3], *spoilt_level)) copies.front().fill_(NAN);
   });
   stack->insert(stack->end(), results.begin(), results.end());
 }

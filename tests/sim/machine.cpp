@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
@@ -10,24 +9,19 @@
 #include <sstream>
 
 #include "sim/graph.hpp"
+#include "support/settings.hpp"
 
 namespace pinna::sim {
 namespace {
 
-std::string setting(const char* name, const char* fallback) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : fallback;
-}
+using test::setting;
 
 // From a list such as "600M,2G", whose last size serves for the remaining devices.
 std::size_t configured_capacity(std::size_t device) {
   std::istringstream list(setting("PINNA_SIM_MEMORY", "8G"));
   std::string size;
   for (std::size_t i = 0; i <= device && !list.eof(); ++i) std::getline(list, size, ',');
-  const double number = std::stod(size);
-  const auto unit = std::string_view("KMG").find(static_cast<char>(std::toupper(size.back())));
-  const int shift = unit == std::string_view::npos ? 0 : 10 * static_cast<int>(unit + 1);
-  return static_cast<std::size_t>(std::ldexp(number, shift));
+  return test::size_in_bytes(size);
 }
 
 // From "DEVICE:COUNT".
@@ -44,7 +38,8 @@ struct Lifetime {
     configure_fault("PINNA_SIM_FAIL_ALLOCATION", fail_allocation);
     configure_fault("PINNA_SIM_BREAK", break_at_allocation);
   } catch (const std::exception&) {
-    std::fputs("pinna_sim: a PINNA_SIM_* variable is malformed; see docs/devices.md\n", stderr);
+    std::fputs("pinna_sim: a PINNA_SIM_* variable is malformed; see docs/testing-devices.md\n",
+               stderr);
     std::_Exit(2);
   }
 
@@ -150,6 +145,11 @@ void overstate_free_memory(int device) {
 void spoil_graphs(int device, GraphFault fault) {
   const std::scoped_lock lock(machine().mutex);
   machine().cards.at(device).graph_fault = fault;
+}
+
+void spoil_masked_tiles(int device, float level) {
+  const std::scoped_lock lock(machine().mutex);
+  machine().cards.at(device).spoilt_mask_level = level;
 }
 
 void fail_allocation(int device, std::size_t count) {

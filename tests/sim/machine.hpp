@@ -26,6 +26,7 @@ struct Card {
   std::size_t breaking_allocation = 0;
   bool broken = false;
   GraphFault graph_fault = GraphFault::none;
+  std::optional<float> spoilt_mask_level = {};
   std::set<std::string> planned_shapes = {};
   Blocks cache;
 };

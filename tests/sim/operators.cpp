@@ -64,7 +64,8 @@ at::Tensor copy_from(const at::Tensor& from, const at::Tensor& to, bool non_bloc
   const at::Tensor& host = on_device(to) ? from : to;
   const bool blocks = !non_blocking || !is_pinned(host.storage().data_ptr());
   count(device, on_device(to) ? &Report::uploaded_bytes : &Report::downloaded_bytes, host.nbytes());
-  if (on_device(to) && blocks) count(device, &Report::unpinned_uploads);
+  if (blocks)
+    count(device, on_device(to) ? &Report::unpinned_uploads : &Report::unpinned_downloads);
   if (!on_device(to) && to.is_contiguous()) std::memset(to.data_ptr(), 0xFF, to.nbytes());
   launch(device, copy);
   if (blocks) wait(device);
@@ -85,11 +86,18 @@ TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
   library.impl("_reshape_alias", at::native::_reshape_alias);
   library.impl("unfold", at::native::unfold);
   library.impl("view_as_real", at::native::view_as_real);
+  // Lets a module's parameters move here.
+  library.impl("_has_compatible_shallow_copy_type",
+               [](const at::Tensor&, const at::Tensor&) { return true; });
   // One kernel each on a GPU, which ATen would otherwise take apart.
   for (const char* fused :
-       {"scaled_dot_product_attention", "convolution", "layer_norm", "lstm_cell"}) {
+       {"scaled_dot_product_attention", "convolution", "_convolution", "layer_norm", "lstm_cell"}) {
     library.impl(fused, torch::CppFunction::makeFromBoxedFunction<call_on_host>());
   }
+}
+
+TORCH_LIBRARY_IMPL(aten, AutogradPrivateUse1, library) {
+  library.impl("_has_compatible_shallow_copy_type", torch::CppFunction::makeFallthrough());
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #pragma once
 
 // The simulated accelerator: a LibTorch backend named "sim", of several devices in host memory.
-// docs/devices.md describes it. These functions are for tests that link it.
+// docs/testing-devices.md describes it. These functions are for tests that link it.
 
 #include <cstddef>
 
@@ -21,8 +21,9 @@ struct Report {
   std::size_t synchronizations = 0;
   std::size_t uploaded_bytes = 0;
   std::size_t downloaded_bytes = 0;
-  std::size_t planned_shapes = 0;  ///< The distinct ones of attention and convolution.
+  std::size_t planned_shapes = 0;  ///< The distinct ones of convolutions.
   std::size_t unpinned_uploads = 0;
+  std::size_t unpinned_downloads = 0;
   std::size_t operators_on_default_stream = 0;
   std::size_t streams = 0;  ///< Taken from the pool.
 };
@@ -45,6 +46,9 @@ enum class GraphFault {
 };
 
 void spoil_graphs(int device, GraphFault fault);
+
+/// Makes attention give NaN where its mask has a whole tile of 128 keys at `level` or below.
+void spoil_masked_tiles(int device, float level);
 
 /// Fails one allocation: the next if `count` is 1.
 void fail_allocation(int device, std::size_t count);

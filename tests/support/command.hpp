@@ -8,6 +8,8 @@
 namespace pinna::test {
 
 inline constexpr const char* kCommand = PINNA_BINARY_DIR "/bin/pinna";
+/// The programs find it beside libpinna. A path here could hold no space.
+inline constexpr const char* kPreloadSimulator = "LD_PRELOAD=libpinna_sim.so";
 
 inline Finished command(std::vector<std::string> words, const std::string& input = "/dev/null") {
   words.insert(words.begin(), kCommand);

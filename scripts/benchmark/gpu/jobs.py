@@ -30,7 +30,7 @@ def run(model: Options, transcribe: Options, paths: list[Path], **others: Any) -
     } | others
     environment = dict(os.environ)
     if model["device"].startswith("sim"):
-        environment["LD_PRELOAD"] = str(BUILD / "lib/libpinna_sim.so")
+        environment["LD_PRELOAD"] = "libpinna_sim.so"
     command = [str(BUILD / "bin/pinna_time_job"), json.dumps(job)]
     return json.loads(subprocess.check_output(command, env=environment))
 

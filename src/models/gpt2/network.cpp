@@ -1,10 +1,10 @@
 #include "models/gpt2/network.hpp"
 
-#include <bit>
 #include <numeric>
 
 #include "nn/attention.hpp"
 #include "nn/frame_scores.hpp"
+#include "nn/mask.hpp"
 
 namespace pinna::gpt2 {
 namespace {
@@ -76,12 +76,10 @@ at::Tensor Network::hidden_states(const nn::Context& context,
                                   std::span<const TokenTree> trees) const {
   std::int64_t length = 0;
   for (const TokenTree& tree : trees) length = std::max(length, std::ssize(tree.nodes));
-  if (context.is_accelerated()) {  // cuDNN plans for each length.
-    length = static_cast<std::int64_t>(std::bit_ceil(std::max<std::size_t>(length, 128)));
-  }
+  length = context.aligned(length);  // As the rows of a mask must be.
   std::vector<std::int64_t> tokens(trees.size() * length);
   std::vector<std::int64_t> depths(tokens.size());
-  std::vector<float> hidden(tokens.size() * length, search::kRuledOut);
+  std::vector<float> hidden(tokens.size() * length, nn::kHiddenKey);
   for (std::size_t row = 0; row < tokens.size(); ++row) {
     const auto& nodes = trees[row / length].nodes;
     hidden[row * length] = 0;
@@ -99,8 +97,7 @@ at::Tensor Network::hidden_states(const nn::Context& context,
   for (const Layer& layer : layers_) {
     const at::Tensor parts =
         nn::split_heads(layer.qkv(context, x, {.norm = &layer.attention_norm}), 3, heads_);
-    x = layer.attention_output(context,
-                               nn::attend_in_parts(context, parts[0], parts[1], parts[2], mask),
+    x = layer.attention_output(context, nn::attend(parts[0], parts[1], parts[2], mask),
                                {.residual = &x});
     x = layer.feed_forward(context, x, &layer.feed_forward_norm);
   }
@@ -128,22 +125,29 @@ void Network::score(const nn::Context& context, std::span<TokenTree> trees) cons
       ++row;
     }
   }
+  // The device is given all the pieces before the host waits for the first.
+  std::vector<PendingDownload> pieces;
+  std::vector<std::pair<const TokenTree::Node*, TokenTree::Node*>> edges;
   for (std::span<const std::int64_t> rest = parents; !rest.empty();) {
     const auto rows = rest.first(std::min<std::size_t>(rest.size(), kLogitRows));
     rest = rest.subspan(rows.size());
     const at::Tensor scores =
         logits(context, hidden.flatten(0, 1).index_select(0, context.upload(rows)));
     std::vector<std::int64_t> places;
-    std::vector<std::pair<const TokenTree::Node*, TokenTree::Node*>> edges;
     for (std::int64_t i = 0; i < std::ssize(rows); ++i) {
       for (const std::size_t child : node_at(rows[i]).children) {
         edges.emplace_back(&node_at(rows[i]), &trees[rows[i] / length].nodes[child]);
         places.push_back((i * scores.size(1)) + edges.back().second->token);
       }
     }
-    const std::vector<float> logprobs = nn::logprobs_at(context, scores, places);
-    for (std::size_t i = 0; i < edges.size(); ++i) {
-      edges[i].second->logprob = edges[i].first->logprob + logprobs[i];
+    pieces.push_back(context.scope().start_download(nn::logprobs_at(context, scores, places)));
+  }
+  if (!pieces.empty()) std::ignore = pieces.back().get();  // One wait serves for all.
+  for (auto edge = edges.begin(); const PendingDownload& piece : pieces) {
+    const at::Tensor logprobs = piece.get();
+    for (const float logprob : std::span(logprobs.const_data_ptr<float>(), logprobs.numel())) {
+      edge->second->logprob = edge->first->logprob + logprob;
+      ++edge;
     }
   }
 }

@@ -44,7 +44,7 @@ class Encoder final : public runner::Encoder {
           .narrow(1, 0, frames.size(1))
           .copy_(frames);
     }
-    const nn::Padding padding(context, lengths, config_.frames(kLongestWindow));
+    const nn::Padding padding(context, lengths);
     for (const auto& layer : layers_) x = layer(context, x, padding);
     return {head_(context, x), std::move(lengths)};
   }

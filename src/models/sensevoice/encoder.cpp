@@ -83,7 +83,7 @@ class Encoder final : public runner::Encoder {
                                        runner::Windows windows) const override {
     auto lengths =
         runner::lengths_of(windows, [&](std::int64_t samples) { return config_.frames(samples); });
-    const nn::Padding padding(context, lengths, config_.frames(kLongestWindow));
+    const nn::Padding padding(context, lengths);
     at::Tensor x = features_(context, windows);
     for (const auto& layer : lower_) x = layer(context, x, padding);
     x = lower_norm_(context, x);

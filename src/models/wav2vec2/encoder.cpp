@@ -49,7 +49,7 @@ class Encoder final : public runner::Encoder {
                                        runner::Windows windows) const override {
     auto lengths =
         runner::lengths_of(windows, [&](std::int64_t samples) { return config_.frames(samples); });
-    const nn::Padding padding(context, lengths, config_.frames(kLongestWindow));
+    const nn::Padding padding(context, lengths);
     at::Tensor x = padding.ends.zero(
         projection_(context, extractor_(context, windows), {.norm = &projection_norm_}));
     positions_.add_to(context, x);

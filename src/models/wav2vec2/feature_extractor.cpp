@@ -116,12 +116,13 @@ std::function<at::Tensor(const at::Tensor&)> FeatureExtractor::first_layer(
         .upload_rows(
             count, std::ssize(filters.front().*part),
             [&](std::size_t i, auto row) { std::ranges::copy(filters[i].*part, row.begin()); })
-        .view({count, channels, -1})
-        .transpose(1, 2);
+        .view({count, channels, -1});
   };
-  return [weights = upload(&Filters::weights), bias = upload(&Filters::bias), activation,
+  const std::int64_t taps = context.aligned(config_.convolutions.front().taps);
+  return [weights = nn::widened(upload(&Filters::weights), taps).transpose(1, 2),
+          bias = upload(&Filters::bias).transpose(1, 2), taps, activation,
           type = context.dtype()](const at::Tensor& input) {
-    const at::Tensor output = at::baddbmm(bias, input.contiguous(), weights);
+    const at::Tensor output = at::baddbmm(bias, nn::widened(input, taps), weights);
     nn::activate(output, activation);
     return output.to(type);
   };

@@ -13,7 +13,7 @@ search::AttentionWindow::PendingAlignment sum_heads(const nn::Context& context,
   const at::Tensor weights = scores.softmax(2);
   if (!context.is_accelerated() || frames <= kReach) {
     search::Alignment alignment(scores.size(1), frames);
-    for (const at::Tensor& head : context.scope().download(weights).unbind()) {
+    for (const at::Tensor& head : context.to_host(weights).unbind()) {
       alignment.add({head.mutable_data_ptr<float>(), static_cast<std::size_t>(head.numel())});
     }
     return [done = std::move(alignment)]() mutable { return std::move(done); };

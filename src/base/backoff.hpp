@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
-namespace pinna::engine {
+namespace pinna {
 
 /// A wait that doubles each time, up to 256 times the first.
 class Backoff {
@@ -25,4 +25,4 @@ class Backoff {
   int count_ = 0;
 };
 
-}  // namespace pinna::engine
+}  // namespace pinna

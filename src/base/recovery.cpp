@@ -1,0 +1,58 @@
+#include "base/recovery.hpp"
+
+#include "base/log.hpp"
+
+namespace pinna {
+namespace {
+
+// An item's first failure alone may still come from another program's passing need for memory.
+constexpr int kLoneAttempts = 2;
+
+}  // namespace
+
+void Recovery::succeeded(std::size_t items) {
+  limit_.succeeded(items);
+  if (items == 0) return;
+  lone_failures_ = 0;
+  pauses_.reset();
+}
+
+void Recovery::halve(const Error& error, std::size_t items) {
+  if (error.code() == ErrorCode::out_of_memory) {
+    before_isolating_.reset();
+  } else if (!before_isolating_) {
+    before_isolating_ = limit_;
+  }
+  limit_.failed(items);
+}
+
+void Recovery::shrink(const Error& error, std::size_t items) {
+  halve(error, items);
+  const std::string_view cause = error.what();
+  log(LogLevel::warning, "a batch of ", items, " failed (", cause.substr(0, cause.find('\n')),
+      "); going on with ", batch_size());
+}
+
+bool Recovery::failed_alone(const Error& error, int& lone_failures) {
+  halve(error, 1);
+  ++lone_failures_;
+  if (++lone_failures < kLoneAttempts) return false;
+  lone_failures = 0;
+  // A bad item says nothing against the batch's size. Where item after item fails, a batch of one
+  // finds the next soonest.
+  if (before_isolating_ && lone_failures_ <= kLoneAttempts) limit_ = *before_isolating_;
+  return true;
+}
+
+std::optional<std::chrono::milliseconds> Recovery::pause_after(const Error& error) {
+  const bool may_be_device =
+      error.code() == ErrorCode::internal || error.code() == ErrorCode::out_of_memory;
+  // Stop pausing after the maximum backoff.
+  if (!may_be_device || lone_failures_ <= kLoneAttempts || pauses_.is_spent()) return std::nullopt;
+  const std::chrono::milliseconds pause = pauses_.next();
+  log(LogLevel::warning, "the device keeps failing (", error.what(), "); trying again in ",
+      std::chrono::duration<double>(pause).count(), " s");
+  return pause;
+}
+
+}  // namespace pinna

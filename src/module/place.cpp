@@ -1,0 +1,21 @@
+// Apart from the scope's other members, because this header is slow to compile.
+
+#include <c10/core/InferenceMode.h>
+#include <torch/nn/module.h>
+
+#include "device/errors.hpp"
+#include "pinna/device_scope.hpp"
+
+namespace pinna {
+
+void DeviceScope::place(torch::nn::Module& module) const {
+  device::with_errors_on(device(), [&] {
+    // A parameter stays an inference tensor or an ordinary one, and its new values must agree.
+    const auto parameters = module.parameters();
+    const c10::InferenceMode mode(!parameters.empty() && parameters.front().is_inference());
+    module.to(torch_device());
+    module.eval();
+  });
+}
+
+}  // namespace pinna

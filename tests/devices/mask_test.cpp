@@ -1,0 +1,40 @@
+#include "nn/mask.hpp"
+#include "devices/fixture.hpp"
+
+namespace pinna::test {
+namespace {
+
+using SimulatedMasks = SimulatedCheckpoints;
+
+TEST_F(SimulatedMasks, HoldNoTileOfInfinities) {
+  std::vector<Samples> audio = clips(2, 300000);
+  audio.back().values.resize(8000);
+  for (const char* model : {"wav2vec2_base", "parakeet_ctc", "sensevoice"}) {
+    Transcriber transcriber(
+        {.model = random_checkpoint(model), .device = "sim:2", .precision = Precision::f16});
+    const auto right = hear_together(transcriber, audio);
+    sim::spoil_masked_tiles(2, -INFINITY);
+    EXPECT_EQ(hear_together(transcriber, audio), right) << model;
+    sim::reset();
+  }
+}
+
+TEST_F(SimulatedMasks, StayFiniteInSixteenBitsUnderALargeBias) {
+  EXPECT_TRUE(std::isfinite(static_cast<float>(c10::Half(nn::kHiddenKey - 30000))));
+}
+
+TEST_F(SimulatedMasks, ThatSpoilAWholeTileFailTheSelfTest) {
+  const auto failed_at = [](float level) {
+    sim::spoil_masked_tiles(2, level);
+    std::vector<std::string> names;
+    for (const DeviceCheck& check : check_device(Device::parse("sim:2"))) {
+      if (!check.passed) names.push_back(check.name);
+    }
+    return names;
+  };
+  EXPECT_THAT(failed_at(-INFINITY), testing::IsEmpty());
+  EXPECT_THAT(failed_at(nn::kHiddenKey), testing::ElementsAre("KV cache in f32"));
+}
+
+}  // namespace
+}  // namespace pinna::test

@@ -29,7 +29,7 @@ if(PINNA_WITH_TORCH)
 endif()
 if(PINNA_WITH_TORCH AND PINNA_BUILD_EXAMPLES)
   find_package(CLI11 2.6 CONFIG REQUIRED)
-  find_package(httplib CONFIG REQUIRED)
+  find_path(HTTPLIB_INCLUDE_DIR httplib.h REQUIRED)  # Its CMake package would ask for OpenSSL.
   find_package(SDL3 CONFIG QUIET)
 endif()
 if(TARGET torch_cuda)

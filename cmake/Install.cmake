@@ -41,7 +41,7 @@ list(JOIN runtime "\n" runtime)
 file(WRITE ${PROJECT_BINARY_DIR}/dependencies.txt "${runtime}\n")
 install(FILES examples/sample.mp3 examples/sample.txt ${PROJECT_BINARY_DIR}/dependencies.txt
   DESTINATION ${CMAKE_INSTALL_DATADIR}/pinna)
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 pinna_install_weight_licences(${CMAKE_INSTALL_DOCDIR}/licenses)
 # conda keeps a package's notice outside the environment, where its record points.

@@ -18,7 +18,8 @@ from ..workloads import RATE
 from . import jobs, models, peer, profile, real_speech
 
 TIMED = ["whisper-tiny", "whisper", "parakeet-tdt", "parakeet-ctc", "wav2vec2", "sensevoice"]
-STEPS = [*TIMED, "gpt2", "accuracy"]
+STEPS = ["command", *TIMED, "gpt2", "accuracy"]
+CHECKS = {"command": real_speech.check_command, "accuracy": real_speech.report_accuracy}
 WITH_GRAPHS = {"whisper-tiny", "whisper", "parakeet-tdt"}
 COLUMNS = ["model", "weights", "runtime", "batch", "load s", "cold, times real time"]
 COLUMNS += ["warm, times real time", "peak GiB", "words a second"]
@@ -131,9 +132,9 @@ def main() -> None:
     failed = []
     for step in STEPS if "all" in options.steps else options.steps:
         try:
-            if step == "accuracy":
+            if step in CHECKS:
                 folder = shelf.get("whisper-tiny").folder
-                real_speech.report_accuracy(folder, options.pinna_device, options.rehearse)
+                CHECKS[step](folder, options.pinna_device, options.rehearse)
             else:
                 time_family(step, shelf, paths, options)
         except Exception:  # Time on a GPU is short, so the others still run.

@@ -28,11 +28,15 @@ def run(model: Options, transcribe: Options, paths: list[Path], **others: Any) -
         "transcribe": transcribe,
         "paths": [str(path) for path in paths],
     } | others
+    return json.loads(output_of("pinna_time_job", model["device"], [json.dumps(job)]))
+
+
+def output_of(program: str, device: str, arguments: list[str], given: bytes = b"") -> str:
     environment = dict(os.environ)
-    if model["device"].startswith("sim"):
+    if device.startswith("sim"):
         environment["LD_PRELOAD"] = "libpinna_sim.so"
-    command = [str(BUILD / "bin/pinna_time_job"), json.dumps(job)]
-    return json.loads(subprocess.check_output(command, env=environment))
+    command = [str(BUILD / "bin" / program), *arguments]
+    return subprocess.check_output(command, env=environment, input=given).decode()
 
 
 def print_row(*cells: str) -> None:

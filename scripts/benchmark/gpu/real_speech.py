@@ -6,6 +6,7 @@ Run as a program, this packs them.
 
 import json
 import shutil
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +60,22 @@ def samples() -> Any:
     """At 16 kHz, as 16-bit integers."""
     levels = np.load(PACKED / "speech.npz")["levels"] / 127
     return (32767 * np.sign(levels) * np.expm1(np.abs(levels) * np.log1p(MU)) / MU).astype("<i2")
+
+
+def check_command(folder: Path, device: str, is_rehearsal: bool) -> None:
+    """This build has no FFmpeg, so the command hears bare samples as a live stream."""
+    jobs.output_of("pinna", device, ["devices", "--check", "--device", device])
+    speech = samples()[: (5 if is_rehearsal else 60) * RATE].tobytes()
+
+    def hear(place: str) -> list[str]:
+        model = ["--model", str(folder), "--device", place, "--precision", "f32"]
+        live = ["live", "--quiet", "--raw", f"s16le:{RATE}", "--language", "en", "--step", "3"]
+        return words(jobs.output_of("pinna", place, [*live, *model], speech))
+
+    expected, heard = hear("cpu"), hear(device)
+    if not expected or edits(expected, heard) > 0.02 * len(expected):
+        raise RuntimeError(f"the command wrote {heard}, and on the CPU {expected}")
+    print(f"The command's self-test passed, and it wrote {len(heard)} words.", file=sys.stderr)
 
 
 def report_accuracy(folder: Path, device: str, is_rehearsal: bool) -> None:

@@ -13,6 +13,7 @@ constexpr int kLoneAttempts = 2;
 void Recovery::succeeded(std::size_t items) {
   limit_.succeeded(items);
   if (items == 0) return;
+  if (before_isolating_ && batch_size() >= before_isolating_->current()) before_isolating_.reset();
   lone_failures_ = 0;
   pauses_.reset();
 }

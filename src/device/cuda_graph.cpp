@@ -43,7 +43,15 @@ class CudaGraph {
     }
   }
 
-  void capture_end() { graph_->capture_end(); }
+  void capture_end() {
+    try {
+      graph_->capture_end();
+    } catch (...) {
+      graph_->reset();  // After 2.13 this does the work of `abandon`, and must come before it.
+      throw;
+    }
+  }
+
   void replay() { graph_->replay(); }
   [[nodiscard]] c10::MempoolId_t pool() const { return graph_->pool(); }
 

@@ -56,13 +56,11 @@ BatchLoop::~BatchLoop() {
 void BatchLoop::run(const std::function<std::optional<Item>()>& next,
                     const std::function<void(ItemResult)>& take) {
   const auto call = std::make_shared<Call>();
-  const auto withdraw = c10::make_scope_exit([&] {
-    const std::scoped_lock lock(mutex_);
-    call->has_ended = true;
-    waiting_.remove_if([&](const Entry& entry) { return entry.call == call; });
-  });
   std::size_t submitted = 0;
   std::size_t delivered = 0;
+  const auto on_early_exit = c10::make_scope_exit([&] {
+    if (delivered < submitted) withdraw(*call);
+  });
   bool is_read = false;
   std::exception_ptr read_failure;
   while (!is_read || delivered < submitted) {
@@ -79,7 +77,9 @@ void BatchLoop::run(const std::function<std::optional<Item>()>& next,
         read_failure = std::current_exception();
       }
       is_read = !item;
-      if (item) submit(call, submitted++, std::move(*item));
+      if (!item) continue;
+      submit(call, submitted, std::move(*item));
+      ++submitted;
     }
   }
   if (read_failure) std::rethrow_exception(read_failure);
@@ -100,6 +100,15 @@ void BatchLoop::submit(const std::shared_ptr<Call>& call, std::size_t index, Ite
   waiting_.push_back({call, index, std::move(item), bytes});
 }
 
+// The caller may free its items' memory afterwards, and another thread's turn may be reading them.
+void BatchLoop::withdraw(Call& call) {
+  std::unique_lock lock(mutex_);
+  call.has_ended = true;
+  waiting_.remove_if([&](const Entry& entry) { return entry.call.get() == &call; });
+  if (turn_ == std::thread::id()) return;
+  changed_.wait(lock, [&, before = turns_ended_] { return turns_ended_ != before; });
+}
+
 std::optional<ItemResult> BatchLoop::poll(Call& call) {
   const std::scoped_lock lock(mutex_);
   if (call.finished.empty()) return std::nullopt;
@@ -111,7 +120,7 @@ std::optional<ItemResult> BatchLoop::poll(Call& call) {
 // Waits for a result or for a turn, and takes the turn.
 void BatchLoop::advance(const Call& call) {
   std::unique_lock lock(mutex_);
-  turn_ended_.wait(lock, [&] { return !call.finished.empty() || turn_ == std::thread::id(); });
+  changed_.wait(lock, [&] { return !call.finished.empty() || turn_ == std::thread::id(); });
   if (!call.finished.empty()) return;
   Entries entries = take_batch();
   turn_ = std::this_thread::get_id();
@@ -119,7 +128,8 @@ void BatchLoop::advance(const Call& call) {
   const auto end_turn = c10::make_scope_exit([&] {
     lock.lock();
     turn_ = {};
-    turn_ended_.notify_all();
+    ++turns_ended_;
+    changed_.notify_all();
   });
   run_batch(std::move(entries));
 }
@@ -144,7 +154,7 @@ void BatchLoop::run_batch(Entries entries) {
   Launched batch{std::move(entries)};
   std::optional<Error> failure;
   try {
-    if (!batch.entries.empty()) launch(batch, earlier);
+    if (!batch.entries.empty()) launch(batch);
   } catch (...) {
     failure = current_error_of_user(device_, ErrorCode::invalid_argument, "the module failed: ");
   }
@@ -156,11 +166,11 @@ void BatchLoop::run_batch(Entries entries) {
   }
 }
 
-void BatchLoop::launch(Launched& batch, const std::optional<Launched>& earlier) const {
+void BatchLoop::launch(Launched& batch) {
   const DeviceScope scope(device_);
-  batch.stream = scope.torch_stream();
   // The module may have buffers that two streams must not use at once.
-  if (earlier && earlier->stream != batch.stream) std::ignore = earlier->downloads.back().get();
+  const auto before = std::exchange(last_stream_, scope.torch_stream());
+  if (before && before != last_stream_) before->synchronize();
   std::vector<const Item*> items;
   items.reserve(batch.entries.size());
   for (const Entry& entry : batch.entries) items.push_back(&entry.item);
@@ -193,6 +203,7 @@ void BatchLoop::collect(Launched& batch) {
     largest_done_ = std::max(largest_done_, entry.bytes);
     entry.call->finished.push_back({entry.index, std::move(*result++)});
   }
+  changed_.notify_all();
 }
 
 void BatchLoop::recover(Entries entries, const Error& error) {

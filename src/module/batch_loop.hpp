@@ -46,19 +46,19 @@ class BatchLoop {
   // A batch whose outputs are on their way to the host.
   struct Launched {
     Entries entries;
-    std::optional<c10::Stream> stream = {};
     std::vector<Batch> outputs = {};  // Only their lengths.
     std::vector<PendingDownload> downloads = {};
   };
 
   void submit(const std::shared_ptr<Call>& call, std::size_t index, Item item);
+  void withdraw(Call& call);
   std::optional<ItemResult> poll(Call& call);
   void advance(const Call& call);
   Entries take_batch();
 
   // Only the caller whose turn it is calls these, without the lock.
   void run_batch(Entries entries);
-  void launch(Launched& batch, const std::optional<Launched>& earlier) const;
+  void launch(Launched& batch);
   void collect(Launched& batch);
   void recover(Entries entries, const Error& error);
 
@@ -67,8 +67,9 @@ class BatchLoop {
   std::size_t look_ahead_;
 
   mutable std::mutex mutex_;
-  std::condition_variable turn_ended_;
+  std::condition_variable changed_;
   std::thread::id turn_;
+  std::size_t turns_ended_ = 0;
   Entries waiting_;
   ReplicaStatistics statistics_;
 
@@ -76,6 +77,7 @@ class BatchLoop {
   BatchedModule::MultiForward forward_;
   Recovery recovery_;
   std::optional<Launched> launched_;
+  std::optional<c10::Stream> last_stream_;
   std::size_t largest_done_ = 0;  // In bytes.
 };
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "device/errors.hpp"
 #include "device/torch_device.hpp"
 #include "module/errors.hpp"
 #include "module/module_file.hpp"
@@ -48,20 +49,33 @@ class Exported {
     if (inputs.front().size(0) > 1) return run_several(inputs);
     if (takes_several_) return run_doubled(inputs);
     try {
-      return package_->run(inputs);  // On the current stream.
+      return run(inputs);
     } catch (const std::exception&) {
       const std::exception_ptr alone = std::current_exception();
       try {
         return run_doubled(inputs);
       } catch (const std::exception&) {
+        if (device::current_error_on(Device()).code() == ErrorCode::out_of_memory) throw;
         std::rethrow_exception(alone);
       }
     }
   }
 
  private:
+  // On the current stream. A package never frees the inputs that it refuses, so it gets views that
+  // can be emptied.
+  Tensors run(Tensors inputs) {
+    for (at::Tensor& input : inputs) input = input.alias();
+    try {
+      return package_->run(inputs);
+    } catch (...) {
+      for (const at::Tensor& input : inputs) input.set_();
+      throw;
+    }
+  }
+
   Tensors run_several(const Tensors& inputs) {
-    Tensors outputs = package_->run(inputs);
+    Tensors outputs = run(inputs);
     takes_several_ = true;
     return outputs;
   }

@@ -10,7 +10,14 @@ namespace pinna {
 
 void DeviceScope::place(torch::nn::Module& module) const {
   device::with_errors_on(device(), [&] {
-    // A parameter stays an inference tensor or an ordinary one, and its new values must agree.
+    // A tensor stays an inference tensor or an ordinary one, and its new values must agree.
+    for (const auto& tensors : {module.parameters(), module.buffers()}) {
+      for (const at::Tensor& tensor : tensors) {
+        const c10::InferenceMode mode(tensor.is_inference());
+        tensor.set_data(tensor.to(torch_device()));
+      }
+    }
+    // Nothing is left to move, but a recurrent layer lays its weights out anew.
     const auto parameters = module.parameters();
     const c10::InferenceMode mode(!parameters.empty() && parameters.front().is_inference());
     module.to(torch_device());

@@ -29,7 +29,8 @@ void replace_devices(jit::Block& block, c10::Device device) {
       jit::Inline(*node->g(c10::attr::Subgraph));
       replace_devices(*node->g(c10::attr::Subgraph)->block(), device);
     }
-    if (makes_lengths(*node)) continue;
+    const bool compares = node->kind() == c10::aten::eq || node->kind() == c10::aten::ne;
+    if (compares || makes_lengths(*node)) continue;
     for (std::size_t i = 0; i < node->inputs().size(); ++i) {
       const jit::Value& input = *node->input(i);
       const c10::Symbol origin = input.node()->kind();

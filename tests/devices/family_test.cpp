@@ -5,6 +5,7 @@
 #include "base/strings.hpp"
 #include "devices/fixture.hpp"
 #include "support/errors.hpp"
+#include "support/same_words.hpp"
 #include "support/waiting.hpp"
 
 namespace pinna::test {
@@ -20,25 +21,18 @@ class Families : public SimulatedCheckpoints {
   }
 
   /// Each word with its times.
-  static std::vector<std::string> subtitles(const ModelOptions& options,
-                                            const std::vector<Samples>& audio,
-                                            TranscribeOptions asked) {
+  static std::vector<Word> subtitles(const ModelOptions& options, const std::vector<Samples>& audio,
+                                     TranscribeOptions asked) {
     asked.word_timestamps = true;
     asked.vad = asked.safeguards = false;
     Transcriber transcriber(options);
     std::vector<Job> jobs;
     jobs.reserve(audio.size());
     for (const Samples& clip : audio) jobs.push_back(transcriber.submit(clip, asked));
-    std::vector<std::string> lines;
-    for (const Job& job : jobs) {
-      for (const Segment& segment : job.get().segments) {
-        for (const Word& word : segment.words) {
-          lines.push_back(concat(word.text, ' ', word.start, ' ', word.end));
-        }
-      }
-    }
+    std::vector<Word> words;
+    for (const Job& job : jobs) std::ranges::copy(words_in(job.get()), std::back_inserter(words));
     EXPECT_EQ(transcriber.statistics().replicas.at(0).failed_batches, 0);
-    return lines;
+    return words;
   }
 
   static void expect_the_cpus(const char* model, const std::vector<Samples>& audio,
@@ -48,7 +42,8 @@ class Families : public SimulatedCheckpoints {
     for (const bool eager : {false, true}) {
       ModelOptions options = on("sim:2", model, batch_size);
       options.no_graphs = eager;
-      EXPECT_EQ(subtitles(options, audio, asked), right) << model << eager;
+      SCOPED_TRACE(concat(model, eager ? " without graphs" : ""));
+      expect_same_words(subtitles(options, audio, asked), right);
     }
   }
 };

@@ -19,6 +19,18 @@ TEST_F(SimulatedMasks, HoldNoTileOfInfinities) {
   }
 }
 
+TEST_F(SimulatedMasks, NorDoesALanguageModels) {
+  Transcriber transcriber({.model = random_checkpoint("wav2vec2_base"),
+                           .lm = random_checkpoint("gpt2"),
+                           .device = "sim:2"});
+  const auto score = [&] {
+    return transcriber.transcribe(clips(1, 400000).front(), {.vad = false, .nbest = 2}).nbest;
+  };
+  const auto right = score();
+  sim::spoil_masked_tiles(2, -INFINITY);
+  EXPECT_TRUE(score() == right);
+}
+
 TEST_F(SimulatedMasks, StayFiniteInSixteenBitsUnderALargeBias) {
   EXPECT_TRUE(std::isfinite(static_cast<float>(c10::Half(nn::kHiddenKey - 30000))));
 }

@@ -73,6 +73,13 @@ TEST_F(TorchScript, IsPaddedOnlyWhereItAsksAndRunsOnAnotherDeviceThanItsTraces) 
   EXPECT_THAT(padded.statistics().replicas.at(0).batch_sizes, ElementsAre(testing::Pair(3, 1)));
 }
 
+TEST_F(TorchScript, ThatAsksWhereItRunsIsToldTheTruth) {
+  for (const auto& [device, sum] : {std::pair("cpu", 2), {"sim:2", 3}}) {
+    BatchedModule module = load_torchscript(script("where.pt"), {.device = device});
+    EXPECT_EQ(module.run(std::vector{at::ones({1})}).at(0).item<float>(), sum);
+  }
+}
+
 TEST_F(TorchScript, NamesALackOfMemoryAsSuch) {
   BatchedModule module = load_torchscript(script("centre.pt"), {.device = "sim:2"});
   sim::set_capacity(2, 50000);  // For the input alone.
@@ -131,6 +138,22 @@ TEST_F(Exported, APackageForOneItemOrForAnyNumberNeedsNoOptions) {
       }
     }
   }
+}
+
+TEST_F(Exported, APackageKeepsNothingOfTheItemsThatItRefuses) {
+  BatchedModule module = load_exported(file("dynamic.pt2"), {.batch_size = 1});
+  const std::vector items(10, Item{at::ones({10 << 20}), at::scalar_tensor(2)});
+  const auto held = [&] { return module.statistics().memory.at(0).allocated_bytes; };
+  const std::size_t before = held();
+  EXPECT_TRUE(module.run_each(items).at(0).error);
+  EXPECT_LT(held(), before + (5 * items[0][0].nbytes()));
+}
+
+TEST_F(Exported, APackageNamesALackOfMemoryAsSuch) {
+  BatchedModule module = load_exported(file("cube.pt2"));
+  EXPECT_THAT([&] { return module.run(std::vector{at::ones({100000})}); },
+              fails_with(ErrorCode::out_of_memory));
+  EXPECT_EQ(module.run(std::vector{at::ones({3})}).at(0).sum().item<float>(), 27);
 }
 
 TEST_F(Exported, APackageRefusesWhatItWasNotCompiledFor) {

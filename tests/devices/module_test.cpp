@@ -244,6 +244,36 @@ TEST_F(Simulated, AUsersThreadsShareBatches) {
               ElementsAre(testing::Pair(kThreads, 1)));
 }
 
+TEST_F(Simulated, AUsersCallOutlastsAnotherThreadsUseOfItsItems) {
+  std::latch queued(1);
+  std::latch running(1);
+  std::atomic<bool> has_run = false;
+  BatchedModule module(
+      [&](const DeviceScope&) {
+        return [&](const DeviceScope&, const Batch& batch) {
+          running.count_down();
+          std::this_thread::sleep_for(std::chrono::milliseconds(100));
+          has_run = true;
+          return batch;
+        };
+      },
+      {.device = "cpu"});
+  const std::jthread other([&] {
+    queued.wait();
+    std::ignore = module.run(std::vector{at::ones({1})});
+  });
+  int count = 0;
+  const auto next = [&]() -> std::optional<Item> {
+    if (++count == 1) return Item{at::ones({1})};
+    queued.count_down();
+    running.wait();
+    return Item();  // It is refused at once.
+  };
+  EXPECT_THROW(module.run_each(next, [](const ItemResult&) { throw std::range_error("enough"); }),
+               std::range_error);
+  EXPECT_TRUE(has_run);
+}
+
 // Whatever the shapes, the bad items, the memory and the threads, each item gets its own result.
 TEST_F(Simulated, AUsersItemsEachGetTheirOwnResult) {
   for (unsigned seed = 0; seed < 12; ++seed) {
@@ -279,6 +309,9 @@ TEST_F(Simulated, AScopePlacesAModuleAndGivesItsDeviceAndStream) {
     EXPECT_FALSE(module->is_training());
     EXPECT_TRUE(scope.download(module->weight.add(module->running_var)).equal(at::full({2}, 2.0)));
   }
+  torch::nn::BatchNorm1d only_buffers(torch::nn::BatchNorm1dOptions(2).affine(false));
+  scope.place(*only_buffers);
+  EXPECT_TRUE(scope.download(only_buffers->running_var.view({2, 1})).equal(at::ones({2, 1})));
   const c10::Device device = scope.torch_device();
   EXPECT_EQ(scope.torch_stream(), c10::impl::VirtualGuardImpl(device.type()).getStream(device));
   EXPECT_NE(scope.torch_stream().id(), 0);

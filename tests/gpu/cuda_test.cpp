@@ -12,6 +12,7 @@
 #include "pinna/torch.hpp"
 #include "support/errors.hpp"
 #include "support/log_lines.hpp"
+#include "support/same_words.hpp"
 
 namespace pinna::test {
 namespace {
@@ -87,11 +88,11 @@ TEST_P(Cuda, BeamsAndWordTimesAreTheCpus) {
             .transcribe(
                 noise(2).back(),
                 {.word_timestamps = true, .vad = false, .safeguards = false, .beam_size = 3});
-    return render(Format::srt, "", transcript);
+    return words_in(transcript);
   };
-  const std::string words = words_on(last_);
-  EXPECT_NE(words, "");
-  EXPECT_EQ(words, words_on("cpu"));
+  const std::vector<Word> words = words_on(last_);
+  EXPECT_FALSE(words.empty());
+  expect_same_words(words, words_on("cpu"));
 }
 
 TEST_P(Cuda, AStagedRunAndAnEncodedFileGiveTheSameText) {

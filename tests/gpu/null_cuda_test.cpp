@@ -6,6 +6,8 @@
 #include <ATen/ops/_scaled_dot_product_cudnn_attention.h>
 #include <ATen/ops/ones.h>
 #include <ATen/ops/randn.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "device/cuda.hpp"
 #include "device/graph.hpp"
@@ -129,7 +131,7 @@ TEST_F(NullCudaDevice, TheSpeakerModelsFindTheCpusTurns) {
   EXPECT_THAT(contexts(), ElementsAre(count_ - 1));
 }
 
-// The two halves of a large batch have a cache and graphs each, and a wider beam makes one grow.
+// The two halves of a large batch have a cache and graphs each, and more windows make one grow.
 TEST_F(NullCudaDevice, WhispersGraphsSurviveTheGrowthOfACache) {
   Transcriber transcriber({.model = random_checkpoint("whisper_short"),
                            .device = last_,
@@ -163,26 +165,46 @@ TEST_F(NullCudaDevice, ACaptureOnAFullDeviceFailsCleanly) {
   EXPECT_EQ(scope.download(state)[0].item<float>(), 2);
 }
 
+int exit_status_of(const std::function<int()>& trial) noexcept {
+  const int status = trial();
+  std::fflush(nullptr);
+  return status;
+}
+
+// Each trial is a process, because LibTorch makes its handles and workspaces only once.
 TEST_P(NullCuda, AnyAllocationMayFail) {
-  const auto hear_failing = [&](std::size_t failing) {
-    forget_faults();
-    if (failing > 0) null_cuda::fail_allocation(failing);
-    std::optional<Transcriber> transcriber;
-    try {
-      transcriber.emplace(on(last_));
-    } catch (const Error& error) {
-      EXPECT_EQ(error.code(), ErrorCode::out_of_memory) << failing << ": " << error.what();
-      transcriber.emplace(on(last_));
-    }
-    return hear(*transcriber, 2);
+  enum Outcome { kRight, kNothingFailed, kWrong };
+  const bool has_lm = std::string_view(GetParam()) == "wav2vec2_base";
+  const auto trial = [&](std::size_t failing) {
+    const auto hear_on = [&](const std::string& device) {
+      ModelOptions options = on(device);
+      if (has_lm) options.lm = random_checkpoint("gpt2");
+      std::optional<Transcriber> transcriber;
+      try {
+        transcriber.emplace(options);
+      } catch (const Error& error) {
+        EXPECT_EQ(error.code(), ErrorCode::out_of_memory) << error.what();
+        transcriber.emplace(options);
+      }
+      return hear_together(*transcriber, noise(2), {.word_timestamps = true});
+    };
+    null_cuda::fail_allocation(failing);
+    EXPECT_EQ(hear_on(last_), hear_on("cpu"));
+    EXPECT_THAT(null_cuda::report(),
+                testing::FieldsAre(IsEmpty(), ElementsAre(count_ - 1), testing::_));
+    if (HasFailure()) return kWrong;
+    return counts().allocations < failing ? kNothingFailed : kRight;
   };
-  const std::vector<std::string> right = hear_failing(0);
-  const std::size_t allocations = counts().allocations;
-  ASSERT_GT(allocations, 5);
-  for (std::size_t failing = 1; failing <= allocations; ++failing) {
-    ASSERT_EQ(hear_failing(failing), right) << failing;
+  for (std::size_t failing = 1;; ++failing) {
+    const pid_t child = ::fork();
+    if (child == 0) std::_Exit(exit_status_of([&] { return trial(failing); }));
+    int status = 0;
+    ::waitpid(child, &status, 0);
+    ASSERT_TRUE(WIFEXITED(status) && WEXITSTATUS(status) <= kNothingFailed) << failing;
+    if (WEXITSTATUS(status) == kRight) continue;
+    EXPECT_GT(failing, 10);
+    break;
   }
-  EXPECT_THAT(contexts(), ElementsAre(count_ - 1));
 }
 
 INSTANTIATE_TEST_SUITE_P(With, NullCuda, families(),

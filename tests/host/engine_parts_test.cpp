@@ -46,6 +46,14 @@ TEST(Recovery, GoesBackToItsBatchAfterABadItemButNotAfterALackOfMemory) {
   EXPECT_EQ(size_after_isolating(recovery, ErrorCode::out_of_memory), 1);
 }
 
+TEST(Recovery, ForgetsASmallSizeThatItHasOutgrown) {
+  Recovery recovery(16, Recovery::kFirstPause);
+  recovery.shrink({ErrorCode::out_of_memory, "full"}, 2);
+  EXPECT_EQ(size_after_isolating(recovery, ErrorCode::internal), 1);
+  while (recovery.batch_size() < 16) recovery.succeeded(1);
+  EXPECT_EQ(size_after_isolating(recovery, ErrorCode::internal), 16);
+}
+
 TEST(Recovery, BlamesTheDeviceOnlyWhenASecondItemFails) {
   Recovery recovery(16, Recovery::kFirstPause);
   const Error fault(ErrorCode::internal, "a fault");

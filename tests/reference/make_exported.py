@@ -25,6 +25,11 @@ class Shift(torch.nn.Module):
         return values + shift.unsqueeze(1), values.sum(1)
 
 
+class Cube(torch.nn.Module):
+    def forward(self, values):
+        return values[:, :, None, None] * values[:, None, :, None] * values[:, None, None, :]
+
+
 class Logits(torch.nn.Module):
     def __init__(self):
         super().__init__()
@@ -44,6 +49,10 @@ def export_small(folder):
     batch = {0: torch.export.Dim("batch")}
     dynamic = torch.export.export(Shift(), example, dynamic_shapes=(batch, batch))
     aoti_compile_and_package(dynamic, package_path=str(folder / "dynamic.pt2"))
+    cube = torch.export.export(
+        Cube(), example[:1], dynamic_shapes=(batch | {1: torch.export.Dim("steps")},)
+    )
+    aoti_compile_and_package(cube, package_path=str(folder / "cube.pt2"))
 
 
 def export_wav2vec2(folder):

@@ -28,11 +28,17 @@ class Centre(torch.nn.Module):
         return values - values.mean(1, keepdim=True) + steps
 
 
+class Where(torch.nn.Module):
+    def forward(self, values):
+        return values + (1 if values.device == torch.device("cpu") else 2)
+
+
 def make(root):
     folder = root / "modules"
     folder.mkdir()
     with warnings.catch_warnings(action="ignore"):
         torch.jit.script(Scaler().train()).save(folder / "scaler.pt")
+        torch.jit.script(Where()).save(folder / "where.pt")
         nested = torch.nn.Sequential(torch.nn.Sequential(Centre()))
         torch.jit.trace(nested, torch.ones(2, 5)).save(folder / "centre.pt")
     torch.save(Scaler().state_dict(), folder / "weights.pt")

@@ -15,6 +15,7 @@ TEST_F(SimulatedMasks, HoldNoTileOfInfinities) {
     const auto right = hear_together(transcriber, audio);
     sim::spoil_masked_tiles(2, -INFINITY);
     EXPECT_EQ(hear_together(transcriber, audio), right) << model;
+    EXPECT_EQ(transcriber.statistics().replicas.at(0).failed_batches, 0) << model;
     sim::reset();
   }
 }
@@ -24,7 +25,7 @@ TEST_F(SimulatedMasks, NorDoesALanguageModels) {
                            .lm = random_checkpoint("gpt2"),
                            .device = "sim:2"});
   const auto score = [&] {
-    return transcriber.transcribe(clips(1, 400000).front(), {.vad = false, .nbest = 2}).nbest;
+    return transcriber.transcribe(clips(1, 470000).front(), {.vad = false, .nbest = 64}).nbest;
   };
   const auto right = score();
   sim::spoil_masked_tiles(2, -INFINITY);

@@ -37,6 +37,17 @@ create_environment() {
   create_with_rattler "$prefix" "$@"
 }
 
+# escape_spaces PREFIX: conda writes its prefix, unquoted, into files that are split into words.
+escape_spaces() {
+  local file text
+  for file in "$1"/lib/gcc/*/*/specs "$1"/{lib,share}/pkgconfig/*.pc; do
+    [[ $1 == *" "* && -e $file ]] || continue
+    text=$(<"$file")
+    rm "$file" # It may be a hard link into the package cache.
+    printf '%s\n\n' "${text//"$1"/"${1// /\\ }"}" >"$file"
+  done
+}
+
 # add_from_pypi PREFIX LIST: without the packages' own dependencies.
 add_from_pypi() {
   "$1/bin/python" -m pip install --quiet --no-deps --no-compile --root-user-action=ignore -r "$2"
@@ -65,6 +76,7 @@ ensure_environment() (
   echo "Installing the $1 packages into $prefix (once)" >&2
   rm -rf "$prefix"
   create_environment "$prefix" "${specs[@]}"
+  escape_spaces "$prefix"
   [[ ! -e $pypi ]] || add_from_pypi "$prefix" "$pypi"
   echo "$prefix $wanted" >"$prefix/.installed"
 )

@@ -155,6 +155,9 @@ void BatchLoop::run_batch(Entries entries) {
   std::optional<Error> failure;
   try {
     if (!batch.entries.empty()) launch(batch);
+  } catch (const NotBatched& error) {
+    failure = error;
+    if (batch.entries.size() > 1) unusable_ = error;
   } catch (...) {
     failure = current_error_of_user(device_, ErrorCode::invalid_argument, "the module failed: ");
   }
@@ -167,6 +170,7 @@ void BatchLoop::run_batch(Entries entries) {
 }
 
 void BatchLoop::launch(Launched& batch) {
+  if (unusable_) throw Error(*unusable_);
   const DeviceScope scope(device_);
   // The module may have buffers that two streams must not use at once.
   const auto before = std::exchange(last_stream_, scope.torch_stream());
@@ -211,10 +215,10 @@ void BatchLoop::recover(Entries entries, const Error& error) {
   // cuBLAS and cuDNN cannot allocate what LibTorch has cached.
   if (lacks_memory) device::tidy_up(device_);
   const auto fault = error.code() == ErrorCode::internal ? device::probe(device_) : std::nullopt;
-  bool gives_up = false;
-  if (entries.size() > 1) {
+  bool gives_up = unusable_.has_value();
+  if (!gives_up && entries.size() > 1) {
     recovery_.shrink(error, entries.size());
-  } else {
+  } else if (!gives_up) {
     gives_up = recovery_.failed_alone(error, entries.front().lone_failures);
     // Waiting helps only if such an item has fitted before.
     if (lacks_memory && entries.front().bytes <= largest_done_) {
@@ -225,7 +229,7 @@ void BatchLoop::recover(Entries entries, const Error& error) {
   ++statistics_.failed_batches;
   if (fault) statistics_.fault = fault->what();
   if (gives_up) {
-    entries.front().call->finished.push_back({entries.front().index, {}, error});
+    for (const Entry& entry : entries) entry.call->finished.push_back({entry.index, {}, error});
   } else {
     entries.remove_if([](const Entry& entry) { return entry.call->has_ended; });
     waiting_.splice(waiting_.begin(), entries);

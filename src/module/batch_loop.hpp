@@ -78,6 +78,9 @@ class BatchLoop {
   Recovery recovery_;
   std::optional<Launched> launched_;
   std::optional<c10::Stream> last_stream_;
+  // An output's first dimension has proved not to be the batch. In a smaller batch it could pass
+  // for it, and the items would get each other's values.
+  std::optional<Error> unusable_;
   std::size_t largest_done_ = 0;  // In bytes.
 };
 

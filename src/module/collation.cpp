@@ -125,9 +125,11 @@ void Collation::describe(std::vector<Batch>& outputs, Items items) const {
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     Batch& output = outputs[i];
     if (!output.values.defined() || output.values.dim() == 0 || output.values.size(0) != rows) {
-      refuse("the module must return one output for each of its ", rows,
-             " items, along the first dimension, but its output ", i, " is ",
-             output.values.defined() ? c10::str(output.values.sizes()) : "undefined");
+      throw NotBatched(
+          ErrorCode::invalid_argument,
+          concat("the module must return one output for each of its ", rows,
+                 " items, along the first dimension, but its output ", i, " is ",
+                 output.values.defined() ? c10::str(output.values.sizes()) : "undefined"));
     }
     if (i < options_.outputs.size() && options_.outputs[i].length) {
       output.lengths.resize(rows);

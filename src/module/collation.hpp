@@ -7,6 +7,11 @@
 
 namespace pinna::module {
 
+/// A module has returned an output that is not divided into its items' rows.
+struct NotBatched : Error {
+  using Error::Error;
+};
+
 /// Puts items together into a module's inputs, and takes its outputs apart again.
 class Collation {
  public:
@@ -23,6 +28,7 @@ class Collation {
   [[nodiscard]] std::vector<Batch> upload(const DeviceScope& scope, Items items) const;
 
   /// Checks what the module has returned, and gives its outputs the lengths of the options.
+  /// Throws `NotBatched`, or else `invalid_argument`.
   void describe(std::vector<Batch>& outputs, Items items) const;
 
  private:

@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
-#include "device/errors.hpp"
 #include "device/torch_device.hpp"
 #include "module/errors.hpp"
 #include "module/module_file.hpp"
@@ -54,8 +53,9 @@ class Exported {
       const std::exception_ptr alone = std::current_exception();
       try {
         return run_doubled(inputs);
-      } catch (const std::exception&) {
-        if (device::current_error_on(Device()).code() == ErrorCode::out_of_memory) throw;
+      } catch (const std::exception& doubled) {
+        // An error about the number of rows would hide the item's own.
+        if (std::string_view(doubled.what()).find(" at 0,") == std::string_view::npos) throw;
         std::rethrow_exception(alone);
       }
     }

@@ -2,6 +2,7 @@
 #include "module/module_file.hpp"
 
 #if __has_include(<torch/csrc/jit/serialization/import.h>)
+#include <torch/csrc/jit/passes/canonicalize_graph_fuser_ops.h>
 #include <torch/csrc/jit/passes/inliner.h>
 #include <torch/csrc/jit/python/update_graph_executor_opt.h>
 #include <torch/csrc/jit/runtime/graph_executor.h>
@@ -13,12 +14,35 @@ namespace {
 
 namespace jit = torch::jit;
 
-// Packed sequences keep their lengths on the host, whatever the device of their values.
-bool makes_lengths(const jit::Node& node) {
-  return node.outputs().size() == 1 &&
-         std::ranges::any_of(node.output()->uses(), [](const jit::Use& use) {
-           return use.user->kind() == c10::aten::_pack_padded_sequence && use.offset == 1;
-         });
+bool is_device(const jit::Value* value) {
+  return value->type()->kind() == c10::TypeKind::DeviceObjType;
+}
+
+// Whether a tensor that the code moves to the host must stay there: the lengths of a packed
+// sequence, and indices, which may select from those.
+bool belongs_on_host(const jit::Value& value) {
+  return std::ranges::any_of(value.uses(), [](const jit::Use& use) {
+    const jit::Node& user = *use.user;
+    if (user.kind() == c10::aten::_pack_padded_sequence) return use.offset == 1;
+    if (user.kind() == c10::prim::ListConstruct) {
+      return user.input(use.offset)->uses().size() == 1 &&
+             *user.output()->type() == *c10::ListType::ofOptionalTensors();
+    }
+    const bool passes_on = user.kind() == c10::aten::to || user.kind() == c10::aten::sort;
+    return passes_on && use.offset == 0 && std::ranges::none_of(user.inputs(), is_device) &&
+           belongs_on_host(*user.outputs().front());
+  });
+}
+
+// `input` is one of the node's.
+bool is_replaced(const jit::Node& node, const jit::Value& input) {
+  const c10::Symbol origin = input.node()->kind();
+  if (!is_device(&input) || (origin != c10::prim::Constant && origin != c10::aten::device))
+    return false;
+  if (node.kind() == c10::aten::eq || node.kind() == c10::aten::ne) return false;
+  const auto named = jit::toIValue(&input);
+  return !(named && named->toDevice().is_cpu() && node.outputs().size() == 1 &&
+           belongs_on_host(*node.output()));
 }
 
 // A trace writes the device that it ran on into the code, as in `arange(n, device="cuda:0")`.
@@ -29,16 +53,19 @@ void replace_devices(jit::Block& block, c10::Device device) {
       jit::Inline(*node->g(c10::attr::Subgraph));
       replace_devices(*node->g(c10::attr::Subgraph)->block(), device);
     }
-    const bool compares = node->kind() == c10::aten::eq || node->kind() == c10::aten::ne;
-    if (compares || makes_lengths(*node)) continue;
     for (std::size_t i = 0; i < node->inputs().size(); ++i) {
-      const jit::Value& input = *node->input(i);
-      const c10::Symbol origin = input.node()->kind();
-      const bool is_named = origin == c10::prim::Constant || origin == c10::aten::device;
-      if (!is_named || input.type()->kind() != c10::TypeKind::DeviceObjType) continue;
+      if (!is_replaced(*node, *node->input(i))) continue;
       const jit::WithInsertPoint before(node);
       node->replaceInput(i, block.owningGraph()->insertConstant(device));
     }
+  }
+}
+
+void require_tensors(const c10::FunctionSchema& forward) {
+  for (const c10::Argument& argument : std::span(forward.arguments()).subspan(1)) {
+    if (argument.default_value() || c10::TensorType::get()->isSubtypeOf(*argument.type())) continue;
+    fail(ErrorCode::bad_model, "the module's argument ", argument.name(), " has the type ",
+         argument.type()->repr_str(), "; give it a default, since only tensors can be batched");
   }
 }
 
@@ -75,8 +102,12 @@ BatchedModule load_torchscript(const std::filesystem::path& file, const ModuleOp
     const jit::GraphOptimizerEnabledGuard inlines_every_level(true);
     jit::Module module = jit::load(file.string(), scope.torch_device());
     module.eval();
+    require_tensors(module.get_method("forward").function().getSchema());
     const std::shared_ptr<jit::Graph> graph = module.get_method("forward").graph();
     jit::Inline(*graph);
+    // A trace stores Python's numbers as tensors of doubles. Only this pass of the optimiser keeps
+    // them from widening an integer tensor to a double.
+    jit::CanonicalizeOps(graph);
     replace_devices(*graph->block(), scope.torch_device());
     return [module](const std::vector<at::Tensor>& inputs) mutable {
       // The optimiser would profile each new shape, and compile kernels in the middle of a job.

@@ -45,7 +45,10 @@ void Replays::run(const Context& context, const Shape& shape, std::span<const at
   if (!use_.is_on || !device::can_capture(context.scope().device())) return work();
   if (const auto known = graphs_.find(shape); known != graphs_.end())
     return known->second->replay();
-  if (lacks_memory_) return work();
+  if (use_.lacks_memory) {
+    warn(context, "there is too little memory");
+    return work();
+  }
 
   const std::vector<at::Tensor> before = copies_of(written);
   work();  // Libraries also set themselves up in this run, which a capture forbids.
@@ -79,9 +82,8 @@ std::unique_ptr<device::Graph> Replays::try_capture(const Context& context,
     }
   } catch (...) {
     const Error error = device::current_error_on(context.scope().device());
-    lacks_memory_ = error.code() == ErrorCode::out_of_memory;
-    if (lacks_memory_ && use_.batch_can_shrink) throw;
-    use_.is_on = lacks_memory_;
+    if (error.code() == ErrorCode::out_of_memory) throw;
+    use_.is_on = false;
     warn(context, error.what());
     return nullptr;
   }

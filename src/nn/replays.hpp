@@ -16,8 +16,8 @@ namespace pinna::nn {
 /// What all the graphs of one replica share.
 struct GraphUse {
   bool is_on = false;
-  /// While it can, a capture that runs out of memory fails the batch. After that, work is eager.
-  bool batch_can_shrink = false;
+  /// Graphs hold memory of their own, so the last try after a lack of it goes without them.
+  bool lacks_memory = false;
   bool has_warned = false;
 };
 
@@ -44,10 +44,7 @@ class Replays {
            const std::function<void()>& work);
 
   /// Due whenever a tensor that `work` uses is replaced.
-  void forget() {
-    graphs_.clear();
-    lacks_memory_ = false;
-  }
+  void forget() { graphs_.clear(); }
 
  private:
   std::unique_ptr<device::Graph> try_capture(const Context& context,
@@ -55,7 +52,6 @@ class Replays {
   void warn(const Context& context, std::string_view cause);
 
   GraphUse& use_;
-  bool lacks_memory_ = false;
   std::map<Shape, std::unique_ptr<device::Graph>> graphs_;
 };
 

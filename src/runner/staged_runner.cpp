@@ -124,6 +124,7 @@ class StagedRunner final : public engine::Runner {
   std::size_t prepare(std::size_t wanted, const engine::Workload& workload) override {
     if (std::exchange(is_prepared_, true)) clear_parts();  // Or their caches would count twice.
     workload_ = workload;
+    is_retry_ = std::exchange(ran_out_of_memory_, false);
     for (const Part part : kAllParts) {
       if (options_.staged && !is_needed(part)) unload(part);
     }
@@ -142,7 +143,7 @@ class StagedRunner final : public engine::Runner {
 
   void set_batch_size(std::size_t size) override {
     batch_size_ = size;
-    graphs_.batch_can_shrink = size > 1;
+    graphs_.lacks_memory = is_retry_ && size == 1;
   }
 
   [[nodiscard]] bool works_ahead() const override {
@@ -331,10 +332,15 @@ class StagedRunner final : public engine::Runner {
   }
 
   void within(const Device& device, const std::function<void(const nn::Context&)>& work) {
-    device::within(device, Stream::own, [&](const DeviceScope& scope) {
-      work({scope, scalar_type(resolve_precision(options_.precision, device)),
-            uses_kernels(device) ? &cpu_ : nullptr, &cpu_});
-    });
+    try {
+      device::within(device, Stream::own, [&](const DeviceScope& scope) {
+        work({scope, scalar_type(resolve_precision(options_.precision, device)),
+              uses_kernels(device) ? &cpu_ : nullptr, &cpu_});
+      });
+    } catch (const Error& error) {
+      ran_out_of_memory_ = ran_out_of_memory_ || error.code() == ErrorCode::out_of_memory;
+      throw;
+    }
   }
 
   nn::GraphUse graphs_;
@@ -347,6 +353,8 @@ class StagedRunner final : public engine::Runner {
   search::Rescorer rescorer_;
   engine::Workload workload_;
   bool is_prepared_ = false;
+  bool ran_out_of_memory_ = false;  // Since the last `prepare`.
+  bool is_retry_ = false;           // The stretch of work before this one did.
   std::size_t batch_size_ = 1;
   LateTime late_encoding_;
   engine::PerPart<std::unique_ptr<LoadedPart>> parts_;

@@ -73,6 +73,22 @@ TEST_F(TorchScript, IsPaddedOnlyWhereItAsksAndRunsOnAnotherDeviceThanItsTraces) 
   EXPECT_THAT(padded.statistics().replicas.at(0).batch_sizes, ElementsAre(testing::Pair(3, 1)));
 }
 
+TEST_F(TorchScript, ATracedRecurrentModelGivesPythonsOutput) {
+  std::string bytes = read_file(script("packed.f32"));
+  const at::Tensor right = at::from_blob(bytes.data(), {3, 4});
+  for (const char* device : {"cpu", "sim:2"}) {
+    BatchedModule module = load_torchscript(
+        script("packed.pt"), {.device = device, .inputs = {{}}, .outputs = {{std::identity()}}});
+    std::vector<Item> items;
+    for (const int steps : {3, 7, 1})
+      items.push_back({at::ones({steps, 4}), at::scalar_tensor(steps, at::kLong)});
+    const ItemResult result = module.run_each(items).at(0);
+    ASSERT_FALSE(result.error) << result.error.value_or(Error({}, "")).what();
+    EXPECT_TRUE(result.outputs.at(0).allclose(right, 0, 1e-5));
+    EXPECT_EQ(module.statistics().replicas.at(0).failed_batches, 0);
+  }
+}
+
 TEST_F(TorchScript, ThatAsksWhereItRunsIsToldTheTruth) {
   for (const auto& [device, sum] : {std::pair("cpu", 2), {"sim:2", 3}}) {
     BatchedModule module = load_torchscript(script("where.pt"), {.device = device});
@@ -94,9 +110,11 @@ TEST_F(TorchScript, AFileOfAnotherKindIsNamedForWhatItIs) {
               fails_with(ErrorCode::io, "absent.pt"));
   for (const auto& [file, cause] :
        {std::pair(script("weights.pt"), "torch.save"),
+        {script("rated.pt"), "argument rate has the type int"},
         {scratch.write("text.pt", "version https://git-lfs"), "not a PyTorch archive"},
         {scratch.write("cut.pt", whole.substr(0, whole.size() / 2)), "cut short"}}) {
-    EXPECT_THAT([&] { return load_torchscript(file); }, fails_with(ErrorCode::bad_model, cause));
+    EXPECT_THAT([&] { return load_torchscript(file, {.device = "cpu"}); },
+                fails_with(ErrorCode::bad_model, cause));
   }
   EXPECT_THAT([&] { return load_exported(script("centre.pt")); },
               fails_with(ErrorCode::bad_model, "load_torchscript"));
@@ -147,6 +165,14 @@ TEST_F(Exported, APackageKeepsNothingOfTheItemsThatItRefuses) {
   const std::size_t before = held();
   EXPECT_TRUE(module.run_each(items).at(0).error);
   EXPECT_LT(held(), before + (5 * items[0][0].nbytes()));
+}
+
+TEST_F(Exported, ALoneItemsErrorIsItsOwn) {
+  for (const char* name : {"single.pt2", "dynamic.pt2"}) {
+    const std::vector<Item> wrong{{at::ones({5}), at::scalar_tensor(2)}};
+    EXPECT_THAT(load_exported(file(name)).run_each(wrong).at(0).error,
+                Optional(Property(&Error::what, HasSubstr("but got: 5"))));
+  }
 }
 
 TEST_F(Exported, APackageNamesALackOfMemoryAsSuch) {

@@ -87,12 +87,18 @@ TEST_F(Simulated, AUsersModuleFillsItsBatchOrShrinksItToWhatFits) {
 TEST_F(Simulated, AUsersModuleHearsOfItsMistakes) {
   BatchedModule module(
       [](const DeviceScope&) {
-        return [](const DeviceScope&, const Batch& batch) { return Batch{batch.values[0]}; };
+        return [](const DeviceScope&, const Batch& batch) {
+          return Batch{batch.values.sum(0).slice(0, 0, 2)};
+        };
       },
       {.device = "sim:2"});
-  EXPECT_THAT([&] { return module.run(sequences(3)); },
+  EXPECT_THAT([&] { return module.run(sequences(4)); },
+              fails_with(ErrorCode::invalid_argument, "4 of 4 failed", "one output for each"));
+  EXPECT_THAT([&] { return module.run(sequences(2)); },  // Its two rows are not these items'.
               fails_with(ErrorCode::invalid_argument, "one output for each"));
-  EXPECT_THAT([&] { return module.run(std::vector{at::ones({1, 1}), at::Tensor()}); },
+
+  module = BatchedModule(load_projection, {.device = "sim:2"});
+  EXPECT_THAT([&] { return module.run(std::vector{at::ones({1, 4}), at::Tensor()}); },
               fails_with(ErrorCode::invalid_argument, "input 1", "host tensor"));
   EXPECT_THAT(module.run_each(std::vector<Item>{{at::ones({1}), at::ones({1})}}).at(0).error,
               Optional(Property(&Error::what, HasSubstr("takes 1 input, not 2"))));
@@ -146,7 +152,7 @@ TEST_F(Simulated, AUsersCallLeavesTheProcesssCacheAlone) {
 TEST_F(Simulated, AUsersModuleSaysWhenItsDeviceHasFailed) {
   BatchedModule module(load_projection, {.device = "sim:2"});
   sim::break_at_allocation(2, 2);
-  EXPECT_THAT([&] { return module.run(sequences(3)); },
+  EXPECT_THAT([&] { return module.run(sequences(4)); },
               fails_with(ErrorCode::internal, "a fault on sim:2"));
   EXPECT_THAT(module.statistics().replicas.at(0).fault, HasSubstr("fallen off the bus"));
   sim::reset();

@@ -160,6 +160,12 @@ TEST_F(CudaDevice, ATorchScriptFileKeepsToItsDevice) {
   BatchedModule module =
       load_torchscript(random_checkpoint("modules/centre.pt"), {.device = last_});
   EXPECT_EQ(module.run(std::vector(20, at::ones({4}))).back().sum().item<float>(), 6);
+  const auto spectrum_on = [](const std::string& device) {
+    return load_torchscript(random_checkpoint("modules/spectrum.pt"), {.device = device})
+        .run(std::vector(2, at::ones({64}).cumsum(0)))
+        .back();
+  };
+  EXPECT_TRUE(spectrum_on(last_).allclose(spectrum_on("cpu"), 1e-3, 1e-3));
   EXPECT_THAT(contexts(), testing::ElementsAre(count_ - 1));
 }
 

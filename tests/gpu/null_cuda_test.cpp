@@ -165,6 +165,25 @@ TEST_F(NullCudaDevice, ACaptureOnAFullDeviceFailsCleanly) {
   EXPECT_EQ(scope.download(state)[0].item<float>(), 2);
 }
 
+TEST_F(NullCudaDevice, WhatFitsWithoutGraphsFitsByDefault) {
+  const auto fits = [&](std::size_t mebibytes, bool no_graphs) {
+    null_cuda::set_capacity(mebibytes << 20U);
+    try {
+      Transcriber transcriber({.model = kWhisper, .device = last_, .no_graphs = no_graphs});
+      Samples clip = sample_audio();
+      clip.values.resize(64000);
+      return !transcriber.transcribe(clip, {.language = "en", .word_timestamps = true})
+                  .text.empty();
+    } catch (const Error& error) {
+      EXPECT_EQ(error.code(), ErrorCode::out_of_memory);
+      return false;
+    }
+  };
+  std::size_t least = 100;
+  while (least < 300 && !fits(least, true)) least += 10;
+  EXPECT_TRUE(fits(least, false)) << least;
+}
+
 int exit_status_of(const std::function<int()>& trial) noexcept {
   const int status = trial();
   std::fflush(nullptr);

@@ -1,7 +1,8 @@
 # NVIDIA's libraries and Pinna look for the driver and for NVML by these names. They get a folder of
 # their own, so that no other program finds them.
 add_library(pinna_null_driver SHARED
-  cublas.cpp cudnn.cpp devices.cpp launches.cpp machine.cpp memory.cpp operators.cpp streams.cpp)
+  cublas.cpp cudnn.cpp cufft.cpp devices.cpp launches.cpp machine.cpp memory.cpp operators.cpp
+  streams.cpp)
 set_target_properties(pinna_null_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 target_include_directories(pinna_null_driver PUBLIC ..)
 target_include_directories(pinna_null_driver SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})

@@ -121,6 +121,15 @@ int cudnnBackendExecute(const cudaStream_t* handle) {
   return enqueue(*handle) == cudaSuccess ? 0 : kCudnnExecutionFailed;
 }
 
+int cudnnBatchNormalizationForwardInference(const cudaStream_t* handle) {
+  return cudnnBackendExecute(handle);
+}
+
+int cudnnSetRNNDescriptor_v8() {
+  violation("the null runtime lacks cuDNN's recurrent layers");
+  return kCudnnExecutionFailed;
+}
+
 }  // extern "C"
 
 }  // namespace pinna::null_cuda

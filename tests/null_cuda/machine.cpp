@@ -1,9 +1,9 @@
 #include "null_cuda/machine.hpp"
 
-#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
+#include <functional>
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -14,26 +14,43 @@ namespace {
 
 using test::setting;
 
-std::size_t configured_capacity(const GpuModel& gpu) {
-  return test::size_in_bytes(setting("PINNA_NULL_MEMORY", std::to_string(gpu.mebibytes) + "M"));
+template <class Parse>
+auto parsed(const char* name, const std::string& fallback, const char* expected,
+            const Parse& parse) {
+  try {
+    return parse(setting(name, fallback));
+  } catch (const std::exception&) {
+    std::fprintf(stderr, "null CUDA: %s must be %s\n", name, expected);
+    std::_Exit(2);
+  }
 }
 
-Machine* configured_machine() try {
+int number_up_to(int most, const std::string& text) {
+  const int number = std::stoi(text);
+  if (number < 0 || number > most || std::to_string(number) != text) throw std::out_of_range(text);
+  return number;
+}
+
+std::size_t configured_capacity(const GpuModel& gpu) {
+  return parsed("PINNA_NULL_MEMORY", std::to_string(gpu.mebibytes) + "M", "a size such as 600M",
+                test::size_in_bytes);
+}
+
+Machine* configured_machine() {
   const std::map<std::string, GpuModel> models{
       {"v100", {"Tesla V100-SXM2-16GB", 70, 80, 2048, 98304, 16144}},
       {"t4", {"Tesla T4", 75, 40, 1024, 65536, 14912}},
       {"a100", {"NVIDIA A100-SXM4-40GB", 80, 108, 2048, 166912, 40442}},
       {"h100", {"NVIDIA H100 80GB HBM3", 90, 132, 2048, 232448, 80995}}};
   auto* fresh = new Machine;
-  fresh->gpu = models.at(setting("PINNA_NULL_GPU", "h100"));
-  fresh->devices = std::clamp(std::stoi(setting("PINNA_NULL_DEVICES", "4")), 0, kMostDevices);
+  fresh->gpu = parsed("PINNA_NULL_GPU", "h100", "h100, a100, t4 or v100",
+                      [&](const std::string& name) { return models.at(name); });
+  fresh->devices = parsed("PINNA_NULL_DEVICES", "4", "a number up to 16",
+                          std::bind_front(number_up_to, kMostDevices));
   fresh->capacity = configured_capacity(fresh->gpu);
-  fresh->failing_allocation = std::stoul(setting("PINNA_NULL_FAIL_ALLOCATION", "0"));
+  fresh->failing_allocation = parsed("PINNA_NULL_FAIL_ALLOCATION", "0", "a number",
+                                     std::bind_front(number_up_to, INT32_MAX));
   return fresh;
-} catch (const std::exception&) {
-  std::fputs("null CUDA: a PINNA_NULL_* variable is malformed; see docs/testing-devices.md\n",
-             stderr);
-  std::_Exit(2);
 }
 
 [[gnu::destructor]] void write_report() {

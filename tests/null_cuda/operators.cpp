@@ -183,6 +183,8 @@ void on_end(const at::RecordFunction& call, at::ObserverContext* /*context*/) {
 
 void note_launch() {
   if (running.empty()) return violation("a launch outside any operator, which computes nothing");
+  // Its CUDA code reads its own kernel's count, to size the result.
+  if (running.back().name == "aten::nonzero") violation("the null runtime lacks nonzero");
   running.back().has_launched = running.front().is_due = true;
 }
 

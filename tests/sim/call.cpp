@@ -98,7 +98,9 @@ c10::Device device_of(const c10::OperatorHandle& op, const Stack& arguments) {
                   ": expected all tensors on ", device, ", but one is on ", tensor.device());
       device = tensor.device();
     } else {
-      mixes_in_host = mixes_in_host || tensor.dim() > 0;
+      const bool is_index =
+          tensor.scalar_type() == at::kLong && op.schema().name() == "aten::index";
+      mixes_in_host = mixes_in_host || (tensor.dim() > 0 && !is_index);
     }
     return tensor;
   });

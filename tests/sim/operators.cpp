@@ -72,6 +72,31 @@ at::Tensor copy_from(const at::Tensor& from, const at::Tensor& to, bool non_bloc
   return to;
 }
 
+using Bias = const std::optional<at::Tensor>&;
+
+at::Tensor biased(const at::Tensor& gates, Bias bias) {
+  return bias && bias->defined() ? gates.add(*bias) : gates;
+}
+
+// ATen's recurrent layers expect these two of every accelerator. Their last result is for training.
+std::tuple<at::Tensor, at::Tensor, at::Tensor> lstm_cell(const at::Tensor& from_input,
+                                                         const at::Tensor& from_state,
+                                                         const at::Tensor& cell, Bias input_bias,
+                                                         Bias state_bias) {
+  const auto gates = biased(from_input, input_bias).add(biased(from_state, state_bias)).chunk(4, 1);
+  const at::Tensor next = gates[1].sigmoid().mul(cell).add(gates[0].sigmoid().mul(gates[2].tanh()));
+  return {gates[3].sigmoid().mul(next.tanh()), next, {}};
+}
+
+std::tuple<at::Tensor, at::Tensor> gru_cell(const at::Tensor& from_input,
+                                            const at::Tensor& from_state, const at::Tensor& state,
+                                            Bias input_bias, Bias state_bias) {
+  const auto inputs = biased(from_input, input_bias).chunk(3, 1);
+  const auto states = biased(from_state, state_bias).chunk(3, 1);
+  const at::Tensor fresh = inputs[2].add(inputs[0].add(states[0]).sigmoid().mul(states[2])).tanh();
+  return {state.sub(fresh).mul(inputs[1].add(states[1]).sigmoid()).add(fresh), {}};
+}
+
 TORCH_LIBRARY_IMPL(_, PrivateUse1, library) {
   library.fallback(torch::CppFunction::makeFromBoxedFunction<call_on_host>());
 }
@@ -86,6 +111,8 @@ TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
   library.impl("_reshape_alias", at::native::_reshape_alias);
   library.impl("unfold", at::native::unfold);
   library.impl("view_as_real", at::native::view_as_real);
+  library.impl("_thnn_fused_lstm_cell", lstm_cell);
+  library.impl("_thnn_fused_gru_cell", gru_cell);
   // Lets a module's parameters move here.
   library.impl("_has_compatible_shallow_copy_type",
                [](const at::Tensor&, const at::Tensor&) { return true; });

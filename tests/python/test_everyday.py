@@ -172,11 +172,9 @@ def test_python_lists_and_removes_models(tmp_path, monkeypatch):
 
 def test_bash_completes_commands_and_their_own_options():
     def completed(*words):
-        line = f"COMP_WORDS=({PINNA} {' '.join(words)}); COMP_CWORD={len(words)}"
-        script = (
-            f"source {SAMPLE.parent}/cli/completion.bash; {line}; _pinna; echo ${{COMPREPLY[@]}}"
-        )
-        return subprocess.check_output(["bash", "-c", script], text=True).split()
+        script = 'source "$0"; COMP_WORDS=("$@"); ((COMP_CWORD=$#-1)); _pinna; echo ${COMPREPLY[@]}'
+        given = [SAMPLE.parent / "cli/completion.bash", PINNA, *words]
+        return subprocess.check_output(["bash", "-c", script, *given], text=True).split()
 
     assert completed("spea") == ["speakers"]
     assert completed("live", "--mic") == ["--microphone"]

@@ -41,8 +41,8 @@ bool is_replaced(const jit::Node& node, const jit::Value& input) {
     return false;
   if (node.kind() == c10::aten::eq || node.kind() == c10::aten::ne) return false;
   const auto named = jit::toIValue(&input);
-  return !(named && named->toDevice().is_cpu() && node.outputs().size() == 1 &&
-           belongs_on_host(*node.output()));
+  const bool moves_to_host = named && named->toDevice().is_cpu() && node.outputs().size() == 1;
+  return !moves_to_host || !belongs_on_host(*node.output());
 }
 
 // A trace writes the device that it ran on into the code, as in `arange(n, device="cuda:0")`.

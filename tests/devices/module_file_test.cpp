@@ -202,7 +202,7 @@ TEST_F(Exported, APackageRefusesWhatItWasNotCompiledFor) {
 class ExportedWav2Vec2 : public Exported {
  protected:
   void SetUp() override {
-    Simulated::SetUp();
+    Exported::SetUp();
     if (!exists(file("clips.f32")))
       GTEST_SKIP() << "it needs scripts/check-all exported and shared/data";
     clips_ = rows_of("clips.f32");

@@ -6,10 +6,10 @@
 #include <c10/core/impl/VirtualGuardImpl.h>
 #include <torch/nn/modules/batchnorm.h>
 
-#include <future>
 #include <latch>
 #include <random>
 #include <set>
+#include <thread>
 
 #include "devices/fixture.hpp"
 #include "pinna/torch.hpp"
@@ -170,7 +170,7 @@ TEST_F(Simulated, AUsersModuleWaitsForANeighbourOnlyWithItemsThatHaveFittedBefor
 
   expect_right_results(module, 1);
   sim::set_capacity(2, 0);
-  const auto neighbour = std::async(std::launch::async, [&] {
+  const std::jthread neighbour([&] {
     EXPECT_TRUE(eventually([&] { return !log.with("trying again").empty(); }));
     sim::reset();
   });

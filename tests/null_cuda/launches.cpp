@@ -3,6 +3,7 @@
 #include <cuda.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "null_cuda/machine.hpp"
 #include "null_cuda/streams.hpp"
@@ -20,11 +21,14 @@ struct Configuration {
 };
 
 // What <<<...>>> gave, until the kernel's stub asks for it.
-thread_local Configuration pushed;
+Configuration& pushed() {
+  thread_local Configuration last;
+  return last;
+}
 
 cudaError_t launch(const Configuration& kernel) {
   constexpr unsigned kMostBlocks = 65535;
-  const auto& [grid, block, shared_bytes, stream] = kernel;
+  auto [grid, block, shared_bytes, stream] = kernel;
   const unsigned threads = block.x * block.y * block.z;
   if (std::min({grid.x, grid.y, grid.z, threads}) == 0 || std::max(grid.y, grid.z) > kMostBlocks ||
       threads > kMostThreads || std::cmp_greater(shared_bytes, machine().gpu.shared_bytes)) {
@@ -49,16 +53,16 @@ void __cudaRegisterVar() {}
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, std::size_t shared_bytes,
                                      cudaStream_t stream) {
-  pushed = {grid, block, shared_bytes, stream};
+  pushed() = {grid, block, shared_bytes, stream};
   return 0;
 }
 
 cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, std::size_t* shared_bytes,
                                        cudaStream_t* stream) {
-  *grid = pushed.grid;
-  *block = pushed.block;
-  *shared_bytes = pushed.shared_bytes;
-  *stream = pushed.stream;
+  *grid = pushed().grid;
+  *block = pushed().block;
+  *shared_bytes = pushed().shared_bytes;
+  *stream = pushed().stream;
   return cudaSuccess;
 }
 

@@ -1,5 +1,7 @@
 #include "align.hpp"
 
+#include <algorithm>
+
 #include "job_loop.hpp"
 #include "options.hpp"
 #include "output.hpp"

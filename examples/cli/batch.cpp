@@ -1,5 +1,6 @@
 #include "batch.hpp"
 
+#include <algorithm>
 #include <csignal>
 #include <iomanip>
 #include <sstream>

@@ -1,5 +1,7 @@
 #include "output.hpp"
 
+#include <algorithm>
+
 #include "interrupt.hpp"
 #include "output_names.hpp"
 

@@ -1,5 +1,7 @@
 #include "speakers.hpp"
 
+#include <algorithm>
+
 #include "options.hpp"
 
 namespace cli {

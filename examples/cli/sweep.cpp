@@ -1,5 +1,6 @@
 #include "sweep.hpp"
 
+#include <algorithm>
 #include <iomanip>
 #include <map>
 #include <sstream>

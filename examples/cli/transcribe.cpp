@@ -1,5 +1,7 @@
 #include "transcribe.hpp"
 
+#include <algorithm>
+
 #include "job_loop.hpp"
 #include "output.hpp"
 #include "speakers.hpp"

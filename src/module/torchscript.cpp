@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <span>
+
 #include "base/error.hpp"
 #include "module/module_file.hpp"
 

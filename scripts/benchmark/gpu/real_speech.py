@@ -31,7 +31,11 @@ SEARCHES: dict[str, jobs.Options] = {
 def pack() -> None:
     PACKED.mkdir(parents=True, exist_ok=True)
     for name in MODEL_FILES:
-        shutil.copyfile(huggingface_hub.hf_hub_download("openai/whisper-tiny", name), PACKED / name)
+        stock = Path(huggingface_hub.hf_hub_download("openai/whisper-tiny", name))
+        compact = json.dumps(
+            json.loads(stock.read_bytes()), ensure_ascii=False, separators=(",", ":")
+        )
+        (PACKED / name).write_bytes(compact.encode())
     weights = load_file(huggingface_hub.hf_hub_download("openai/whisper-tiny", "model.safetensors"))
     for name in [name for name, tensor in weights.items() if tensor.ndim == 2]:
         weights[f"{name}:step"] = np.abs(weights[name]).max(1, keepdims=True) / 63 + 1e-12

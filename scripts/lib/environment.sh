@@ -40,8 +40,8 @@ create_environment() {
 # escape_spaces PREFIX: conda writes its prefix, unquoted, into files that are split into words.
 escape_spaces() {
   local file text
-  for file in "$1"/lib/gcc/*/*/specs "$1"/{lib,share}/pkgconfig/*.pc; do
-    [[ $1 == *" "* && -e $file ]] || continue
+  for file in "$1"/lib/gcc/*/*/specs "$1"/{lib,share}/pkgconfig/*.pc "$1"/bin/*.cfg; do
+    [[ $1 == *" "* && -f $file && ! -L $file ]] || continue
     text=$(<"$file")
     rm "$file" # It may be a hard link into the package cache.
     printf '%s\n\n' "${text//"$1"/"${1// /\\ }"}" >"$file"

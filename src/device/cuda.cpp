@@ -13,7 +13,8 @@ std::optional<int> cuda_version() {
 }
 
 std::string cuda_build_flags() {
-  return at::detail::getCUDAHooks().showConfig();
+  static const std::string flags = at::detail::getCUDAHooks().showConfig();
+  return flags;
 }
 
 NvidiaGpu cuda_gpu(int index) {

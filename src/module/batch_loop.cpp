@@ -215,10 +215,12 @@ void BatchLoop::recover(Entries entries, const Error& error) {
   // cuBLAS and cuDNN cannot allocate what LibTorch has cached.
   if (lacks_memory) device::tidy_up(device_);
   const auto fault = error.code() == ErrorCode::internal ? device::probe(device_) : std::nullopt;
-  bool gives_up = unusable_.has_value();
-  if (!gives_up && entries.size() > 1) {
+  bool gives_up = false;
+  if (unusable_) {
+    gives_up = true;
+  } else if (entries.size() > 1) {
     recovery_.shrink(error, entries.size());
-  } else if (!gives_up) {
+  } else {
     gives_up = recovery_.failed_alone(error, entries.front().lone_failures);
     // Waiting helps only if such an item has fitted before.
     if (lacks_memory && entries.front().bytes <= largest_done_) {

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "kernels/buffer.hpp"
 #include "kernels/cpu.hpp"
 #include "packing/packer.hpp"
 #include "pinna/device_scope.hpp"
@@ -31,7 +32,7 @@ class Context {
   /// The size that a matrix's rows or columns are padded to. An accelerator's fastest kernels need
   /// rows that are aligned to 16 bytes.
   [[nodiscard]] std::int64_t aligned(std::int64_t size) const {
-    return is_accelerated() ? (size + 7) / 8 * 8 : size;
+    return is_accelerated() ? static_cast<std::int64_t>(kernels::round_up(size, 8)) : size;
   }
 
   /// The same place, for steps that need f32 whatever the model's precision.

@@ -29,11 +29,14 @@ at::Tensor Lstm::with_aten(const Context& context, const at::Tensor& input) cons
   std::vector<at::Tensor> outputs(time);
   at::Tensor hidden = context.empty({input.size(0), shape_.width}).zero_();
   at::Tensor cell = hidden;
+  const at::Tensor input_weights = from_input_.tensor();
+  const at::Tensor state_weights = from_state_.tensor();
+  const at::Tensor input_bias = from_input_.bias();
+  const at::Tensor state_bias = from_state_.bias();
   for (std::int64_t i = 0; i < time; ++i) {
     const std::int64_t step = shape_.is_reversed ? time - 1 - i : i;
-    std::tie(hidden, cell) =
-        at::lstm_cell(steps[step], {hidden, cell}, from_input_.tensor(), from_state_.tensor(),
-                      from_input_.bias(), from_state_.bias());
+    std::tie(hidden, cell) = at::lstm_cell(steps[step], {hidden, cell}, input_weights,
+                                           state_weights, input_bias, state_bias);
     outputs[step] = hidden;
   }
   return at::stack(outputs, 1);

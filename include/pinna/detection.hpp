@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "pinna/transcript.hpp"
+
 namespace pinna {
 
 struct Detection {
@@ -14,6 +16,8 @@ struct Detection {
   std::optional<double> language_probability;  ///< Whisper's.
   /// The start and the end of each span, in seconds.
   std::vector<std::pair<double, double>> speech;
+  bool complete = true;  ///< These two are as in a transcript, but only of what is unreadable.
+  std::vector<Gap> gaps = {};
 };
 
 }  // namespace pinna

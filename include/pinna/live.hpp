@@ -51,6 +51,7 @@ struct LiveEvent {
     segment,  ///< It has ended. The segment repeats its words, if it had any.
     flushed,  ///< All that came before a `flush` or a `discard` has had its events.
     warning,  ///< Such as that the stream has fallen behind.
+    gap,      ///< The stream's text has a `gap`. If that is unreadable, the text is incomplete.
   };
 
   Type type = Type::words;
@@ -60,6 +61,7 @@ struct LiveEvent {
   std::string text = {};
   std::string pending = {};  ///< What follows them, and may still change.
   Segment segment = {};      ///< It has only times, text, words and the language.
+  Gap gap = {};
 
   friend bool operator==(const LiveEvent&, const LiveEvent&) = default;
 };

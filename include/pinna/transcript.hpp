@@ -4,7 +4,10 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
+
+#include "pinna/export.hpp"
 
 namespace pinna {
 
@@ -91,19 +94,38 @@ struct Speaker {
   friend bool operator==(const Speaker&, const Speaker&) = default;
 };
 
+/// A stretch of the recording for which the transcript lacks words that may have been said.
+struct Gap {
+  enum class Reason {
+    unreadable,  ///< Its audio is missing or damaged.
+    no_words,    ///< It holds speech, but the model gave no words.
+  };
+
+  double start = 0;
+  double end = 0;  ///< The same as `start` where a file is cut short and its length is unknown.
+  Reason reason = Reason::unreadable;
+  int channel = 0;  ///< With `split_channels`, counted from 1. It is 0 for all of them.
+
+  friend bool operator==(const Gap&, const Gap&) = default;
+};
+
+/// The enumerator's name, as written in JSON output.
+PINNA_API std::string_view to_string(Gap::Reason reason) noexcept;
+
 struct Transcript {
   double duration = 0;
   std::string language;  ///< The code of the language most spoken, or empty where it is unknown.
   std::string text;
-  std::vector<Segment> segments;  ///< In the order of their starts.
-  std::vector<std::string>
-      warnings;  ///< Such as of audio that is damaged, or speech without words.
+  std::vector<Segment> segments;      ///< In the order of their starts.
+  std::vector<std::string> warnings;  ///< For people. Programs read `complete` and `gaps`.
   std::vector<NbestList> nbest = {};  ///< With that option, in the order of their starts.
   /// Whisper's, where it detected the language: the mean over the speech in that language.
   std::optional<double> language_probability = {};
   /// With the option `speakers`, in the order of their starts. It may be empty, for silence.
   std::optional<std::vector<Turn>> turns = {};
   std::vector<Speaker> speakers = {};
+  bool complete = true;        ///< False if any of `gaps` is unreadable.
+  std::vector<Gap> gaps = {};  ///< In the order of their starts.
 
   friend bool operator==(const Transcript&, const Transcript&) = default;
 };

@@ -35,6 +35,10 @@ std::string_view to_string(Format format) noexcept {
   return kFormatNames[static_cast<std::size_t>(format)];
 }
 
+std::string_view to_string(Gap::Reason reason) noexcept {
+  return reason == Gap::Reason::unreadable ? "unreadable" : "no_words";
+}
+
 Format format_named(std::string_view name) {
   const auto* found = std::ranges::find(kFormatNames, name);
   if (found == kFormatNames.end()) {

@@ -33,7 +33,7 @@ void describe_align(CLI::App& app, Arguments& arguments) {
   remove_options(app, {"--nbest", "--task", "--word-timestamps", "--skip-existing"});
 }
 
-bool align(const Arguments& arguments, Console& console) {
+Status align(const Arguments& arguments, Console& console) {
   if (arguments.inputs.size() > 1)
     throw pinna::Error(pinna::ErrorCode::invalid_argument, "pinna align takes one recording");
   const std::string script = pinna::read_text(arguments.script);

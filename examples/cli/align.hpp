@@ -9,6 +9,6 @@ namespace cli {
 
 /// Adds to the options of a transcription.
 void describe_align(CLI::App& app, Arguments& arguments);
-bool align(const Arguments& arguments, Console& console);
+Status align(const Arguments& arguments, Console& console);
 
 }  // namespace cli

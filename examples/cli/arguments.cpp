@@ -22,7 +22,7 @@ constexpr const char* kOpening = R"(Pinna turns speech into text.
 Examples:
   pinna talk.mp3
   pinna --model base --format jsonl *.flac > results.jsonl
-  pinna talk.mp3 --output-file talk.srt
+  pinna talk.mp3 -o talk.srt
   pinna --format srt,vtt --output-dir subtitles lectures/
   pinna --language de --task translate --output-dir texts interview.m4a)";
 
@@ -41,7 +41,8 @@ constexpr const char* kFooter = R"(Other commands:
   pinna models [remove NAME]     list the known and cached models, or delete one
   pinna devices [--check]        list the devices and their free memory, or test them
 
-The exit status is 0 when all went well, 1 when an input or the run failed, and 2 for a wrong call.)";
+The exit status is 0 when every result is complete, 1 when an input or the run failed, 2 for a
+wrong call, and 3 when some audio could not be read.)";
 
 [[noreturn]] void refuse(const std::string& cause) {
   throw pinna::Error(pinna::ErrorCode::invalid_argument, cause);
@@ -57,7 +58,7 @@ void settle_output_file(const CLI::App& app, Arguments& arguments) {
   const std::string name = arguments.output_file;
   if (!arguments.output_dir.empty()) refuse("--output-file and --output-dir exclude each other");
   if (arguments.inputs.size() > 1 || arguments.formats.size() > 1) {
-    refuse("--output-file takes one input in one format; several need --output-dir");
+    refuse("a file takes one input in one format; several need --output-dir");
   }
   const bool format_given = app.count("--format") > 0;
   if (const auto format = format_of(name)) {
@@ -72,14 +73,18 @@ void settle_output_file(const CLI::App& app, Arguments& arguments) {
 }
 
 void settle_output(const CLI::App& app, Arguments& arguments) {
-  if (!arguments.output_file.empty()) settle_output_file(app, arguments);
-  if (std::error_code unknown;
-      format_of(arguments.output_dir) && !is_regular_file(arguments.output_dir, unknown)) {
-    arguments.warnings.push_back("-o names a folder, so " + arguments.output_dir.string() +
-                                 " is one; --output-file writes a file of that name");
+  if (const std::filesystem::path& name = arguments.output; !name.empty()) {
+    if (!arguments.output_dir.empty() || !arguments.output_file.empty()) {
+      refuse("-o takes the place of --output-dir and --output-file");
+    }
+    std::error_code unknown;
+    const bool is_file = format_of(name) && !is_directory(name, unknown);
+    (is_file ? arguments.output_file : arguments.output_dir) = name;
   }
-  if (arguments.skips_existing && arguments.output_dir.empty() && arguments.output_file.empty())
-    refuse("--skip-existing needs --output-dir or --output-file");
+  if (!arguments.output_file.empty()) settle_output_file(app, arguments);
+  if ((arguments.skips_existing || arguments.overwrites) && arguments.output_dir.empty() &&
+      arguments.output_file.empty())
+    refuse("--overwrite and --skip-existing need -o, --output-dir or --output-file");
   using enum pinna::Format;
   const auto wants = [&](pinna::Format format) {
     return std::ranges::count(arguments.formats, format) > 0;
@@ -163,9 +168,13 @@ void describe_encode(CLI::App& app, Arguments& arguments, std::vector<std::strin
   });
   remove_options(
       app, {"--decoder-device", "--lm-device", "--speaker-device", "--segmentation-device",
-            "--speaker-sample", "--staged", "--graphs", "--no-graphs", "--format", "--output-file",
-            "--skip-existing", "--max-line-width", "--max-lines", "--max-cue-seconds"});
-  app.get_option("--output-dir")->required()->description("Write a file for each input here");
+            "--speaker-sample", "--staged", "--graphs", "--no-graphs", "--format", "--output",
+            "--output-dir", "--overwrite", "--output-file", "--skip-existing", "--max-line-width",
+            "--max-lines", "--max-cue-seconds"});
+  app.add_option("-o,--output-dir", arguments.output_dir, "Write a file for each input here")
+      ->required()
+      ->type_name("DIR")
+      ->default_str("");
 }
 
 void describe_speakers(CLI::App& app, Arguments& arguments, std::vector<std::string>& inputs) {
@@ -193,7 +202,30 @@ void describe_decode(CLI::App& app, Arguments& arguments, std::vector<std::strin
       ->check(CLI::Validator(CLI::ExistingFile).description(""))
       ->type_name("FILE")
       ->default_str("")
-      ->excludes("--format", "--output-dir", "--output-file", "--nbest", "--timings");
+      ->excludes("--format", "--output", "--output-dir", "--output-file", "--nbest", "--timings");
+}
+
+// The first word that is neither an option of a transcription nor the value of one.
+std::vector<std::string>::iterator first_operand(std::vector<std::string>& words) {
+  Arguments unused;
+  std::vector<std::string> inputs;
+  CLI::App app;
+  const auto takes_value = [&](const std::string& name) {
+    if (app.get_option_no_throw("INPUT") == nullptr) describe_transcribe(app, unused, inputs);
+    const CLI::Option* option = app.get_option_no_throw(name);
+    return option != nullptr && option->get_items_expected_max() > 0;
+  };
+  // In "-qm", the value of the last letter follows. In "-mtiny" it does not.
+  const auto awaits_value = [&](const std::string& word) {
+    if (word.starts_with("--")) return takes_value(word);
+    return std::find_if(word.begin() + 1, word.end(),
+                        [&](char letter) { return takes_value({'-', letter}); }) == word.end() - 1;
+  };
+  for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
+    if (word->size() < 2 || word->front() != '-') return word;
+    if (awaits_value(*word) && ++word == words.end()) break;
+  }
+  return words.end();
 }
 
 void print_for_completion(const CLI::App& app, std::vector<std::string> words) {
@@ -210,21 +242,13 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
   std::vector<std::string> inputs;
   std::vector<std::string> commands;
   const bool lists_options = words.size() > 1 && words.front() == "--list-options";
-  const bool is_forced = lists_options || (words.size() > 1 && words.front() == "--command");
-  if (is_forced) words.erase(words.begin());
+  if (lists_options) words.erase(words.begin());
+  const auto first = first_operand(words);
   const auto take = [&](const char* command) {
     commands.emplace_back(command);
-    const bool found = !words.empty() && words.front() == command;
-    if (found) words.erase(words.begin());
+    const bool found = first != words.end() && *first == command;
+    if (found) words.erase(first);
     return found;
-  };
-  // Earlier releases took these names for those of inputs, and such calls keep their meaning.
-  const auto take_new = [&](const std::string& command) {
-    if (is_forced || words.empty() || words.front() != command || !holds_recordings(command))
-      return take(command.c_str());
-    arguments.warnings.push_back(
-        command + " is taken as an input; for the command, use pinna --command " + command);
-    return false;
   };
   CLI::App app("", "pinna");
   app.get_formatter()->enable_footer_formatting(false);
@@ -255,23 +279,24 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
     describe_encode(app, arguments, inputs);
   } else if (take("decode")) {
     describe_decode(app, arguments, inputs);
-  } else if (take_new("speakers")) {
+  } else if (take("speakers")) {
     describe_speakers(app, arguments, inputs);
-  } else if (take_new("align")) {
+  } else if (take("align")) {
     add_common_options(app, arguments, inputs);
     describe_align(app, arguments);
-  } else if (take_new("detect")) {
+  } else if (take("detect")) {
     add_common_options(app, arguments, inputs);
     describe_detect(app, arguments);
-  } else if (take_new("models")) {
+  } else if (take("models")) {
     describe_models(app, arguments);
-  } else if (take_new("live")) {
+  } else if (take("live")) {
     describe_live(app, arguments);
   } else {
-    if (!take("transcribe") && !words.empty() && !lists_options)
-      check_not_a_command(words.front(), commands);
+    if (!take("transcribe") && first != words.end() && !lists_options)
+      check_not_a_command(*first, commands);
     describe_transcribe(app, arguments, inputs);
   }
+  if (app.get_option_no_throw("--quiet") == nullptr) add_logging_options(app, arguments);
   if (lists_options) {
     if (arguments.command != Command::transcribe) commands.clear();
     print_for_completion(app, std::move(commands));

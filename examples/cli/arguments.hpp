@@ -8,6 +8,7 @@
 
 #include "inputs.hpp"
 #include "server/server.hpp"
+#include "status.hpp"
 
 namespace cli {
 
@@ -45,11 +46,13 @@ struct Arguments {
   std::vector<std::pair<std::string, std::filesystem::path>> speaker_samples;  ///< By name.
   std::vector<pinna::Format> formats{pinna::Format::txt};
   pinna::SubtitleOptions subtitles;
+  std::filesystem::path output;  ///< That of -o, until it has become one of these two.
   std::filesystem::path output_dir;
   std::filesystem::path output_file;
   std::optional<double> offset;
   std::optional<double> duration;
   std::optional<std::string> model_to_remove;
+  bool overwrites = false;
   bool skips_existing = false;
   std::filesystem::path script;     ///< The text to align.
   std::filesystem::path reference;  ///< With it, decode sweeps over `grid`.

@@ -7,6 +7,7 @@
 
 #include "interrupt.hpp"
 #include "job_loop.hpp"
+#include "output_file.hpp"
 #include "output_names.hpp"
 #include "run_progress.hpp"
 #include "speakers.hpp"
@@ -18,13 +19,20 @@ std::string describe(const pinna::BatchProgress& now) {
   std::ostringstream text;
   text << now.done;
   if (now.total) text << " of " << *now.total;
-  text << " done, " << now.failed << " failed, " << std::fixed << std::setprecision(2)
+  text << " done, ";
+  if (now.incomplete > 0) text << now.incomplete << " of them incomplete, ";
+  text << now.failed << " failed, " << std::fixed << std::setprecision(2)
        << now.audio_seconds / 3600 << " h of audio";
   if (now.audio_seconds > 0) {
     text << ", RTF " << std::defaultfloat << now.elapsed_seconds / now.audio_seconds;
   }
   if (now.seconds_left && !now.finished) text << ", " << clock_time(*now.seconds_left) << " left";
   return text.str();
+}
+
+Status status_of(const pinna::BatchProgress& end) {
+  if (!end.finished || end.failed > 0) return Status::failed;
+  return end.incomplete > 0 ? Status::incomplete : Status::complete;
 }
 
 auto progress_display(Console& console, bool quiet) {
@@ -71,20 +79,30 @@ void write_subtitles(Arguments& arguments) {
   make_writable_folder(arguments.output_dir);
   arguments.transcription.word_timestamps = true;
   arguments.batch.on_transcript =
-      [folder = arguments.output_dir, format = arguments.formats.front()](
-          const pinna::ManifestRow& row, const pinna::Transcript& transcript) {
+      [folder = arguments.output_dir, format = arguments.formats.front(),
+       overwrites = arguments.overwrites](const pinna::ManifestRow& row,
+                                          const pinna::Transcript& transcript) {
         std::string name = row.id.empty() ? row.path.stem().string() : row.id;
         if (name.size() > 200) name = "row";
         std::ranges::replace_if(name, [](unsigned char c) { return c == '/' || c < ' '; }, '_');
         std::ostringstream file;
         file << name << '.' << std::hex << row.key << '.' << to_string(format);
-        pinna::write_atomically(folder / file.str(), render(format, row.file, transcript));
+        const OutputFile output(folder / file.str(), row.path);
+        const std::string text = render(format, row.file, transcript);
+        using enum OutputFile::State;
+        if (const auto state = output.state(); !overwrites && state != absent && state != partial &&
+                                               content_of(output.path()) != text) {
+          throw pinna::Error(
+              pinna::ErrorCode::invalid_argument,
+              output.path().string() + " holds other subtitles; --overwrite replaces them");
+        }
+        output.write(text, transcript.complete);
       };
 }
 
 }  // namespace
 
-bool batch(Arguments arguments, Console& console) {
+Status batch(Arguments arguments, Console& console) {
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
   if (arguments.finds_shard) take_rank(arguments, console);
   arguments.batch.on_progress = progress_display(console, arguments.quiet);
@@ -110,20 +128,23 @@ bool batch(Arguments arguments, Console& console) {
   }
   if (!end.finished) {
     console.say("the same command goes on from here");
-  } else if (end.failed > 0) {
-    console.say(std::to_string(end.failed) + " rows have failed; --retry-failed tries them again");
+  } else if (status_of(end) != Status::complete) {
+    console.say(std::to_string(end.failed) + " rows have failed and " +
+                std::to_string(end.incomplete) +
+                " are incomplete; --retry-failed tries them again");
   }
-  return end.finished && end.failed == 0;
+  return status_of(end);
 }
 
-bool merge(const Arguments& arguments, Console& console) {
+Status merge(const Arguments& arguments, Console& console) {
   const auto merged =
       pinna::merge_shards(arguments.batch.manifest, arguments.results, arguments.batch.output);
-  if (!arguments.quiet || merged.failed > 0) {
+  if (!arguments.quiet || status_of(merged) != Status::complete) {
     console.say("every row is there once: " + std::to_string(merged.done) + " done, " +
+                std::to_string(merged.incomplete) + " of them incomplete, " +
                 std::to_string(merged.failed) + " failed");
   }
-  return merged.failed == 0;
+  return status_of(merged);
 }
 
 }  // namespace cli

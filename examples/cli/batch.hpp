@@ -5,8 +5,8 @@
 
 namespace cli {
 
-/// Each is false if a row has failed. A signal ends the process once all that is done is saved.
-bool batch(Arguments arguments, Console& console);
-bool merge(const Arguments& arguments, Console& console);
+/// A signal ends the process once all that is done is saved.
+Status batch(Arguments arguments, Console& console);
+Status merge(const Arguments& arguments, Console& console);
 
 }  // namespace cli

@@ -21,6 +21,7 @@ namespace {
 
 constexpr int kFailed = 1;
 constexpr int kWrongCall = 2;
+constexpr int kIncomplete = 3;
 
 void send_log_to(Console& console, const Arguments& arguments) {
   using enum pinna::LogLevel;
@@ -47,7 +48,7 @@ bool evaluate(const Arguments& arguments, Console& console) {
   return scores.unreadable == 0;
 }
 
-int run(Arguments arguments) {
+Status run(Arguments arguments) {
   Console console(arguments.quiet);
   send_log_to(console, arguments);
   arguments.model.on_download = download_bar(console);
@@ -55,30 +56,29 @@ int run(Arguments arguments) {
   switch (arguments.command) {
     case Command::transcribe:
     case Command::speakers:
-      return transcribe(arguments, console) ? 0 : kFailed;
+      return transcribe(arguments, console);
     case Command::batch:
-      return batch(std::move(arguments), console) ? 0 : kFailed;
+      return batch(std::move(arguments), console);
     case Command::merge:
-      return merge(arguments, console) ? 0 : kFailed;
+      return merge(arguments, console);
     case Command::eval:
-      return evaluate(arguments, console) ? 0 : kFailed;
+      return evaluate(arguments, console) ? Status::complete : Status::failed;
     case Command::serve:
       serve(arguments, console);
       break;
     case Command::align:
-      return align(arguments, console) ? 0 : kFailed;
+      return align(arguments, console);
     case Command::detect:
-      return detect(arguments, console) ? 0 : kFailed;
+      return detect(arguments, console);
     case Command::models:
       models(arguments, console);
       break;
     case Command::live:
-      live(arguments, console);
-      break;
+      return live(arguments, console);
     case Command::encode:
-      return encode(arguments, console) ? 0 : kFailed;
+      return encode(arguments, console);
     case Command::decode:
-      if (arguments.reference.empty()) return transcribe(arguments, console) ? 0 : kFailed;
+      if (arguments.reference.empty()) return transcribe(arguments, console);
       sweep(arguments, console);
       break;
     case Command::pull:
@@ -86,16 +86,18 @@ int run(Arguments arguments) {
                     '\n');
       break;
     case Command::devices:
-      return show_devices(arguments, console) ? 0 : kFailed;
+      return show_devices(arguments, console) ? Status::complete : Status::failed;
   }
-  return 0;
+  return Status::complete;
 }
 
 }  // namespace
 
 int run_command(std::vector<std::string> words) try {
   auto arguments = parse_arguments(std::move(words));
-  return arguments ? run(std::move(*arguments)) : 0;
+  const Status status = arguments ? run(std::move(*arguments)) : Status::complete;
+  if (status == Status::complete) return 0;
+  return status == Status::failed ? kFailed : kIncomplete;
 } catch (const std::exception& error) {
   std::cerr << "pinna: error: " << pinna::printable(error.what()) << '\n';
   const auto* own = dynamic_cast<const pinna::Error*>(&error);

@@ -27,8 +27,13 @@ void add_results_file(CLI::App& app, Arguments& arguments) {
 }
 
 void add_start_end(CLI::App& app, pinna::ManifestOptions& reading) {
-  app.add_flag("--use-start-end", reading.use_start_end,
-               "A row is the part of its file from its start to its end, in seconds");
+  auto* always = app.add_flag_callback(
+      "--use-start-end", [&reading] { reading.use_start_end = true; },
+      "Take a row's start and end even where its file seems to be cut already");
+  app.add_flag_callback(
+         "--no-start-end", [&reading] { reading.use_start_end = false; },
+         "Only copy a row's start and end, and its times that name a unit")
+      ->excludes(always);
 }
 
 }  // namespace
@@ -62,7 +67,10 @@ void describe_batch(CLI::App& app, Arguments& arguments) {
   add_choice(app, "--subtitle-format", arguments.formats.front(),
              {pinna::Format::srt, pinna::Format::vtt}, "Of those");
   app.get_option("--subtitle-format")->needs(folder);
-  app.add_flag("--retry-failed", arguments.batch.retry_failed, "Try the rows that failed again");
+  app.add_flag("--overwrite", arguments.overwrites, "Replace other subtitles that are there")
+      ->needs(folder);
+  app.add_flag("--retry-failed", arguments.batch.retry_failed,
+               "Try the failed and the incomplete rows again");
   add_reporting_options(app, arguments);
 }
 
@@ -74,7 +82,6 @@ void describe_merge(CLI::App& app, Arguments& arguments) {
       ->required()
       ->type_name("FILE");
   add_results_file(app, arguments);
-  app.add_flag("-q,--quiet", arguments.quiet, "Print only errors and warnings");
 }
 
 void describe_eval(CLI::App& app, Arguments& arguments) {

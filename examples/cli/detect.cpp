@@ -17,31 +17,32 @@ void describe_detect(CLI::App& app, Arguments& arguments) {
                                                  "channel", "audio_track"};
     return kept.contains(option.name);
   });
-  remove_options(
-      app, {"--speaker-sample", "--format", "--output-dir", "--output-file", "--skip-existing",
-            "--max-line-width", "--max-lines", "--max-cue-seconds", "--timings"});
+  remove_options(app, {"--speaker-sample", "--format", "--output", "--output-dir", "--overwrite",
+                       "--output-file", "--skip-existing", "--max-line-width", "--max-lines",
+                       "--max-cue-seconds", "--timings"});
   add_choice(app, "-f,--format", arguments.formats.front(), {txt, jsonl}, "Of the report");
 }
 
-bool detect(const Arguments& arguments, Console& console) {
+Status detect(const Arguments& arguments, Console& console) {
   pinna::Transcriber transcriber(arguments.model);
   transcriber.check(arguments.transcription);
   const pinna::Format format = arguments.formats.front();
-  bool succeeded = true;
+  Status status = Status::complete;
   for (const Input& input : arguments.inputs) {
     std::string report;
     try {
       if (input.fault) throw pinna::Error(*input.fault);
-      report = render_detection(format, input.name,
-                                transcriber.detect(input.audio(), arguments.transcription));
+      const pinna::Detection found = transcriber.detect(input.audio(), arguments.transcription);
+      if (!found.complete) status |= Status::incomplete;
+      report = render_detection(format, input.name, found);
     } catch (const pinna::Error& error) {
       console.say(std::string("error: ") + error.what());
       if (format == pinna::Format::jsonl) report = render(format, input.name, error);
-      succeeded = false;
+      status |= Status::failed;
     }
     console.print(report);
   }
-  return succeeded;
+  return status;
 }
 
 }  // namespace cli

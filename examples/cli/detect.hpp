@@ -8,6 +8,6 @@
 namespace cli {
 
 void describe_detect(CLI::App& app, Arguments& arguments);
-bool detect(const Arguments& arguments, Console& console);
+Status detect(const Arguments& arguments, Console& console);
 
 }  // namespace cli

@@ -7,7 +7,7 @@
 
 namespace cli {
 
-bool encode(const Arguments& arguments, Console& console) {
+Status encode(const Arguments& arguments, Console& console) {
   const auto names = output_names(arguments.inputs);
   const auto file_of = [&](const std::filesystem::path& name) {
     return (arguments.output_dir / name).concat(kEncodedExtension);
@@ -32,11 +32,11 @@ bool encode(const Arguments& arguments, Console& console) {
     make_folder(file.parent_path());
     return transcriber.submit_encode(audio, file, options);
   };
-  const bool succeeded = run_jobs(arguments, console, transcriber, {submit});
+  const Status status = run_jobs(arguments, console, transcriber, {submit});
   if (skipped > 0 && !arguments.quiet) {
     console.say("skipped " + std::to_string(skipped) + " that were done");
   }
-  return succeeded;
+  return status;
 }
 
 }  // namespace cli

@@ -5,7 +5,6 @@
 
 namespace cli {
 
-/// False if an input failed.
-bool encode(const Arguments& arguments, Console& console);
+Status encode(const Arguments& arguments, Console& console);
 
 }  // namespace cli

@@ -48,12 +48,6 @@ std::vector<Input> find_inputs(const std::vector<std::string>& names,
   return find_all(names, pinna::media_extensions(), "audio or video", warnings);
 }
 
-bool holds_recordings(const std::string& name) {
-  std::error_code unknown;
-  if (!fs::is_directory(name, unknown)) return fs::exists(name, unknown);
-  return pinna::ManifestReader(name, pinna::media_extensions()).next().has_value();
-}
-
 std::vector<Input> find_encoded(const std::vector<std::string>& names, std::string& model) {
   std::vector<std::string> other_files;  // Transcripts often lie beside these.
   auto inputs = find_all(names, {kEncodedExtension}, "encoded", other_files);

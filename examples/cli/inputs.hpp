@@ -26,9 +26,6 @@ struct Input {
 std::vector<Input> find_inputs(const std::vector<std::string>& names,
                                std::vector<std::string>& warnings);
 
-/// Whether it names a file, or a folder that holds audio or video.
-bool holds_recordings(const std::string& name);
-
 /// Like `find_inputs`, for files of the encode stage. `model` becomes that of the first.
 std::vector<Input> find_encoded(const std::vector<std::string>& names, std::string& model);
 

@@ -11,8 +11,8 @@ namespace {
 
 constexpr std::chrono::milliseconds kRedraw{250};
 
-bool report(Console& console, RunProgress& progress, const std::string& name, std::size_t input,
-            const pinna::Job& job, const JobSteps& steps) {
+Status report(Console& console, RunProgress& progress, const std::string& name, std::size_t input,
+              const pinna::Job& job, const JobSteps& steps) {
   try {
     while (true) {
       while (!job.wait_for_segment(kRedraw)) progress.draw();
@@ -26,14 +26,14 @@ bool report(Console& console, RunProgress& progress, const std::string& name, st
       console.say("warning: " + name + ": " += warning);
     }
     steps.finish(input, transcript);
-    return true;
+    return transcript.complete ? Status::complete : Status::incomplete;
   } catch (const pinna::Error& error) {
     if (!std::cout) throw;  // Nothing more can be delivered.
     const bool names_input =
         error.code() == pinna::ErrorCode::io || error.code() == pinna::ErrorCode::bad_audio;
     console.say("error: " + (names_input ? "" : name + ": ") + error.what());
     steps.fail(input, error);
-    return false;
+    return Status::failed;
   }
 }
 
@@ -70,8 +70,8 @@ std::string describe_timings(const pinna::Statistics& statistics) {
   return text.str();
 }
 
-bool run_jobs(const Arguments& arguments, Console& console, pinna::Transcriber& transcriber,
-              const JobSteps& steps) {
+Status run_jobs(const Arguments& arguments, Console& console, pinna::Transcriber& transcriber,
+                const JobSteps& steps) {
   std::vector<std::size_t> wanted;
   for (std::size_t input = 0; input < arguments.inputs.size(); ++input) {
     if (!steps.skips(input)) wanted.push_back(input);
@@ -97,18 +97,18 @@ bool run_jobs(const Arguments& arguments, Console& console, pinna::Transcriber& 
   using enum pinna::JobOrder;
   pinna::JobSequence jobs = transcriber.transcribe_all(
       submit_next, {.order = arguments.output_dir.empty() ? submitted : ended});
-  bool succeeded = true;
+  Status status = Status::complete;
   while (true) {
     while (!jobs.wait_for(kRedraw)) progress.draw();
     const auto next = jobs.next();
     if (!next) break;
     const std::size_t input = wanted[next->index];
-    succeeded &= report(console, progress, arguments.inputs[input].name, input, next->job, steps);
+    status |= report(console, progress, arguments.inputs[input].name, input, next->job, steps);
     progress.finish(next->index);
     progress.draw();
   }
   if (arguments.timings) console.say(describe_timings(transcriber.statistics()));
-  return succeeded;
+  return status;
 }
 
 }  // namespace cli

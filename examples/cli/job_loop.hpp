@@ -24,9 +24,9 @@ struct JobSteps {
 
 std::string describe_timings(const pinna::Statistics& statistics);
 
-/// Keeps the transcriber busy, and reports progress and errors. False if an input failed.
+/// Keeps the transcriber busy, and reports progress and errors.
 /// Inputs take their turns in order, unless each has a file of its own in the output folder.
-bool run_jobs(const Arguments& arguments, Console& console, pinna::Transcriber& transcriber,
-              const JobSteps& steps);
+Status run_jobs(const Arguments& arguments, Console& console, pinna::Transcriber& transcriber,
+                const JobSteps& steps);
 
 }  // namespace cli

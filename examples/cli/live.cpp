@@ -65,10 +65,16 @@ class Captions {
 
   void open() { console_.print(render_.opening()); }
 
+  [[nodiscard]] Status status() const { return status_; }
+
   void show(const pinna::LiveEvent& event) {
     using enum pinna::LiveEvent::Type;
     if (event.type == warning) return console_.say("warning: " + event.text);
     console_.print(render_(event));
+    if (event.type == gap) {
+      if (event.gap.reason == pinna::Gap::Reason::unreadable) status_ = Status::incomplete;
+      return;
+    }
     if (event.type != words) return settled_.clear();
     settled_ += event.text;
     if (console_.prints_to_terminal()) console_.draw_caption(settled_, event.pending);
@@ -78,6 +84,7 @@ class Captions {
   Console& console_;
   pinna::LiveRenderer render_;
   std::string settled_;
+  Status status_ = Status::complete;
 };
 
 }  // namespace
@@ -107,12 +114,12 @@ void describe_live(CLI::App& app, Arguments& arguments) {
   add_output_options(app, arguments);
   add_reporting_options(app, arguments);
   remove_speaker_options(app);
-  remove_options(app, {"--nbest", "--staged", "--interleave", "--output-dir", "--output-file",
-                       "--skip-existing", "--timings"});
+  remove_options(app, {"--nbest", "--staged", "--interleave", "--output", "--output-dir",
+                       "--overwrite", "--output-file", "--skip-existing", "--timings"});
   app.get_option("--format")->description("txt, jsonl, srt or vtt");
 }
 
-void live(const Arguments& arguments, Console& console) {
+Status live(const Arguments& arguments, Console& console) {
   const auto& [input, raw, from_microphone, usual] = arguments.live;
   if (arguments.formats.size() > 1)
     throw pinna::Error(pinna::ErrorCode::invalid_argument, "pinna live writes one format");
@@ -139,7 +146,7 @@ void live(const Arguments& arguments, Console& console) {
     }
     for (auto wait = reads ? 0ms : 10ms; stream.wait_for_event(wait); wait = 0ms) {
       const auto event = stream.next_event();
-      if (!event) return;
+      if (!event) return captions.status();
       captions.show(*event);
     }
   }

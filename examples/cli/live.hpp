@@ -8,6 +8,6 @@
 namespace cli {
 
 void describe_live(CLI::App& app, Arguments& arguments);
-void live(const Arguments& arguments, Console& console);
+Status live(const Arguments& arguments, Console& console);
 
 }  // namespace cli

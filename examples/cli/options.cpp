@@ -190,7 +190,11 @@ void add_output_options(CLI::App& app, Arguments& arguments) {
          std::string(kFormatNames) + ", a list such as srt,vtt, or all")
       ->type_name("FORMAT")
       ->default_str("txt");
-  app.add_option("-o,--output-dir", arguments.output_dir,
+  app.add_option("-o,--output", arguments.output,
+                 "A file if it has a format's extension, and otherwise a folder")
+      ->type_name("NAME")
+      ->default_str("");
+  app.add_option("--output-dir", arguments.output_dir,
                  "Write a file for each input and format here")
       ->type_name("DIR")
       ->default_str("");
@@ -198,8 +202,11 @@ void add_output_options(CLI::App& app, Arguments& arguments) {
                  "Write one input's result here, in the format of its extension")
       ->type_name("FILE")
       ->default_str("");
+  auto* overwrite =
+      app.add_flag("--overwrite", arguments.overwrites, "Replace output files that exist");
   app.add_flag("--skip-existing", arguments.skips_existing,
-               "Replace no file, and skip an input that has them all");
+               "Keep those files, and skip an input that has them all")
+      ->excludes(overwrite);
   app.add_option("--max-line-width", arguments.subtitles.max_line_width,
                  "Of a subtitle, in characters");
   app.add_option("--max-lines", arguments.subtitles.max_lines, "In a subtitle");
@@ -209,6 +216,10 @@ void add_output_options(CLI::App& app, Arguments& arguments) {
 
 void add_reporting_options(CLI::App& app, Arguments& arguments) {
   app.add_flag("--timings", arguments.timings, "Print the time of each stage to standard error");
+  add_logging_options(app, arguments);
+}
+
+void add_logging_options(CLI::App& app, Arguments& arguments) {
   auto* quiet = app.add_flag("-q,--quiet", arguments.quiet,
                              "Print only errors and warnings to standard error");
   app.add_flag("-v,--verbose", arguments.verbose, "Print details to standard error")

@@ -11,6 +11,8 @@ namespace cli {
 void add_engine_options(CLI::App& app, Arguments& arguments);
 void add_output_options(CLI::App& app, Arguments& arguments);
 void add_reporting_options(CLI::App& app, Arguments& arguments);
+/// Those among the last that every command takes.
+void add_logging_options(CLI::App& app, Arguments& arguments);
 
 /// For a command that takes only some of those.
 void remove_options(CLI::App& app, std::initializer_list<const char*> names);

@@ -10,7 +10,7 @@ namespace cli {
 Output::Output(const Arguments& arguments, Console& console)
     : arguments_(arguments), console_(console) {
   if (!arguments.output_file.empty()) {
-    const std::filesystem::path file = file_of(0, {});
+    const std::filesystem::path file = file_of(0, {}).path();
     if (exists(file) ? !is_regular_file(file) : !file.has_filename()) {
       throw pinna::Error(pinna::ErrorCode::io,
                          arguments.output_file.string() + " is not a plain file");
@@ -20,13 +20,37 @@ Output::Output(const Arguments& arguments, Console& console)
   } else if (!arguments.output_dir.empty()) {
     make_writable_folder(arguments.output_dir);
     names_ = output_names(arguments.inputs);
+  } else if (const auto format = arguments.formats.front();
+             format == pinna::Format::rttm || format == pinna::Format::ctm) {
+    labels_ = distinct_labels(arguments.inputs);
   }
+  for (const OutputFile& file : all_files()) std::ignore = may_write(file);
 }
 
 // A link that the user names is written through.
-std::filesystem::path Output::file_of(std::size_t input, pinna::Format format) const {
-  if (!arguments_.output_file.empty()) return weakly_canonical(absolute(arguments_.output_file));
-  return (arguments_.output_dir / names_[input]).concat(".").concat(to_string(format));
+OutputFile Output::file_of(std::size_t input, pinna::Format format) const {
+  return {arguments_.output_file.empty()
+              ? (arguments_.output_dir / names_[input]).concat(".").concat(to_string(format))
+              : weakly_canonical(absolute(arguments_.output_file)),
+          arguments_.inputs[input].name};
+}
+
+std::vector<OutputFile> Output::all_files() const {
+  std::vector<OutputFile> files;
+  for (std::size_t input = 0; saves() && input < arguments_.inputs.size(); ++input) {
+    if (arguments_.inputs[input].fault) continue;
+    for (const pinna::Format format : arguments_.formats) files.push_back(file_of(input, format));
+  }
+  return files;
+}
+
+bool Output::may_write(const OutputFile& file) const {
+  const OutputFile::State state = file.state();
+  if (arguments_.overwrites || state == OutputFile::State::absent) return true;
+  if (arguments_.skips_existing) return state == OutputFile::State::partial;
+  throw pinna::Error(
+      pinna::ErrorCode::invalid_argument,
+      file.path().string() + " exists; --overwrite replaces it, and --skip-existing keeps it");
 }
 
 void Output::check_is_not_input(std::size_t input, const std::filesystem::path& file) const {
@@ -40,7 +64,7 @@ void Output::check_is_not_input(std::size_t input, const std::filesystem::path& 
 
 void Output::check_keeps(const std::filesystem::path& file) const {
   for (const pinna::Format format : arguments_.formats) {
-    if (std::error_code absent; saves() && equivalent(file, file_of(0, format), absent))
+    if (std::error_code absent; saves() && equivalent(file, file_of(0, format).path(), absent))
       throw pinna::Error(pinna::ErrorCode::io, "the result would overwrite " + file.string());
   }
 }
@@ -48,7 +72,18 @@ void Output::check_keeps(const std::filesystem::path& file) const {
 bool Output::is_done(std::size_t input) const {
   return arguments_.skips_existing && !arguments_.inputs[input].fault &&
          std::ranges::all_of(arguments_.formats,
-                             [&](auto format) { return exists(file_of(input, format)); });
+                             [&](auto format) { return !may_write(file_of(input, format)); });
+}
+
+Status Output::report_edited_parts() const {
+  Status status = Status::complete;
+  for (const OutputFile& file : all_files()) {
+    if (!arguments_.skips_existing || file.state() != OutputFile::State::edited_partial) continue;
+    console_.say("warning: " + file.path().string() +
+                 " has been edited, and so is kept, but it was of only a part of its recording");
+    status = Status::incomplete;
+  }
+  return status;
 }
 
 bool Output::saves() const {
@@ -76,8 +111,9 @@ void Output::write(std::size_t input, const pinna::Transcript& transcript) {
     const bool parts_dialogues = transcript.turns && input + 1 < arguments_.inputs.size();
     finish(input, parts_dialogues ? "\n\n" : "\n");
   } else {
-    finish(input, render(arguments_.formats.front(), arguments_.inputs[input].name, transcript,
-                         arguments_.subtitles));
+    finish(input, render(arguments_.formats.front(),
+                         labels_.empty() ? arguments_.inputs[input].name : labels_[input],
+                         transcript, arguments_.subtitles));
   }
 }
 
@@ -87,16 +123,16 @@ void Output::write(std::size_t input, const pinna::Error& error) {
   finish(input, render(arguments_.formats.front(), arguments_.inputs[input].name, error));
 }
 
-void Output::save(std::size_t input, const pinna::Transcript& transcript) const {
+void Output::save(std::size_t input, const pinna::Transcript& transcript) {
   const std::string& name = arguments_.inputs[input].name;
   for (const pinna::Format format : arguments_.formats) {
-    const auto file = file_of(input, format);
-    if (arguments_.skips_existing && exists(file)) continue;
-    check_is_not_input(input, file);
-    make_folder(file.parent_path());
+    const OutputFile file = file_of(input, format);
+    check_is_not_input(input, file.path());
+    if (!written_.insert(file.path()).second || !may_write(file)) continue;
+    make_folder(file.path().parent_path());
     const std::string text = render(format, name, transcript, arguments_.subtitles);
     const Uninterrupted writing;
-    pinna::write_atomically(file, text);
+    file.write(text, transcript.complete && !arguments_.offset && !arguments_.duration);
   }
 }
 

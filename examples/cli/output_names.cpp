@@ -37,6 +37,17 @@ std::vector<std::filesystem::path> output_names(const std::vector<Input>& inputs
   }
 }
 
+std::vector<std::string> distinct_labels(std::vector<Input> inputs) {
+  for (Input& input : inputs) input.stem = input.stem.filename();
+  std::vector<std::string> labels;
+  for (const std::filesystem::path& name : output_names(inputs)) {
+    std::string label = name.string() + ".audio";
+    std::ranges::replace(label, '/', '_');
+    labels.push_back(std::move(label));
+  }
+  return labels;
+}
+
 void make_folder(const std::filesystem::path& folder) {
   std::error_code error;
   create_directories(folder, error);

@@ -11,6 +11,9 @@ namespace cli {
 /// keep their extension, and as many of their folders as it takes to tell them apart.
 std::vector<std::filesystem::path> output_names(const std::vector<Input>& inputs);
 
+/// Each input's name, or one with another stem where several inputs share theirs.
+std::vector<std::string> distinct_labels(std::vector<Input> inputs);
+
 /// With those above it.
 void make_folder(const std::filesystem::path& folder);
 

@@ -8,11 +8,13 @@
 namespace cli {
 
 std::string suggest_option(const CLI::App& app, const std::string& word) {
-  std::map<std::string, std::string> meanings{
-      {"--compute-type", "--precision"},   {"--fp16", "--precision"},
-      {"--initial-prompt", "--prompt"},    {"--lang", "--language"},
-      {"--max-line-count", "--max-lines"}, {"--output", "--output-file"},
-      {"--output-format", "--format"},     {"--translate", "--task"}};
+  std::map<std::string, std::string> meanings{{"--compute-type", "--precision"},
+                                              {"--fp16", "--precision"},
+                                              {"--initial-prompt", "--prompt"},
+                                              {"--lang", "--language"},
+                                              {"--max-line-count", "--max-lines"},
+                                              {"--output-format", "--format"},
+                                              {"--translate", "--task"}};
   std::erase_if(meanings,
                 [&](const auto& each) { return app.get_option_no_throw(each.second) == nullptr; });
   for (const CLI::Option* option : app.get_options()) {

@@ -40,7 +40,9 @@ std::vector<pinna::KnownText> read_reference(const fs::path& manifest, const Sou
   std::size_t missing = 0;
   for (pinna::ManifestReader reader(manifest); const auto row = reader.next();) {
     if (row->fault) throw pinna::Error(*row->fault);
-    if (!row->text || row->offset > 0) {
+    const double length = pinna::stated_duration(row->path).value_or(row->duration.value_or(0));
+    const bool is_cut = row->may_be_cut && row->duration && length < *row->duration + 1;
+    if (!row->text || (row->offset > 0 && !is_cut)) {
       throw pinna::Error(pinna::ErrorCode::invalid_argument,
                          manifest.string() + ", line " + std::to_string(row->line) +
                              ": a row must be a whole recording, with its text and no offset");

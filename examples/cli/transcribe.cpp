@@ -8,7 +8,7 @@
 
 namespace cli {
 
-bool transcribe(const Arguments& arguments, Console& console) {
+Status transcribe(const Arguments& arguments, Console& console) {
   Output output(arguments, console);
   std::vector<bool> is_done(arguments.inputs.size());
   for (std::size_t number = 0; number < is_done.size(); ++number) {
@@ -17,7 +17,8 @@ bool transcribe(const Arguments& arguments, Console& console) {
   const auto done = std::ranges::count(is_done, true);
   if (done > 0 && !arguments.quiet)
     console.say("skipping " + std::to_string(done) + " of the inputs, whose outputs exist");
-  if (done == std::ssize(is_done)) return true;
+  Status status = output.report_edited_parts();
+  if (done == std::ssize(is_done)) return status;
 
   pinna::Transcriber transcriber(arguments.model);
   const pinna::TranscribeOptions asked = with_known_speakers(arguments, transcriber);
@@ -42,7 +43,7 @@ bool transcribe(const Arguments& arguments, Console& console) {
   };
   const auto hear = [&](const pinna::Segment& segment) { output.hear(segment); };
   const auto skips = [&](std::size_t number) -> bool { return is_done[number]; };
-  return run_jobs(arguments, console, transcriber, {submit, hear, finish, fail, skips});
+  return status |= run_jobs(arguments, console, transcriber, {submit, hear, finish, fail, skips});
 }
 
 }  // namespace cli

@@ -5,7 +5,6 @@
 
 namespace cli {
 
-/// Transcribes all the inputs, and says whether every one succeeded.
-bool transcribe(const Arguments& arguments, Console& console);
+Status transcribe(const Arguments& arguments, Console& console);
 
 }  // namespace cli

@@ -40,19 +40,20 @@ PINNA_API std::filesystem::path shard_output(const std::filesystem::path& output
 struct BatchProgress {
   std::size_t done = 0;  ///< These two include earlier runs' rows.
   std::size_t failed = 0;
-  std::size_t earlier = 0;                ///< How many of them those are.
+  std::size_t earlier = 0;                ///< Rows finished by earlier runs.
   std::optional<std::size_t> total = {};  ///< Known once the manifest has been counted.
   double audio_seconds = 0;               ///< Transcribed in this run.
   double elapsed_seconds = 0;
   std::optional<double> seconds_left = {};
-  bool finished = false;  ///< Every row has its line.
+  bool finished = false;       ///< Every row has its line.
+  std::size_t incomplete = 0;  ///< Rows that are done, but whose audio could not all be read.
 };
 
 struct BatchOptions {
   std::filesystem::path manifest;  ///< Anything that `ManifestReader` takes, but no pipe.
   std::filesystem::path output;    ///< JSON Lines. Its state is the folder OUTPUT.state.
   Shard shard = {};
-  bool retry_failed = false;
+  bool retry_failed = false;  ///< Also does the incomplete rows again.
   /// Runs several times a second on the thread of `run`, which passes an exception on.
   std::function<void(const BatchProgress&)> on_progress = {};
   ManifestOptions reading = {};
@@ -71,9 +72,10 @@ class PINNA_API BatchJob {
   BatchJob(const BatchJob&) = delete;
   BatchJob& operator=(const BatchJob&) = delete;
 
-  /// A row that fails gets a line with its error. Throws `invalid_argument` if the model or the
-  /// options would give another text than before, or if the results are of other recordings with
-  /// the same names, and `io` if the results cannot be written.
+  /// A row that fails gets a line with its error, and one whose recording has changed is done
+  /// again. Throws `invalid_argument` if the model or the options would give another text than
+  /// before, or if the results are of other recordings with the same names, and `io` if the results
+  /// cannot be written.
   BatchProgress run(Transcriber& transcriber, const TranscribeOptions& options = {});
 
   /// Makes `run` save what is done and return, or throw if it cannot. Safe in any thread, and in a

@@ -71,7 +71,8 @@ class PINNA_API LiveRenderer {
   std::size_t cues_ = 0;
 };
 
-/// Writes a file so that a reader sees all of it or none. Throws `io`.
+/// Writes a file so that a reader sees all of it or none. One that it replaces keeps its
+/// permissions. Throws `io`.
 PINNA_API void write_atomically(const std::filesystem::path& path, std::string_view content);
 
 }  // namespace pinna

@@ -29,15 +29,18 @@ struct ManifestRow {
   /// The language with any region or script, in lower case. Common Voice's `locale` gives only
   /// this, and is no part of the key.
   std::string locale = {};
+  /// The offset and the duration are from its start and end, so its file may hold just that part.
+  bool may_be_cut = false;
 };
 
 struct ManifestOptions {
   /// Where relative paths start. By default it is the manifest's folder; or, if none of the first
   /// rows' files is there, clips/ within it or the working folder.
   std::filesystem::path audio_root = {};
-  /// Takes the fields `start` and `end` as the part of the file to transcribe. Clips that are
-  /// already cut often carry them too, so by default they are only copied.
-  bool use_start_end = false;
+  /// Whether the fields `start` and `end` are the part of the file to transcribe. By default they
+  /// are, unless the file's length shows that it is already cut. With false they are only copied,
+  /// as are times with a unit in their names.
+  std::optional<bool> use_start_end = {};
 };
 
 /// Those of the audio and video files that are taken from a folder, such as ".wav".

@@ -2,7 +2,8 @@
  *
  * A function that can fail returns a status, and pinna_last_error then names the cause. All strings
  * are UTF-8. Results are JSON or another output format, in strings that the caller frees with
- * pinna_free. Every function that frees something takes NULL. */
+ * pinna_free. Every function that frees something takes NULL. In a forked child, the
+ * parent's transcribers and streams give PINNA_INVALID_ARGUMENT, and can only be freed. */
 
 #ifndef PINNA_H
 #define PINNA_H
@@ -56,6 +57,8 @@ pinna_status pinna_transcribe_samples(pinna_transcriber* transcriber, const floa
 /* `format` is one of the command's, such as "txt", "json" or "srt". */
 pinna_status pinna_transcript_render(const pinna_transcript* transcript, const char* format,
                                      char** text);
+/* 0 if some of the recording could not be read. The JSON formats list its "gaps". */
+int pinna_transcript_complete(const pinna_transcript* transcript);
 void pinna_transcript_free(pinna_transcript* transcript);
 
 /* A live stream. It also takes the options "pause", "step" and "real_time". */

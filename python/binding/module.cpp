@@ -60,7 +60,7 @@ void bind_functions(nb::module_& module) {
   module.def(
       "evaluate",
       [](const path& results, const path& reference, const std::string& normalizer,
-         std::size_t worst, bool use_start_end, const std::string& by) {
+         std::size_t worst, std::optional<bool> use_start_end, const std::string& by) {
         return render(pinna::Format::jsonl,
                       pinna::evaluate(results, reference,
                                       {choice<pinna::Normalizer>(normalizer, kNormalizers),
@@ -68,7 +68,7 @@ void bind_functions(nb::module_& module) {
                                        {.use_start_end = use_start_end},
                                        by}));
       },
-      WithoutGil());
+      nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), WithoutGil());
   module.def(
       "evaluate_speakers",
       [](const path& results, const path& reference, double collar) {

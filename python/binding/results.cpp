@@ -41,17 +41,24 @@ void bind_results(nb::module_& module) {
       .def_ro("no_speech_prob", &Segment::no_speech_prob)
       .def_ro("tags", &Segment::tags)
       .def_ro("speaker", &Segment::speaker);
+  bind_comparable<Gap>(module, "Gap")
+      .def_ro("start", &Gap::start)
+      .def_ro("end", &Gap::end)
+      .def_prop_ro("reason", [](const Gap& gap) { return to_string(gap.reason); })
+      .def_ro("channel", &Gap::channel);
   bind_comparable<LiveEvent>(module, "LiveEvent")
-      .def_prop_ro("type",
-                   [](const LiveEvent& event) {
-                     return std::array{"speech", "words", "segment", "flushed", "warning"}.at(
-                         static_cast<std::size_t>(event.type));
-                   })
+      .def_prop_ro(
+          "type",
+          [](const LiveEvent& event) {
+            return std::array{"speech", "words", "segment", "flushed", "warning", "gap"}.at(
+                static_cast<std::size_t>(event.type));
+          })
       .def_ro("heard", &LiveEvent::heard)
       .def_ro("words", &LiveEvent::words)
       .def_ro("text", &LiveEvent::text)
       .def_ro("pending", &LiveEvent::pending)
-      .def_ro("segment", &LiveEvent::segment);
+      .def_ro("segment", &LiveEvent::segment)
+      .def_ro("gap", &LiveEvent::gap);
   bind_comparable<Turn>(module, "Turn")
       .def_ro("start", &Turn::start)
       .def_ro("end", &Turn::end)
@@ -83,6 +90,8 @@ void bind_results(nb::module_& module) {
       .def_ro("text", &Transcript::text)
       .def_ro("segments", &Transcript::segments)
       .def_ro("warnings", &Transcript::warnings)
+      .def_ro("complete", &Transcript::complete)
+      .def_ro("gaps", &Transcript::gaps)
       .def_ro("nbest", &Transcript::nbest)
       .def_ro("turns", &Transcript::turns)
       .def_ro("speakers", &Transcript::speakers)
@@ -98,13 +107,16 @@ void bind_results(nb::module_& module) {
       .def_ro("duration", &Detection::duration)
       .def_ro("language", &Detection::language)
       .def_ro("language_probability", &Detection::language_probability)
-      .def_ro("speech", &Detection::speech);
+      .def_ro("speech", &Detection::speech)
+      .def_ro("complete", &Detection::complete)
+      .def_ro("gaps", &Detection::gaps);
   bind_value<ListedModel>(module, "ListedModel")
       .def_ro("name", &ListedModel::name)
       .def_ro("short_names", &ListedModel::short_names)
       .def_ro("cached_bytes", &ListedModel::cached_bytes);
   bind_value<BatchProgress>(module, "BatchProgress")
       .def_ro("done", &BatchProgress::done)
+      .def_ro("incomplete", &BatchProgress::incomplete)
       .def_ro("failed", &BatchProgress::failed)
       .def_ro("earlier", &BatchProgress::earlier)
       .def_ro("total", &BatchProgress::total)

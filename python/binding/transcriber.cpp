@@ -61,7 +61,8 @@ pinna::LiveStream live(pinna::Transcriber& self, int rate, int channels, double 
 
 pinna::BatchProgress run_batch(pinna::Transcriber& self, const std::filesystem::path& manifest,
                                const std::filesystem::path& output, std::pair<int, int> shard,
-                               bool retry_failed, const std::string& audio_root, bool use_start_end,
+                               bool retry_failed, const std::string& audio_root,
+                               std::optional<bool> use_start_end,
                                const std::function<void(pinna::BatchProgress)>& on_progress,
                                const pinna::TranscribeOptions& options) {
   return pinna::BatchJob({manifest,
@@ -111,7 +112,8 @@ void bind_transcriber(nb::module_& module) {
       .def("submit_stream", &pinna::Transcriber::submit_stream, WithoutGil())
       .def("live", live, WithoutGil())
       .def("transcribe_all", transcribe_all)
-      .def("batch", run_batch, WithoutGil());
+      .def("batch", run_batch, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+           nb::arg().none(), nb::arg(), nb::arg(), WithoutGil());
 }
 
 }  // namespace binding

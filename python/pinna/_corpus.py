@@ -24,7 +24,7 @@ def evaluate(
     normalizer: Normalizer = "basic",
     worst: int = 5,
     *,
-    use_start_end: bool = False,
+    use_start_end: bool | None = None,
     by: str = "",
 ) -> dict[str, Any]:
     """What `pinna eval --format json` prints."""

@@ -31,13 +31,20 @@ class Segment:
     tags: dict[str, str]
     speaker: str
 
+class Gap:
+    start: float
+    end: float
+    reason: Literal["unreadable", "no_words"]
+    channel: int
+
 class LiveEvent:
-    type: Literal["speech", "words", "segment", "flushed", "warning"]
+    type: Literal["speech", "words", "segment", "flushed", "warning", "gap"]
     heard: float
     words: list[Word]
     text: str
     pending: str
     segment: Segment
+    gap: Gap
 
 class Turn:
     start: float
@@ -69,6 +76,8 @@ class Transcript:
     text: str
     segments: list[Segment]
     warnings: list[str]
+    complete: bool
+    gaps: list[Gap]
     nbest: list[NbestList]
     language_probability: float | None
     turns: list[Turn] | None
@@ -88,6 +97,8 @@ class Detection:
     language: str
     language_probability: float | None
     speech: list[tuple[float, float]]
+    complete: bool
+    gaps: list[Gap]
 
 class ListedModel:
     name: str
@@ -96,6 +107,7 @@ class ListedModel:
 
 class BatchProgress:
     done: int
+    incomplete: int
     failed: int
     earlier: int
     total: int | None
@@ -166,7 +178,7 @@ class Transcriber:
         shard: tuple[int, int],
         retry_failed: bool,
         audio_root: str,
-        use_start_end: bool,
+        use_start_end: bool | None,
         on_progress: Callable[[BatchProgress], None],
         options: TranscribeOptions,
         /,
@@ -182,7 +194,13 @@ def devices() -> list[str]: ...
 def align(heard: Transcript, text: str) -> Transcript: ...
 def normalize(text: str, normalizer: str, /) -> str: ...
 def evaluate(
-    results: _Path, reference: _Path, normalizer: str, worst: int, use_start_end: bool, by: str, /
+    results: _Path,
+    reference: _Path,
+    normalizer: str,
+    worst: int,
+    use_start_end: bool | None,
+    by: str,
+    /,
 ) -> str: ...
 def evaluate_speakers(results: _Path, reference: _Path, collar: float, /) -> str: ...
 def merge(manifest: _Path, shards: Sequence[_Path], output: _Path, /) -> BatchProgress: ...

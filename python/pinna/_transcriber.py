@@ -159,7 +159,7 @@ class Transcriber:
         shard: tuple[int, int] = (0, 1),
         retry_failed: bool = False,
         audio_root: StrPath = "",
-        use_start_end: bool = False,
+        use_start_end: bool | None = None,
         on_progress: Callable[[BatchProgress], object] | None = None,
         **options: Unpack[TranscribeOptions],
     ) -> BatchProgress:

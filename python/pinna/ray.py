@@ -1,5 +1,6 @@
 """Pinna on Ray Data: a model in each actor, on the GPU or the cores that Ray gave it."""
 
+import json
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -25,8 +26,32 @@ def _load(model: StrPath | None, options: ModelOptions | None) -> Transcriber:
     return Transcriber(model, **chosen)
 
 
+# Lists are JSON text, since Arrow can tell no type from a block whose lists are all empty.
+_FAILED = {
+    "transcript": "",
+    "language": "",
+    "complete": False,
+    "gaps": "[]",
+    "warnings": "[]",
+    "error": "",
+}
+
+
+def _columns(outcome: _native.Transcript | Error) -> dict[str, Any]:
+    if isinstance(outcome, Error):
+        return _FAILED | {"error": str(outcome)}
+    return {
+        "transcript": outcome.text,
+        "language": outcome.language,
+        "complete": outcome.complete,
+        "gaps": json.dumps(json.loads(outcome.render("jsonl"))["gaps"]),
+        "warnings": json.dumps(outcome.warnings),
+        "error": "",
+    }
+
+
 class Transcribe:
-    """For `Dataset.map_batches`: adds transcript, language and error to each row."""
+    """For `Dataset.map_batches`: adds transcript, language, complete, gaps, warnings and error."""
 
     def __init__(
         self,
@@ -44,14 +69,8 @@ class Transcribe:
         outcomes = self._transcriber.transcribe_all(
             batch[self._column], sample_rate=self._sample_rate, **self._options
         )
-        rows = [
-            ("", "", str(outcome))
-            if isinstance(outcome, Error)
-            else (outcome.text, outcome.language, "")
-            for outcome in outcomes
-        ]
-        names = ["transcript", "language", "error"]
-        return batch | {name: [row[i] for row in rows] for i, name in enumerate(names)}
+        rows = [_columns(outcome) for outcome in outcomes]
+        return batch | {name: [row[name] for row in rows] for name in _FAILED}
 
 
 class _ShardWorker:
@@ -90,7 +109,7 @@ def transcribe_corpus(
     shards: int | None = None,
     retry_failed: bool = False,
     audio_root: StrPath = "",
-    use_start_end: bool = False,
+    use_start_end: bool | None = None,
     model_options: ModelOptions | None = None,
     **options: Unpack[TranscribeOptions],
 ) -> _native.BatchProgress:

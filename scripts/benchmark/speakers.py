@@ -37,7 +37,7 @@ def conversations(manifest: Path, threads: int, scratch: Path) -> None:
     sources = [manifest.parent / row["audio_filepath"] for row in rows]
     files = [concatenated([Clip(path, "")], scratch / f"{path.stem}.wav").path for path in sources]
     hours = sum(path.stat().st_size for path in files) / 2 / RATE / 3600
-    fixed = [PINNA, "--command", "speakers", "-q", "--format", "jsonl", "--threads", str(threads)]
+    fixed = [PINNA, "speakers", "-q", "--format", "jsonl", "--threads", str(threads)]
     results = {name: output_of(*fixed, *options, *files) for name, options in pipelines().items()}
     *lines, seconds = output_of(SENKO / "bin/python", "-m", "benchmark.run_senko", *files)[0]
     results["senko, without its start-up"] = lines, float(seconds)
@@ -127,7 +127,7 @@ def readers(clips: list[Clip], model: str, threads: int, scratch: Path) -> None:
     print("\n| pipeline | one reader as one | right counts of 2 to 8 | rightly labelled words % |")
     print("| --- | --- | --- | --- |")
     for name, options in pipelines().items():
-        lines, _ = output_of(PINNA, "--command", "speakers", *fixed, *options, *alone)
+        lines, _ = output_of(PINNA, "speakers", *fixed, *options, *alone)
         single = sum(count_of(json.loads(line)) == 1 for line in lines)
         lines, _ = output_of(PINNA, *fixed, *options, "--model", model, *mixed)
         results = [json.loads(line) for line in lines]

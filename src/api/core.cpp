@@ -30,6 +30,12 @@ Core::Core(std::unique_ptr<Backend> models, engine::QueueOptions queue)
       labels(*backend),
       scheduler_(backend->model(), backend->runners(), backend->options().batch_size, queue) {}
 
+std::shared_ptr<Core> make_core(std::unique_ptr<Backend> backend, engine::QueueOptions queue) {
+  return {new Core(std::move(backend), queue), [](const Core* core) {
+            if (!core->process.is_another()) delete core;
+          }};
+}
+
 search::WindowOptions Core::plan(const TranscribeOptions& options) const {
   auto planned = engine::window_options(backend->model(), backend->language_models(), options);
   planned.speakers = speakers::read_wishes(options, backend->speaker_traits());

@@ -4,6 +4,7 @@
 
 #include "api/backend.hpp"
 #include "api/encoded_labels.hpp"
+#include "base/process.hpp"
 #include "pinna/transcriber.hpp"
 
 namespace pinna::api {
@@ -27,23 +28,26 @@ class Core {
 
   const std::unique_ptr<Backend> backend;
   const EncodedLabels labels;
+  const OwningProcess process;
 
  private:
   engine::Scheduler scheduler_;
 };
 
+/// A forked child never destroys it.
+std::shared_ptr<Core> make_core(std::unique_ptr<Backend> backend, engine::QueueOptions queue);
 engine::QueueOptions queue_options(const ModelOptions& in_effect);
 
 /// The private side of the public classes, for the rooms above.
 struct Access {
   static Transcriber transcriber(std::unique_ptr<Backend> backend, engine::QueueOptions queue) {
-    return {std::in_place, std::make_shared<Core>(std::move(backend), queue)};
+    return {std::in_place, make_core(std::move(backend), queue)};
   }
   static Core& core(const Transcriber& transcriber) {
-    return state_of(transcriber.core_, "Transcriber");
+    return own(state_of(transcriber.core_, "Transcriber"));
   }
   static Job job(std::shared_ptr<engine::JobState> state) { return Job(std::move(state)); }
-  static engine::JobState& state(const Job& job) { return state_of(job.state_, "Job"); }
+  static engine::JobState& state(const Job& job) { return own(state_of(job.state_, "Job")); }
 };
 
 }  // namespace pinna::api

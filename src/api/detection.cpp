@@ -64,6 +64,9 @@ Detection Transcriber::detect(Audio audio, TranscribeOptions options) {
     Transcript heard = core.submit(std::move(request)).get();
     if (!needs_model && !found.speech.empty()) found.language = heard.language;
     found.duration = heard.duration;
+    found.complete = heard.complete;
+    found.gaps = std::move(heard.gaps);
+    std::erase_if(found.gaps, [](const Gap& gap) { return gap.reason != Gap::Reason::unreadable; });
     found.speech = joined(std::move(found.speech));
     return found;
   });

@@ -76,8 +76,11 @@ bool EncodedLabels::is_current(const Audio& audio, const fs::path& file,
                                const TranscribeOptions& options) const {
   if (std::error_code unknown; !exists(file, unknown)) return false;
   hub::Metadata labels;
+  bool is_complete = false;
   try {
-    labels = with_all_labels(file).labels;
+    engine::EncodedFile stored = with_all_labels(file);
+    labels = std::move(stored.labels);
+    is_complete = stored.report.gaps.empty();
   } catch (const Error&) {
     if (was_encoded_file(file)) return false;
     fail(ErrorCode::io, file.string(), " is in the way: it is not from Pinna's encode stage");
@@ -94,7 +97,8 @@ bool EncodedLabels::is_current(const Audio& audio, const fs::path& file,
     fail(ErrorCode::io, file.string(), " is in the way: it holds another recording, ",
          labels["source_path"]);
   }
-  return unchanged && std::ranges::all_of(option_labels(options), [&](const auto& option) {
+  return unchanged && is_complete &&
+         std::ranges::all_of(option_labels(options), [&](const auto& option) {
            return labels[option.first] == option.second;
          });
 }
@@ -117,10 +121,12 @@ std::shared_ptr<const engine::EncodedFile> EncodedLabels::open(const fs::path& p
   hub::Metadata& labels = file->labels;
   check_model(path, labels);
   const engine::Capabilities& model = backend_.model().capabilities();
-  for (const auto& [excerpt, output, samples] : file->excerpts) {
+  const bool can_encode = !backend_.fingerprints()["model_encoder"].empty();
+  for (auto& [excerpt, output, samples] : file->excerpts) {
+    if (!can_encode && !model.needs_samples()) samples.reset();
     const auto length = static_cast<std::size_t>(excerpt.length());
     if (output && (length < model.windows.shortest || length > model.windows.longest ||
-                   samples.has_value() != model.needs_samples() ||
+                   (!samples && model.needs_samples()) ||
                    output->shape != backend_.model().output_shape(excerpt.length()))) {
       fail(ErrorCode::bad_audio, path.string(),
            " is damaged: a window does not have this model's shape");

@@ -22,7 +22,7 @@ Job& Job::operator=(Job&& other) noexcept {
 }
 
 Job::~Job() {
-  if (!state_) return;
+  if (!state_ || state_->process.is_another()) return;
   cancel();
   state_->wait();
 }
@@ -45,7 +45,9 @@ bool Job::wait_for_segment(std::chrono::milliseconds timeout) const {
 
 // The copy keeps the state alive, should a discarded callback own this very job.
 void Job::cancel() const {
-  if (const auto state = state_) state->fail({ErrorCode::cancelled, "the job was cancelled"});
+  const auto state = state_;
+  if (state && !state->process.is_another())
+    state->fail({ErrorCode::cancelled, "the job was cancelled"});
 }
 
 }  // namespace pinna

@@ -64,7 +64,7 @@ live::Stream::Setup setup_for(const std::shared_ptr<api::Core>& core, Transcribe
         {"nbest", options.nbest > 0},
         {"on_segment", bool(options.on_segment)},
         {"on_progress", bool(options.on_progress)},
-        {"staged", state_of(core, "Transcriber").backend->options().staged}}) {
+        {"staged", own(state_of(core, "Transcriber")).backend->options().staged}}) {
     if (is_given) fail(ErrorCode::invalid_argument, name, " does not work with a live stream");
   }
   options.word_timestamps = true;
@@ -79,7 +79,7 @@ live::Stream::Setup setup_for(const std::shared_ptr<api::Core>& core, Transcribe
 }
 
 live::Stream& stream_of(const std::unique_ptr<live::Stream>& stream) {
-  return state_of(stream, "LiveStream");
+  return own(state_of(stream, "LiveStream"));
 }
 
 }  // namespace
@@ -102,9 +102,17 @@ LiveStream Transcriber::live_from(Audio audio, TranscribeOptions options, const 
 }
 
 LiveStream::LiveStream(std::unique_ptr<live::Stream> stream) : stream_(std::move(stream)) {}
-LiveStream::~LiveStream() = default;
+LiveStream::~LiveStream() {
+  if (stream_ && stream_->process.is_another()) std::ignore = stream_.release();
+}
+
 LiveStream::LiveStream(LiveStream&& other) noexcept = default;
-LiveStream& LiveStream::operator=(LiveStream&& other) noexcept = default;
+
+LiveStream& LiveStream::operator=(LiveStream&& other) noexcept {
+  LiveStream replaced(std::move(other));
+  stream_.swap(replaced.stream_);
+  return *this;
+}
 
 bool LiveStream::push(std::span<const float> samples) {
   return with_errors([&] { return stream_of(stream_).push(samples); });

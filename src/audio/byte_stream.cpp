@@ -92,12 +92,26 @@ AVIOContext& ByteStream::io() {
   return *io_;
 }
 
+bool ByteStream::ends_here() try {
+  constexpr std::size_t kEnough = 32;
+  head_.erase(0, position_ - head_start_);
+  head_start_ = position_;
+  return ends_(head(kEnough));
+} catch (const Error&) {
+  return false;  // The next read meets the fault, and tells FFmpeg.
+}
+
 int ByteStream::read(void* self, std::uint8_t* buffer, int size) {
   auto& stream = *static_cast<ByteStream*>(self);
-  const int count = stream.position_ < std::ssize(stream.head_)
-                        ? static_cast<int>(stream.head_.copy(reinterpret_cast<char*>(buffer), size,
-                                                             stream.position_))
-                        : stream.read_descriptor(stream.position_, buffer, size);
+  if (stream.position_ == stream.check_at_ && stream.ends_here()) return AVERROR_EOF;
+  if (stream.position_ < stream.check_at_) {
+    size = static_cast<int>(std::min<std::int64_t>(size, stream.check_at_ - stream.position_));
+  }
+  const std::int64_t within = stream.position_ - stream.head_start_;
+  const int count =
+      within < std::ssize(stream.head_)
+          ? static_cast<int>(stream.head_.copy(reinterpret_cast<char*>(buffer), size, within))
+          : stream.read_descriptor(stream.position_, buffer, size);
   stream.position_ += std::max(count, 0);
   return count;
 }

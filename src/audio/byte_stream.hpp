@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -28,10 +29,15 @@ class ByteStream {
   /// How far it has been read.
   [[nodiscard]] std::int64_t position() const { return position_; }
 
-  /// The first `count` bytes or more, unless it is shorter. These three are for before `io`.
+  /// The first `count` bytes or more, unless it is shorter. These four are for before `io`.
   std::string& head(std::size_t count);
   /// Goes on as if it began so many bytes later.
   void drop(std::size_t count);
+  /// Has a pipe end after so many bytes, if `ends` says so of the first few that follow.
+  void may_end_at(std::int64_t position, std::function<bool(std::string_view)> ends) {
+    check_at_ = position;
+    ends_ = std::move(ends);
+  }
   /// Of a regular file.
   [[nodiscard]] std::string bytes_at(std::int64_t offset, std::size_t count) const;
 
@@ -43,6 +49,7 @@ class ByteStream {
   static std::int64_t seek(void* self, std::int64_t offset, int whence);
   static void free_io(AVIOContext** io);
 
+  bool ends_here();
   /// A count, or FFmpeg's status.
   int read_descriptor(std::int64_t offset, void* buffer, std::size_t size) const;
 
@@ -53,7 +60,10 @@ class ByteStream {
   FileIdentity identity_{};
   std::int64_t dropped_ = 0;
   std::int64_t position_ = 0;
-  std::string head_;
+  std::string head_;  // Bytes that were read ahead.
+  std::int64_t head_start_ = 0;
+  std::int64_t check_at_ = INT64_MAX;
+  std::function<bool(std::string_view)> ends_;
   FfmpegPointer<AVIOContext, free_io> io_;
 };
 

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <span>
 
+#include "audio/backend.hpp"
 #include "audio/headerless.hpp"
 #include "audio/seek_points.hpp"
 #include "base/error.hpp"
@@ -51,6 +52,7 @@ bool is_bare_format(std::string_view name) {
 Demuxer::Demuxer(int descriptor, std::string name, const Choice& choice, std::stop_token abandoned)
     : bytes_(descriptor, std::move(name), std::move(abandoned)),
       wav_(without_tags(bytes_)),
+      end_(bytes_),
       format_(open_container(bytes_)),
       track_(choose_sound_track(*format_, bytes_.name(), choice)),
       is_bare_(is_bare_format(format_->iformat->name)) {
@@ -95,9 +97,41 @@ void Demuxer::read_duration() {
   } else if (format_->duration > 0) {
     duration_ = static_cast<double>(format_->duration) / AV_TIME_BASE;
   }
+  // The length of an MPEG or Ogg stream comes from its last packets, and so tells nothing of what
+  // is missing. A later segment of a split AVI or FLAC file states that of the whole recording.
+  const std::string_view kind = format_->iformat->name;
+  if (format_->duration_estimation_method != AVFMT_DURATION_FROM_STREAM ||
+      (format_->iformat->flags & AVFMT_TS_DISCONT) != 0 ||
+      (kind == "avi" && format_->nb_streams == 1) || (kind == "flac" && start() > 0)) {
+    return;
+  }
   // With several streams, the container's length may be the video's.
-  duration_is_stated_ =
-      duration_ && (stream().duration > 0 || format_->nb_streams == 1) && !guesses_duration();
+  const AVDictionaryEntry* tag = av_dict_get(stream().metadata, "DURATION", nullptr, 0);
+  if (stream().duration > 0 || format_->nb_streams == 1) {
+    stated_ = duration_;
+  } else if (std::int64_t time = 0;
+             tag != nullptr && duration_ && av_parse_time(&time, tag->value, 1) == 0) {
+    stated_ = std::min(static_cast<double>(time) / AV_TIME_BASE, *duration_);
+  }
+}
+
+std::optional<double> Demuxer::stated_end() const {
+  if (wav_.missing_bytes() > 0) return seconds_in(wav_.stated_bytes());
+  return wav_.is_streamed() ? std::nullopt : stated_;
+}
+
+// A later segment of a split recording keeps its clock, and may state its end for its length.
+bool Demuxer::is_whole_after(double seconds) const {
+  const auto reaches = [&](double end) {
+    return end >= stated_end().value_or(0) - kLengthTolerance;
+  };
+  const double end = start().value_or(0) + seconds;
+  return reaches(seconds) || (reaches(end) && end <= stated_end().value_or(0) + kLengthTolerance);
+}
+
+double Demuxer::seconds_in(std::int64_t bytes) const {
+  const std::int64_t rate = stream().codecpar->bit_rate;
+  return rate > 0 ? 8 * static_cast<double>(bytes) / static_cast<double>(rate) : 0;
 }
 
 // FFmpeg reads the header of a big-endian WAV file, but takes its samples for little-endian.
@@ -120,13 +154,15 @@ GapFinder Demuxer::gap_finder() const {
   return {start(), (format_->iformat->flags & AVFMT_TS_DISCONT) != 0 ? 10.0 : 3600.0};
 }
 
-// Ogg has that flag for chained radio streams, and its files are too common to do without seeking.
+// Ogg has that flag only for the sake of chained streams.
 bool Demuxer::can_seek() const {
   return bytes_.size() && ((format_->iformat->flags & AVFMT_TS_DISCONT) == 0 ||
-                           std::string_view(format_->iformat->name) == "ogg");
+                           (std::string_view(format_->iformat->name) == "ogg" && !end_.is_chained));
 }
 
 bool Demuxer::seek_before(double seconds) {
+  // Files that were written end to end state the length of one of them.
+  if (!is_bare_ && duration_ && seconds > *duration_) return false;
   const std::int64_t stamp =
       std::llround((start().value_or(0) + seconds) / av_q2d(stream().time_base));
   if (is_bare_) recall_seek_point(bytes_.identity(), *track_.stream, stamp);
@@ -149,13 +185,31 @@ void Demuxer::cut_tags(AVPacket& packet) {
   }
 }
 
+// The decoder pads the stump of a frame in silence. Frames of one kind differ by a byte at most.
+void Demuxer::check_mp3_frame(const AVPacket& packet) {
+  if (packet.size < 3 || packet.data[0] != 0xFF) return;
+  const int size =
+      mp3_frame_sizes_.try_emplace((packet.data[1] << 8) | (packet.data[2] & 0xFC), packet.size)
+          .first->second;
+  is_in_mp3_frame_ = packet.size < size - 1;
+}
+
 int Demuxer::read(AVPacket& packet) {
   do {
     av_packet_unref(&packet);
-    const int status = av_read_frame(format_.get(), &packet);
+    int status = 0;
+    // A transport stream gives up after some way without a packet, and asks to be called again.
+    for (std::int64_t before = -1;
+         std::exchange(before, avio_tell(format_->pb)) != avio_tell(format_->pb);) {
+      status = av_read_frame(format_.get(), &packet);
+      if (status != AVERROR(EAGAIN)) break;
+    }
     if (status < 0) return bytes_.io().error < 0 ? bytes_.io().error : status;
   } while (packet.stream_index != stream().index);
-  if (std::string_view(format_->iformat->name) == "mp3") cut_tags(packet);
+  if (std::string_view(format_->iformat->name) == "mp3") {
+    cut_tags(packet);
+    check_mp3_frame(packet);
+  }
   return 0;
 }
 
@@ -164,9 +218,6 @@ std::vector<std::string> Demuxer::warnings() const {
   if (!track_.warning.empty()) warnings.push_back(track_.warning);
   if (wav_.was_corrected()) {
     warnings.emplace_back("the file holds more than its header states; all of it was read");
-  }
-  if (wav_.left_a_rest()) {
-    warnings.emplace_back("the pipe held more than its header states; the rest was left out");
   }
   return warnings;
 }

@@ -3,8 +3,11 @@
 #include <optional>
 #include <string>
 
+#include <map>
 #include "audio/gap_finder.hpp"
 #include "audio/headers.hpp"
+
+#include "audio/container_end.hpp"
 #include "audio/sound_track.hpp"
 
 namespace pinna::audio {
@@ -33,15 +36,20 @@ class Demuxer {
   /// The length that the file states, or FFmpeg's guess from the bit rate.
   [[nodiscard]] std::optional<double> duration() const { return duration_; }
   [[nodiscard]] bool guesses_duration() const {
-    return format_->duration_estimation_method == AVFMT_DURATION_FROM_BITRATE;
+    return end_.is_chained || format_->duration_estimation_method == AVFMT_DURATION_FROM_BITRATE;
   }
-  /// Whether it is that of this very track.
-  [[nodiscard]] bool duration_is_stated() const { return duration_is_stated_; }
-
+  /// The length of this very track, if a header states it.
+  [[nodiscard]] std::optional<double> stated_end() const;
+  /// Whether so many seconds are all that the header states.
+  [[nodiscard]] bool is_whole_after(double seconds) const;
+  /// About the length of so many bytes of the track, or 0.
+  [[nodiscard]] double seconds_in(std::int64_t bytes) const;
   [[nodiscard]] GapFinder gap_finder() const;
 
-  /// Whether a WAV file that has been read to its end is shorter than its header says.
-  [[nodiscard]] bool is_cut_wav() const { return wav_.is_cut_short(); }
+  /// Once it has been read to its end: whether its container shows that it is cut short.
+  [[nodiscard]] bool is_cut() const {
+    return wav_.missing_bytes() > 0 || end_.is_cut || is_in_mp3_frame_;
+  }
   /// Those that are of no damage.
   [[nodiscard]] std::vector<std::string> warnings() const;
 
@@ -52,14 +60,18 @@ class Demuxer {
   void read_duration();
   void correct_byte_order();
   void cut_tags(AVPacket& packet);
+  void check_mp3_frame(const AVPacket& packet);
 
   ByteStream bytes_;
   WavHeader wav_;
+  ContainerEnd end_;
   Format format_;
   SoundTrack track_;
   bool is_bare_;
   std::optional<double> duration_;
-  bool duration_is_stated_ = false;
+  std::optional<double> stated_;
+  std::map<int, int> mp3_frame_sizes_;  // By the fields of a frame's header that decide it.
+  bool is_in_mp3_frame_ = false;
   std::size_t tag_left_ = 0;
 };
 

@@ -3,6 +3,7 @@
 
 #include "audio/backend.hpp"
 #include "audio/converter.hpp"
+#include "audio/damage_log.hpp"
 #include "audio/demuxer.hpp"
 #include "audio/track_splitter.hpp"
 #include "base/error.hpp"
@@ -26,7 +27,7 @@ class FfmpegSource final : public Source {
     if (!has_frame_ && !receive_frame()) {
       splitter_.flush(out);
       ended_ = true;
-      if (decoded_ == 0 && (damaged_packets_ > 0 || !read_fault_.empty())) {
+      if (decoded_ == 0 && (damage_.is_in_damage() || !read_fault_.empty())) {
         fail(ErrorCode::bad_audio, demuxer_.name(),
              " is damaged: none of its audio can be decoded");
       }
@@ -55,7 +56,7 @@ class FfmpegSource final : public Source {
     if (!demuxer_.seek_before(seconds - kLeadIn)) return std::nullopt;
     gaps_.forget();
     if (!receive_frame() || frame_->pts == AV_NOPTS_VALUE) return std::nullopt;
-    damaged_packets_ = 0;
+    damage_.clear();
     decoded_ = (static_cast<double>(frame_->pts) * av_q2d(decoder_->pkt_timebase)) -
                demuxer_.start().value_or(0);
     return decoded_ <= seconds ? std::optional(decoded_) : std::nullopt;
@@ -66,30 +67,33 @@ class FfmpegSource final : public Source {
   }
   [[nodiscard]] bool guesses_duration() const override { return demuxer_.guesses_duration(); }
 
-  [[nodiscard]] std::vector<std::string> warnings() const override {
-    auto warnings = demuxer_.warnings();
-    std::ranges::move(splitter_.warnings(), std::back_inserter(warnings));
-    const double stated = demuxer_.duration_is_stated() ? demuxer_.duration().value_or(0) : 0;
-    if (!read_fault_.empty()) {
-      warnings.push_back(concat("reading stopped at ", in_seconds(decoded_), ": ", read_fault_));
-    } else if (ended_ && (demuxer_.is_cut_wav() || is_cut_flac())) {
-      warnings.push_back(concat("the file is cut short at ", in_seconds(decoded_)));
-    } else if (ended_ && decoded_ < stated - kLengthTolerance) {
-      warnings.push_back(concat("the file is cut short or damaged: ", in_seconds(decoded_), " of ",
-                                in_seconds(stated), " could be read"));
+  [[nodiscard]] ReadReport report() const override {
+    ReadReport report = damage_.report();
+    const auto stated = demuxer_.stated_end();
+    if (!read_fault_.empty() || (ended_ && is_cut_short())) {
+      const double end = std::max(stated.value_or(0), decoded_);
+      report.add_gap(decoded_, end);
+      report.warnings.push_back(
+          concat(read_fault_.empty() ? "the file is cut short" : "reading stopped", " at ",
+                 in_seconds(decoded_), end > decoded_ ? " of " + in_seconds(end) : "",
+                 read_fault_.empty() ? "" : ": ", read_fault_));
     }
-    if (damaged_packets_ > 0) {
-      warnings.push_back(concat("damaged audio was skipped at ", in_seconds(first_damage_),
-                                damaged_packets_ > 1 ? " and later" : ""));
-    }
-    if (first_gap_) {
-      warnings.push_back(
-          concat("missing audio was taken as silence, first at ", in_seconds(*first_gap_)));
-    }
-    return warnings;
+    report.add(splitter_.report());
+    report.add({demuxer_.warnings()});
+    return report;
   }
 
  private:
+  // Once the stated length has been read, whatever follows it is no audio.
+  [[nodiscard]] bool is_cut_short() const {
+    if (demuxer_.is_cut() || is_cut_flac()) return true;
+    const auto stated = demuxer_.stated_end();
+    if (!stated || decoded_ > *stated + demuxer_.start().value_or(0) + kLengthTolerance) {
+      return damage_.is_in_lost_audio();
+    }
+    return !demuxer_.is_whole_after(decoded_);
+  }
+
   // Each packet is a frame, and the decoder passes over the stump of one in silence.
   [[nodiscard]] bool is_cut_flac() const {
     return decoder_->codec_id == AV_CODEC_ID_FLAC && packet_gave_nothing_;
@@ -124,7 +128,7 @@ class FfmpegSource final : public Source {
       if (status >= 0) break;
       if (status == AVERROR_EOF) return false;
       if (status == AVERROR(EAGAIN)) status = send_packet();
-      if (status < 0 && damaged_packets_++ == 0) first_damage_ = decoded_;
+      if (status < 0) note_bad_packet();
     }
     check_layout(demuxer_.name(), frame_->sample_rate, frame_->ch_layout.nb_channels);
     const double time = static_cast<double>(frame_->pts) * av_q2d(decoder_->pkt_timebase);
@@ -133,9 +137,19 @@ class FfmpegSource final : public Source {
                      static_cast<double>(frame_->nb_samples) / frame_->sample_rate);
     silence_ = std::llround(gap * frame_->sample_rate);
     // A bare stream has gaps only where it has damage or tags.
-    if (gap > 0 && decoded_ > 0 && !first_gap_ && !demuxer_.is_bare()) first_gap_ = decoded_;
+    damage_.frame(decoded_, demuxer_.is_bare() && !damage_.is_in_damage() ? 0 : gap);
     packet_gave_nothing_ = false;
     return has_frame_ = true;
+  }
+
+  // The frames of a bare stream start with a sync word, which padding and unknown tags lack.
+  void note_bad_packet() {
+    const AVPacket& packet = *packet_;
+    const bool is_audio = !demuxer_.is_bare() || (packet.size > 0 && packet.data[0] == 0xFF);
+    damage_.bad_packet(
+        std::max(static_cast<double>(packet.duration) * av_q2d(decoder_->pkt_timebase),
+                 demuxer_.is_bare() ? demuxer_.seconds_in(packet.size) : 0),
+        is_audio);
   }
 
   int send_packet() {
@@ -173,10 +187,9 @@ class FfmpegSource final : public Source {
   bool packet_gave_nothing_ = false;
   GapFinder gaps_ = demuxer_.gap_finder();
   std::int64_t silence_ = 0;  // Samples that are still due before the frame.
-  std::optional<double> first_gap_;
+  // Opus sends a packet only every 0.4 s of a pause, if it is told to save bits.
+  DamageLog damage_{demuxer_.stream().codecpar->codec_id == AV_CODEC_ID_OPUS ? 0.5 : 0.1};
   double decoded_ = 0;
-  std::int64_t damaged_packets_ = 0;
-  double first_damage_ = 0;
   std::string read_fault_;
 };
 

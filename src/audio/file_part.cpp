@@ -9,6 +9,9 @@
 namespace pinna::audio {
 namespace {
 
+// Manifests may round lengths to whole seconds, and clips may be cut with margins.
+constexpr double kRounding = 1;
+
 std::int64_t in_samples(double time) {
   return std::llround(time * kSampleRate);
 }
@@ -23,7 +26,7 @@ class PartSource final : public Source {
         begin_(in_samples(part_.offset.value_or(0))) {
     const auto stated = whole_->expected_duration();
     if (!part_.duration) return;
-    if (part_.offset || !stated || *stated > *part_.duration + kLengthTolerance) {
+    if (part_.offset || !stated || *stated > *part_.duration + kRounding) {
       end_ = begin_ + in_samples(*part_.duration);
     }
   }
@@ -55,18 +58,28 @@ class PartSource final : public Source {
     return std::max(0.0, std::min(*stated, seconds(end_)) - seconds(begin_));
   }
 
-  [[nodiscard]] std::vector<std::string> warnings() const override {
-    auto warnings = whole_->warnings();
-    if (!part_.duration) return warnings;
-    const double surplus = seconds(position_ - begin_) - *part_.duration;
-    if (surplus < -kLengthTolerance) {
-      warnings.push_back(
-          concat("the file ends ", in_seconds(-surplus), " before the part that was asked for"));
-    } else if (!part_.offset && position_ - in_samples(kLengthTolerance) > end_) {
-      warnings.push_back(concat("the file goes on after the row's duration of ",
-                                in_seconds(*part_.duration), "; the rest was left out"));
+  [[nodiscard]] ReadReport report() const override {
+    const ReadReport whole = whole_->report();
+    ReadReport report;
+    const double begin = seconds(begin_);
+    const double end = seconds(end_);
+    for (const Gap& gap : whole.gaps) {
+      if (gap.end < begin || gap.start >= end) continue;
+      report.add_gap(std::max(gap.start, begin) - begin, std::min(gap.end, end) - begin);
     }
-    return warnings;
+    // Damage that lies outside the part is none of its concern.
+    if (whole.gaps.empty() || !report.gaps.empty()) report.warnings = whole.warnings;
+    if (!part_.duration || !part_.is_promised) return report;
+    const double length = seconds(position_ - begin_);
+    if (length < *part_.duration - kRounding) {
+      report.add_gap(length, *part_.duration);
+      report.warnings.push_back(
+          concat("the file ends ", in_seconds(*part_.duration - length), " before the row's end"));
+    } else if (!part_.offset && position_ - in_samples(kLengthTolerance) > end_) {
+      report.warnings.push_back(concat("the file goes on after the row's duration of ",
+                                       in_seconds(*part_.duration), "; the rest was left out"));
+    }
+    return report;
   }
 
  private:
@@ -80,6 +93,25 @@ class PartSource final : public Source {
 
 }  // namespace
 
+bool is_already_cut(const FilePart& part, const Choice& choice, const Signals& signals) {
+  if (!part.duration) return false;
+  const auto source = opener(part.path, choice)(signals);
+  auto length = source->guesses_duration() ? std::nullopt : source->expected_duration();
+  if (!length) {
+    std::int64_t samples = 0;
+    Flow flow = Flow::more;
+    for (Tracks block; flow == Flow::more && seconds(samples) <= *part.duration + kRounding;) {
+      flow = source->read(block);
+      samples += block.empty() ? 0 : std::ssize(block.front());
+      block.clear();
+    }
+    if (flow != Flow::ended) return false;
+    length = seconds(samples);
+  }
+  const bool holds_part = *length + kLengthTolerance >= part.offset.value_or(0) + *part.duration;
+  return std::abs(*length - *part.duration) <= (holds_part ? kLengthTolerance : kRounding);
+}
+
 Opener part_opener(FilePart part, const Choice& choice) {
   return [part = std::move(part), choice](const Signals& signals) -> std::unique_ptr<Source> {
     // A pipe could not be read again after a kill.
@@ -87,6 +119,7 @@ Opener part_opener(FilePart part, const Choice& choice) {
       fail(ErrorCode::io, part.path.string(), " is a pipe or a device, not a file");
     }
     const Opener open = opener(part.path, choice);
+    if (part.may_be_cut && is_already_cut(part, choice, signals)) return open(signals);
     auto whole = open(signals);
     const auto position = whole->skip_towards(part.offset.value_or(0));
     return std::make_unique<PartSource>(position ? std::move(whole) : open(signals), part,

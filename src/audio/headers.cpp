@@ -9,7 +9,11 @@ namespace {
 constexpr std::size_t kTagHeader = 32;
 constexpr std::int64_t kChunkHeader = 8;
 constexpr std::int64_t kLeastSurplus = 4096;
-constexpr std::uint32_t kUnknownLength = 0x7FFF0000;  // Streaming writers put this or more.
+
+// Streaming writers put a length of about 2 or 4 GiB.
+bool is_placeholder(std::uint32_t length) {
+  return (length & 0x7FFF0000U) == 0x7FFF0000U || length >> 16U == 0x8000;
+}
 
 std::uint32_t number_at(std::string_view bytes, std::size_t at) {
   std::uint32_t number = 0;
@@ -23,6 +27,17 @@ bool starts_metadata(std::string_view bytes, std::int64_t room) {
   const bool is_chunk = std::ranges::all_of(bytes.substr(0, 4), is_named) &&
                         number_at(bytes, 4) <= room && !bytes.starts_with("RIFF");
   return is_chunk || tag_length(bytes) > 0;
+}
+
+// Some writers do not pad a chunk of odd length.
+bool ends_samples(std::string_view after, std::int64_t length, std::int64_t room) {
+  return starts_metadata(after, room) ||
+         (length % 2 == 1 && !after.empty() && starts_metadata(after.substr(1), room));
+}
+
+void state_length(ByteStream& stream, std::int64_t start, std::int64_t bytes) {
+  const auto length = static_cast<std::uint32_t>(std::min<std::int64_t>(bytes, UINT32_MAX));
+  std::memcpy(&stream.head(start)[start - sizeof length], &length, sizeof length);
 }
 
 }  // namespace
@@ -51,38 +66,45 @@ WavHeader::WavHeader(ByteStream& stream) : stream_(stream) {
   const std::string_view head = stream.head(12);
   is_big_endian_ = head.starts_with("RIFX");
   if (!head.starts_with("RIFF") || head.size() < 12 || head.substr(8, 4) != "WAVE") return;
-  if (number_at(head, 4) < kUnknownLength) stated_end_ = number_at(head, 4);
-  if (stream.size()) correct_length(stream);
-}
-
-void WavHeader::correct_length(ByteStream& stream) {
   constexpr std::int64_t kLongestHeader = 1 << 20;
-  const std::int64_t size = stream.size().value_or(0);
   std::int64_t start = 12;  // Of a chunk's content, and then of the samples.
   std::int64_t end = start;
-  for (std::string chunk; !chunk.starts_with("data"); end += end % 2) {
-    chunk = stream.bytes_at(end, kChunkHeader);
-    if (std::ssize(chunk) < kChunkHeader || end > kLongestHeader) return;
-    start = end + kChunkHeader;
+  for (std::string chunk; !chunk.starts_with("data");) {
+    start = end + (end % 2) + kChunkHeader;
+    if (start > kLongestHeader || std::ssize(stream.head(start)) < start) return;
+    chunk = stream.head(start).substr(start - kChunkHeader, kChunkHeader);
     end = start + number_at(chunk, 4);
   }
-  // Some writers do not pad a chunk of odd length.
-  if (size - end < kLeastSurplus || starts_metadata(stream.bytes_at(end, kTagHeader), size - end) ||
-      starts_metadata(stream.bytes_at(end - 1, kTagHeader), size - end)) {
+  start_ = start;
+  stated_bytes_ = is_placeholder(end - start) ? 0 : end - start;
+  if (stream.size()) {
+    correct_length(stream, end);
     return;
   }
-  const auto length = static_cast<std::uint32_t>(std::min<std::int64_t>(size - start, UINT32_MAX));
-  std::memcpy(&stream.head(start)[start - sizeof length], &length, sizeof length);
-  was_corrected_ = end > start;  // No length at all is how a stream is written.
+  // What follows the samples of a pipe shows only once they are read.
+  constexpr std::int64_t kLongestMetadata = 16 << 20;
+  is_streamed_ = true;
+  state_length(stream, start, UINT32_MAX);
+  stream.may_end_at(end, [length = end - start](std::string_view after) {
+    return ends_samples(after, length, kLongestMetadata);
+  });
 }
 
-bool WavHeader::is_cut_short() const {
-  return stated_end_ > stream_.size().value_or(stream_.position());
+void WavHeader::correct_length(ByteStream& stream, std::int64_t end) {
+  const std::int64_t size = stream.size().value_or(0);
+  is_streamed_ = stated_bytes_ == 0;
+  if (size - end < kLeastSurplus ||
+      ends_samples(stream.bytes_at(end, kTagHeader), end - start_, size - end)) {
+    return;
+  }
+  state_length(stream, start_, size - start_);
+  was_corrected_ = stated_bytes_ > 0;  // No length at all is how a stream is written.
 }
 
-bool WavHeader::left_a_rest() const {
-  return !stream_.size() && stated_end_ > kLeastSurplus &&
-         stream_.position() > stated_end_.value_or(0) + kLeastSurplus;
+// Some writers count the header among the samples.
+std::int64_t WavHeader::missing_bytes() const {
+  const std::int64_t size = stream_.size().value_or(stream_.position());
+  return stated_bytes_ > size ? start_ + stated_bytes_ - size : 0;
 }
 
 }  // namespace pinna::audio

@@ -17,25 +17,27 @@ void drop_leading_tags(ByteStream& stream);
 /// What a WAV file's header says of its length. For any other file, all of these are false.
 class WavHeader {
  public:
-  /// A recorder that was interrupted leaves a length that is too short. In a regular file, this
-  /// corrects it.
+  /// A recorder that was interrupted, or that writes to a pipe, leaves a length that is too short.
+  /// This has all the samples read.
   explicit WavHeader(ByteStream& stream);
 
   [[nodiscard]] bool was_corrected() const { return was_corrected_; }
   [[nodiscard]] bool is_big_endian() const { return is_big_endian_; }
-
-  // Once it has been read to its end. FFmpeg passes over both in silence.
-
-  [[nodiscard]] bool is_cut_short() const;
-  /// Whether a pipe held much more than its header said.
-  [[nodiscard]] bool left_a_rest() const;
+  /// Whether FFmpeg was told no length.
+  [[nodiscard]] bool is_streamed() const { return is_streamed_; }
+  /// Of samples; 0 if it states none.
+  [[nodiscard]] std::int64_t stated_bytes() const { return stated_bytes_; }
+  /// Of those, once it has been read to its end. FFmpeg passes over that in silence.
+  [[nodiscard]] std::int64_t missing_bytes() const;
 
  private:
-  void correct_length(ByteStream& stream);
+  void correct_length(ByteStream& stream, std::int64_t end);
 
   const ByteStream& stream_;
-  std::optional<std::int64_t> stated_end_;
+  std::int64_t start_ = 0;  // Of the samples.
+  std::int64_t stated_bytes_ = 0;
   bool is_big_endian_ = false;
+  bool is_streamed_ = false;
   bool was_corrected_ = false;
 };
 

@@ -86,9 +86,9 @@ class PipeSource final : public Source {
     return guesses_duration_;
   }
 
-  [[nodiscard]] std::vector<std::string> warnings() const override {
+  [[nodiscard]] ReadReport report() const override {
     const std::scoped_lock lock(mutex_);
-    return warnings_;
+    return report_;
   }
 
  private:
@@ -107,7 +107,7 @@ class PipeSource final : public Source {
       duration_ = source->expected_duration();
       guesses_duration_ = source->guesses_duration();
       has_ended_ = flow == Flow::ended;
-      if (has_ended_) warnings_ = source->warnings();
+      if (has_ended_) report_ = source->report();
       if (std::exchange(is_starved_, false)) wake_();
       room_.wait(lock, stop, [this] { return has_ended_ || held() < kMostHeld; });
     }
@@ -118,7 +118,7 @@ class PipeSource final : public Source {
   std::condition_variable_any room_;
   Tracks decoded_;
   std::optional<double> duration_;
-  std::vector<std::string> warnings_;
+  ReadReport report_;
   std::optional<Error> fault_;
   bool guesses_duration_ = false;
   bool has_ended_ = false;

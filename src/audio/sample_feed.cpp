@@ -51,10 +51,12 @@ class SampleFeed::FeedSource final : public Source {
 
   [[nodiscard]] std::optional<double> expected_duration() const override { return std::nullopt; }
 
-  [[nodiscard]] std::vector<std::string> warnings() const override {
-    auto warnings = splitter_.warnings();
-    if (ends_within_frame_) warnings.emplace_back("the last samples lack some of their channels");
-    return warnings;
+  [[nodiscard]] ReadReport report() const override {
+    ReadReport report = splitter_.report();
+    if (ends_within_frame_) {
+      report.warnings.emplace_back("the last samples lack some of their channels");
+    }
+    return report;
   }
 
  private:

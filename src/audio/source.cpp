@@ -42,7 +42,7 @@ class MemorySource final : public Source {
     return static_cast<double>(samples_.values.size()) / samples_.channels / samples_.rate;
   }
 
-  [[nodiscard]] std::vector<std::string> warnings() const override { return splitter_.warnings(); }
+  [[nodiscard]] ReadReport report() const override { return splitter_.report(); }
 
  private:
   static constexpr const char* kName = "the audio";

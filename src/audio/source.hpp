@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "audio/read_report.hpp"
 #include "pinna/audio.hpp"
 
 namespace pinna::audio {
@@ -58,8 +59,8 @@ class Source {
   /// Whether that is only a guess from the bit rate, which can be many times too long.
   [[nodiscard]] virtual bool guesses_duration() const { return false; }
 
-  /// What could not be read. Complete once the stream has ended.
-  [[nodiscard]] virtual std::vector<std::string> warnings() const = 0;
+  /// Of what has been read so far.
+  [[nodiscard]] virtual ReadReport report() const = 0;
 };
 
 /// Between a source and its reader.

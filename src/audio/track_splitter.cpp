@@ -34,6 +34,9 @@ void TrackSplitter::push(std::span<const float> interleaved, int rate, int chann
     rate_ = rate;
   }
   separate(interleaved, channels);
+  const double start = seconds_;
+  seconds_ += static_cast<double>(channels_.front().size()) / rate;
+  if (choice_.apart && channels > first_channels_) left_out_.add_gap(start, seconds_);
   if (choice_.apart || choice_.only > 0) {
     layout_changed_ |= channels != first_channels_;
     channels_.resize(first_channels_, std::vector<float>(channels_.front().size()));
@@ -73,16 +76,18 @@ void TrackSplitter::separate(std::span<const float> interleaved, int channels) {
   }
 }
 
-std::vector<std::string> TrackSplitter::warnings() const {
-  std::vector<std::string> warnings;
+ReadReport TrackSplitter::report() const {
+  ReadReport report = left_out_;
   if (non_finite_ > 0) {
-    warnings.push_back(concat(non_finite_, " NaN or infinite samples were taken as silence"));
+    report.warnings.push_back(
+        concat(non_finite_, " NaN or infinite samples were taken as silence"));
   }
   if (layout_changed_) {
-    warnings.push_back(concat("the number of channels changes from ", first_channels_,
-                              ": added ones were left out, and missing ones taken as silence"));
+    report.warnings.push_back(
+        concat("the number of channels changes from ", first_channels_,
+               ": added ones were left out, and missing ones taken as silence"));
   }
-  return warnings;
+  return report;
 }
 
 }  // namespace pinna::audio

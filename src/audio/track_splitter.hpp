@@ -28,7 +28,7 @@ class TrackSplitter {
             std::optional<std::size_t> centre = {});
   void flush(Tracks& out);
 
-  [[nodiscard]] std::vector<std::string> warnings() const;
+  [[nodiscard]] ReadReport report() const;
 
  private:
   void start(int channels);
@@ -39,6 +39,8 @@ class TrackSplitter {
   int rate_ = kSampleRate;
   int first_channels_ = 0;
   bool layout_changed_ = false;
+  double seconds_ = 0;
+  ReadReport left_out_;
   std::vector<std::unique_ptr<Resampler>> resamplers_;  // One a track; null at 16 kHz.
   Tracks channels_;
   Downmix downmix_;

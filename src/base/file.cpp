@@ -3,8 +3,10 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <random>
 #include <system_error>
@@ -96,6 +98,27 @@ std::filesystem::path temporary_beside(const std::filesystem::path& path) {
   return path.parent_path() / concat(".pinna-", std::random_device{}(), ".tmp");
 }
 
+namespace {
+
+// Only root may give a file away. If not even its group can be kept, that group's rights go.
+void copy_access(const std::filesystem::path& from, const File& to) {
+  constexpr const char* kAccessList = "system.posix_acl_access";
+  struct stat old{};
+  if (::stat(from.c_str(), &old) != 0) return;
+  const int file = to.descriptor();
+  const bool has_group = ::fchown(file, old.st_uid, old.st_gid) == 0 ||
+                         ::fchown(file, static_cast<uid_t>(-1), old.st_gid) == 0;
+  std::array<char, 4096> list{};
+  if (const auto size = ::getxattr(from.c_str(), kAccessList, list.data(), list.size()); size > 0) {
+    ::fsetxattr(file, kAccessList, list.data(), size, 0);
+  } else {
+    ::fremovexattr(file, kAccessList);
+  }
+  ::fchmod(file, old.st_mode & (has_group ? 0777U : 0707U));  // Some file systems have no modes.
+}
+
+}  // namespace
+
 void write_atomically(const std::filesystem::path& path, std::string_view content) {
   replace_file(path, [&](const File& file) { file.write(content); });
 }
@@ -105,6 +128,7 @@ void replace_file(const std::filesystem::path& path, const std::function<void(co
   if (temporary.empty()) temporary = temporary_beside(path);
   const File file(temporary, O_WRONLY | O_CREAT | O_EXCL);
   try {
+    copy_access(path, file);
     fill(file);
     file.sync();
     std::filesystem::rename(temporary, path);

@@ -55,7 +55,8 @@ class File {
   Version opened_;
 };
 
-/// Has `fill` write a hidden file beside `path`, or `temporary`, which then takes its name.
+/// Has `fill` write a hidden file beside `path`, or `temporary`, which then takes its name
+/// and its permissions.
 void replace_file(const std::filesystem::path& path, const std::function<void(const File&)>& fill,
                   std::filesystem::path temporary = {});
 

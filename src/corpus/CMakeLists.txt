@@ -1,5 +1,5 @@
 pinna_add_room(corpus GLUE
-  SOURCES arrangement.cpp batch.cpp job.cpp merge.cpp origin.cpp plans.cpp result_index.cpp result_line.cpp
-          resume_log.cpp run.cpp settings.cpp shards.cpp slices.cpp state_folder.cpp survey.cpp
-          wrapping_reader.cpp
+  SOURCES arrangement.cpp audio_marks.cpp batch.cpp freshness.cpp job.cpp merge.cpp plans.cpp
+          result_index.cpp result_line.cpp resume_log.cpp run.cpp settings.cpp shards.cpp slices.cpp
+          state_folder.cpp survey.cpp wrapping_reader.cpp
   ROOMS api)

@@ -54,13 +54,15 @@ Arrangement::Arrangement(const std::filesystem::path& manifest, const ManifestOp
         namesakes[row->key].places.push_back(order.size());
       }
       order.push_back(line);
-      ++(line->failed ? failed : done);
+      ++(line->outcome == Outcome::failed ? failed : done);
+      incomplete += line->outcome == Outcome::incomplete ? 1 : 0;
     } else if (++missing <= kNamed) {
       first_missing.push_back(row->line > 0 ? concat("line ", row->line) : row->file);
     }
   }
   for (const auto& [line, is_double] : claims.leftovers()) {
-    if (line->failed) continue;
+    if (line->outcome == Outcome::failed || (is_double && line->outcome == Outcome::incomplete))
+      continue;
     if (is_double) namesakes[line->key].places.push_back(order.size());
     order.push_back(line);
     ++strays;
@@ -93,9 +95,6 @@ void write_lines(const ResultIndex& results, const Order& order, const Rewritten
       heartbeat();
     }
     file.write(block);
-    if (const auto old = status(state.output()); exists(old)) {
-      permissions(file.path(), old.permissions());
-    }
   };
   replace_file(state.output(), fill, state.fresh_temporary());
 }

@@ -17,11 +17,13 @@ struct Arrangement {
   Arrangement(const std::filesystem::path& manifest, const ManifestOptions& reading, Shard shard,
               const ResultIndex& results, const Heartbeat& heartbeat);
 
-  /// Transcripts of rows that have left the manifest are kept at the end; their failures are not.
+  /// Transcripts of rows that have left the manifest are kept at the end; their failures are not,
+  /// and nor is what a retry has replaced.
   Order order;
   Rewritten rewritten;
   std::vector<std::string> warnings;  ///< The manifest's.
   std::size_t done = 0;
+  std::size_t incomplete = 0;  ///< Of those that are done.
   std::size_t failed = 0;
   std::size_t strays = 0;   ///< Those at the end.
   std::size_t doubled = 0;  ///< Of those, the ones whose row has another line.

@@ -5,8 +5,9 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "corpus/arrangement.hpp"
-#include "corpus/origin.hpp"
+#include "corpus/freshness.hpp"
 #include "corpus/survey.hpp"
+#include "manifest/times.hpp"
 
 namespace pinna::corpus {
 namespace {
@@ -35,7 +36,10 @@ Job::Job(BatchOptions options)
     : options_(checked(std::move(options))),
       state_(options_.output),
       first_look_(ResultIndex({state_.output()})) {
-  if (exists(state_.output())) std::ignore = File(state_.output(), O_WRONLY);
+  if (exists(state_.output())) {
+    std::ignore = File(state_.output(), O_WRONLY);
+    keep_reading_of_times();
+  }
   warn_once(ManifestReader(options_.manifest, {}, options_.reading).warnings());
 }
 
@@ -45,42 +49,103 @@ void Job::warn_once(const std::vector<std::string>& warnings) {
   }
 }
 
+// A job of version 1 left a manifest's start and end aside unless it was told otherwise, and its
+// keys depend on that. It goes on in that way only where that gives the right results.
+void Job::keep_reading_of_times() {
+  const auto stored = StateFolder::stored_settings(state_.output());
+  if (options_.reading.use_start_end.has_value() || !stored ||
+      stored->value("use_start_end", Settings(false)) != false) {
+    return;
+  }
+  ManifestOptions plain = options_.reading;
+  plain.use_start_end = false;
+  manifest::Reader with_times(options_.manifest, options_.reading);
+  for (manifest::Reader without(options_.manifest, plain); const auto before = without.next();) {
+    const auto row = with_times.next();
+    if (!row || row->key == before->key) continue;
+    if (!row->fault && exists(row->path) && !audio::is_already_cut(manifest::part_of(*row))) {
+      fail(
+          ErrorCode::invalid_argument, options_.output.string(),
+          " was begun with whole files, but line ", row->line,
+          " of the manifest names a part of one; use another output, or go on with --no-start-end");
+    }
+    options_.reading = plain;
+    return;
+  }
+}
+
 void Job::adopt(const Settings& settings, const ResultIndex& results) {
   const std::string name = options_.output.string();
-  const auto stored = StateFolder::stored_settings(state_.output());
-  if (!exists(state_.output())) state_.forget_windows();  // Removing it is the way to start afresh.
-  const bool has_work = !results.lines.empty() || state_.has_windows();
-  if (const std::string changed = stored && has_work ? differences(*stored, settings) : "";
-      !changed.empty()) {
+  auto stored = StateFolder::stored_settings(state_.output());
+  // Removing the output is the way to start afresh.
+  if (!exists(state_.output()) || !stored) {
+    state_.forget_windows();
+    state_.forget_stamps();
+  }
+  if (results.lines.empty() && !state_.has_windows())
+    return state_.store(settings, origin_of(options_));
+  if (stored && !options_.reading.use_start_end.has_value() &&
+      stored->value("use_start_end", Settings()) != true) {
+    (*stored)["use_start_end"] = nullptr;
+  }
+  if (const std::string changed = stored ? differences(*stored, settings) : ""; !changed.empty()) {
     fail(ErrorCode::invalid_argument, name, " was begun with other settings: ", changed,
          ". Use those again, or another output");
   }
-  if (has_work && !stored) {
-    log(LogLevel::warning, name, " has lost its state, so its settings are not checked");
+  for (const std::string& mark : results.settings_marks) {
+    if (!stored && (mark.empty() || settings.contains("voices"))) {
+      fail(ErrorCode::invalid_argument, name,
+           " has lost its state, so its settings cannot be checked; restore ", name,
+           ".state, or use another output");
+    }
+    if (mark.empty() || mark == settings_mark(settings)) continue;
+    fail(ErrorCode::invalid_argument, name,
+         " holds results of another model or other options. Use those again, or another output");
   }
   const std::string origin = origin_of(options_);
-  if (stored && has_work && origin == state_.stored_origin()) return;
-  if (!results.lines.empty()) check_same_recordings(options_, results, [this] { heartbeat(); });
-  state_.store(stored && has_work ? *stored : settings, origin);
+  if (origin != StateFolder::stored_origin(state_.output())) {
+    check_same_corpus(options_, results, [this] { heartbeat(); });
+  }
+  Settings kept = settings;
+  if (stored && stored->contains("voices")) kept["voices"] = stored->at("voices");
+  state_.store(kept, origin);
 }
 
-// Leaves the output with whole lines only, and without those that are to be done again.
-ResultIndex Job::recover(const Settings& settings) {
-  std::optional<ResultIndex> results = std::exchange(first_look_, std::nullopt);
-  if (!results) results.emplace(std::vector{state_.output()});
-  adopt(settings, *results);
-  if (results->has_holes || (options_.retry_failed && results->failed > 0)) {
-    Order kept;
-    for (const StoredLine& line : results->lines) {
-      if (!line.failed || !options_.retry_failed) kept.push_back(&line);
-    }
-    std::ranges::sort(kept, {}, &StoredLine::offset);
-    write_lines(*results, kept, {}, state_, [this] { heartbeat(); });
-    results.emplace(std::vector{state_.output()});
+void Job::drop_lines(ResultIndex& results, const std::function<bool(const StoredLine&)>& goes) {
+  if (!results.has_holes && std::ranges::none_of(results.lines, goes)) return;
+  Order kept;
+  for (const StoredLine& line : results.lines) {
+    if (!goes(line)) kept.push_back(&line);
   }
+  std::ranges::sort(kept, {}, &StoredLine::offset);
+  write_lines(results, kept, {}, state_, [this] { heartbeat(); });
+  results = ResultIndex({state_.output()});
+}
+
+bool Job::recover(const Settings& settings, ResultIndex& results) {
+  adopt(settings, results);
+  progress_.done = results.lines.size() - results.failed;
+  progress_.incomplete = results.incomplete;
+  progress_.failed = results.failed;
+  const std::size_t lines = progress_.earlier = results.lines.size();
+  const Freshness found(options_, results, state_, [this] { heartbeat(); });
+  if (!found.stale.empty()) {
+    log(LogLevel::info, "doing ", counted(found.stale.size(), "row"),
+        " again, whose audio has changed");
+  }
+  drop_lines(results, [&](const StoredLine& line) {
+    return found.stale.contains(line.key) ||
+           (options_.retry_failed && line.outcome == Outcome::failed);
+  });
   const File output(state_.output(), O_WRONLY | O_CREAT);
-  if (output.size() > results->whole_bytes) output.truncate(results->whole_bytes);
-  return std::move(*results);
+  if (output.size() > results.whole_bytes) output.truncate(results.whole_bytes);
+  if (options_.retry_failed) {
+    // These stay in the file until better ones are there, since a retry may fail.
+    std::erase_if(results.lines,
+                  [](const StoredLine& line) { return line.outcome == Outcome::incomplete; });
+    results.incomplete = 0;
+  }
+  return found.has_new_rows || results.lines.size() < lines;
 }
 
 void Job::report() {
@@ -102,17 +167,18 @@ void Job::heartbeat() {
 }
 
 // False if it was stopped.
-bool Job::transcribe(api::Core& core, const TranscribeOptions& options,
+bool Job::transcribe(api::Core& core, const TranscribeOptions& options, const Settings& settings,
                      const ResultIndex& results) {
   const std::size_t earlier = progress_.earlier = results.lines.size();
   const File output(state_.output(), O_WRONLY | O_APPEND);
   const Survey survey(options_, results);
   Slices slices(options_, results);
-  Run run(core, options, slices, state_, output);
+  Run run(core, options, slices, state_, output, settings_mark(settings));
   run.on_transcript = options_.on_transcript;
   const auto note = [&] {
     const Run::Tally tally = run.tally();
     progress_.done = earlier - results.failed + tally.done;
+    progress_.incomplete = results.incomplete + tally.incomplete;
     progress_.failed = results.failed + tally.failed;
     progress_.audio_seconds = tally.seconds;
     const auto totals = survey.totals();
@@ -137,8 +203,7 @@ bool Job::transcribe(api::Core& core, const TranscribeOptions& options,
   return is_over;
 }
 
-void Job::put_in_order() {
-  const ResultIndex results({state_.output()});
+void Job::put_in_order(const ResultIndex& results) {
   const Arrangement arranged(options_.manifest, options_.reading, options_.shard, results,
                              [this] { heartbeat(); });
   if (arranged.order.size() < results.lines.size() || !arranged.rewritten.empty() ||
@@ -153,6 +218,7 @@ void Job::put_in_order() {
   const std::size_t fresh = progress_.done + progress_.failed - progress_.earlier;
   const std::size_t rows = arranged.done + arranged.failed;
   progress_.done = arranged.done;
+  progress_.incomplete = arranged.incomplete;
   progress_.failed = arranged.failed;
   progress_.earlier = rows - std::min(fresh, rows);
   progress_.total = rows + arranged.missing;
@@ -167,7 +233,14 @@ void Job::work(api::Core& core, const TranscribeOptions& options) {
   const Settings settings = settings_of(core, options, options_);
   progress_ = {};
   start_ = Clock::now();
-  if (transcribe(core, options, recover(settings))) put_in_order();
+  ResultIndex results =
+      first_look_ ? *std::exchange(first_look_, {}) : ResultIndex({state_.output()});
+  if (recover(settings, results)) {
+    if (!transcribe(core, options, settings, results)) return;
+    results.lines.clear();
+    results = ResultIndex({state_.output()});
+  }
+  put_in_order(results);
 }
 
 // A fault on the way out, such as a full disk, still counts: the caller would think all was saved.

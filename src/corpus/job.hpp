@@ -14,9 +14,13 @@ class Job {
 
  private:
   void adopt(const Settings& settings, const ResultIndex& results);
-  ResultIndex recover(const Settings& settings);
-  bool transcribe(api::Core& core, const TranscribeOptions& options, const ResultIndex& results);
-  void put_in_order();
+  void keep_reading_of_times();
+  void drop_lines(ResultIndex& results, const std::function<bool(const StoredLine&)>& goes);
+  /// Leaves only the lines of rows that are not to be done, and says whether any other row is left.
+  bool recover(const Settings& settings, ResultIndex& results);
+  bool transcribe(api::Core& core, const TranscribeOptions& options, const Settings& settings,
+                  const ResultIndex& results);
+  void put_in_order(const ResultIndex& results);
   void work(api::Core& core, const TranscribeOptions& options);
   void warn_once(const std::vector<std::string>& warnings);
   void report();

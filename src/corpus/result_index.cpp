@@ -6,7 +6,6 @@
 #include <fstream>
 
 #include "base/error.hpp"
-#include "corpus/result_line.hpp"
 #include "corpus/state_folder.hpp"
 
 namespace pinna::corpus {
@@ -14,7 +13,9 @@ namespace pinna::corpus {
 ResultIndex::ResultIndex(std::vector<std::filesystem::path> paths) : files(std::move(paths)) {
   for (std::uint32_t file = 0; file < files.size(); ++file) read(file);
   std::ranges::sort(lines, {}, [](const StoredLine& line) {
-    return std::tuple(line.key, bool{line.failed}, line.offset);
+    // Of two incomplete ones, the later is a retry's.
+    const bool is_incomplete = line.outcome == Outcome::incomplete;
+    return std::tuple(line.key, line.outcome, is_incomplete ? ~line.offset : line.offset);
   });
 }
 
@@ -36,9 +37,11 @@ void ResultIndex::read(std::uint32_t file) {
       has_holes = true;
     } else if (const auto verdict = is_torn ? std::nullopt : read_verdict(text)) {
       lines.push_back({verdict->key, whole_bytes, static_cast<std::uint32_t>(text.size()), file,
-                       verdict->failed});
+                       verdict->outcome});
       has_results = true;
-      failed += verdict->failed ? 1 : 0;
+      incomplete += verdict->outcome == Outcome::incomplete ? 1 : 0;
+      failed += verdict->outcome == Outcome::failed ? 1 : 0;
+      if (verdict->outcome != Outcome::failed) settings_marks.insert(verdict->settings_mark);
     } else {
       fail(ErrorCode::invalid_argument, path.string(), ", line ", number,
            ": it is not a result of pinna batch; choose another output, or remove the line");

@@ -3,9 +3,11 @@
 #include <deque>
 #include <filesystem>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "base/file.hpp"
+#include "corpus/result_line.hpp"
 
 namespace pinna::corpus {
 
@@ -13,8 +15,8 @@ struct StoredLine {
   std::uint64_t key = 0;
   std::uint64_t offset = 0;
   std::uint32_t size = 0;  ///< Without its line break.
-  std::uint32_t file : 31 = 0;
-  bool failed : 1 = false;
+  std::uint32_t file : 24 = 0;
+  Outcome outcome = Outcome::complete;
 };
 
 /// Where each row's line is in some files of results. A file that does not exist has none.
@@ -25,8 +27,10 @@ struct ResultIndex {
   [[nodiscard]] std::size_t count(std::uint64_t key) const;
 
   std::vector<std::filesystem::path> files;
-  std::deque<StoredLine> lines;  ///< By key; of equal ones, those that failed come last.
+  std::deque<StoredLine> lines;  ///< By key; of equal ones, the best outcome comes first.
+  std::size_t incomplete = 0;
   std::size_t failed = 0;
+  std::set<std::string> settings_marks;  ///< Of the transcripts. That of version 1 is empty.
   /// Of the last file: where its last whole line ends, and whether a crash has left a hole before.
   std::uint64_t whole_bytes = 0;
   bool has_holes = false;

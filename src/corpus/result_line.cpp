@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "audio/read_report.hpp"
 #include "formats/json.hpp"
 #include "manifest/fields.hpp"
 #include "manifest/key.hpp"
@@ -15,14 +16,15 @@ using formats::Json;
 // A manifest's field of such a name is passed on as "manifest_NAME".
 constexpr auto kOwnFields = std::to_array<std::string_view>(
     {"file", "duration", "language", "text", "segments", "nbest", "language_probability",
-     "warnings", "error", "line", "precision", "audio_mark", "turns", "key"});
+     "warnings", "error", "line", "precision", "audio_mark", "turns", "key", "complete", "gaps",
+     "settings_mark"});
 
 std::string finish_line(const ManifestRow& row, const Json& outcome) {
   const Json fields = Json::parse(row.fields);
   Json line = Json::object();
   if (!row.id.empty()) line["id"] = fields.value("id", Json(row.id));
   line["file"] = row.file;
-  if (row.offset) line["offset"] = *row.offset;
+  if (row.offset && !row.may_be_cut) line["offset"] = *row.offset;
   for (const auto& [name, value] : fields.items()) {
     if (name == "id" || (name == "offset" && row.offset) || (name == "file" && value == row.file)) {
       continue;
@@ -37,7 +39,7 @@ std::string finish_line(const ManifestRow& row, const Json& outcome) {
   return formats::dump(line);
 }
 
-Json part_of(std::string_view line, bool is_outcome) {
+Json fields_of(std::string_view line, bool is_outcome) {
   const Json whole = manifest::parse_object(line);
   Json part = Json::object();
   for (const auto& [name, value] : whole.items()) {
@@ -47,13 +49,40 @@ Json part_of(std::string_view line, bool is_outcome) {
   return part;
 }
 
+std::string text_in(const nlohmann::json& line, const char* name) {
+  return line.contains(name) && line[name].is_string() ? line[name].get<std::string>() : "";
+}
+
+// In a line of version 1, "complete" can only be a manifest's field.
+Outcome outcome_of(const nlohmann::json& line) {
+  if (line.contains("error")) return Outcome::failed;
+  const auto tells_of_gap = [](const nlohmann::json& warning) {
+    return warning.is_string() && audio::tells_of_unreadable_audio(warning.get<std::string>());
+  };
+  const bool is_incomplete =
+      line.contains("settings_mark")
+          ? line.value("complete", nlohmann::json()) == false
+          : std::ranges::any_of(line.value("warnings", nlohmann::json()), tells_of_gap);
+  return is_incomplete ? Outcome::incomplete : Outcome::complete;
+}
+
+// The value of the field that a text ends with, which is then taken off the text.
+std::string_view take_last(std::string_view& text, std::string_view opening) {
+  const std::size_t start = text.rfind('"', text.size() - 2) + 1;
+  if (!text.ends_with('"') || !text.substr(0, start).ends_with(opening)) return {};
+  const std::string_view value = text.substr(start, text.size() - start - 1);
+  text = text.substr(0, start - opening.size());
+  return value;
+}
+
 }  // namespace
 
 std::string result_line(const ManifestRow& row, const Transcript& transcript,
-                        const std::string& precision, const std::string& audio_mark) {
+                        const Provenance& provenance) {
   Json outcome = formats::to_json(row.file, transcript);
-  outcome["precision"] = precision;
-  outcome["audio_mark"] = audio_mark;
+  outcome["precision"] = provenance.precision;
+  outcome["audio_mark"] = provenance.audio_mark;
+  outcome["settings_mark"] = provenance.settings_mark;
   return finish_line(row, outcome);
 }
 
@@ -64,7 +93,7 @@ std::string result_line(const ManifestRow& row, const Error& error) {
 }
 
 std::string row_part(std::string_view line) {
-  return formats::dump(part_of(line, false));
+  return formats::dump(fields_of(line, false));
 }
 
 std::string row_part(const ManifestRow& row) {
@@ -72,7 +101,7 @@ std::string row_part(const ManifestRow& row) {
 }
 
 std::string for_row(std::string_view line, const ManifestRow& row) {
-  return finish_line(row, part_of(line, true));
+  return finish_line(row, fields_of(line, true));
 }
 
 bool is_remnant(std::string_view line, bool is_last) {
@@ -89,21 +118,31 @@ bool is_remnant(std::string_view line, bool is_last) {
   return after == std::string_view::npos || after - before.size() >= kShortestHole;
 }
 
+bool has_same_outcome(std::string_view line, std::string_view other) {
+  return fields_of(line, true) == fields_of(other, true);
+}
+
+std::string stored_field(std::string_view line, const char* name) {
+  return text_in(nlohmann::json::parse(line, nullptr, false), name);
+}
+
 std::optional<Verdict> read_verdict(std::string_view line) {
-  // Parsing would take seconds for a million lines. Only a transcript's line has text before its
-  // key.
-  constexpr std::string_view kBeforeKey = R"(","key":")";
-  constexpr std::size_t kTail = kBeforeKey.size() + manifest::kKeyDigits + 2;
-  if (line.size() > kTail && line.starts_with("{\"") && line.ends_with("\"}") &&
-      line.substr(line.size() - kTail).starts_with(kBeforeKey) &&
-      line.find(R"("error":)") == std::string_view::npos) {
-    const auto digits = line.substr(line.size() - kTail + kBeforeKey.size(), manifest::kKeyDigits);
-    if (const auto key = manifest::parse_key(digits)) return Verdict{*key};
+  // Parsing would take seconds for a million lines. Most have neither an error nor a warning, and
+  // so are complete.
+  if (line.starts_with("{\"") && line.ends_with("\"}") &&
+      line.find(R"("error":)") == std::string_view::npos &&
+      line.find(R"("warnings":)") == std::string_view::npos) {
+    std::string_view rest = line.substr(0, line.size() - 1);
+    if (const auto key = manifest::parse_key(take_last(rest, R"(,"key":")"));
+        key && rest.ends_with('"')) {
+      return Verdict{*key, Outcome::complete,
+                     std::string(take_last(rest, R"(,"settings_mark":")"))};
+    }
   }
   const auto json = nlohmann::json::parse(line, nullptr, false);
-  if (!json.contains("key") || !json["key"].is_string()) return std::nullopt;
-  const auto key = manifest::parse_key(json["key"].get_ref<const std::string&>());
-  return key ? std::optional(Verdict{*key, json.contains("error")}) : std::nullopt;
+  const auto key = manifest::parse_key(text_in(json, "key"));
+  if (!key) return std::nullopt;
+  return Verdict{*key, outcome_of(json), text_in(json, "settings_mark")};
 }
 
 }  // namespace pinna::corpus

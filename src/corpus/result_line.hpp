@@ -6,9 +6,15 @@
 
 namespace pinna::corpus {
 
-/// `audio_mark` tells the row's file from another of its name.
+/// What a transcript was made from.
+struct Provenance {
+  std::string precision;
+  std::string settings_mark;
+  std::string audio_mark;
+};
+
 std::string result_line(const ManifestRow& row, const Transcript& transcript,
-                        const std::string& precision, const std::string& audio_mark);
+                        const Provenance& provenance);
 std::string result_line(const ManifestRow& row, const Error& error);
 
 /// The part of a line that comes from its row, and what that is for a row.
@@ -17,9 +23,18 @@ std::string row_part(const ManifestRow& row);
 /// A line's outcome with another row's fields.
 std::string for_row(std::string_view line, const ManifestRow& row);
 
+bool has_same_outcome(std::string_view line, std::string_view other);
+
+/// One of a line's own fields that is text, or else empty.
+std::string stored_field(std::string_view line, const char* name);
+
+/// The best comes first.
+enum class Outcome : std::uint8_t { complete, incomplete, failed };
+
 struct Verdict {
   std::uint64_t key = 0;
-  bool failed = false;
+  Outcome outcome = Outcome::complete;
+  std::string settings_mark = {};
 };
 
 /// Nothing for any other line.

@@ -2,12 +2,11 @@
 
 #include <ranges>
 
-#include "audio/file_part.hpp"
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "corpus/origin.hpp"
 #include "corpus/result_line.hpp"
 #include "corpus/resume_log.hpp"
+#include "manifest/times.hpp"
 
 namespace pinna::corpus {
 namespace {
@@ -48,9 +47,10 @@ struct Run::Mailbox {
 };
 
 Run::Run(api::Core& core, TranscribeOptions options, Slices& slices, const StateFolder& state,
-         const File& output)
+         const File& output, std::string settings_mark)
     : core_(core),
       precision_(core.backend->precisions()),
+      settings_mark_(std::move(settings_mark)),
       plans_(core, std::move(options)),
       slices_(slices),
       state_(state),
@@ -113,9 +113,14 @@ void Run::submit(WeighedRow source) {
   } catch (const Error& error) {
     return store_failure(source, error);
   }
-  request.input = audio::part_opener({row.path, row.offset, row.duration},
-                                     engine::audio_choice(*request.options.asked));
-
+  const auto audio = std::make_shared<AudioState>();
+  request.input = [row, audio, marks = marks_,
+                   open = audio::part_opener(manifest::part_of(row),
+                                             engine::audio_choice(*request.options.asked))](
+                      const audio::Signals& signals) {
+    *audio = marks->of(row, signals.abandoned);
+    return open(signals);
+  };
   std::set<std::string> precisions{precision_};
   double resumed_seconds = 0;
   std::vector<engine::HeardWindow> earlier;
@@ -139,7 +144,7 @@ void Run::submit(WeighedRow source) {
   api::Access::state(job).when_settled(
       [number, mailbox = mailbox_] { mailbox->post({number, std::nullopt}); });
   active_.emplace(number, Active{std::move(source), std::move(job), std::move(precisions),
-                                 resumed_seconds, has_windows});
+                                 resumed_seconds, has_windows, audio});
 }
 
 void Run::store_news(std::chrono::milliseconds patience) {
@@ -175,13 +180,17 @@ void Run::store_outcome(const Active& active) {
   }
   const ManifestRow& row = active.source.row;
   if (on_transcript) on_transcript(row, transcript);
-  output_.write(result_line(row, transcript, join(active.precisions, "+"), audio_mark(row.path)));
+  // The stamp goes first, so that no kill leaves a line with that of an earlier recording.
+  state_.add_stamps(std::array{Stamp{row.key, active.audio->stamp.value_or(0)}});
+  output_.write(result_line(row, transcript,
+                            {join(active.precisions, "+"), settings_mark_, active.audio->mark}));
   if (active.has_windows) unsynced_.push_back(row.key);
   for (const std::string& warning : transcript.warnings) {
     log(LogLevel::warning, row.file, ": ", warning);
   }
   faults_in_a_row_ = 0;
   ++tally_.done;
+  tally_.incomplete += transcript.complete ? 0 : 1;
   count(tally_, active.source.weight, active.resumed_seconds,
         {transcript.duration, transcript.duration});
 }

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "corpus/audio_marks.hpp"
 #include "corpus/plans.hpp"
 #include "corpus/slices.hpp"
 #include "corpus/state_folder.hpp"
@@ -15,6 +16,7 @@ class Run {
  public:
   struct Tally {
     std::size_t done = 0;
+    std::size_t incomplete = 0;
     std::size_t failed = 0;
     double seconds = 0;  ///< Of audio, with the finished parts of unfinished rows.
     double weight = 0;
@@ -22,7 +24,7 @@ class Run {
   };
 
   Run(api::Core& core, TranscribeOptions options, Slices& slices, const StateFolder& state,
-      const File& output);
+      const File& output, std::string settings_mark);
   ~Run();
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
@@ -42,6 +44,7 @@ class Run {
     std::set<std::string> precisions = {};
     double resumed_seconds = 0;
     bool has_windows = false;
+    std::shared_ptr<const AudioState> audio = {};  // Known once the row has been opened.
   };
   struct Mailbox;
 
@@ -56,6 +59,8 @@ class Run {
 
   api::Core& core_;
   std::string precision_;
+  std::string settings_mark_;
+  std::shared_ptr<AudioMarks> marks_ = std::make_shared<AudioMarks>();
   Plans plans_;
   Slices& slices_;
   const StateFolder& state_;

@@ -1,5 +1,7 @@
 #include "corpus/settings.hpp"
 
+#include <numeric>
+
 #include "base/strings.hpp"
 #include "hub/checkpoint.hpp"
 #include "options/json.hpp"
@@ -51,6 +53,27 @@ std::string shown(const Settings& value) {
   return value.is_object() && name.is_string() ? name.get<std::string>() : name.dump();
 }
 
+// A voice differs a little with the precision, which a resume may change.
+bool is_same_voice(const Settings& before, const Settings& now) {
+  constexpr float kSameSample = 0.97F;
+  const auto a = before.get<std::vector<float>>();
+  const auto b = now.get<std::vector<float>>();
+  return a.size() == b.size() &&
+         std::inner_product(a.begin(), a.end(), b.begin(), 0.0F) > kSameSample;
+}
+
+// Of the speakers that both have.
+std::vector<std::string> other_voices(const Settings& before, const Settings& now) {
+  std::vector<std::string> names;
+  for (const auto& [name, voices] : now.items()) {
+    if (before.contains(name) &&
+        !std::ranges::is_permutation(before[name], voices, is_same_voice)) {
+      names.push_back(name);
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 Settings settings_of(const api::Core& core, const TranscribeOptions& options,
@@ -66,13 +89,25 @@ Settings settings_of(const api::Core& core, const TranscribeOptions& options,
   if (!model.segmentation_model.empty())
     settings["segmentation_model"] =
         named(model.segmentation_model, backend.sample_of(Part::segmentation_model));
-  // Their voices differ a little with the precision, which a resume may change.
   std::vector<std::string> names(options.known_speakers.size());
   std::ranges::transform(options.known_speakers, names.begin(), &Speaker::name);
   settings["known_speakers"] = word_list(std::move(names));
+  for (const auto& [name, voice] : options.known_speakers)
+    settings["voices"][name].push_back(voice);
   settings["shard"] = concat(job.shard.index, '/', job.shard.count);
-  settings["use_start_end"] = job.reading.use_start_end;
+  settings["use_start_end"] =
+      job.reading.use_start_end ? Settings(*job.reading.use_start_end) : Settings();
   return settings;
+}
+
+std::string settings_mark(const Settings& settings) {
+  const Settings usual = option_settings({}, {});
+  nlohmann::json chosen = nlohmann::json::object();  // In the order of the names.
+  for (const auto& [name, value] : settings.items()) {
+    const bool decides_text = name != "shard" && name != "use_start_end" && name != "voices";
+    if (decides_text && value != usual.value(name, Settings())) chosen[name] = essence(value);
+  }
+  return hub::fingerprint(chosen.dump());
 }
 
 std::string differences(const Settings& before, const Settings& now) {
@@ -85,6 +120,12 @@ std::string differences(const Settings& before, const Settings& now) {
     const std::string& name = entry.key();
     const Settings was = before.value(name, usual.value(name, Settings()));
     const Settings is = now.value(name, usual.value(name, Settings()));
+    if (name == "voices") {
+      for (const std::string& speaker : other_voices(was, is)) {
+        found.push_back("the sample of " + speaker + " is another");
+      }
+      continue;
+    }
     if (essence(was) == essence(is)) continue;
     found.push_back(concat(name, " was ", shown(was), " and is ", shown(is),
                            shown(was) == shown(is) ? " with another content" : ""));

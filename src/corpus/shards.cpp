@@ -5,7 +5,6 @@
 #include <charconv>
 #include <cstdlib>
 
-#include "base/log.hpp"
 #include "base/range.hpp"
 #include "base/variables.hpp"
 
@@ -26,6 +25,16 @@ std::optional<int> number_in(const char* variable) {
   return number;
 }
 
+// A batch script and an interactive shell have a job's variables too, but run only once. Their
+// steps have numbers just below 2^32, or none.
+bool is_task_of_srun() {
+  constexpr std::size_t kSpecialDigits = 10;
+  const std::string step = variable("SLURM_STEP_ID", variable("SLURM_STEPID"));
+  if (!variable("SLURM_PTY_PORT").empty()) return false;
+  if (step.empty()) return !variable("SLURM_STEP_NUM_TASKS").empty();
+  return step.size() < kSpecialDigits && step.find_first_not_of("0123456789") == std::string::npos;
+}
+
 // torchrun's come first, since Slurm may have started it.
 std::optional<Rank> process_rank() {
   if (const auto rank = number_in("RANK"), size = number_in("WORLD_SIZE"); rank && size) {
@@ -35,13 +44,7 @@ std::optional<Rank> process_rank() {
   auto tasks = number_in("SLURM_STEP_NUM_TASKS");
   if (!tasks) tasks = number_in("SLURM_NTASKS");
   if (!task || !tasks) return std::nullopt;
-  const bool is_in_step =
-      std::ranges::any_of(std::array{"SLURM_STEP_ID", "SLURM_STEPID", "SLURM_STEP_NUM_TASKS"},
-                          [](const char* name) { return !variable(name).empty(); });
-  if (!is_in_step && tasks > 1) {
-    log(LogLevel::warning, "this Slurm job has ", *tasks, " tasks, but srun did not start this ",
-        "process, so only one task's rows are transcribed; put srun before the command");
-  }
+  if (!is_task_of_srun()) return Rank();  // No other process would do the other tasks' rows.
   return Rank{{*task, *tasks}, number_in("SLURM_LOCALID")};
 }
 

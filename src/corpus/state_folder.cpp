@@ -32,6 +32,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kSettingsFile = "job.json";
+constexpr const char* kStampsFile = "stamps";
 
 fs::path resolved(const fs::path& output) {
   if (exists(output) ? !is_regular_file(output) : !output.has_filename()) {
@@ -58,9 +59,10 @@ std::optional<Settings> read_job(const fs::path& path) {
   } catch (const Error& error) {
     fail(ErrorCode::io, "cannot use ", path.string(), ": ", error.what());
   }
-  if (stored["version"] != StateFolder::kVersion || !stored["settings"].is_object()) {
+  if ((stored["version"] != 1 && stored["version"] != StateFolder::kVersion) ||
+      !stored["settings"].is_object()) {
     fail(ErrorCode::io, path.string(), " has version ", stored["version"],
-         ", but this Pinna reads only the settings of version ", StateFolder::kVersion);
+         ", but this Pinna reads only the settings of versions 1 and ", StateFolder::kVersion);
   }
   return stored;
 }
@@ -84,8 +86,8 @@ std::optional<Settings> StateFolder::stored_settings(const fs::path& output) {
   return stored ? std::optional<Settings>(stored->at("settings")) : std::nullopt;
 }
 
-std::string StateFolder::stored_origin() const {
-  Settings stored = read_job(folder_ / kSettingsFile).value_or(Settings::object());
+std::string StateFolder::stored_origin(const fs::path& output) {
+  Settings stored = read_job(folder_of(output) / kSettingsFile).value_or(Settings::object());
   return stored["origin"].is_string() ? stored["origin"].get<std::string>() : "";
 }
 
@@ -94,6 +96,29 @@ void StateFolder::store(const Settings& settings, const std::string& origin) con
   replace_file(
       folder_ / kSettingsFile, [&](const File& file) { file.write(stored.dump(2) + '\n'); },
       fresh_temporary());
+}
+
+std::vector<Stamp> StateFolder::stamps_of(const fs::path& output) {
+  const fs::path path = folder_of(output) / kStampsFile;
+  if (!exists(path)) return {};
+  const File file(path, O_RDONLY);
+  std::vector<Stamp> stamps(file.size() / sizeof(Stamp));
+  file.read_at(0, std::as_writable_bytes(std::span(stamps)));
+  std::ranges::reverse(stamps);
+  std::ranges::stable_sort(stamps, {}, &Stamp::key);
+  stamps.erase(std::ranges::unique(stamps, {}, &Stamp::key).begin(), stamps.end());
+  return stamps;
+}
+
+void StateFolder::add_stamps(std::span<const Stamp> stamps) const {
+  if (stamps.empty()) return;
+  const File file(folder_ / kStampsFile, O_WRONLY | O_CREAT | O_APPEND);
+  if (const auto torn = file.size() % sizeof(Stamp); torn > 0) file.truncate(file.size() - torn);
+  file.write({reinterpret_cast<const char*>(stamps.data()), stamps.size_bytes()});
+}
+
+void StateFolder::forget_stamps() const {
+  fs::remove(folder_ / kStampsFile);
 }
 
 fs::path StateFolder::windows_file(std::uint64_t key) const {

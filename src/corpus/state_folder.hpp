@@ -11,11 +11,17 @@ struct SavedWindow {
   std::string precision;
 };
 
-/// OUTPUT.state: the lock on an output, its settings, and the windows of unfinished rows.
-/// docs/corpus.md describes the files.
+/// The stamp that a row's recording had when it was transcribed, or last found to be the same.
+struct Stamp {
+  std::uint64_t key = 0;
+  std::uint64_t audio = 0;
+};
+
+/// OUTPUT.state: the lock on an output, its settings, its stamps, and the windows of unfinished
+/// rows. docs/corpus.md describes the files.
 class StateFolder {
  public:
-  static constexpr int kVersion = 1;
+  static constexpr int kVersion = 2;
 
   /// Throws `io` if another job has the output, or it can be no plain file.
   explicit StateFolder(const std::filesystem::path& output);
@@ -28,8 +34,14 @@ class StateFolder {
   /// Takes no lock. Throws for another version's.
   static std::optional<Settings> stored_settings(const std::filesystem::path& output);
   /// The folder that the recordings were last found in. Empty where it is not known.
-  [[nodiscard]] std::string stored_origin() const;
+  static std::string stored_origin(const std::filesystem::path& output);
   void store(const Settings& settings, const std::string& origin) const;
+
+  /// The last of each key, in the order of the keys.
+  [[nodiscard]] std::vector<Stamp> stamps() const { return stamps_of(output_); }
+  static std::vector<Stamp> stamps_of(const std::filesystem::path& output);
+  void add_stamps(std::span<const Stamp> stamps) const;
+  void forget_stamps() const;
 
   [[nodiscard]] bool has_windows() const;
   [[nodiscard]] std::vector<SavedWindow> windows(std::uint64_t key) const;

@@ -37,7 +37,7 @@ struct Capabilities {
   /// Throws `invalid_argument` for an option that is only for other models.
   void require(const OptionInfo& option, const OptionValue& value = {}) const;
 
-  /// The search may stop short of a window's end, so an encoded file holds the samples too.
+  /// The search may stop short of a window's end, so decoding cannot do without the samples.
   [[nodiscard]] bool needs_samples() const { return decoding == Decoding::attention; }
   /// The encoder takes as long for a short window as for a full one.
   [[nodiscard]] bool pads_windows() const { return decoding == Decoding::attention; }

@@ -13,7 +13,7 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr const char* kFormat = "pinna-encoded";
-constexpr const char* kVersion = "1";
+constexpr const char* kVersion = "2";
 
 std::string dumped(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -68,7 +68,12 @@ void parse_index(EncodedFile& file, const hub::Safetensors& content) {
   const auto field = [&](const char* key) { return Json::parse(content.metadata.at(key)); };
   field("samples").get_to(file.samples);
   field("tracks").get_to(file.tracks);
-  field("warnings").get_to(file.warnings);
+  field("warnings").get_to(file.report.warnings);
+  if (file.labels["version"] == kVersion) {
+    for (const Json& gap : field("gaps")) file.report.gaps.push_back({gap.at(0), gap.at(1)});
+  } else if (std::ranges::any_of(file.report.warnings, audio::tells_of_unreadable_audio)) {
+    file.report.add_gap(audio::seconds(file.samples), audio::seconds(file.samples));
+  }
   require_sound(file.tracks >= 1 && file.tracks <= audio::kMaxChannels);
   std::vector<std::int64_t> positions(file.tracks);
   for (const Json& window : field("windows")) {
@@ -126,11 +131,14 @@ void EncodedWriter::finish(const Coverage& coverage, Transcript& /*transcript*/)
     list("output", output_name_, *stored.output);
     ++number;
   }
+  Json gaps = Json::array();
+  for (const Gap& gap : coverage.report.gaps) gaps.push_back({gap.start, gap.end});
   content.metadata.insert({{"format", kFormat},
                            {"version", kVersion},
                            {"samples", concat(coverage.samples.value_or(0))},
                            {"tracks", concat(coverage.tracks)},
-                           {"warnings", dumped(coverage.warnings)},
+                           {"warnings", dumped(coverage.report.warnings)},
+                           {"gaps", dumped(gaps)},
                            {"windows", dumped(windows)}});
   replace_file(path_, [&](const File& file) {
     file.write(hub::safetensors_header(content));
@@ -154,9 +162,9 @@ EncodedFile::EncodedFile(const std::filesystem::path& path) {
   if (labels["format"] != kFormat) {
     fail(ErrorCode::bad_audio, path.string(), " is not from Pinna's encode stage");
   }
-  if (labels["version"] != kVersion) {
+  if (labels["version"] != "1" && labels["version"] != kVersion) {
     fail(ErrorCode::bad_audio, path.string(), " has the format version ", labels["version"],
-         ", and this Pinna reads ", kVersion);
+         ", and this Pinna reads 1 and ", kVersion);
   }
   try {
     parse_index(*this, content);

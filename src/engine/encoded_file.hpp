@@ -49,7 +49,7 @@ struct EncodedFile {
   hub::Metadata labels;
   std::int64_t samples = 0;
   std::size_t tracks = 0;
-  std::vector<std::string> warnings;
+  audio::ReadReport report;
   std::vector<StoredExcerpt> excerpts;
 };
 

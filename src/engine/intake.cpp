@@ -50,7 +50,7 @@ Flow Intake::read_samples(const audio::Opener& open) {
   for (std::vector<float>& samples : tracks_) samples.clear();
   if (flow != Flow::ended) return flow;
   cut([](TrackCutter& cutter, std::size_t /*track*/) { return cutter.finish(); });
-  recording_->finish_reading(samples_, source_->warnings());
+  recording_->finish_reading(samples_, source_->report());
   return flow;
 }
 
@@ -77,7 +77,7 @@ Flow Intake::read_stored(const EncodedFile& file) {
     hand_on(clock_.time(&StageSeconds::reading, [&] { return read_excerpt(next); }));
   }
   if (stored_ < file.excerpts.size()) return Flow::more;
-  recording_->finish_reading(file.samples, file.warnings);
+  recording_->finish_reading(file.samples, file.report);
   return Flow::ended;
 }
 
@@ -109,9 +109,7 @@ void Intake::hand_on(Excerpt excerpt) {
   const bool is_done = recording_->resume(excerpt, number);
   if (is_done || excerpt.begin != begin) queue_.notify();  // It may have brought the language.
   if (is_done) return;
-  const bool is_stored = excerpt.window.encoding.has_value();
-  queue_.push(
-      std::make_unique<Ticket>(Ticket{recording_, std::move(excerpt), order_, number, is_stored}));
+  queue_.push(std::make_unique<Ticket>(Ticket{recording_, std::move(excerpt), order_, number}));
 }
 
 }  // namespace pinna::engine

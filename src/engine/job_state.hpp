@@ -13,6 +13,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/process.hpp"
 #include "pinna/error.hpp"
 #include "pinna/transcript.hpp"
 
@@ -47,6 +48,8 @@ class JobState {
   [[nodiscard]] Transcript get() const;
   bool wait_for_segment(std::chrono::milliseconds timeout) const;
   std::optional<Segment> next_segment();
+
+  const OwningProcess process;
 
  private:
   using Outcome = std::variant<Transcript, Error>;

@@ -19,6 +19,7 @@ inline void make_later(Transcript& transcript, double seconds) {
   transcript.duration += seconds;
   make_later(transcript.segments, seconds);
   make_later(transcript.nbest, seconds);
+  make_later(transcript.gaps, seconds);
   if (transcript.turns) make_later(*transcript.turns, seconds);
 }
 

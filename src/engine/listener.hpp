@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "audio/read_report.hpp"
 #include "engine/heard_window.hpp"
 
 namespace pinna::engine {
@@ -16,7 +17,7 @@ struct Coverage {
   std::size_t tracks = 1;
   std::int64_t done_samples = 0;        ///< Over all tracks.
   std::optional<std::int64_t> samples;  ///< Of one track, once all is read.
-  std::vector<std::string> warnings;    ///< Likewise.
+  audio::ReadReport report;             ///< Likewise.
   /// Like `done_samples`, for the windows in which voices are sought, if they are.
   std::optional<std::int64_t> voiced_samples;
   double origin = 0;  ///< It is added to all times once the listeners are done.

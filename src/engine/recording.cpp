@@ -28,7 +28,9 @@ void Recording::change(const std::function<void()>& work) {
     if (!coverage_.is_complete()) return;
     Transcript transcript{.duration = audio::seconds(coverage_.samples.value_or(0)),
                           .language = gate_.language(),
-                          .warnings = coverage_.warnings};
+                          .warnings = coverage_.report.warnings,
+                          .complete = coverage_.report.gaps.empty(),
+                          .gaps = coverage_.report.gaps};
     std::ranges::copy(option_warnings_, std::back_inserter(transcript.warnings));
     for (const auto& listener : listeners_) {
       if (!job_->ended()) listener->finish(coverage_, transcript);
@@ -46,10 +48,10 @@ void Recording::expect(std::optional<double> seconds, bool is_guess, std::size_t
   });
 }
 
-void Recording::finish_reading(std::int64_t samples, std::vector<std::string> warnings) {
+void Recording::finish_reading(std::int64_t samples, audio::ReadReport report) {
   change([&] {
     coverage_.samples = samples;
-    coverage_.warnings = std::move(warnings);
+    coverage_.report = std::move(report);
   });
 }
 

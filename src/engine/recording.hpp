@@ -33,7 +33,7 @@ class Recording {
   void add_voices(const Excerpt& excerpt, speakers::Voices voices);
   /// Takes the part of a planned window that an earlier run has heard. False if any of it is left.
   bool resume(Excerpt& excerpt, std::size_t number);
-  void finish_reading(std::int64_t samples, std::vector<std::string> warnings);
+  void finish_reading(std::int64_t samples, audio::ReadReport report);
 
  private:
   void change(const std::function<void()>& work);

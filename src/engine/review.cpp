@@ -38,13 +38,13 @@ std::vector<TimedTokens> moved_into(Interval time, std::vector<TimedTokens> segm
 
 }  // namespace
 
-Review::Review(const Model& model, const Window& whole, search::Hypothesis heard, bool has_audio)
+Review::Review(const Model& model, const Window& whole, search::Hypothesis heard)
     : model_(model),
       whole_(whole),
       heard_(std::move(heard)),
-      tries_left_(has_audio ? kMostTries : 0) {
+      tries_left_(whole.samples.empty() ? 0 : kMostTries) {
   if (!whole.options.asked->safeguards) return;
-  if (has_audio && model.capabilities().mixes_languages) find_doubtful_utterances();
+  if (tries_left_ > 0 && model.capabilities().mixes_languages) find_doubtful_utterances();
   split_around_gap({0, audio::seconds(std::ssize(whole.samples))});
   if (utterances_.empty()) find_gaps();
   prepare_stretch();

@@ -15,8 +15,8 @@ namespace pinna::engine {
 /// What is left after that is noted in `Hypothesis::unheard`.
 class Review {
  public:
-  /// `whole` must outlive it. Unless it `has_audio`, nothing is transcribed again.
-  Review(const Model& model, const Window& whole, search::Hypothesis heard, bool has_audio);
+  /// `whole` must outlive it. Without its samples, nothing is transcribed again.
+  Review(const Model& model, const Window& whole, search::Hypothesis heard);
 
   [[nodiscard]] bool finished() const { return utterances_.empty() && gaps_.empty(); }
   /// The next to transcribe, with its options.

@@ -18,7 +18,6 @@ struct Ticket {
   Excerpt excerpt;
   std::uint64_t order = 0;  ///< Of its recording, among all submissions.
   std::size_t number = 0;   ///< Among its recording's windows. The rest of one keeps its number.
-  bool is_stored = false;   ///< It comes from an encoded file.
   bool is_deferred = false;
   bool has_rest = false;
   int lone_failures = 0;

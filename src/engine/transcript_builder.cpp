@@ -49,11 +49,14 @@ void TranscriptBuilder::finish(const Coverage& coverage, Transcript& transcript)
     }
   }
   for (const auto& [start, end, track] : unheard_) {
+    const int channel = splits_channels_ ? static_cast<int>(track) + 1 : 0;
+    transcript.gaps.push_back({start, end, Gap::Reason::no_words, channel});
     transcript.warnings.push_back(
         concat(std::fixed, std::setprecision(1), "speech from ", coverage.origin + start, " s to ",
                coverage.origin + end, " s",
                coverage.tracks > 1 ? concat(" in channel ", track + 1) : "", " got no words"));
   }
+  std::ranges::stable_sort(transcript.gaps, {}, &Gap::start);
   std::ranges::sort(nbest_, {},
                     [](const NbestList& list) { return std::pair(list.start, list.channel); });
   transcript.nbest = std::move(nbest_);

@@ -23,7 +23,8 @@ class TranscriptBuilder final : public Listener {
         announce_(std::move(announce)),
         on_progress_(std::move(on_progress)),
         assembler_(options.asked->safeguards),
-        detects_language_(options.detect_language) {}
+        detects_language_(options.detect_language),
+        splits_channels_(options.asked->split_channels) {}
 
   void take(const Excerpt& excerpt, const HeardWindow& heard, const Coverage& coverage) override;
   void update(const Coverage& coverage) override;
@@ -42,6 +43,7 @@ class TranscriptBuilder final : public Listener {
   std::function<void(const Progress&)> on_progress_;
   Assembler assembler_;
   bool detects_language_;
+  bool splits_channels_;
   std::vector<NbestList> nbest_;
   std::map<std::string, Share> languages_;
   std::set<std::tuple<double, double, std::size_t>> unheard_;  // Each with its track.

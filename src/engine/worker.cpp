@@ -175,7 +175,8 @@ void Worker::encode(std::span<const Window* const> windows) {
     Window& window = tickets[i]->window();
     window.encoding = std::move(encodings[i]);
     if (!tickets[i]->recording->only_encodes()) continue;
-    if (!model_.capabilities().needs_samples()) window.samples = std::vector<float>();
+    // Without detected speech, no review asks for the samples again.
+    if (!model_.capabilities().needs_samples() && window.speech.empty()) window.samples = {};
     tickets[i]->recording->add(tickets[i]->excerpt, {});
     tickets[i].reset();
   }
@@ -208,8 +209,7 @@ void Worker::collect(const Window* window, search::Hypothesis hypothesis) {
     if (auto rest = split_off_rest(ticket, hypothesis)) again.push_back(std::move(rest));
     ticket.has_rest = !again.empty();
     ticket.excerpt.window.encoding.reset();
-    ticket.review = std::make_unique<Review>(model_, ticket.excerpt.window, std::move(hypothesis),
-                                             !ticket.is_stored);
+    ticket.review = std::make_unique<Review>(model_, ticket.excerpt.window, std::move(hypothesis));
   }
   if (ticket.review && ticket.review->finished()) {
     const search::Hypothesis& heard = ticket.review->result();
@@ -232,8 +232,8 @@ std::unique_ptr<Ticket> Worker::split_off_rest(Ticket& ticket,
   const std::size_t first = std::clamp<std::size_t>(
       std::lround(*heard.resume_at * audio::kSampleRate), 1, samples.size());
   if (!may_hold_speech(samples.subspan(first), model_.capabilities().windows)) return nullptr;
-  auto rest = std::make_unique<Ticket>(Ticket{ticket.recording, ticket.excerpt.split(first),
-                                              ticket.order, ticket.number, ticket.is_stored});
+  auto rest = std::make_unique<Ticket>(
+      Ticket{ticket.recording, ticket.excerpt.split(first), ticket.order, ticket.number});
   log(LogLevel::debug, "a window stopped short; going on from ", audio::seconds(ticket.excerpt.end),
       " s");
   return rest;

@@ -92,6 +92,7 @@ std::string render_detection(Format format, std::string_view file, const Detecti
   if (!found.speech.empty()) text << (found.language.empty() ? "unknown" : found.language);
   if (found.language_probability) text << ", with probability " << *found.language_probability;
   for (const auto& [start, end] : found.speech) text << "\n  " << start << " - " << end;
+  for (const Gap& gap : found.gaps) text << "\n  unreadable: " << gap.start << " - " << gap.end;
   return text.str() + '\n';
 }
 

@@ -52,6 +52,19 @@ Json turns_json(const std::vector<Turn>& turns) {
   return list;
 }
 
+Json gap_json(const Gap& gap) {
+  Json json{
+      {"start", rounded(gap.start)}, {"end", rounded(gap.end)}, {"reason", to_string(gap.reason)}};
+  if (gap.channel != 0) json["channel"] = gap.channel;
+  return json;
+}
+
+void add_gaps(Json& json, bool complete, const std::vector<Gap>& gaps) {
+  json["complete"] = complete;
+  json["gaps"] = Json::array();
+  for (const Gap& gap : gaps) json["gaps"].push_back(gap_json(gap));
+}
+
 Json nbest_json(const NbestList& list) {
   Json json{{"start", rounded(list.start)}, {"end", rounded(list.end)}};
   if (list.channel != 0) json["channel"] = list.channel;
@@ -80,6 +93,7 @@ Json to_json(std::string_view file, const Transcript& transcript) {
   if (transcript.turns) json["turns"] = turns_json(*transcript.turns);
   for (const NbestList& list : transcript.nbest) json["nbest"].push_back(nbest_json(list));
   if (!transcript.warnings.empty()) json["warnings"] = transcript.warnings;
+  add_gaps(json, transcript.complete, transcript.gaps);
   return json;
 }
 
@@ -92,6 +106,7 @@ Json to_json(std::string_view file, const Detection& found) {
   for (const auto& [start, end] : found.speech) {
     json["speech"].push_back({{"start", rounded(start)}, {"end", rounded(end)}});
   }
+  add_gaps(json, found.complete, found.gaps);
   return json;
 }
 
@@ -106,6 +121,11 @@ std::string dump(const Json& json, bool indented) {
 }
 
 Json to_json(const LiveEvent& event) {
+  if (event.type == LiveEvent::Type::gap) {
+    Json json{{"type", "gap"}, {"heard", rounded(event.heard)}};
+    json.update(gap_json(event.gap));
+    return json;
+  }
   const bool has_words = event.type == LiveEvent::Type::words;
   Json json{{"type", has_words ? "words" : "segment"}, {"heard", rounded(event.heard)}};
   json.update(has_words ? Json{{"words", words_json(event.words)}, {"pending", event.pending}}

@@ -20,7 +20,8 @@ std::string LiveRenderer::opening() const {
 std::string LiveRenderer::operator()(const LiveEvent& event) {
   const Segment& segment = event.segment;
   const bool is_segment = event.type == LiveEvent::Type::segment && !segment.text.empty();
-  if (format_ == Format::jsonl && (is_segment || event.type == LiveEvent::Type::words))
+  if (format_ == Format::jsonl &&
+      (is_segment || event.type == LiveEvent::Type::words || event.type == LiveEvent::Type::gap))
     return formats::dump(formats::to_json(event));
   if (!is_segment) return "";
   const Transcript part{.duration = segment.end, .text = segment.text, .segments = {segment}};

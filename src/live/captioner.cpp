@@ -118,6 +118,11 @@ void Captioner::finish_words() {
   if (speech_end_ - from < kTooLongToBeSilent || !pace_.vad_threshold) return;
   warn(concat(std::fixed, std::setprecision(1), "speech from ", from, " s to ", speech_end_,
               " s got no words"));
+  report({from, speech_end_, Gap::Reason::no_words});
+}
+
+void Captioner::report(const Gap& gap) const {
+  emit_({.type = LiveEvent::Type::gap, .heard = heard(), .gap = gap});
 }
 
 void Captioner::warn(std::string text) const {

@@ -32,6 +32,7 @@ class Captioner {
   void flush();
   void discard();
   void warn(std::string text) const;
+  void report(const Gap& gap) const;
 
   [[nodiscard]] double heard() const { return audio::seconds(first_ + std::ssize(context_)); }
 

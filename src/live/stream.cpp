@@ -40,11 +40,12 @@ void Stream::work(const std::stop_token& stop) {
       for (const std::string& warning : warnings) captioner.warn(warning);
     };
     warn(setup_.warnings);
-    const auto warnings = std::holds_alternative<SampleLayout>(setup_.input)
-                              ? read_backlog(captioner, stop)
-                              : read_source(captioner, stop);
+    const audio::ReadReport report = std::holds_alternative<SampleLayout>(setup_.input)
+                                         ? read_backlog(captioner, stop)
+                                         : read_source(captioner, stop);
     if (!stop.stop_requested()) captioner.flush();
-    warn(warnings);
+    warn(report.warnings);
+    for (const Gap& gap : report.gaps) captioner.report(gap);
   } catch (...) {
     fault = current_error();
   }
@@ -55,7 +56,7 @@ void Stream::work(const std::stop_token& stop) {
   changed_.notify_all();
 }
 
-std::vector<std::string> Stream::read_source(Captioner& captioner, const std::stop_token& stop) {
+audio::ReadReport Stream::read_source(Captioner& captioner, const std::stop_token& stop) {
   const auto source = std::get<audio::Opener>(setup_.input)({stop, [this] {
                                                                const std::scoped_lock lock(mutex_);
                                                                is_woken_ = true;
@@ -64,17 +65,17 @@ std::vector<std::string> Stream::read_source(Captioner& captioner, const std::st
   for (audio::Tracks tracks; !stop.stop_requested();) {
     const audio::Flow flow = source->read(tracks);
     pass_on(tracks, captioner);
-    if (flow == audio::Flow::ended) return source->warnings();
+    if (flow == audio::Flow::ended) return source->report();
     std::unique_lock lock(mutex_);
     changed_.wait(lock, stop, [&] {
       return flow == audio::Flow::more || std::exchange(is_woken_, false) || is_closed_;
     });
     if (is_closed_) break;
   }
-  return {};
+  return source->report();
 }
 
-std::vector<std::string> Stream::read_backlog(Captioner& captioner, const std::stop_token& stop) {
+audio::ReadReport Stream::read_backlog(Captioner& captioner, const std::stop_token& stop) {
   audio::TrackSplitter splitter(kName, setup_.choice);
   for (audio::Tracks tracks; !stop.stop_requested();) {
     const Piece piece = take_piece(stop);
@@ -87,11 +88,11 @@ std::vector<std::string> Stream::read_backlog(Captioner& captioner, const std::s
     piece.mark == Mark::flush ? captioner.flush() : captioner.discard();
     emit({.type = LiveEvent::Type::flushed, .heard = captioner.heard()});
   }
-  auto warnings = splitter.warnings();
+  audio::ReadReport report = splitter.report();
   const std::scoped_lock lock(decoding_, mutex_);
   if (!backlog_.empty() || decoder_.is_within_sample())
-    warnings.emplace_back("the stream ends within a sample");
-  return warnings;
+    report.warnings.emplace_back("the stream ends within a sample");
+  return report;
 }
 
 // Blocks have one length, 32 ms, so that the result does not depend on the sizes of the pushes.

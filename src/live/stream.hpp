@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "audio/pcm.hpp"
+#include "base/process.hpp"
 #include "live/captioner.hpp"
 #include "pinna/error.hpp"
 
@@ -38,6 +39,8 @@ class Stream {
   std::optional<LiveEvent> next_event();
   bool wait_for_event(std::chrono::milliseconds timeout);
 
+  const OwningProcess process;
+
  private:
   // The next block of the backlog, and what comes after it.
   struct Piece {
@@ -48,8 +51,8 @@ class Stream {
   };
 
   void work(const std::stop_token& stop);
-  std::vector<std::string> read_source(Captioner& captioner, const std::stop_token& stop);
-  std::vector<std::string> read_backlog(Captioner& captioner, const std::stop_token& stop);
+  audio::ReadReport read_source(Captioner& captioner, const std::stop_token& stop);
+  audio::ReadReport read_backlog(Captioner& captioner, const std::stop_token& stop);
   Piece take_piece(const std::stop_token& stop);
   void emit(LiveEvent event);
   void check_takes_samples() const;

@@ -172,7 +172,7 @@ Transcriber::Transcriber(const ModelOptions& options)
     : core_(with_errors([&] {
         auto backend = std::make_unique<loader::CheckpointBackend>(options);
         const engine::QueueOptions queue = api::queue_options(backend->options());
-        return std::make_shared<api::Core>(std::move(backend), queue);
+        return api::make_core(std::move(backend), queue);
       })) {}
 
 }  // namespace pinna

@@ -197,6 +197,10 @@ pinna_status pinna_transcript_render(const pinna_transcript* transcript, const c
   });
 }
 
+int pinna_transcript_complete(const pinna_transcript* transcript) {
+  return transcript != nullptr && transcript->complete ? 1 : 0;
+}
+
 void pinna_transcript_free(pinna_transcript* transcript) {
   delete transcript;
 }

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <span>
 
 #include "manifest/lines.hpp"
+#include "manifest/times.hpp"
 #include "text/unicode.hpp"
 
 namespace pinna::manifest {
@@ -18,8 +18,6 @@ constexpr auto kAudioNames = std::to_array<std::string_view>(
      "filename", "file_name", "wav", "wav_path", "wav_filename", "source"});
 constexpr auto kLanguageNames =
     std::to_array<std::string_view>({"language", "lang", "source_lang"});
-constexpr auto kStartNames = std::to_array<std::string_view>({"start", "start_time", "begin_time"});
-constexpr auto kEndNames = std::to_array<std::string_view>({"end", "end_time"});
 constexpr auto kTextNames = std::to_array<std::string_view>(
     {"text", "transcript", "transcription", "sentence", "reference"});
 
@@ -44,60 +42,18 @@ const Fields* find_field(const Fields& fields, std::string_view name) {
   return find_field(fields, Names(&name, 1));
 }
 
-std::string quoted(const Fields& value) {
-  return text::valid_utf8(
-      value.dump(-1, ' ', false, Fields::error_handler_t::replace).substr(0, 60));
-}
-
 std::string word(const Fields* value, const char* what) {
   if (value == nullptr) return {};
   if (!value->is_string()) reject_row(what, " must be text, not ", quoted(*value));
   return std::string(trim(value->get_ref<const std::string&>()));
 }
 
-std::optional<double> parse_number(std::string_view text) {
-  double number = 0;
-  const char* end = std::to_address(text.end());
-  const auto [stop, fault] = std::from_chars(std::to_address(text.begin()), end, number);
-  return fault == std::errc() && stop == end ? std::optional(number) : std::nullopt;
-}
-
-// Seconds, or hours:minutes:seconds. Two parts could be either end of that.
-std::optional<double> parse_time(std::string text) {
-  std::ranges::replace(text, ',', '.');
-  if (std::ranges::count(text, ':') != 2) return parse_number(text);
-  std::ranges::replace(text, ':', ',');
-  double seconds = 0;
-  for (const std::string& part : split_list(text)) {
-    const auto number = parse_number(part);
-    if (!number || part.starts_with('-')) return std::nullopt;
-    seconds = (60 * seconds) + *number;
-  }
-  return seconds;
-}
-
-std::optional<double> read_seconds(const Fields* value, const char* name, bool decimal_comma) {
-  constexpr double kLongest = 1e8;
-  if (value == nullptr) return std::nullopt;
-  std::optional<double> seconds;
-  if (value->is_number()) {
-    seconds = value->get<double>();
-  } else {
-    const std::string text = word(value, name);
-    if (text.empty()) return std::nullopt;
-    if (!decimal_comma && text.size() > 4 && text[text.size() - 4] == ',' && text.front() != '0' &&
-        text.find(':') == std::string::npos) {
-      reject_row("the ", name, ' ', text, " is ambiguous; write it with a decimal point or none");
-    }
-    seconds = parse_time(text);
-  }
-  if (!seconds || std::isnan(*seconds) || *seconds < 0 || *seconds > kLongest) {
-    reject_row("the ", name, " must be seconds, such as 12.5 or 0:01:30, not ", quoted(*value));
-  }
-  return seconds;
-}
-
 }  // namespace
+
+std::string quoted(const Fields& value) {
+  return text::valid_utf8(
+      value.dump(-1, ' ', false, Fields::error_handler_t::replace).substr(0, 60));
+}
 
 bool names_audio(std::string_view name) {
   return std::ranges::any_of(kAudioNames, [&](auto known) { return is_spelling_of(name, known); });
@@ -105,23 +61,6 @@ bool names_audio(std::string_view name) {
 
 std::string audio_names() {
   return join(kAudioNames);
-}
-
-bool has_unused_times(const ManifestRow& row) {
-  const Fields fields = Fields::parse(row.fields, nullptr, false);
-  return !row.fault && !row.offset && fields.is_object() &&
-         (find_field(fields, kStartNames) != nullptr || find_field(fields, kEndNames) != nullptr);
-}
-
-void read_start_end(const Fields& fields, bool decimal_comma, ManifestRow& row) {
-  const auto start = read_seconds(find_field(fields, kStartNames), "start", decimal_comma);
-  const auto end = read_seconds(find_field(fields, kEndNames), "end", decimal_comma);
-  if (!start && !end) return;
-  if (row.offset) reject_row("it has an offset as well as a start or an end");
-  row.offset = start.value_or(0);
-  if (!end) return;
-  if (end <= row.offset) reject_row("its end is not after its start");
-  row.duration = *end - *row.offset;
 }
 
 void read_fields(const Fields& fields, bool decimal_comma, const ManifestOptions& options,
@@ -134,10 +73,7 @@ void read_fields(const Fields& fields, bool decimal_comma, const ManifestOptions
   const Fields* audio = find_field(fields, kAudioNames);
   if (audio == nullptr) reject_row("it has no \"audio_filepath\"");
   row.file = word(audio, "the audio file's path");
-  row.offset = read_seconds(find_field(fields, "offset"), "offset", decimal_comma);
-  row.duration = read_seconds(find_field(fields, "duration"), "duration", decimal_comma);
-  if (row.duration == 0) row.duration.reset();  // NeMo's way to say "to the end".
-  if (options.use_start_end) read_start_end(fields, decimal_comma, row);
+  read_times(fields, decimal_comma, options.use_start_end, row);
   row.language = text::lower_case(word(find_field(fields, kLanguageNames), "the language"));
   const Fields* locale = find_field(fields, "locale");
   const bool has_locale = row.language.empty() && locale != nullptr && locale->is_string();

@@ -18,10 +18,8 @@ std::string audio_names();
 void read_fields(const Fields& fields, bool decimal_comma, const ManifestOptions& options,
                  ManifestRow& row);
 
-/// Whether it has a start or an end, but no offset.
-bool has_unused_times(const ManifestRow& row);
-/// Makes those two the row's offset and duration.
-void read_start_end(const Fields& fields, bool decimal_comma, ManifestRow& row);
+/// The start of a value, for a message.
+std::string quoted(const Fields& value);
 
 /// A line's JSON object. Throws `invalid_argument` with the cause.
 Fields parse_object(std::string_view line);

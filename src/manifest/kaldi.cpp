@@ -1,7 +1,7 @@
 #include <unordered_map>
 
-#include "manifest/fields.hpp"
 #include "manifest/kinds.hpp"
+#include "manifest/times.hpp"
 
 namespace pinna::manifest {
 namespace {
@@ -99,8 +99,10 @@ class DataFolder {
     if (end.empty() || !line.empty()) {
       reject_row("a line of segments is an id, a recording's id, a start and an end");
     }
-    if (end != "-1" && end != "-1.0" && end != "-1.00") times["end"] = end;
-    read_start_end(times, false, row);
+    const bool is_open = end == "-1" || (end.starts_with("-1.") &&
+                                         end.find_first_not_of('0', 3) == std::string::npos);
+    if (!is_open) times["end"] = end;
+    read_times(times, false, true, row);
   }
 
   Entries texts_;

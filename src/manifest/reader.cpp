@@ -59,8 +59,9 @@ Reader::Reader(const fs::path& manifest, const ManifestOptions& options,
   const fs::path folder = is_folder ? manifest : manifest.parent_path();
   const fs::path segments = folder / "segments";
   const bool has_segments = is_kaldi_folder(folder) && is_regular_file(segments, unknown);
-  if (is_folder && open_folder(folder, std::move(extensions))) {
-    if (!options.audio_root.empty() || options.use_start_end) {
+  const bool is_segmented = has_segments && extensions.empty();
+  if (is_folder && !is_segmented && open_folder(folder, std::move(extensions))) {
+    if (!options.audio_root.empty() || options.use_start_end == true) {
       fail(ErrorCode::invalid_argument, manifest.string(),
            " is a folder of recordings, to which audio_root and use_start_end do not apply");
     }
@@ -70,7 +71,7 @@ Reader::Reader(const fs::path& manifest, const ManifestOptions& options,
   } else {
     open_lines(manifest, options, rows_in);
   }
-  if (has_segments && (is_folder || manifest.filename() == "wav.scp")) {
+  if (has_segments && manifest.filename() == "wav.scp") {
     warnings_.push_back(concat("the recordings are taken whole; for their segments, give ",
                                segments.string(), " as the manifest"));
   }
@@ -100,12 +101,6 @@ void Reader::open_lines(const fs::path& file, const ManifestOptions& options,
   }
   if (options.audio_root.empty()) find_root();
   root_ = lines_->root();
-  if (!options.use_start_end && std::ranges::any_of(ahead_, has_unused_times)) {
-    warnings_.push_back(
-        concat("the start and end in ", file.string(), " are not used, since clips ",
-               "that are already cut carry them too; use_start_end (--use-start-end) ",
-               "transcribes only that part of each file"));
-  }
 }
 
 // One root serves all rows. Tried row by row, a file that is missing could be taken from elsewhere.

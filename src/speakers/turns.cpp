@@ -92,6 +92,12 @@ void add_turns(std::vector<Voices> tracks, bool are_channels, const Wishes& wish
   }
   std::ranges::stable_sort(all, {}, [](const Found& each) { return each.turns.front().start; });
   number_the_rest(all, wishes);
+  for (const Speaker& known : wishes.known) {
+    if (std::ranges::count(all, known.name, &Found::name) > 0) continue;
+    const std::string warning = "no speaker has the voice of " + known.name;
+    if (std::ranges::count(transcript.warnings, warning) == 0)
+      transcript.warnings.push_back(warning);
+  }
   std::vector<Turn>& turns = transcript.turns.emplace();
   for (Found& each : all) {
     for (const auto& [start, end] : each.turns)

@@ -210,7 +210,7 @@ TEST_F(Loop, ASourceThatIsWokenDuringItsTurnIsReadAgain) {
       return audio::Flow::starved;
     }
     [[nodiscard]] std::optional<double> expected_duration() const override { return {}; }
-    [[nodiscard]] std::vector<std::string> warnings() const override { return {}; }
+    [[nodiscard]] audio::ReadReport report() const override { return {}; }
 
     std::function<void()> wake;
     std::unique_ptr<audio::Source> samples = audio::opener(numbered({1, 2}))({});

@@ -48,7 +48,7 @@ TEST(SampleFeed, MixesAndResamplesAsSamplesDoEvenWhenPushesEndWithinAFrame) {
   }
   feed->push(std::array{1.0F});
   feed->close();
-  const auto [samples, warnings] = decoded.get();
+  const auto [samples, warnings, gaps] = decoded.get();
   EXPECT_TRUE(samples == decode(stereo).samples);
   EXPECT_THAT(warnings, testing::ElementsAre(testing::HasSubstr("lack some of their channels")));
 }

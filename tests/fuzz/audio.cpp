@@ -20,5 +20,5 @@ void fuzz(std::string_view input) {
     }
     tracks.clear();
   }
-  std::ignore = source->warnings();
+  std::ignore = source->report();
 }

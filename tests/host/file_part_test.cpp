@@ -43,7 +43,7 @@ TEST_P(PartOfAFile, HasTheSamplesOfTheWholeFileAtItsOffset) {
           file});
   const auto whole = decode(file).samples;
   for (const double offset : {1.25, 17.5, 9.0, 20.5}) {  // The last two use what is remembered.
-    const auto [samples, warnings] = read_part({file, offset, 2});
+    const auto [samples, warnings, gaps] = read_part({file, offset, 2});
     ASSERT_EQ(samples.size(), 32000);
     EXPECT_LT(least_error(samples, whole, static_cast<std::size_t>(offset * 16000)), 0.1) << offset;
     EXPECT_THAT(warnings, testing::IsEmpty());

@@ -30,9 +30,8 @@ class Reviews : public testing::Test {
  protected:
   Reviews() { model_.own_capabilities.decoding = engine::Decoding::ctc; }
 
-  void start(std::vector<TimedTokens> heard, bool has_audio = true) {
-    review_ =
-        std::make_unique<engine::Review>(model_, window_, Hypothesis{std::move(heard)}, has_audio);
+  void start(std::vector<TimedTokens> heard) {
+    review_ = std::make_unique<engine::Review>(model_, window_, Hypothesis{std::move(heard)});
   }
 
   [[nodiscard]] double stretch_seconds() const {
@@ -102,7 +101,8 @@ TEST_F(Reviews, NoteWhatStillHasNoWordsOrHasNoAudio) {
   ASSERT_TRUE(review_->finished());
   EXPECT_THAT(review_->result().unheard, ElementsAre(stretches(1.7, 4.3)));
 
-  start({said(1, 0, 1), said(3, 10, 11)}, false);
+  window_.samples.clear();
+  start({said(1, 0, 1), said(3, 10, 11)});
   ASSERT_TRUE(review_->finished());
   EXPECT_THAT(review_->result().unheard, ElementsAre(stretches(1.7, 4.3)));
 }

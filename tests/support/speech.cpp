@@ -32,7 +32,7 @@ Decoded read_all(const audio::Opener& open) {
   for (audio::Flow flow{}; (flow = source->read(tracks)) != audio::Flow::ended;) {
     if (flow == audio::Flow::starved) woken.acquire();
   }
-  return {tracks.at(0), source->warnings()};
+  return {tracks.at(0), source->report().warnings, source->report().gaps};
 }
 
 Decoded decode(Audio audio, int channel) {

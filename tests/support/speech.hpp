@@ -16,6 +16,7 @@ inline constexpr const char* kSmallCtc = PINNA_SOURCE_DIR "/tests/released/data/
 struct Decoded {
   std::vector<float> samples;
   std::vector<std::string> warnings;
+  std::vector<Gap> gaps;
 };
 
 Decoded read_all(const audio::Opener& open);

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace cli {
+
+/// A transcript's file. While that holds only a part of its recording, a hidden note beside it says
+/// so, because most formats cannot.
+class OutputFile {
+ public:
+  enum class State {
+    absent,
+    present,
+    partial,         ///< It is still as it was written, and of the same recording.
+    edited_partial,  ///< It has been changed since.
+  };
+
+  OutputFile(std::filesystem::path path, const std::string& recording);
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] State state() const;
+  void write(const std::string& text, bool is_whole) const;
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path note_;
+  std::string heading_;
+};
+
+/// Nothing if the file cannot be read.
+std::optional<std::string> content_of(const std::filesystem::path& file);
+
+}  // namespace cli

@@ -1,0 +1,142 @@
+#include "audio/container_end.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "pinna/error.hpp"
+
+namespace pinna::audio {
+namespace {
+
+// The layout of an Ogg page is that of RFC 3533.
+constexpr std::string_view kPageStart("OggS\0", 5);
+constexpr std::size_t kPageHeader = 27;
+constexpr std::size_t kLongestPage = kPageHeader + 255 + (std::size_t{255} * 255);
+
+// More than there is of `page`, if that is cut.
+std::size_t page_length(std::string_view page) {
+  if (page.size() < kPageHeader) return kPageHeader;
+  const std::size_t segments = static_cast<unsigned char>(page[kPageHeader - 1]);
+  std::size_t length = kPageHeader + segments;
+  for (const char size : page.substr(kPageHeader, segments)) {
+    length += static_cast<unsigned char>(size);
+  }
+  return length;
+}
+
+std::string_view serial_number(std::string_view page) {
+  return page.substr(14, 4);
+}
+
+void read_ogg_end(ByteStream& stream, std::int64_t size, ContainerEnd& end) {
+  const std::string tail =
+      stream.bytes_at(std::max<std::int64_t>(size - std::int64_t{kLongestPage}, 0), kLongestPage);
+  const std::string_view last =
+      std::string_view(tail).substr(std::min(tail.rfind(kPageStart), tail.size()));
+  constexpr char kEndsStream = 4;
+  // A copy that has not finished may have zeros in place of the rest.
+  end.is_cut = page_length(last) > last.size() ||
+               (page_length(last) < last.size() && (last[5] & kEndsStream) == 0);
+  if (last.size() < kPageHeader) return;
+
+  constexpr char kBeginsStream = 2;
+  std::string_view page = stream.head(kLongestPage);
+  end.is_chained = true;
+  while (page.size() >= kPageHeader && (page[5] & kBeginsStream) != 0) {
+    end.is_chained &= serial_number(page) != serial_number(last);
+    page.remove_prefix(std::min(page_length(page), page.size()));
+  }
+}
+
+std::uint64_t big_endian(std::string_view bytes) {
+  std::uint64_t number = 0;
+  for (const char byte : bytes) number = (number << 8U) | static_cast<unsigned char>(byte);
+  return number;
+}
+
+std::uint64_t little_endian(std::string bytes) {
+  std::ranges::reverse(bytes);
+  return big_endian(bytes);
+}
+
+// Each of these gives the length of the element that a header starts, or 0 if it states none.
+using ElementLength = std::uint64_t (*)(const std::string& header);
+constexpr std::size_t kElementHeader = 24;
+
+std::uint64_t mp4_box(const std::string& header) {
+  const std::string type = header.substr(4, 4);
+  if (!std::ranges::all_of(type, [](char c) { return c >= 'a' && c <= 'z'; })) return 0;
+  const std::uint64_t length = big_endian(header.substr(0, 4));
+  return length == 1 ? big_endian(header.substr(8, 8)) : length;
+}
+
+std::uint64_t avi_chunk(const std::string& header) {
+  const std::uint64_t length = little_endian(header.substr(4, 4));
+  return header.starts_with("RIFF") && length != UINT32_MAX ? 8 + length : 0;
+}
+
+std::uint64_t wave64_chunk(const std::string& header) {
+  const std::uint64_t length = little_endian(header.substr(16, 8));
+  return header.starts_with("riff") && length < INT64_MAX ? length : 0;
+}
+
+// A segment or a cluster of unknown size is entered. Apart from what a cluster holds, the elements
+// there have ids of four bytes.
+std::uint64_t matroska_element(const std::string& header) {
+  const std::size_t id = static_cast<unsigned char>(header[0]) >> 4U == 1 ? 4 : 1;
+  const bool is_known = id == 4 || header.find_first_of("\xA0\xA3\xA7\xAB\xBF\xE7\xEC") == 0;
+  const auto first = static_cast<unsigned char>(header[id]);
+  if (!is_known || first == 0) return 0;
+  const std::size_t width = std::countl_zero(first) + 1;
+  const std::uint64_t unknown = (std::uint64_t{1} << (7 * width)) - 1;
+  const std::uint64_t length = big_endian(header.substr(id, width)) & unknown;
+  return id + width + (length == unknown ? 0 : length);
+}
+
+bool ends_within_element(const ByteStream& stream, std::uint64_t size, ElementLength length_of) {
+  constexpr int kMostElements = 100'000;
+  std::uint64_t at = 0;
+  for (int count = 0; count < kMostElements && size - at >= kElementHeader; ++count) {
+    std::string header = stream.bytes_at(static_cast<std::int64_t>(at), kElementHeader);
+    header.resize(kElementHeader);
+    const std::uint64_t length = length_of(header);
+    if (length == 0) return false;
+    if (length > size - at) return true;
+    at += length;
+  }
+  return false;
+}
+
+}  // namespace
+
+// If the end cannot be read, the start still can, and the fault shows when reading gets there.
+ContainerEnd::ContainerEnd(ByteStream& stream) {
+  try {
+    inspect(stream);
+  } catch (const Error&) {
+    is_cut = false;
+  }
+}
+
+void ContainerEnd::inspect(ByteStream& stream) {
+  constexpr std::int64_t kTsPacket = 188;
+  const std::int64_t size = stream.size().value_or(0);
+  if (size <= 2 * kTsPacket) return;
+  const std::string head = stream.head(kTsPacket + 1).substr(0, kTsPacket + 1);
+  if (head.size() <= kTsPacket) return;
+  if (head.starts_with(kPageStart)) {
+    read_ogg_end(stream, size, *this);
+  } else if (head.substr(4, 4) == "ftyp") {
+    is_cut = ends_within_element(stream, size, mp4_box);
+  } else if (head.substr(8, 4) == "AVI ") {
+    is_cut = ends_within_element(stream, size, avi_chunk);
+  } else if (head.starts_with("riff")) {
+    is_cut = ends_within_element(stream, size, wave64_chunk);
+  } else if (head.starts_with("\x1A\x45\xDF\xA3")) {
+    is_cut = ends_within_element(stream, size, matroska_element);
+  } else if (head.front() == 'G' && head.back() == 'G') {
+    is_cut = stream.bytes_at(size - (size % kTsPacket), 1) == "G";
+  }
+}
+
+}  // namespace pinna::audio

@@ -1,0 +1,43 @@
+#include "audio/damage_log.hpp"
+
+#include <algorithm>
+
+#include "audio/backend.hpp"
+
+namespace pinna::audio {
+
+void DamageLog::bad_packet(double length, bool is_audio) {
+  bad_seconds_ = bad_seconds_.value_or(0) + length;
+  was_audio_ |= is_audio;
+}
+
+// A capture may start within a frame, and sound may start after its video. Neither is a loss.
+void DamageLog::frame(double time, double hole) {
+  if (bad_seconds_ && (time > 0 || *bad_seconds_ > kLengthTolerance)) {
+    first_damage_ = first_damage_.value_or(time);
+    report_.add_gap(time, time + std::max(hole, *bad_seconds_));
+  } else if (time > 0 && hole >= shortest_loss_) {
+    first_hole_ = first_hole_.value_or(time);
+    report_.add_gap(time, time + hole);
+  }
+  bad_seconds_.reset();
+  was_audio_ = false;
+}
+
+bool DamageLog::is_in_lost_audio() const {
+  return was_audio_ || bad_seconds_ > kLengthTolerance;
+}
+
+ReadReport DamageLog::report() const {
+  ReadReport report = report_;
+  if (first_damage_) {
+    report.warnings.push_back("damaged audio was skipped, first at " + in_seconds(*first_damage_));
+  }
+  if (first_hole_) {
+    report.warnings.push_back("missing audio was taken as silence, first at " +
+                              in_seconds(*first_hole_));
+  }
+  return report;
+}
+
+}  // namespace pinna::audio

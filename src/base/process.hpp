@@ -1,0 +1,26 @@
+#pragma once
+
+#include <unistd.h>
+
+#include "base/error.hpp"
+
+namespace pinna {
+
+/// The process that made an object with threads. A forked child has none of those threads, so it
+/// can neither use the object nor destroy it.
+class OwningProcess {
+ public:
+  [[nodiscard]] bool is_another() const { return ::getpid() != id_; }
+
+ private:
+  pid_t id_ = ::getpid();
+};
+
+/// The object, if its member `process` is this one.
+template <class Object>
+Object& own(Object& object) {
+  if (!object.process.is_another()) return object;
+  fail(ErrorCode::invalid_argument, "a model cannot be used after a fork; load it in the child");
+}
+
+}  // namespace pinna

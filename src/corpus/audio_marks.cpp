@@ -1,0 +1,76 @@
+#include "corpus/audio_marks.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <zlib.h>
+
+#include "base/file.hpp"
+#include "hub/checkpoint.hpp"
+#include "manifest/key.hpp"
+
+namespace pinna::corpus {
+namespace {
+
+std::string whole_mark(const std::filesystem::path& file, const std::stop_token& stop) try {
+  constexpr std::uint64_t kBlockBytes = 1 << 18;
+  const File audio(file, O_RDONLY | O_NONBLOCK);
+  const std::uint64_t size = audio.size();
+  std::vector<std::byte> block;
+  uLong sum = 0;
+  for (std::uint64_t at = 0; at < size; at += block.size()) {
+    if (stop.stop_requested()) return {};
+    block.resize(std::min(kBlockBytes, size - at));
+    audio.read_at(at, block);
+    sum = crc32_z(sum, reinterpret_cast<const Bytef*>(block.data()), block.size());
+  }
+  return manifest::key_text((size << 32U) | sum);
+} catch (const Error&) {
+  return {};
+}
+
+}  // namespace
+
+std::optional<std::uint64_t> stamp_of(const std::filesystem::path& file) {
+  struct stat status{};
+  if (::stat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return manifest::key_of_line(std::to_string(status.st_size) + ' ' +
+                               std::to_string(status.st_mtim.tv_sec) + ' ' +
+                               std::to_string(status.st_mtim.tv_nsec));
+}
+
+// The stamp comes first, so that a change during the reading shows at the next resume.
+AudioState AudioMarks::of(const ManifestRow& row, const std::stop_token& stop) {
+  constexpr std::size_t kMostKnown = 1 << 17;
+  AudioState state{stamp_of(row.path)};
+  if (!state.stamp) return state;
+  std::unique_lock lock(mutex_);
+  const auto found = known_.find(row.path);
+  if (found != known_.end() && found->second.stamp == state.stamp) return found->second;
+  lock.unlock();
+  state.mark = whole_mark(row.path, stop);
+  if (!row.offset || state.mark.empty()) return state;
+  lock.lock();
+  if (known_.size() == kMostKnown) known_.clear();
+  return known_[row.path] = state;
+}
+
+std::string AudioMarks::like(const std::string& stored, const ManifestRow& row,
+                             const std::stop_token& stop) {
+  return stored.size() == manifest::kKeyDigits ? of(row, stop).mark : sampled_mark(row.path);
+}
+
+std::string sampled_mark(const std::filesystem::path& file) try {
+  constexpr std::uint64_t kSampleBytes = 4096;
+  constexpr std::uint64_t kSamples = 4;
+  const File audio(file, O_RDONLY | O_NONBLOCK);
+  const std::uint64_t size = audio.size();
+  std::string samples = std::to_string(size);
+  for (std::uint64_t i = 0; i < kSamples; ++i) {
+    samples += audio.bytes_at(i * (size / kSamples), std::min(kSampleBytes, size / kSamples));
+  }
+  return hub::fingerprint(samples);
+} catch (const Error&) {
+  return {};
+}
+
+}  // namespace pinna::corpus

@@ -1,0 +1,170 @@
+#include "manifest/times.hpp"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "manifest/lines.hpp"
+
+namespace pinna::manifest {
+namespace {
+
+enum class Role { offset, duration, start, end };
+
+template <class Value>
+using Named = std::pair<std::string_view, Value>;
+
+constexpr auto kRoles = std::to_array<Named<Role>>({{"offset", Role::offset},
+                                                    {"duration", Role::duration},
+                                                    {"start", Role::start},
+                                                    {"begin", Role::start},
+                                                    {"end", Role::end},
+                                                    {"stop", Role::end}});
+
+// In seconds. The length of a sample or a frame is not known, and so is 0.
+constexpr auto kUnits = std::to_array<Named<double>>({{"", 1},
+                                                      {"s", 1},
+                                                      {"sec", 1},
+                                                      {"secs", 1},
+                                                      {"second", 1},
+                                                      {"seconds", 1},
+                                                      {"hhmmss", 1},
+                                                      {"hmmss", 1},
+                                                      {"ms", 1e-3},
+                                                      {"msec", 1e-3},
+                                                      {"msecs", 1e-3},
+                                                      {"millis", 1e-3},
+                                                      {"millisecond", 1e-3},
+                                                      {"milliseconds", 1e-3},
+                                                      {"min", 60},
+                                                      {"mins", 60},
+                                                      {"minutes", 60},
+                                                      {"h", 3600},
+                                                      {"hr", 3600},
+                                                      {"hrs", 3600},
+                                                      {"hours", 3600},
+                                                      {"sample", 0},
+                                                      {"samples", 0},
+                                                      {"frame", 0},
+                                                      {"frames", 0}});
+
+// A field that holds a time.
+struct Time {
+  const std::string* name = nullptr;
+  const Fields* value = nullptr;
+  double unit = 0;
+  bool is_plain = false;  // Just "offset" or "duration", which always count.
+};
+
+// "Start Time (in ms)", "start_ms" and "startMs" are all one. Any unit in brackets counts.
+std::optional<std::pair<Role, Time>> as_time(const std::string& name, const Fields& value) {
+  std::string letters;
+  for (const char c : name) {
+    const char lower = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    if (std::string_view(" _-.,:/()[]").find(c) == std::string_view::npos) letters += lower;
+  }
+  const auto* role = std::ranges::find_if(
+      kRoles, [&](const auto& each) { return letters.starts_with(each.first); });
+  if (role == kRoles.end()) return std::nullopt;
+  std::string_view rest = std::string_view(letters).substr(role->first.size());
+  const bool is_plain = rest.empty() && role->second <= Role::duration;
+  for (const std::string_view filler : {"time", "in"}) {
+    if (rest.starts_with(filler)) rest.remove_prefix(filler.size());
+  }
+  const auto* unit = std::ranges::find(kUnits, rest, &Named<double>::first);
+  const std::size_t bracket = name.find_first_of("([");
+  if (unit == kUnits.end() &&
+      (bracket == std::string::npos || !as_time(name.substr(0, bracket), value))) {
+    return std::nullopt;
+  }
+  return std::pair(role->second,
+                   Time{&name, &value, unit != kUnits.end() ? unit->second : 0, is_plain});
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  double number = 0;
+  const char* end = std::to_address(text.end());
+  const auto [stop, fault] = std::from_chars(std::to_address(text.begin()), end, number);
+  return fault == std::errc() && stop == end ? std::optional(number) : std::nullopt;
+}
+
+// Seconds, or hours:minutes:seconds. Two parts could be either end of that.
+std::optional<double> parse_time(std::string text) {
+  std::ranges::replace(text, ',', '.');
+  if (std::ranges::count(text, ':') != 2) return parse_number(text);
+  std::ranges::replace(text, ':', ',');
+  double seconds = 0;
+  for (const std::string& part : split_list(text)) {
+    const auto number = parse_number(part);
+    if (!number || part.starts_with('-')) return std::nullopt;
+    seconds = (60 * seconds) + *number;
+  }
+  return seconds;
+}
+
+std::optional<double> seconds_of(const Time& time, bool decimal_comma) {
+  constexpr double kLongest = 1e8;
+  if (time.value == nullptr) return std::nullopt;
+  const auto reject = [&](const auto&... parts) {
+    reject_row("its ", quoted(*time.name), parts...,
+               time.is_plain ? "" : "; to leave that field aside, use --no-start-end");
+  };
+  if (time.unit == 0) reject(" is in no known unit of time; give it in seconds");
+  std::optional<double> number;
+  if (time.value->is_number()) {
+    number = time.value->get<double>() * time.unit;
+  } else if (time.value->is_string()) {
+    const std::string text(trim(time.value->get_ref<const std::string&>()));
+    const bool is_clock = text.find(':') != std::string::npos;
+    const bool may_be_thousands = text.size() > 4 && text[text.size() - 4] == ',' && text[0] != '0';
+    if (!decimal_comma && !is_clock && may_be_thousands) {
+      reject(", ", text, ", is ambiguous; write it with a decimal point or none");
+    }
+    number = parse_time(text);
+    if (number && !is_clock) *number *= time.unit;
+  }
+  if (!number || std::isnan(*number) || *number < 0 || *number > kLongest) {
+    reject(" must be a time, such as 12.5 or 0:01:30, not ", quoted(*time.value));
+  }
+  return number;
+}
+
+bool is_blank(const Fields& value) {
+  return value.is_null() ||
+         (value.is_string() && trim(value.get_ref<const std::string&>()).empty());
+}
+
+}  // namespace
+
+void read_times(const Fields& fields, bool decimal_comma, std::optional<bool> use_start_end,
+                ManifestRow& row) {
+  std::array<Time, 4> times;
+  const auto field = [&](Role role) -> Time& { return times.at(static_cast<std::size_t>(role)); };
+  const auto rank = [](const Time& time) {
+    return std::tuple(time.value != nullptr, time.unit > 0, time.is_plain);
+  };
+  for (const auto& [name, value] : fields.get_ref<const Fields::object_t&>()) {
+    const auto found = is_blank(value) ? std::nullopt : as_time(name, value);
+    if (!found) continue;
+    const auto& [role, time] = *found;
+    // A length in frames is only a note, since it chooses no part.
+    const bool is_note = role == Role::duration && time.unit == 0;
+    if (is_note || (use_start_end == false && !time.is_plain)) continue;
+    if (rank(time) > rank(field(role))) field(role) = time;
+  }
+  row.offset = seconds_of(field(Role::offset), decimal_comma);
+  row.duration = seconds_of(field(Role::duration), decimal_comma);
+  if (row.duration == 0) row.duration.reset();  // NeMo's way to say "to the end".
+  if (row.offset && !use_start_end.has_value()) return;
+  const auto start = seconds_of(field(Role::start), decimal_comma);
+  const auto end = seconds_of(field(Role::end), decimal_comma);
+  if (!start && !end) return;
+  if (row.offset) reject_row("it has an offset as well as a start or an end");
+  row.offset = start.value_or(0);
+  row.may_be_cut = !use_start_end.has_value();
+  if (!end) return;
+  if (end <= row.offset) reject_row("its end is not after its start");
+  row.duration = *end - *row.offset;
+}
+
+}  // namespace pinna::manifest

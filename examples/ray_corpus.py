@@ -22,7 +22,7 @@ def main(manifest: str, output: str, model: str = "openai/whisper-small") -> Non
         num_gpus=1 if gpus else 0,
         num_cpus=max(1, cores // workers),
     )
-    print(f"{summary.done} done, {summary.failed} failed")
+    print(f"{summary.done} done, {summary.incomplete} of them incomplete, {summary.failed} failed")
 
 
 if __name__ == "__main__":

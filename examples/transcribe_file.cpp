@@ -7,9 +7,11 @@ int main(int argc, char** argv) try {
     return 2;
   }
   pinna::Transcriber transcriber({.model = argv[1]});
-  for (const pinna::Segment& segment : transcriber.transcribe(argv[2]).segments) {
+  const pinna::Transcript transcript = transcriber.transcribe(argv[2]);
+  for (const pinna::Segment& segment : transcript.segments) {
     std::cout << segment.start << " - " << segment.end << "  " << segment.text << '\n';
   }
+  return transcript.complete ? 0 : 3;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -18,9 +18,10 @@ int main(int argc, char** argv) {
                      pinna_transcribe_file(transcriber, argv[2], options, &transcript) ||
                      pinna_transcript_render(transcript, "srt", &subtitles);
   fprintf(failed ? stderr : stdout, "%s\n", failed ? pinna_last_error() : subtitles);
+  const int status = pinna_transcript_complete(transcript) ? 0 : 3;
   pinna_free(subtitles);
   pinna_transcript_free(transcript);
   pinna_transcriber_free(transcriber);
   pinna_options_free(options);
-  return failed;
+  return failed ? 1 : status;
 }

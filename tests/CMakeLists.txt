@@ -83,7 +83,7 @@ pinna_add_tests(pinna_host_tests
   SOURCES host/align_test.cpp
           host/assembler_test.cpp host/audio_test.cpp host/base_test.cpp host/ctc_beam_test.cpp
           host/containers_test.cpp host/engine_parts_test.cpp host/file_part_test.cpp
-          host/formats_test.cpp
+          host/formats_test.cpp host/gaps_test.cpp
           host/hotwords_test.cpp host/manifest_test.cpp host/ngram_test.cpp
           host/options_test.cpp host/planner_test.cpp host/policies_test.cpp
           host/safetensors_test.cpp host/scoring_test.cpp host/search_test.cpp
@@ -130,7 +130,7 @@ if(PINNA_BUILD_EXAMPLES)
   pinna_add_tests(pinna_command_tests
     SOURCES command/batch_test.cpp command/command_test.cpp command/habits_test.cpp
             command/output_test.cpp command/preloaded_test.cpp command/recordings_test.cpp
-            command/stages_test.cpp)
+            command/overwrite_test.cpp command/stages_test.cpp)
   add_dependencies(pinna_command_tests pinna_cli pinna_fake_nvml pinna_sim transcribe_file
                    frame_classifier)
 endif()

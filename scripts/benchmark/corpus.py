@@ -1,5 +1,6 @@
 """What corpus jobs cost: kills, shards, huge manifests, and the Python package."""
 
+import itertools
 import json
 import operator
 import os
@@ -105,17 +106,29 @@ class Jobs:
         )
         manifest = write_manifest(self.folder / "many.jsonl", [clip] * 1_000_000)
         self.first_result("a million rows", manifest, "many")
-        # The keys of half the rows come from a job that fails them quickly, as their file is gone.
-        half = write_manifest(self.folder / "half.jsonl", [clip] * 500_000)
+        # The keys come from a job that fails the rows quickly, as their file is gone.
         line = json.loads((self.folder / "many").read_text().splitlines()[0])
+        stamps = self.folder / "many.state/stamps"
+        stamp = stamps.read_bytes()[8:16]
         clip.path.rename(self.folder / "hidden")
-        subprocess.run(self.command(half, "keys"), check=False, stderr=subprocess.DEVNULL)
+        subprocess.run(self.command(manifest, "keys"), check=False, stderr=subprocess.DEVNULL)
         (self.folder / "hidden").rename(clip.path)
-        with (self.folder / "keys").open() as keys, (self.folder / "many").open("w") as results:
-            for row in map(json.loads, keys):
-                line |= {"id": row["id"], "key": row["key"]}
-                print(json.dumps(line, separators=(",", ":")), file=results)
+
+        def finish(rows: int) -> None:
+            with (
+                (self.folder / "keys").open() as keys,
+                (self.folder / "many").open("w") as results,
+                stamps.open("wb") as stamped,
+            ):
+                for row in map(json.loads, itertools.islice(keys, rows)):
+                    line.update(id=row["id"], key=row["key"])
+                    print(json.dumps(line, separators=(",", ":")), file=results)
+                    stamped.write(bytes.fromhex(row["key"])[::-1] + stamp)
+
+        finish(500_000)
         self.first_result("a million rows, half of them done", manifest, "many")
+        finish(1_000_000)
+        print(f"a million rows, all done: {timed(self.command(manifest, 'many', '-q')):.1f} s")
 
     def speeds(self, clips: list[Clip], runs: int) -> None:
         """Short rounds, each compared within itself, since a shared machine's pace drifts."""

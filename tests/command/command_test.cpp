@@ -137,7 +137,7 @@ TEST(Command, InputsWithOneNameGetAnOutputEach) {
 TEST(Command, NeverOverwritesAnInput) {
   const Scratch scratch;
   const std::string misnamed = scratch.write("talk.txt", read_file(kSample));
-  EXPECT_THAT(tiny({"--output-dir", scratch.path(), misnamed}),
+  EXPECT_THAT(tiny({"--overwrite", "--output-dir", scratch.path(), misnamed}),
               testing::FieldsAre(1, "", HasSubstr("overwrite")));
   EXPECT_TRUE(read_file(misnamed) == read_file(kSample));
 }

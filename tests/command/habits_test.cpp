@@ -12,17 +12,23 @@ namespace {
 TEST(Habits, OtherToolsWordsAreUnderstood) {
   const Scratch scratch;
   const Finished run = command({"-m", "tiny", "-l", "English", "--precision", "float32", "-f",
-                                "all", "-o", scratch / "talk.srt", kSample});
+                                "all", "-o", scratch / "talk.srt/", kSample});
   EXPECT_EQ(run.status, 0) << run.err;
-  EXPECT_THAT(run.err, testing::HasSubstr("--output-file"));
   EXPECT_EQ(std::distance(fs::directory_iterator(scratch / "talk.srt"), {}), 5);
   EXPECT_EQ(word_errors(sample_text(), read_file(scratch / "talk.srt/sample.txt")), 0);
 }
 
 TEST(Habits, AnOutputFileTakesItsFormatFromItsExtension) {
   const Scratch scratch;
-  EXPECT_EQ(tiny({kSample, "--output-file", scratch / "new/a.VTT"}).status, 0);
+  EXPECT_EQ(tiny({kSample, "-o", scratch / "new/a.VTT"}).status, 0);
   EXPECT_EQ(read_file(scratch / "new/a.VTT"), tiny({kSample, "-f", "vtt"}).out);
+}
+
+TEST(Habits, ACommandsNameMayFollowOptionsButIsNeverTheirValue) {
+  EXPECT_THAT(command({"-q", "devices"}).out, testing::HasSubstr("cpu"));
+  for (const char* option : {"-qm", "--model"}) {
+    EXPECT_THAT(command({option, "live", "batch", "--help"}).out, testing::HasSubstr("MANIFEST"));
+  }
 }
 
 TEST(Habits, AFaultIsNamedBeforeAnyModelLoads) {

@@ -2,7 +2,6 @@
 
 #include "support/errors.hpp"
 #include "support/fake_corpus.hpp"
-#include "support/log_lines.hpp"
 
 namespace pinna::test {
 namespace {
@@ -73,13 +72,12 @@ TEST_F(CorpusIdentity, ALocaleOnlyStandsInForDetection) {
   EXPECT_EQ(rows().at(0)["language"], "de");
 }
 
-TEST(Rank, WarnsOfSlurmTasksThatNoSrunStarted) {
-  const LogLines lines(LogLevel::warning);
+TEST(Rank, OfAProcessThatNoSrunStartedIsTheWholeJob) {
   const std::array job{Variable("SLURM_PROCID", "0"), Variable("SLURM_NTASKS", "4")};
-  std::ignore = rank_from_environment();
-  const Variable step("SLURM_STEP_ID", "0");
-  std::ignore = rank_from_environment();
-  EXPECT_EQ(lines.with("srun").size(), 1);
+  for (const auto& [id, count] : {std::pair("", 1), {"4294967290", 1}, {"batch", 1}, {"0", 4}}) {
+    const Variable step("SLURM_STEP_ID", id);
+    EXPECT_EQ(rank_from_environment().shard.count, count) << id;
+  }
 }
 
 }  // namespace

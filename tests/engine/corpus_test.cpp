@@ -19,7 +19,7 @@ TEST_F(Corpus, WritesALineForEachRowInTheManifestsOrder) {
 {"audio_filepath":"a.wav","offset":6,"duration":2,"language":"de"}
 broken
 {"audio_filepath":"absent.wav","key":"k"})");
-  EXPECT_THAT(run(), testing::FieldsAre(2, 2, 0, 4, 11, testing::_, 0, true));
+  EXPECT_THAT(run(), testing::FieldsAre(2, 2, 0, 4, 11, testing::_, 0, true, 0));
   const auto lines = rows();
   ASSERT_EQ(lines.size(), 4);
   EXPECT_EQ(lines[0]["id"], 7);
@@ -33,7 +33,7 @@ broken
   EXPECT_EQ(lines[2]["line"], 3);
   EXPECT_EQ(lines[3]["error"]["code"], "io");
   EXPECT_EQ(lines[3]["manifest_key"], "k");
-  EXPECT_THAT(run(), testing::FieldsAre(2, 2, 4, 4, 0, testing::_, 0, true));
+  EXPECT_THAT(run(), testing::FieldsAre(2, 2, 4, 4, 0, testing::_, 0, true, 0));
 }
 
 TEST_F(Corpus, GoesOnFromAnyByteOfTheResults) {
@@ -112,8 +112,8 @@ TEST_F(Corpus, OpensVersion1OfTheState) {
   run();
   EXPECT_THAT(rows().at(0)["text"].get<std::string>(), testing::StartsWith("saved "));
   EXPECT_EQ(rows().at(1)["text"], "kept");
-  scratch_.write("out.jsonl.state/job.json", R"({"version":2,"settings":{}})");
-  EXPECT_THAT([&] { run(); }, fails_with(ErrorCode::io, "has version 2"));
+  scratch_.write("out.jsonl.state/job.json", R"({"version":3,"settings":{}})");
+  EXPECT_THAT([&] { run(); }, fails_with(ErrorCode::io, "has version 3"));
 }
 
 TEST_F(Corpus, AnOptionThatIsNewerThanTheJobMustKeepItsDefault) {
@@ -218,7 +218,8 @@ TEST_F(Corpus, ALongManifestResumesNearItsEndAndStillFindsRowsAddedAtItsStart) {
   readers_ = 1;
   std::vector<int> order;
   on_admit_ = [&](const auto& admitted) { order.push_back(admitted.back().front()); };
-  EXPECT_THAT(run(), testing::FieldsAre(1026, 2600, 2600, 3626, testing::_, testing::_, 0, true));
+  EXPECT_THAT(run(),
+              testing::FieldsAre(1026, 2600, 2600, 3626, testing::_, testing::_, 0, true, 0));
   ASSERT_EQ(order.size(), 1026);
   EXPECT_EQ(order.front(), 20);
   EXPECT_EQ(rows().size(), 3626);
@@ -355,7 +356,8 @@ TEST(Rank, ComesFromTorchrunOrSlurm) {
     const auto [shard, local] = rank_from_environment();
     return concat(shard.index, '/', shard.count, ' ', local.value_or(-1));
   };
-  Variables slurm{{"SLURM_PROCID", "1"}, {"SLURM_NTASKS", "2"}, {"SLURM_LOCALID", "1"}};
+  Variables slurm{
+      {"SLURM_PROCID", "1"}, {"SLURM_NTASKS", "2"}, {"SLURM_LOCALID", "1"}, {"SLURM_STEP_ID", "0"}};
   EXPECT_EQ(rank(slurm), "1/2 1");
   Variables array{{"SLURM_ARRAY_TASK_ID", "3"},
                   {"SLURM_ARRAY_TASK_COUNT", "4"},

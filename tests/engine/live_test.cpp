@@ -1,3 +1,5 @@
+#include <sys/wait.h>
+
 #include <future>
 
 #include "audio/pcm.hpp"
@@ -54,6 +56,27 @@ TEST_F(Live, GivesTheSameEventsWhateverThePushes) {
       ASSERT_TRUE(stream.push_bytes(bytes.substr(at, size)));
     EXPECT_EQ(drain(stream), expected) << size;
   }
+}
+
+TEST_F(Live, NeitherAStreamNorItsModelWorksInAForkedChild) {
+  auto stream = transcriber_.live({}, options_);
+  Job job = transcriber_.submit(numbered({1}), options_);
+  const auto in_child = [&] {
+    ::alarm(60);
+    const auto refuses = fails_with(ErrorCode::invalid_argument, "after a fork");
+    const bool all =
+        testing::Value([&] { stream.close(); }, refuses) &&
+        testing::Value([&] { return job.get(); }, refuses) &&
+        testing::Value([&] { return transcriber_.transcribe(numbered({1})); }, refuses);
+    std::ignore = std::tuple(std::move(stream), std::move(job), std::move(transcriber_));
+    ::_exit(all ? 0 : 1);
+  };
+  ASSERT_EQ(job.get().text, "1");
+  const pid_t child = ::fork();
+  if (child == 0) in_child();
+  int status = -1;
+  ::waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
 }
 
 TEST_F(Live, FlushesDiscardsAndCloses) {

@@ -60,13 +60,14 @@ TEST(FilePart, SaysWhereARowAndItsFileDisagree) {
   using testing::HasSubstr;
   const auto whole = decode(kSample).samples;
   const double length = audio::seconds(std::ssize(whole));
-  EXPECT_EQ(read_part({kSample, {}, length - 0.05}).samples, whole) << "a rounded duration";
-  const auto start = read_part({kSample, {}, 2});
+  EXPECT_EQ(read_part({kSample, {}, length - 0.9}).samples, whole) << "a rounded duration";
+  const auto start = read_part({kSample, {}, 2, true});
   EXPECT_EQ(start.samples.size(), 32000);
   EXPECT_THAT(start.warnings, ElementsAre(HasSubstr("the rest was left out")));
   EXPECT_THAT(read_part({kSample, 0, 2}).warnings, testing::IsEmpty());
-  EXPECT_THAT(read_part({kSample, 1, length + 2}).warnings,
-              ElementsAre(HasSubstr("ends 3 s before")));
+  EXPECT_THAT(read_part({kSample, 1, length + 2, true}).gaps,
+              ElementsAre(testing::Field(&Gap::start, testing::DoubleNear(length - 1, 0.01))));
+  EXPECT_THAT(read_part({kSample, 1, length + 2}).gaps, testing::IsEmpty()) << "only a limit";
   EXPECT_THAT([] { read_part({kSample, 500}); },
               fails_with(ErrorCode::bad_audio, "before the offset of 500 s"));
   const Scratch scratch;

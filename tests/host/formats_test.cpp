@@ -12,7 +12,8 @@ TEST(Formats, JsonlHasTheDocumentedFields) {
   EXPECT_EQ(
       render(Format::jsonl, "talk.mp3", transcript),
       R"({"file":"talk.mp3","duration":11.0,"language":"en","text":"And so","segments":)"
-      R"([{"start":0.3,"end":0.9,"text":"And so","avg_logprob":-0.2}],"warnings":["cut short"]})"
+      R"([{"start":0.3,"end":0.9,"text":"And so","avg_logprob":-0.2}],"warnings":["cut short"],)"
+      R"("complete":true,"gaps":[]})"
       "\n");
   EXPECT_EQ(render(Format::jsonl, "notes.txt", Error(ErrorCode::bad_audio, "no audio")),
             R"({"file":"notes.txt","error":{"code":"bad_audio","message":"no audio"}})"

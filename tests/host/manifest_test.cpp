@@ -103,9 +103,9 @@ TEST_F(Manifest, ABadRowFailsAloneAndNamesItsCause) {
       {R"({"text":"a"})", "audio_filepath"},
       {R"({"path":3})", "must be text"},
       {R"({"path":"a\u0000b"})", "no path"},
-      {R"({"path":"a","offset":-1})", "offset must be seconds"},
-      {R"({"path":"a","duration":"1:30"})", "duration must be seconds"},
-      {R"({"path":"a","duration":"nan"})", "duration must be seconds"},
+      {R"({"path":"a","offset":-1})", "\"offset\" must be a time"},
+      {R"({"path":"a","duration":"1:30"})", "\"duration\" must be a time"},
+      {R"({"path":"a","duration":"nan"})", "\"duration\" must be a time"},
       {R"({"path":"a","duration":"1,500"})", "ambiguous"},
       {"{\"path\":\"caf\xE9\"}", "UTF-8"},
       {R"({"path":"a","x":)" + std::string(5000, '['), "nested"},
@@ -201,13 +201,37 @@ TEST_F(Manifest, ReadsAKaldiDataFolder) {
   EXPECT_THAT(warnings_, testing::ElementsAre(testing::HasSubstr("taken whole")));
 }
 
-TEST_F(Manifest, StartAndEndAreUsedOnlyOnRequest) {
+TEST_F(Manifest, AKaldiFoldersSegmentsAreItsRowsBesideItsAudio) {
+  scratch_.write("a.wav", "");
+  scratch_.write("wav.scp", "r1 a.wav\n");
+  scratch_.write("segments", "u1 r1 2 -1.000\n");
+  const ManifestRow row = ManifestReader(scratch_.path()).next().value_or(ManifestRow());
+  EXPECT_TRUE(row.id == "u1" && row.offset == 2 && !row.duration && !row.may_be_cut);
+}
+
+TEST_F(Manifest, StartAndEndChooseThePartUnlessToldOtherwise) {
   const std::string table = "path,start,end\na.wav,1.5,4\na.wav,4,2\n";
-  EXPECT_EQ(digest("m.csv", table), "|a.wav|-1|-1||-\n|a.wav|-1|-1||-\n");
-  EXPECT_THAT(warnings_, testing::ElementsAre(testing::HasSubstr("--use-start-end")));
-  options_.use_start_end = true;
   EXPECT_EQ(digest("m.csv", table), "|a.wav|1.5|2.5||-\n!3\n");
-  EXPECT_THAT(warnings_, testing::IsEmpty());
+  EXPECT_TRUE(read("m.csv", table).at(0).may_be_cut);
+  EXPECT_EQ(digest("m.csv", "path,offset,start,end\na.wav,1,7,9\n"), "|a.wav|1|-1||-\n");
+  options_.use_start_end = true;
+  EXPECT_FALSE(read("m.csv", table).at(0).may_be_cut);
+  options_.use_start_end = false;
+  EXPECT_EQ(digest("m.csv", table), "|a.wav|-1|-1||-\n|a.wav|-1|-1||-\n");
+}
+
+TEST_F(Manifest, AUnitInAHeaderIsUnderstoodOrRefused) {
+  for (const char* table :
+       {"Offset (s),Duration (s)\na.wav,90,30", "start_ms,endMs\na.wav,90000,120000",
+        "Start Time [min],Stop (in minutes)\na.wav,1.5,2",
+        "Begin (hh:mm:ss),duration_sec,start_date\na.wav,0:01:30,30,Monday",
+        "start_frame,start,end,duration_frames\na.wav,7,90,120,9"}) {
+    EXPECT_EQ(digest("m.csv", concat("path,", table)), "|a.wav|90|30||-\n") << table;
+  }
+  for (const char* name : {"start_sample", "Start (ticks)"}) {
+    EXPECT_THAT(fault("m.csv", concat("path,", name, "\na.wav,5")),
+                testing::ContainsRegex("no known unit.*--no-start-end"));
+  }
 }
 
 }  // namespace

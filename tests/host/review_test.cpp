@@ -69,8 +69,8 @@ TEST_F(Reviews, PutWhatWasLeftOutInItsPlaceEvenWithinASegmentAndInEveryReading) 
   std::ranges::copy(said(3, 10, 11).tokens, std::back_inserter(one.tokens));
   one.end = 11;
   window_.options.prompt = {5};
-  review_ = std::make_unique<engine::Review>(
-      model_, window_, Hypothesis{.segments = {one}, .readings = {{{one}}}}, true);
+  review_ = std::make_unique<engine::Review>(model_, window_,
+                                             Hypothesis{.segments = {one}, .readings = {{{one}}}});
   ASSERT_FALSE(review_->finished());
   EXPECT_NEAR(stretch_seconds(), 2.6, 1e-3);
   EXPECT_THAT(review_->stretch().options.prompt, testing::IsEmpty());

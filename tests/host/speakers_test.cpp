@@ -86,6 +86,14 @@ TEST_F(Clustering, TakesANumberOrARange) {
   }
 }
 
+TEST_F(Clustering, NamesAKnownSpeakerWhoIsNotThere) {
+  const Speaker ann{"Ann", found({talk("C")}, {.speakers = "1"}).speakers.at(0).voice};
+  const TranscribeOptions options{.speakers = "auto", .known_speakers = {ann}};
+  EXPECT_THAT(found({talk("AC")}, options).warnings, testing::IsEmpty());
+  EXPECT_THAT(found({talk("AB")}, options).warnings,
+              testing::ElementsAre(testing::HasSubstr("Ann")));
+}
+
 TEST_F(Clustering, BelievesASegmentationThatTellsLikeVoicesApart) {
   speakers::Voices voices = talk("ABABABAB", 3);
   traits_.same_speaker = 0.1;

@@ -66,12 +66,16 @@ TEST(Speech, ThatGetsNoWordsIsWarnedOfAlsoInAnEncodedFileAndAStagedRun) {
   EXPECT_THAT(
       heard.warnings,
       testing::Contains(testing::MatchesRegex("speech from 0.[0-9] s to .* s got no words")));
+  EXPECT_TRUE(heard.complete);
+  EXPECT_THAT(heard.gaps,
+              testing::AllOf(testing::SizeIs(heard.warnings.size()),
+                             testing::Each(testing::Field(&Gap::reason, Gap::Reason::no_words))));
   EXPECT_EQ(Transcriber({.model = scratch.path(), .staged = true}).transcribe(kSample), heard);
   EXPECT_THAT(
       transcriber.submit_part(kSample, 4, 3).get().warnings,
       ElementsAre(testing::MatchesRegex("speech from 4.[0-9] s to [67].[0-9] s got no words")));
   transcriber.encode(kSample, scratch / "encoded");
-  EXPECT_THAT(transcriber.decode(scratch / "encoded").warnings, ElementsAre(HasSubstr("no words")));
+  EXPECT_EQ(transcriber.decode(scratch / "encoded"), heard) << "the same halves are tried again";
 }
 
 class RandomModels : public testing::Test {

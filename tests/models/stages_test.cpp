@@ -131,7 +131,7 @@ TEST_F(Stages, ADamagedOrLaterFileIsRefused) {
     return std::string(sound).replace(sound.find(from), from.size(), to);
   };
   for (const auto& [content, cause] : {std::pair(sound.substr(0, sound.size() - 1), "cut short"),
-                                       {with(R"("version":"1")", R"("version":"2")"), "version 2"},
+                                       {with(R"("version":"2")", R"("version":"3")"), "version 3"},
                                        {with(R"(\"begin\":0)", R"(\"begin\":1)"), "do not fit"},
                                        {read_file(ctc_ / "model.safetensors"), "not from Pinna"}}) {
     scratch_.write("a.safetensors", content);

@@ -78,6 +78,7 @@ def test_the_c_api_works_through_ctypes():
     transcript = made(library.pinna_transcribe_samples, model, *samples, 16000, 1, options)
     text = made(library.pinna_transcript_render, transcript, b"txt", kind=ctypes.c_char_p)
     assert b"welcome" in text.value
+    assert library.pinna_transcript_complete(transcript) == 1
     library.pinna_free(text)
     library.pinna_transcript_free(transcript)
 

@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import threading
@@ -58,9 +59,11 @@ def test_equals_a_single_run_though_a_worker_is_killed(tmp_path):
     assert len(list(folder.glob("*.jsonl"))) == 3
 
 
-def test_adds_columns_to_a_dataset():
+def test_adds_columns_to_a_dataset(tmp_path):
+    (tmp_path / "cut.mp3").write_bytes(SAMPLE.read_bytes()[: SAMPLE.stat().st_size // 2])
+    paths = [SAMPLE, "absent.wav", tmp_path / "cut.mp3"]
     rows = (
-        ray.data.from_items([{"path": str(SAMPLE)}, {"path": "absent.wav"}], override_num_blocks=1)
+        ray.data.from_items([{"path": str(path)} for path in paths], override_num_blocks=1)
         .map_batches(
             pinna.ray.Transcribe,
             fn_constructor_args=[TINY],
@@ -70,5 +73,7 @@ def test_adds_columns_to_a_dataset():
     )
     said = SAMPLE.with_suffix(".txt").read_text()
     assert pinna.normalize(rows[0]["transcript"]) == pinna.normalize(said)
-    assert [row["language"] for row in rows] == ["en", ""]
+    assert [row["language"] for row in rows] == ["en", "", "en"]
+    assert [row["complete"] for row in rows] == [True, False, False]
+    assert json.loads(rows[2]["gaps"])[-1]["reason"] == "unreadable"
     assert "absent.wav" in rows[1]["error"]

@@ -39,7 +39,7 @@ def test_the_package_names_a_known_voice(talk):
     assert transcript.segments[-1].words[-1].speaker == transcript.turns[-1].speaker == "Ann"
 
 
-def test_the_command_stays_an_input_where_a_folder_has_its_name(talk, tmp_path):
+def test_it_is_the_command_also_where_a_folder_has_its_name(talk, tmp_path):
     def run(*words):
         return subprocess.run([PINNA, *words], cwd=tmp_path, capture_output=True, text=True)
 
@@ -47,10 +47,7 @@ def test_the_command_stays_an_input_where_a_folder_has_its_name(talk, tmp_path):
     assert {line.split()[7] for line in turns.splitlines()} == {"Ann", "SPEAKER_00"}
     (tmp_path / "speakers").mkdir()
     write_talk(tmp_path / "speakers/a.wav", "A")
-    old = run("speakers", "--model", TINY)
-    assert "welcome" in old.stdout
-    assert "pinna --command speakers" in old.stderr
-    assert run("--command", "speakers", talk, "--speaker-sample", f"Ann={SAMPLE}").stdout == turns
+    assert run("-q", "speakers", talk, "--speaker-sample", f"Ann={SAMPLE}").stdout == turns
 
 
 def test_the_extension_of_an_output_file_decides_its_format(talk, tmp_path):

@@ -3,6 +3,9 @@
 import re
 from typing import NamedTuple
 
+from workspace import DATA
+
+RELEASES = {"7458f45": DATA, "9be239d": DATA / "9be239d"}
 EXACT = "--device cpu --precision f32 --threads 1"
 LONG_SECONDS = 120
 
@@ -43,6 +46,8 @@ KILLED_JOBS = {
     "--lm words.arpa --hotwords hotwords.txt --beam-size 8 --nbest 2",
 }
 SHARDED_JOB = f"batch clips.jsonl -m models/whisper {_JOB} --no-safeguards"
+# Since 9be239d. It has a clip with its start and end, a file that is cut short, and a known voice.
+FINISHED_JOB = f"batch cut_clips.csv -m models/wav2vec2 {EXACT} --speaker-sample Ann=speech.mp3"
 
 
 def windows_encoded(timings: str) -> int:

@@ -7,15 +7,15 @@ from pathlib import Path
 import pytest
 from patterns import assert_matches, json_values
 from recordings import write_wav
-from stored import KILLED_JOBS, LONG_SECONDS, SHARDED_JOB, windows_encoded
-from workspace import DATA, run
+from stored import FINISHED_JOB, KILLED_JOBS, LONG_SECONDS, RELEASES, SHARDED_JOB, windows_encoded
+from workspace import run
 
 RESULTS = "job/results.jsonl"
 
 
-def restore(name: str, folder: Path) -> Path:
+def restore(name: str, folder: Path, release: Path) -> Path:
     write_wav(folder / "long.wav", LONG_SECONDS)
-    shutil.copytree(DATA / "killed" / name / "job", folder / "job")
+    shutil.copytree(release / "killed" / name / "job", folder / "job")
     return folder / RESULTS
 
 
@@ -24,10 +24,12 @@ def files_below(folder: Path) -> dict[Path, bytes]:
 
 
 @pytest.mark.parametrize("name", KILLED_JOBS)
-def test_a_killed_job_goes_on_from_its_saved_windows(name: str, folder: Path) -> None:
-    results = restore(name, folder)
+def test_a_killed_job_goes_on_from_its_saved_windows(
+    name: str, folder: Path, release: Path
+) -> None:
+    results = restore(name, folder, release)
     finished = results.read_bytes().splitlines(keepends=True)
-    windows = json.loads((DATA / "killed" / name / "windows.json").read_text())
+    windows = json.loads((release / "killed" / name / "windows.json").read_text())
     assert 0 < windows["saved"] < windows["in_long_row"]
 
     _, timings = run(folder, f"{KILLED_JOBS[name]} -o {RESULTS} --timings", status=1)
@@ -35,12 +37,14 @@ def test_a_killed_job_goes_on_from_its_saved_windows(name: str, folder: Path) ->
     assert windows_encoded(timings) == windows["in_long_row"] - windows["saved"]
     _long_row, *others = results.read_bytes().splitlines(keepends=True)
     assert sorted(others) == sorted(finished)
-    clean = (DATA / "killed" / name / "clean.jsonl").read_text()
+    clean = (release / "killed" / name / "clean.jsonl").read_text()
     assert_matches(json_values(results.read_text()), json_values(clean))
 
 
-def test_saved_text_reaches_the_results_and_a_failed_row_is_retried(folder: Path) -> None:
-    results = restore("whisper", folder)
+def test_saved_text_reaches_the_results_and_a_failed_row_is_retried(
+    folder: Path, release: Path
+) -> None:
+    results = restore("whisper", folder, release)
     (file,) = folder.glob("job/results.jsonl.state/windows/*")
     windows = json_values(file.read_text())
     for window in windows:  # The model writes no capitals, so only the file can give this word.
@@ -68,9 +72,9 @@ def test_saved_text_reaches_the_results_and_a_failed_row_is_retried(folder: Path
     ],
 )
 def test_other_settings_are_refused(
-    name: str, before: str, after: str, named: str, folder: Path
+    name: str, before: str, after: str, named: str, folder: Path, release: Path
 ) -> None:
-    job = restore(name, folder).parent
+    job = restore(name, folder, release).parent
     stored = files_below(job)
     line = KILLED_JOBS[name].replace(before, after)
     _, complaint = run(folder, f"{line} -o {RESULTS} --quiet", status=2)
@@ -78,12 +82,29 @@ def test_other_settings_are_refused(
     assert files_below(job) == stored
 
 
-def test_a_stored_shard_merges_with_a_new_one(folder: Path) -> None:
-    shutil.copytree(DATA / "sharded/job", folder / "job")
+def test_a_stored_shard_merges_with_a_new_one(folder: Path, release: Path) -> None:
+    shutil.copytree(release / "sharded/job", folder / "job")
     old, new = "job/results.0-of-2.jsonl", "job/results.1-of-2.jsonl"
     stored = (folder / old).read_text().splitlines()
     run(folder, f"{SHARDED_JOB} --shard 1/2 -o {new}")
     run(folder, f"merge {old} {new} --manifest clips.jsonl -o {RESULTS}")
     merged = (folder / RESULTS).read_text()
     assert set() < set(stored) < set(merged.splitlines())
-    assert_matches(json_values(merged), json_values((DATA / "sharded/clean.jsonl").read_text()))
+    assert_matches(json_values(merged), json_values((release / "sharded/clean.jsonl").read_text()))
+
+
+def test_a_finished_job_keeps_its_rows_and_knows_its_incomplete_one(folder: Path) -> None:
+    shutil.copytree(RELEASES["9be239d"] / "finished/job", folder / "job")
+    stored = (folder / RESULTS).read_text()
+    line = f"{FINISHED_JOB} -o {RESULTS}"
+    run(folder, line, status=3)
+    assert (folder / RESULTS).read_text() == stored
+
+    run(folder, f"{line} --retry-failed", status=3)
+    clip, cut, _ = json_values((folder / RESULTS).read_text())
+    assert (clip, cut["complete"]) == (json_values(stored)[0], False)
+    shutil.copy(folder / "speech.mp3", folder / "cut.mp3")
+    shutil.copy(folder / "stereo.wav", folder / "short.wav")
+    run(folder, f"{line} --no-start-end")
+    clip, cut, whole = json_values((folder / RESULTS).read_text())
+    assert (clip["duration"], cut["text"]) == (2, whole["text"])

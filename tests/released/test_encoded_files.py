@@ -7,47 +7,48 @@ from pathlib import Path
 import pytest
 from patterns import assert_content, assert_matches
 from stored import ENCODED, EXACT
-from workspace import DATA, run
+from workspace import run
 
 
-def copy_of(name: str, folder: Path) -> Path:
-    (file,) = (DATA / "encoded" / name).glob("*.safetensors")
+def copy_of(name: str, folder: Path, release: Path) -> Path:
+    (file,) = (release / "encoded" / name).glob("*.safetensors")
     (folder / "encoded").mkdir()
     return Path(shutil.copy(file, folder / "encoded"))
 
 
-def transcript_of(name: str) -> str:
-    return (DATA / "encoded" / name / "transcript.json").read_text()
+def transcript_of(name: str, release: Path) -> str:
+    return (release / "encoded" / name / "transcript.json").read_text()
 
 
 @pytest.mark.parametrize("name", ENCODED)
-def test_decodes_to_the_transcript_of_the_release(name: str, folder: Path) -> None:
-    copy_of(name, folder)
+def test_decodes_to_the_transcript_of_the_release(name: str, folder: Path, release: Path) -> None:
+    copy_of(name, folder, release)
     (folder / ENCODED[name].recording).unlink(missing_ok=True)
-    printed, _ = run(folder, ENCODED[name].decode("encoded"))
+    is_cut = ENCODED[name].recording == "cut.mp3"
+    printed, _ = run(folder, ENCODED[name].decode("encoded"), status=3 if is_cut else 0)
     assert json.loads(printed)["segments"][0]["words"]
-    assert_content(printed, transcript_of(name), name)
+    assert_content(printed, transcript_of(name, release), name)
 
 
-def test_whispers_samples_serve_its_safeguards(folder: Path) -> None:
+def test_whispers_samples_serve_its_safeguards(folder: Path, release: Path) -> None:
     """Hotwords this strong put the text in doubt, and the samples seed its draws."""
-    copy_of("whisper_channel", folder)
+    copy_of("whisper_channel", folder, release)
     (folder / "pairs.txt").write_text("".join(f"{a} {b}\n" for a in "abcdefgh" for b in "abcdefgh"))
     options = f"-m models/whisper {EXACT} --hotwords pairs.txt --hotword-boost 10"
     heard, _ = run(folder, f"stereo.wav {ENCODED['whisper_channel'].encoding} {options}")
     assert run(folder, f"decode encoded {options}")[0] == heard != "\n"
 
 
-def test_emissions_need_no_weights(folder: Path) -> None:
-    copy_of("wav2vec2", folder)
+def test_emissions_need_no_weights(folder: Path, release: Path) -> None:
+    copy_of("wav2vec2", folder, release)
     weights = shutil.ignore_patterns("*.safetensors")
     shutil.copytree(folder / "models/wav2vec2", folder / "bare", ignore=weights)
     printed, _ = run(folder, "decode encoded -m bare -f jsonl")
-    assert json.loads(printed)["text"] == json.loads(transcript_of("wav2vec2"))["text"]
+    assert json.loads(printed)["text"] == json.loads(transcript_of("wav2vec2", release))["text"]
 
 
-def test_other_weights_are_refused(folder: Path) -> None:
-    copy_of("parakeet_tdt", folder)
+def test_other_weights_are_refused(folder: Path, release: Path) -> None:
+    copy_of("parakeet_tdt", folder, release)
     weights = (
         shutil.copytree(folder / "models/parakeet_tdt", folder / "other") / "model.safetensors"
     )
@@ -58,8 +59,8 @@ def test_other_weights_are_refused(folder: Path) -> None:
     assert_matches(json.loads(printed), {"error": {"code": "bad_model"}})
 
 
-def test_encoding_again_leaves_the_file_alone(folder: Path) -> None:
-    file = copy_of("sensevoice", folder)
+def test_encoding_again_leaves_the_file_alone(folder: Path, release: Path) -> None:
+    file = copy_of("sensevoice", folder, release)
     before = file.read_bytes()  # A new one would name the recording's new path.
     run(folder, ENCODED["sensevoice"].encode("encoded"))
     assert list(file.parent.iterdir()) == [file] and file.read_bytes() == before

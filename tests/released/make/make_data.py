@@ -1,8 +1,7 @@
-"""usage: PINNA_COMMAND=/path/to/pinna python tests/released/make/make_data.py /data/pinna
+"""usage: PINNA_COMMAND=/path/to/pinna python tests/released/make/make_data.py COMMIT /data/pinna
 
-It must be run with a build of the release, commit 7458f45, and needs ffmpeg on the PATH. Writes
-data/encoded, data/killed and data/sharded. The argument is a folder to work in, which must not
-exist. Encoded files record its path, so give a neutral one.
+It must be run with a build of that release, and needs ffmpeg on the PATH. The last argument is a
+folder to work in, which must not exist. Stored files record its path, so give a neutral one.
 """
 
 import json
@@ -15,10 +14,19 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
 from recordings import write_wav
-from stored import ENCODED, KILLED_JOBS, LONG_SECONDS, SHARDED_JOB, windows_encoded
-from workspace import DATA, command, furnish, run
+from stored import (
+    ENCODED,
+    FINISHED_JOB,
+    KILLED_JOBS,
+    LONG_SECONDS,
+    RELEASES,
+    SHARDED_JOB,
+    windows_encoded,
+)
+from workspace import command, furnish, run
 
 LEAST_SAVED = 2
+TARGET = RELEASES[sys.argv[1]]
 
 
 def afresh(folder: Path) -> Path:
@@ -36,7 +44,7 @@ def make_encoded(work: Path) -> None:
         run(work, encoded.encode(name))
         (file,) = (work / name).iterdir()
         transcript, _ = run(work, encoded.decode(name))
-        target = afresh(DATA / "encoded" / name)
+        target = afresh(TARGET / "encoded" / name)
         shutil.copy(file, target)
         (target / "transcript.json").write_text(transcript)
 
@@ -74,7 +82,7 @@ def make_killed(work: Path, name: str, line: str) -> None:
     windows = windows_encoded(run(work, f"{alone} -o {name}_alone.jsonl --timings")[1])
 
     job = kill_midway(work, line, clean.count("\n"), windows)
-    target = afresh(DATA / "killed" / name)
+    target = afresh(TARGET / "killed" / name)
     shutil.copytree(job, target / "job")
     (target / "clean.jsonl").write_text(clean)
     counts = {"in_long_row": windows, "saved": saved_windows(job)}
@@ -82,7 +90,7 @@ def make_killed(work: Path, name: str, line: str) -> None:
 
 
 def make_sharded(work: Path) -> None:
-    target = afresh(DATA / "sharded")
+    target = afresh(TARGET / "sharded")
     afresh(work / "job")
     run(work, f"{SHARDED_JOB} --shard 0/2 -o job/results.0-of-2.jsonl")
     shutil.copytree(work / "job", target / "job")
@@ -90,8 +98,14 @@ def make_sharded(work: Path) -> None:
     shutil.copy(work / "clean.jsonl", target)
 
 
+def make_finished(work: Path) -> None:
+    afresh(work / "job")
+    run(work, f"{FINISHED_JOB} -o job/results.jsonl")
+    shutil.copytree(work / "job", afresh(TARGET / "finished") / "job")
+
+
 def main() -> None:
-    work = Path(sys.argv[1])
+    work = Path(sys.argv[2])
     work.mkdir(parents=True)
     try:
         write_wav(furnish(work) / "long.wav", LONG_SECONDS)
@@ -99,6 +113,7 @@ def main() -> None:
         for name, line in KILLED_JOBS.items():
             make_killed(work, name, line)
         make_sharded(work)
+        make_finished(work)
     finally:
         shutil.rmtree(work)
 

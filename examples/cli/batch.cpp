@@ -140,9 +140,10 @@ Status merge(const Arguments& arguments, Console& console) {
   const auto merged =
       pinna::merge_shards(arguments.batch.manifest, arguments.results, arguments.batch.output);
   if (!arguments.quiet || status_of(merged) != Status::complete) {
-    console.say("every row is there once: " + std::to_string(merged.done) + " done, " +
-                std::to_string(merged.incomplete) + " of them incomplete, " +
-                std::to_string(merged.failed) + " failed");
+    console.say(
+        "every row is there once: " + std::to_string(merged.done) + " done, " +
+        (merged.incomplete > 0 ? std::to_string(merged.incomplete) + " of them incomplete, " : "") +
+        std::to_string(merged.failed) + " failed");
   }
   return status_of(merged);
 }

@@ -28,7 +28,7 @@ def test_a_corrected_file_is_left_alone(tmp_path):
     assert run(SAMPLE, "-o", tmp_path, "-f", "srt,txt", "--skip-existing").returncode == 0
     assert (tmp_path / "sample.srt").read_text() == "corrected"
     assert (tmp_path / "sample.txt").read_text() == command()
-    assert "needs --output" in run(SAMPLE, "--skip-existing").stderr
+    assert "need -o" in run(SAMPLE, "--skip-existing").stderr
 
 
 def test_a_text_keeps_its_spelling_and_what_is_not_spoken_is_marked(tmp_path):

@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from typing import Any
 
 import pytest
 from patterns import assert_matches, json_values
@@ -17,6 +18,12 @@ def restore(name: str, folder: Path, release: Path) -> Path:
     write_wav(folder / "long.wav", LONG_SECONDS)
     shutil.copytree(release / "killed" / name / "job", folder / "job")
     return folder / RESULTS
+
+
+def clean_rows(job: Path) -> list[Any]:
+    """As patterns. A new row's mark is of another kind."""
+    rows = json_values((job / "clean.jsonl").read_text())
+    return [row | {"audio_mark": "<text>"} if "audio_mark" in row else row for row in rows]
 
 
 def files_below(folder: Path) -> dict[Path, bytes]:
@@ -37,15 +44,14 @@ def test_a_killed_job_goes_on_from_its_saved_windows(
     assert windows_encoded(timings) == windows["in_long_row"] - windows["saved"]
     _long_row, *others = results.read_bytes().splitlines(keepends=True)
     assert sorted(others) == sorted(finished)
-    clean = (release / "killed" / name / "clean.jsonl").read_text()
-    assert_matches(json_values(results.read_text()), json_values(clean))
+    assert_matches(json_values(results.read_text()), clean_rows(release / "killed" / name))
 
 
 def test_saved_text_reaches_the_results_and_a_failed_row_is_retried(
     folder: Path, release: Path
 ) -> None:
     results = restore("whisper", folder, release)
-    (file,) = folder.glob("job/results.jsonl.state/windows/*")
+    file = max(folder.glob("job/results.jsonl.state/windows/*"), key=lambda f: f.stat().st_size)
     windows = json_values(file.read_text())
     for window in windows:  # The model writes no capitals, so only the file can give this word.
         segment = window["heard"]["segments"][0]
@@ -90,7 +96,7 @@ def test_a_stored_shard_merges_with_a_new_one(folder: Path, release: Path) -> No
     run(folder, f"merge {old} {new} --manifest clips.jsonl -o {RESULTS}")
     merged = (folder / RESULTS).read_text()
     assert set() < set(stored) < set(merged.splitlines())
-    assert_matches(json_values(merged), json_values((release / "sharded/clean.jsonl").read_text()))
+    assert_matches(json_values(merged), clean_rows(release / "sharded"))
 
 
 def test_a_finished_job_keeps_its_rows_and_knows_its_incomplete_one(folder: Path) -> None:

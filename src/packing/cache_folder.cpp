@@ -5,11 +5,14 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstring>
 #include <ctime>
+#include <random>
 
 #include "base/error.hpp"
 #include "base/log.hpp"
@@ -23,6 +26,7 @@ namespace fs = std::filesystem;
 
 // Nothing else in the folder is ever touched.
 constexpr const char* kExtension = ".pinna-packed";
+constexpr const char* kUnfinished = ".pinna-unfinished";
 constexpr std::size_t kLeastMapped = 4096;
 
 // A cache must not take the room that transcripts need, and passing `ulimit -f` is fatal.
@@ -33,14 +37,42 @@ bool may_write(const fs::path& folder, std::uint64_t bytes) {
          bytes + kSpareBytes <= fs::space(folder).available;
 }
 
+// As statfs(2) numbers them. Zero if it is not known.
+std::uint32_t file_system_of(const File& file) {
+  struct statfs status{};
+  return ::fstatfs(file.descriptor(), &status) == 0 ? static_cast<std::uint32_t>(status.f_type) : 0;
+}
+
 // On a network file system, another machine that removes a mapped file would crash this process.
 bool is_on_a_local_disk(const File& file) {
-  // ext4, XFS, Btrfs, F2FS, ZFS, tmpfs and overlayfs, as statfs(2) numbers them.
+  // ext4, XFS, Btrfs, F2FS, ZFS, tmpfs and overlayfs.
   constexpr std::array<std::uint32_t, 7> kLocal{0xEF53,     0x58465342, 0x9123683E, 0xF2F52010,
                                                 0x2FC12FC1, 0x01021994, 0x794C7630};
-  struct statfs status{};
-  return ::fstatfs(file.descriptor(), &status) == 0 &&
-         std::ranges::count(kLocal, static_cast<std::uint32_t>(status.f_type)) > 0;
+  return std::ranges::count(kLocal, file_system_of(file)) > 0;
+}
+
+// A write through a mapping moves a file's times only if its page was clean, so the pages are
+// written out. False for a file in memory, whose pages never become clean.
+bool make_times_follow_writes(const File& file) {
+  // An unknown one, tmpfs, ramfs and hugetlbfs.
+  constexpr std::array<std::uint32_t, 4> kInMemory{0, 0x01021994, 0x858458F6, 0x958458F6};
+  if (std::ranges::count(kInMemory, file_system_of(file)) > 0) return false;
+  // The two errors come from file systems that cannot be written to.
+  return ::fdatasync(file.descriptor()) == 0 || errno == EINVAL || errno == EROFS;
+}
+
+// Whoever may write to the folder may read the file, whatever the umask. Where they could replace
+// it, they may also write to it, which marking it as used takes.
+void share(const File& file, const File& folder) {
+  struct stat own{};
+  struct stat shared{};
+  if (::fstat(file.descriptor(), &own) != 0 || ::fstat(folder.descriptor(), &shared) != 0) return;
+  mode_t writers = shared.st_mode & (S_IWGRP | S_IWOTH);
+  if (writers == S_IWGRP && ::fchown(file.descriptor(), own.st_uid, shared.st_gid) != 0)
+    writers = 0;
+  const mode_t readers = writers << 1U;
+  ::fchmod(file.descriptor(),
+           own.st_mode | readers | ((shared.st_mode & S_ISVTX) != 0 ? 0 : writers));
 }
 
 }  // namespace
@@ -55,16 +87,23 @@ fs::path CacheFolder::path_of(std::uint64_t key) const {
   return path_ / concat(std::hex, key, kExtension);
 }
 
+fs::path CacheFolder::own_path_of(std::uint64_t key) const {
+  return path_ / concat(std::hex, key, '-', std::dec, ::geteuid(), kExtension);
+}
+
 // No program can set a file's change time. A second change within the clock's tick would not show
 // in it, so a file that has just been changed is not remembered.
 std::uint64_t CacheFolder::content_of(kernels::Cpu& cpu, const File& file) const {
   constexpr std::time_t kCoarsestTick = 2;
+  const std::time_t now = std::time(nullptr);
   struct stat status{};
-  if (::fstat(file.descriptor(), &status) != 0) return checksum(cpu, file);
-  const bool is_settled = status.st_ctim.tv_sec + kCoarsestTick < std::time(nullptr);
-  const std::string identity =
-      concat(status.st_dev, ' ', status.st_ino, ' ', status.st_size, ' ', status.st_ctim.tv_sec,
-             ' ', status.st_ctim.tv_nsec, ' ', status.st_mtim.tv_sec, ' ', status.st_mtim.tv_nsec);
+  if (!make_times_follow_writes(file) || ::fstat(file.descriptor(), &status) != 0) {
+    return checksum(cpu, file);
+  }
+  const bool is_settled = status.st_ctim.tv_sec + kCoarsestTick < now;
+  const std::string identity = concat(
+      "synced ", status.st_dev, ' ', status.st_ino, ' ', status.st_size, ' ', status.st_ctim.tv_sec,
+      ' ', status.st_ctim.tv_nsec, ' ', status.st_mtim.tv_sec, ' ', status.st_mtim.tv_nsec);
   const std::uint64_t key = checksum(std::as_bytes(std::span(identity)));
 
   std::array<std::uint64_t, 2> note{};  // The second vouches for the first.
@@ -79,7 +118,9 @@ std::uint64_t CacheFolder::content_of(kernels::Cpu& cpu, const File& file) const
 }
 
 Mapping CacheFolder::map(std::uint64_t key) const try {
-  const File file(path_of(key), O_RDONLY | O_NONBLOCK);
+  std::error_code unknown;
+  const File file(exists(own_path_of(key), unknown) ? own_path_of(key) : path_of(key),
+                  O_RDONLY | O_NONBLOCK);
   const std::size_t size = file.size();
   ::futimens(file.descriptor(), nullptr);  // Marks it as used, where that is allowed.
   if (size < kLeastMapped || !is_on_a_local_disk(file)) {
@@ -97,17 +138,22 @@ Mapping CacheFolder::map(std::uint64_t key) const try {
   return {};
 }
 
-void CacheFolder::make_room(std::uint64_t bytes) const {
+// Another user's files may be beyond reach, and count all the same.
+bool CacheFolder::make_room(std::uint64_t bytes) const {
+  std::error_code kept;
   std::vector<std::pair<fs::file_time_type, fs::path>> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
+    if (entry.path().filename().string().starts_with(kUnfinished)) remove(entry.path(), kept);
     if (entry.path().extension() != kExtension || !entry.is_regular_file()) continue;
     files.emplace_back(entry.last_write_time(), entry.path());
+    bytes += entry.file_size();
   }
-  std::ranges::sort(files, std::greater());
+  std::ranges::sort(files);
   for (const auto& [used, path] : files) {
-    bytes += file_size(path);
-    if (bytes > most_bytes_) remove(path);
+    const std::uint64_t size = file_size(path);
+    if (bytes > most_bytes_ && remove(path, kept)) bytes -= size;
   }
+  return bytes <= most_bytes_;
 }
 
 // It is not synced, since a file that a crash has cut short fails its checksums.
@@ -117,18 +163,20 @@ void CacheFolder::save(std::uint64_t key,
   for (const auto& piece : pieces) bytes += piece.size();
   if (bytes > most_bytes_) return;
   create_directories(path_);
-  const File lock(path_ / ".pinna-lock", O_WRONLY | O_CREAT | O_NONBLOCK);
-  if (!lock.lock(/*wait=*/false)) return;
-  const fs::path unfinished = path_ / ".pinna-unfinished";
-  remove(unfinished);
-  make_room(bytes);
-  if (!may_write(path_, bytes)) return;
+  // A file for the lock would belong to one user.
+  const File folder(path_, O_RDONLY | O_DIRECTORY);
+  if (!folder.lock(/*wait=*/false) || !make_room(bytes) || !may_write(path_, bytes)) return;
+  const fs::path unfinished = path_ / concat(kUnfinished, '-', std::random_device{}());
   try {
     const File file(unfinished, O_WRONLY | O_CREAT | O_EXCL);
+    share(file, folder);
     for (const auto& piece : pieces) {
       file.write({reinterpret_cast<const char*>(piece.data()), piece.size()});
     }
-    rename(unfinished, path_of(key));
+    remove(own_path_of(key));
+    std::error_code is_anothers;
+    rename(unfinished, path_of(key), is_anothers);
+    if (is_anothers) rename(unfinished, own_path_of(key));
   } catch (...) {
     remove(unfinished);
     throw;

@@ -40,7 +40,9 @@ class CacheFolder {
 
  private:
   [[nodiscard]] std::filesystem::path path_of(std::uint64_t key) const;
-  void make_room(std::uint64_t bytes) const;
+  /// For where another user's file is of no use, and cannot be replaced.
+  [[nodiscard]] std::filesystem::path own_path_of(std::uint64_t key) const;
+  [[nodiscard]] bool make_room(std::uint64_t bytes) const;
 
   std::filesystem::path path_;
   std::uint64_t most_bytes_;

@@ -28,12 +28,18 @@ std::uint64_t sample_of(const kernels::WeightSource& source) {
 
 CachedPart::CachedPart(kernels::Cpu& cpu, CacheFolder folder, std::string_view name,
                        std::span<const std::shared_ptr<const File>> sources)
-    : cpu_(cpu), folder_(std::move(folder)) {
+    : cpu_(cpu),
+      folder_(std::move(folder)),
+      name_(name),
+      sources_(sources.begin(), sources.end()),
+      key_(current_key()),
+      file_(folder_.map(key_)) {}
+
+std::uint64_t CachedPart::current_key() const {
   std::string facts =
-      concat(kFileVersion, ' ', kernels::kPackingVersion, ' ', to_string(cpu.isa()), ' ', name);
-  for (const auto& file : sources) facts += concat(' ', folder_.content_of(cpu, *file));
-  key_ = checksum(std::as_bytes(std::span(facts)));
-  file_ = folder_.map(key_);
+      concat(kFileVersion, ' ', kernels::kPackingVersion, ' ', to_string(cpu_.isa()), ' ', name_);
+  for (const auto& file : sources_) facts += concat(' ', folder_.content_of(cpu_, *file));
+  return checksum(std::as_bytes(std::span(facts)));
 }
 
 CachedPart::Header CachedPart::header_of(const kernels::WeightSource& origin,
@@ -66,7 +72,8 @@ kernels::PackedWeights CachedPart::next(const kernels::WeightSource& origin,
 
 void CachedPart::save() const {
   log(LogLevel::debug, has_made_any_ ? "packed the weights" : "mapped the weights from the cache");
-  if (!has_made_any_) return;
+  // What was packed while a source changed belongs to neither of its contents.
+  if (!has_made_any_ || current_key() != key_) return;
   std::vector<std::span<const std::byte>> pieces;
   for (const auto& [header, weights] : matrices_) {
     pieces.insert(pieces.end(), {std::as_bytes(std::span(header)), bytes_of(weights)});

@@ -3,6 +3,7 @@
 #include <array>
 #include <functional>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -30,12 +31,15 @@ class CachedPart {
  private:
   using Header = std::array<std::uint64_t, 8>;
 
+  [[nodiscard]] std::uint64_t current_key() const;
   [[nodiscard]] Header header_of(const kernels::WeightSource& origin,
                                  const kernels::PackedWeights& weights) const;
 
   kernels::Cpu& cpu_;
   CacheFolder folder_;
-  std::uint64_t key_ = 0;
+  std::string name_;
+  std::vector<std::shared_ptr<const File>> sources_;
+  std::uint64_t key_;
   Mapping file_;
   std::size_t offset_ = 0;
   bool has_made_any_ = false;

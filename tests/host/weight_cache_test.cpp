@@ -1,6 +1,9 @@
 #include <fcntl.h>
 #include <gmock/gmock.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <fstream>
 #include <thread>
@@ -34,6 +37,7 @@ class WeightCache : public testing::Test {
           }};
       const auto weights = cached.next(source, {source, bits_}, [&] {
         ++result.made;
+        while_packing_();
         return kernels::PackedWeights(cpu_, source, bits_);
       });
       result.bytes.append(weights.data.get(), weights.data.get() + weights.bytes());
@@ -56,6 +60,7 @@ class WeightCache : public testing::Test {
   Scratch scratch_;
   fs::path checkpoint_ = scratch_.write("model.safetensors", std::string(600000, 'a'));
   kernels::Cpu cpu_{kernels::chosen_isa(), 2};
+  std::function<void()> while_packing_ = [] {};
   float factor_ = 1;
   Bits bits_ = Bits::eight;
 };
@@ -76,6 +81,64 @@ TEST_F(WeightCache, OneByteOfTheCheckpointCountsThoughItsSizeAndDateStay) {
   std::fstream(checkpoint_, std::ios::in | std::ios::out).seekp(345678).put('b');
   last_write_time(checkpoint_, date);
   EXPECT_EQ(load().made, 2);
+}
+
+TEST_F(WeightCache, AnEditThroughAMappingCountsOnADiskAndInMemory) {
+  constexpr std::size_t kBytes = 4096;
+  const File on_disk(checkpoint_, O_RDWR);
+  const int descriptor = memfd_create("checkpoint", 0);
+  const File in_memory(descriptor, "checkpoint");
+  close(descriptor);
+  in_memory.write(std::string(kBytes, 'a'));
+  std::map<fs::path, char*> mappings;
+  for (const File* file : {&on_disk, &in_memory}) {
+    void* start = mmap(nullptr, kBytes, PROT_READ | PROT_WRITE, MAP_SHARED, file->descriptor(), 0);
+    ASSERT_NE(start, MAP_FAILED);
+    *(mappings["/proc/self/fd/" + std::to_string(file->descriptor())] = static_cast<char*>(start)) =
+        'b';
+  }
+  std::this_thread::sleep_for(std::chrono::seconds(3));  // Until a checksum may be remembered.
+  for (const auto& [path, bytes] : mappings) {
+    checkpoint_ = path;
+    load();
+    EXPECT_EQ(load().made, 0);
+    *bytes = 'c';
+    EXPECT_EQ(load().made, 2);
+    munmap(bytes, kBytes);
+  }
+}
+
+TEST_F(WeightCache, KeepsNothingThatWasPackedWhileTheCheckpointChanged) {
+  const auto put = [&](char byte) { std::fstream(checkpoint_).put(byte); };
+  while_packing_ = [&] { put('b'); };
+  load();
+  while_packing_ = [] {};
+  put('a');
+  EXPECT_EQ(load().made, 2);
+}
+
+TEST_F(WeightCache, ASecondUserOfASharedFolderReadsAddsAndMends) {
+  if (geteuid() != 0) GTEST_SKIP() << "only root can be two users";
+  const auto made_by_another = [&](std::string_view part) {
+    EXPECT_EQ(seteuid(65534), 0);
+    const std::shared_ptr<void> afterwards(nullptr, [](void*) { EXPECT_EQ(seteuid(0), 0); });
+    return load({scratch_ / "cache", 1 << 20}, part).made;
+  };
+  create_directory(scratch_ / "cache");
+  for (const fs::path& path : {scratch_.path(), checkpoint_, scratch_ / "cache"}) {
+    permissions(path, fs::perms::all | fs::perms::sticky_bit);
+  }
+  const mode_t before = umask(077);
+  load();
+  const fs::path first = part_files().at(0);
+  scratch_.write("cache/.pinna-unfinished", "");
+  EXPECT_EQ(made_by_another("encoder"), 0);
+  EXPECT_EQ(made_by_another("decoder"), 2);
+  EXPECT_EQ(made_by_another("decoder"), 0);
+  resize_file(first, 10);
+  EXPECT_EQ(made_by_another("encoder"), 2);
+  EXPECT_EQ(made_by_another("encoder"), 0);
+  umask(before);
 }
 
 TEST_F(WeightCache, OtherMatricesFromTheSameCheckpointAreNotMistakenForIt) {
@@ -109,7 +172,7 @@ TEST_F(WeightCache, AFolderThatCannotBeWrittenCostsOnlyTime) {
   const Load right = load();
   EXPECT_THAT(load({checkpoint_ / "below a file", 1 << 20}), testing::FieldsAre(right.bytes, 2));
 
-  const File busy(scratch_ / "cache/.pinna-lock", O_WRONLY);
+  const File busy(scratch_ / "cache", O_RDONLY);
   ASSERT_TRUE(busy.lock(/*wait=*/false));
   load({scratch_ / "cache", 1 << 20}, "decoder");
   EXPECT_THAT(part_files(), testing::SizeIs(1));

@@ -56,6 +56,7 @@ struct Capabilities {
   bool mixes_languages = false;
   int widest_beam = 1;
   int usual_beam = 1;  ///< Where other options need a beam.
+  int tuned_beam = 1;  ///< That the checkpoint asks for.
   search::LmWeights usual_lm_weights;
 };
 

@@ -31,6 +31,8 @@ void choose_language(const Capabilities& model, const TranscribeOptions& options
   std::vector<std::string> codes;
   for (const std::string& given : split_list(options.language)) {
     text::LanguageTag tag(given);
+    // A fine-tune may have added a language such as "zh-tw".
+    if (std::ranges::count(model.languages, given) > 0) tag.code = given;
     if (!model.languages.empty() && std::ranges::count(model.languages, tag.code) == 0) {
       tag.code = text::usual_code(tag.code);
     }
@@ -57,10 +59,8 @@ void choose_language(const Capabilities& model, const TranscribeOptions& options
     refuse("a language for each window needs auto or a list of languages");
   } else {
     window.language = codes.front();
-    if (!model.letters.empty() &&
-        model.letters.find(text::typical_letter(window.language)) == std::string::npos) {
-      window.warnings.push_back(concat("the vocabulary of this ", model.name,
-                                       " cannot write the language ", window.language));
+    if (!model.letters.empty() && !text::can_write(model.letters, window.language)) {
+      refuse("the vocabulary of this ", model.name, " cannot write the language ", window.language);
     }
   }
 }
@@ -85,7 +85,8 @@ void choose_beam(const Capabilities& model, const TranscribeOptions& options,
   // Greedy search cannot take back the start of a hotword that turns out not to be spoken.
   const bool needs_beam = options.nbest > 0 || !options.hotwords.empty() ||
                           !options.lexicon.empty() || lm.ngrams || lm.rescores;
-  const int usual = needs_beam ? std::max(model.usual_beam, options.nbest) : 1;
+  const int usual =
+      std::max(needs_beam ? std::max(model.usual_beam, options.nbest) : 1, model.tuned_beam);
   const int size = options.beam_size > 0 ? options.beam_size : usual;
   if (size == 1 && options.beam_threshold)
     refuse("beam_threshold has no effect without beam search");

@@ -3,7 +3,9 @@
 #include <fstream>
 
 #include "base/file.hpp"
+#include "hub/adapter.hpp"
 #include "hub/funasr_files.hpp"
+#include "hub/model_folder.hpp"
 #include "pinna/formats.hpp"
 
 namespace pinna::hub {
@@ -44,13 +46,14 @@ std::optional<fs::path> CacheEntry::described_snapshot(const std::string& revisi
   if (!found) return std::nullopt;
   const fs::path& folder = *found;
   const auto has = [&](const std::string& file) { return exists(folder / file); };
+  if (is_adapter(folder)) return folder;
   if (is_funasr(folder)) {
     const FunasrFiles files(folder);
     return has(files.tokenizer) && has(files.feature_statistics) ? std::optional(folder)
                                                                  : std::nullopt;
   }
   const bool complete =
-      has("config.json") && (has("tokenizer.json") || has("vocab.json")) &&
+      has("config.json") && has_tokenizer(folder) &&
       (has("preprocessor_config.json") || has("processor_config.json") ||
        JsonFile(folder / "config.json").get<std::string>("model_type", "") == "gpt2");
   return complete ? std::optional(folder) : std::nullopt;
@@ -64,6 +67,7 @@ std::vector<std::string> CacheEntry::unasked_files(const fs::path& snapshot) con
       !JsonFile::optional(snapshot / "tokenizer_config.json").has("pad_token")) {
     files = {"tokenizer_config.json", "special_tokens_map.json"};
   }
+  if (is_adapter(snapshot)) files.assign(kOptionalFiles.begin(), kOptionalFiles.end());
   std::erase_if(files, [&](const std::string& file) {
     return exists(snapshot / file) || exists(folder_ / ".no_exist" / snapshot.filename() / file);
   });

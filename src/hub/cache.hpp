@@ -1,11 +1,19 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace pinna::hub {
+
+/// Fetched where the model has them, and before the weights: a snapshot counts as complete once it
+/// has those.
+inline constexpr std::array kOptionalFiles{"generation_config.json", "preprocessor_config.json",
+                                           "processor_config.json",  "tokenizer_config.json",
+                                           "tokenizer.json",         "vocab.json",
+                                           "added_tokens.json",      "special_tokens_map.json"};
 
 /// Whether `text` is `length` lower-case hexadecimal digits.
 bool is_hash(const std::string& text, std::size_t length);

@@ -53,12 +53,23 @@ bool has_weights(const fs::path& folder) {
                              [&](const std::string& file) { return exists(folder / file); });
 }
 
-Checkpoint::Checkpoint(const fs::path& folder) : source_(folder / weight_source(folder)) {
-  for (const std::string& name : weight_files(folder)) {
-    const fs::path path = folder / name;
-    if (!is_regular_file(path)) fail(ErrorCode::bad_model, path.string(), " is missing");
-    tensors_.merge(read_tensors(files_.emplace_back(std::make_shared<const File>(path, O_RDONLY))));
+Checkpoint::Checkpoint(const ModelFolder& folder, std::span<const char* const> tied)
+    : source_(folder.weights() / weight_source(folder.weights())) {
+  for (const std::string& name : weight_files(folder.weights())) {
+    tensors_.merge(add_file(folder.weights() / name));
   }
+  if (!folder.has_adapter()) return;
+  const auto stored = std::ranges::find_if(tied, [&](const char* name) { return contains(name); });
+  if (stored != tied.end()) {
+    for (const char* name : tied) tensors_.emplace(name, tensors_.at(*stored));
+  }
+  adapter_ = {folder.path(), add_file(adapter_weights(folder.path())), tensors_};
+  for (const auto& [name, tensor] : adapter_.replacements) tensors_[name] = tensor;
+}
+
+Tensors Checkpoint::add_file(const fs::path& path) {
+  if (!is_regular_file(path)) fail(ErrorCode::bad_model, path.string(), " is missing");
+  return read_tensors(files_.emplace_back(std::make_shared<const File>(path, O_RDONLY)));
 }
 
 Checkpoint::Checkpoint(std::shared_ptr<const File> file)
@@ -89,13 +100,33 @@ const StoredTensor& Checkpoint::get(const std::string& name, const Shape& shape)
   return tensor;
 }
 
+const LowRankUpdate* Checkpoint::update_of(const std::string& name) const {
+  const auto found = adapter_.updates.find(name);
+  return found == adapter_.updates.end() ? nullptr : &found->second;
+}
+
+std::string Checkpoint::adapter_scales() const {
+  std::string scales;
+  for (const auto& [name, update] : adapter_.updates)
+    scales += concat(' ', std::hexfloat, update.scale);
+  return scales;
+}
+
 std::string Checkpoint::fingerprint(bool of_encoder) const {
+  const auto whole = [](const StoredTensor& tensor) {
+    return hub::fingerprint(tensor.file->bytes_at(tensor.offset, tensor.bytes));
+  };
   std::string samples;
   for (const auto& [name, tensor] : tensors_) {
     const bool in_encoder = name.find("encoder.") != std::string::npos;
     if (in_encoder != of_encoder || tensor.type == StoredType::other) continue;
     const std::uint64_t middle = tensor.bytes / 2;
     samples += tensor.file->bytes_at(tensor.offset + middle, std::min<std::uint64_t>(middle, 256));
+    if (adapter_.replacements.contains(name)) samples += whole(tensor);
+    if (const LowRankUpdate* update = update_of(name)) {
+      samples += concat(whole(update->a), whole(update->b), std::hexfloat, update->scale,
+                        update->magnitudes ? whole(*update->magnitudes) : "");
+    }
   }
   return samples.empty() ? "" : hub::fingerprint(samples);
 }

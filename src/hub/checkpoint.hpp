@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "hub/adapter.hpp"
+#include "hub/model_folder.hpp"
 #include "hub/stored_tensor.hpp"
 
 namespace pinna::hub {
@@ -19,10 +21,11 @@ inline constexpr std::array kWeightSources{kWeightsFile, kWeightsIndexFile, "pyt
 std::vector<std::string> weight_files(const std::filesystem::path& folder);
 bool has_weights(const std::filesystem::path& folder);
 
-/// The checked index of a folder's weights, single or sharded.
+/// The checked index of a folder's weights, single or sharded, and of any adapter.
 class Checkpoint {
  public:
-  explicit Checkpoint(const std::filesystem::path& folder);
+  /// `tied` names one tensor that serves several layers. An adapter may change each apart.
+  explicit Checkpoint(const ModelFolder& folder, std::span<const char* const> tied = {});
   /// Of one file, which is in PyTorch's format unless its name says safetensors.
   explicit Checkpoint(std::shared_ptr<const File> file);
 
@@ -33,16 +36,23 @@ class Checkpoint {
 
   /// A floating-point tensor of the shape that the config implies, or a `bad_model` error.
   [[nodiscard]] const StoredTensor& get(const std::string& name, const Shape& shape) const;
-  /// Tells checkpoints apart by a sample of every tensor: of those with "encoder." in their names,
-  /// or of the others. Empty where there are none.
+  /// What an adapter adds to that tensor, if anything.
+  [[nodiscard]] const LowRankUpdate* update_of(const std::string& name) const;
+  /// All that decides the weights and is in none of the files. Empty without an adapter.
+  [[nodiscard]] std::string adapter_scales() const;
+
+  /// Tells checkpoints apart by a sample of every tensor, and all of an adapter's: of those with
+  /// "encoder." in their names, or of the others. Empty where there are none.
   [[nodiscard]] std::string fingerprint(bool of_encoder) const;
 
  private:
+  Tensors add_file(const std::filesystem::path& path);
   [[nodiscard]] const StoredTensor& find(const std::string& name) const;
 
   std::filesystem::path source_;
   std::vector<std::shared_ptr<const File>> files_;
   Tensors tensors_;
+  Adapter adapter_;
 };
 
 /// A short checksum, against mix-ups only.

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 
 #include "base/error.hpp"
 #include "base/log.hpp"
@@ -14,13 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Fetched where the model has them, and before the weights: a snapshot counts as complete once
-// it has those.
-constexpr std::array kOptionalFiles{"generation_config.json", "preprocessor_config.json",
-                                    "processor_config.json",  "tokenizer_config.json",
-                                    "tokenizer.json",         "vocab.json",
-                                    "added_tokens.json",      "special_tokens_map.json"};
-
 class Download {
  public:
   Download(const Address& address, const Settings& settings, const Observer& observer)
@@ -33,7 +25,9 @@ class Download {
 
   fs::path run() {
     announce();
-    if (!fetch("config.json") && !fetch(kFunasrConfig)) refuse_without_config();
+    const bool has_config = fetch("config.json");
+    if (fetch(kAdapterConfig)) return fetch_adapter();
+    if (!has_config && !fetch(kFunasrConfig)) refuse_without_config();
     fs::path snapshot = entry_.snapshot(remote_->commit);
     check_not_foreign(snapshot, model_);
     if (observer_.check_config) observer_.check_config(snapshot);
@@ -86,6 +80,18 @@ class Download {
 
   void fetch_needed(const std::string& file) {
     if (!fetch(file)) fail(ErrorCode::bad_model, model_, " lacks its file ", file);
+  }
+
+  // It is checked as a model once its base is known.
+  fs::path fetch_adapter() {
+    fs::path snapshot = entry_.snapshot(remote_->commit);
+    check_adapter(snapshot);
+    for (const char* file : kOptionalFiles) fetch(file);
+    if (std::ranges::none_of(kAdapterWeights, [&](const char* file) { return fetch(file); })) {
+      fail(ErrorCode::bad_model, model_, " lacks its file ", kAdapterWeights.front());
+    }
+    entry_.set_commit(revision_, remote_->commit);
+    return snapshot;
   }
 
   void fetch_weights(const fs::path& snapshot) {

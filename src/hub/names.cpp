@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "base/json_file.hpp"
+#include "hub/checkpoint.hpp"
 #include "hub/funasr_files.hpp"
 #include "pinna/hub.hpp"
 #include "pinna/messages.hpp"
@@ -73,7 +74,7 @@ std::string foreign_format(const fs::path& path) {
         config.has("lang_ids") || config.has("suppress_ids") || exists(path / "model.bin");
     return is_converted && !config.has("model_type") ? "CTranslate2" : "";
   }
-  if (is_funasr(path)) return {};
+  if (is_funasr(path) || is_adapter(path)) return {};
   for (const auto& entry : fs::directory_iterator(path)) {
     if (!entry.is_regular_file()) continue;
     if (std::string format = foreign_file_format(entry); !format.empty()) return format;
@@ -83,9 +84,27 @@ std::string foreign_format(const fs::path& path) {
 
 }  // namespace
 
+bool is_address(const std::string& given) {
+  const auto at = given.find('@');
+  return is_name(given.substr(0, at), 2) &&
+         (at == std::string::npos || is_name(given.substr(at + 1), 4));
+}
+
+bool means_folder(const std::string& given) {
+  const fs::path folder = given;
+  if (!is_directory(folder)) return false;
+  if (!is_address(given) || has_tokenizer(folder)) return true;
+  const auto is_of_a_model = [](const fs::directory_entry& entry) {
+    const std::string name = entry.path().filename();
+    return name == "config.json" || name == kFunasrConfig || name == kAdapterConfig ||
+           name.starts_with("checkpoint-") || std::ranges::count(kWeightSources, name) > 0;
+  };
+  return std::ranges::any_of(fs::directory_iterator(folder), is_of_a_model);
+}
+
 Address::Address(const std::string& given) : model(given.substr(0, given.find('@'))) {
   if (model.size() < given.size()) revision = given.substr(model.size() + 1);
-  if (!is_name(model, 2) || !is_name(revision, 4)) {
+  if (!is_address(given)) {
     fail(ErrorCode::bad_model, '"', given,
          "\" is neither a folder nor a Hugging Face name such as openai/whisper-small");
   }

@@ -18,6 +18,13 @@ struct Address {
   std::string revision = "main";  ///< A branch, a tag or a commit.
 };
 
+/// Whether `Address` takes it.
+bool is_address(const std::string& given);
+
+/// Whether a model, as the user gave it, means a folder and not a name. A folder with no part of a
+/// model, such as one of transcripts, does not hide the model that it is named after.
+bool means_folder(const std::string& given);
+
 struct ShortName {
   std::string_view name;
   std::string_view model;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "hub/model_folder.hpp"
 #include "hub/names.hpp"
 #include "hub/settings.hpp"
 #include "pinna/hub.hpp"
@@ -13,17 +14,15 @@ namespace pinna::hub {
 struct Observer {
   DownloadCallback on_download = {};
   /// Sees the folder once its config is there, and may throw to spare a useless download.
-  std::function<void(const std::filesystem::path&)> check_config = {};
-  std::function<bool(const std::filesystem::path&)> wants_weights = [](const auto&) {
-    return true;
-  };
+  std::function<void(const ModelFolder&)> check_config = {};
+  std::function<bool(const ModelFolder&)> wants_weights = [](const auto&) { return true; };
   /// Like `check_config`, once all but the weights is there.
-  std::function<void(const std::filesystem::path&)> check_description = {};
+  std::function<void(const ModelFolder&)> check_description = {};
 };
 
-/// See `pull`.
-std::filesystem::path resolve(const std::string& model, const Settings& settings,
-                              const Observer& observer = {});
+/// See `pull`. It brings an adapter's base model too.
+ModelFolder resolve(const std::string& model, const Settings& settings,
+                    const Observer& observer = {});
 
 /// For a model that is one file: `model` itself, or the first of `files` that its folder or its
 /// place on the hub has.

@@ -9,6 +9,7 @@
 #include "base/memo.hpp"
 #include "device/errors.hpp"
 #include "device/memory.hpp"
+#include "hub/names.hpp"
 #include "loader/families.hpp"
 #include "loader/no_speech_model.hpp"
 #include "loader/placement.hpp"
@@ -25,8 +26,7 @@ class CheckpointBackend final : public api::Backend {
       : options_(options),
         replicas_(plan_replicas(options)),
         has_fetched_(std::ranges::count(options.preload, Part::encoder) > 0),
-        hears_words_(options.model != kNoSpeechModel ||
-                     std::filesystem::is_directory(options.model)),
+        hears_words_(options.model != kNoSpeechModel || hub::means_folder(options.model)),
         speaker_model_(open_speaker_model(options.speaker_model, options.on_download)),
         segmentation_model_(
             open_segmentation_model(options.segmentation_model, options.on_download)) {
@@ -87,7 +87,7 @@ class CheckpointBackend final : public api::Backend {
   }
 
   [[nodiscard]] hub::Metadata fingerprints() const override {
-    const bool has_weights = hub::has_weights(family_->folder());
+    const bool has_weights = hub::has_weights(family_->folder().weights());
     return fingerprints_.get(has_weights, [&] {
       return hub::Metadata{
           {"model_config", hub::fingerprint(description())},
@@ -147,6 +147,7 @@ class CheckpointBackend final : public api::Backend {
     std::string text = read_config(family_->folder())
                            .root()
                            .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    text += family_->tuning();
     if (!family_->capabilities().gives_emissions()) return text;
     return text + join(family_->stored_alphabet(), "\n") + '\n';
   }

@@ -17,10 +17,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-template <class Model>
+template <class Model, class Folder = hub::ModelFolder>
 struct Entry {
   std::string_view type;
-  std::unique_ptr<Model> (*open)(const fs::path&);
+  std::unique_ptr<Model> (*open)(const Folder&);
 };
 
 constexpr std::array<Entry<runner::Family>, 5> kFamilies{{
@@ -31,18 +31,24 @@ constexpr std::array<Entry<runner::Family>, 5> kFamilies{{
     {"SenseVoiceSmall", sensevoice::open},
 }};
 
-constexpr std::array<Entry<runner::LanguageModel>, 1> kLanguageModels{{{"gpt2", gpt2::open}}};
+constexpr std::array<Entry<runner::LanguageModel, fs::path>, 1> kLanguageModels{
+    {{"gpt2", gpt2::open}}};
 
-const char* type_key(const fs::path& folder) {
-  return hub::is_funasr(folder) ? "model" : "model_type";
+// A speaker model is one of these files.
+constexpr std::array kCampplusFiles{"campplus_cn_en_common.pt", "campplus_cn_common.bin",
+                                    "campplus_voxceleb.bin"};
+constexpr std::array kPyannetFiles{"pytorch_model.bin"};
+
+const char* type_key(const hub::ModelFolder& folder) {
+  return hub::is_funasr(folder.weights()) ? "model" : "model_type";
 }
 
-std::string type_of(const fs::path& folder) {
+std::string type_of(const hub::ModelFolder& folder) {
   return loader::read_config(folder).get<std::string>(type_key(folder), "");
 }
 
 template <class Table>
-const auto& find_in(const Table& table, const fs::path& folder) {
+const auto& find_in(const Table& table, const hub::ModelFolder& folder) {
   const std::string type = type_of(folder);
   std::vector<std::string_view> known;
   for (const auto& entry : table) {
@@ -53,20 +59,44 @@ const auto& find_in(const Table& table, const fs::path& folder) {
       type_key(folder), concat("is \"", type, "\"; the known architectures are: ", join(known)));
 }
 
-fs::path resolve(const std::string& name, const hub::Observer& observer) {
+template <class Table>
+bool is_in(const Table& table, const hub::ModelFolder& folder) {
+  return std::ranges::count(table, type_of(folder), &Table::value_type::type) > 0;
+}
+
+void check_language_model(const hub::ModelFolder& folder) {
+  find_in(kLanguageModels, folder);
+  if (!folder.has_adapter()) return;
+  fail(ErrorCode::bad_model, folder.path().string(), " is an adapter, which a language model ",
+       "cannot have; save the model after PEFT's merge_and_unload, and load that");
+}
+
+hub::ModelFolder resolve(const std::string& name, const hub::Observer& observer) {
   return with_errors(
       [&] { return hub::resolve(name, hub::Settings::from_environment(), observer); });
 }
 
-fs::path campplus_file(const std::string& name, const DownloadCallback& on_download) {
-  return hub::resolve_file(
-      name, {"campplus_cn_en_common.pt", "campplus_cn_common.bin", "campplus_voxceleb.bin"},
-      hub::Settings::from_environment(), on_download);
+fs::path first_file(const std::string& name, std::span<const char* const> files,
+                    const DownloadCallback& on_download) {
+  return hub::resolve_file(name, {files.begin(), files.end()}, hub::Settings::from_environment(),
+                           on_download);
 }
 
-fs::path pyannet_file(const std::string& name, const DownloadCallback& on_download) {
-  return hub::resolve_file(name, {"pytorch_model.bin"}, hub::Settings::from_environment(),
-                           on_download);
+// A speaker model has no config that tells of it. Its name is only a reason to look at its files.
+std::optional<fs::path> pull_speaker_model(const std::string& name,
+                                           const DownloadCallback& on_download) {
+  std::span<const char* const> weights;
+  if (name.find("/segmentation") != std::string::npos) weights = kPyannetFiles;
+  if (name.find("campplus") != std::string::npos) weights = kCampplusFiles;
+  if (weights.empty() || fs::exists(name)) return std::nullopt;
+  std::vector<const char*> files{hub::kAdapterConfig, "config.json", "am.mvn"};
+  files.insert(files.end(), weights.begin(), weights.end());
+  const fs::path folder = first_file(name, files, on_download).parent_path();
+  const bool is_another = hub::is_adapter(folder) || exists(folder / "am.mvn") ||
+                          (exists(folder / "config.json") &&
+                           (is_in(kFamilies, folder) || is_in(kLanguageModels, folder)));
+  if (is_another) return std::nullopt;
+  return first_file(name, weights, on_download).parent_path();
 }
 
 }  // namespace
@@ -78,66 +108,60 @@ bool loader::is_ngram_file(const std::string& lm) {
          lm.ends_with(".bin");
 }
 
-JsonFile loader::read_config(const fs::path& folder) {
-  return hub::is_funasr(folder) ? read_yaml(folder / hub::kFunasrConfig)
-                                : JsonFile(folder / "config.json");
+JsonFile loader::read_config(const hub::ModelFolder& folder) {
+  return hub::is_funasr(folder.weights()) ? read_yaml(folder.weights() / hub::kFunasrConfig)
+                                          : JsonFile(folder.file("config.json"));
 }
 
-fs::path loader::pull_speech_model(const std::string& name, const DownloadCallback& on_download,
-                                   bool only_decodes) {
-  return resolve(name, {.on_download = on_download,
-                        .check_config = [](const fs::path& folder) { find_in(kFamilies, folder); },
-                        .wants_weights =
-                            [&](const fs::path& folder) {
-                              return !only_decodes ||
-                                     !open_model(folder)->capabilities().gives_emissions();
-                            },
-                        .check_description = open_model});
+hub::ModelFolder loader::pull_speech_model(const std::string& name,
+                                           const DownloadCallback& on_download, bool only_decodes) {
+  return resolve(
+      name, {.on_download = on_download,
+             .check_config = [](const hub::ModelFolder& folder) { find_in(kFamilies, folder); },
+             .wants_weights =
+                 [&](const hub::ModelFolder& folder) {
+                   return !only_decodes || !open_model(folder)->capabilities().gives_emissions();
+                 },
+             .check_description = open_model});
 }
 
-std::unique_ptr<runner::Family> loader::open_model(const fs::path& folder) {
+std::unique_ptr<runner::Family> loader::open_model(const hub::ModelFolder& folder) {
   return find_in(kFamilies, folder).open(folder);
 }
 
 std::unique_ptr<runner::LanguageModel> loader::open_language_model(
     const std::string& name, const DownloadCallback& on_download) {
-  const fs::path found = resolve(
-      name, {on_download, [](const fs::path& folder) { find_in(kLanguageModels, folder); }});
-  return find_in(kLanguageModels, found).open(found);
+  const hub::ModelFolder found = resolve(name, {on_download, check_language_model});
+  check_language_model(found);
+  return find_in(kLanguageModels, found).open(found.path());
 }
 
 runner::SpeakerModel loader::open_speaker_model(const std::string& name,
                                                 const DownloadCallback& on_download) {
   return name.empty() ? speakers::open_resemblyzer()
-                      : speakers::open_campplus(campplus_file(name, on_download));
+                      : speakers::open_campplus(first_file(name, kCampplusFiles, on_download));
 }
 
 std::optional<runner::SpeakerModel> loader::open_segmentation_model(
     const std::string& name, const DownloadCallback& on_download) {
   if (name.empty()) return std::nullopt;
-  return speakers::open_pyannet(pyannet_file(name, on_download));
+  return speakers::open_pyannet(first_file(name, kPyannetFiles, on_download));
 }
 
 fs::path pull(const std::string& model, const DownloadCallback& on_download) {
-  // The speaker models have no config that tells of them.
-  for (const auto& [sign, file] :
-       {std::pair("campplus", &campplus_file), std::pair("/segmentation", &pyannet_file)}) {
-    if (model.find(sign) == std::string::npos || fs::exists(model)) continue;
-    return with_errors([&] { return file(model, on_download).parent_path(); });
+  if (auto folder = with_errors([&] { return pull_speaker_model(model, on_download); })) {
+    return std::move(*folder);
   }
-  const auto is_speech_model = [](const fs::path& folder) {
-    return std::ranges::count(kLanguageModels, type_of(folder),
-                              &Entry<runner::LanguageModel>::type) == 0;
+  const auto check_config = [](const hub::ModelFolder& folder) {
+    if (!is_in(kLanguageModels, folder)) find_in(kFamilies, folder);
+  };
+  const auto check_description = [](const hub::ModelFolder& folder) {
+    if (!is_in(kLanguageModels, folder)) loader::open_model(folder);
   };
   return resolve(model, {.on_download = on_download,
-                         .check_config =
-                             [&](const fs::path& folder) {
-                               if (is_speech_model(folder)) find_in(kFamilies, folder);
-                             },
-                         .check_description =
-                             [&](const fs::path& folder) {
-                               if (is_speech_model(folder)) loader::open_model(folder);
-                             }});
+                         .check_config = check_config,
+                         .check_description = check_description})
+      .path();
 }
 
 }  // namespace pinna

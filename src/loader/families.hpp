@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
 
 #include "base/json_file.hpp"
@@ -14,15 +13,15 @@ namespace pinna::loader {
 bool is_ngram_file(const std::string& lm);
 
 /// config.json, or FunASR's config.yaml.
-JsonFile read_config(const std::filesystem::path& folder);
+JsonFile read_config(const hub::ModelFolder& folder);
 
 /// Like `pull`, for a speech model. With `only_decodes`, one that decodes without weights gets
 /// none.
-std::filesystem::path pull_speech_model(const std::string& name,
-                                        const DownloadCallback& on_download, bool only_decodes);
+hub::ModelFolder pull_speech_model(const std::string& name, const DownloadCallback& on_download,
+                                   bool only_decodes);
 
 /// Reads a model folder, all but the weights themselves.
-std::unique_ptr<runner::Family> open_model(const std::filesystem::path& folder);
+std::unique_ptr<runner::Family> open_model(const hub::ModelFolder& folder);
 
 /// Downloads it if need be.
 std::unique_ptr<runner::LanguageModel> open_language_model(const std::string& name,

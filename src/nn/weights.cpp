@@ -1,9 +1,14 @@
 #include "nn/weights.hpp"
 
+#include "nn/low_rank.hpp"
+
 namespace pinna::nn {
 
 Matrix Weights::matrix(const std::string& name, const hub::Shape& shape) const {
-  return stored_matrix(checkpoint_.get(prefix_ + name, shape));
+  Matrix stored = stored_matrix(checkpoint_.get(prefix_ + name, shape));
+  const hub::LowRankUpdate* update = checkpoint_.update_of(prefix_ + name);
+  if (update == nullptr) return stored;
+  return merged(std::move(stored), *update);
 }
 
 std::vector<float> Weights::values(const std::string& name, const hub::Shape& shape) const {

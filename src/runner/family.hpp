@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include <filesystem>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -42,14 +41,16 @@ struct DecoderOptions {
 
 class Family : public engine::Model {
  public:
-  explicit Family(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  explicit Family(hub::ModelFolder folder) : folder_(std::move(folder)) {}
 
-  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+  [[nodiscard]] const hub::ModelFolder& folder() const { return folder_; }
   /// Opened on first need, since a CTC model decodes without it.
   [[nodiscard]] const hub::Checkpoint& checkpoint() const {
     const std::scoped_lock lock(mutex_);
-    return checkpoint_ ? *checkpoint_ : checkpoint_.emplace(folder_);
+    return checkpoint_ ? *checkpoint_ : checkpoint_.emplace(folder_, tied_tensors());
   }
+  /// The names of a tensor that a checkpoint may store only once.
+  [[nodiscard]] virtual std::span<const char* const> tied_tensors() const { return {}; }
 
   /// The spellings that go into the fingerprint of a model that gives emissions. Stored files hold
   /// that, so they must never change.
@@ -58,6 +59,9 @@ class Family : public engine::Model {
     for (std::int32_t token = 0; std::string& each : spellings) each = spelling(token++);
     return spellings;
   }
+  /// The settings outside config.json that change its text, for its fingerprint. Stored files hold
+  /// that, so it is empty for the models as they were published.
+  [[nodiscard]] virtual std::string tuning() const { return {}; }
   /// Whether its makers published it with one.
   [[nodiscard]] virtual bool has_own_language_model() const { return false; }
 
@@ -69,7 +73,7 @@ class Family : public engine::Model {
       const nn::Context& context, const DecoderOptions& options) const = 0;
 
  private:
-  std::filesystem::path folder_;
+  hub::ModelFolder folder_;
   mutable std::mutex mutex_;
   mutable std::optional<hub::Checkpoint> checkpoint_;
 };

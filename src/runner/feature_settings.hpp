@@ -1,18 +1,27 @@
 #pragma once
 
-#include <filesystem>
-
 #include "audio/source.hpp"
 #include "base/json_file.hpp"
+#include "hub/model_folder.hpp"
 
 namespace pinna::runner {
 
 /// Those of a Hugging Face folder, which transformers 5 nests in the processor's. Empty if absent.
-inline JsonFile feature_settings(const std::filesystem::path& folder) {
-  auto file =
-      exists(folder / "preprocessor_config.json")
-          ? JsonFile(folder / "preprocessor_config.json")
-          : JsonFile::optional(folder / "processor_config.json").section("feature_extractor");
+/// They must be for the class `extractor`.
+inline JsonFile feature_settings(const hub::ModelFolder& model, const char* extractor) {
+  const auto nearest = [&] {
+    for (const std::filesystem::path& folder : model.processor_folders()) {
+      const auto processor = JsonFile::optional(folder / "processor_config.json");
+      for (const char* key : {"feature_extractor", "audio_processor"}) {
+        if (processor.has(key)) return processor.section(key);
+      }
+      const std::filesystem::path own = folder / "preprocessor_config.json";
+      if (exists(own)) return JsonFile(own);
+    }
+    return JsonFile::optional(model.path() / "preprocessor_config.json");
+  };
+  JsonFile file = nearest();
+  file.require("feature_extractor_type", extractor);
   file.require("sampling_rate", audio::kSampleRate);
   return file;
 }

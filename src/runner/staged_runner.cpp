@@ -262,7 +262,8 @@ class StagedRunner final : public engine::Runner {
     if (options_.weight_cache && context.cpu() != nullptr && source.checkpoint &&
         source.footprint.weights >= kWorthCaching) {
       cache.emplace(cpu_, *options_.weight_cache,
-                    concat(engine::info(part).name, ' ', to_string(precision)),
+                    concat(engine::info(part).name, ' ', to_string(precision),
+                           source.checkpoint().adapter_scales()),
                     source.checkpoint().files());
     }
     const auto bits = precision == Precision::int4 ? kernels::Bits::four : kernels::Bits::eight;

@@ -53,4 +53,8 @@ std::string usual_code(std::string_view code) {
   return look_up(kOtherCodes, code);
 }
 
+bool is_usual_code(std::string_view code) {
+  return concat(kLanguageNames, ',').find(concat('=', code, ',')) != std::string::npos;
+}
+
 }  // namespace pinna::text

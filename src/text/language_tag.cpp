@@ -25,7 +25,8 @@ LanguageTag::LanguageTag(std::string_view tag) {
   }
 }
 
-std::string_view typical_letter(std::string_view code) {
+bool can_write(std::string_view letters, std::string_view language) {
+  // A language with several scripts or spellings has a row for each.
   static constexpr auto kLetters = std::to_array<std::pair<std::string_view, std::string_view>>(
       {{"人", " zh yue "},    {"の", " ja "},
        {"이", " ko "},        {"\u0627", " ar fa ur ps sd ug "},
@@ -42,12 +43,20 @@ std::string_view typical_letter(std::string_view code) {
        {"ї", " uk "},         {"ў", " be "},
        {"ј", " sr mk "},      {"ғ", " kk tg ba "},
        {"ө", " mn ky tt "},   {"ư", " vi "},
-       {"ı", " tr az "},      {"ð", " is fo "}});
+       {"ı", " tr az "},      {"ð", " is fo "},
+       {"ノ", " ja "},        {"\u110B", " ko "},
+       {"\u3147", " ko "},    {"č", " sr "},
+       {"a", " uz "},         {"ў", " uz "},
+       {"\u0627", " pa "}});
+  const std::string code = usual_code(language);
   const std::string spaced = concat(' ', code, ' ');
+  bool is_listed = false;
   for (const auto& [letter, codes] : kLetters) {
-    if (codes.find(spaced) != std::string_view::npos) return letter;
+    if (codes.find(spaced) == std::string_view::npos) continue;
+    if (letters.find(letter) != std::string_view::npos) return true;
+    is_listed = true;
   }
-  return "a";
+  return !is_listed && (!is_usual_code(code) || letters.find('a') != std::string_view::npos);
 }
 
 }  // namespace pinna::text

@@ -16,7 +16,7 @@ struct LanguageTag {
   ChineseScript script = ChineseScript::any;
 };
 
-/// A small letter that a text in this language can hardly do without.
-std::string_view typical_letter(std::string_view code);
+/// False if `letters`, in lower case, lack one that the language cannot do without.
+bool can_write(std::string_view letters, std::string_view language);
 
 }  // namespace pinna::text

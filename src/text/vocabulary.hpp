@@ -2,28 +2,42 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/json_file.hpp"
+
 namespace pinna::text {
 
-/// A model's tokens by number, from vocab.json with added_tokens.json, or from tokenizer.json.
+/// A model's tokens by number, from tokenizer.json, or else from vocab.json and the files that add
+/// to it.
 class Vocabulary {
  public:
+  enum class Added { word, special };
+
   /// `size` is the number of the model's outputs. One that no token names is empty.
   Vocabulary(const std::filesystem::path& folder, std::int64_t size);
 
   [[nodiscard]] const std::vector<std::string>& tokens() const { return tokens_; }
+  /// The tokens that were added to the tokenizer's own model.
+  [[nodiscard]] const std::map<std::int32_t, Added>& added() const { return added_; }
   [[nodiscard]] std::optional<std::int32_t> find(std::string_view token) const;
 
   /// Like `find`, but a `bad_model` error where the token is missing.
   [[nodiscard]] std::int32_t require(std::string_view token) const;
 
  private:
+  void read_whole(const JsonFile& file);
+  void read_parts(const JsonFile& file);
+  void set(const JsonFile& file, const std::string& token, const nlohmann::json& number,
+           std::optional<Added> kind = {});
+
   std::filesystem::path source_;
   std::vector<std::string> tokens_;
+  std::map<std::int32_t, Added> added_;
 };
 
 }  // namespace pinna::text

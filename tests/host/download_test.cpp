@@ -21,7 +21,7 @@ class Download : public testing::Test {
     const auto settle = [](FakeHub* hub) { const std::scoped_lock lock(hub->mutex); };
     const std::unique_ptr<FakeHub, decltype(settle)> afterwards(&hub_);
     settle(&hub_);
-    return hub::resolve(model, settings_, observer);
+    return hub::resolve(model, settings_, observer).path();
   }
 
   void expect_the_weights() {
@@ -59,8 +59,8 @@ TEST_F(Download, FetchesTheShardsThatTheIndexNames) {
 TEST_F(Download, TakesPyTorchWeightsWhereThereAreNoOthersAndNoneIfNoneAreWanted) {
   hub_.files["pytorch_model.bin"] = hub_.files["model.safetensors"];
   hub_.files.erase("model.safetensors");
-  EXPECT_TRUE(
-      exists(pull({.wants_weights = [](const fs::path&) { return false; }}) / "config.json"));
+  EXPECT_TRUE(exists(pull({.wants_weights = [](const hub::ModelFolder&) { return false; }}) /
+                     "config.json"));
   EXPECT_EQ(hub_.weight_bytes_sent, 0);
   EXPECT_EQ(file_size(pull() / "pytorch_model.bin"), 1000000);
 }
@@ -135,9 +135,9 @@ TEST_F(Download, GoesThroughTheProxy) {
 }
 
 TEST_F(Download, StopsBeforeTheWeightsOfAnUnknownArchitecture) {
-  EXPECT_THROW(
-      pull({.check_config = [](const fs::path&) { fail(ErrorCode::bad_model, "unknown"); }}),
-      Error);
+  EXPECT_THROW(pull({.check_config =
+                         [](const hub::ModelFolder&) { fail(ErrorCode::bad_model, "unknown"); }}),
+               Error);
   EXPECT_EQ(hub_.weight_bytes_sent, 0);
 }
 
@@ -171,7 +171,7 @@ TEST_F(Download, FollowsAMirrorToAnotherHostWithoutTheToken) {
   });
   settings_.endpoint = mirror.url();
   settings_.token = "secret";
-  pull({.wants_weights = [&](const fs::path&) {
+  pull({.wants_weights = [&](const hub::ModelFolder&) {
     EXPECT_EQ(hub_.token_at_hub, "");
     return true;
   }});
@@ -216,6 +216,19 @@ TEST_F(Download, NamesWhatToUseInsteadOfAnotherRuntimesModelOrASlip) {
               "CTranslate2", "openai/whisper-large-v3-turbo");
   expect_hint("openai/wisper-small", "no such model", "did you mean openai/whisper-small?");
   EXPECT_EQ(full_model_name("base@v2"), "openai/whisper-base@v2");
+}
+
+TEST_F(Download, IsNotHiddenByAFolderOfItsNameThatHoldsNoModel) {
+  const fs::path before = fs::current_path();
+  const std::shared_ptr<void> afterwards(nullptr, [&](void*) { fs::current_path(before); });
+  fs::current_path(cache_.path());
+  cache_.write("owner/model/talk.txt", "");
+  expect_the_weights();
+  cache_.write("owner/model/checkpoint-5/config.json", "{}");
+  EXPECT_EQ(pull(), "owner/model");
+  cache_.write("owner/other/talk.txt", "");
+  EXPECT_THAT([&] { return pull({}, "owner/other"); },
+              fails_with(ErrorCode::bad_model, "holds no config.json"));
 }
 
 TEST_F(Download, FetchesAModelThatIsOneFileAndExplainsAGate) {

@@ -3,6 +3,7 @@
 #include "support/errors.hpp"
 #include "support/files.hpp"
 #include "text/byte_level.hpp"
+#include "text/language_tag.hpp"
 #include "text/unicode.hpp"
 #include "text/vocabulary.hpp"
 #include "text/words.hpp"
@@ -53,6 +54,29 @@ TEST(Vocabulary, ReadsEitherLayout) {
     EXPECT_THAT([&] { return vocabulary.require("<pad>"); },
                 fails_with(ErrorCode::bad_model, "<pad>"));
   }
+}
+
+TEST(Vocabulary, TakesAddedTokensFromTheNewestFile) {
+  using enum text::Vocabulary::Added;
+  using testing::Pair;
+  const Scratch folder;
+  folder.write("vocab.json", R"({"a": 0})");
+  folder.write("added_tokens.json", R"({"b": 1})");
+  folder.write("tokenizer_config.json",
+               R"({"added_tokens_decoder": {"2": {"content": "c", "special": true}}})");
+  EXPECT_THAT(text::Vocabulary(folder.path(), 3).added(),
+              testing::ElementsAre(Pair(1, word), Pair(2, special)));
+  folder.write("tokenizer.json",
+               R"({"model": {"vocab": {"a": 0}}, "added_tokens": [{"id": 1, "content": "d"}]})");
+  EXPECT_THAT(text::Vocabulary(folder.path(), 3).tokens(), testing::ElementsAre("a", "d", ""));
+}
+
+TEST(Letters, RuleOutALanguageOnlyIfTheyHaveNoneOfItsScripts) {
+  for (const char* language : {"ja", "jpn", "ru", "ko"})
+    EXPECT_FALSE(text::can_write("abč", language));
+  for (const char* language : {"de", "sr", "kab"}) EXPECT_TRUE(text::can_write("abč", language));
+  EXPECT_FALSE(text::can_write("ଓଡ", "en"));
+  EXPECT_TRUE(text::can_write("ଓଡ", "or"));
 }
 
 }  // namespace

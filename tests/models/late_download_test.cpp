@@ -5,6 +5,7 @@
 
 #include "base/file.hpp"
 #include "base/strings.hpp"
+#include "pinna/hub.hpp"
 #include "pinna/transcriber.hpp"
 #include "support/fake_hub.hpp"
 #include "support/files.hpp"
@@ -46,6 +47,50 @@ TEST(LateDownload, CallsTheTranscribersCopyOfTheCallbackOnTheThreadThatNeedsTheW
     EXPECT_EQ((*threads)["model.safetensors"], std::this_thread::get_id());
   }
   EXPECT_EQ(threads.use_count(), 1);
+}
+
+// Each folder of `hub_` is a model on the hub.
+class Pull : public testing::Test {
+ protected:
+  Pull() {
+    set_file_fetcher([&](const HubFile& file) -> std::optional<std::string> {
+      if (!exists(hub_ / file.model / file.name)) return std::nullopt;
+      const std::string commit(40, 'c');
+      const fs::path entry = "models--owner--" + fs::path(file.model).filename().string();
+      cache_.write(entry / "snapshots" / commit / file.name,
+                   read_file(hub_ / file.model / file.name));
+      return std::string(commit);
+    });
+    create_directory(hub_ / "owner");
+  }
+  ~Pull() override { set_file_fetcher({}); }
+
+  Scratch hub_;
+  Scratch cache_;
+  Variable cache_variable_{"HF_HUB_CACHE", cache_.path()};
+};
+
+TEST_F(Pull, TellsASpeakerModelByItsFilesAndNotByItsName) {
+  for (const char* name : {"owner/segmentation-tuned", "owner/campplus-tuned"}) {
+    fs::copy(kSmallCtc, hub_ / name);
+    hub_.write(fs::path(name) / "pytorch_model.bin", "");
+    EXPECT_TRUE(exists(pull(name) / "model.safetensors"));
+  }
+  hub_.write("owner/segmentation/pytorch_model.bin", "");
+  EXPECT_TRUE(exists(pull("owner/segmentation") / "pytorch_model.bin"));
+}
+
+TEST_F(Pull, BringsAnAdapterWithItsOwnSettingsAndItsBase) {
+  fs::copy(kSmallCtc, hub_ / "owner/base");
+  hub_.write("owner/tuned/adapter_config.json",
+             R"({"peft_type": "LORA", "base_model_name_or_path": "owner/base"})");
+  hub_.write("owner/tuned/adapter_model.bin", "");
+  hub_.write("owner/tuned/processor_config.json", "{}");
+  const fs::path adapter = pull("owner/tuned");
+  EXPECT_TRUE(exists(adapter / "adapter_model.bin") && exists(adapter / "processor_config.json"));
+  const Variable offline("HF_HUB_OFFLINE", "1");
+  EXPECT_EQ(pull("owner/tuned"), adapter);
+  EXPECT_TRUE(exists(pull("owner/base") / "model.safetensors"));
 }
 
 }  // namespace

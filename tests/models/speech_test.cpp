@@ -99,14 +99,14 @@ TEST_F(RandomModels, ParakeetEncodesToTheSameBitsWhateverTheThreads) {
   for (const int threads : {1, 3}) EXPECT_TRUE(encoded(threads) == whole) << threads;
 }
 
-TEST_F(RandomModels, WarnOfALanguageThatTheyCannotWriteAndOfTranslatingWithTurbo) {
+TEST_F(RandomModels, RefuseALanguageThatTheyCannotWriteAndTranslatingWithTurbo) {
   const fs::path parakeet = random_checkpoint("parakeet_tdt");
-  EXPECT_THAT(hear(parakeet, {.language = "ja"}).warnings,
-              ElementsAre(HasSubstr("cannot write the language ja")));
+  EXPECT_THAT([&] { hear(parakeet, {.language = "ja"}); },
+              fails_with(ErrorCode::invalid_argument, "cannot write the language ja"));
   EXPECT_THAT(hear(random_checkpoint("wav2vec2_base"), {.language = "de"}).warnings,
               testing::IsEmpty());
-  EXPECT_THAT(hear(random_checkpoint("whisper_turbo"), {.task = Task::translate}).warnings,
-              ElementsAre(HasSubstr("not trained to translate")));
+  EXPECT_THAT([&] { hear(random_checkpoint("whisper_turbo"), {.task = Task::translate}); },
+              fails_with(ErrorCode::invalid_argument, "not trained to translate"));
   EXPECT_THAT(hear(random_checkpoint("whisper_large_v3"), {.task = Task::translate}).warnings,
               testing::IsEmpty());
   EXPECT_THAT([&] { hear(parakeet, {.language = "de", .digits = true}); },

@@ -23,7 +23,7 @@ inline std::int32_t at(double seconds) {
 inline const search::WhisperRules& small_rules() {
   static const search::WhisperRules rules{.end = kEnd,
                                           .start = kStart,
-                                          .languages = {12, 15},
+                                          .languages = {12, 13, 14},
                                           .translate = 15,
                                           .transcribe = 16,
                                           .previous = 17,

@@ -4,6 +4,7 @@
 
 #include "nn/mel_spectrum.hpp"
 #include "runner/feature_settings.hpp"
+#include "runner/generation_settings.hpp"
 #include "text/pieces.hpp"
 #include "text/vocabulary.hpp"
 
@@ -48,26 +49,55 @@ Transducer read_transducer(const JsonFile& file) {
   return transducer;
 }
 
+// The published vocabularies hold control tokens such as <|pnc|> that are not marked as special.
+std::vector<std::string> spellings_of(const text::Vocabulary& vocabulary) {
+  std::vector<std::string> spellings = vocabulary.tokens();
+  std::ranges::transform(spellings, spellings.begin(), text::piece_bytes);
+  for (const auto& [id, kind] : vocabulary.added()) {
+    const std::string& token = vocabulary.tokens()[id];
+    const bool is_control =
+        token.starts_with("<|") || token == "<unk>" || token == "<pad>" || token == "<blank>";
+    if (kind == text::Vocabulary::Added::word && spellings[id].empty() && !is_control)
+      spellings[id] = token;
+  }
+  return spellings;
+}
+
+void check_generation(const JsonFile& generation, const search::Alphabet& alphabet) {
+  generation.require("decoder_start_token_id", alphabet.blank);
+  generation.require("do_sample", false);
+  generation.require("num_beams", 1);
+  // The numbers past the vocabulary are the durations, which are never taken for tokens.
+  for (const char* key : {"suppress_tokens", "begin_suppress_tokens"}) {
+    for (const std::int64_t token : generation.get<std::vector<std::int64_t>>(key, {})) {
+      if (token < std::ssize(alphabet.spellings))
+        generation.reject(key, "is supported only for durations");
+    }
+  }
+}
+
 }  // namespace
 
-Config::Config(const std::filesystem::path& folder) {
-  const JsonFile features = runner::feature_settings(folder);
+Config::Config(const hub::ModelFolder& folder) {
+  const JsonFile features = runner::feature_settings(folder, "ParakeetFeatureExtractor");
   features.require("hop_length", nn::MelSpectrum::kHop);
   features.require("win_length", nn::MelSpectrum::kTaps);
   features.require("n_fft", 512);
-  emphasis = features.get("preemphasis", features.root().contains("preemphasis") ? 0 : 0.97F);
+  emphasis =
+      features.get("preemphasis", features.root().contains("preemphasis") ? 0 : kUsualEmphasis);
 
-  const JsonFile file(folder / "config.json");
+  const JsonFile file(folder.file("config.json"));
   read_encoder(file.section("encoder_config"), *this);
+  features.require("feature_size", mel_bins);
   if (file.get<std::string>("model_type") == "parakeet_tdt") transducer = read_transducer(file);
 
-  alphabet.spellings = text::Vocabulary(folder, file.size("vocab_size", 1 << 20)).tokens();
-  std::ranges::transform(alphabet.spellings, alphabet.spellings.begin(), text::piece_bytes);
+  alphabet.spellings = spellings_of({folder.tokenizer(), file.size("vocab_size", 1 << 20)});
   const char* blank = is_transducer() ? "blank_token_id" : "pad_token_id";
   alphabet.blank = file.get<std::int32_t>(blank);
   if (alphabet.blank < 0 || alphabet.blank >= std::ssize(alphabet.spellings)) {
     file.reject(blank, "is outside the vocabulary");
   }
+  if (is_transducer()) check_generation(runner::generation_settings(folder), alphabet);
   alphabet.frame_seconds = audio::seconds(nn::MelSpectrum::kHop << halvings);
 }
 

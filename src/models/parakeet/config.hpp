@@ -1,15 +1,17 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <vector>
 
+#include "hub/model_folder.hpp"
 #include "search/transducer/window.hpp"
 
 namespace pinna::parakeet {
 
 /// Attention costs the square of a window's length, and the models were trained on less than this.
 inline constexpr std::int64_t kLongestWindow = std::int64_t{30} * 16000;
+
+inline constexpr float kUsualEmphasis = 0.97F;
 
 /// Of a token-and-duration transducer.
 struct Transducer {
@@ -20,7 +22,7 @@ struct Transducer {
 
 /// All that a folder says of a Parakeet model, but for its weights.
 struct Config {
-  explicit Config(const std::filesystem::path& folder);
+  explicit Config(const hub::ModelFolder& folder);
 
   [[nodiscard]] bool is_transducer() const { return transducer.layers > 0; }
   [[nodiscard]] std::int64_t frames(std::int64_t samples) const;

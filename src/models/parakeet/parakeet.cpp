@@ -1,5 +1,7 @@
 #include "models/parakeet/parakeet.hpp"
 
+#include <algorithm>
+
 #include "audio/source.hpp"
 #include "models/parakeet/encoder.hpp"
 #include "models/parakeet/label_loop.hpp"
@@ -33,7 +35,10 @@ engine::Capabilities capabilities_of(const Config& config) {
                              config.is_transducer() ? transducer : ctc, windows);
   if (config.is_transducer()) model.options.insert("graphs");
   model.mixes_languages = config.is_transducer();
-  model.letters = text::lower_case(join(config.alphabet.spellings, ""));
+  // With pieces for single bytes it can write anything.
+  if (std::ranges::count(config.alphabet.spellings, "\xE3") == 0) {
+    model.letters = text::lower_case(join(config.alphabet.spellings, ""));
+  }
   return model;
 }
 
@@ -41,9 +46,13 @@ engine::Capabilities capabilities_of(const Config& config) {
 template <class Base>
 class Parakeet : public Base {
  public:
-  explicit Parakeet(const std::filesystem::path& folder) : Base(folder), config_(folder) {}
+  explicit Parakeet(const hub::ModelFolder& folder) : Base(folder), config_(folder) {}
 
   [[nodiscard]] const engine::Capabilities& capabilities() const override { return capabilities_; }
+
+  [[nodiscard]] std::string tuning() const override {
+    return config_.emphasis == kUsualEmphasis ? "" : concat("preemphasis=", config_.emphasis);
+  }
 
   [[nodiscard]] hub::Shape output_shape(std::int64_t samples) const override {
     return {config_.frames(samples), config_.output_width()};
@@ -107,11 +116,11 @@ class ParakeetTdt final : public Parakeet<runner::Family> {
 
 }  // namespace
 
-std::unique_ptr<runner::Family> open_ctc(const std::filesystem::path& folder) {
+std::unique_ptr<runner::Family> open_ctc(const hub::ModelFolder& folder) {
   return std::make_unique<ParakeetCtc>(folder);
 }
 
-std::unique_ptr<runner::Family> open_tdt(const std::filesystem::path& folder) {
+std::unique_ptr<runner::Family> open_tdt(const hub::ModelFolder& folder) {
   return std::make_unique<ParakeetTdt>(folder);
 }
 

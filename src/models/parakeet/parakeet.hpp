@@ -1,13 +1,12 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
 
 #include "runner/family.hpp"
 
 namespace pinna::parakeet {
 
-std::unique_ptr<runner::Family> open_ctc(const std::filesystem::path& folder);
-std::unique_ptr<runner::Family> open_tdt(const std::filesystem::path& folder);
+std::unique_ptr<runner::Family> open_ctc(const hub::ModelFolder& folder);
+std::unique_ptr<runner::Family> open_tdt(const hub::ModelFolder& folder);
 
 }  // namespace pinna::parakeet

@@ -35,7 +35,8 @@ engine::Capabilities sensevoice_capabilities() {
 
 class SenseVoice final : public runner::CtcFamily {
  public:
-  explicit SenseVoice(const std::filesystem::path& folder) : CtcFamily(folder), config_(folder) {}
+  explicit SenseVoice(const hub::ModelFolder& folder)
+      : CtcFamily(folder), config_(folder.weights()) {}
 
   [[nodiscard]] const engine::Capabilities& capabilities() const override { return capabilities_; }
   [[nodiscard]] const search::Alphabet& alphabet() const override { return config_.alphabet; }
@@ -80,7 +81,7 @@ class SenseVoice final : public runner::CtcFamily {
 
 }  // namespace
 
-std::unique_ptr<runner::Family> open(const std::filesystem::path& folder) {
+std::unique_ptr<runner::Family> open(const hub::ModelFolder& folder) {
   return std::make_unique<SenseVoice>(folder);
 }
 

@@ -10,8 +10,6 @@
 namespace pinna::wav2vec2 {
 namespace {
 
-namespace fs = std::filesystem;
-
 // A checkpoint does not name its language, but LibriSpeech's alphabet, in this order, is English.
 constexpr std::string_view kLibriSpeechAlphabet = " ETAONIHSRDLUMWCFGYPBVK'XJQZ";
 
@@ -81,8 +79,10 @@ void spell_as_phonemes(search::Alphabet& alphabet) {
   alphabet.word_break = -1;
 }
 
-void read_alphabet(const JsonFile& file, const fs::path& folder, Config& config) {
+void read_alphabet(const JsonFile& file, const std::filesystem::path& folder, Config& config) {
   const auto settings = JsonFile::optional(folder / "tokenizer_config.json");
+  settings.require("target_lang", nullptr);
+  settings.require("replace_word_delimiter_char", " ");
   Tokenizer tokenizer{{folder, file.size("vocab_size", 1 << 20)}, {settings}};
   config.stored_alphabet = tokenizer.spellings();
   // As in transformers, the older file wins, unless the settings are of the newer kind.
@@ -103,19 +103,28 @@ void read_alphabet(const JsonFile& file, const fs::path& folder, Config& config)
   if (settings.get("tokenizer_class", file.get<std::string>("tokenizer_class", "")) ==
       "Wav2Vec2PhonemeCTCTokenizer") {
     spell_as_phonemes(config.alphabet);
+  } else {
+    config.letters = text::lower_case(join(config.alphabet.spellings, ""));
   }
+}
+
+bool names_a_language_model(const hub::ModelFolder& folder, const JsonFile& features) {
   const auto names_it = [](const JsonFile& each) {
     return each.get<std::string>("processor_class", "") == "Wav2Vec2ProcessorWithLM";
   };
-  config.has_own_language_model = exists(folder / "language_model") || names_it(settings) ||
-                                  names_it(runner::feature_settings(folder));
+  return exists(folder.tokenizer() / "language_model") || names_it(features) ||
+         names_it(JsonFile::optional(folder.tokenizer() / "tokenizer_config.json"));
 }
 
 }  // namespace
 
-Config::Config(const fs::path& folder)
-    : normalizes_input(runner::feature_settings(folder).get("do_normalize", true)) {
-  const JsonFile file(folder / "config.json");
+Config::Config(const hub::ModelFolder& folder) {
+  const JsonFile features = runner::feature_settings(folder, "Wav2Vec2FeatureExtractor");
+  features.require("feature_size", 1);
+  normalizes_input = features.get("do_normalize", true);
+  has_own_language_model = names_a_language_model(folder, features);
+
+  const JsonFile file(folder.file("config.json"));
   file.require("hidden_act", "gelu");
   file.require("feat_extract_activation", "gelu");
   file.require("add_adapter", false);
@@ -133,7 +142,7 @@ Config::Config(const fs::path& folder)
   }
   norms_first = file.get("do_stable_layer_norm", false);
   epsilon = file.get("layer_norm_eps", 1e-5);
-  read_alphabet(file, folder, *this);
+  read_alphabet(file, folder.tokenizer(), *this);
 }
 
 }  // namespace pinna::wav2vec2

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <string>
 #include <vector>
 
+#include "hub/model_folder.hpp"
 #include "search/alphabet.hpp"
 
 namespace pinna::wav2vec2 {
@@ -20,7 +20,7 @@ struct Convolution {
 
 /// All that a folder says of a wav2vec2 model with a CTC head, but for its weights.
 struct Config {
-  explicit Config(const std::filesystem::path& folder);
+  explicit Config(const hub::ModelFolder& folder);
 
   [[nodiscard]] std::int64_t frames(std::size_t samples) const {
     return ((static_cast<std::int64_t>(samples) - field) / hop) + 1;
@@ -44,6 +44,7 @@ struct Config {
 
   search::Alphabet alphabet;
   std::vector<std::string> stored_alphabet;  ///< As tokenizer_config.json alone spells it.
+  std::string letters;  ///< In lower case. Empty for phonemes, which suit any language.
   bool has_own_language_model = false;
   std::string language;  ///< Empty where the checkpoint does not tell.
 };

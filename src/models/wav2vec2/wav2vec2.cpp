@@ -6,7 +6,6 @@
 #include "models/wav2vec2/encoder.hpp"
 #include "models/wav2vec2/feature_extractor.hpp"
 #include "runner/ctc_family.hpp"
-#include "text/unicode.hpp"
 
 namespace pinna::wav2vec2 {
 namespace {
@@ -16,18 +15,21 @@ engine::Capabilities capabilities_of(const Config& config) {
       "wav2vec2", engine::Decoding::ctc,
       {std::max<std::size_t>(config.field, audio::kSampleRate / 10), kLongestWindow});
   if (!config.language.empty()) model.languages = {config.language};
-  model.letters = text::lower_case(join(config.alphabet.spellings, ""));
+  model.letters = config.letters;
   return model;
 }
 
 class Wav2Vec2 final : public runner::CtcFamily {
  public:
-  explicit Wav2Vec2(const std::filesystem::path& folder) : CtcFamily(folder), config_(folder) {}
+  explicit Wav2Vec2(const hub::ModelFolder& folder) : CtcFamily(folder), config_(folder) {}
 
   [[nodiscard]] const engine::Capabilities& capabilities() const override { return capabilities_; }
   [[nodiscard]] const search::Alphabet& alphabet() const override { return config_.alphabet; }
   [[nodiscard]] std::vector<std::string> stored_alphabet() const override {
     return config_.stored_alphabet;
+  }
+  [[nodiscard]] std::string tuning() const override {
+    return config_.normalizes_input ? "" : "do_normalize=false";
   }
   [[nodiscard]] bool has_own_language_model() const override {
     return config_.has_own_language_model;
@@ -68,7 +70,7 @@ class Wav2Vec2 final : public runner::CtcFamily {
 
 }  // namespace
 
-std::unique_ptr<runner::Family> open(const std::filesystem::path& folder) {
+std::unique_ptr<runner::Family> open(const hub::ModelFolder& folder) {
   return std::make_unique<Wav2Vec2>(folder);
 }
 

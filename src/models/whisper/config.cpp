@@ -3,19 +3,14 @@
 #include <algorithm>
 
 #include "base/json_file.hpp"
-#include "text/language_tag.hpp"
+#include "models/whisper/features.hpp"
+#include "models/whisper/tuning.hpp"
+#include "runner/feature_settings.hpp"
+#include "runner/generation_settings.hpp"
 #include "text/vocabulary.hpp"
 
 namespace pinna::whisper {
 namespace {
-
-constexpr std::int64_t kEnglishVocabulary = 51864;
-
-// "de" for "<|de|>".
-std::string without_marks(std::string token) {
-  std::erase_if(token, [](char c) { return c == '<' || c == '|' || c == '>'; });
-  return token;
-}
 
 Stack read_stack(const JsonFile& config, const std::string& name, std::int64_t width) {
   const Stack stack{.layers = config.size(name + "_layers", 256),
@@ -25,10 +20,8 @@ Stack read_stack(const JsonFile& config, const std::string& name, std::int64_t w
   return stack;
 }
 
-// Older checkpoints keep these lists in config.json.
-std::vector<std::int32_t> read_tokens(const JsonFile& generation, const JsonFile& config,
-                                      const std::string& key, std::int64_t vocabulary) {
-  const JsonFile& file = generation.has(key) ? generation : config;
+std::vector<std::int32_t> read_tokens(const JsonFile& file, const std::string& key,
+                                      std::int64_t vocabulary) {
   auto tokens = file.get<std::vector<std::int32_t>>(key, {});
   if (!std::ranges::all_of(tokens, [&](std::int32_t id) { return id >= 0 && id < vocabulary; })) {
     file.reject(key, "names a token outside the vocabulary");
@@ -52,16 +45,25 @@ search::WhisperRules read_rules(const JsonFile& config, const JsonFile& generati
       rules.translate > rules.no_timestamps) {
     config.reject("vocab_size", "does not fit the tokenizer's special tokens");
   }
-  if (generation.get("is_multilingual", shape.vocabulary != kEnglishVocabulary)) {
-    rules.languages = {rules.start + 1, rules.translate};
+  // transformers goes by these numbers, so a tokenizer that disagrees is another model's.
+  generation.require("decoder_start_token_id", rules.start);
+  generation.require("no_timestamps_token_id", rules.no_timestamps);
+  generation.require("prev_sot_token_id", rules.previous);
+  generation.section("task_to_id").require("translate", rules.translate);
+  generation.section("task_to_id").require("transcribe", rules.transcribe);
+  if (generation.get<nlohmann::json>("eos_token_id", {}) != nlohmann::json::array({rules.end})) {
+    generation.require("eos_token_id", rules.end);
   }
+  // The search has the reference decoder's thresholds, and hears each window on its own.
+  generation.require("no_speech_threshold", 0.6);
+  generation.require("logprob_threshold", -1);
+  generation.require("condition_on_prev_tokens", false);
   rules.latest_first_timestamp =
       std::clamp(generation.get("max_initial_timestamp_index", 50), 0, 1500);
   rules.positions = shape.positions;
   rules.frames = shape.frames;
-  rules.suppressed = read_tokens(generation, config, "suppress_tokens", shape.vocabulary);
-  rules.suppressed_at_first =
-      read_tokens(generation, config, "begin_suppress_tokens", shape.vocabulary);
+  rules.suppressed = read_tokens(generation, "suppress_tokens", shape.vocabulary);
+  rules.suppressed_at_first = read_tokens(generation, "begin_suppress_tokens", shape.vocabulary);
   std::ranges::copy(rules.suppressed, std::back_inserter(rules.suppressed_at_first));
   std::ranges::sort(rules.suppressed);
   std::ranges::sort(rules.suppressed_at_first);
@@ -88,30 +90,20 @@ auto upper_heads(const Stack& decoder) {
   return heads;
 }
 
-// Fine-tuning leaves its language and task by name, or in older versions as forced tokens.
-void read_tuning(const JsonFile& generation, Config& config) {
-  search::WhisperRules& rules = config.rules;
-  const auto forced = generation.get<nlohmann::json>("forced_decoder_ids", nlohmann::json::array());
-  for (const nlohmann::json& pair : forced) {
-    if (!pair.is_array() || pair.size() != 2 || !pair[1].is_number_integer()) continue;
-    const auto token = pair[1].get<std::int32_t>();
-    rules.translates = rules.translates || token == rules.translate;
-    if (rules.languages.contains(token)) {
-      config.language = rules.language_codes[token - rules.languages.begin];
-    }
-  }
-  if (generation.has("task")) rules.translates = generation.get<std::string>("task") == "translate";
-  if (!generation.has("language")) return;
-  config.language = text::LanguageTag(without_marks(generation.get<std::string>("language"))).code;
-  if (std::ranges::count(rules.language_codes, config.language) == 0) {
-    generation.reject("language", "is none of the model's languages");
-  }
+void check_features(const JsonFile& features, const Config& config) {
+  features.require("feature_size", config.mel_bins);
+  features.require("hop_length", kHop);
+  features.require("n_fft", nn::MelSpectrum::kTaps);
+  features.require("chunk_length", audio::seconds(2 * config.frames * kHop));
+  features.require("padding_side", "right");
+  features.require("padding_value", 0);
+  features.require("dither", 0);
 }
 
 }  // namespace
 
-Config::Config(const std::filesystem::path& folder) {
-  const JsonFile config(folder / "config.json");
+Config::Config(const hub::ModelFolder& folder) {
+  const JsonFile config(folder.file("config.json"));
   config.require("activation_function", "gelu");
   config.require("scale_embedding", false);
   width = config.size("d_model", 1 << 14);
@@ -123,18 +115,18 @@ Config::Config(const std::filesystem::path& folder) {
   encoder = read_stack(config, "encoder", width);
   decoder = read_stack(config, "decoder", width);
   tied_output = config.get("tie_word_embeddings", true);
+  median_width = config.get("median_filter_width", 7);
+  check_features(runner::feature_settings(folder, "WhisperFeatureExtractor"), *this);
 
-  const text::Vocabulary names(folder, vocabulary);
-  const auto generation = JsonFile::optional(folder / "generation_config.json");
+  const text::Vocabulary names(folder.tokenizer(), vocabulary);
+  const JsonFile generation = runner::generation_settings(folder);
+  if (generation.has("num_beams")) beam = static_cast<int>(generation.size("num_beams", 16));
   rules = read_rules(config, generation, names, *this);
   alignment_heads = read_alignment_heads(generation, decoder);
   rules.aligns_well = !alignment_heads.empty();
   if (!rules.aligns_well) alignment_heads = upper_heads(decoder);
   rules.tokens = names.tokens();
-  for (std::int32_t id = rules.languages.begin; id < rules.languages.end; ++id) {
-    rules.language_codes.push_back(without_marks(rules.tokens[id]));
-  }
-  if (!rules.language_codes.empty()) read_tuning(generation, *this);
+  read_tuning(config, generation, names, *this);
 }
 
 }  // namespace pinna::whisper

@@ -3,15 +3,18 @@
 namespace pinna::whisper {
 namespace {
 
-constexpr const char* kTokenTable = "model.decoder.embed_tokens.weight";
-constexpr const char* kOutputTable = "proj_out.weight";
-
-// Of two tied tensors, a checkpoint may hold either.
+// Of two tied tensors, a checkpoint may hold either. If it holds both, they were trained apart.
 nn::Matrix table(const Config& config, const nn::Weights& weights, const char* name) {
-  if (config.tied_output) {
-    name = weights.has(kOutputTable) && !weights.has(kTokenTable) ? kOutputTable : kTokenTable;
-  }
-  return weights.matrix(name, {config.vocabulary, config.width});
+  const char* other = std::string_view(name) == kTokenTable ? kOutputTable : kTokenTable;
+  const bool borrows = config.tied_output && !weights.has(name) && weights.has(other);
+  return weights.matrix(borrows ? other : name, {config.vocabulary, config.width});
+}
+
+bool has_one_table(const Config& config, const nn::Weights& weights) {
+  const auto tokens = table(config, weights, kTokenTable).stored;
+  const auto output = table(config, weights, kOutputTable).stored;
+  return !tokens.empty() && !output.empty() && tokens[0].file == output[0].file &&
+         tokens[0].offset == output[0].offset;
 }
 
 }  // namespace
@@ -43,7 +46,7 @@ DecoderNetwork::DecoderNetwork(const Config& config, const nn::Weights& weights)
       output_(weights.context(), table(config, weights, kOutputTable), {},
               nn::Linear::Rounding::to_8_bits),
       tokens_(weights.context(), table(config, weights, kTokenTable),
-              config.tied_output ? output_.tensor() : at::Tensor()),
+              has_one_table(config, weights) ? output_.tensor() : at::Tensor()),
       positions_(weights.context(), weights.matrix("model.decoder.embed_positions.weight",
                                                    {config.positions, config.width})),
       norm_((weights / "model.decoder.layer_norm").layer_norm(config.width, kNormEpsilon)) {

@@ -1,11 +1,13 @@
 #include "models/whisper/whisper.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "audio/source.hpp"
 #include "models/whisper/decoder.hpp"
 #include "models/whisper/encoder.hpp"
 #include "models/whisper/features.hpp"
+#include "search/attention/alignment.hpp"
 #include "search/attention/steering.hpp"
 
 namespace pinna::whisper {
@@ -17,6 +19,7 @@ engine::Capabilities capabilities_of(const Config& config) {
       is_multilingual ? "Whisper" : "an English-only Whisper", engine::Decoding::attention,
       {audio::kSampleRate / 10, static_cast<std::size_t>(2 * config.frames * kHop)});
   model.options.insert("graphs");
+  model.tuned_beam = config.beam;
   model.languages = {"en"};
   if (is_multilingual) {
     model.options.insert({"language_per_window", "task"});
@@ -29,18 +32,37 @@ engine::Capabilities capabilities_of(const Config& config) {
 
 class Whisper final : public runner::Family {
  public:
-  explicit Whisper(const std::filesystem::path& folder) : Family(folder), config_(folder) {}
+  explicit Whisper(const hub::ModelFolder& folder) : Family(folder), config_(folder) {}
 
   [[nodiscard]] const engine::Capabilities& capabilities() const override { return capabilities_; }
 
   void steer(const TranscribeOptions& options, search::WindowOptions& window) const override {
-    steering_.apply(options, window);
-    if (options.task == Task::translate && !config_.rules.translates &&
-        config_.decoder.layers < config_.encoder.layers) {
-      window.warnings.emplace_back(
-          "large-v3-turbo and distilled Whisper models were not trained to translate, and may "
-          "write the spoken language instead; small, medium and large-v3 can translate");
+    if (options.task == Task::translate && !config_.rules.translates && config_.is_pruned()) {
+      fail(ErrorCode::invalid_argument,
+           "large-v3-turbo and distilled Whisper models were not trained to translate; small, "
+           "medium and large-v3 were. One that was tuned to needs \"task\": \"translate\" in its "
+           "generation_config.json");
     }
+    if (options.word_timestamps &&
+        config_.median_width != (2 * search::Alignment::kMedianReach) + 1) {
+      fail(ErrorCode::invalid_argument,
+           "word_timestamps needs a median_filter_width of 7, and this ",
+           "model's config.json has ", config_.median_width);
+    }
+    steering_.apply(options, window);
+  }
+
+  [[nodiscard]] std::span<const char* const> tied_tensors() const override {
+    static constexpr std::array kTables{kTokenTable, kOutputTable};
+    return std::span(kTables).first(config_.tied_output ? kTables.size() : 0);
+  }
+
+  [[nodiscard]] std::string tuning() const override {
+    // The distilled models are published with English set.
+    std::string text = config_.is_pruned() && config_.language == "en" ? "" : config_.language;
+    if (config_.rules.translates) text += " translate";
+    for (const auto& [token, word] : config_.rules.added_words) text += concat(' ', token, word);
+    return text;
   }
 
   [[nodiscard]] std::string spelling(std::int32_t token) const override {
@@ -91,7 +113,7 @@ class Whisper final : public runner::Family {
 
 }  // namespace
 
-std::unique_ptr<runner::Family> open(const std::filesystem::path& folder) {
+std::unique_ptr<runner::Family> open(const hub::ModelFolder& folder) {
   return std::make_unique<Whisper>(folder);
 }
 

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
 
 #include "runner/family.hpp"
 
 namespace pinna::whisper {
 
-std::unique_ptr<runner::Family> open(const std::filesystem::path& folder);
+std::unique_ptr<runner::Family> open(const hub::ModelFolder& folder);
 
 }  // namespace pinna::whisper

@@ -13,6 +13,26 @@ namespace {
 // What a draw, or a search with a bias, chooses among in each range.
 constexpr std::size_t kWideChoice = 24;
 
+// Added words lie past the timestamps, outside the range of text, so their logits are watched.
+void watch_added_words(const WhisperRules& rules, Query& query) {
+  if (!query.ranges[0].contains(0)) return;
+  for (const auto& [token, spelling] : rules.added_words) {
+    if (!std::ranges::binary_search(query.banned, token)) query.watched.push_back(token);
+  }
+}
+
+Answer with_added_words(const WhisperRules& rules, const Query& query, Answer answer) {
+  auto& [best, log_sum_exp] = answer.ranges[0];
+  for (std::size_t i = 0; i < query.watched.size(); ++i) {
+    if (query.watched[i] < rules.timestamps.end) continue;
+    best.push_back({query.watched[i], answer.watched[i]});
+    log_sum_exp = log_add(log_sum_exp, answer.watched[i]);
+  }
+  std::ranges::stable_sort(best, std::greater(), &Candidate::logit);
+  best.resize(std::min(best.size(), query.count));
+  return answer;
+}
+
 }  // namespace
 
 WhisperBeam::WhisperBeam(const WhisperRules& rules, const WhisperRequest& request,
@@ -46,6 +66,7 @@ std::vector<Feed> WhisperBeam::feeds() const {
     if (width_ > 1) feed.query.count = width_ + 1;  // One of them may be the end token.
     if (temperature_ > 0 || request_.bias != nullptr) feed.query.count = kWideChoice;
     path.bias.suggest(feed.query.watched);
+    watch_added_words(rules_, feed.query);
   }
   return feeds;
 }
@@ -84,7 +105,12 @@ std::vector<Fork> WhisperBeam::advance(std::span<const Feed> feeds,
                                        std::span<const Answer> answers) {
   std::vector<Extension> extensions;
   for (std::size_t i = 0; i < running_.size(); ++i) {
-    extend(i, feeds[i].query, answers[i], extensions);
+    const Query& query = feeds[i].query;
+    if (rules_.added_words.empty()) {
+      extend(i, query, answers[i], extensions);
+    } else {
+      extend(i, query, with_added_words(rules_, query, answers[i]), extensions);
+    }
   }
   if (temperature_ > 0) draw(extensions);
   if (width_ == 1) {  // With no second place, it must take its chance.

@@ -45,7 +45,7 @@ std::optional<Loop> find_loop(const WhisperRules& rules, const WhisperRequest& r
   std::size_t in_segment = 0;
   double segment_start = 0;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
-    if (tokens[i].id < rules.end) {
+    if (rules.is_text(tokens[i].id)) {
       text.push_back(i);
       ++in_segment;
     } else {
@@ -65,7 +65,7 @@ std::optional<Loop> find_loop(const WhisperRules& rules, const WhisperRequest& r
   const Repetition found = trailing_repetition(tokens, text);
   if (found.length < kLeastTokens) return std::nullopt;
   std::size_t closing = text[text.size() - found.length + found.period - 1];
-  while (tokens[closing].id < rules.end) ++closing;
+  while (rules.is_text(tokens[closing].id)) ++closing;
   if (closing > text.back()) return std::nullopt;
   return Loop{closing + 1, true};
 }

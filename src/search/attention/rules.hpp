@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -16,11 +17,12 @@ namespace pinna::search {
 
 inline constexpr double kSecondsPerTimestamp = 0.02;
 
-/// The layout of a Whisper vocabulary: text, the end token, control tokens, then timestamps.
+/// The layout of a Whisper vocabulary: text, the end token, control tokens, timestamps, and then
+/// whatever fine-tuning has added.
 struct WhisperRules {
   std::int32_t end = 0;
   std::int32_t start = 0;
-  TokenRange languages = {};  ///< Empty for an English-only model.
+  std::vector<std::int32_t> languages = {};  ///< Empty for an English-only model.
   std::int32_t translate = 0;
   std::int32_t transcribe = 0;
   std::int32_t previous = 0;  ///< Opens a prompt.
@@ -28,18 +30,24 @@ struct WhisperRules {
   std::int32_t no_timestamps = 0;
   TokenRange timestamps = {};
   std::int32_t latest_first_timestamp = 50;
-  std::size_t positions = 448;                         ///< Of the decoder.
-  std::vector<std::int32_t> suppressed = {};           ///< Sorted.
-  std::vector<std::int32_t> suppressed_at_first = {};  ///< Includes `suppressed`.
-  std::vector<std::string> language_codes = {};        ///< In the order of their tokens.
-  std::size_t frames = 1500;                           ///< Of the encoder's output.
-  std::vector<std::string> tokens = {};                ///< As the vocabulary writes them.
+  std::size_t positions = 448;                           ///< Of the decoder.
+  std::vector<std::int32_t> suppressed = {};             ///< Sorted.
+  std::vector<std::int32_t> suppressed_at_first = {};    ///< Includes `suppressed`.
+  std::vector<std::string> language_codes = {};          ///< One for each of `languages`.
+  std::size_t frames = 1500;                             ///< Of the encoder's output.
+  std::vector<std::string> tokens = {};                  ///< As the vocabulary writes them.
+  std::map<std::int32_t, std::string> added_words = {};  ///< With their spellings.
   /// The checkpoint names the heads that follow the audio, so its alignment can be relied on.
   bool aligns_well = false;
   bool translates = false;  ///< Unasked, since it was tuned to.
 
+  [[nodiscard]] bool is_text(std::int32_t token) const {
+    return token < end || added_words.contains(token);
+  }
+
   [[nodiscard]] std::string spelling(std::int32_t token) const {
-    return text::byte_level_bytes(tokens[token]);
+    const auto added = added_words.find(token);
+    return added != added_words.end() ? added->second : text::byte_level_bytes(tokens[token]);
   }
 
   [[nodiscard]] double seconds(std::int32_t timestamp) const {

@@ -51,13 +51,19 @@ double mean_probability(std::span<const Speech> speech) {
   return sum / seconds;
 }
 
+// Two languages may share a token.
+void keep_once(std::vector<std::int32_t>& tokens) {
+  std::ranges::sort(tokens);
+  tokens.erase(std::ranges::unique(tokens).begin(), tokens.end());
+}
+
 }  // namespace
 
 WhisperSearch::WhisperSearch(const WhisperRules& rules, WhisperRequest request)
     : rules_(rules), request_(std::move(request)) {
-  Query query{.watched = std::vector<std::int32_t>(rules.languages.end - rules.languages.begin),
-              .wants_total = true};
-  std::iota(query.watched.begin(), query.watched.end(), rules.languages.begin);
+  Query query{.watched = rules.languages, .wants_total = true};
+  keep_once(query.watched);
+  keep_once(request_.languages);
   if (request_.languages.empty()) request_.languages = query.watched;
   query.watched.push_back(rules.no_speech);
   feeds_ = {{.tokens = {rules.start}, .query = std::move(query)}};
@@ -77,8 +83,9 @@ void WhisperSearch::listen(const Answer& answer) {
   check_finite(answer.total);
   no_speech_ = std::exp(answer.watched.back() - answer.total);
   if (request_.languages.empty()) return;
+  const std::vector<std::int32_t>& watched = feeds_.front().query.watched;
   const auto logit = [&](std::int32_t token) {
-    return answer.watched[token - rules_.languages.begin];
+    return answer.watched[std::ranges::find(watched, token) - watched.begin()];
   };
   const auto among_allowed = [&](std::int32_t token) {
     double odds = 0;
@@ -146,7 +153,7 @@ bool WhisperSearch::is_silence(bool text_is_doubtful) const {
 bool WhisperSearch::is_wordless(std::span<const Token> tokens) const {
   if (request_.speech.empty() || request_.speech_after(0) > kLongestWordless) return false;
   const auto first =
-      std::ranges::find_if(tokens, [&](const Token& token) { return token.id < rules_.end; });
+      std::ranges::find_if(tokens, [&](const Token& token) { return rules_.is_text(token.id); });
   const std::array signs{no_speech_ > kSomeNoSpeech, any_language_ < kNoLanguage,
                          first != tokens.end() && first->logprob < kGuessedOpening};
   const auto count = std::ranges::count(signs, true);

@@ -11,7 +11,7 @@ Hypothesis whisper_segments(const WhisperRules& rules, std::span<const Token> to
   bool is_open = false;
   bool ended = false;
   for (const Token& token : tokens) {
-    if (token.id < rules.end) {
+    if (rules.is_text(token.id)) {
       open.tokens.push_back(token);
       is_open = true;
     } else if (token.id < rules.timestamps.begin) {

@@ -42,9 +42,9 @@ WhisperRequest request_for(const WhisperRules& rules, const WindowOptions& optio
   for (std::int32_t i = 0; i < std::ssize(rules.language_codes); ++i) {
     const std::string& code = rules.language_codes[i];
     const bool is_expected = !options.detect_language && code == options.language;
-    if (is_expected) request.expected_language = rules.languages.begin + i;
+    if (is_expected) request.expected_language = rules.languages[i];
     if (is_expected || (listens && (allowed.empty() || std::ranges::count(allowed, code) > 0))) {
-      request.languages.push_back(rules.languages.begin + i);
+      request.languages.push_back(rules.languages[i]);
     }
   }
   return request;
@@ -64,7 +64,15 @@ AttentionWindow::AttentionWindow(const WhisperRules& rules, const WindowOptions&
 
 std::string AttentionWindow::language() const {
   const auto token = search_.language();
-  return token ? rules_.language_codes.at(*token - rules_.languages.begin) : options_.language;
+  // Of the languages that share its token, the one that was asked for counts.
+  std::string code;
+  for (std::size_t i = 0; i < rules_.languages.size(); ++i) {
+    const std::string& each = rules_.language_codes.at(i);
+    const bool is_asked =
+        each == options_.language || std::ranges::count(options_.allowed_languages, each) > 0;
+    if (rules_.languages[i] == token && (code.empty() || is_asked)) code = each;
+  }
+  return token ? code : options_.language;
 }
 
 std::optional<std::string> AttentionWindow::take_sure_language() {

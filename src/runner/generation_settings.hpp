@@ -1,0 +1,30 @@
+#pragma once
+
+#include "base/json_file.hpp"
+#include "hub/model_folder.hpp"
+
+namespace pinna::runner {
+
+/// generation_config.json, or else config.json, where older checkpoints keep them. Those that would
+/// have transformers choose other tokens than any of the searches do are refused.
+inline JsonFile generation_settings(const hub::ModelFolder& model) {
+  const std::filesystem::path own = model.file("generation_config.json");
+  JsonFile file(exists(own) ? own : model.file("config.json"));
+  for (const char* key : {"repetition_penalty", "encoder_repetition_penalty", "length_penalty",
+                          "guidance_scale", "num_beam_groups"}) {
+    file.require(key, 1);
+  }
+  for (const char* key : {"no_repeat_ngram_size", "encoder_no_repeat_ngram_size", "min_length",
+                          "min_new_tokens", "penalty_alpha"}) {
+    file.require(key, 0);
+  }
+  for (const char* key :
+       {"bad_words_ids", "sequence_bias", "force_words_ids", "constraints", "forced_bos_token_id",
+        "forced_eos_token_id", "stop_strings", "exponential_decay_length_penalty", "dola_layers",
+        "watermarking_config"}) {
+    if (file.has(key) && !file.root().at(key).empty()) file.require(key, nullptr);
+  }
+  return file;
+}
+
+}  // namespace pinna::runner

@@ -41,8 +41,8 @@ fs::path resolve_name(const std::string& name, const Settings& settings, const O
       CacheEntry(settings.cache, address.model).described_snapshot(address.revision);
   if (cached) check_not_foreign(*cached, address.model);
   const bool adapts = cached && is_adapter(*cached);
-  if (adapts ? exists(adapter_weights(*cached))
-             : cached && (has_weights(*cached) || !observer.wants_weights(*cached))) {
+  if (cached && (adapts ? exists(adapter_weights(*cached))
+                        : has_weights(*cached) || !observer.wants_weights(*cached))) {
     complete(address, settings, *cached);
     return *cached;
   }

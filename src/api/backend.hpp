@@ -32,6 +32,9 @@ class Backend {
 
   /// Of the speech model's config and weights. One is empty where the weights are not at hand.
   [[nodiscard]] virtual hub::Metadata fingerprints() const { return {}; }
+  /// A fingerprint of the settings outside its config. It is apart from those above, because jobs
+  /// and encoded files of version 1 lack it.
+  [[nodiscard]] virtual std::string tuning() const { return {}; }
   /// Bytes that tell the language model, or one of the speaker models, from another.
   [[nodiscard]] virtual std::string sample_of(Part /*part*/) const { return {}; }
 

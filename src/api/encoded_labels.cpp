@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "audio/source.hpp"
+#include "hub/names.hpp"
 #include "options/json.hpp"
 #include "pinna/stages.hpp"
 #include "text/unicode.hpp"
@@ -31,7 +32,7 @@ engine::EncodedFile with_all_labels(const fs::path& path) {
 }
 
 std::string lasting_name(const std::string& model) {
-  return fs::is_directory(model) ? fs::absolute(model).lexically_normal().string() : model;
+  return hub::means_folder(model) ? fs::absolute(model).lexically_normal().string() : model;
 }
 
 hub::Metadata source_labels(const Audio& audio) {
@@ -64,6 +65,10 @@ EncodedLabels::EncodedLabels(const Backend& backend)
 
 // Weights that are not here cannot be compared, and are not used.
 void EncodedLabels::check_model(const fs::path& path, hub::Metadata& labels) const {
+  if (labels.contains("model_tuning") && labels["model_tuning"] != backend_.tuning()) {
+    fail(ErrorCode::bad_model, path.string(), " was encoded by another model, ", labels["model"],
+         ": its settings are not those of ", model_name_);
+  }
   for (const auto& [key, value] : backend_.fingerprints()) {
     if (value.empty() || labels[key] == value) continue;
     fail(ErrorCode::bad_model, path.string(), " was encoded by another model, ", labels["model"],
@@ -108,6 +113,7 @@ std::unique_ptr<engine::EncodedWriter> EncodedLabels::writer(
   std::ignore = is_current(audio, file, options);
   hub::Metadata labels = backend_.fingerprints();
   labels["model"] = model_name_;
+  labels["model_tuning"] = backend_.tuning();
   labels.merge(source_labels(audio));
   labels.merge(option_labels(options));
   return std::make_unique<engine::EncodedWriter>(

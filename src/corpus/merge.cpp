@@ -30,6 +30,8 @@ std::optional<Settings> common_settings(Paths shards) {
       fail(ErrorCode::io, "the shards were not made alike: from ", first.string(), " to ",
            shard.string(), ", ", changed);
     }
+    // A shard of version 1 lacks some of them.
+    for (const auto& [name, value] : settings->items()) common->emplace(name, value);
   }
   return common;
 }

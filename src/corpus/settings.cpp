@@ -83,6 +83,7 @@ Settings settings_of(const api::Core& core, const TranscribeOptions& options,
   Settings settings = option_settings(model, engine::in_effect(options, core.plan(options)));
   backend.fetch(Part::encoder);
   settings["model"] = named(model.model, Settings(backend.fingerprints()).dump());
+  settings["model_tuning"] = backend.tuning().empty() ? Settings() : Settings(backend.tuning());
   if (!model.lm.empty()) settings["lm"] = named(model.lm, backend.sample_of(Part::language_model));
   if (!model.speaker_model.empty())
     settings["speaker_model"] = named(model.speaker_model, backend.sample_of(Part::speaker_model));
@@ -126,7 +127,9 @@ std::string differences(const Settings& before, const Settings& now) {
       }
       continue;
     }
-    if (essence(was) == essence(is)) continue;
+    const bool is_unknown =
+        name == "model_tuning" && !(before.contains(name) && now.contains(name));
+    if (is_unknown || essence(was) == essence(is)) continue;
     found.push_back(concat(name, " was ", shown(was), " and is ", shown(is),
                            shown(was) == shown(is) ? " with another content" : ""));
   }

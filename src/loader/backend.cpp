@@ -96,6 +96,10 @@ class CheckpointBackend final : public api::Backend {
     });
   }
 
+  [[nodiscard]] std::string tuning() const override {
+    return family_->tuning().empty() ? "" : hub::fingerprint(family_->tuning());
+  }
+
   [[nodiscard]] std::string sample_of(Part part) const override {
     constexpr std::uint64_t kSampleBytes = 1 << 20;
     if (part == Part::speaker_model) return speaker_model_.checkpoint()->fingerprint(false);
@@ -147,7 +151,6 @@ class CheckpointBackend final : public api::Backend {
     std::string text = read_config(family_->folder())
                            .root()
                            .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-    text += family_->tuning();
     if (!family_->capabilities().gives_emissions()) return text;
     return text + join(family_->stored_alphabet(), "\n") + '\n';
   }

@@ -83,7 +83,7 @@ std::vector<runner::RunnerOptions> plan_replicas(const ModelOptions& options) {
   std::vector<runner::RunnerOptions> replicas;
   for (const Device& shared : shared_devices(options, placed)) {
     runner::RunnerOptions replica{.precision = options.precision,
-                                  .threads = options.threads > 0 ? options.threads : usable_cores(),
+                                  .threads = options.threads > 0 ? options.threads : own_cores(),
                                   .memory_limit = options.memory_limit,
                                   .batch_size = static_cast<std::size_t>(options.batch_size),
                                   .graphs = graphs_of(options),

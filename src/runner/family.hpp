@@ -59,8 +59,8 @@ class Family : public engine::Model {
     for (std::int32_t token = 0; std::string& each : spellings) each = spelling(token++);
     return spellings;
   }
-  /// The settings outside config.json that change its text, for its fingerprint. Stored files hold
-  /// that, so it is empty for the models as they were published.
+  /// The settings outside config.json that change its text, for its fingerprint. It is empty for
+  /// the models as they were published.
   [[nodiscard]] virtual std::string tuning() const { return {}; }
   /// Whether its makers published it with one.
   [[nodiscard]] virtual bool has_own_language_model() const { return false; }

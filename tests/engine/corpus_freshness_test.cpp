@@ -177,6 +177,12 @@ TEST(Settings, TellAnotherSampleOfASpeakerFromRounding) {
   EXPECT_EQ(corpus::differences(corpus::Settings::object(), with(1, 0)), "");
 }
 
+TEST(Settings, CompareAModelsTuningOnlyIfTheJobRecordedIt) {
+  const corpus::Settings tuned{{"model_tuning", "1234"}};
+  EXPECT_NE(corpus::differences({{"model_tuning", nullptr}}, tuned), "");
+  EXPECT_EQ(corpus::differences(corpus::Settings::object(), tuned), "");
+}
+
 TEST_F(Freshness, StartAndEndChooseThePartUnlessTheFileIsCut) {
   record("long.wav", 10, 6);
   record("clip.wav", 20, 2);

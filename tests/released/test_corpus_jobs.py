@@ -114,3 +114,11 @@ def test_a_finished_job_keeps_its_rows_and_knows_its_incomplete_one(folder: Path
     run(folder, f"{line} --no-start-end")
     clip, cut, whole = json_values((folder / RESULTS).read_text())
     assert (clip["duration"], cut["text"]) == (2, whole["text"])
+
+
+def test_a_job_with_a_tuned_model_goes_on(folder: Path, release: Path) -> None:
+    shutil.copytree(release / "sharded/job", folder / "job")
+    tuned = shutil.copytree(folder / "models/whisper", folder / "tuned") / "generation_config.json"
+    tuned.write_text(json.dumps(json.loads(tuned.read_text()) | {"language": "de"}))
+    line = SHARDED_JOB.replace("models/whisper", "tuned") + " --shard 0/2"
+    run(folder, f"{line} -o job/results.0-of-2.jsonl")

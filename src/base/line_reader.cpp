@@ -20,10 +20,17 @@ std::string LineReader::read_block() {
   const int count = gzread(file_.get(), block.data(), kBlock);
   int status = Z_OK;
   const std::string_view cause = gzerror(file_.get(), &status);
-  if (count <= 0 && status != Z_OK) {
-    reject("it cannot be read", cause.substr(std::min(cause.rfind(':'), cause.size())));
+  // zlib tells of a cut with the last bytes that it gives, and may then forget it.
+  if (count < 0 || (status != Z_OK && status != Z_BUF_ERROR)) {
+    fail(damage_, path_.string(), " cannot be read",
+         cause.substr(std::min(cause.rfind(':'), cause.size())));
   }
   block.resize(count);
+  // It takes a file that ends within gzip's signature for plain text.
+  const bool lacks_signature = !encoding_ && count < 2 && gzdirect(file_.get()) == 1 &&
+                               (block == "\x1F" || path_.extension() == ".gz");
+  if (status == Z_BUF_ERROR || lacks_signature)
+    fail(damage_, path_.string(), " is cut short: its gzipped data has no end");
   return block;
 }
 
@@ -54,7 +61,11 @@ bool LineReader::refill() {
     if (block.starts_with("\xFF\xFE")) encoding_ = Encoding::utf16_little;
     if (block.starts_with("\xFE\xFF")) encoding_ = Encoding::utf16_big;
   }
+  const std::size_t held = buffer_.size();
   buffer_ += encoding_ == Encoding::utf8 ? block : from_utf16(block);
+  bytes_ += buffer_.size() - held;
+  if (size_limit_ && bytes_ > *size_limit_)
+    fail(damage_, path_.string(), " is over the limit of ", mebibytes(*size_limit_));
   return !block.empty();
 }
 
@@ -70,12 +81,14 @@ std::optional<std::string_view> LineReader::next() {
     ++position_;
   }
   std::size_t end = find_end(position_);
-  while (end == std::string::npos) {
+  for (std::size_t dropped = 0; end == std::string::npos;) {
     std::size_t held = buffer_.size() - position_;
-    if (held > cut_after_.value_or(kLongestLine)) {
-      if (!cut_after_) reject("it is longer than the limit of ", kLongestLine, " bytes");
-      held = *cut_after_ + 4;  // With room for a byte order mark.
-      buffer_.resize(position_ + held, ' ');
+    if (dropped + held > longest_) reject("it is longer than the limit of ", longest_, " bytes");
+    const std::size_t kept = cut_after_.value_or(held) + 4;  // With room for a byte order mark.
+    if (held > kept) {
+      dropped += held - kept;
+      held = kept;
+      buffer_.resize(position_ + held);
     }
     if (!refill()) break;
     end = find_end(held);

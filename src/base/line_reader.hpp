@@ -17,13 +17,21 @@ namespace pinna {
 class LineReader {
  public:
   static constexpr std::size_t kLongestLine = 1 << 20;
+  static constexpr std::size_t kLongestRecord = 256 << 20;
 
   /// Faults in the content get the code `damage`.
   LineReader(const std::filesystem::path& path, ErrorCode damage);
 
-  /// From now on a line of more than `longest` bytes is not refused, but loses its end. What is
-  /// left of it is still longer than that.
-  void cut_lines_after(std::size_t longest) { cut_after_ = longest; }
+  /// From now on the file is refused once its text passes `most` bytes.
+  void limit_size(std::size_t most) { size_limit_ = most; }
+  /// The same for a line, in place of `kLongestLine`.
+  void limit_lines(std::size_t longest) { longest_ = longest; }
+  /// From now on a line of more than `longest` bytes loses its end, and is refused only past
+  /// `kLongestRecord`. What is left of it is still longer than `longest`.
+  void cut_lines_after(std::size_t longest) {
+    cut_after_ = longest;
+    longest_ = kLongestRecord;
+  }
 
   /// The number of the line that was read last.
   [[nodiscard]] std::size_t line() const { return line_; }
@@ -55,6 +63,9 @@ class LineReader {
   std::string buffer_;
   std::size_t position_ = 0;
   std::size_t line_ = 0;
+  std::size_t bytes_ = 0;  // Of the text so far.
+  std::optional<std::size_t> size_limit_;
+  std::size_t longest_ = kLongestLine;
   std::optional<std::size_t> cut_after_;
   bool after_return_ = false;
 };

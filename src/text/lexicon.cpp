@@ -5,11 +5,13 @@
 namespace pinna {
 
 std::vector<std::string> read_lexicon(const std::filesystem::path& path) {
+  constexpr std::size_t kMostBytes = 256 << 20;
   LineReader lines(path, ErrorCode::invalid_argument);
+  lines.limit_size(kMostBytes);
   std::vector<std::string> words;
   while (const auto line = lines.next()) {
+    if (line->empty()) continue;
     if (!text::is_text(*line)) lines.reject("this is not UTF-8; save the file in that encoding");
-    if (line->find('\r') != std::string_view::npos) lines.reject("lines must end in a line feed");
     const std::string entry = text::trim_spaces(*line);
     if (entry.empty() || entry.starts_with('#') || entry.starts_with(";;;")) continue;
     if (words.size() == kMostLexiconWords) {

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "base/strings.hpp"
 #include "pinna/word_lists.hpp"
 #include "search/bias_account.hpp"
 #include "support/errors.hpp"
@@ -71,6 +72,36 @@ TEST(HotwordFile, NamesWhatIsWrongWithIt) {
   }
   EXPECT_THAT([&] { return read_hotwords(scratch / "none"); },
               fails_with(ErrorCode::io, "No such file"));
+}
+
+TEST(HotwordFile, TakesNoWeightOrListNumberForPartOfAPhrase) {
+  const Scratch scratch;
+  for (const char* line :
+       {"Ann:2", "Ann :3.5", "Ann: -1", "Ann\u00A02.5", "Ann (2)", "Ann=2", "Ann|20", "Ann - 3",
+        "\"Ann Lee\" 2", "1. Ann", "1.Ann", "2) Ann", "(3) Ann", "4 - Ann", "a) Ann", "1、会议"}) {
+    EXPECT_THAT([&] { return read_hotwords(scratch.write("list", concat("Bo\nCy\n", line))); },
+                fails_with(ErrorCode::invalid_argument, "line 3: it seems to"))
+        << line;
+  }
+  for (const char* content : {"Bo\nAnn 20\nCy 5", "Bo\n1 Ann\n2 Cy"}) {
+    EXPECT_THAT([&] { return read_hotwords(scratch.write("list", content)); },
+                fails_with(ErrorCode::invalid_argument, "line 2: it seems to"));
+  }
+  EXPECT_THAT(
+      read_hotwords(scratch.write("list",
+                                  "Apollo 13\nBoeing 747\nCOVID-19\n3M\n7-Eleven\nOS/2\n"
+                                  "John 3:16\n2.5D\n50 Cent\n1984\n\"Web 2.0\"\n\"1. FC\"")),
+      testing::SizeIs(12));
+}
+
+TEST(WordLists, AreRefusedOnceTheyPassTheirLimits) {
+  const Scratch scratch;
+  EXPECT_THAT([] { return read_hotwords("/dev/zero"); },
+              fails_with(ErrorCode::invalid_argument, "limit of 4 MiB"));
+  EXPECT_THAT([] { return read_lexicon("/dev/zero"); },
+              fails_with(ErrorCode::invalid_argument, "limit"));
+  EXPECT_THAT([&] { return read_hotwords(scratch.write("list", std::string(5 << 20, '\n'))); },
+              fails_with(ErrorCode::invalid_argument, "limit of 4 MiB"));
 }
 
 // What these tokens earn at the highest boost, if each has this log-probability.

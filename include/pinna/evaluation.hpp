@@ -65,6 +65,8 @@ struct Evaluation {
   ErrorCounts characters;
   std::vector<ScoredRow> worst;                    ///< By their count of word errors.
   std::map<std::string, ScoredGroup> groups = {};  ///< By the value of the field `by`.
+  /// Rows whose result is not `complete`. They are scored as far as they go.
+  std::vector<std::string> incomplete = {};
 };
 
 struct EvaluationOptions {
@@ -107,6 +109,7 @@ struct SpeakerEvaluation {
   SpeakerErrors errors;
   std::vector<std::pair<std::string, SpeakerErrors>> recordings;  ///< Of the reference, by name.
   std::vector<std::string> missing;  ///< Those with no result. All their speech counts as missed.
+  std::vector<std::string> incomplete = {};  ///< Those whose result is not `complete`.
 };
 
 /// `results` are RTTM, or JSON Lines with turns. `reference` is RTTM, or a manifest whose rows have

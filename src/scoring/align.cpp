@@ -15,6 +15,8 @@ namespace scoring {
 namespace {
 
 constexpr const char* kTag = "alignment";
+// Some 70 hours of speech.
+constexpr std::size_t kMostScriptBytes = 4 << 20;
 
 struct Unit {
   Word word;
@@ -73,7 +75,9 @@ class Aligned {
       : transcript{.duration = heard.duration,
                    .language = heard.language,
                    .warnings = heard.warnings,
-                   .language_probability = heard.language_probability} {}
+                   .language_probability = heard.language_probability,
+                   .complete = heard.complete,
+                   .gaps = heard.gaps} {}
 
   void add(std::span<const Unit> units, const std::string& mark = "") {
     constexpr double kPause = 1;
@@ -132,8 +136,12 @@ class Aligned {
 };
 
 Transcript aligned(const Transcript& transcript, std::string_view script) {
+  if (trim(script).size() > kMostScriptBytes) {
+    fail(ErrorCode::invalid_argument, "the text to align is over the limit of ",
+         mebibytes(kMostScriptBytes));
+  }
   if (!text::is_text(script)) fail(ErrorCode::invalid_argument, "the text to align is not UTF-8");
-  std::vector<Unit> written = units_of(script);
+  std::vector<Unit> written = units_of(trim(script));
   if (written.empty()) fail(ErrorCode::invalid_argument, "the text to align is empty");
   const std::vector<Unit> heard = units_of(transcript);
   auto pairs = pair_words(letters_of(written), letters_of(heard));
@@ -165,8 +173,10 @@ Transcript align(const Transcript& heard, std::string_view text) {
 std::string read_text(const std::filesystem::path& file) {
   return with_errors([&] {
     std::string text;
-    for (LineReader lines(file, ErrorCode::io); const auto line = lines.next();)
-      (text += *line) += '\n';
+    LineReader lines(file, ErrorCode::io);
+    lines.limit_size(scoring::kMostScriptBytes);
+    lines.limit_lines(scoring::kMostScriptBytes);
+    while (const auto line = lines.next()) (text += *line) += '\n';
     return text;
   });
 }

@@ -2,27 +2,16 @@
 
 #include <algorithm>
 
-// Myers' bit-parallel distances, 64 symbols of the reference at a time, and Hirschberg's halving
-// where a whole table would be too large.
+#include "scoring/edit_table.hpp"
+
+// Hirschberg's halving, where a whole table would be too large. The time is in proportion to the
+// length times the distance.
 namespace pinna::scoring {
 namespace {
 
-constexpr std::size_t kBits = 64;
-
-// Where the distance rises and falls by one, along 64 symbols of the reference.
-struct Slopes {
-  std::uint64_t rises = ~std::uint64_t{0};
-  std::uint64_t falls = 0;
-
-  [[nodiscard]] int at(std::size_t symbol) const {
-    const std::size_t bit = symbol % kBits;
-    return static_cast<int>((rises >> bit) & 1U) - static_cast<int>((falls >> bit) & 1U);
-  }
-};
-
 class PathFinder {
  public:
-  explicit PathFinder(std::size_t alphabet) : places_(alphabet) {}
+  explicit PathFinder(std::size_t alphabet) : table_(alphabet) {}
 
   // The distance is at most `bound`.
   void align(Symbols reference, Symbols heard, std::size_t bound) {
@@ -36,9 +25,9 @@ class PathFinder {
     heard = heard.first(heard.size() - tail);
     path.insert(path.end(), head, Edit::match);
     if (is_small(reference.size(), heard.size(), bound)) {
-      trace(reference, heard);
+      trace(reference, heard, {reference.size(), heard.size(), bound});
     } else {
-      halve(reference, heard);
+      halve(reference, heard, {reference.size(), heard.size(), tighten(reference, heard, bound)});
     }
     path.insert(path.end(), tail, Edit::match);
   }
@@ -49,50 +38,26 @@ class PathFinder {
   // Halving breaks ties, so it starts at the size where jiwer's does.
   static bool is_small(std::size_t reference, std::size_t heard, std::size_t bound) {
     const std::size_t band = std::min(reference, (2 * bound) + 1);
-    return reference <= kBits || heard < 10 ||
+    return reference <= kBlockSymbols || heard < 10 ||
            (band * heard < (4U << 20U) && reference * heard < (1U << 30U));
   }
 
-  // Calls `note(block, symbol of heard, slopes)`.
-  template <class Note>
-  void sweep(Symbols reference, Symbols heard, const Note& note) {
-    std::vector<Slopes> carries(heard.size(), {1, 0});
-    for (std::size_t block = 0; block * kBits < reference.size(); ++block) {
-      const Symbols part =
-          reference.subspan(block * kBits, std::min(kBits, reference.size() - (block * kBits)));
-      for (std::size_t i = 0; i < part.size(); ++i) places_[part[i]] |= std::uint64_t{1} << i;
-      Slopes along;
-      for (std::size_t j = 0; j < heard.size(); ++j) {
-        const Slopes carry = carries[j];
-        const std::uint64_t equal = places_[heard[j]] | carry.falls;
-        const std::uint64_t level =
-            (((equal & along.rises) + along.rises) ^ along.rises) | equal | along.falls;
-        const Slopes across{along.falls | ~(level | along.rises), level & along.rises};
-        carries[j] = {across.rises >> (kBits - 1), across.falls >> (kBits - 1)};
-        const std::uint64_t rises = (across.rises << 1U) | carry.rises;
-        along = {(across.falls << 1U) | carry.falls | ~(level | rises), rises & level};
-        note(block, j, along);
-      }
-      for (const std::uint32_t symbol : part) places_[symbol] = 0;
+  // A narrow band is quick, and its best path is seldom much longer than the shortest.
+  std::size_t tighten(Symbols reference, Symbols heard, std::size_t bound) {
+    const std::size_t least =
+        std::max(reference.size(), heard.size()) - std::min(reference.size(), heard.size());
+    for (std::size_t trial = least + (8 * kBlockSymbols); 8 * trial < bound; trial *= 4) {
+      const Band band(reference.size(), heard.size(), trial);
+      bound = std::min(bound, table_.distances(reference, heard, band).back());
     }
+    return bound;
   }
 
-  // From each start of the reference to all of `heard`, which is not empty.
-  std::vector<std::size_t> distances(Symbols reference, Symbols heard) {
-    std::vector<Slopes> last((reference.size() / kBits) + 1);
-    sweep(reference, heard, [&](std::size_t block, std::size_t, Slopes now) { last[block] = now; });
-    std::vector<std::size_t> all{heard.size()};
-    for (std::size_t i = 0; i < reference.size(); ++i) {
-      all.push_back(all.back() + last[i / kBits].at(i));
-    }
-    return all;
-  }
-
-  void halve(Symbols reference, Symbols heard) {
+  void halve(Symbols reference, Symbols heard, const Band& band) {
     const std::size_t middle = heard.size() / 2;
     const auto reversed = [](Symbols all) { return std::vector(all.rbegin(), all.rend()); };
-    const auto left = distances(reference, heard.first(middle));
-    auto right = distances(reversed(reference), reversed(heard.subspan(middle)));
+    const auto left = table_.distances(reference, heard.first(middle), band);
+    auto right = table_.distances(reversed(reference), reversed(heard.subspan(middle)), band);
     std::ranges::reverse(right);
     std::size_t cut = 1;
     for (std::size_t i = 1; i <= reference.size(); ++i) {
@@ -103,20 +68,14 @@ class PathFinder {
     align(reference.subspan(cut), heard.subspan(middle), right[cut]);
   }
 
-  void trace(Symbols reference, Symbols heard) {
-    std::vector<Slopes> table(((reference.size() + kBits - 1) / kBits) * heard.size());
-    sweep(reference, heard, [&](std::size_t block, std::size_t j, Slopes now) {
-      table[(block * heard.size()) + j] = now;
-    });
-    const auto slope = [&](std::size_t i, std::size_t j) {
-      return j == 0 ? 1 : table[((i - 1) / kBits * heard.size()) + j - 1].at(i - 1);
-    };
+  void trace(Symbols reference, Symbols heard, const Band& band) {
+    table_.fill(reference, heard, band);
     const auto known = std::ssize(path);
     for (std::size_t i = reference.size(), j = heard.size(); i + j > 0;) {
-      if (i > 0 && slope(i, j) > 0) {
+      if (i > 0 && table_.slope(i, j) > 0) {
         path.push_back(Edit::deletion);
         --i;
-      } else if (i == 0 || slope(i, j - 1) < 0) {
+      } else if (i == 0 || table_.slope(i, j - 1) < 0) {
         path.push_back(Edit::insertion);
         --j;
       } else {
@@ -126,7 +85,7 @@ class PathFinder {
     std::reverse(path.begin() + known, path.end());
   }
 
-  std::vector<std::uint64_t> places_;  // Of each symbol in a block.
+  EditTable table_;
 };
 
 }  // namespace

@@ -12,12 +12,20 @@ namespace pinna {
 namespace scoring {
 namespace {
 
-std::vector<ManifestRow> read_results(const std::filesystem::path& path, Evaluation& evaluation) {
+struct Results {
+  std::vector<ManifestRow> rows;
+  std::vector<bool> are_incomplete;
+};
+
+Results read_results(const std::filesystem::path& path, Evaluation& evaluation) {
   LineReader lines = result_lines(path);
-  std::vector<ManifestRow> results;
+  Results results;
   while (const auto line = lines.next()) {
+    if (trim(*line).empty()) continue;
     try {
-      if (!trim(*line).empty()) results.push_back(parse_result(manifest::parse_object(*line)));
+      const manifest::Fields json = manifest::parse_object(*line);
+      results.rows.push_back(parse_result(json));
+      results.are_incomplete.push_back(is_incomplete(json));
     } catch (const Error& error) {
       log(LogLevel::warning, path.string(), ", line ", lines.line(), ": ", error.what());
       ++evaluation.unreadable;
@@ -84,7 +92,7 @@ Evaluation evaluate(const std::filesystem::path& results, const std::filesystem:
                     const EvaluationOptions& options) try {
   Evaluation evaluation;
   const auto rows = scoring::read_reference(reference, options, evaluation);
-  const auto heard = scoring::read_results(results, evaluation);
+  const auto [heard, are_incomplete] = scoring::read_results(results, evaluation);
   const auto matches = scoring::match_results(rows, heard);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const ManifestRow* result = matches[i];
@@ -103,6 +111,7 @@ Evaluation evaluate(const std::filesystem::path& results, const std::filesystem:
       scoring::add(group.characters, characters);
     }
     if (result != nullptr && result->text) {
+      if (are_incomplete[result - heard.data()]) evaluation.incomplete.push_back(row.name);
       scoring::keep_if_among_worst(evaluation.worst, std::move(row), options.worst);
     } else {
       (result == nullptr ? evaluation.missing : evaluation.failed).push_back(std::move(row.name));

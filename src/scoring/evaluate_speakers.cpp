@@ -48,7 +48,10 @@ SpeakerEvaluation evaluate_speakers(const std::filesystem::path& results,
   SpeakerEvaluation evaluation;
   for (std::size_t i = 0; i < matches.size(); ++i) {
     const std::string& name = truth.rows[i].id.empty() ? truth.rows[i].file : truth.rows[i].id;
-    if (matches[i] == nullptr) evaluation.missing.push_back(name);
+    if (matches[i] == nullptr)
+      evaluation.missing.push_back(name);
+    else if (heard.incomplete.contains(matches[i] - heard.rows.data()))
+      evaluation.incomplete.push_back(name);
     const SpeakerErrors errors = score_turns(
         truth.turns[i],
         matches[i] != nullptr ? std::span<const Turn>(heard.turns[matches[i] - heard.rows.data()])
@@ -68,16 +71,18 @@ SpeakerEvaluation evaluate_speakers(const std::filesystem::path& results,
 std::string render(Format format, const SpeakerEvaluation& evaluation) {
   formats::Json json = errors_json(evaluation.errors);
   json["missing_rows"] = evaluation.missing;
+  json["incomplete_rows"] = evaluation.incomplete;
   std::string text = errors_text(evaluation.errors);
   if (!evaluation.missing.empty())
     text +=
         "no result, and counted as missed: " + text::on_one_line(join(evaluation.missing)) + '\n';
+  text += scoring::report_incomplete(evaluation.incomplete);
   for (const auto& [name, errors] : evaluation.recordings) {
     json["recordings"].emplace_back(errors_json(errors))["name"] = name;
     if (evaluation.recordings.size() > 1)
       text += concat("  ", text::on_one_line(name), "  ", errors_text(errors));
   }
-  return scoring::report_as(format, text, json);
+  return format == Format::txt ? text : scoring::json_report(format, json);
 }
 
 }  // namespace pinna

@@ -1,5 +1,4 @@
 #include <iomanip>
-#include <span>
 
 #include "base/error.hpp"
 #include "formats/json.hpp"
@@ -29,10 +28,12 @@ Json evaluation_json(const Evaluation& evaluation) {
             {"rows", evaluation.rows},
             {"missing", evaluation.missing.size()},
             {"failed", evaluation.failed.size()},
+            {"incomplete", evaluation.incomplete.size()},
             {"unmatched", evaluation.unmatched},
             {"unreadable", evaluation.unreadable},
             {"missing_rows", evaluation.missing},
             {"failed_rows", evaluation.failed},
+            {"incomplete_rows", evaluation.incomplete},
             {"worst", Json::array()}};
   for (const ScoredRow& row : evaluation.worst) {
     Json pairs = Json::array();
@@ -40,13 +41,17 @@ Json evaluation_json(const Evaluation& evaluation) {
     json["worst"].push_back(
         {{"name", row.name}, {"words", counts_json(row.words)}, {"alignment", std::move(pairs)}});
   }
+  // Adding a member by its name would compare it with all before it.
+  Json::object_t groups;
+  groups.reserve(evaluation.groups.size());
   for (const auto& [name, group] : evaluation.groups) {
-    json["groups"][name] = {{"wer", group.words.rate()},
-                            {"cer", group.characters.rate()},
-                            {"rows", group.rows},
-                            {"words", counts_json(group.words)},
-                            {"characters", counts_json(group.characters)}};
+    groups.emplace_back(name, Json{{"wer", group.words.rate()},
+                                   {"cer", group.characters.rate()},
+                                   {"rows", group.rows},
+                                   {"words", counts_json(group.words)},
+                                   {"characters", counts_json(group.characters)}});
   }
+  if (!groups.empty()) json["groups"] = std::move(groups);
   return json;
 }
 
@@ -57,12 +62,8 @@ std::string counts_text(const ErrorCounts& counts, const char* unit) {
 }
 
 std::string lost_rows(const std::vector<std::string>& names, const char* cause) {
-  constexpr std::size_t kNamed = 5;
   if (names.empty()) return {};
-  const auto first = std::span(names).first(std::min(kNamed, names.size()));
-  return concat(names.size(), ' ', cause,
-                ", and counted as deleted: ", text::on_one_line(join(first)),
-                names.size() > kNamed ? ", ...\n" : "\n");
+  return concat(names.size(), ' ', cause, ", and counted as deleted: ", some_names(names), '\n');
 }
 
 // Stretches with no error are left out, since a row may hold hours.
@@ -96,7 +97,8 @@ std::string evaluation_text(const Evaluation& evaluation) {
   std::string text =
       concat("WER ", counts_text(evaluation.words, "words"), "CER ",
              counts_text(evaluation.characters, "characters"), evaluation.rows, " rows\n",
-             lost_rows(evaluation.missing, "missing"), lost_rows(evaluation.failed, "failed"));
+             lost_rows(evaluation.missing, "missing"), lost_rows(evaluation.failed, "failed"),
+             report_incomplete(evaluation.incomplete));
   if (evaluation.unmatched > 0) text += concat(evaluation.unmatched, " results of no row\n");
   if (evaluation.unreadable > 0) text += concat(evaluation.unreadable, " unreadable lines\n");
   for (const auto& [name, group] : evaluation.groups) {
@@ -116,8 +118,8 @@ std::string evaluation_text(const Evaluation& evaluation) {
 }  // namespace scoring
 
 std::string render(Format format, const Evaluation& evaluation) {
-  return scoring::report_as(format, scoring::evaluation_text(evaluation),
-                            scoring::evaluation_json(evaluation));
+  return format == Format::txt ? scoring::evaluation_text(evaluation)
+                               : scoring::json_report(format, scoring::evaluation_json(evaluation));
 }
 
 }  // namespace pinna

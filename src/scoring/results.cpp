@@ -1,13 +1,13 @@
 #include "scoring/results.hpp"
 
 #include "manifest/key.hpp"
+#include "text/unicode.hpp"
 
 namespace pinna::scoring {
 
 LineReader result_lines(const std::filesystem::path& path) {
-  constexpr std::size_t kLongestLine = 1 << 30;
   LineReader lines(path, ErrorCode::invalid_argument);
-  lines.cut_lines_after(kLongestLine);
+  lines.limit_lines(LineReader::kLongestRecord);
   return lines;
 }
 
@@ -30,8 +30,23 @@ ManifestRow parse_result(const manifest::Fields& json) {
   return result;
 }
 
-std::string report_as(Format format, const std::string& text, const formats::Json& json) {
-  if (format == Format::txt) return text;
+bool is_incomplete(const manifest::Fields& json) {
+  return json.contains("complete") && json["complete"] == false;
+}
+
+std::string some_names(std::span<const std::string> names) {
+  constexpr std::size_t kNamed = 5;
+  return text::on_one_line(join(names.first(std::min(kNamed, names.size())))) +
+         (names.size() > kNamed ? ", ..." : "");
+}
+
+std::string report_incomplete(const std::vector<std::string>& names) {
+  if (names.empty()) return "";
+  return concat(names.size(), " incomplete, and scored as far as they go: ", some_names(names),
+                '\n');
+}
+
+std::string json_report(Format format, const formats::Json& json) {
   if (format != Format::json && format != Format::jsonl) {
     fail(ErrorCode::invalid_argument, "an evaluation cannot be written as ", to_string(format));
   }

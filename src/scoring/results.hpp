@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <span>
+
 #include "base/line_reader.hpp"
 #include "formats/json.hpp"
 #include "manifest/fields.hpp"
@@ -14,7 +16,14 @@ LineReader result_lines(const std::filesystem::path& path);
 /// A result as a row to match. A failure has no text.
 ManifestRow parse_result(const manifest::Fields& json);
 
-/// Throws `invalid_argument` for a format other than `txt`, `json` and `jsonl`.
-std::string report_as(Format format, const std::string& text, const formats::Json& json);
+bool is_incomplete(const manifest::Fields& json);
+
+/// The first few, on one line.
+std::string some_names(std::span<const std::string> names);
+/// A line of a report, unless there are none.
+std::string report_incomplete(const std::vector<std::string>& names);
+
+/// Throws `invalid_argument` for a format other than `json` and `jsonl`.
+std::string json_report(Format format, const formats::Json& json);
 
 }  // namespace pinna::scoring

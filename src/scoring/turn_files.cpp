@@ -1,43 +1,46 @@
 #include "scoring/turn_files.hpp"
 
+#include <limits>
 #include <map>
 
 #include "base/line_reader.hpp"
 #include "manifest/fields.hpp"
 #include "scoring/results.hpp"
+#include "scoring/rttm.hpp"
 
 namespace pinna::scoring {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool is_rttm(const fs::path& path) {
-  const std::string first(LineReader(path, ErrorCode::invalid_argument).next().value_or(""));
-  return path.extension() == ".rttm" || first.starts_with("SPEAKER ");
-}
+// A file with its first line that is not blank, since a pipe can be read only once.
+struct OpenedTurns {
+  explicit OpenedTurns(const fs::path& path) : lines(result_lines(path)) {
+    constexpr std::size_t kMostRttmBytes = 256 << 20;
+    if (path.extension() == ".rttm") lines.limit_lines(LineReader::kLongestLine);
+    lines.limit_size(kMostRttmBytes);
+    do {
+      line = lines.next();
+    } while (line && trim(*line).empty());
+    is_rttm = path.extension() == ".rttm" || starts_as_rttm(line.value_or(""));
+    if (!is_rttm) lines.limit_size(std::numeric_limits<std::size_t>::max());
+  }
 
-TurnFile read_rttm(const fs::path& path) {
+  LineReader lines;
+  std::optional<std::string_view> line;
+  bool is_rttm = false;
+};
+
+TurnFile read_rttm(OpenedTurns& opened) {
   TurnFile file{.is_rttm = true};
   std::map<std::string, std::size_t> places;
-  for (LineReader lines(path, ErrorCode::invalid_argument); const auto line = lines.next();) {
-    std::istringstream fields{std::string(*line)};
-    fields.imbue(std::locale::classic());
-    std::string kind;
-    if (!(fields >> kind) || kind != "SPEAKER") continue;
-    std::string name;
-    std::string unused;
-    Turn turn;
-    if (!(fields >> name >> unused >> turn.start >> turn.end >> std::ws) || fields.peek() == ',' ||
-        !(fields >> unused >> unused >> turn.speaker) || turn.end < 0) {
-      lines.reject(
-          "a line of RTTM is SPEAKER, a recording, a channel, a start, a duration, <NA>, <NA> and "
-          "a name");
-    }
-    turn.end += turn.start;
-    const auto [place, is_new] = places.try_emplace(name, file.rows.size());
-    if (is_new) file.rows.push_back({.file = name});
+  for (auto line = opened.line; line; line = opened.lines.next()) {
+    auto record = parse_rttm(*line, opened.lines);
+    if (!record) continue;
+    const auto [place, is_new] = places.try_emplace(record->recording, file.rows.size());
+    if (is_new) file.rows.push_back({.file = record->recording});
     file.turns.resize(file.rows.size());
-    file.turns[place->second].push_back(std::move(turn));
+    file.turns[place->second].push_back(std::move(record->turn));
   }
   return file;
 }
@@ -45,13 +48,16 @@ TurnFile read_rttm(const fs::path& path) {
 }  // namespace
 
 TurnFile read_heard_turns(const fs::path& results) {
-  if (is_rttm(results)) return read_rttm(results);
+  OpenedTurns opened(results);
+  if (opened.is_rttm) return read_rttm(opened);
   TurnFile file;
-  for (LineReader lines = result_lines(results); const auto line = lines.next();) {
+  LineReader& lines = opened.lines;
+  for (auto line = opened.line; line; line = lines.next()) {
     if (trim(*line).empty()) continue;
     try {
       const manifest::Fields json = manifest::parse_object(*line);
       if (json.contains("error")) continue;
+      if (is_incomplete(json)) file.incomplete.insert(file.rows.size());
       file.rows.push_back(parse_result(json));
       std::vector<Turn>& turns = file.turns.emplace_back();
       for (const auto& turn : json.at("turns")) {
@@ -67,7 +73,9 @@ TurnFile read_heard_turns(const fs::path& results) {
 
 // A row's turns are those of its part of the file, on the clock of its result.
 TurnFile read_true_turns(const fs::path& manifest) {
-  if (is_rttm(manifest)) return read_rttm(manifest);
+  if (OpenedTurns opened(manifest); opened.is_rttm) return read_rttm(opened);
+  if (!is_regular_file(manifest))
+    fail(ErrorCode::invalid_argument, manifest.string(), " must be RTTM, or else a regular file");
   TurnFile file;
   for (ManifestReader reader(manifest); auto row = reader.next();) {
     if (row->fault) throw Error(*row->fault);
@@ -77,7 +85,8 @@ TurnFile read_true_turns(const fs::path& manifest) {
       fail(ErrorCode::invalid_argument, manifest.string(), ", line ", row->line,
            ": it has no rttm_filepath");
     const fs::path beside = manifest.parent_path() / name.get<std::string>();
-    TurnFile own = read_rttm(exists(beside) ? beside : fs::path(name.get<std::string>()));
+    OpenedTurns opened(exists(beside) ? beside : fs::path(name.get<std::string>()));
+    TurnFile own = read_rttm(opened);
     if (own.rows.size() > 1)
       fail(ErrorCode::invalid_argument, name, " describes more than one recording");
     own.turns.resize(1);

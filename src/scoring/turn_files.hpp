@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "pinna/manifest.hpp"
 #include "pinna/transcript.hpp"
 
@@ -10,6 +12,7 @@ struct TurnFile {
   std::vector<ManifestRow> rows;
   std::vector<std::vector<Turn>> turns;
   bool is_rttm = false;  ///< Then a row has only its recording's name, as its `file`.
+  std::set<std::size_t> incomplete = {};  ///< The places of such results among `rows`.
 };
 
 // Each takes RTTM too, by its extension or its first line.

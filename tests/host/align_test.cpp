@@ -4,6 +4,7 @@
 
 #include "base/strings.hpp"
 #include "support/errors.hpp"
+#include "support/files.hpp"
 
 namespace pinna::test {
 namespace {
@@ -57,6 +58,24 @@ TEST(Align, IsNotShiftedByALongPassageThatTheTextLacks) {
   for (const Segment& segment : result.segments) {
     for (const Word& word : segment.words) ASSERT_EQ(word.start, std::stoi(word.text));
   }
+}
+
+TEST(Align, KeepsTheGapsOfWhatWasHeard) {
+  Transcript heard = said("one two");
+  heard.complete = false;
+  heard.gaps = {{2, 9}};
+  const Transcript result = align(heard, "One two three.");
+  EXPECT_FALSE(result.complete);
+  EXPECT_EQ(result.gaps, heard.gaps);
+}
+
+TEST(Align, TakesATextOfUpTo4MiBInLinesOfAnyLength) {
+  const Scratch scratch;
+  EXPECT_EQ(read_text(scratch.write("text", std::string(2 << 20, 'a'))).size(), (2 << 20) + 1);
+  EXPECT_THAT([&] { std::ignore = read_text(scratch.write("text", std::string(5 << 20, '\n'))); },
+              fails_with(ErrorCode::io, "limit of 4 MiB"));
+  EXPECT_THAT([&] { std::ignore = align({}, 'a' + std::string(4 << 20, ' ') + 'b'); },
+              fails_with(ErrorCode::invalid_argument, "limit of 4 MiB"));
 }
 
 }  // namespace

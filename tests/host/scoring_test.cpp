@@ -1,6 +1,11 @@
 #include <gmock/gmock.h>
 
+#include <numeric>
+#include <random>
+
+#include "base/strings.hpp"
 #include "pinna/evaluation.hpp"
+#include "scoring/edit_path.hpp"
 #include "scoring/error_counts.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
@@ -75,6 +80,96 @@ TEST(Evaluation, CountsEveryRowOfTheReference) {
             "        S       D              I\n");
   EXPECT_THAT([&] { evaluate(results, scratch.write("list", "a.wav")); },
               fails_with(ErrorCode::invalid_argument, "no rows with a \"text\""));
+}
+
+TEST(Evaluation, NamesIncompleteResultsAndKeepsEachGroup) {
+  const Scratch scratch;
+  const auto rows = scratch.write("rows.jsonl",
+                                  R"({"file":"a","text":"x","who":"p","complete":false,"turns":[]}
+{"file":"b","text":"y","who":"q","complete":true,"turns":[]})");
+  const Evaluation scores = evaluate(rows, rows, {.by = "who"});
+  EXPECT_THAT(scores.incomplete, testing::ElementsAre("a"));
+  EXPECT_THAT(render(Format::txt, scores), testing::HasSubstr("1 incomplete"));
+  EXPECT_THAT(render(Format::jsonl, scores),
+              testing::ContainsRegex(R"("incomplete":1.*"groups":."p":."wer".*"q":."wer")"));
+  const auto truth =
+      scratch.write("t.rttm", "SPEAKER a 1 0 4 <NA> <NA> x\nSPEAKER b 1 0 4 <NA> <NA> x\n");
+  EXPECT_THAT(evaluate_speakers(rows, truth).incomplete, testing::ElementsAre("a"));
+}
+
+std::size_t plain_distance(scoring::Symbols reference, scoring::Symbols heard) {
+  std::vector<std::size_t> row(heard.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const std::uint32_t symbol : reference) {
+    for (std::size_t diagonal = row[0]++, j = 1; j < row.size(); ++j) {
+      const std::size_t paired = diagonal + (symbol == heard[j - 1] ? 0 : 1);
+      diagonal = std::exchange(row[j], std::min(paired, std::min(row[j], row[j - 1]) + 1));
+    }
+  }
+  return row.back();
+}
+
+// A passage that is moved takes the path far from the diagonal, and to the edge of its band.
+TEST(EditPath, IsAShortestOneAtAnyErrorRate) {
+  using enum scoring::Edit;
+  std::mt19937 random(1);
+  for (int round = 0; round < 200; ++round) {
+    const std::size_t alphabet = 2 + (random() % 30);
+    const auto any = [&] { return static_cast<std::uint32_t>(random() % alphabet); };
+    std::vector<std::uint32_t> said(round < 10 ? 5000 : 1 + (random() % 300));
+    std::ranges::generate(said, any);
+    std::vector<std::uint32_t> heard;
+    const std::size_t percent = std::array{0, 1, 10, 40, 100}.at(round % 5);
+    for (const std::uint32_t symbol : said) {
+      if (random() % 100 >= percent)
+        heard.push_back(symbol);
+      else
+        std::generate_n(std::back_inserter(heard), random() % 3, any);
+    }
+    if (round % 2 == 0) std::ranges::rotate(heard, heard.begin() + (std::ssize(heard) / 7));
+    if (round % 3 == 0) heard.resize(heard.size() * 4 / 5);
+    if (round % 4 == 0) said.swap(heard);
+    std::size_t i = 0;
+    std::size_t j = 0;
+    std::size_t errors = 0;
+    for (const scoring::Edit edit : scoring::edit_path(said, heard, alphabet)) {
+      ASSERT_TRUE(edit != match || said.at(i) == heard.at(j));
+      errors += edit == match ? 0 : 1;
+      i += edit == insertion ? 0 : 1;
+      j += edit == deletion ? 0 : 1;
+    }
+    EXPECT_EQ(std::tuple(i, j, errors),
+              std::tuple(said.size(), heard.size(), plain_distance(said, heard)))
+        << round;
+  }
+}
+
+TEST(Rttm, IsReadAsOtherProgramsWriteIt) {
+  const Scratch scratch;
+  const auto heard = scratch.write("h.rttm", "SPEAKER a 1 0.5 4 <NA> <NA> x <NA> <NA>");
+  for (const char* content :
+       {"SPEAKER\u00A0a\u00A01\u00A00.5\u00A04\u00A0<NA>\u00A0<NA>\u00A0Zoë",
+        "\n SPEAKER\ta\t1\t.5\t4e0\t<NA>\t<NA>\t1\t0.9\n",
+        ";; a note\nSPKR-INFO a 1 <NA> <NA> <NA> unknown y <NA>\nspeaker a A 0.5 4 <NA> <NA> y"}) {
+    EXPECT_THAT(evaluate_speakers(heard, scratch.write("truth", content), 0).errors,
+                testing::FieldsAre(0, 0, 0, 4))
+        << content;
+  }
+}
+
+TEST(Rttm, ALineThatMightBeMisreadIsRefused) {
+  const Scratch scratch;
+  for (const char* line :
+       {"SPEAKER a 1 0 4 <NA> <NA> Speaker 1", "SPEAKER a 1 0 4 <NA> <NA> Ann Lee <NA> <NA>",
+        "SPEAKER call 2 1 0 4 <NA> <NA> 0.5", "SPEAKER a 1 0 0:10 <NA> <NA> x",
+        "SPEAKER a 1 0 4s <NA> <NA> x", "SPEAKER a 1 -1 4 <NA> <NA> x",
+        "SPEAKER a 1 0 nan <NA> <NA> x", "SPEAKER a 1 0 4 x <NA> <NA> <NA>", "SPEAKER a 1 0",
+        "SPEAKER,a,1,0,4,<NA>,<NA>,x", "SPEKAER a 1 0 4 <NA> <NA> x", "NOSCORE a 1 0 4"}) {
+    const auto file = scratch.write("t.rttm", concat("SPEAKER a 1 5 1 <NA> <NA> x\n", line));
+    EXPECT_THAT([&] { evaluate_speakers(file, file); },
+                fails_with(ErrorCode::invalid_argument, "line 2"))
+        << line;
+  }
 }
 
 }  // namespace

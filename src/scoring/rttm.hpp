@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+#include "base/line_reader.hpp"
+#include "pinna/transcript.hpp"
+
+namespace pinna::scoring {
+
+struct RttmTurn {
+  std::string recording;
+  Turn turn;
+};
+
+/// Whether the line starts as one of RTTM's records or comments does.
+bool starts_as_rttm(std::string_view line);
+
+/// Nothing for a line that bears on no turn. `lines` rejects one that might be misread.
+std::optional<RttmTurn> parse_rttm(std::string_view line, const LineReader& lines);
+
+}  // namespace pinna::scoring

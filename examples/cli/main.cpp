@@ -1,4 +1,35 @@
+#include <unistd.h>
+
+#include <exception>
+#include <new>
+
 #include "command.hpp"
+
+namespace {
+
+std::terminate_handler usual_terminate = nullptr;
+
+// The streams may not exist yet, and nothing can be allocated.
+[[noreturn]] void explain_lack_of_memory() {
+  try {
+    if (std::current_exception()) throw;
+  } catch (const std::bad_alloc&) {
+    constexpr std::string_view kMessage = "pinna: error: out of host memory\n";
+    std::ignore = ::write(STDERR_FILENO, kMessage.data(), kMessage.size());
+    ::_exit(1);
+  } catch (...) {
+    usual_terminate();
+  }
+  usual_terminate();
+  std::abort();
+}
+
+// LibTorch allocates tens of megabytes before main, and only this section runs before it does.
+[[gnu::used, gnu::section(".preinit_array")]] void (*const before_libraries)() = [] {
+  usual_terminate = std::set_terminate(explain_lack_of_memory);
+};
+
+}  // namespace
 
 int main(int argc, char** argv) {
   return cli::run_command({argv + 1, argv + argc});

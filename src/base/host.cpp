@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
+#include <limits>
 #include <string>
 #include <thread>
 #include <vector>
@@ -62,13 +63,16 @@ HostMemory host_memory(const fs::path& root) {
   HostMemory memory{.free = field(root / "proc/meminfo", "MemAvailable:") * 1024,
                     .total = field(root / "proc/meminfo", "MemTotal:") * 1024};
   for (const auto& group : control_groups(root)) {
-    std::size_t limit = 0;
+    std::size_t limit = std::numeric_limits<std::size_t>::max();
+    // Past memory.high, a process is slowed almost to a halt.
+    for (const char* name : {"memory.max", "memory.high", "memory.limit_in_bytes"}) {
+      if (std::size_t each = 0; std::ifstream(group / name) >> each && each > 0)
+        limit = std::min(limit, each);
+    }
+    if (limit == std::numeric_limits<std::size_t>::max()) continue;
     std::size_t used = 0;
-    std::ifstream(group / "memory.max") >> limit;
     std::ifstream(group / "memory.current") >> used;
-    std::ifstream(group / "memory.limit_in_bytes") >> limit;
     std::ifstream(group / "memory.usage_in_bytes") >> used;
-    if (limit == 0) continue;
     for (const std::string cached : {"inactive_file", "active_file"}) {
       // In version 1, only the totals include the groups below, as the usage does.
       const fs::path counts = group / "memory.stat";

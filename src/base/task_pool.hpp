@@ -5,8 +5,9 @@
 #include <functional>
 #include <future>
 #include <mutex>
-#include <thread>
 #include <vector>
+
+#include "base/thread.hpp"
 
 namespace pinna {
 
@@ -14,7 +15,7 @@ namespace pinna {
 /// have not begun when it is destroyed never do.
 class TaskPool {
  public:
-  explicit TaskPool(std::size_t threads) : most_threads_(threads) {}
+  explicit TaskPool(std::size_t threads) : most_threads_(threads) { threads_.reserve(threads); }
 
   template <class Work>
   auto run(Work work) {
@@ -22,7 +23,7 @@ class TaskPool {
     auto result = task.get_future();
     const std::scoped_lock lock(mutex_);
     if (threads_.size() < most_threads_) {
-      threads_.emplace_back(std::bind_front(&TaskPool::serve, this));
+      threads_.emplace_back(start_thread(std::bind_front(&TaskPool::serve, this)));
     }
     tasks_.emplace_back(std::move(task));
     arrived_.notify_one();

@@ -1,5 +1,6 @@
 #include "engine/scheduler.hpp"
 
+#include "base/thread.hpp"
 #include "engine/later.hpp"
 #include "engine/speaker_labeller.hpp"
 #include "engine/worker.hpp"
@@ -13,6 +14,8 @@ Scheduler::Scheduler(const Model& model, const std::vector<RunnerFactory>& facto
                                          options)),
       links_(factories.size()) {
   if (options.helpers > 0) helpers_.emplace(options.helpers);
+  // A thread that is dropped for lack of room would be joined while it waits for the queue.
+  threads_.reserve(factories.size() + options.readers);
   try {
     std::vector<std::future<void>> loads(factories.size());
     for (std::size_t i = 0; i < factories.size(); ++i) {
@@ -20,7 +23,7 @@ Scheduler::Scheduler(const Model& model, const std::vector<RunnerFactory>& facto
     }
     for (auto& load : loads) load.get();
     for (std::size_t i = 0; i < options.readers; ++i)
-      threads_.emplace_back([this] { read_in_turns(); });
+      threads_.push_back(start_thread([this] { read_in_turns(); }));
   } catch (...) {
     stop();
     throw;
@@ -41,7 +44,7 @@ std::future<void> Scheduler::start_worker(std::size_t index, RunnerFactory facto
                                           std::size_t batch_size) {
   std::promise<void> promise;
   auto load = promise.get_future();
-  threads_.emplace_back(
+  threads_.push_back(start_thread(
       [this, index, batch_size, make = std::move(factory), loaded = std::move(promise)]() mutable {
         std::unique_ptr<Runner> runner;
         try {
@@ -53,7 +56,7 @@ std::future<void> Scheduler::start_worker(std::size_t index, RunnerFactory facto
         links_[index].note_placement(*runner);
         loaded.set_value();
         Worker(*queue_, index, links_[index], clock_, *runner, model_, batch_size).run();
-      });
+      }));
   return load;
 }
 

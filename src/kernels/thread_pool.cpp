@@ -5,6 +5,8 @@
 #include <chrono>
 #include <utility>
 
+#include "base/thread.hpp"
+
 namespace pinna::kernels {
 namespace {
 
@@ -25,9 +27,10 @@ int wait_until(const std::atomic<int>& counter, Ready ready) {
 }  // namespace
 
 ThreadPool::ThreadPool(std::size_t threads) {
+  helpers_.reserve(threads);  // A helper that found no room would be joined, and never end.
   try {
     for (std::size_t thread = 1; thread < threads; ++thread) {
-      helpers_.emplace_back([this, thread] { help(thread); });
+      helpers_.push_back(start_thread([this, thread] { help(thread); }));
     }
   } catch (...) {
     stop();

@@ -3,6 +3,7 @@
 #include "base/file.hpp"
 #include "base/host.hpp"
 #include "base/json_file.hpp"
+#include "base/line_reader.hpp"
 #include "base/log.hpp"
 #include "pinna/formats.hpp"
 #include "pinna/messages.hpp"
@@ -44,6 +45,34 @@ TEST(WriteAtomically, LeavesNothingBehindWhenItFails) {
   EXPECT_EQ(read_file(scratch / "file"), "new");
 }
 
+TEST(LineReader, SaysThatAGzippedFileIsCutShortWhereverItIs) {
+  const Scratch scratch;
+  const auto count_lines = [](const fs::path& path) {
+    int count = 0;
+    for (LineReader lines(path, ErrorCode::io); lines.next();) ++count;
+    return count;
+  };
+  for (const int count : {20, 30000}) {
+    gzFile file = gzopen((scratch / "whole.gz").c_str(), "wb");
+    for (int line = 0; line < count; ++line) gzputs(file, concat(line, '\n').c_str());
+    gzclose(file);
+    EXPECT_EQ(count_lines(scratch / "whole.gz"), count);
+    const std::string bytes = read_file(scratch / "whole.gz");
+    for (std::size_t kept = 0; kept < bytes.size();
+         kept += 1 + ((bytes.size() - kept) * count / 200000)) {
+      EXPECT_THAT([&] { count_lines(scratch.write("cut.gz", bytes.substr(0, kept))); },
+                  fails_with(ErrorCode::io, "cut.gz is cut short"))
+          << kept;
+    }
+  }
+}
+
+TEST(LineReader, GivesUpOnALineThatNeverEnds) {
+  LineReader lines("/dev/zero", ErrorCode::io);
+  lines.cut_lines_after(100);
+  EXPECT_THAT([&] { lines.next(); }, fails_with(ErrorCode::io, "limit"));
+}
+
 TEST(UsableCores, HonoursTheQuotaOfAParentControlGroup) {
   const Scratch root;
   root.write("proc/self/cgroup", "0::/jobs/mine\n");
@@ -63,6 +92,18 @@ TEST(HostMemory, IsWithinTheContainersLimitWithCachedFilesCountedAsFree) {
   root.write("sys/fs/cgroup/job/memory.current", "900\n");
   root.write("sys/fs/cgroup/job/memory.stat", "anon 600\ninactive_file 200\nactive_file 100\n");
   EXPECT_THAT(host_memory(root.path()), testing::FieldsAre(400, 1000));
+}
+
+TEST(HostMemory, IsWithinTheLimitAtWhichAGroupIsThrottled) {
+  const Scratch root;
+  root.write("proc/meminfo", "MemTotal: 8000 kB\nMemAvailable: 4000 kB\n");
+  root.write("proc/self/cgroup", "0::/job\n");
+  root.write("sys/fs/cgroup/job/memory.current", "100\n");
+  for (const auto& [most, high] : {std::pair("max", "700"), {"900", "700"}, {"700", "max"}}) {
+    root.write("sys/fs/cgroup/job/memory.max", most);
+    root.write("sys/fs/cgroup/job/memory.high", high);
+    EXPECT_THAT(host_memory(root.path()), testing::FieldsAre(600, 700));
+  }
 }
 
 TEST(HostMemory, CountsTheCacheOfChildGroupsUnderVersion1) {

@@ -2,6 +2,7 @@
 
 import ctypes
 import importlib.util
+import re
 import runpy
 from pathlib import Path
 
@@ -17,13 +18,28 @@ def _folder_of(package: str) -> Path:
     return Path(spec.origin).parent
 
 
+def _remedy(torch: str) -> str:
+    """PyPI has one build of each release, and knows it without the part after the +."""
+    rebuild = f"pinna again with `{_REBUILD}`."
+    release = re.fullmatch(r"([\d.]+)(?:\+(cpu|xpu|cu\d+|rocm[\d.]+))?", torch)
+    if not release:
+        return f"Either put that build of torch back, or build {rebuild}"
+    version, build = release.groups()
+    command = f"`pip install torch=={version}`"
+    if build:
+        index = f"https://download.pytorch.org/whl/{build}"
+        command += (
+            f" (add `--force-reinstall --index-url {index}` if that is not the {build} build)"
+        )
+    return f"Either go back with {command}, or build {rebuild}"
+
+
 def _load_torch() -> None:
     folder = _folder_of("torch")
     present = runpy.run_path(str(folder / "version.py"))["__version__"]
     if present != TORCH:  # LibTorch keeps no binary interface between any two builds.
         raise ImportError(
-            f"pinna was built against torch {TORCH}, but this is torch {present}. Either go back "
-            f"with `pip install torch=={TORCH}`, or build pinna again with `{_REBUILD}`."
+            f"pinna was built against torch {TORCH}, but this is torch {present}. {_remedy(TORCH)}"
         )
     ctypes.CDLL(str(folder / "lib/libtorch_global_deps.so"), ctypes.RTLD_GLOBAL)  # As torch does.
     ctypes.CDLL(str(folder / "lib/libtorch.so"))

@@ -194,3 +194,11 @@ def test_a_model_is_fetched_from_a_mirror_that_gives_plain_statuses(tmp_path):
     assert fetched.stdout == f"{snapshot}\n", fetched.stderr
     assert (snapshot / "model.safetensors").exists()
     assert "cannot download config.json of some/gated: 403" in refused.stderr
+
+
+def test_the_advice_on_another_torch_is_what_pip_can_install():
+    remedy = pinna._libraries._remedy
+    assert "`pip install torch==2.11.0`, or" in remedy("2.11.0")
+    assert "`pip install torch==2.11.0`" in remedy("2.11.0+cu130")
+    assert "/whl/cu130`" in remedy("2.11.0+cu130")
+    assert "torch==" not in remedy("2.12.0a0+git1234567")

@@ -4,6 +4,7 @@
 
 #include "interrupt.hpp"
 #include "options.hpp"
+#include "server/origin.hpp"
 
 namespace cli {
 namespace {
@@ -14,10 +15,6 @@ void allow_all_descriptors() {
   if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
   limit.rlim_cur = limit.rlim_max;
   ::setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-bool is_local(const std::string& host) {
-  return host.starts_with("127.") || host == "localhost" || host == "::1";
 }
 
 }  // namespace
@@ -41,9 +38,10 @@ void describe_serve(CLI::App& app, Arguments& arguments) {
           ->default_str("");
   app.add_option("--wyoming-host", options.wyoming_host, "Its address. That protocol has no key")
       ->needs(wyoming);
-  app.add_option("--api-key", options.api_key, "What clients must send as their bearer token")
-      ->envname("PINNA_API_KEY")
-      ->check([](const std::string& key) { return key.empty() ? "it is empty" : ""; });
+  // CLI11 would take an empty value for none.
+  app.add_option_function<std::string>(
+      "--api-key", [&options](const std::string& key) { options.api_key = key; },
+      "What clients must send as their bearer token; by default, $PINNA_API_KEY");
   app.add_option("--cors-origin", options.cors_origins,
                  "The web pages that may call it, such as https://example.org; a list, or *")
       ->delimiter(',')
@@ -73,12 +71,14 @@ void describe_serve(CLI::App& app, Arguments& arguments) {
 void serve(const Arguments& arguments, Console& console) {
   server::Options options = arguments.server;
   options.logs_requests = !arguments.quiet;
+  if (const char* key = std::getenv("PINNA_API_KEY"); key != nullptr && !options.api_key)
+    options.api_key = key;
   allow_all_descriptors();
-  if (options.wyoming_port && !is_local(options.wyoming_host)) {
+  if (options.wyoming_port && !server::is_loopback(options.wyoming_host)) {
     console.say("warning: Wyoming has no key, so anyone who reaches " + options.wyoming_host +
                 " can use it");
   }
-  if (!is_local(options.host) && options.api_key.empty()) {
+  if (!server::is_loopback(options.host) && !options.api_key) {
     console.say("warning: with no --api-key, anyone who reaches " + options.host + " can use it");
   }
   std::once_flag listening;

@@ -1,7 +1,8 @@
 # All but HTTP. It links no Pinna itself, so that the tests can give it a fake model.
 add_library(pinna_server_logic STATIC
-  admission.cpp connections.cpp exchange.cpp live_session.cpp metrics.cpp openai_json.cpp
-  parameters.cpp realtime.cpp realtime_settings.cpp refusal.cpp spool.cpp)
+  admission.cpp api_key.cpp connections.cpp exchange.cpp live_session.cpp metrics.cpp
+  openai_json.cpp origin.cpp parameters.cpp realtime.cpp realtime_settings.cpp refusal.cpp
+  spool.cpp wholeness.cpp)
 target_include_directories(pinna_server_logic PUBLIC .. ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(pinna_server_logic PUBLIC nlohmann_json::nlohmann_json PRIVATE ZLIB::ZLIB)
 pinna_optimise_lightly(pinna_server_logic)

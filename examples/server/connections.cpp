@@ -44,7 +44,10 @@ void Connections::start(int socket, std::function<void()> serve) {
   try {
     std::thread([this, socket, work = std::move(serve)] {
       own_socket = socket;
-      work();
+      try {
+        work();
+      } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the client sees it close.
+      }
       end(socket);
     }).detach();
   } catch (const std::system_error&) {  // There is no thread to be had.

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <iomanip>
 
+#include "server/origin.hpp"
 #include "server/refusal.hpp"
 #include "server/upload.hpp"
+#include "server/wholeness.hpp"
 
 namespace server {
 namespace {
@@ -33,7 +35,7 @@ HttpServer::HttpServer(const server::Options& options, const Say& say)
     if (!allows_origin(request)) return;
     response.set_header("Access-Control-Allow-Origin", request.get_header_value("Origin"));
     response.set_header("Access-Control-Expose-Headers",
-                        std::string("Retry-After, ") + kWarningHeader);
+                        std::string("Retry-After, ") + kWholenessHeaders);
   });
   handle_errors();
   if (options.logs_requests) log_requests();
@@ -73,10 +75,7 @@ void HttpServer::log_requests() {
 }
 
 bool HttpServer::allows_origin(const httplib::Request& request) const {
-  return request.has_header("Origin") &&
-         std::ranges::any_of(options_.cors_origins, [&](const auto& origin) {
-           return origin == "*" || origin == request.get_header_value("Origin");
-         });
+  return lists_origin(options_, request.get_header_value("Origin"));
 }
 
 bool HttpServer::answer_preflight(const httplib::Request& request,

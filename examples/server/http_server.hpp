@@ -14,13 +14,12 @@ class HttpServer final : public Listener {
   /// `screen` sees each request before its body is read, and may throw a `Refusal`.
   void screen_with(std::function<void(const httplib::Request&)> screen);
 
-  /// Whether the request is from a web page that `cors_origins` lists.
-  [[nodiscard]] bool allows_origin(const httplib::Request& request) const;
   /// That of the request which this thread is serving.
   static httplib::Stream& own_stream();
 
  private:
   void serve(socket_t socket) override;
+  [[nodiscard]] bool allows_origin(const httplib::Request& request) const;
   bool answer_preflight(const httplib::Request& request, httplib::Response& response) const;
   void handle_errors();
   void log_requests();

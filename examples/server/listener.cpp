@@ -36,7 +36,13 @@ std::string Listener::address() const {
 
 std::shared_ptr<void> Listener::run(Connections& connections) {
   connections_ = &connections;
-  auto thread = std::make_shared<std::jthread>([this] { listen_after_bind(); });
+  const auto thread = std::make_shared<std::jthread>();
+  try {
+    *thread = std::jthread([this] { listen_after_bind(); });
+  } catch (const std::system_error&) {
+    throw pinna::Error(pinna::ErrorCode::out_of_memory,
+                       "cannot start a thread: there is too little memory, or too many threads");
+  }
   wait_until_ready();
   return {nullptr, [this, thread](void* /*nothing*/) {
             stop();

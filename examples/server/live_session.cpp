@@ -1,6 +1,9 @@
 #include "server/live_session.hpp"
 
+#include <algorithm>
+
 #include "server/refusal.hpp"
+#include "server/wholeness.hpp"
 
 namespace server {
 
@@ -71,8 +74,23 @@ void LiveSession::pass_on_events() {
 }
 
 void LiveSession::pass_on(const pinna::LiveEvent& event) {
-  if (event.type == pinna::LiveEvent::Type::warning) service_.say("warning: " + event.text);
+  if (event.type == pinna::LiveEvent::Type::warning) {
+    service_.say("warning: " + event.text);
+    warnings_.push_back(event.text);
+  } else if (event.type == pinna::LiveEvent::Type::gap) {
+    pinna::Gap& gap = gaps_.emplace_back(event.gap);
+    gap.start += earlier_seconds_;
+    gap.end += earlier_seconds_;
+  }
   on_event_(event);
+}
+
+Json LiveSession::take_wholeness(double until) {
+  std::ranges::stable_sort(gaps_, {}, &pinna::Gap::start);
+  const auto later = std::ranges::upper_bound(gaps_, until, {}, &pinna::Gap::start);
+  Json json = wholeness_json({gaps_.begin(), later}, std::exchange(warnings_, {}));
+  gaps_.erase(gaps_.begin(), later);
+  return json;
 }
 
 }  // namespace server

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <limits>
+
 #include "server/admission.hpp"
 #include "server/metrics.hpp"
+#include "server/openai_json.hpp"
 #include "server/server.hpp"
 
 namespace server {
@@ -40,6 +43,14 @@ class LiveSession {
   void finish();
   void pass_on_events();
 
+  /// Some audio that the client meant to come next is lost.
+  void note_loss() { gaps_.push_back({seconds_, seconds_}); }
+  /// `wholeness_json` since the last call. Gaps that start after `until` wait for the next.
+  Json take_wholeness(double until = std::numeric_limits<double>::max());
+  [[nodiscard]] bool has_gaps() const { return !gaps_.empty(); }
+
+  /// Of all that was pushed.
+  [[nodiscard]] double seconds() const { return seconds_; }
   /// The seconds of the streams before this one.
   [[nodiscard]] double earlier_seconds() const { return earlier_seconds_; }
 
@@ -57,6 +68,8 @@ class LiveSession {
   double bytes_a_second_ = 1;
   double earlier_seconds_ = 0;
   double seconds_ = 0;
+  std::vector<pinna::Gap> gaps_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace server

@@ -4,12 +4,10 @@
 
 #include <cmath>
 
+#include "server/wholeness.hpp"
+
 namespace server {
 namespace {
-
-double to_milliseconds(double seconds) {
-  return std::round(seconds * 1000) / 1000;
-}
 
 double compression_ratio(const std::string& text) {
   std::vector<Bytef> packed(compressBound(text.size()));
@@ -65,9 +63,9 @@ Json segments_json(const std::vector<pinna::Segment>& segments) {
 
 Json transcript_json(const Wishes& wishes, const pinna::Transcript& transcript) {
   Json json{{"text", transcript.text}};
-  for (const auto* warnings : {&wishes.warnings, &transcript.warnings}) {
-    for (const std::string& warning : *warnings) json["warnings"].push_back(warning);
-  }
+  std::vector<std::string> warnings = wishes.warnings;
+  warnings.insert(warnings.end(), transcript.warnings.begin(), transcript.warnings.end());
+  json.update(wholeness_json(transcript.gaps, warnings));
   if (wishes.lists_logprobs) json["logprobs"] = logprobs_json(transcript.segments);
   if (wishes.reply != Reply::verbose_json && wishes.reply != Reply::diarized_json) return json;
   json["task"] = to_string(wishes.options.task);
@@ -91,6 +89,10 @@ Json transcript_json(const Wishes& wishes, const pinna::Transcript& transcript) 
 
 std::string dump(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+double to_milliseconds(double seconds) {
+  return std::round(seconds * 1000) / 1000;
 }
 
 Json diarized_segment(std::size_t number, const pinna::Segment& segment) {

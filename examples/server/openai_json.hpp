@@ -10,6 +10,8 @@ namespace server {
 using Json = nlohmann::ordered_json;
 
 std::string dump(const Json& json);
+/// Seconds, rounded.
+double to_milliseconds(double seconds);
 /// Null for what is not JSON, or is nested too deeply to be copied safely.
 Json parse_message(const std::string& text);
 

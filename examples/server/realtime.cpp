@@ -5,6 +5,8 @@
 namespace server {
 namespace {
 
+constexpr double kRounding = 0.001;  // Of a time, by resampling.
+
 std::string next_event_id() {
   static std::atomic<std::size_t> count = 0;
   return "event_" + std::to_string(++count);
@@ -64,6 +66,7 @@ void Realtime::act_on(const Json& event) {
     items_ += item_.text.empty() ? 0 : 1;
     item_ = {.start = heard_};
     has_audio_ = false;
+    session_.take_wholeness();
     return send("input_audio_buffer.cleared");
   }
   if (type != "session.update") {
@@ -86,7 +89,10 @@ void Realtime::apply(RealtimeSettings settings, const char* answer) {
 
 void Realtime::append(const Json& event) {
   const auto bytes = from_base64(event.at("audio").get_ref<const std::string&>());
-  if (!bytes) throw Refusal(400, "invalid_value", "audio: it must be base64", "audio");
+  if (!bytes) {
+    session_.note_loss();
+    throw Refusal(400, "invalid_value", "audio: it must be base64", "audio");
+  }
   has_audio_ |= !bytes->empty();
   session_.push(*bytes);
 }
@@ -97,12 +103,26 @@ void Realtime::commit() {
     throw Refusal(400, "input_audio_buffer_commit_empty", "there is no audio to commit");
   const int before = items_;
   session_.flush();
-  if (items_ == before) complete_item(heard_);
+  heard_ = session_.seconds();
+  if (items_ == before || session_.has_gaps()) complete_item(heard_);
 }
 
 void Realtime::finish() {
   session_.finish();
-  if (!item_.text.empty()) complete_item(heard_);
+  heard_ = session_.seconds();
+  if (!item_.text.empty() || session_.has_gaps()) complete_item(heard_);
+}
+
+void Realtime::cut_off() {
+  is_cut_off_ = true;
+  session_.finish();
+}
+
+void Realtime::fail(const Refusal& cause) {
+  if (!(settings_.detects_turns ? is_speaking_ : has_audio_)) return;
+  session_.note_loss();
+  heard_ = session_.seconds();
+  end_item("failed", Json::parse(cause.json()), heard_);
 }
 
 void Realtime::hear(const pinna::LiveEvent& event) {
@@ -110,6 +130,7 @@ void Realtime::hear(const pinna::LiveEvent& event) {
   const double offset = session_.earlier_seconds();
   heard_ = offset + event.heard;
   if (event.type == speech && settings_.detects_turns) {
+    is_speaking_ = true;
     item_.start = offset + event.segment.start;
     send("input_audio_buffer.speech_started",
          {{"item_id", item_id()}, {"audio_start_ms", milliseconds(item_.start)}});
@@ -119,6 +140,7 @@ void Realtime::hear(const pinna::LiveEvent& event) {
                                                                {"delta", extend(item_.text, event)},
                                                                {"pending", event.pending}});
   } else if (event.type == segment && settings_.detects_turns) {
+    if (is_cut_off_ && heard_ > session_.seconds() - kRounding) return;
     const double end = offset + event.segment.end;
     send("input_audio_buffer.speech_stopped",
          {{"item_id", item_id()}, {"audio_end_ms", milliseconds(end)}});
@@ -127,13 +149,17 @@ void Realtime::hear(const pinna::LiveEvent& event) {
 }
 
 void Realtime::complete_item(double end) {
+  end_item("completed",
+           {{"usage", {{"type", "duration"}, {"seconds", std::max(end - item_.start, 0.0)}}}}, end);
+}
+
+void Realtime::end_item(const std::string& outcome, Json members, double end) {
   send("input_audio_buffer.committed",
        {{"item_id", item_id()}, {"previous_item_id", items_ > 0 ? Json(item_id(-1)) : Json()}});
-  send("conversation.item.input_audio_transcription.completed",
-       {{"item_id", item_id()},
-        {"content_index", 0},
-        {"transcript", item_.text},
-        {"usage", {{"type", "duration"}, {"seconds", std::max(end - item_.start, 0.0)}}}});
+  members.update({{"item_id", item_id()}, {"content_index", 0}, {"transcript", item_.text}});
+  members.update(session_.take_wholeness(heard_ + kRounding));
+  send("conversation.item.input_audio_transcription." + outcome, members);
+  is_speaking_ = false;
   ++items_;
   item_ = {.start = end};
 }

@@ -16,6 +16,10 @@ class Realtime {
   void receive(const std::string& message);
   /// Ends the open item, as a commit would, and takes no more audio.
   void finish();
+  /// Gives the last words. The item that this interrupts stays open, for `fail`.
+  void cut_off();
+  /// Ends the open item, if there is one, as failed.
+  void fail(const Refusal& cause);
 
   LiveSession& session() { return session_; }
 
@@ -28,6 +32,7 @@ class Realtime {
   void commit();
   void hear(const pinna::LiveEvent& event);
   void complete_item(double end);
+  void end_item(const std::string& outcome, Json members, double end);
   void send(const std::string& type, const Json& members = Json::object());
   [[nodiscard]] std::string item_id(int offset = 0) const;
 
@@ -38,6 +43,8 @@ class Realtime {
   int items_ = 0;
   pinna::Segment item_;     // Its start, and its text so far.
   bool has_audio_ = false;  // Since the last commit.
+  bool is_speaking_ = false;
+  bool is_cut_off_ = false;
   double heard_ = 0;
 };
 

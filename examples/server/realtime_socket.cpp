@@ -53,9 +53,12 @@ void converse(const LiveService& service, Realtime& realtime, Inbox& inbox) {
       last_message = Clock::now();
     }
     realtime.session().pass_on_events();
-    if (!service.draining && Clock::now() < last_message + patience) continue;
+    if (service.draining) {
+      realtime.cut_off();
+      throw Refusal(503, "draining", "the server is shutting down");
+    }
+    if (Clock::now() < last_message + patience) continue;
     realtime.finish();
-    if (service.draining) throw Refusal(503, "draining", "the server is shutting down");
     throw Refusal(408, "idle_timeout",
                   "no event came for " + std::to_string(patience.count()) + " s");
   }
@@ -97,8 +100,11 @@ void serve_realtime(const LiveService& service, httplib::ws::WebSocket& socket,
   } catch (...) {
     const Refusal refusal = current_refusal();
     if (realtime) realtime->session().status = refusal.status();
-    if (refusal.status() != 499 && socket.send(Realtime::error_event(refusal)))
-      send_close(stream, CloseStatus::GoingAway, refusal.code());
+    if (refusal.status() != 499) {
+      if (realtime) realtime->fail(refusal);
+      if (socket.send(Realtime::error_event(refusal)))
+        send_close(stream, CloseStatus::GoingAway, refusal.code());
+    }
   }
   realtime.reset();
   hang_up(stream.socket(), inbox);

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "server/api_key.hpp"
 #include "server/exchange.hpp"
 #include "server/http_server.hpp"
 #include "server/openai_json.hpp"
+#include "server/origin.hpp"
 #include "server/realtime_socket.hpp"
 #include "server/refusal.hpp"
+#include "server/wholeness.hpp"
 #include "server/wyoming.hpp"
 
 namespace server {
@@ -28,31 +31,16 @@ constexpr const char* kRealtime = "/v1/realtime";
 // Those that are not being served have at least half.
 constexpr std::size_t kMostConnections = 512;
 
-// In a time that does not tell how much of it was right.
-bool is_same_secret(std::string_view given, std::string_view secret) {
-  std::size_t difference = given.size() ^ secret.size();
-  for (std::size_t i = 0; i < given.size(); ++i) {
-    difference |= static_cast<unsigned char>(given[i] ^ secret[i % secret.size()]);
-  }
-  return difference == 0;
+// A header that is repeated is a list.
+std::string header_of(const Request& request, const std::string& name) {
+  std::string list;
+  for (std::size_t i = 0; i < request.get_header_value_count(name); ++i)
+    list += (i > 0 ? "," : "") + request.get_header_value(name, "", i);
+  return list;
 }
 
-// A browser can set no header on a WebSocket, so it offers its key as a protocol.
-bool has_key(const Request& request, const std::string& key) {
-  bool found = is_same_secret(request.get_header_value("Authorization"), "Bearer " + key);
-  std::istringstream protocols(request.get_header_value("Sec-WebSocket-Protocol"));
-  for (std::string protocol; std::getline(protocols >> std::ws, protocol, ',');)
-    found |= is_same_secret(protocol, "openai-insecure-api-key." + key);
-  return found;
-}
-
-// Browsers let any page open a WebSocket, so the server must look at where it is from.
-void screen_realtime(const Request& request, const HttpServer& http) {
-  if (!httplib::detail::is_websocket_upgrade(request))
-    throw Refusal(400, "invalid_request", "this route takes a WebSocket");
-  if (request.has_header("Origin") && !http.allows_origin(request) &&
-      !request.get_header_value("Origin").ends_with("://" + request.get_header_value("Host")))
-    throw Refusal(403, "origin_not_allowed", "pages of other origins need --cors-origin");
+bool takes_audio(const Request& request) {
+  return request.path == kTranscriptions || request.path == kTranslations;
 }
 
 // A folder's path is none of a client's business.
@@ -79,9 +67,14 @@ class Service {
   }
 
   void add_routes(HttpServer& http) {
-    http.screen_with([this, &http](const Request& request) {
-      screen(request);
-      if (request.path == kRealtime) screen_realtime(request, http);
+    http.screen_with([this](const Request& request) {
+      try {
+        if (request.path != "/" && request.path != "/health") screen_caller(request);
+        screen_route(request);
+      } catch (const Refusal& refusal) {
+        if (takes_audio(request)) metrics_.count(refusal.status(), 0, 0);
+        throw;
+      }
     });
     http.WebSocket(
         kRealtime,
@@ -127,31 +120,37 @@ class Service {
     return working > 0 ? "degraded" : "device_failed";
   }
 
+  void screen_caller(const Request& request) const {
+    screen_origin({header_of(request, "Host"), header_of(request, "Origin"),
+                   header_of(request, "Sec-Fetch-Site"), header_of(request, "X-Forwarded-Host")},
+                  options_, request.local_port);
+    if (options_.api_key &&
+        !has_key(request.get_header_value("Authorization"),
+                 header_of(request, "Sec-WebSocket-Protocol"), *options_.api_key))
+      throw Refusal(401, "invalid_api_key", "the API key is missing or wrong");
+  }
+
   // Before the body is read, which for any other route would be into memory.
-  void screen(const Request& request) {
-    const bool is_open = request.path == "/" || request.path == "/health";
-    const bool takes_audio = request.path == kTranscriptions || request.path == kTranslations;
-    const auto refuse = [&](int status, const char* code, const std::string& message) {
-      if (takes_audio) metrics_.count(status, 0, 0);
-      throw Refusal(status, code, message, status == 413 ? "file" : "");
-    };
-    if (!is_open && !options_.api_key.empty() && !has_key(request, options_.api_key)) {
-      refuse(401, "invalid_api_key", "the API key is missing or wrong");
-    }
+  void screen_route(const Request& request) const {
     const std::size_t length = request.get_header_value_u64("Content-Length");
     const bool has_body = length > 0 || request.has_header("Transfer-Encoding");
-    if (!takes_audio) {
-      if (!has_body && (request.method == "GET" || request.method == "HEAD")) return;
-      refuse(404, "unknown_url", "there is no such route");
+    if (!takes_audio(request)) {
+      if (has_body || (request.method != "GET" && request.method != "HEAD"))
+        throw Refusal(404, "unknown_url", "there is no such route");
+      if (request.path == kRealtime && !httplib::detail::is_websocket_upgrade(request))
+        throw Refusal(400, "invalid_request", "this route takes a WebSocket");
+      return;
     }
-    if (request.method != "POST") refuse(405, "method_not_allowed", "this route takes POST");
+    if (request.method != "POST") throw Refusal(405, "method_not_allowed", "this route takes POST");
     if (!has_body || !request.is_multipart_form_data()) {
-      refuse(400, "invalid_form",
-             "the request must be multipart/form-data, with the audio as its file");
+      throw Refusal(400, "invalid_form",
+                    "the request must be multipart/form-data, with the audio as its file");
     }
     if (length > options_.max_upload + kFormBytes) {
-      refuse(413, "file_too_large",
-             "the file is over the limit of " + std::to_string(options_.max_upload) + " bytes");
+      throw Refusal(
+          413, "file_too_large",
+          "the file is over the limit of " + std::to_string(options_.max_upload) + " bytes",
+          "file");
     }
   }
 
@@ -181,7 +180,10 @@ class Service {
       }
       exchange->start(transcriber, upload, options_.max_audio_seconds);
       if (exchange->wishes.streams) return stream(exchange, response);
-      auto [content, type] = whole_reply(exchange->wishes, exchange->wait());
+      const pinna::Transcript transcript = exchange->wait();
+      auto [content, type] = whole_reply(exchange->wishes, transcript);
+      for (const auto& [name, value] : wholeness_headers(transcript))
+        response.set_header(name, value);
       response.set_content(std::move(content), type);
       exchange->status = 200;
     } catch (...) {
@@ -225,6 +227,7 @@ void unload_when_idle(Service& service, double after) {
 void serve(const Options& options, const std::function<pinna::Transcriber()>& load,
            const pinna::TranscribeOptions& defaults, const std::atomic<bool>& draining,
            const Say& say) {
+  if (options.api_key) check_key(*options.api_key);
   HttpServer http(options, say);
   std::optional<Wyoming> wyoming;
   if (options.wyoming_port) wyoming.emplace(options.wyoming_host, *options.wyoming_port);

@@ -118,20 +118,34 @@ class Conversation {
   }
 
  private:
+  // A spoken command is short, so one that is under way at a shutdown gets time to end.
   void converse() {
+    const auto now = Connections::Clock::now;
+    constexpr std::chrono::seconds kGrace{5};
     const std::chrono::seconds patience(service_.options.idle_timeout);
-    for (auto last_event = Connections::Clock::now(); !service_.draining;) {
+    auto last_event = now();
+    for (auto last_open = last_event; session_ || !service_.draining;) {
+      if (!service_.draining) last_open = now();
+      if (now() > last_open + kGrace)
+        cut_off({503, "shutting_down", "the server is shutting down"});
       if (wire_.has_event()) {
         const auto event = wire_.read();
         if (!event) return;
         act_on(*event);
-        last_event = Connections::Clock::now();
-      } else if (Connections::Clock::now() > last_event + patience) {
-        break;
+        last_event = now();
+      } else if (now() > last_event + patience) {
+        if (!session_) return;
+        cut_off(
+            {408, "idle_timeout", "no event came for " + std::to_string(patience.count()) + " s"});
       }
       if (session_) session_->pass_on_events();
     }
-    if (session_) finish();
+  }
+
+  // Only audio-stop gets a transcript, since a client acts on one as on a whole command.
+  [[noreturn]] void cut_off(const Refusal& cause) {
+    if (session_) session_->finish();
+    throw Refusal(cause);
   }
 
   // The protocol has events of other kinds ignored.
@@ -178,7 +192,9 @@ class Conversation {
   void finish() {
     LiveSession& session = session_ ? *session_ : begin();
     session.finish();
-    wire_.write("transcript", {{"text", std::exchange(text_, "")}});
+    Json data{{"text", std::exchange(text_, "")}};
+    data.update(session.take_wholeness());
+    wire_.write("transcript", data);
     wire_.write("transcript-stop");
     session.status = 200;
     session_.reset();
@@ -187,8 +203,14 @@ class Conversation {
   }
 
   void fail(const Refusal& refusal) {
-    if (session_) session_->status = refusal.status();
-    wire_.write("error", {{"text", refusal.what()}, {"code", refusal.code()}});
+    Json data{{"text", refusal.what()}, {"code", refusal.code()}};
+    if (session_) {
+      session_->status = refusal.status();
+      session_->note_loss();
+      data["transcript"] = text_;
+      data.update(session_->take_wholeness());
+    }
+    wire_.write("error", data);
   }
 
   const LiveService& service_;

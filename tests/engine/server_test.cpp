@@ -2,9 +2,13 @@
 
 #include <future>
 
+#include "server/api_key.hpp"
 #include "server/exchange.hpp"
 #include "server/openai_json.hpp"
+#include "server/origin.hpp"
 #include "server/refusal.hpp"
+#include "server/wholeness.hpp"
+#include "support/errors.hpp"
 #include "support/fake_transcriber.hpp"
 #include "support/files.hpp"
 #include "support/waiting.hpp"
@@ -103,6 +107,95 @@ TEST_F(Server, TakesTheLibrarysOptionsByNameAndBlamesTheRightOne) {
         server::Json::parse(request({1}, {{"prompt", "fine"}, {name, value}, {"channel", "1"}}));
     EXPECT_EQ(refusal["error"]["param"], name) << refusal;
   }
+}
+
+TEST(ServerReplies, SayWhatTheyLack) {
+  Transcript cut{.warnings = {"é\r\n"}, .complete = false, .gaps = {{4.7, 11}}};
+  const std::string gaps = R"([{"start":4.7,"end":11.0,"reason":"unreadable"}])";
+  const auto says_so = testing::HasSubstr(R"("complete":false,"gaps":)" + gaps);
+  using enum server::Reply;
+  for (const server::Reply reply : {json, verbose_json, diarized_json}) {
+    EXPECT_THAT(server::whole_reply({.reply = reply}, cut).content, says_so);
+    EXPECT_THAT(server::dump(server::done_event({.reply = reply}, cut)), says_so);
+  }
+  EXPECT_EQ(server::wholeness_headers(cut), (server::Fields{{"X-Pinna-Complete", "false"},
+                                                            {"X-Pinna-Gap-Count", "1"},
+                                                            {"X-Pinna-Gaps", gaps},
+                                                            {"X-Pinna-Warning", "????"}}));
+  cut.gaps.resize(1000, {12345.678, 12345.789, Gap::Reason::no_words, 2});
+  cut.warnings.resize(1000, std::string(1000, 'a'));
+  std::size_t bytes = 0;
+  for (const auto& [name, value] : server::wholeness_headers(cut))
+    bytes += name.size() + value.size();
+  EXPECT_LT(bytes, 3000);
+  EXPECT_EQ(server::wholeness_json(std::span(cut.gaps).last(1), {})["complete"], true);
+}
+
+std::string verdict_on(const server::Provenance& request, const server::Options& options = {}) {
+  try {
+    server::screen_origin(request, options, 8000);
+    return "";
+  } catch (const server::Refusal& refusal) {
+    return refusal.code();
+  }
+}
+
+TEST(ServerOrigins, ProgramsAndItsOwnPageAreServedAlsoBehindAProxy) {
+  for (const server::Provenance& request : std::vector<server::Provenance>{
+           {""},
+           {"asr.example.org"},
+           {"host.docker.internal:8000"},
+           {"localhost:8000", "", "none"},
+           {"[::1]:8000", "http://[::1]:8000"},
+           {"192.0.2.1:8000", "http://192.0.2.1:8000"},
+           {"attic.local:8000", "http://attic.local:8000"},
+           {"asr.example.org", "https://asr.example.org"},
+           {"127.0.0.1:8000", "https://asr.example.org", "same-origin"},
+           {"127.0.0.1:8000", "http://asr.example.org", "", "inner, asr.example.org"},
+           {"asr.example.org", "http://asr.example.org:81", "", "asr.example.org:81"}}) {
+    EXPECT_EQ(verdict_on(request), "") << request.host << ' ' << request.origin;
+  }
+  EXPECT_EQ(verdict_on({"pinna.default.svc:8000"}, {.host = "0.0.0.0"}), "");
+}
+
+TEST(ServerOrigins, OtherPagesAreRefusedUnlessTheyAreListed) {
+  for (const server::Provenance& request :
+       std::vector<server::Provenance>{{"localhost:8000", "https://example.org"},
+                                       {"localhost:8000", "http://localhost:3000", "same-site"},
+                                       {"localhost:8000", "http://notlocalhost:8000"},
+                                       {"localhost:8000", "null"},
+                                       {"localhost:8000", "", "cross-site"}}) {
+    EXPECT_EQ(verdict_on(request), "origin_not_allowed") << request.origin;
+    if (request.origin.empty()) continue;
+    EXPECT_EQ(verdict_on(request, {.cors_origins = {request.origin}}), "");
+  }
+}
+
+TEST(ServerOrigins, APageUnderAStrangersNameIsRefusedWhereThereIsNoKey) {
+  for (const server::Provenance& request : std::vector<server::Provenance>{
+           {"example.org:8000"},
+           {"example.org:8000", "http://example.org:8000", "", "example.org:8000"},
+           {"example.org:8000", "https://example.org:8000"},
+           {"example.org:9000", "http://example.org:9000", "", "example.org:9000"},
+           {"example.org", "http://example.org"},
+           {"127.0.0.1.example.org:8000", "http://127.0.0.1.example.org:8000"}}) {
+    EXPECT_EQ(verdict_on(request), "host_not_allowed") << request.host << ' ' << request.origin;
+    EXPECT_EQ(verdict_on(request, {.api_key = "a"}), "");
+    EXPECT_EQ(verdict_on(request, {.cors_origins = {"http://" + request.host}}), "");
+  }
+}
+
+TEST(ServerKeys, AreRefusedOrWork) {
+  for (const std::string& key :
+       std::vector<std::string>{"", " a", "a\n", "a\tb", "é", "a%41", std::string(9000, 'a')}) {
+    EXPECT_THAT([&] { server::check_key(key); }, fails_with(ErrorCode::invalid_argument, "key"));
+  }
+  const std::string key = "a/+=, b";
+  server::check_key(key);
+  EXPECT_TRUE(server::has_key("bearer  " + key, "", key));
+  EXPECT_TRUE(server::has_key("", "realtime, pinna-hex-api-key.612f2b3d2c2062", key));
+  for (const std::string& wrong : {key, "Basic " + key, "Bearer " + key + key, std::string()})
+    EXPECT_FALSE(server::has_key(wrong, "pinna-hex-api-key.", key));
 }
 
 }  // namespace

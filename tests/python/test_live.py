@@ -1,5 +1,6 @@
 import asyncio
 import base64
+import contextlib
 import json
 import os
 import pty
@@ -21,6 +22,7 @@ from wyoming.client import AsyncTcpClient
 
 LIVE = [PINNA, "live", "--model", TINY, "--language", "en", "--step", "2"]
 COMPLETED = "conversation.item.input_audio_transcription.completed"
+FAILED = "conversation.item.input_audio_transcription.failed"
 
 
 def assert_is_the_sample(text):
@@ -101,6 +103,7 @@ def test_the_official_client_gets_deltas_that_add_up(server):
             events.append(connection.recv())
     assert "".join(getattr(event, "delta", "") for event in events) == events[-1].transcript
     assert_is_the_sample(events[-1].transcript)
+    assert (events[-1].complete, events[-1].gaps) == (True, [])
     eventually(lambda: server.metric("pinna_audio_seconds_total") > 5)
 
 
@@ -125,7 +128,9 @@ def test_wrong_events_get_errors_and_a_pause_ends_a_turn(server):
         connection.send(append(sample_bytes(24000)[: 3 * 48000] + bytes(96000)))
         kinds = []
         while COMPLETED not in kinds:
-            kinds.append(json.loads(connection.recv())["type"])
+            kinds.append((event := json.loads(connection.recv()))["type"])
+        lost = {"start": 0, "end": 0, "reason": "unreadable"}  # What was not base64.
+        assert (event["complete"], event["gaps"]) == (False, [lost])
         assert kinds[0].endswith("speech_started")
         assert kinds[-3].endswith("speech_stopped")
         with pytest.raises(ConnectionClosed, match="over 16 MiB"):
@@ -142,12 +147,13 @@ def test_a_socket_needs_the_key_and_its_own_origin(server):
         assert "session.created" in own.recv()
 
 
-def test_a_stream_that_stalls_or_is_drained_still_gets_its_words():
+def test_a_stream_that_is_ended_gets_its_words_and_is_told_if_they_are_cut_off():
     def last_events(connection):
         events = []
         with pytest.raises(ConnectionClosed):
             while True:
                 events.append(json.loads(connection.recv()))
+        assert events[-2].get("complete", True) == (events[-2]["type"] != FAILED)
         return events[-2]["type"], events[-1]["error"]["code"]
 
     with serving("--idle-timeout", "4", "--max-audio-seconds", "9") as own:
@@ -161,7 +167,7 @@ def test_a_stream_that_stalls_or_is_drained_still_gets_its_words():
             connection.send(append(sample_bytes(24000)[:96000]))
             assert "speech_started" in connection.recv() + connection.recv()
             own.process.terminate()
-            assert last_events(connection) == (COMPLETED, "draining")
+            assert last_events(connection) == (FAILED, "draining")
         assert own.process.wait() == 0
 
 
@@ -179,10 +185,41 @@ def test_the_wyoming_client_gets_chunks_that_add_up(server):
             while not asr.Transcript.is_type((event := await client.read_event()).type):
                 chunks += event.data.get("text", "")
             assert asr.Transcript.from_event(event).text == chunks
+            assert (event.data["complete"], event.data["gaps"]) == (True, [])
             return chunks
 
-    for wrong in [b"hello\n", b'{"type": "audio-chunk", "payload_length": 99999999999}\n']:
+    from_a_page = b'POST / HTTP/1.1\r\n\r\n{"type": "describe"}\n'
+    for wrong in [from_a_page, b'{"type": "audio-chunk", "payload_length": 99999999999}\n']:
         with socket.create_connection(("127.0.0.1", server.wyoming_port)) as connection:
             connection.sendall(wrong)
-            assert json.loads(connection.makefile().readline())["type"] == "error"
+            assert json.loads(connection.makefile().read())["type"] == "error"
     assert_is_the_sample(asyncio.run(talk()))
+
+
+def test_a_wyoming_client_gets_a_transcript_only_of_all_that_it_said():
+    chunk = {"type": "audio-chunk", "data": {"rate": 16000, "width": 2, "channels": 1}}
+
+    @contextlib.contextmanager
+    def speaker(server):
+        with socket.create_connection(("127.0.0.1", server.wyoming_port)) as connection:
+            header = json.dumps(chunk | {"payload_length": 32000}).encode()
+            connection.sendall(header + b"\n" + sample_bytes()[:32000])
+            events = map(json.loads, connection.makefile())
+            assert next(events)["type"] == "transcript-start"
+            yield connection, events
+
+    def fault_of(events):
+        by_type = {event["type"]: event["data"] for event in events}
+        assert "transcript" not in by_type
+        assert not by_type["error"]["complete"]
+        return by_type["error"]["code"]
+
+    options = ["--wyoming", "0", "--language", "en", "--idle-timeout"]
+    with serving(*options, "1") as own, speaker(own) as (_, events):
+        assert fault_of(events) == "idle_timeout"
+    with serving(*options, "300") as own, speaker(own) as brief, speaker(own) as endless:
+        own.process.terminate()
+        assert any("finishing 2" in line for line in own.process.stderr)
+        brief[0].sendall(b'{"type": "audio-stop"}\n')
+        assert "transcript" in [event["type"] for event in brief[1]]
+        assert fault_of(endless[1]) == "shutting_down"

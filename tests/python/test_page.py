@@ -89,6 +89,9 @@ def test_a_dropped_file_becomes_words_to_click_and_subtitles(browser, tmp_path):
         assert name.text == "SPEAKER_00"
         assert name.value_of_css_property("color") != find("h1")[0].value_of_css_property("color")
 
+        browser.execute_script(DROP, base64.b64encode(repeated(1)[:96044]).decode(), "cut.wav")
+        wait_for_status("cut.wav: incomplete")
+
         browser.execute_script(DROP, "bm8gYXVkaW8=", "notes.txt")
         wait_for_status("notes.txt: the file is not an audio")
 
@@ -111,12 +114,12 @@ def test_the_microphone_gives_captions(browser):
     def text_of(name):
         return browser.find_element(By.ID, name).text
 
-    with serving("--api-key", "secret", "--language", "en") as server:
+    with serving("--api-key", "s/e+c=, t", "--language", "en") as server:
         browser.get(server.url)
         browser.execute_script(SPEAK, base64.b64encode(repeated(1)).decode())
         browser.find_element(By.ID, "microphone").click()
         eventually(lambda: "API key" in text_of("status"))
-        browser.find_element(By.ID, "key").send_keys("secret", Keys.ENTER)
+        browser.find_element(By.ID, "key").send_keys("s/e+c=, t", Keys.ENTER)
         eventually(lambda: "welcome" in text_of("transcript").lower())
         browser.find_element(By.ID, "microphone").click()
         eventually(lambda: text_of("status") == "microphone: done")

@@ -1,6 +1,7 @@
 import contextlib
 import http.client
 import json
+import os
 import signal
 import socket
 import subprocess
@@ -24,9 +25,9 @@ def form(content, **fields):
     )
 
 
-def post(server, body, length=None):
+def post(server, body, length=None, headers=()):
     connection = http.client.HTTPConnection("127.0.0.1", server.port)
-    headers = {"Content-Type": "multipart/form-data; boundary=b"}
+    headers = {"Content-Type": "multipart/form-data; boundary=b", **dict(headers)}
     if length:
         headers["Content-Length"] = length
     connection.connect()
@@ -171,6 +172,36 @@ def test_only_the_named_origins_get_cors_headers(server):
     with serving("--cors-origin", "https://a.example", "--api-key", "secret") as guarded:
         assert allowed(guarded, "https://a.example") == (True, "https://a.example")
         assert allowed(guarded, "https://b.example") == (False, None)
+
+
+def test_only_its_own_page_gets_work_done(server):
+    def status(**headers):
+        named = {name.replace("_", "-"): value for name, value in headers.items()}
+        return post(server, form(b"no audio"), headers=named).getresponse().status
+
+    name = f"example.org:{server.port}"
+    assert status(Origin="https://example.org") == status(Sec_Fetch_Site="cross-site") == 403
+    assert status(Origin=f"http://{name}", Host=name) == 403
+    assert status(Origin=server.url) == 400
+    assert status(Origin="http://example.org", X_Forwarded_Host="example.org") == 400
+
+
+@pytest.mark.parametrize("options, key", [([], ""), ([], "a\n"), (["--api-key", ""], "a")])
+def test_a_key_that_cannot_be_sent_stops_the_start(options, key):
+    words = [PINNA, "serve", "--model", "absent/", "--port", "0", *options]
+    run = subprocess.run(
+        words, env=os.environ | {"PINNA_API_KEY": key}, capture_output=True, text=True, timeout=60
+    )
+    assert (run.returncode, "the API key" in run.stderr) == (2, True)
+
+
+def test_subtitles_of_a_file_that_is_cut_short_say_so(server):
+    whole = post(server, form(repeated(1), response_format="srt")).getresponse()
+    assert (whole.getheader("X-Pinna-Complete"), whole.getheader("X-Pinna-Gaps")) == ("true", "[]")
+    cut = post(server, form(repeated(1)[:96044], response_format="srt")).getresponse()
+    assert cut.getheader("X-Pinna-Complete") == "false"
+    assert json.loads(cut.getheader("X-Pinna-Gaps"))[-1]["reason"] == "unreadable"
+    assert cut.getheader("X-Pinna-Warning")
 
 
 def test_each_request_has_a_log_line_without_its_secrets():

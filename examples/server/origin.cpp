@@ -1,0 +1,84 @@
+#include "server/origin.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+
+#include "server/refusal.hpp"
+
+namespace server {
+namespace {
+
+// A proxy may change Host. Another origin's page cannot set the other two headers.
+bool is_same_origin(const Provenance& request) {
+  if (!request.fetch_site.empty())
+    return request.fetch_site == "same-origin" || request.fetch_site == "none";
+  if (request.origin.empty()) return true;
+  std::istringstream hosts(request.host + ',' + request.forwarded_host);
+  for (std::string host; std::getline(hosts >> std::ws, host, ',');) {
+    if (request.origin.ends_with("://" + host)) return true;
+  }
+  return false;
+}
+
+std::string machine_name() {
+  std::array<char, 256> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+// An address, or a name that nobody can register.
+bool is_private(const std::string& name) {
+  constexpr std::array kDomains{".localhost", ".local", ".internal", ".lan", ".home.arpa"};
+  return name.find('.') == std::string::npos || name.starts_with('[') ||
+         name.find_first_not_of("0123456789.") == std::string::npos ||
+         std::ranges::any_of(kDomains, [&](const char* domain) { return name.ends_with(domain); });
+}
+
+// In DNS rebinding, a stranger points a name of theirs at this server, and the browser then takes
+// their page for the server's own. That page has no key, and no certificate for a proxy.
+bool may_be_rebound(const Provenance& request, const Options& options, int port) {
+  const std::string& host = request.host;
+  const std::string name = host.substr(0, host.rfind(':'));
+  const auto is_listed = [&](const std::string& origin) {
+    return origin == "*" || origin.ends_with("://" + host);
+  };
+  if (options.api_key || is_private(name) || name == options.host || name == machine_name() ||
+      std::ranges::any_of(options.cors_origins, is_listed)) {
+    return false;
+  }
+  const bool is_direct = host == name + ':' + std::to_string(port) || (host == name && port == 80);
+  // A page's GET has no Origin, but no program calls a loopback port by a public name.
+  if (request.origin.empty()) return is_direct && is_loopback(options.host);
+  // A port other than HTTP's own may be a tunnel's.
+  const bool is_proxied =
+      request.origin.starts_with("https://") || (host == name && !request.forwarded_host.empty());
+  return is_direct || !is_proxied;
+}
+
+}  // namespace
+
+bool is_loopback(const std::string& host) {
+  return host.starts_with("127.") || host == "localhost" || host == "::1";
+}
+
+bool lists_origin(const Options& options, const std::string& origin) {
+  return !origin.empty() && std::ranges::any_of(options.cors_origins, [&](const auto& listed) {
+    return listed == "*" || listed == origin;
+  });
+}
+
+void screen_origin(const Provenance& request, const Options& options, int port) {
+  if (lists_origin(options, request.origin)) return;
+  if (!is_same_origin(request))
+    throw Refusal(403, "origin_not_allowed", "pages of other origins need --cors-origin");
+  if (may_be_rebound(request, options, port)) {
+    throw Refusal(403, "host_not_allowed",
+                  "to answer to this name, the server needs --api-key, or --cors-origin http://" +
+                      request.host);
+  }
+}
+
+}  // namespace server

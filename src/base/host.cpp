@@ -81,6 +81,11 @@ HostMemory host_memory(const fs::path& root) {
     memory.total = std::min(memory.total, limit);
     memory.free = std::min(memory.free, limit - std::min(limit, used));
   }
+  // That of `ulimit -v`, in the line "Max address space".
+  if (const std::size_t limit = field(root / "proc/self/limits", "space"); limit > 0) {
+    const std::size_t used = field(root / "proc/self/status", "VmSize:") * 1024;
+    memory.free = std::min(memory.free, limit - std::min(limit, used));
+  }
   return memory;
 }
 

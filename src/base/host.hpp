@@ -14,7 +14,7 @@ struct HostMemory {
   std::size_t total = 0;
 };
 
-/// Within the container's limit. Files that are merely cached count as free.
+/// Within the container's limit and the process's. Files that are merely cached count as free.
 HostMemory host_memory(const std::filesystem::path& root = "/");
 
 struct ResidentMemory {

@@ -27,8 +27,9 @@ std::string LineReader::read_block() {
   }
   block.resize(count);
   // It takes a file that ends within gzip's signature for plain text.
-  const bool lacks_signature = !encoding_ && count < 2 && gzdirect(file_.get()) == 1 &&
-                               (block == "\x1F" || path_.extension() == ".gz");
+  const bool lacks_signature = !encoding_ && std::string_view("\x1F\x8B\x08").starts_with(block) &&
+                               gzdirect(file_.get()) == 1 &&
+                               (count > 0 || path_.extension() == ".gz");
   if (status == Z_BUF_ERROR || lacks_signature)
     fail(damage_, path_.string(), " is cut short: its gzipped data has no end");
   return block;

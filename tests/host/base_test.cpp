@@ -94,7 +94,7 @@ TEST(HostMemory, IsWithinTheContainersLimitWithCachedFilesCountedAsFree) {
   EXPECT_THAT(host_memory(root.path()), testing::FieldsAre(400, 1000));
 }
 
-TEST(HostMemory, IsWithinTheLimitAtWhichAGroupIsThrottled) {
+TEST(HostMemory, IsWithinAGroupsThrottleAndTheAddressSpace) {
   const Scratch root;
   root.write("proc/meminfo", "MemTotal: 8000 kB\nMemAvailable: 4000 kB\n");
   root.write("proc/self/cgroup", "0::/job\n");
@@ -104,6 +104,9 @@ TEST(HostMemory, IsWithinTheLimitAtWhichAGroupIsThrottled) {
     root.write("sys/fs/cgroup/job/memory.high", high);
     EXPECT_THAT(host_memory(root.path()), testing::FieldsAre(600, 700));
   }
+  root.write("proc/self/limits", "Max address space  1524  unlimited  bytes\n");
+  root.write("proc/self/status", "VmSize: 1 kB\n");
+  EXPECT_EQ(host_memory(root.path()).free, 500);
 }
 
 TEST(HostMemory, CountsTheCacheOfChildGroupsUnderVersion1) {

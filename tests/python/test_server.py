@@ -195,6 +195,16 @@ def test_a_key_that_cannot_be_sent_stops_the_start(options, key):
     assert (run.returncode, "the API key" in run.stderr) == (2, True)
 
 
+def test_too_little_memory_to_start_is_a_message():
+    """Between too little to map the libraries and enough, their initialisers run out."""
+    for mebibytes in range(256, 16384, 16):
+        script = f'ulimit -v {mebibytes << 10}; exec "$0" serve --version'
+        run = subprocess.run(["sh", "-c", script, PINNA], capture_output=True, timeout=60)
+        assert run.returncode >= 0, run.stderr
+        if run.returncode == 0:
+            break
+
+
 def test_subtitles_of_a_file_that_is_cut_short_say_so(server):
     whole = post(server, form(repeated(1), response_format="srt")).getresponse()
     assert (whole.getheader("X-Pinna-Complete"), whole.getheader("X-Pinna-Gaps")) == ("true", "[]")

@@ -6,6 +6,7 @@
 #include "pinna/evaluation.hpp"
 #include "scoring/matching.hpp"
 #include "scoring/results.hpp"
+#include "scoring/rttm.hpp"
 #include "scoring/turn_files.hpp"
 #include "text/unicode.hpp"
 
@@ -15,7 +16,8 @@ namespace {
 // RTTM knows a recording only by its file's stem.
 void name_as_in_rttm(scoring::TurnFile& file) {
   if (file.is_rttm) return;
-  for (ManifestRow& row : file.rows) row = {.file = formats::recording_name(row.file)};
+  for (ManifestRow& row : file.rows)
+    row = {.file = scoring::rttm_name(formats::recording_name(row.file))};
 }
 
 formats::Json errors_json(const SpeakerErrors& errors) {

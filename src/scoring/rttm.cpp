@@ -75,6 +75,10 @@ bool are_in_place(std::span<const std::string_view> fields) {
 
 }  // namespace
 
+std::string rttm_name(std::string_view name) {
+  return text::is_text(name) ? text::composed(name) : std::string(name);
+}
+
 bool starts_as_rttm(std::string_view line) {
   constexpr std::size_t kEnough = 100;
   const auto fields = rttm_fields(line.substr(0, kEnough));
@@ -99,8 +103,8 @@ std::optional<RttmTurn> parse_rttm(std::string_view line, const LineReader& line
   const auto start = rttm_number(fields[kOnset]);
   const auto duration = rttm_number(fields[kDuration]);
   if (!start || !duration) lines.reject("a start and a duration are seconds, such as 61.5");
-  return RttmTurn{std::string(fields[kRecording]),
-                  {*start, *start + *duration, std::string(fields[kSpeaker])}};
+  return RttmTurn{rttm_name(fields[kRecording]),
+                  {*start, *start + *duration, rttm_name(fields[kSpeaker])}};
 }
 
 }  // namespace pinna::scoring

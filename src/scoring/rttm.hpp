@@ -12,6 +12,9 @@ struct RttmTurn {
   Turn turn;
 };
 
+/// With one form for each accented letter, which macOS writes in two parts.
+std::string rttm_name(std::string_view name);
+
 /// Whether the line starts as one of RTTM's records or comments does.
 bool starts_as_rttm(std::string_view line);
 

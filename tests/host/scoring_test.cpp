@@ -150,6 +150,7 @@ TEST(Rttm, IsReadAsOtherProgramsWriteIt) {
   for (const char* content :
        {"SPEAKER\u00A0a\u00A01\u00A00.5\u00A04\u00A0<NA>\u00A0<NA>\u00A0Zoë",
         "\n SPEAKER\ta\t1\t.5\t4e0\t<NA>\t<NA>\t1\t0.9\n",
+        "SPEAKER a 1 0.5 2 <NA> <NA> Zoë\nSPEAKER a 1 2.5 2 <NA> <NA> Zoe\u0308",
         ";; a note\nSPKR-INFO a 1 <NA> <NA> <NA> unknown y <NA>\nspeaker a A 0.5 4 <NA> <NA> y"}) {
     EXPECT_THAT(evaluate_speakers(heard, scratch.write("truth", content), 0).errors,
                 testing::FieldsAre(0, 0, 0, 4))

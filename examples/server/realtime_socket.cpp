@@ -87,10 +87,11 @@ void hang_up(int socket, Inbox& inbox) {
 void serve_realtime(const LiveService& service, httplib::ws::WebSocket& socket,
                     httplib::Stream& stream) {
   Inbox inbox(socket);
+  bool is_ending = false;  // Then nothing may throw, since the inbox must still be emptied.
   std::optional<Realtime> realtime;
   try {
     realtime.emplace(service, [&](const std::string& event) {
-      if (!socket.send(event) && socket.is_open())
+      if (!socket.send(event) && socket.is_open() && !is_ending)
         throw Refusal(499, "client_left", "the client does not read");
     });
     converse(service, *realtime, inbox);
@@ -101,6 +102,7 @@ void serve_realtime(const LiveService& service, httplib::ws::WebSocket& socket,
     const Refusal refusal = current_refusal();
     if (realtime) realtime->session().status = refusal.status();
     if (refusal.status() != 499) {
+      is_ending = true;
       if (realtime) realtime->fail(refusal);
       if (socket.send(Realtime::error_event(refusal)))
         send_close(stream, CloseStatus::GoingAway, refusal.code());

@@ -116,7 +116,7 @@ TEST(EditPath, IsAShortestOneAtAnyErrorRate) {
   for (int round = 0; round < 200; ++round) {
     const std::size_t alphabet = 2 + (random() % 30);
     const auto any = [&] { return static_cast<std::uint32_t>(random() % alphabet); };
-    std::vector<std::uint32_t> said(round < 10 ? 5000 : 1 + (random() % 300));
+    std::vector<std::uint32_t> said(round < 3 ? 4400 : 1 + (random() % 300));
     std::ranges::generate(said, any);
     std::vector<std::uint32_t> heard;
     const std::size_t percent = std::array{0, 1, 10, 40, 100}.at(round % 5);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
+#include <span>
 
 #include "text/unicode.hpp"
 
@@ -48,7 +50,9 @@ std::optional<double> rttm_number(std::string_view field) {
   constexpr double kLargest = 1e9;
   double number = 0;
   const auto [end, error] = std::from_chars(field.begin(), field.end(), number);
-  if (error != std::errc() || end != field.end() || !(number >= 0 && number < kLargest)) return {};
+  if (error != std::errc() || end != field.end() || std::isnan(number) || number < 0 ||
+      number >= kLargest)
+    return {};
   return number;
 }
 

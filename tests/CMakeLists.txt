@@ -84,7 +84,7 @@ pinna_add_tests(pinna_host_tests
           host/assembler_test.cpp host/audio_test.cpp host/base_test.cpp host/ctc_beam_test.cpp
           host/containers_test.cpp host/engine_parts_test.cpp host/file_part_test.cpp
           host/formats_test.cpp host/gaps_test.cpp
-          host/hotwords_test.cpp host/manifest_test.cpp host/ngram_test.cpp
+          host/hotwords_test.cpp host/manifest_test.cpp host/member_order_test.cpp host/ngram_test.cpp
           host/options_test.cpp host/planner_test.cpp host/policies_test.cpp
           host/safetensors_test.cpp host/scoring_test.cpp host/search_test.cpp
           host/joins_test.cpp host/review_test.cpp host/spelling_test.cpp host/subtitles_test.cpp
@@ -158,7 +158,7 @@ endfunction()
 pinna_add_python_tests("${PINNA_TEST_PYTHON}" python everyday live package scoring server speakers)
 pinna_add_python_tests("${PINNA_SLOW_TEST_PYTHON}" slow ray page)
 
-add_subdirectory(released)
+add_subdirectory(scenarios)
 
 add_test(NAME Rooms.RefuseAnIndirectLinkToLibTorch
   COMMAND ${CMAKE_COMMAND} --fresh -S ${CMAKE_CURRENT_SOURCE_DIR}/leaky_room -B leaky_room

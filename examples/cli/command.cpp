@@ -33,7 +33,7 @@ void send_log_to(Console& console, const Arguments& arguments) {
       arguments.verbose ? debug : usual);
 }
 
-bool evaluate(const Arguments& arguments, Console& console) {
+Status evaluate(const Arguments& arguments, Console& console) {
   const std::filesystem::path& results = arguments.results.front();
   const pinna::Format format = arguments.formats.front();
   if (arguments.collar || results.extension() == ".rttm" ||
@@ -41,11 +41,11 @@ bool evaluate(const Arguments& arguments, Console& console) {
     console.print(
         render(format, pinna::evaluate_speakers(results, arguments.reference,
                                                 arguments.collar.value_or(kUsualCollar))));
-    return true;
+    return Status::complete;
   }
   const auto scores = pinna::evaluate(results, arguments.reference, arguments.evaluation);
   console.print(render(format, scores));
-  return scores.unreadable == 0;
+  return scores.unreadable == 0 ? Status::complete : Status::failed;
 }
 
 Status run(Arguments arguments) {
@@ -62,7 +62,7 @@ Status run(Arguments arguments) {
     case Command::merge:
       return merge(arguments, console);
     case Command::eval:
-      return evaluate(arguments, console) ? Status::complete : Status::failed;
+      return evaluate(arguments, console);
     case Command::serve:
       serve(arguments, console);
       break;

@@ -24,6 +24,11 @@ std::string as_word(const Json& value) {
 }
 
 Json parse_object(std::istream& input) {
+  constexpr std::size_t kMostBytes = 1 << 20;
+  std::string text(kMostBytes + 1, 0);
+  text.resize(input.read(text.data(), std::ssize(text)).gcount());
+  if (text.size() > kMostBytes)
+    throw CLI::ConfigError("the config file is over the limit of 1 MiB");
   std::set<std::string> seen;
   const auto check = [&](int depth, Json::parse_event_t event, Json& key) {
     if (depth > 2) {
@@ -35,7 +40,7 @@ Json parse_object(std::istream& input) {
     return true;
   };
   try {
-    Json json = Json::parse(input, check, true, true);
+    Json json = Json::parse(text, check, true, true);
     if (!json.is_object()) throw CLI::ConfigError("the config file must hold a JSON object");
     return json;
   } catch (const Json::exception& error) {

@@ -5,7 +5,7 @@
 #include <set>
 #include <thread>
 
-#include "base/error.hpp"
+#include "base/thread.hpp"
 
 namespace pinna::audio {
 namespace {
@@ -54,7 +54,7 @@ class PipeSource final : public Source {
  public:
   PipeSource(PipeIdentity pipe, BlockingOpener open, std::function<void()> wake)
       : wake_(std::move(wake)),
-        thread_([this, pipe, opener = std::move(open)](const std::stop_token& stop) {
+        thread_(start_thread([this, pipe, opener = std::move(open)](const std::stop_token& stop) {
           try {
             decode(pipe, opener, stop);
           } catch (...) {
@@ -62,7 +62,7 @@ class PipeSource final : public Source {
             fault_ = current_error();
             wake_();
           }
-        }) {}
+        })) {}
 
   Flow read(Tracks& out) override {
     const std::scoped_lock lock(mutex_);

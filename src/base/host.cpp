@@ -6,9 +6,12 @@
 #include <cmath>
 #include <fstream>
 #include <limits>
+#include <sstream>
 #include <string>
 #include <thread>
 #include <vector>
+
+#include "base/variables.hpp"
 
 namespace pinna {
 namespace {
@@ -57,6 +60,16 @@ int usable_cores(const fs::path& root) {
     if (quota > 0 && period > 0) cores = std::min(cores, std::ceil(quota / period));
   }
   return std::max(1, static_cast<int>(cores));
+}
+
+int own_cores(int usable) {
+  const auto number = [](const char* name) {
+    int value = 0;
+    std::istringstream(variable(name)) >> value;
+    return value;
+  };
+  const int processes = std::max(number("LOCAL_WORLD_SIZE"), 1);
+  return std::max((usable / processes) + (number("LOCAL_RANK") < usable % processes ? 1 : 0), 1);
 }
 
 HostMemory host_memory(const fs::path& root) {

@@ -9,6 +9,9 @@ namespace pinna {
 /// `root` stands in for "/" in tests.
 int usable_cores(const std::filesystem::path& root = "/");
 
+/// Its share of those. The processes that torchrun starts on a machine all see all of them.
+int own_cores(int usable = usable_cores());
+
 struct HostMemory {
   std::size_t free = 0;
   std::size_t total = 0;

@@ -31,7 +31,7 @@ std::optional<Settings> common_settings(Paths shards) {
            shard.string(), ", ", changed);
     }
     // A shard of version 1 lacks some of them.
-    for (const auto& [name, value] : settings->items()) common->emplace(name, value);
+    for (const auto& [name, value] : settings->items()) common->emplace(name, Settings(value));
   }
   return common;
 }

@@ -4,11 +4,12 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "base/thread.hpp"
 
 namespace pinna::corpus {
 
 Survey::Survey(const BatchOptions& options, const ResultIndex& results)
-    : thread_([this, &options, &results](const std::stop_token& stop) {
+    : thread_(start_thread([this, &options, &results](const std::stop_token& stop) {
         // On Linux this is the calling thread's alone. The model's threads wait for their slowest.
         ::setpriority(PRIO_PROCESS, 0, std::max(::getpriority(PRIO_PROCESS, 0), 10));
         try {
@@ -24,6 +25,6 @@ Survey::Survey(const BatchOptions& options, const ResultIndex& results)
         } catch (...) {
           log(LogLevel::warning, "the rows cannot be counted: ", current_error().what());
         }
-      }) {}
+      })) {}
 
 }  // namespace pinna::corpus

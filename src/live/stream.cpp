@@ -4,6 +4,7 @@
 
 #include "audio/track_splitter.hpp"
 #include "base/error.hpp"
+#include "base/thread.hpp"
 #include "base/waiting.hpp"
 
 namespace pinna::live {
@@ -30,7 +31,7 @@ Stream::Stream(Setup setup)
     : setup_(std::move(setup)),
       layout_(layout_of(setup_)),
       decoder_(layout_.format),
-      thread_([this](const std::stop_token& stop) { work(stop); }) {}
+      thread_(start_thread([this](const std::stop_token& stop) { work(stop); })) {}
 
 void Stream::work(const std::stop_token& stop) {
   std::optional<Error> fault;

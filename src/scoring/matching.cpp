@@ -11,7 +11,8 @@ namespace {
 using Label = std::string (*)(const ManifestRow&);
 
 std::string at_offset(const std::string& name, const ManifestRow& row) {
-  return name.empty() ? "" : manifest::in_milliseconds(row.offset.value_or(0)) + ' ' + name;
+  const double offset = row.may_be_cut ? 0 : row.offset.value_or(0);  // As in its result.
+  return name.empty() ? "" : manifest::in_milliseconds(offset) + ' ' + name;
 }
 
 class Matcher {

@@ -13,6 +13,11 @@ void fuzz(std::string_view input) {
   static const pinna::corpus::StateFolder state(results);
   scratch.write("out.state/windows/0000000000000000.jsonl", input);
   require(state.windows(0).size() <= input.size());
+  try {
+    std::ignore = pinna::evaluate_speakers(results, results, 0.25);
+  } catch (const pinna::Error& error) {
+    require(error.code() != pinna::ErrorCode::internal);
+  }
   const auto reference = scratch.write("truth.csv", "id,path,text\n1,a,one $2.50\n");
   for (const auto normalizer : {none, basic, english}) {
     require(normalize(input, normalizer).find('\n') == std::string::npos);

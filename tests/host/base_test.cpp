@@ -73,6 +73,14 @@ TEST(LineReader, GivesUpOnALineThatNeverEnds) {
   EXPECT_THAT([&] { lines.next(); }, fails_with(ErrorCode::io, "limit"));
 }
 
+TEST(UsableCores, AreSharedByTheRanksOfOneMachine) {
+  const Variable ranks("LOCAL_WORLD_SIZE", "4");
+  for (const auto& [rank, usable, own] : {std::tuple("1", 10, 3), {"2", 10, 2}, {"3", 2, 1}}) {
+    const Variable local("LOCAL_RANK", rank);
+    EXPECT_EQ(own_cores(usable), own);
+  }
+}
+
 TEST(UsableCores, HonoursTheQuotaOfAParentControlGroup) {
   const Scratch root;
   root.write("proc/self/cgroup", "0::/jobs/mine\n");

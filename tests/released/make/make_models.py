@@ -40,7 +40,7 @@ def numbered(tokens: list[str]) -> dict[str, int]:
 
 
 def sound(seconds: int) -> Any:
-    sys.path.append(str(MODELS.parents[1]))
+    sys.path.append(str(MODELS.parents[2] / "scenarios"))
     from recordings import tones
 
     return tones(seconds).astype("float32") / 32768

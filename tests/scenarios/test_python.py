@@ -1,4 +1,4 @@
-"""A program that uses all of the released Python package."""
+"""The Python package's names, options and results."""
 
 import json
 import logging
@@ -137,13 +137,11 @@ def test_options_and_tags_of_sensevoice() -> None:
         model.transcribe(SPEECH)
 
 
-def test_kinds_of_audio(model: pinna.Transcriber, folder: Path) -> None:
-    text = model.transcribe(folder / "short.wav", **PLAIN).text
-    samples = tones(3)
-    for audio in [str(folder / "short.wav"), samples, samples / 32768, samples.astype("i4") << 16]:
-        assert model.transcribe(audio, **PLAIN).text == text != ""
-    assert model.transcribe(np.full(8000, 128, "u1"), sample_rate=8000).duration == 1
-    assert model.transcribe(folder / "cut.mp3", safeguards=False).warnings
+def test_a_file_that_is_cut_short(model: pinna.Transcriber, folder: Path) -> None:
+    cut = model.transcribe(folder / "cut.mp3", **PLAIN)
+    assert (cut.complete, [gap.reason for gap in cut.gaps]) == (False, ["unreadable"])
+    (folder / "cut.txt").write_text("cut.mp3")
+    assert model.batch(folder / "cut.txt", folder / "cut.jsonl", **PLAIN).incomplete == 1
 
 
 def test_jobs(model: pinna.Transcriber) -> None:

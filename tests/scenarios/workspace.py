@@ -9,7 +9,7 @@ from pathlib import Path
 from recordings import MODIFIED, write_wav
 
 HERE = Path(__file__).resolve().parent
-DATA = HERE / "data"
+DATA = HERE.parent / "released/data"
 PATIENCE = 300  # Seconds. It only ends a test that has failed.
 
 

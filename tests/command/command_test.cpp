@@ -112,7 +112,8 @@ TEST(Command, AWrongConfigFileExitsWithTwoAndNamesTheFault) {
       {R"({"batch_size": 1, "batch-size": 2})", "twice"},
       {R"({"config": "a"})", "config"},
       {"[]", "object"},
-      {"{\"threads\":" + std::string(900000, '[') + std::string(900000, ']') + "}", "nested"},
+      {"{\"threads\":" + std::string(400000, '[') + std::string(400000, ']') + "}", "nested"},
+      {std::string(2 << 20, ' ') + "{}", "limit of 1 MiB"},
       {"{\n\"threads\": 1,,}", "line 2"}};
   const Scratch scratch;
   for (const auto& [content, cause] : cases) {

@@ -5,9 +5,10 @@ namespace {
 
 // Of two tied tensors, a checkpoint may hold either. If it holds both, they were trained apart.
 nn::Matrix table(const Config& config, const nn::Weights& weights, const char* name) {
-  const char* other = std::string_view(name) == kTokenTable ? kOutputTable : kTokenTable;
-  const bool borrows = config.tied_output && !weights.has(name) && weights.has(other);
-  return weights.matrix(borrows ? other : name, {config.vocabulary, config.width});
+  if (config.tied_output && !weights.has(name)) {
+    name = weights.has(kOutputTable) ? kOutputTable : kTokenTable;
+  }
+  return weights.matrix(name, {config.vocabulary, config.width});
 }
 
 bool has_one_table(const Config& config, const nn::Weights& weights) {

@@ -2,8 +2,8 @@
 add_library(pinna_command STATIC
   align.cpp arguments.cpp batch.cpp command.cpp config_file.cpp console.cpp corpus_options.cpp
   detect.cpp devices.cpp encode.cpp inputs.cpp interrupt.cpp job_loop.cpp live.cpp models.cpp
-  options.cpp output.cpp output_file.cpp output_names.cpp run_progress.cpp serve.cpp slips.cpp
-  speakers.cpp sweep.cpp transcribe.cpp)
+  options.cpp output.cpp output_file.cpp output_names.cpp row_subtitles.cpp run_progress.cpp
+  serve.cpp slips.cpp speakers.cpp sweep.cpp transcribe.cpp)
 target_link_libraries(pinna_command PUBLIC pinna_server PRIVATE CLI11::CLI11)
 if(TARGET SDL3::SDL3)
   target_sources(pinna_command PRIVATE microphone.cpp)

@@ -73,7 +73,7 @@ void settle_output_file(const CLI::App& app, Arguments& arguments) {
 }
 
 void settle_output(const CLI::App& app, Arguments& arguments) {
-  if (const std::filesystem::path& name = arguments.output; !name.empty()) {
+  if (const std::filesystem::path& name = arguments.output; !name.empty() && name != "-") {
     if (!arguments.output_dir.empty() || !arguments.output_file.empty()) {
       refuse("-o takes the place of --output-dir and --output-file");
     }
@@ -223,7 +223,7 @@ std::vector<std::string>::iterator first_operand(std::vector<std::string>& words
   };
   for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
     if (word->size() < 2 || word->front() != '-') return word;
-    if (awaits_value(*word) && ++word == words.end()) break;
+    if (awaits_value(*word) && word + 1 != words.end()) ++word;
   }
   return words.end();
 }

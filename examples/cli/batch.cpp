@@ -7,8 +7,7 @@
 
 #include "interrupt.hpp"
 #include "job_loop.hpp"
-#include "output_file.hpp"
-#include "output_names.hpp"
+#include "row_subtitles.hpp"
 #include "run_progress.hpp"
 #include "speakers.hpp"
 
@@ -74,39 +73,13 @@ void take_rank(Arguments& arguments, Console& console) {
   }
 }
 
-// Rows may share a name, and a job never sees them all, so each file has its row's key too.
-void write_subtitles(Arguments& arguments) {
-  make_writable_folder(arguments.output_dir);
-  arguments.transcription.word_timestamps = true;
-  arguments.batch.on_transcript =
-      [folder = arguments.output_dir, format = arguments.formats.front(),
-       overwrites = arguments.overwrites](const pinna::ManifestRow& row,
-                                          const pinna::Transcript& transcript) {
-        std::string name = row.id.empty() ? row.path.stem().string() : row.id;
-        if (name.size() > 200) name = "row";
-        std::ranges::replace_if(name, [](unsigned char c) { return c == '/' || c < ' '; }, '_');
-        std::ostringstream file;
-        file << name << '.' << std::hex << row.key << '.' << to_string(format);
-        const OutputFile output(folder / file.str(), row.path);
-        const std::string text = render(format, row.file, transcript);
-        using enum OutputFile::State;
-        if (const auto state = output.state(); !overwrites && state != absent && state != partial &&
-                                               content_of(output.path()) != text) {
-          throw pinna::Error(
-              pinna::ErrorCode::invalid_argument,
-              output.path().string() + " holds other subtitles; --overwrite replaces them");
-        }
-        output.write(text, transcript.complete);
-      };
-}
-
 }  // namespace
 
 Status batch(Arguments arguments, Console& console) {
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
   if (arguments.finds_shard) take_rank(arguments, console);
   arguments.batch.on_progress = progress_display(console, arguments.quiet);
-  if (!arguments.output_dir.empty()) write_subtitles(arguments);
+  if (!arguments.output_dir.empty()) write_row_subtitles(arguments);
   pinna::BatchJob job(arguments.batch);
   pinna::Transcriber transcriber(arguments.model);
   const pinna::TranscribeOptions options = with_known_speakers(arguments, transcriber);

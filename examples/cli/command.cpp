@@ -38,9 +38,9 @@ Status evaluate(const Arguments& arguments, Console& console) {
   const pinna::Format format = arguments.formats.front();
   if (arguments.collar || results.extension() == ".rttm" ||
       arguments.reference.extension() == ".rttm") {
-    console.print(
-        render(format, pinna::evaluate_speakers(results, arguments.reference,
-                                                arguments.collar.value_or(kUsualCollar))));
+    console.print(render(format, pinna::evaluate_speakers(results, arguments.reference,
+                                                          arguments.collar.value_or(kUsualCollar),
+                                                          arguments.evaluation.reading)));
     return Status::complete;
   }
   const auto scores = pinna::evaluate(results, arguments.reference, arguments.evaluation);
@@ -79,8 +79,7 @@ Status run(Arguments arguments) {
       return encode(arguments, console);
     case Command::decode:
       if (arguments.reference.empty()) return transcribe(arguments, console);
-      sweep(arguments, console);
-      break;
+      return sweep(arguments, console);
     case Command::pull:
       console.print(pinna::pull(arguments.model.model, arguments.model.on_download).string() +
                     '\n');

@@ -61,6 +61,10 @@ class JsonConfig final : public CLI::Config {
   std::vector<CLI::ConfigItem> from_config(std::istream& input) const override {
     std::vector<CLI::ConfigItem> settings;
     const Json json = parse_object(input);
+    const auto is_given = [this](const char* name) {
+      const CLI::Option* option = app_.get_option_no_throw(name);
+      return option != nullptr && !option->empty();
+    };
     for (const auto& [key, value] : json.items()) {
       const std::string name = option_name(key);
       const CLI::Option* option = app_.get_option_no_throw("--" + name);
@@ -79,6 +83,9 @@ class JsonConfig final : public CLI::Config {
       const std::string opposite = name.starts_with("no-") ? name.substr(3) : "no-" + name;
       const CLI::Option* other = app_.get_option_no_throw("--" + opposite);
       if (other != nullptr && !other->empty()) continue;  // The command line wins.
+      if (name.starts_with("output") &&
+          std::ranges::any_of(std::array{"--output", "--output-dir", "--output-file"}, is_given))
+        continue;
       // Turning a switch off turns its "no" on, if it has one.
       const bool turns_off = value == false;
       if (turns_off && (other == nullptr || name.starts_with("no-"))) continue;

@@ -29,10 +29,9 @@ Output::Output(const Arguments& arguments, Console& console)
 
 // A link that the user names is written through.
 OutputFile Output::file_of(std::size_t input, pinna::Format format) const {
-  return {arguments_.output_file.empty()
-              ? (arguments_.output_dir / names_[input]).concat(".").concat(to_string(format))
-              : weakly_canonical(absolute(arguments_.output_file)),
-          arguments_.inputs[input].name};
+  if (!arguments_.output_file.empty())
+    return OutputFile(weakly_canonical(absolute(arguments_.output_file)));
+  return OutputFile((arguments_.output_dir / names_[input]).concat(".").concat(to_string(format)));
 }
 
 std::vector<OutputFile> Output::all_files() const {
@@ -45,9 +44,9 @@ std::vector<OutputFile> Output::all_files() const {
 }
 
 bool Output::may_write(const OutputFile& file) const {
-  const OutputFile::State state = file.state();
-  if (arguments_.overwrites || state == OutputFile::State::absent) return true;
-  if (arguments_.skips_existing) return state == OutputFile::State::partial;
+  const OutputFile::State found = file.state();
+  if (arguments_.overwrites || found == OutputFile::State::absent) return true;
+  if (arguments_.skips_existing) return found == OutputFile::State::partial;
   throw pinna::Error(
       pinna::ErrorCode::invalid_argument,
       file.path().string() + " exists; --overwrite replaces it, and --skip-existing keeps it");

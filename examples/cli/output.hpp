@@ -3,9 +3,8 @@
 #include <filesystem>
 #include <optional>
 #include <pinna/pinna.hpp>
-#include <vector>
-
 #include <set>
+#include <vector>
 
 #include "arguments.hpp"
 #include "console.hpp"

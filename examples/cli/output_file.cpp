@@ -7,14 +7,18 @@
 namespace cli {
 namespace {
 
-// FNV-1a, which unlike std::hash is the same in every build.
+std::string note_on(const std::string& text) {
+  return "pinna partial transcript, version 1\n" + digest_of(text) + '\n';
+}
+
+}  // namespace
+
+// FNV-1a.
 std::string digest_of(const std::string& text) {
   std::uint64_t hash = 0xcbf29ce484222325;
   for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
   return std::to_string(hash);
 }
-
-}  // namespace
 
 std::optional<std::string> content_of(const std::filesystem::path& file) {
   std::error_code unknown;
@@ -25,27 +29,25 @@ std::optional<std::string> content_of(const std::filesystem::path& file) {
   return stream.is_open() ? std::optional(text.str()) : std::nullopt;
 }
 
-OutputFile::OutputFile(std::filesystem::path path, const std::string& recording)
-    : path_(std::move(path)),
-      note_(path_.parent_path() / ('.' + path_.filename().string() + ".partial")),
-      heading_("pinna partial transcript, version 1\n" +
-               std::filesystem::absolute("." / std::filesystem::path(recording))
-                   .lexically_normal()
-                   .string() +
-               '\n') {}
+OutputFile::OutputFile(std::filesystem::path path) : path_(std::move(path)) {
+  constexpr std::size_t kLongestName = 240;
+  const std::string name = path_.filename();
+  note_ = path_.parent_path() /
+          ('.' + (name.size() > kLongestName ? digest_of(name) : name) + ".partial");
+}
 
 OutputFile::State OutputFile::state() const {
   if (std::error_code unknown; !exists(symlink_status(path_, unknown))) return State::absent;
-  const std::string note = content_of(note_).value_or("");
-  if (!note.starts_with(heading_)) return State::present;
+  const auto note = content_of(note_);
+  if (!note) return State::present;
   const auto text = content_of(path_);
-  return text && note == heading_ + digest_of(*text) ? State::partial : State::edited_partial;
+  return text && note == note_on(*text) ? State::partial : State::edited_partial;
 }
 
 // In this order, a kill never leaves a part without its note.
 void OutputFile::write(const std::string& text, bool is_whole) const {
   if (!is_whole) {
-    pinna::write_atomically(note_, heading_ + digest_of(text));
+    pinna::write_atomically(note_, note_on(text));
   }
   pinna::write_atomically(path_, text);
   if (std::error_code absent; is_whole) remove(note_, absent);

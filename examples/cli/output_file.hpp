@@ -13,11 +13,11 @@ class OutputFile {
   enum class State {
     absent,
     present,
-    partial,         ///< It is still as it was written, and of the same recording.
+    partial,         ///< It is still as it was written.
     edited_partial,  ///< It has been changed since.
   };
 
-  OutputFile(std::filesystem::path path, const std::string& recording);
+  explicit OutputFile(std::filesystem::path path);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] State state() const;
@@ -26,8 +26,10 @@ class OutputFile {
  private:
   std::filesystem::path path_;
   std::filesystem::path note_;
-  std::string heading_;
 };
+
+/// A hash that is the same in every build.
+std::string digest_of(const std::string& text);
 
 /// Nothing if the file cannot be read.
 std::optional<std::string> content_of(const std::filesystem::path& file);

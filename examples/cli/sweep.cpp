@@ -40,14 +40,16 @@ std::vector<pinna::KnownText> read_reference(const fs::path& manifest, const Sou
   std::size_t missing = 0;
   for (pinna::ManifestReader reader(manifest); const auto row = reader.next();) {
     if (row->fault) throw pinna::Error(*row->fault);
-    const double length = pinna::stated_duration(row->path).value_or(row->duration.value_or(0));
-    const bool is_cut = row->may_be_cut && row->duration && length < *row->duration + 1;
+    const auto file = sources.find(row->path);
+    // The file's own length shows that it holds only the part from the row's start to its end.
+    const bool is_cut = row->may_be_cut && (!file || pinna::inspect_encoded(*file).duration <
+                                                         row->duration.value_or(-1) + 1);
     if (!row->text || (row->offset > 0 && !is_cut)) {
       throw pinna::Error(pinna::ErrorCode::invalid_argument,
                          manifest.string() + ", line " + std::to_string(row->line) +
                              ": a row must be a whole recording, with its text and no offset");
     }
-    if (const auto file = sources.find(row->path)) {
+    if (file) {
       known.push_back({*file, *row->text});
     } else {
       ++missing;
@@ -74,7 +76,7 @@ std::string error_percent(const pinna::SweepPoint& point) {
 
 }  // namespace
 
-void sweep(const Arguments& arguments, Console& console) {
+Status sweep(const Arguments& arguments, Console& console) {
   const auto known = read_reference(arguments.reference, Sources(arguments.inputs), console);
   const auto points =
       pinna::Transcriber(arguments.model).sweep(known, arguments.grid, arguments.transcription);
@@ -88,6 +90,13 @@ void sweep(const Arguments& arguments, Console& console) {
   table << "best: --lm-weight " << best.lm_weight << " --word-bonus " << best.word_bonus << " (WER "
         << error_percent(best) << "%)\n";
   console.print(table.str());
+  Status status = Status::complete;
+  for (const pinna::KnownText& each : known) {
+    if (pinna::inspect_encoded(each.file).complete) continue;
+    console.say("warning: " + each.file.string() + " lacks audio that could not be read");
+    status = Status::incomplete;
+  }
+  return status;
 }
 
 }  // namespace cli

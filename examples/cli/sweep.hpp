@@ -6,6 +6,6 @@
 namespace cli {
 
 /// Prints the word error rate of each pair of weights against the reference, and the best.
-void sweep(const Arguments& arguments, Console& console);
+Status sweep(const Arguments& arguments, Console& console);
 
 }  // namespace cli

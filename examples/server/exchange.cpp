@@ -60,10 +60,12 @@ void Exchange::learn_speakers(pinna::Transcriber& transcriber,
     };
     try {
       const auto heard =
-          transcriber.submit_speakers(sample.audio("a speaker's sample"), alone).get().speakers;
-      if (heard.empty())
+          transcriber.submit_speakers(sample.audio("a speaker's sample"), alone).get();
+      if (!heard.complete)
+        throw Refusal(400, "bad_audio", "a speaker's sample is cut short or damaged", kParameter);
+      if (heard.speakers.empty())
         throw Refusal(400, "bad_audio", "a speaker's sample holds no speech", kParameter);
-      options.known_speakers.push_back({name, heard.front().voice});
+      options.known_speakers.push_back({name, heard.speakers.front().voice});
       transcriber.check(options);
     } catch (const pinna::Error& error) {
       const Refusal cause(error);

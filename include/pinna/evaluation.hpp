@@ -116,7 +116,8 @@ struct SpeakerEvaluation {
 /// an `rttm_filepath`. Throws `io`, or `invalid_argument` for a line that cannot be read.
 PINNA_API SpeakerEvaluation evaluate_speakers(const std::filesystem::path& results,
                                               const std::filesystem::path& reference,
-                                              double collar = 0.25);
+                                              double collar = 0.25,
+                                              const ManifestOptions& reading = {});
 PINNA_API std::string render(Format format, const SpeakerEvaluation& evaluation);
 
 }  // namespace pinna

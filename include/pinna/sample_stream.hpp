@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <exception>
 #include <memory>
 #include <span>
 
@@ -19,7 +20,7 @@ class PINNA_API SampleStream {
  public:
   /// Throws `bad_audio` for a rate or a count of channels that no file may have either.
   explicit SampleStream(int rate = 16000, int channels = 1);
-  /// Closes it, as does an assignment.
+  /// Closes it, as does an assignment. While an exception passes, it calls `cut_short`.
   ~SampleStream();
   SampleStream(SampleStream&& other) noexcept = default;
   SampleStream& operator=(SampleStream&& other) noexcept;
@@ -36,10 +37,13 @@ class PINNA_API SampleStream {
 
   /// Ends the recording, so that its job can finish.
   void close();
+  /// The same, where its source has failed. Unless it was closed, the transcript is incomplete.
+  void cut_short();
 
  private:
   friend class Transcriber;
   std::shared_ptr<audio::SampleFeed> feed_;
+  int exceptions_ = std::uncaught_exceptions();
 };
 
 }  // namespace pinna

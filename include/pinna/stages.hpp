@@ -15,6 +15,7 @@ struct EncodedInfo {
   std::filesystem::path source_path;  ///< The same, absolute; empty for "-".
   std::string model;                  ///< For `ModelOptions::model`.
   double duration = 0;
+  bool complete = true;  ///< As in a transcript.
 };
 
 /// Reads only the header. Throws `io`, or `bad_audio` for any other file or a damaged one.

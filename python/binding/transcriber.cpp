@@ -94,7 +94,8 @@ void bind_transcriber(nb::module_& module) {
       .def(nb::init<int, int>())
       .def("wait_for_room", in_milliseconds(&SampleStream::wait_for_room), WithoutGil())
       .def("push", push<SampleStream>, WithoutGil())
-      .def("close", &SampleStream::close);
+      .def("close", &SampleStream::close)
+      .def("cut_short", &SampleStream::cut_short);
   nb::class_<LiveStream>(module, "LiveStream")
       .def("wait_for_room", in_milliseconds(&LiveStream::wait_for_room), WithoutGil())
       .def("push", push<LiveStream>, WithoutGil())

@@ -102,6 +102,11 @@ class SampleStream(_Inlet[_native.SampleStream]):
     def __init__(self, sample_rate: int = 16000, channels: int = 1) -> None:
         super().__init__(_native.SampleStream(sample_rate, channels), channels)
 
+    def __exit__(self, *exception: object) -> None:
+        if exception[0] is not None:
+            self._native.cut_short()
+        self.close()
+
 
 class LiveStream(_Inlet[_native.LiveStream]):
     """From `Transcriber.live`. Iterating gives its events, until it is closed and finished."""

@@ -128,7 +128,10 @@ class Transcriber:
 
     def learn_speaker(self, name: str, audio: Audio, *, sample_rate: int | None = None) -> Speaker:
         """The voice in a sample of one speaker, for the option known_speakers."""
-        for speaker in self.find_speakers(audio, sample_rate=sample_rate, speakers=1).speakers:
+        heard = self.find_speakers(audio, sample_rate=sample_rate, speakers=1)
+        if not heard.complete:
+            raise BadAudioError(f"the sample of {name} is cut short or damaged")
+        for speaker in heard.speakers:
             return Speaker(name, speaker.voice)
         raise BadAudioError(f"the sample of {name} holds no speech")
 

@@ -159,7 +159,7 @@ std::shared_ptr<const engine::EncodedFile> EncodedLabels::open(const fs::path& p
 EncodedInfo inspect_encoded(const std::filesystem::path& file) {
   auto encoded = with_errors([&] { return engine::EncodedFile(file); });
   return {encoded.labels["source"], encoded.labels["source_path"], encoded.labels["model"],
-          audio::seconds(encoded.samples)};
+          audio::seconds(encoded.samples), encoded.report.gaps.empty()};
 }
 
 }  // namespace pinna

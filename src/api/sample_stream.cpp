@@ -9,7 +9,7 @@ SampleStream::SampleStream(int rate, int channels)
     : feed_(std::make_shared<audio::SampleFeed>(rate, channels)) {}
 
 SampleStream::~SampleStream() {
-  close();
+  std::uncaught_exceptions() > exceptions_ ? cut_short() : close();
 }
 
 SampleStream& SampleStream::operator=(SampleStream&& other) noexcept {
@@ -28,6 +28,10 @@ bool SampleStream::wait_for_room(std::chrono::milliseconds timeout) const {
 
 void SampleStream::close() {
   if (feed_) feed_->close();
+}
+
+void SampleStream::cut_short() {
+  if (feed_) feed_->close(true);
 }
 
 }  // namespace pinna

@@ -127,6 +127,8 @@ Job Transcriber::submit_speakers(Audio audio, TranscribeOptions options) {
 
 Speaker Transcriber::learn_speaker(std::string name, Audio sample) {
   Transcript heard = submit_speakers(std::move(sample), {.speakers = "1"}).get();
+  if (!heard.complete)
+    fail(ErrorCode::bad_audio, "the sample of ", name, " is cut short or damaged");
   if (heard.speakers.empty())
     fail(ErrorCode::bad_audio, "the sample of ", name, " holds no speech");
   return {std::move(name), std::move(heard.speakers.front().voice)};

@@ -47,6 +47,7 @@ void ByteStream::fail_to_read(int status) const {
 }
 
 int ByteStream::read_descriptor(std::int64_t offset, void* buffer, std::size_t size) const {
+  if (size_) size = std::clamp<std::int64_t>(*size_ - offset, 0, static_cast<std::int64_t>(size));
   while (!abandoned_.stop_requested()) {
     if (!size_ && !wait_for_bytes(descriptor_, abandoned_)) return AVERROR(errno);
     const auto count = size_ ? ::pread(descriptor_, buffer, size, dropped_ + offset)

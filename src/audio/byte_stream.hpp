@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <functional>
@@ -29,10 +30,14 @@ class ByteStream {
   /// How far it has been read.
   [[nodiscard]] std::int64_t position() const { return position_; }
 
-  /// The first `count` bytes or more, unless it is shorter. These four are for before `io`.
+  /// The first `count` bytes or more, unless it is shorter. These are for before `io`.
   std::string& head(std::size_t count);
   /// Goes on as if it began so many bytes later.
   void drop(std::size_t count);
+  /// Of a regular file: goes on as if it ended so many bytes earlier.
+  void drop_last(std::int64_t count) {
+    size_ = std::max<std::int64_t>(size_.value_or(0) - count, 0);
+  }
   /// Has a pipe end after so many bytes, if `ends` says so of the first few that follow.
   void may_end_at(std::int64_t position, std::function<bool(std::string_view)> ends) {
     check_at_ = position;

@@ -1,7 +1,9 @@
 #include "audio/container_end.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <ranges>
 
 #include "pinna/error.hpp"
 
@@ -64,8 +66,9 @@ using ElementLength = std::uint64_t (*)(const std::string& header);
 constexpr std::size_t kElementHeader = 24;
 
 std::uint64_t mp4_box(const std::string& header) {
-  const std::string type = header.substr(4, 4);
-  if (!std::ranges::all_of(type, [](char c) { return c >= 'a' && c <= 'z'; })) return 0;
+  constexpr std::array kTypes{"ftyp", "moov", "moof", "mdat", "free", "skip",
+                              "styp", "sidx", "uuid", "emsg", "prft"};
+  if (std::ranges::count(kTypes, header.substr(4, 4)) == 0) return 0;
   const std::uint64_t length = big_endian(header.substr(0, 4));
   return length == 1 ? big_endian(header.substr(8, 8)) : length;
 }
@@ -78,6 +81,14 @@ std::uint64_t avi_chunk(const std::string& header) {
 std::uint64_t wave64_chunk(const std::string& header) {
   const std::uint64_t length = little_endian(header.substr(16, 8));
   return header.starts_with("riff") && length < INT64_MAX ? length : 0;
+}
+
+// The header object and the data object, by the starts of their GUIDs.
+constexpr std::string_view kAsfHeader = "\x30\x26\xB2\x75";
+
+std::uint64_t asf_object(const std::string& header) {
+  const bool is_known = header.starts_with(kAsfHeader) || header.starts_with("\x36\x26\xB2\x75");
+  return is_known ? little_endian(header.substr(16, 8)) : 0;
 }
 
 // A segment or a cluster of unknown size is entered. Apart from what a cluster holds, the elements
@@ -107,6 +118,19 @@ bool ends_within_element(const ByteStream& stream, std::uint64_t size, ElementLe
   return false;
 }
 
+// Padding starts anywhere, but what was never written starts with a block.
+bool ends_in_unwritten_blocks(const ByteStream& stream, std::int64_t size) {
+  constexpr std::int64_t kBlock = 4096;
+  const auto is_empty = [&](std::int64_t at, std::int64_t count) {
+    return stream.bytes_at(at, count).find_first_not_of('\0') == std::string::npos;
+  };
+  if (size < 2 * kBlock || !is_empty(size - kBlock, kBlock)) return false;
+  const auto blocks = std::views::iota(std::int64_t{1}, size / kBlock);
+  const auto first = std::ranges::partition_point(
+      blocks, [&](auto block) { return !is_empty(block * kBlock, kBlock); });
+  return first != blocks.end() && !is_empty((*first * kBlock) - 3, 3);
+}
+
 }  // namespace
 
 // If the end cannot be read, the start still can, and the fault shows when reading gets there.
@@ -124,12 +148,17 @@ void ContainerEnd::inspect(ByteStream& stream) {
   if (size <= 2 * kTsPacket) return;
   const std::string head = stream.head(kTsPacket + 1).substr(0, kTsPacket + 1);
   if (head.size() <= kTsPacket) return;
+  is_unwritten = ends_in_unwritten_blocks(stream, size);
   if (head.starts_with(kPageStart)) {
     read_ogg_end(stream, size, *this);
   } else if (head.substr(4, 4) == "ftyp") {
-    is_cut = ends_within_element(stream, size, mp4_box);
+    // Unless it is in fragments, its index states its length.
+    is_cut = stream.head(kLongestPage).find("mvex") != std::string::npos &&
+             ends_within_element(stream, size, mp4_box);
   } else if (head.substr(8, 4) == "AVI ") {
     is_cut = ends_within_element(stream, size, avi_chunk);
+  } else if (head.starts_with(kAsfHeader)) {
+    is_cut = ends_within_element(stream, size, asf_object);
   } else if (head.starts_with("riff")) {
     is_cut = ends_within_element(stream, size, wave64_chunk);
   } else if (head.starts_with("\x1A\x45\xDF\xA3")) {

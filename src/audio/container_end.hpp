@@ -9,7 +9,9 @@ struct ContainerEnd {
   /// For before FFmpeg reads the stream.
   explicit ContainerEnd(ByteStream& stream);
 
-  bool is_cut = false;      ///< The file ends within a page, a box, a chunk or a packet.
+  bool is_cut = false;  ///< The file ends within a page, a box, a chunk or a packet.
+  /// It ends in whole blocks of zeros, as a download does that has not finished.
+  bool is_unwritten = false;
   bool is_chained = false;  ///< An Ogg file ends with another stream than it starts with.
 
  private:

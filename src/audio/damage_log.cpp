@@ -16,16 +16,12 @@ void DamageLog::frame(double time, double hole) {
   if (bad_seconds_ && (time > 0 || *bad_seconds_ > kLengthTolerance)) {
     first_damage_ = first_damage_.value_or(time);
     report_.add_gap(time, time + std::max(hole, *bad_seconds_));
-  } else if (time > 0 && hole >= shortest_loss_) {
+  } else if (time > kLengthTolerance && hole >= shortest_loss_) {
     first_hole_ = first_hole_.value_or(time);
     report_.add_gap(time, time + hole);
   }
   bad_seconds_.reset();
   was_audio_ = false;
-}
-
-bool DamageLog::is_in_lost_audio() const {
-  return was_audio_ || bad_seconds_ > kLengthTolerance;
 }
 
 ReadReport DamageLog::report() const {

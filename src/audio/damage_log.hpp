@@ -23,7 +23,7 @@ class DamageLog {
   /// Whether there are bad packets since the last frame.
   [[nodiscard]] bool is_in_damage() const { return bad_seconds_.has_value(); }
   /// Whether those held audio, so that a stream which ends with them is cut short.
-  [[nodiscard]] bool is_in_lost_audio() const;
+  [[nodiscard]] bool is_in_lost_audio() const { return was_audio_; }
   [[nodiscard]] ReadReport report() const;
 
  private:

@@ -23,6 +23,7 @@ ByteStream& without_tags(ByteStream& bytes) {
   // FFmpeg has only a process-wide log. Its complaints reach users as errors and warnings instead.
   static std::once_flag quiet;
   std::call_once(quiet, av_log_set_level, AV_LOG_QUIET);
+  drop_trailing_tags(bytes);
   drop_leading_tags(bytes);
   return bytes;
 }
@@ -98,11 +99,12 @@ void Demuxer::read_duration() {
     duration_ = static_cast<double>(format_->duration) / AV_TIME_BASE;
   }
   // The length of an MPEG or Ogg stream comes from its last packets, and so tells nothing of what
-  // is missing. A later segment of a split AVI or FLAC file states that of the whole recording.
+  // is missing. A later segment of a split AVI or FLAC file states that of the whole recording,
+  // and each stream of an ASF file that of the longest.
   const std::string_view kind = format_->iformat->name;
   if (format_->duration_estimation_method != AVFMT_DURATION_FROM_STREAM ||
-      (format_->iformat->flags & AVFMT_TS_DISCONT) != 0 ||
-      (kind == "avi" && format_->nb_streams == 1) || (kind == "flac" && start() > 0)) {
+      (format_->iformat->flags & AVFMT_TS_DISCONT) != 0 || kind == "avi" ||
+      (kind == "asf" && format_->nb_streams > 1) || (kind == "flac" && start() > 0)) {
     return;
   }
   // With several streams, the container's length may be the video's.
@@ -111,8 +113,16 @@ void Demuxer::read_duration() {
     stated_ = duration_;
   } else if (std::int64_t time = 0;
              tag != nullptr && duration_ && av_parse_time(&time, tag->value, 1) == 0) {
-    stated_ = std::min(static_cast<double>(time) / AV_TIME_BASE, *duration_);
+    const double end = static_cast<double>(time) / AV_TIME_BASE;
+    if (end <= *duration_ + kLengthTolerance) stated_ = end;
   }
+}
+
+// Uncompressed samples may well end in zeros.
+bool Demuxer::is_cut() const {
+  const bool is_compressed = av_get_bits_per_sample(stream().codecpar->codec_id) == 0;
+  return wav_.missing_bytes() > 0 || end_.is_cut || is_in_mp3_frame_ ||
+         (end_.is_unwritten && is_compressed && !stated_);
 }
 
 std::optional<double> Demuxer::stated_end() const {

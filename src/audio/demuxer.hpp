@@ -1,13 +1,12 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
-#include <map>
+#include "audio/container_end.hpp"
 #include "audio/gap_finder.hpp"
 #include "audio/headers.hpp"
-
-#include "audio/container_end.hpp"
 #include "audio/sound_track.hpp"
 
 namespace pinna::audio {
@@ -47,9 +46,7 @@ class Demuxer {
   [[nodiscard]] GapFinder gap_finder() const;
 
   /// Once it has been read to its end: whether its container shows that it is cut short.
-  [[nodiscard]] bool is_cut() const {
-    return wav_.missing_bytes() > 0 || end_.is_cut || is_in_mp3_frame_;
-  }
+  [[nodiscard]] bool is_cut() const;
   /// Those that are of no damage.
   [[nodiscard]] std::vector<std::string> warnings() const;
 

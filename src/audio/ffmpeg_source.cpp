@@ -12,6 +12,7 @@ namespace pinna::audio {
 namespace {
 
 constexpr std::int64_t kSilenceBlock = 4096;
+constexpr double kAmrFrame = 0.02;
 
 class FfmpegSource final : public Source {
  public:
@@ -56,6 +57,7 @@ class FfmpegSource final : public Source {
     if (!demuxer_.seek_before(seconds - kLeadIn)) return std::nullopt;
     gaps_.forget();
     if (!receive_frame() || frame_->pts == AV_NOPTS_VALUE) return std::nullopt;
+    silence_ = 0;
     damage_.clear();
     decoded_ = (static_cast<double>(frame_->pts) * av_q2d(decoder_->pkt_timebase)) -
                demuxer_.start().value_or(0);
@@ -91,12 +93,19 @@ class FfmpegSource final : public Source {
     if (!stated || decoded_ > *stated + demuxer_.start().value_or(0) + kLengthTolerance) {
       return damage_.is_in_lost_audio();
     }
-    return !demuxer_.is_whole_after(decoded_);
+    return !demuxer_.is_whole_after(decoded_ + paused_);
   }
 
   // Each packet is a frame, and the decoder passes over the stump of one in silence.
   [[nodiscard]] bool is_cut_flac() const {
     return decoder_->codec_id == AV_CODEC_ID_FLAC && packet_gave_nothing_;
+  }
+
+  // A telephone sends only such stubs while nobody speaks, and FFmpeg cannot decode them.
+  [[nodiscard]] bool is_amr_pause() const {
+    const AVCodecID codec = decoder_->codec_id;
+    return (codec == AV_CODEC_ID_AMR_NB || codec == AV_CODEC_ID_AMR_WB) && packet_->size <= 6 &&
+           (packet_->data[0] >> 3U & 15U) >= 8;
   }
 
   void open_decoder() {
@@ -135,9 +144,10 @@ class FfmpegSource final : public Source {
     const double gap =
         gaps_.before(frame_->pts == AV_NOPTS_VALUE ? std::nullopt : std::optional(time),
                      static_cast<double>(frame_->nb_samples) / frame_->sample_rate);
-    silence_ = std::llround(gap * frame_->sample_rate);
+    const double pause = std::exchange(paused_, 0);
+    silence_ = std::llround(std::max(gap, pause) * frame_->sample_rate);
     // A bare stream has gaps only where it has damage or tags.
-    damage_.frame(decoded_, demuxer_.is_bare() && !damage_.is_in_damage() ? 0 : gap);
+    damage_.frame(decoded_, demuxer_.is_bare() && !damage_.is_in_damage() ? 0 : gap - pause);
     packet_gave_nothing_ = false;
     return has_frame_ = true;
   }
@@ -156,6 +166,10 @@ class FfmpegSource final : public Source {
     const int status = demuxer_.read(*packet_);
     if (status == 0) {
       if (packet_->size == 0) return 0;
+      if (is_amr_pause()) {
+        paused_ += kAmrFrame;
+        return 0;
+      }
       packet_gave_nothing_ = true;
       return avcodec_send_packet(decoder_.get(), packet_.get());
     }
@@ -190,6 +204,7 @@ class FfmpegSource final : public Source {
   // Opus sends a packet only every 0.4 s of a pause, if it is told to save bits.
   DamageLog damage_{demuxer_.stream().codecpar->codec_id == AV_CODEC_ID_OPUS ? 0.5 : 0.1};
   double decoded_ = 0;
+  double paused_ = 0;  // Since the last frame.
   std::string read_fault_;
 };
 

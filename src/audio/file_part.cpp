@@ -9,9 +9,6 @@
 namespace pinna::audio {
 namespace {
 
-// Manifests may round lengths to whole seconds, and clips may be cut with margins.
-constexpr double kRounding = 1;
-
 std::int64_t in_samples(double time) {
   return std::llround(time * kSampleRate);
 }
@@ -71,7 +68,10 @@ class PartSource final : public Source {
     if (whole.gaps.empty() || !report.gaps.empty()) report.warnings = whole.warnings;
     if (!part_.duration || !part_.is_promised) return report;
     const double length = seconds(position_ - begin_);
-    if (length < *part_.duration - kRounding) {
+    // A file that states its own length knows it better than a row's duration does.
+    const bool is_trusted =
+        !part_.offset && whole_->expected_duration() && !whole_->guesses_duration();
+    if (length < *part_.duration - kRounding && !is_trusted) {
       report.add_gap(length, *part_.duration);
       report.warnings.push_back(
           concat("the file ends ", in_seconds(*part_.duration - length), " before the row's end"));

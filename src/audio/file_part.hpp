@@ -4,6 +4,9 @@
 
 namespace pinna::audio {
 
+/// Manifests may round lengths to whole seconds, and clips may be cut with margins.
+inline constexpr double kRounding = 1;
+
 /// In seconds. A duration with no offset is taken for the file's own, which may have been rounded.
 struct FilePart {
   std::filesystem::path path;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "pinna/error.hpp"
+
 namespace pinna::audio {
 namespace {
 
@@ -60,6 +62,22 @@ void drop_leading_tags(ByteStream& stream) {
   while (stream.head(kTagHeader).starts_with("ID3") && tag_length(stream.head(0)) > kLargeTag) {
     stream.drop(tag_length(stream.head(0)));
   }
+}
+
+void drop_trailing_tags(ByteStream& stream) try {
+  constexpr std::int64_t kId3v1 = 128;
+  constexpr std::int64_t kApeFooter = kTagHeader;
+  if (stream.size().value_or(0) <= 2 * kId3v1) return;
+  const auto last = [&](std::int64_t count) {
+    return stream.bytes_at(stream.size().value_or(0) - count, count);
+  };
+  if (last(kId3v1).starts_with("TAG")) stream.drop_last(kId3v1);
+  if (const std::string footer = last(kApeFooter); footer.starts_with("APETAGEX")) {
+    const bool has_header = number_at(footer, 20) >> 31U != 0;
+    stream.drop_last(number_at(footer, 12) + (has_header ? kApeFooter : 0));
+  }
+} catch (const Error&) {
+  return;  // The fault shows when reading gets there.
 }
 
 WavHeader::WavHeader(ByteStream& stream) : stream_(stream) {

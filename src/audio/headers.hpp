@@ -13,6 +13,8 @@ std::size_t tag_length(std::string_view bytes);
 
 /// FFmpeg looks for the format in the first megabyte, which a cover picture can fill.
 void drop_leading_tags(ByteStream& stream);
+/// Taggers append ID3v1 and APE tags to any kind of file, where they would pass for damage.
+void drop_trailing_tags(ByteStream& stream);
 
 /// What a WAV file's header says of its length. For any other file, all of these are false.
 class WavHeader {

@@ -20,7 +20,7 @@ void ReadReport::add(ReadReport other) {
 
 bool tells_of_unreadable_audio(std::string_view version_1_warning) {
   constexpr std::array kOpenings{"reading stopped", "the file is cut short", "damaged audio",
-                                 "missing audio", "the pipe held more"};
+                                 "missing audio",   "the pipe held more",    "the file ends"};
   return std::ranges::any_of(
       kOpenings, [&](const char* opening) { return version_1_warning.starts_with(opening); });
 }

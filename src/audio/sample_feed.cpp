@@ -56,6 +56,11 @@ class SampleFeed::FeedSource final : public Source {
     if (ends_within_frame_) {
       report.warnings.emplace_back("the last samples lack some of their channels");
     }
+    const std::scoped_lock lock(lease_->feed->mutex_);
+    if (lease_->feed->is_cut_short_) {
+      report.add_gap(splitter_.seconds_in(), splitter_.seconds_in());
+      report.warnings.push_back("the stream is cut short at " + in_seconds(splitter_.seconds_in()));
+    }
     return report;
   }
 
@@ -100,8 +105,9 @@ bool SampleFeed::wait_for_room(std::chrono::milliseconds timeout) {
   return room_.wait_until(lock, deadline_after(timeout), [this] { return has_room(); });
 }
 
-void SampleFeed::close() {
+void SampleFeed::close(bool is_cut_short) {
   const std::scoped_lock lock(mutex_);
+  is_cut_short_ |= is_cut_short && !is_closed_;
   is_closed_ = true;
   room_.notify_all();
   wake_if_starved();

@@ -20,7 +20,7 @@ class SampleFeed : public std::enable_shared_from_this<SampleFeed> {
 
   bool push(std::span<const float> samples);
   bool wait_for_room(std::chrono::milliseconds timeout);
-  void close();
+  void close(bool is_cut_short = false);
 
   /// Once only. Pushing fails from the moment that the opener and its source are gone.
   Opener opener(const Choice& choice);
@@ -43,6 +43,7 @@ class SampleFeed : public std::enable_shared_from_this<SampleFeed> {
   std::function<void()> wake_;  // Set while the source is starved.
   Reader reader_ = Reader::awaited;
   bool is_closed_ = false;
+  bool is_cut_short_ = false;
 };
 
 }  // namespace pinna::audio

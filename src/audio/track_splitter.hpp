@@ -28,6 +28,7 @@ class TrackSplitter {
             std::optional<std::size_t> centre = {});
   void flush(Tracks& out);
 
+  [[nodiscard]] double seconds_in() const { return seconds_; }
   [[nodiscard]] ReadReport report() const;
 
  private:

@@ -41,22 +41,29 @@ std::optional<std::uint64_t> stamp_of(const std::filesystem::path& file) {
 // The stamp comes first, so that a change during the reading shows at the next resume.
 AudioState AudioMarks::of(const ManifestRow& row, const std::stop_token& stop) {
   constexpr std::size_t kMostKnown = 1 << 17;
-  AudioState state{stamp_of(row.path)};
-  if (!state.stamp) return state;
+  const auto stamp = stamp_of(row.path);
+  if (!stamp) return {};
+  if (!row.offset) return {stamp, whole_mark(row.path, stop)};
+  // The first to ask reads the file, and the others wait for it.
   std::unique_lock lock(mutex_);
-  const auto found = known_.find(row.path);
-  if (found != known_.end() && found->second.stamp == state.stamp) return found->second;
-  lock.unlock();
-  state.mark = whole_mark(row.path, stop);
-  if (!row.offset || state.mark.empty()) return state;
-  lock.lock();
   if (known_.size() == kMostKnown) known_.clear();
-  return known_[row.path] = state;
+  auto& [known_stamp, known_mark] = known_[row.path];
+  if (!known_mark.valid() || known_stamp != *stamp) {
+    known_stamp = *stamp;
+    known_mark = std::async(std::launch::deferred, whole_mark, row.path, stop);
+  }
+  const auto mark = known_mark;
+  lock.unlock();
+  return {stamp, mark.get()};
 }
 
 std::string AudioMarks::like(const std::string& stored, const ManifestRow& row,
                              const std::stop_token& stop) {
-  return stored.size() == manifest::kKeyDigits ? of(row, stop).mark : sampled_mark(row.path);
+  return is_whole_mark(stored) ? of(row, stop).mark : sampled_mark(row.path);
+}
+
+bool is_whole_mark(const std::string& mark) {
+  return mark.size() == manifest::kKeyDigits;
 }
 
 std::string sampled_mark(const std::filesystem::path& file) try {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <future>
 #include <mutex>
 #include <optional>
 #include <stop_token>
@@ -30,8 +31,10 @@ class AudioMarks {
 
  private:
   std::mutex mutex_;
-  std::unordered_map<std::string, AudioState> known_;
+  std::unordered_map<std::string, std::pair<std::uint64_t, std::shared_future<std::string>>> known_;
 };
+
+bool is_whole_mark(const std::string& mark);
 
 /// The mark of version 1, which is of the size and of four samples of the bytes.
 std::string sampled_mark(const std::filesystem::path& file);

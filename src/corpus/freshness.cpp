@@ -25,8 +25,12 @@ struct Findings {
 // Several threads look at the files, since each look may wait for a network.
 class Inspector {
  public:
-  Inspector(const ResultIndex& results, std::vector<Stamp> stamps, const Heartbeat& heartbeat)
-      : results_(results), stamps_(std::move(stamps)), heartbeat_(heartbeat) {}
+  Inspector(const ResultIndex& results, std::vector<Stamp> stamps, bool has_moved,
+            const Heartbeat& heartbeat)
+      : results_(results),
+        stamps_(std::move(stamps)),
+        has_moved_(has_moved),
+        heartbeat_(heartbeat) {}
   ~Inspector() { stop_.request_stop(); }
   Inspector(const Inspector&) = delete;
   Inspector& operator=(const Inspector&) = delete;
@@ -60,6 +64,10 @@ class Inspector {
       const auto known = std::ranges::lower_bound(stamps_, row.key, {}, &Stamp::key);
       const bool is_known = known != stamps_.end() && known->key == row.key;
       if (!stamp || (is_known && known->audio == *stamp)) continue;
+      if (line->outcome == Outcome::failed) {
+        if (is_known && !has_moved_) findings.stale.push_back(row.key);
+        continue;
+      }
       const std::string text = text_of(*line);
       std::string then = stored_field(text, "audio_mark");
       // A result from before there were marks still tells where a folder's file was.
@@ -69,7 +77,8 @@ class Inspector {
       const std::string now = then.empty() ? "" : marks_.like(then, row, stop_.get_token());
       if (!then.empty() && now.empty()) continue;
       ++findings.compared;
-      if (then.empty() ? is_known : now != then) {
+      // Short of a mark of all the bytes, only a copy explains a new stamp.
+      if (now != then || (!is_whole_mark(then) && is_known && !has_moved_)) {
         findings.stale.push_back(row.key);
       } else {
         findings.stamps.push_back({row.key, *stamp});
@@ -80,6 +89,7 @@ class Inspector {
 
   const ResultIndex& results_;
   std::vector<Stamp> stamps_;
+  bool has_moved_;
   const Heartbeat& heartbeat_;
   AudioMarks marks_;
   std::stop_source stop_;
@@ -115,7 +125,7 @@ void check_same_corpus(const BatchOptions& options, const ResultIndex& results,
   std::erase_if(rows, [](const FinishedRow& each) {
     return each.row.line > 0 && each.row.file.starts_with('/');
   });
-  Inspector inspector(results, {}, heartbeat);
+  Inspector inspector(results, {}, true, heartbeat);
   inspector.submit(rows);
   const Findings findings = inspector.next();
   if (findings.stale.empty() || 2 * findings.stale.size() < findings.compared) return;
@@ -127,9 +137,9 @@ void check_same_corpus(const BatchOptions& options, const ResultIndex& results,
 }
 
 Freshness::Freshness(const BatchOptions& options, const ResultIndex& results,
-                     const StateFolder& state, const Heartbeat& heartbeat) {
+                     const StateFolder& state, bool has_moved, const Heartbeat& heartbeat) {
   constexpr std::size_t kRowsAtOnce = 256;
-  Inspector inspector(results, state.stamps(), heartbeat);
+  Inspector inspector(results, state.stamps(), has_moved, heartbeat);
   const auto collect = [&] {
     const Findings findings = inspector.next();
     stale.insert(findings.stale.begin(), findings.stale.end());
@@ -146,7 +156,7 @@ Freshness::Freshness(const BatchOptions& options, const ResultIndex& results,
     has_new_rows |= line == nullptr;
     if (left == 0) break;
     left -= line != nullptr ? 1 : 0;
-    if (has_transcript(line)) rows.push_back({std::move(*row), line});
+    if (line != nullptr) rows.push_back({std::move(*row), line});
     if (rows.size() == kRowsAtOnce) inspector.submit(std::exchange(rows, {}));
     if (inspector.is_full()) collect();
   }

@@ -19,7 +19,7 @@ struct Freshness {
   /// Reads only the recordings whose stamps have changed, and stores the new stamps of those whose
   /// content has not. A recording that is gone leaves its result as it is.
   Freshness(const BatchOptions& options, const ResultIndex& results, const StateFolder& state,
-            const Heartbeat& heartbeat);
+            bool has_moved, const Heartbeat& heartbeat);
 
   std::unordered_set<std::uint64_t> stale;  ///< The keys of the rows whose recordings have changed.
   bool has_new_rows = false;

@@ -7,7 +7,7 @@
 #include "corpus/arrangement.hpp"
 #include "corpus/freshness.hpp"
 #include "corpus/survey.hpp"
-#include "manifest/times.hpp"
+#include "corpus/unused_times.hpp"
 
 namespace pinna::corpus {
 namespace {
@@ -38,7 +38,11 @@ Job::Job(BatchOptions options)
       first_look_(ResultIndex({state_.output()})) {
   if (exists(state_.output())) {
     std::ignore = File(state_.output(), O_WRONLY);
-    keep_reading_of_times();
+    const auto stored = StateFolder::stored_settings(state_.output());
+    leaves_times_ = !options_.reading.use_start_end.has_value() && stored &&
+                    stored->value("use_start_end", Settings(false)) == false &&
+                    keeps_times_unused(options_, ResultIndex({state_.output()}));
+    if (leaves_times_) options_.reading.use_start_end = false;
   }
   warn_once(ManifestReader(options_.manifest, {}, options_.reading).warnings());
 }
@@ -49,32 +53,7 @@ void Job::warn_once(const std::vector<std::string>& warnings) {
   }
 }
 
-// A job of version 1 left a manifest's start and end aside unless it was told otherwise, and its
-// keys depend on that. It goes on in that way only where that gives the right results.
-void Job::keep_reading_of_times() {
-  const auto stored = StateFolder::stored_settings(state_.output());
-  if (options_.reading.use_start_end.has_value() || !stored ||
-      stored->value("use_start_end", Settings(false)) != false) {
-    return;
-  }
-  ManifestOptions plain = options_.reading;
-  plain.use_start_end = false;
-  manifest::Reader with_times(options_.manifest, options_.reading);
-  for (manifest::Reader without(options_.manifest, plain); const auto before = without.next();) {
-    const auto row = with_times.next();
-    if (!row || row->key == before->key) continue;
-    if (!row->fault && exists(row->path) && !audio::is_already_cut(manifest::part_of(*row))) {
-      fail(
-          ErrorCode::invalid_argument, options_.output.string(),
-          " was begun with whole files, but line ", row->line,
-          " of the manifest names a part of one; use another output, or go on with --no-start-end");
-    }
-    options_.reading = plain;
-    return;
-  }
-}
-
-void Job::adopt(const Settings& settings, const ResultIndex& results) {
+Settings Job::adopt(const Settings& settings, const ResultIndex& results) {
   const std::string name = options_.output.string();
   auto stored = StateFolder::stored_settings(state_.output());
   // Removing the output is the way to start afresh.
@@ -82,8 +61,7 @@ void Job::adopt(const Settings& settings, const ResultIndex& results) {
     state_.forget_windows();
     state_.forget_stamps();
   }
-  if (results.lines.empty() && !state_.has_windows())
-    return state_.store(settings, origin_of(options_));
+  if (results.lines.empty() && !state_.has_windows()) return settings;
   if (stored && !options_.reading.use_start_end.has_value() &&
       stored->value("use_start_end", Settings()) != true) {
     (*stored)["use_start_end"] = nullptr;
@@ -102,13 +80,9 @@ void Job::adopt(const Settings& settings, const ResultIndex& results) {
     fail(ErrorCode::invalid_argument, name,
          " holds results of another model or other options. Use those again, or another output");
   }
-  const std::string origin = origin_of(options_);
-  if (origin != StateFolder::stored_origin(state_.output())) {
-    check_same_corpus(options_, results, [this] { heartbeat(); });
-  }
   Settings kept = settings;
   if (stored && stored->contains("voices")) kept["voices"] = stored->at("voices");
-  state_.store(kept, origin);
+  return kept;
 }
 
 void Job::drop_lines(ResultIndex& results, const std::function<bool(const StoredLine&)>& goes) {
@@ -123,15 +97,26 @@ void Job::drop_lines(ResultIndex& results, const std::function<bool(const Stored
 }
 
 bool Job::recover(const Settings& settings, ResultIndex& results) {
-  adopt(settings, results);
+  const Settings kept = adopt(settings, results);
+  const std::string origin = origin_of(options_);
+  const bool has_moved = origin != StateFolder::stored_origin(state_.output());
+  if (has_moved) check_same_corpus(options_, results, [this] { heartbeat(); });
   progress_.done = results.lines.size() - results.failed;
   progress_.incomplete = results.incomplete;
   progress_.failed = results.failed;
   const std::size_t lines = progress_.earlier = results.lines.size();
-  const Freshness found(options_, results, state_, [this] { heartbeat(); });
+  const Freshness found(options_, results, state_, has_moved, [this] { heartbeat(); });
+  state_.store(kept, origin);
   if (!found.stale.empty()) {
-    log(LogLevel::info, "doing ", counted(found.stale.size(), "row"),
-        " again, whose audio has changed");
+    // The user may have corrected them.
+    const File replaced(state_.replaced_lines(), O_WRONLY | O_CREAT | O_APPEND);
+    LineTexts text_of(results);
+    for (const StoredLine& line : results.lines) {
+      if (found.stale.contains(line.key)) replaced.write(text_of(line) + '\n');
+    }
+    replaced.sync();
+    log(LogLevel::warning, "doing ", counted(found.stale.size(), "row"),
+        " again, whose audio has changed; the earlier results are in ", replaced.path().string());
   }
   drop_lines(results, [&](const StoredLine& line) {
     return found.stale.contains(line.key) ||
@@ -233,12 +218,13 @@ void Job::work(api::Core& core, const TranscribeOptions& options) {
   const Settings settings = settings_of(core, options, options_);
   progress_ = {};
   start_ = Clock::now();
-  ResultIndex results =
-      first_look_ ? *std::exchange(first_look_, {}) : ResultIndex({state_.output()});
+  ResultIndex results = first_look_ ? std::move(*first_look_) : ResultIndex({state_.output()});
+  first_look_.reset();
   if (recover(settings, results)) {
     if (!transcribe(core, options, settings, results)) return;
     results.lines.clear();
     results = ResultIndex({state_.output()});
+    if (leaves_times_) keeps_times_unused(options_, results);
   }
   put_in_order(results);
 }

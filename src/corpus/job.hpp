@@ -13,8 +13,8 @@ class Job {
   void stop() noexcept { stopping_ = true; }
 
  private:
-  void adopt(const Settings& settings, const ResultIndex& results);
-  void keep_reading_of_times();
+  /// Refuses other settings than those of the results, and gives the ones to store.
+  Settings adopt(const Settings& settings, const ResultIndex& results);
   void drop_lines(ResultIndex& results, const std::function<bool(const StoredLine&)>& goes);
   /// Leaves only the lines of rows that are not to be done, and says whether any other row is left.
   bool recover(const Settings& settings, ResultIndex& results);
@@ -29,6 +29,7 @@ class Job {
   BatchOptions options_;
   StateFolder state_;
   std::optional<ResultIndex> first_look_;
+  bool leaves_times_ = false;  // Unasked, because it began so.
   std::atomic<bool> stopping_{false};
   BatchProgress progress_;
   std::set<std::string> warned_;

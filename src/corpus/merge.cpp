@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "corpus/arrangement.hpp"
+#include "corpus/audio_marks.hpp"
 
 namespace pinna {
 namespace corpus {
@@ -16,10 +17,7 @@ std::optional<Settings> common_settings(Paths shards) {
   for (const auto& shard : shards) {
     if (!exists(shard)) fail(ErrorCode::io, "there is no file ", shard.string());
     auto settings = StateFolder::stored_settings(shard);
-    if (!settings) {
-      if (!ResultIndex({shard}).settings_marks.contains("")) continue;
-      fail(ErrorCode::io, shard.string(), " has lost its state, so its settings cannot be checked");
-    }
+    if (!settings) continue;
     // Shards that read a manifest's times differently have other keys, which shows as missing rows.
     if (common) (*settings)["use_start_end"] = common->value("use_start_end", Settings(false));
     (*settings)["shard"] = "0/1";
@@ -36,31 +34,67 @@ std::optional<Settings> common_settings(Paths shards) {
   return common;
 }
 
-void check_nothing_is_lost(const StateFolder& state, const ResultIndex& merged,
-                           const std::optional<Settings>& settings) {
-  const ResultIndex present({state.output()});
-  const auto before = StateFolder::stored_settings(state.output());
-  const bool are_alike = !before || !settings || differences(*before, *settings).empty();
+bool mixes_times(Paths shards) {
+  std::set<Settings> ways;
+  for (const auto& shard : shards) {
+    if (const auto settings = StateFolder::stored_settings(shard))
+      ways.insert(settings->value("use_start_end", Settings(false)));
+  }
+  return ways.size() > 1;
+}
+
+[[noreturn]] void refuse(const StateFolder& state) {
+  fail(ErrorCode::io, state.output().string(),
+       " holds transcripts that the shards lack; choose another output");
+}
+
+// By key: the output's audio mark and the shards', where they differ.
+std::unordered_map<std::uint64_t, std::pair<std::string, std::string>> changed_marks(
+    const ResultIndex& present, const ResultIndex& merged, const StateFolder& state) {
+  std::unordered_map<std::uint64_t, std::pair<std::string, std::string>> marks;
   LineTexts old_text(present);
   LineTexts new_text(merged);
-  // A line that differs from the shards' for no such reason has been corrected by hand.
-  const auto supersedes = [&](const StoredLine& next, const StoredLine& line) {
-    const std::string then = old_text(line);
-    const std::string now = new_text(next);
-    const auto differ_in = [&](const char* name) {
-      return stored_field(then, name) != stored_field(now, name);
-    };
-    if (next.outcome == Outcome::failed) return false;
-    return then == now || line.outcome == Outcome::incomplete || differ_in("audio_mark") ||
-           has_same_outcome(then, now);
-  };
   Claims claims(merged);
   for (const StoredLine& line : present.lines) {
-    const StoredLine* replacement = claims.take(line.key);
+    const StoredLine* next = claims.take(line.key);
     if (line.outcome == Outcome::failed) continue;
-    if (are_alike && replacement != nullptr && supersedes(*replacement, line)) continue;
-    fail(ErrorCode::io, state.output().string(),
-         " holds transcripts that the shards lack; choose another output");
+    if (next == nullptr || next->outcome == Outcome::failed) refuse(state);
+    const std::string then = old_text(line);
+    const std::string now = new_text(*next);
+    // Rows with one key may get each other's lines.
+    if (then == now || (merged.count(line.key) > 1 && has_same_outcome(then, now))) continue;
+    const std::pair both(stored_field(then, "audio_mark"), stored_field(now, "audio_mark"));
+    if (both.first != both.second) {
+      marks.emplace(line.key, both);
+    } else if (next->outcome >= line.outcome) {
+      refuse(state);  // It was corrected by hand, or retried since.
+    }
+  }
+  return marks;
+}
+
+// Of two transcripts of different audio, the one to keep is of the recording as it is now.
+void check_nothing_is_lost(const StateFolder& state, const ResultIndex& merged,
+                           const std::optional<Settings>& settings,
+                           const std::filesystem::path& manifest, const ManifestOptions& reading,
+                           const std::filesystem::path& origin) {
+  const ResultIndex present({state.output()});
+  const auto before = StateFolder::stored_settings(state.output());
+  if (present.lines.size() > present.failed && before && settings &&
+      !differences(*before, *settings).empty())
+    refuse(state);
+  auto changed = changed_marks(present, merged, state);
+  AudioMarks marks;
+  for (ManifestReader reader(manifest, {}, reading); !changed.empty();) {
+    auto row = reader.next();
+    if (!row) refuse(state);
+    const auto found = changed.extract(row->key);
+    if (!found) continue;
+    if (!exists(row->path)) row->path = origin / row->file;
+    const auto is_current = [&](const std::string& mark) {
+      return !mark.empty() && marks.like(mark, *row, {}) == mark;
+    };
+    if (is_current(found.mapped().first) || !is_current(found.mapped().second)) refuse(state);
   }
 }
 
@@ -69,30 +103,47 @@ BatchProgress merge(const std::filesystem::path& manifest, Paths shards,
   check_apart(manifest, output);
   const auto settings = common_settings(shards);
   const ResultIndex results({shards.begin(), shards.end()});
+  bool has_unchecked = false;
+  for (const auto& shard : shards) {
+    if (StateFolder::stored_settings(shard) || !ResultIndex({shard}).settings_marks.contains(""))
+      continue;
+    log(LogLevel::warning, shard.string(), " has no state, so its settings are not checked");
+    has_unchecked = true;
+  }
   std::set<std::string> marks = results.settings_marks;
   marks.erase("");
   if (settings) marks.insert(settings_mark(*settings));
   if (marks.size() > 1)
     fail(ErrorCode::io, "the shards were not made alike: their models or options differ");
-  const Settings use_times =
-      settings ? settings->value("use_start_end", Settings(false)) : Settings();
-  const ManifestOptions reading{.use_start_end = use_times.is_boolean()
-                                                     ? std::optional(use_times.get<bool>())
-                                                     : std::nullopt};
+  ManifestOptions reading;
+  if (const Settings stored =
+          settings.value_or(Settings::object()).value("use_start_end", Settings(false));
+      stored.is_boolean() && (settings || has_unchecked)) {
+    reading.use_start_end = stored.get<bool>();
+  }
   const Arrangement arranged(manifest, reading, {}, results, [] {});
   if (arranged.missing > 0) {
     fail(ErrorCode::io, "the shards lack ", arranged.missing, " of the rows of ", manifest.string(),
          " (", join(arranged.first_missing), arranged.missing > 3 ? ", ..." : "",
-         "); one is unfinished or was left out");
+         "); one is unfinished or was left out",
+         mixes_times(shards) ? ". Or they differ in the use of start and end: do those that lack "
+                               "--no-start-end again with it"
+                             : "");
   }
   if (arranged.doubled > 0) {
     fail(ErrorCode::io, "the shards hold ", arranged.doubled,
          " rows more than once; one was given twice, or they are of different splits");
   }
   const StateFolder state(output);
-  check_nothing_is_lost(state, results, settings);
+  const std::string origin = StateFolder::stored_origin(shards.front());
+  check_nothing_is_lost(state, results, settings, manifest, reading, origin);
   state.forget_stamps();
-  if (settings) state.store(*settings, StateFolder::stored_origin(shards.front()));
+  // Without a state, no job goes on from results whose settings nobody has checked.
+  if (settings && !has_unchecked) {
+    state.store(*settings, origin);
+  } else {
+    state.forget_settings();
+  }
   write_lines(results, arranged.order, arranged.rewritten, state, [] {});
   for (const auto& shard : shards) state.add_stamps(StateFolder::stamps_of(shard));
   if (arranged.strays > 0) {

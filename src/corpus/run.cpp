@@ -170,18 +170,24 @@ void Run::store_news(std::chrono::milliseconds patience) {
   }
 }
 
+void Run::add_stamp(const Active& active) const {
+  state_.add_stamps(std::array{Stamp{active.source.row.key, active.audio->stamp.value_or(0)}});
+}
+
 void Run::store_outcome(const Active& active) {
   Transcript transcript;
   try {
     transcript = active.job.get();
   } catch (const Error& error) {
-    if (error.code() != ErrorCode::cancelled) take_fault(active.source, error);
+    if (error.code() == ErrorCode::cancelled) return;
+    if (error.code() == ErrorCode::bad_audio) add_stamp(active);
+    take_fault(active.source, error);
     return;
   }
   const ManifestRow& row = active.source.row;
   if (on_transcript) on_transcript(row, transcript);
   // The stamp goes first, so that no kill leaves a line with that of an earlier recording.
-  state_.add_stamps(std::array{Stamp{row.key, active.audio->stamp.value_or(0)}});
+  add_stamp(active);
   output_.write(result_line(row, transcript,
                             {join(active.precisions, "+"), settings_mark_, active.audio->mark}));
   if (active.has_windows) unsynced_.push_back(row.key);

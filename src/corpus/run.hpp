@@ -51,6 +51,7 @@ class Run {
   void submit(WeighedRow source);
   bool try_again();
   void store_news(std::chrono::milliseconds patience);
+  void add_stamp(const Active& active) const;
   void store_outcome(const Active& active);
   void take_fault(const WeighedRow& source, const Error& error);
   void store_failure(const WeighedRow& source, const Error& error);

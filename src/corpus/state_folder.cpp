@@ -98,6 +98,10 @@ void StateFolder::store(const Settings& settings, const std::string& origin) con
       fresh_temporary());
 }
 
+void StateFolder::forget_settings() const {
+  fs::remove(folder_ / kSettingsFile);
+}
+
 std::vector<Stamp> StateFolder::stamps_of(const fs::path& output) {
   const fs::path path = folder_of(output) / kStampsFile;
   if (!exists(path)) return {};

@@ -28,6 +28,8 @@ class StateFolder {
 
   /// With links resolved, so that one file has one lock.
   [[nodiscard]] const std::filesystem::path& output() const { return output_; }
+  /// Where the lines of rows whose recordings have changed are kept.
+  [[nodiscard]] std::filesystem::path replaced_lines() const { return folder_ / "replaced.jsonl"; }
   /// Where a new version of a file is made. A kill leaves no more than this one behind.
   [[nodiscard]] std::filesystem::path fresh_temporary() const;
 
@@ -36,6 +38,7 @@ class StateFolder {
   /// The folder that the recordings were last found in. Empty where it is not known.
   static std::string stored_origin(const std::filesystem::path& output);
   void store(const Settings& settings, const std::string& origin) const;
+  void forget_settings() const;
 
   /// The last of each key, in the order of the keys.
   [[nodiscard]] std::vector<Stamp> stamps() const { return stamps_of(output_); }

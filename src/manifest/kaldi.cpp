@@ -99,10 +99,9 @@ class DataFolder {
     if (end.empty() || !line.empty()) {
       reject_row("a line of segments is an id, a recording's id, a start and an end");
     }
-    const bool is_open = end == "-1" || (end.starts_with("-1.") &&
-                                         end.find_first_not_of('0', 3) == std::string::npos);
-    if (!is_open) times["end"] = end;
+    times["end"] = end;
     read_times(times, false, true, row);
+    if (!row.offset) reject_row("its start is no time");
   }
 
   Entries texts_;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "manifest/lines.hpp"
+#include "text/unicode.hpp"
 
 namespace pinna::manifest {
 namespace {
@@ -18,6 +19,7 @@ constexpr auto kRoles = std::to_array<Named<Role>>({{"offset", Role::offset},
                                                     {"duration", Role::duration},
                                                     {"start", Role::start},
                                                     {"begin", Role::start},
+                                                    {"onset", Role::start},
                                                     {"end", Role::end},
                                                     {"stop", Role::end}});
 
@@ -30,6 +32,9 @@ constexpr auto kUnits = std::to_array<Named<double>>({{"", 1},
                                                       {"seconds", 1},
                                                       {"hhmmss", 1},
                                                       {"hmmss", 1},
+                                                      {"mmss", 1},
+                                                      {"ssmsec", 1},
+                                                      {"hhmmssms", 1},
                                                       {"ms", 1e-3},
                                                       {"msec", 1e-3},
                                                       {"msecs", 1e-3},
@@ -57,7 +62,12 @@ struct Time {
 };
 
 // "Start Time (in ms)", "start_ms" and "startMs" are all one. Any unit in brackets counts.
-std::optional<std::pair<Role, Time>> as_time(const std::string& name, const Fields& value) {
+std::optional<std::pair<Role, Time>> as_time(const std::string& written, const Fields& value) {
+  std::string name = written;
+  for (const std::string_view wide : {"（", "）"}) {
+    if (const auto at = name.find(wide); at != std::string::npos)
+      name.replace(at, wide.size(), "(");
+  }
   std::string letters;
   for (const char c : name) {
     const char lower = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
@@ -68,17 +78,25 @@ std::optional<std::pair<Role, Time>> as_time(const std::string& name, const Fiel
   if (role == kRoles.end()) return std::nullopt;
   std::string_view rest = std::string_view(letters).substr(role->first.size());
   const bool is_plain = rest.empty() && role->second <= Role::duration;
-  for (const std::string_view filler : {"time", "in"}) {
+  const bool says_time = rest.starts_with("time");
+  for (const std::string_view filler : {"timestamp", "time", "in"}) {
     if (rest.starts_with(filler)) rest.remove_prefix(filler.size());
   }
+  // In "stops" and "start_times", the last letter is no unit.
+  const char last = name.back();
+  const char before = name[name.size() - 2];
+  const auto are_in = [&](char from, char to) {
+    return last >= from && last <= to && before >= from && before <= to;
+  };
+  if (rest.size() == 1 && (are_in('a', 'z') || are_in('A', 'Z'))) return std::nullopt;
   const auto* unit = std::ranges::find(kUnits, rest, &Named<double>::first);
   const std::size_t bracket = name.find_first_of("([");
-  if (unit == kUnits.end() &&
+  if (unit == kUnits.end() && !says_time &&
       (bracket == std::string::npos || !as_time(name.substr(0, bracket), value))) {
     return std::nullopt;
   }
   return std::pair(role->second,
-                   Time{&name, &value, unit != kUnits.end() ? unit->second : 0, is_plain});
+                   Time{&written, &value, unit != kUnits.end() ? unit->second : 0, is_plain});
 }
 
 std::optional<double> parse_number(std::string_view text) {
@@ -116,11 +134,15 @@ std::optional<double> seconds_of(const Time& time, bool decimal_comma) {
   } else if (time.value->is_string()) {
     const std::string text(trim(time.value->get_ref<const std::string&>()));
     const bool is_clock = text.find(':') != std::string::npos;
-    const bool may_be_thousands = text.size() > 4 && text[text.size() - 4] == ',' && text[0] != '0';
-    if (!decimal_comma && !is_clock && may_be_thousands) {
-      reject(", ", text, ", is ambiguous; write it with a decimal point or none");
+    // Nobody gives milliseconds to three places.
+    const char mark = text.size() > 4 && text[0] != '0' ? text[text.size() - 4] : ' ';
+    if (!is_clock && (decimal_comma ? mark == '.' && time.unit < 1 : mark == ',')) {
+      reject(", ", text, ", is ambiguous; write it with no mark between its thousands");
     }
-    number = parse_time(text);
+    const bool has_no_hours = std::ranges::count(text, ':') == 1 &&
+                              text::lower_case(*time.name).find("mm:ss") != std::string::npos &&
+                              time.name->find_first_of("hH") == std::string::npos;
+    number = parse_time(has_no_hours ? "0:" + text : text);
     if (number && !is_clock) *number *= time.unit;
   }
   if (!number || std::isnan(*number) || *number < 0 || *number > kLongest) {
@@ -132,6 +154,29 @@ std::optional<double> seconds_of(const Time& time, bool decimal_comma) {
 bool is_blank(const Fields& value) {
   return value.is_null() ||
          (value.is_string() && trim(value.get_ref<const std::string&>()).empty());
+}
+
+// A date, or a count of seconds since 1970, says when a call was made. The others say "no value".
+bool is_no_place_in_file(const Fields& value) {
+  if (value.is_number()) return value == -1 || value >= 1e9;
+  if (!value.is_string()) return false;
+  const std::string text = text::lower_case(trim(value.get_ref<const std::string&>()));
+  const auto number = parse_number(text);
+  if (number) return std::isnan(*number) || *number == -1 || *number >= 1e9;
+  const bool is_date = std::ranges::any_of(
+      std::string_view("-/."), [&](char mark) { return std::ranges::count(text, mark) >= 2; });
+  return is_date || std::ranges::count(std::array{"na", "n/a", "none", "null", "-"}, text) > 0;
+}
+
+// SpeechBrain counts its start and stop in samples, which only its duration shows.
+double unit_of(double span, double duration) {
+  if (span <= duration + audio::kRounding) return 1;
+  for (const double rate : {1000, 8000, 11025, 16000, 22050, 24000, 32000, 44100, 48000}) {
+    if (std::abs((span / rate) - duration) < 0.02 * duration) return 1 / rate;
+  }
+  reject_row(
+      "its start and end are further apart than its duration; give them in seconds, or use "
+      "--no-start-end");
 }
 
 }  // namespace
@@ -150,21 +195,31 @@ void read_times(const Fields& fields, bool decimal_comma, std::optional<bool> us
     // A length in frames is only a note, since it chooses no part.
     const bool is_note = role == Role::duration && time.unit == 0;
     if (is_note || (use_start_end == false && !time.is_plain)) continue;
+    if (role >= Role::start && is_no_place_in_file(value)) continue;
     if (rank(time) > rank(field(role))) field(role) = time;
+  }
+  // After an onset, "offset" is the end.
+  if (const Time& start = field(Role::start); start.name != nullptr &&
+                                              text::lower_case(*start.name).starts_with("onset") &&
+                                              field(Role::end).name == nullptr) {
+    std::swap(field(Role::offset), field(Role::end));
   }
   row.offset = seconds_of(field(Role::offset), decimal_comma);
   row.duration = seconds_of(field(Role::duration), decimal_comma);
   if (row.duration == 0) row.duration.reset();  // NeMo's way to say "to the end".
-  if (row.offset && !use_start_end.has_value()) return;
+  const bool is_settled = row.duration || field(Role::start).name != nullptr;
+  if (row.offset && is_settled && !use_start_end.has_value()) return;
   const auto start = seconds_of(field(Role::start), decimal_comma);
   const auto end = seconds_of(field(Role::end), decimal_comma);
   if (!start && !end) return;
-  if (row.offset) reject_row("it has an offset as well as a start or an end");
-  row.offset = start.value_or(0);
-  row.may_be_cut = !use_start_end.has_value();
-  if (!end) return;
-  if (end <= row.offset) reject_row("its end is not after its start");
-  row.duration = *end - *row.offset;
+  if (row.offset && is_settled) reject_row("it has an offset as well as a start or an end");
+  row.may_be_cut = !row.offset && !use_start_end.has_value();
+  const double first = start.value_or(row.offset.value_or(0));
+  if (end && *end <= first) reject_row("its end is not after its start");
+  const double unit =
+      end && row.duration && row.may_be_cut ? unit_of(*end - first, *row.duration) : 1;
+  row.offset = first * unit;
+  if (end) row.duration = (*end - first) * unit;
 }
 
 }  // namespace pinna::manifest

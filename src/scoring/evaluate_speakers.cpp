@@ -37,8 +37,9 @@ std::string errors_text(const SpeakerErrors& errors) {
 }  // namespace
 
 SpeakerEvaluation evaluate_speakers(const std::filesystem::path& results,
-                                    const std::filesystem::path& reference, double collar) try {
-  scoring::TurnFile truth = scoring::read_true_turns(reference);
+                                    const std::filesystem::path& reference, double collar,
+                                    const ManifestOptions& reading) try {
+  scoring::TurnFile truth = scoring::read_true_turns(reference, reading);
   scoring::TurnFile heard = scoring::read_heard_turns(results);
   if (truth.rows.empty())
     fail(ErrorCode::invalid_argument, reference.string(), " has no turns to compare with");

@@ -5,6 +5,7 @@
 
 #include "base/line_reader.hpp"
 #include "manifest/fields.hpp"
+#include "manifest/times.hpp"
 #include "scoring/results.hpp"
 #include "scoring/rttm.hpp"
 
@@ -71,13 +72,26 @@ TurnFile read_heard_turns(const fs::path& results) {
   return file;
 }
 
+namespace {
+
+// Where the audio is not at hand, a clip's own turns show it: they end within the clip's length.
+bool is_cut_clip(const ManifestRow& row, const std::vector<Turn>& turns) {
+  if (!row.may_be_cut || !row.duration) return false;
+  if (is_regular_file(row.path)) return audio::is_already_cut(manifest::part_of(row));
+  return std::ranges::all_of(turns, [end = *row.duration + audio::kRounding](const Turn& turn) {
+    return turn.end <= end;
+  });
+}
+
+}  // namespace
+
 // A row's turns are those of its part of the file, on the clock of its result.
-TurnFile read_true_turns(const fs::path& manifest) {
+TurnFile read_true_turns(const fs::path& manifest, const ManifestOptions& reading) {
   if (OpenedTurns opened(manifest); opened.is_rttm) return read_rttm(opened);
   if (!is_regular_file(manifest))
     fail(ErrorCode::invalid_argument, manifest.string(), " must be RTTM, or else a regular file");
   TurnFile file;
-  for (ManifestReader reader(manifest); auto row = reader.next();) {
+  for (ManifestReader reader(manifest, {}, reading); auto row = reader.next();) {
     if (row->fault) throw Error(*row->fault);
     const auto name =
         manifest::parse_object(row->fields).value("rttm_filepath", manifest::Fields());
@@ -90,9 +104,10 @@ TurnFile read_true_turns(const fs::path& manifest) {
     if (own.rows.size() > 1)
       fail(ErrorCode::invalid_argument, name, " describes more than one recording");
     own.turns.resize(1);
+    const double offset = is_cut_clip(*row, own.turns.front()) ? 0 : row->offset.value_or(0);
     for (Turn& turn : own.turns.front()) {
-      turn.start = std::max(turn.start - row->offset.value_or(0), 0.0);
-      turn.end = std::min(turn.end - row->offset.value_or(0), row->duration.value_or(turn.end));
+      turn.start = std::max(turn.start - offset, 0.0);
+      turn.end = std::min(turn.end - offset, row->duration.value_or(turn.end));
     }
     file.rows.push_back(std::move(*row));
     file.turns.push_back(std::move(own.turns.front()));

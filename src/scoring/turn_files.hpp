@@ -18,6 +18,6 @@ struct TurnFile {
 // Each takes RTTM too, by its extension or its first line.
 
 TurnFile read_heard_turns(const std::filesystem::path& results);
-TurnFile read_true_turns(const std::filesystem::path& manifest);
+TurnFile read_true_turns(const std::filesystem::path& manifest, const ManifestOptions& reading);
 
 }  // namespace pinna::scoring

@@ -45,6 +45,8 @@ TEST_F(Outputs, ThatExistAreRefusedBeforeAModelLoads) {
 TEST_F(Outputs, OfATrialOrOfAFileCutShortAreNotSkipped) {
   const std::string whole = command({talk_, "-m", kSmallCtc}).out;
   EXPECT_EQ(run({"--skip-existing", "--offset", "1", "--duration", "2"}).status, 0);
+  fs::rename(talk_, scratch_ / "talk.mpga");
+  talk_ = scratch_ / "talk.mpga";
   cut_short();
   EXPECT_EQ(run({"--skip-existing"}).status, 3);
   EXPECT_EQ(run({"--skip-existing"}).status, 3);
@@ -70,10 +72,14 @@ TEST_F(Outputs, OfAJobsSubtitlesAreKeptToo) {
   };
   EXPECT_EQ(job("a.jsonl", "-q"), 0);
   const fs::path subtitles = fs::directory_iterator(scratch_ / "out")->path();
+  const std::string first = read_file(subtitles);
+  cut_short();
+  EXPECT_EQ(job("a.jsonl", "-q"), 3) << "its own file follows the recording";
+  EXPECT_NE(read_file(subtitles), first);
   scratch_.write(subtitles, "corrected");
   EXPECT_EQ(job("b.jsonl", "-q"), 2);
   EXPECT_EQ(read_file(subtitles), "corrected");
-  EXPECT_EQ(job("b.jsonl", "--overwrite"), 0);
+  EXPECT_EQ(job("b.jsonl", "--overwrite"), 3);
   EXPECT_NE(read_file(subtitles), "corrected");
 }
 
@@ -91,6 +97,18 @@ TEST_F(Outputs, EveryCommandEndsWithThreeForAFileCutShort) {
   for (int time = 0; time < 2; ++time) incomplete({"encode", talk_, "-o", scratch_ / "encoded"});
   EXPECT_EQ(incomplete({"decode", scratch_ / "encoded", "-f", "jsonl"}),
             incomplete({talk_, "-f", "jsonl"}));
+}
+
+TEST_F(Outputs, TheCommandLinesOutputWinsOverAConfigFiles) {
+  EXPECT_EQ(run({"--config", scratch_.write("c.json", R"({"output_dir":"/proc"})")}).status, 0);
+}
+
+TEST_F(Outputs, ASpeakersSampleMustBeWhole) {
+  cut_short();
+  const Finished refused =
+      command({"speakers", kSample, "--speaker-sample", "Ann=" + talk_.string()});
+  EXPECT_EQ(refused.status, 1);
+  EXPECT_THAT(refused.err, testing::HasSubstr("sample of Ann is cut short"));
 }
 
 TEST_F(Outputs, RecordingsWithOneNameAreToldApartInOneTable) {

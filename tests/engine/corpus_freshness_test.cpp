@@ -92,6 +92,33 @@ TEST_F(Freshness, OnlyARecordingWhoseSizeOrTimeHasChangedIsRead) {
   EXPECT_THAT(texts(), testing::ElementsAre("1", "2", "3"));
 }
 
+TEST_F(Freshness, ARowWithASampledMarkIsDoneAgainIfItsFileIsTouchedInPlace) {
+  record("a/1.wav", 1);
+  batch_.manifest = scratch_ / "a";
+  run();
+  Json old = rows().at(0);
+  old["audio_mark"] = corpus::sampled_mark(scratch_ / "a/1.wav");
+  scratch_.write("out.jsonl", old.dump() + '\n');
+  fs::copy(scratch_ / "a", batch_.manifest = scratch_ / "copy");
+  touch("copy/1.wav");
+  EXPECT_EQ(run().earlier, 1);
+  touch("copy/1.wav");
+  EXPECT_EQ(run().earlier, 0);
+}
+
+TEST_F(Freshness, AReplacedLineIsKeptAndARowOutlivesAMomentsEmptyFile) {
+  list_numbers(1);
+  run();
+  const std::string first = read_file(batch_.output);
+  scratch_.write("1.wav", "");
+  EXPECT_EQ(run().failed, 1);
+  EXPECT_EQ(read_file(scratch_ / "out.jsonl.state/replaced.jsonl"), first);
+  EXPECT_EQ(run().earlier, 1);
+  replace("1.wav", 1);
+  run();
+  EXPECT_EQ(read_file(batch_.output), first);
+}
+
 TEST_F(Freshness, AMergedJobKnowsItsRecordings) {
   list_numbers(4);
   const std::vector shards{scratch_ / "0.jsonl", scratch_ / "1.jsonl"};
@@ -111,9 +138,12 @@ TEST_F(Freshness, AMergedJobKnowsItsRecordings) {
   run();
   EXPECT_THAT(texts(), testing::ElementsAre("1", "5 6", "8", "4"));
 
+  EXPECT_THAT([&] { merge_shards(batch_.manifest, shards, batch_.output); },
+              fails_with(ErrorCode::io, "that the shards lack"))
+      << "they are stale";
   run_shards();
   std::string corrected = read_file(batch_.output);
-  corrected.replace(corrected.find(R"("text":"4")"), 10, R"("text":"four")");
+  corrected.insert(corrected.find(R"("text":"4")"), R"("mine":"four",)");
   scratch_.write("out.jsonl", corrected);
   EXPECT_THAT(run_shards, fails_with(ErrorCode::io, "that the shards lack"));
   EXPECT_EQ(read_file(batch_.output), corrected);
@@ -203,8 +233,11 @@ TEST_F(Freshness, AJobThatLeftTimesAsideGoesOnOnlyWithClipsThatAreCut) {
     return run().earlier;
   };
   EXPECT_EQ(begin_and_resume("path,start,end\na.wav,5,7\n"), 1);
-  EXPECT_THAT([&] { begin_and_resume("path,start,end\na.wav,0,1\n"); },
+  EXPECT_THAT([&] { begin_and_resume("path,start,end\na.wav,5,7\na.wav,0,0.5\n"); },
               fails_with(ErrorCode::invalid_argument, "begun with whole files"));
+  begin_and_resume("id,path,start,end\n1,a.wav,5,7\n");
+  scratch_.write("m.csv", "id,path,start,end\n1,a.wav,5,7\n2,a.wav,0,0.5\n");
+  EXPECT_THAT([&] { run(); }, fails_with(ErrorCode::invalid_argument, "begun with whole files"));
   EXPECT_EQ(begin_and_resume("path,start,end\na.wav,,\n"), 1);
   scratch_.write("m.csv", "path,start,end\na.wav,,\na.wav,1,2\n");
   run();

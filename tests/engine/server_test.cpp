@@ -194,7 +194,8 @@ TEST(ServerKeys, AreRefusedOrWork) {
   server::check_key(key);
   EXPECT_TRUE(server::has_key("bearer  " + key, "", key));
   EXPECT_TRUE(server::has_key("", "realtime, pinna-hex-api-key.612f2b3d2c2062", key));
-  for (const std::string& wrong : {key, "Basic " + key, "Bearer " + key + key, std::string()})
+  for (const std::string& wrong :
+       {key, "Basic " + key, "Bearer " + std::string(key).append(key), std::string()})
     EXPECT_FALSE(server::has_key(wrong, "pinna-hex-api-key.", key));
 }
 

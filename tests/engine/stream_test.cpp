@@ -64,6 +64,21 @@ TEST_F(Streams, HaveABoundedBacklogAndRefuseSamplesOnceTheJobHasEnded) {
   EXPECT_FALSE(blocked.get());
 }
 
+TEST_F(Streams, ThatAnExceptionEndsAreIncomplete) {
+  for (const bool closes : {false, true}) {
+    Job job(Transcript{});
+    EXPECT_ANY_THROW({
+      SampleStream stream;
+      job = transcriber_.submit_stream(stream, options_);
+      stream.push(numbered({1}).values);
+      if (closes) stream.close();
+      throw std::runtime_error("the microphone has gone");
+    });
+    EXPECT_EQ(job.get().text, "1");
+    EXPECT_EQ(job.get().complete, closes);
+  }
+}
+
 TEST_F(Streams, MayBeFilledBeforeTheyAreSubmittedAndEndWhenDestroyed) {
   std::optional<SampleStream> stream(std::in_place);
   for (int half = 0; half < 2; ++half) stream->push(numbered(std::vector(40, 1)).values);

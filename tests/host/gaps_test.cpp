@@ -62,6 +62,7 @@ TEST_F(Gaps, AFileThatIsCutAnywhereHasOneAtItsEnd) {
       {"live.webm", " -live 1"},
       {"a.avi", ""},
       {"a.mkv", kVideo},
+      {"a.wmv", kVideo},
       {"a.m4a", " -movflags empty_moov -frag_duration 1000000"}};
   std::mt19937 dice(3);
   for (const auto& [name, options] : kinds) {
@@ -102,6 +103,8 @@ TEST_F(Gaps, AWholeFileHasNone) {
     for (const char* number : {"1.", "2."})
       EXPECT_THAT(decode(scratch_ / concat(number, kind)).warnings, testing::IsEmpty()) << kind;
   }
+  std::ignore = make("%d.avi", concat(kVideo, " -g 2 -f segment -segment_time 2"));
+  EXPECT_THAT(decode(scratch_ / "1.avi").warnings, testing::IsEmpty());
   const std::string early = make("a.ts");
   const std::string late = make("b.ts", " -output_ts_offset 5000");
   const std::string mp3 = make("a.mp3", " -write_xing 0 -id3v2_version 0");
@@ -110,6 +113,28 @@ TEST_F(Gaps, AWholeFileHasNone) {
                                    mp3 + std::string(500, '\0'), mp3.substr(1007)}) {
     EXPECT_THAT(read(bytes).warnings, testing::IsEmpty()) << bytes.size();
   }
+}
+
+TEST_F(Gaps, WhatIsAppendedIsNoneButAnUnfinishedDownloadIs) {
+  using namespace std::string_literals;
+  const std::string aac = make("a.aac");
+  const std::string ape = aac.substr(0, 200) + "APETAGEX\xD0\7\0\0\xE8\0\0\0"s + std::string(16, 0);
+  EXPECT_THAT(read(aac + ape + "TAG" + std::string(125, 'a')).gaps, testing::IsEmpty());
+  const std::string mp3 = make("a.mp3", " -write_xing 0");
+  const std::string zeros(20000, 0);
+  EXPECT_THAT(read(mp3 + zeros).gaps, testing::IsEmpty());
+  for (const std::string& whole : {mp3, make("a.ts")})
+    EXPECT_THAT(read(whole.substr(0, 8192) + zeros).gaps, testing::SizeIs(1));
+}
+
+TEST_F(Gaps, ATelephonesPausesAreSilence) {
+  const std::string speech = "\x3C" + std::string(31, '\x55');
+  const std::string pause = "\x44" + std::string(5, '\x55') + std::string(7, '\x7C');
+  std::string call = "#!AMR\n";
+  for (int i = 0; i < 100; ++i) call += i % 10 == 5 ? pause : speech;
+  const Decoded heard = read(call);
+  EXPECT_THAT(heard.warnings, testing::IsEmpty());
+  EXPECT_EQ(heard.samples.size(), (90 + (10 * 8)) * 320);
 }
 
 TEST_F(Gaps, APipedWavIsReadPastItsHeaderButNotIntoItsMetadata) {

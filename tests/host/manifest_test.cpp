@@ -220,15 +220,30 @@ TEST_F(Manifest, StartAndEndChooseThePartUnlessToldOtherwise) {
   EXPECT_EQ(digest("m.csv", table), "|a.wav|-1|-1||-\n|a.wav|-1|-1||-\n");
 }
 
+TEST_F(Manifest, ADateOrNoValueIsNoStart) {
+  for (const char* times :
+       {"2024-03-01 09:15:00,1/3/2024 09:20", "1709284500,1709284800", "NA,nan", ",-1"})
+    EXPECT_EQ(digest("m.csv", concat("path,start_time,end_time\na.wav,", times)),
+              "|a.wav|-1|-1||-\n")
+        << times;
+  EXPECT_THAT(fault("m.csv", "path;start_ms\na.wav;4.000"), testing::HasSubstr("ambiguous"));
+  EXPECT_THAT(fault("m.csv", "path,duration,start,stop\na.wav,9,0,48000"),
+              testing::HasSubstr("--no-start-end"));
+}
+
 TEST_F(Manifest, AUnitInAHeaderIsUnderstoodOrRefused) {
-  for (const char* table :
-       {"Offset (s),Duration (s)\na.wav,90,30", "start_ms,endMs\na.wav,90000,120000",
-        "Start Time [min],Stop (in minutes)\na.wav,1.5,2",
-        "Begin (hh:mm:ss),duration_sec,start_date\na.wav,0:01:30,30,Monday",
-        "start_frame,start,end,duration_frames\na.wav,7,90,120,9"}) {
+  for (const char* table : {"Offset (s),Duration (s)\na.wav,90,30",
+                            "start_ms,endMs\na.wav,90000,120000", "offset,end\na.wav,90,120",
+                            "Start（s）,End（s）\na.wav,90,120", "onset,offset\na.wav,90,120",
+                            "Begin Time - ss.msec,End Time - ss.msec\na.wav,90.000,120.000",
+                            "Start (mm:ss),End (mm:ss)\na.wav,1:30,2:00.0",
+                            "duration,start,stop\na.wav,30,1440000,1920000",
+                            "Start Time [min],Stop (in minutes)\na.wav,1.5,2",
+                            "Begin (hh:mm:ss),duration_sec,start_date\na.wav,0:01:30,30,Monday",
+                            "stops,start_frame,start,endS,duration_frames\na.wav,2,7,90,120,9"}) {
     EXPECT_EQ(digest("m.csv", concat("path,", table)), "|a.wav|90|30||-\n") << table;
   }
-  for (const char* name : {"start_sample", "Start (ticks)"}) {
+  for (const char* name : {"start_sample", "Start (ticks)", "Begin Time - PAL"}) {
     EXPECT_THAT(fault("m.csv", concat("path,", name, "\na.wav,5")),
                 testing::ContainsRegex("no known unit.*--no-start-end"));
   }

@@ -173,5 +173,18 @@ TEST(Rttm, ALineThatMightBeMisreadIsRefused) {
   }
 }
 
+TEST(SpeakerScores, AreOnTheClockOfAClipThatIsCutOrOfThePart) {
+  const Scratch scratch;
+  const auto heard = scratch.write(
+      "heard.jsonl", R"({"file":"c.wav","text":"","turns":[{"start":0,"end":4,"speaker":"A"}]})");
+  const auto truth = scratch.write(
+      "m.jsonl", R"({"path":"c.wav","start":100,"end":104,"rttm_filepath":"c.rttm"})");
+  for (const char* start : {"0", "100"}) {
+    scratch.write("c.rttm", concat("SPEAKER c 1 ", start, " 4 <NA> <NA> Ann <NA> <NA>\n"));
+    const SpeakerErrors errors = evaluate_speakers(heard, truth, 0).errors;
+    EXPECT_TRUE(errors.speech == 4 && errors.rate() == 0) << start;
+  }
+}
+
 }  // namespace
 }  // namespace pinna::test

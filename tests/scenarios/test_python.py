@@ -144,6 +144,14 @@ def test_a_file_that_is_cut_short(model: pinna.Transcriber, folder: Path) -> Non
     assert model.batch(folder / "cut.txt", folder / "cut.jsonl", **PLAIN).incomplete == 1
 
 
+def test_a_stream_that_an_exception_ends(model: pinna.Transcriber) -> None:
+    with pytest.raises(OSError), pinna.SampleStream() as stream:
+        job = model.submit(stream, **PLAIN)
+        stream.push(tones(1))
+        raise OSError
+    assert not job.result().complete
+
+
 def test_jobs(model: pinna.Transcriber) -> None:
     job = model.submit(audio=tones(3), sample_rate=16000, **PLAIN)
     assert isinstance(job, pinna.Job)

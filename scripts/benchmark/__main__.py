@@ -18,6 +18,7 @@ from . import (
     models,
     precision,
     recordings,
+    robustness,
     server,
     speakers,
     speed,
@@ -44,6 +45,7 @@ def main() -> None:
             "accuracy",
             "precision",
             "recordings",
+            "robustness",
             "models",
             "hotwords",
             "lm",
@@ -88,6 +90,8 @@ def main() -> None:
         "--talk", type=Path, default=data / "talks/bush_columbia.flac", help="for live"
     )
     parser.add_argument("--seconds", type=int, default=600, help="of the long recording, for live")
+    parser.add_argument("--seed", type=int, default=0, help="the first, for robustness")
+    parser.add_argument("--count", type=int, default=200, help="of compositions, for robustness")
     parser.add_argument("--runs", type=int, help="the median is given; 3, or 1 with --quick")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--quick", action="store_true", help="a fifth of the audio, small models")
@@ -145,6 +149,11 @@ def main() -> None:
     elif options.what == "live":
         names = [options.model] if options.model else [speed.PARAKEET, speed.BASE]
         live.report(names, long, options.talk, options.seconds, options.threads)
+    elif options.what == "robustness":
+        names = [options.model] if options.model else [speed.BASE, speed.PARAKEET]
+        seeds = range(options.seed, options.seed + options.count)
+        sounds = sorted(data.glob("nonspeech/*"))
+        robustness.report(names, clips + long, sounds, seeds, options.threads)
     elif options.what == "streams":
         live.report_streams(options.model or speed.PARAKEET, long, options.threads)
     elif options.what == "chart":

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from .workloads import ROOT, Clip
 
 PINNA = str(ROOT / "build/cpu/bin/pinna")
+INCOMPLETE = 3
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,6 @@ def run(command: list[str], clips: list[Clip]) -> Run:
         lines = process.stdout.readlines()
         _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
-    if status != 0 or len(lines) != len(clips):
+    if os.waitstatus_to_exitcode(status) not in (0, INCOMPLETE) or len(lines) != len(clips):
         raise SystemExit(f"{' '.join(command)} failed")
     return Run(seconds, usage.ru_maxrss / 1024, [json.loads(line)["text"] for line in lines])

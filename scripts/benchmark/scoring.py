@@ -27,6 +27,17 @@ def edits(truth: list[str], heard: list[str]) -> int:
     return int(costs[-1])
 
 
+def shared_words(truth: list[str], heard: list[str]) -> int:
+    """The length of their longest common subsequence."""
+    counts = np.zeros(len(heard) + 1, int)
+    candidates = np.array(heard, dtype=str)
+    for word in truth:
+        counts[1:] = np.maximum.accumulate(
+            np.maximum(counts[1:], counts[:-1] + (candidates == word))
+        )
+    return int(counts[-1])
+
+
 def error_percent(
     clips: list[Clip], texts: list[str], units: Callable[[str], list[str]] = words
 ) -> float:

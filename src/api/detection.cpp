@@ -12,7 +12,8 @@ class Detective final : public engine::Listener {
 
   void take(const engine::Excerpt& excerpt, const engine::HeardWindow& heard,
             const engine::Coverage& /*coverage*/) override {
-    for (const search::Interval& run : excerpt.window.speech) {
+    for (const search::Speech& run : excerpt.window.speech) {
+      if (run.is_doubtful) continue;
       const auto [start, end] = excerpt.on_recording(run);
       found_.speech.emplace_back(start, end);
     }

@@ -70,7 +70,9 @@ live::Stream::Setup setup_for(const std::shared_ptr<api::Core>& core, Transcribe
   options.word_timestamps = true;
   const search::WindowOptions planned = core->plan(options);
   core->backend->fetch(Part::encoder);
-  return {.choice = engine::audio_choice(options),
+  audio::Choice choice = engine::audio_choice(options);
+  choice.channels = audio::Channels::mixed;
+  return {.choice = std::move(choice),
           .pace = pace_for(core->backend->model().capabilities().decoding, options, live),
           .is_real_time = live.real_time,
           .make_hear = [weak = std::weak_ptr(core), planned](

@@ -43,10 +43,7 @@ class FfmpegSource final : public Source {
       convert_frame();
       has_frame_ = false;
     }
-    const int centre =
-        av_channel_layout_index_from_channel(&frame_->ch_layout, AV_CHAN_FRONT_CENTER);
-    splitter_.push(interleaved_, frame_->sample_rate, channels, out,
-                   centre >= 0 ? std::optional<std::size_t>(centre) : std::nullopt);
+    splitter_.push(interleaved_, frame_->sample_rate, channels, out);
     decoded_ += static_cast<double>(interleaved_.size()) / channels / frame_->sample_rate;
     return Flow::more;
   }

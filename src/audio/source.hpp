@@ -25,11 +25,18 @@ constexpr double seconds(std::int64_t samples) {
 /// Mono streams of equal length.
 using Tracks = std::vector<std::vector<float>>;
 
+/// What becomes of a recording's channels.
+enum class Channels {
+  mixed,     ///< One track.
+  apart,     ///< A track for each.
+  labelled,  ///< Likewise, and the user is told which is which.
+};
+
 /// The tracks to make of a recording. By default there is one: the mix of the channels of its
 /// default sound track.
 struct Choice {
-  int only = 0;  ///< A channel, counted from 1.
-  bool apart = false;
+  int only = 0;  ///< A channel, counted from 1, which is then the one track.
+  Channels channels = Channels::mixed;
   int sound_track = 0;  ///< Counted from 1.
   /// Without a number, a sound track whose label this takes goes before the default one.
   std::function<bool(std::string_view label)> wants_language = {};

@@ -8,8 +8,8 @@
 namespace pinna::audio {
 namespace {
 
-// Far above full scale, yet low enough that no model's sums overflow.
-constexpr float kLoudest = 65536;
+// Floats on the scale of 32-bit integers fit, and no sum of squares overflows.
+constexpr float kLoudest = 0x1p32F;
 
 }  // namespace
 
@@ -18,11 +18,10 @@ void TrackSplitter::start(int channels) {
     fail(ErrorCode::bad_audio, name_, " has no channel ", choice_.only, ": it has ", channels);
   }
   first_channels_ = channels;
-  resamplers_.resize(choice_.apart ? channels : 1);
+  resamplers_.resize(choice_.only > 0 || choice_.channels == Channels::mixed ? 1 : channels);
 }
 
-void TrackSplitter::push(std::span<const float> interleaved, int rate, int channels, Tracks& out,
-                         std::optional<std::size_t> centre) {
+void TrackSplitter::push(std::span<const float> interleaved, int rate, int channels, Tracks& out) {
   check_layout(name_, rate, channels);
   if (first_channels_ == 0) start(channels);
   out.resize(resamplers_.size());
@@ -34,16 +33,11 @@ void TrackSplitter::push(std::span<const float> interleaved, int rate, int chann
     rate_ = rate;
   }
   separate(interleaved, channels);
-  const double start = seconds_;
   seconds_ += static_cast<double>(channels_.front().size()) / rate;
-  if (choice_.apart && channels > first_channels_) left_out_.add_gap(start, seconds_);
-  if (choice_.apart || choice_.only > 0) {
-    layout_changed_ |= channels != first_channels_;
-    channels_.resize(first_channels_, std::vector<float>(channels_.front().size()));
-  } else if (centre && channels > 2) {
-    downmix_.around_centre(channels_, *centre, rate);
+  if (choice_.only == 0 && choice_.channels == Channels::mixed) {
+    downmix_.into_first(channels_, rate);
   } else {
-    downmix_.into_first(channels_);
+    keep_first_layout();
   }
   for (std::size_t track = 0; track < out.size(); ++track) {
     const std::vector<float>& samples = channels_[choice_.only > 0 ? choice_.only - 1 : track];
@@ -53,6 +47,17 @@ void TrackSplitter::push(std::span<const float> interleaved, int rate, int chann
       out[track].insert(out[track].end(), samples.begin(), samples.end());
     }
   }
+}
+
+void TrackSplitter::keep_first_layout() {
+  const auto first = static_cast<std::size_t>(first_channels_);
+  layout_changed_ |=
+      channels_.size() != first && (choice_.only > 0 || choice_.channels == Channels::labelled);
+  for (std::size_t added = first; added < channels_.size() && choice_.only == 0; ++added) {
+    std::vector<float>& into = channels_[added % first];
+    std::ranges::transform(into, channels_[added], into.begin(), std::plus());
+  }
+  channels_.resize(first, std::vector<float>(channels_.front().size()));
 }
 
 void TrackSplitter::flush(Tracks& out) {
@@ -77,15 +82,14 @@ void TrackSplitter::separate(std::span<const float> interleaved, int channels) {
 }
 
 ReadReport TrackSplitter::report() const {
-  ReadReport report = left_out_;
+  ReadReport report;
   if (non_finite_ > 0) {
     report.warnings.push_back(
         concat(non_finite_, " NaN or infinite samples were taken as silence"));
   }
   if (layout_changed_) {
-    report.warnings.push_back(
-        concat("the number of channels changes from ", first_channels_,
-               ": added ones were left out, and missing ones taken as silence"));
+    report.warnings.push_back(concat("the number of channels changes from ", first_channels_,
+                                     ", so words after that may be given to another channel"));
   }
   return report;
 }

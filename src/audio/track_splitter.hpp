@@ -11,21 +11,19 @@
 
 namespace pinna::audio {
 
-/// Samples from memory are split in blocks of this many frames, since the mix depends on the
-/// blocks.
+/// Samples from memory are split in blocks of this many frames.
 inline constexpr std::size_t kBlockFrames = 8192;
 
 /// Turns blocks of interleaved samples, whose layout may change, into the chosen tracks: finite,
-/// mono and at 16 kHz. The first block sets how many there are.
+/// mono and at 16 kHz. The first block sets how many there are, and channels that are added later
+/// are mixed into those.
 class TrackSplitter {
  public:
   /// `name` is the recording's, for messages.
   TrackSplitter(std::string name, Choice choice)
       : name_(std::move(name)), choice_(std::move(choice)) {}
 
-  /// `centre` is the channel that holds a film's dialogue, from 0, where the layout has one.
-  void push(std::span<const float> interleaved, int rate, int channels, Tracks& out,
-            std::optional<std::size_t> centre = {});
+  void push(std::span<const float> interleaved, int rate, int channels, Tracks& out);
   void flush(Tracks& out);
 
   [[nodiscard]] double seconds_in() const { return seconds_; }
@@ -33,6 +31,7 @@ class TrackSplitter {
 
  private:
   void start(int channels);
+  void keep_first_layout();
   void separate(std::span<const float> interleaved, int channels);
 
   std::string name_;
@@ -41,7 +40,6 @@ class TrackSplitter {
   int first_channels_ = 0;
   bool layout_changed_ = false;
   double seconds_ = 0;
-  ReadReport left_out_;
   std::vector<std::unique_ptr<Resampler>> resamplers_;  // One a track; null at 16 kHz.
   Tracks channels_;
   Downmix downmix_;

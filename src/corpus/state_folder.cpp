@@ -20,7 +20,7 @@ namespace engine {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(HeardWindow, track, begin, length, checksum,
                                                 segments, nbest, language, settled_language,
                                                 language_probability, unheard,
-                                                opens_with_common_word)
+                                                opens_with_common_word, other_language)
 }
 
 namespace corpus {

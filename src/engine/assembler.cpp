@@ -6,6 +6,8 @@
 
 #include "audio/source.hpp"
 #include "engine/joins.hpp"
+#include "text/plain_words.hpp"
+#include "text/shared_words.hpp"
 #include "text/words.hpp"
 
 namespace pinna::engine {
@@ -20,7 +22,7 @@ std::span<const Segment> Assembler::add(std::size_t track, std::int64_t begin, s
 }
 
 void Assembler::append(Track& track, Piece piece) const {
-  Segment* before = track.last ? &*track.last : nullptr;
+  Segment* before = track.passed.empty() ? nullptr : &track.passed.back();
   if (!track.ready.empty()) before = &track.ready.back();
   if (mends_joins_ && before != nullptr && !piece.segments.empty()) {
     mend_join(*before, piece.segments.front(), piece.opens_with_common_word);
@@ -30,8 +32,33 @@ void Assembler::append(Track& track, Piece piece) const {
 }
 
 bool Assembler::must_wait(const Track& track) const {
+  if (drops_copies_ && tracks_.size() > 1 && audio::seconds(position()) < track.ready.front().end) {
+    return true;
+  }
   return mends_joins_ && track.ready.size() == 1 && ends_in_full_stop(track.ready.back()) &&
          audio::seconds(track.position) - track.ready.back().end <= kLongestPauseInSentence;
+}
+
+// Of its next segment. Noise can hide from the router that two channels have one voice. Of the two
+// texts, the surer one stays. Two people may well say a word or two at once.
+bool Assembler::is_copy(const Track& track) const {
+  constexpr std::size_t kLeastWords = 3;
+  const Segment& own = track.ready.front();
+  return std::ranges::any_of(tracks_, [&](const Track& other) {
+    if (&other == &track) return false;
+    std::string beside;
+    const auto take = [&](const Segment& each) {
+      if (each.start < own.end && each.end > own.start) beside += ' ' + each.text;
+    };
+    std::ranges::for_each(other.passed, take);
+    for (const Segment& each : other.ready) {
+      if (each.avg_logprob > own.avg_logprob) take(each);
+    }
+    if (beside.empty()) return false;
+    const std::vector<std::string> words = text::plain_words(own.text);
+    const std::size_t shared = text::count_shared_words(words, text::plain_words(beside));
+    return shared >= kLeastWords && 2 * shared > words.size();
+  });
 }
 
 std::span<const Segment> Assembler::finish() {
@@ -50,7 +77,13 @@ std::span<const Segment> Assembler::merge(bool finished) {
     if (ready.empty() || (!finished && must_wait(track))) {
       return std::span(transcript_.segments).subspan(known);
     }
-    if (ready.size() == 1) track.last = ready.front();
+    if (drops_copies_ && is_copy(track)) {
+      ready.pop_front();
+      continue;
+    }
+    std::erase_if(track.passed,
+                  [&](const Segment& each) { return each.end <= ready.front().start; });
+    track.passed.push_back(ready.front());
     (transcript_.text += text::separator(transcript_.text, ready.front().text)) +=
         ready.front().text;
     transcript_.segments.push_back(std::move(ready.front()));

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <deque>
 #include <map>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -14,7 +13,9 @@ namespace pinna::engine {
 /// Puts the segments of a recording's excerpts, which come in any order, in the order of time.
 class Assembler {
  public:
-  explicit Assembler(bool mends_joins = false) : mends_joins_(mends_joins) {}
+  /// With `drops_copies`, words that two tracks have at the same time are written once.
+  explicit Assembler(bool mends_joins = false, bool drops_copies = false)
+      : mends_joins_(mends_joins), drops_copies_(drops_copies) {}
 
   void set_tracks(std::size_t count) { tracks_.resize(count); }
   [[nodiscard]] std::size_t tracks() const { return tracks_.size(); }
@@ -41,14 +42,16 @@ class Assembler {
     std::map<std::int64_t, Piece> early;  // Those that wait for one before them.
     std::deque<Segment> ready;
     std::int64_t position = 0;
-    std::optional<Segment> last;  // That has left `ready`.
+    std::deque<Segment> passed;  // The last to leave `ready`, and those that may overlap others.
   };
 
   void append(Track& track, Piece piece) const;
   [[nodiscard]] bool must_wait(const Track& track) const;
+  [[nodiscard]] bool is_copy(const Track& track) const;
   std::span<const Segment> merge(bool finished);
 
   bool mends_joins_;
+  bool drops_copies_;
   std::vector<Track> tracks_{1};
   Transcript transcript_;
 };

@@ -9,9 +9,8 @@ namespace pinna::engine {
 namespace {
 
 using search::Interval;
+using search::kSpeechSlack;
 
-// Models place the edge of a word or a segment up to this much outside the detected speech.
-constexpr double kSpeechSlack = 0.15;
 // A segment with less speech than this beyond a cut has only overshot it.
 constexpr double kLeastSpeech = 0.3;
 
@@ -81,11 +80,12 @@ Excerpt Excerpt::split(std::size_t first) {
   const double time = audio::seconds(cut);
   for (const search::Speech& run : std::exchange(window.speech, {})) {
     if (run.start < time) {
-      window.speech.push_back({{run.start, std::min(run.end, time)}, run.probability});
+      window.speech.push_back(
+          {{run.start, std::min(run.end, time)}, run.probability, run.is_doubtful});
     }
     if (run.end > time) {
       rest.window.speech.push_back(
-          {{std::max(run.start - time, 0.0), run.end - time}, run.probability});
+          {{std::max(run.start - time, 0.0), run.end - time}, run.probability, run.is_doubtful});
     }
   }
   return rest;

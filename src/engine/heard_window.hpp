@@ -17,7 +17,8 @@ struct HeardWindow {
   double language_probability = 0;
   std::vector<std::pair<double, double>> unheard = {};  ///< Speech without words, in seconds.
   bool opens_with_common_word = false;
-  bool is_recalled = false;  ///< From an earlier run.
+  std::string other_language = {};  ///< That is clearly spoken, though another was given.
+  bool is_recalled = false;         ///< From an earlier run.
 };
 
 HeardWindow make_heard_window(const Model& model, const Excerpt& excerpt,

@@ -1,12 +1,24 @@
 #include "engine/intake.hpp"
 
-#include "base/error.hpp"
+#include <algorithm>
 
+#include "base/error.hpp"
+#include "engine/level.hpp"
 #include "speakers/wishes.hpp"
 
 namespace pinna::engine {
 
 using audio::Flow;
+
+namespace {
+
+std::vector<float> sum_of(const audio::Tracks& tracks) {
+  std::vector<float> sum(tracks.front().size());
+  for (const auto& track : tracks) std::ranges::transform(sum, track, sum.begin(), std::plus());
+  return sum;
+}
+
+}  // namespace
 
 Flow Intake::take_turn(std::uint64_t order) try {
   order_ = order;
@@ -36,37 +48,45 @@ Flow Intake::read_samples(const audio::Opener& open) {
     return source_->read(tracks_);
   });
   if (flow == Flow::starved) {
-    cut([](TrackCutter& cutter, std::size_t /*track*/) { return cutter.catch_up(); });
+    cut([](Cutting& each) { return each.cutter.catch_up(); });
     return flow;
   }
   if (announced_tracks_ < std::max<std::size_t>(tracks_.size(), 1)) {
     announce(source_->expected_duration(), tracks_.size());
   }
-  for (std::size_t track = cuttings_.empty() ? 0 : cuttings_.back().track + 1;
-       track < tracks_.size(); ++track)
-    add_cutters(track);
+  if (cuttings_.empty()) add_cutters();
   samples_ += tracks_.empty() ? 0 : std::ssize(tracks_.front());
-  cut([&](TrackCutter& cutter, std::size_t track) { return cutter.push(tracks_[track]); });
+  if (router_) {
+    clock_.time(&StageSeconds::detecting, [&] { router_->route(tracks_, flow == Flow::ended); });
+  }
+  cut([&](Cutting& each) {
+    return each.track ? each.cutter.push(tracks_[*each.track]) : each.cutter.push(sum_of(tracks_));
+  });
   for (std::vector<float>& samples : tracks_) samples.clear();
   if (flow != Flow::ended) return flow;
-  cut([](TrackCutter& cutter, std::size_t /*track*/) { return cutter.finish(); });
+  cut([](Cutting& each) { return each.cutter.finish(); });
   recording_->finish_reading(samples_, source_->report());
   return flow;
 }
 
 // A segmentation model finds the speech by itself, and more of it.
-void Intake::add_cutters(std::size_t track) {
+void Intake::add_cutters() {
   const TranscribeOptions& options = recording_->options();
   const auto threshold = [&](bool detects) {
     return detects ? std::optional(options.vad_threshold) : std::nullopt;
   };
-  if (recording_->seeks_words()) {
-    cuttings_.emplace_back(track, &Intake::hand_on, limits_.longest, threshold(options.vad),
-                           helpers_);
-  }
-  if (const speakers::Wishes* wishes = recording_->speakers()) {
-    cuttings_.emplace_back(track, &Intake::hand_on_for_voices, kVoiceWindows.longest,
-                           threshold(!wishes->traits.has_segmentation), helpers_);
+  if (tracks_.size() > 1) router_.emplace(tracks_.size(), options.split_channels);
+  for (std::size_t track = 0; track < tracks_.size(); ++track) {
+    if (recording_->seeks_words()) {
+      cuttings_.emplace_back(track, &Intake::hand_on, limits_.longest, threshold(options.vad),
+                             helpers_, TrackCutter::Keeps::doubtful_sound);
+    }
+    const speakers::Wishes* wishes = recording_->speakers();
+    if (wishes == nullptr || (track > 0 && !options.split_channels)) continue;
+    cuttings_.emplace_back(options.split_channels ? std::optional(track) : std::nullopt,
+                           &Intake::hand_on_for_voices, kVoiceWindows.longest,
+                           threshold(!wishes->traits.has_segmentation), helpers_,
+                           TrackCutter::Keeps::speech);
   }
 }
 
@@ -81,11 +101,10 @@ Flow Intake::read_stored(const EncodedFile& file) {
   return Flow::ended;
 }
 
-void Intake::cut(const std::function<std::vector<Excerpt>(TrackCutter&, std::size_t track)>& step) {
+void Intake::cut(const std::function<std::vector<Excerpt>(Cutting&)>& step) {
   for (Cutting& each : cuttings_) {
-    for (Excerpt& excerpt :
-         clock_.time(&StageSeconds::detecting, [&] { return step(each.cutter, each.track); })) {
-      excerpt.track = each.track;
+    for (Excerpt& excerpt : clock_.time(&StageSeconds::detecting, [&] { return step(each); })) {
+      excerpt.track = each.track.value_or(0);
       (this->*each.take)(std::move(excerpt));
     }
   }
@@ -94,6 +113,7 @@ void Intake::cut(const std::function<std::vector<Excerpt>(TrackCutter&, std::siz
 void Intake::hand_on_for_voices(Excerpt excerpt) {
   if (!may_hold_speech(excerpt.window.samples, kVoiceWindows))
     return recording_->add_voices(excerpt, {});
+  level(excerpt.window.samples);
   queue_.push(std::make_unique<Ticket>(Ticket{.recording = recording_,
                                               .excerpt = std::move(excerpt),
                                               .order = order_,
@@ -104,6 +124,7 @@ void Intake::hand_on(Excerpt excerpt) {
   if (!excerpt.window.encoding && !may_hold_speech(excerpt.window.samples, limits_)) {
     return recording_->add(excerpt, {});
   }
+  if (!excerpt.window.encoding) level(excerpt.window.samples);
   const std::size_t number = windows_++;
   const std::int64_t begin = excerpt.begin;
   const bool is_done = recording_->resume(excerpt, number);

@@ -9,6 +9,7 @@
 #include "engine/stage_clock.hpp"
 #include "engine/track_cutter.hpp"
 #include "engine/work_queue.hpp"
+#include "vad/channel_router.hpp"
 
 namespace pinna::engine {
 
@@ -38,11 +39,12 @@ class Intake {
  private:
   // Voices are sought in windows of their own, which are the same for every speech model.
   struct Cutting {
-    Cutting(std::size_t of_track, void (Intake::*taker)(Excerpt), std::size_t longest,
-            std::optional<double> vad_threshold, TaskPool* helpers)
-        : track(of_track), take(taker), cutter(longest, vad_threshold, helpers) {}
+    template <class... Arguments>
+    Cutting(std::optional<std::size_t> of_track, void (Intake::*taker)(Excerpt),
+            Arguments... cutting)
+        : track(of_track), take(taker), cutter(cutting...) {}
 
-    std::size_t track;
+    std::optional<std::size_t> track;  // Or else the sum of all.
     void (Intake::*take)(Excerpt);
     TrackCutter cutter;
   };
@@ -50,8 +52,8 @@ class Intake {
   audio::Flow read_samples(const audio::Opener& open);
   audio::Flow read_stored(const EncodedFile& file);
   void announce(std::optional<double> seconds, std::size_t tracks);
-  void add_cutters(std::size_t track);
-  void cut(const std::function<std::vector<Excerpt>(TrackCutter&, std::size_t track)>& step);
+  void add_cutters();
+  void cut(const std::function<std::vector<Excerpt>(Cutting&)>& step);
   void hand_on(Excerpt excerpt);
   void hand_on_for_voices(Excerpt excerpt);
 
@@ -64,6 +66,7 @@ class Intake {
   std::uint64_t order_ = 0;
   std::unique_ptr<audio::Source> source_;
   audio::Tracks tracks_;
+  std::optional<vad::ChannelRouter> router_;
   std::deque<Cutting> cuttings_;
   std::size_t announced_tracks_ = 0;
   std::int64_t samples_ = 0;

@@ -55,7 +55,7 @@ void mend_join(Segment& before, Segment& after, bool opens_with_common_word) {
   if (ends_in_full_stop(before) && has_small_initial(first_word(after.text))) {
     before.text.pop_back();
     if (!before.words.empty()) before.words.back().text.pop_back();
-  } else if (opens_with_common_word &&
+  } else if (opens_with_common_word && !first_word(after.text).ends_with('.') &&
              text::closing_of(last_word(before.text)) != text::Closing::sentence) {
     after.text = with_small_initial(after.text);
     if (!after.words.empty()) after.words[0].text = with_small_initial(after.words[0].text);

@@ -1,19 +1,15 @@
 #include "engine/planner.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
-#include <numeric>
 
 #include "audio/source.hpp"
+#include "engine/pauses.hpp"
 #include "vad/silero.hpp"
 
 namespace pinna::engine {
 namespace {
 
-// Frames to each side of a cut. It is longer than the closure of a consonant, so that the calmest
-// stretch lies between words, and a long pause beats a short one.
-constexpr std::size_t kReach = 10;
 // A cut at the earliest place must be this much calmer than one that fills the window.
 constexpr double kPriceOfRoom = 0.12;
 // The last window is left at least this long, rather than a scrap without context.
@@ -21,43 +17,19 @@ constexpr std::size_t kShortestRest = std::size_t{2} * audio::kSampleRate;
 // After this long a silence, what has been said is not held back for a fuller window.
 constexpr std::int64_t kLongestWait = std::int64_t{30} * audio::kSampleRate;
 
-// About the mean, which a constant offset does not change.
-double loudness(const Frame& frame) {
-  const auto count = static_cast<double>(frame.samples.size());
-  const double mean = std::reduce(frame.samples.begin(), frame.samples.end(), 0.0) / count;
-  double sum = 0;
-  for (const float sample : frame.samples) sum += (sample - mean) * (sample - mean);
-  return std::sqrt(sum / count);
-}
-
-// From 0 in a silent pause to 1 in loud speech.
-std::vector<double> activities(const std::deque<Frame>& frames) {
-  std::vector<double> levels(frames.size());
-  std::ranges::transform(frames, levels.begin(), loudness);
-  const double usual =
-      std::reduce(levels.begin(), levels.end()) / static_cast<double>(levels.size());
-  for (std::size_t i = 0; i < levels.size(); ++i) {
-    levels[i] = (frames[i].probability + (levels[i] < usual ? levels[i] / usual : 1)) / 2;
-  }
-  return levels;
-}
-
 // How many frames to take, from 60% of `most` up.
 std::size_t calmest_cut(const std::deque<Frame>& frames, std::size_t most) {
-  const std::vector<double> activity = activities(frames);
+  std::vector<Activity> activities;
+  for (const Frame& frame : frames) activities.emplace_back(frame.samples, frame.probability);
+  const std::vector<double> costs = cut_costs(activities);
   const std::size_t least = std::max<std::size_t>(most * 3 / 5, 1);
   std::size_t best = most;
   double lowest = std::numeric_limits<double>::infinity();
   for (std::size_t cut = most; cut >= least; --cut) {
     double cost =
         kPriceOfRoom * static_cast<double>(most - cut) / static_cast<double>(most - least + 1);
-    if (frames[cut - 1].end() == frames[cut].begin) {  // Or else a long pause was taken out here.
-      for (std::size_t i = 0; i < kReach; ++i) {
-        const double both =
-            activity[cut - std::min(cut, i + 1)] + activity[std::min(cut + i, frames.size() - 1)];
-        cost += both * static_cast<double>(kReach - i) / (kReach * (kReach + 1));
-      }
-    }
+    // Or else a long pause was taken out here.
+    if (frames[cut - 1].end() == frames[cut].begin) cost += costs[cut];
     if (cost < lowest) {
       lowest = cost;
       best = cut;
@@ -75,7 +47,9 @@ std::optional<Excerpt> Planner::push(Frame frame) {
     frames_.push_back(std::move(frame));
   }
   const std::int64_t silence = read_ - (frames_.empty() ? planned_ : frames_.back().end());
-  if (held_ >= longest_ + kShortestRest || silence >= kLongestWait) return cut();
+  // The segments of other tracks wait until this one's silence is accounted for.
+  const auto patience = frames_.empty() ? std::int64_t{kShortestRest} : kLongestWait;
+  if (held_ >= longest_ + kShortestRest || silence >= patience) return cut();
   return std::nullopt;
 }
 
@@ -105,6 +79,7 @@ Excerpt Planner::take(std::size_t count) {
     if (run == 1) speech.emplace_back().start = audio::seconds(std::ssize(samples));
     samples.insert(samples.end(), frame.samples.begin(), frame.samples.end());
     if (frame.speech) {
+      speech.back().is_doubtful = frame.is_doubtful;
       speech.back().end = audio::seconds(std::ssize(samples));
       speech.back().probability += (frame.probability - speech.back().probability) / run;
     }

@@ -80,8 +80,11 @@ void Recording::add_voices(const Excerpt& excerpt, speakers::Voices voices) {
     if (const auto chunk = voice.chunk) voice.chunk = *chunk + audio::seconds(excerpt.begin);
   }
   change([&] {
-    coverage_.voiced_samples = coverage_.voiced_samples.value_or(0) + excerpt.end - excerpt.begin;
-    if (!seeks_words()) coverage_.done_samples += excerpt.end - excerpt.begin;
+    // Voices are sought in all tracks at once, unless those are labelled.
+    const auto tracks = static_cast<std::int64_t>(options_->split_channels ? 1 : coverage_.tracks);
+    const std::int64_t samples = tracks * (excerpt.end - excerpt.begin);
+    coverage_.voiced_samples = coverage_.voiced_samples.value_or(0) + samples;
+    if (!seeks_words()) coverage_.done_samples += samples;
     for (const auto& listener : listeners_) listener->take_voices(excerpt, voices);
   });
 }

@@ -2,28 +2,36 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "audio/source.hpp"
 #include "base/log.hpp"
-#include "engine/planner.hpp"
+#include "engine/invented.hpp"
+#include "engine/level.hpp"
+#include "engine/pauses.hpp"
 #include "engine/unheard.hpp"
+#include "search/attention/segments.hpp"
 #include "search/readings.hpp"
-#include "text/words.hpp"
+#include "text/plain_words.hpp"
+#include "vad/silero.hpp"
 
 namespace pinna::engine {
 
+using search::Hypothesis;
 using search::Interval;
 using search::TimedTokens;
-using search::Token;
 
 namespace {
 
-constexpr double kShortestHalved = 6;
-// It bounds the work on speech that a model cannot make out at all.
-constexpr int kMostTries = 16;
+// These two bound the work on speech that a model cannot make out at all: the seconds under which a
+// stretch without any word is given up, and the windows for one.
+constexpr double kShortestWordless = 6;
+constexpr std::size_t kMostTries = 16;
 
-std::vector<TimedTokens> moved_into(Interval time, std::vector<TimedTokens> segments) {
+double length_of(Interval time) {
+  return time.end - time.start;
+}
+
+void move_into(Interval time, std::vector<TimedTokens>& segments) {
   const auto move = [&](double& start, double& end) {
     start = std::min(start + time.start, std::nextafter(time.end, 0));
     end = std::min(end + time.start, time.end);
@@ -31,23 +39,36 @@ std::vector<TimedTokens> moved_into(Interval time, std::vector<TimedTokens> segm
   for (TimedTokens& segment : segments) {
     move(segment.start, segment.end);
     if (!has_times(segment)) continue;
-    for (Token& token : segment.tokens) move(token.time.start, token.time.end);
+    for (search::Token& token : segment.tokens) move(token.time.start, token.time.end);
   }
-  return segments;
+}
+
+// The best of each, then the second best of each, and so on.
+std::vector<search::Reading> joined_readings(std::span<const Hypothesis> texts) {
+  std::vector<search::Reading> joined;
+  for (const Hypothesis& text : texts) joined.resize(std::max(joined.size(), text.readings.size()));
+  for (std::size_t rank = 0; rank < joined.size(); ++rank) {
+    for (const Hypothesis& text : texts) {
+      if (text.readings.empty()) continue;
+      const search::Reading& part = text.readings[std::min(rank, text.readings.size() - 1)];
+      std::ranges::copy(part.segments, std::back_inserter(joined[rank].segments));
+      joined[rank].acoustic += part.acoustic;
+      joined[rank].language += part.language;
+    }
+  }
+  return joined;
 }
 
 }  // namespace
 
-Review::Review(const Model& model, const Window& whole, search::Hypothesis heard)
-    : model_(model),
-      whole_(whole),
-      heard_(std::move(heard)),
-      tries_left_(whole.samples.empty() ? 0 : kMostTries) {
-  if (!whole.options.asked->safeguards) return;
-  if (tries_left_ > 0 && model.capabilities().mixes_languages) find_doubtful_utterances();
-  split_around_gap({0, audio::seconds(std::ssize(whole.samples))});
-  if (utterances_.empty()) find_gaps();
-  prepare_stretch();
+Review::Review(const Model& model, const Window& whole, Hypothesis heard)
+    : model_(model), whole_(whole), tries_left_(whole.samples.empty() ? 0 : kMostTries) {
+  if (!whole.options.asked->safeguards || whole.speech.empty()) {
+    result_ = std::move(heard);
+    return;
+  }
+  const double end = std::max(audio::seconds(std::ssize(whole.samples)), whole.speech.back().end);
+  examine({{0, end}, !whole.options.prompt.empty()}, std::move(heard));
 }
 
 std::span<const float> Review::samples_in(Interval time) const {
@@ -57,132 +78,109 @@ std::span<const float> Review::samples_in(Interval time) const {
   return std::span(whole_.samples).first(sample_at(time.end)).subspan(sample_at(time.start));
 }
 
-bool Review::may_hold_speech(Interval time) const {
-  return engine::may_hold_speech(samples_in(time), model_.capabilities().windows);
+void Review::take(Hypothesis heard) {
+  const Part part = retries_.back().parts[retries_.back().texts.size()];
+  move_into(part.time, heard.segments);
+  for (search::Reading& reading : heard.readings) move_into(part.time, reading.segments);
+  examine(part, std::move(heard));
 }
 
-void Review::find_doubtful_utterances() {
-  utterances_ = utterances_of(whole_.speech, {0, audio::seconds(std::ssize(whole_.samples))});
-  std::erase_if(utterances_, [&, is_alone = utterances_.size() == 1](Interval time) {
-    return is_alone || !Doubt(whole_.speech, heard_.segments, time).is_high() ||
-           !may_hold_speech(time);
-  });
-}
-
-// An alignment spreads too few words over all the speech, so those beside a gap may be misplaced.
-// The utterance with the gap, and what lies before and after it, each get a window.
-void Review::split_around_gap(Interval time) {
-  if (model_.capabilities().decoding != Decoding::attention || tries_left_ < 3) return;
-  const std::vector<search::Speech> speech = speech_within(whole_.speech, time);
-  const std::vector<Interval> gaps = unheard_speech(speech, heard_.segments);
-  const std::vector<Interval> utterances = utterances_of(speech, time);
-  if (gaps.empty() || utterances.size() == 1) return;
-  const Interval own = std::ranges::max(
-      utterances, {}, [&](Interval each) { return overlap(each, gaps[gaps.size() / 2]); });
-  for (const Interval part : {Interval{time.start, own.start}, own, Interval{own.end, time.end}}) {
-    if (!may_hold_speech(part)) continue;
-    --tries_left_;
-    utterances_.push_back(part);
+void Review::examine(const Part& part, Hypothesis heard) {
+  const std::vector<search::Speech> speech = speech_within(whole_.speech, part.time);
+  drop_invented(speech, heard);
+  heard.unheard = unheard_speech(speech, heard.segments);
+  for (Interval& gap : heard.unheard) {
+    gap = {std::max(gap.start, part.time.start), std::min(gap.end, part.time.end)};
   }
-}
-
-void Review::take_utterances(Interval time, const Segments& found) {
-  const auto errors = [&](const Segments& text) { return Doubt(whole_.speech, text, time).errors; };
-  if (!found.empty() &&
-      (!model_.capabilities().mixes_languages || errors(found) < errors(heard_.segments))) {
-    replace(time, found);
+  if (std::vector<Part> parts = parts_of(part, heard); !parts.empty()) {
+    tries_left_ -= parts.size();
+    retries_.push_back({std::move(heard), std::move(parts)});
+    return prepare_stretch();
   }
-  split_around_gap(time);
-  if (utterances_.empty()) find_gaps();
-}
-
-// To hear the whole window again would give the same.
-void Review::find_gaps() {
-  for (const Interval& time : unheard_speech(whole_.speech, heard_.segments)) {
-    heard_.segments.empty() && whole_.options.prompt.empty() ? halve(time) : retry(time);
+  for (; !retries_.empty(); retries_.pop_back()) {
+    Retry& retry = retries_.back();
+    retry.texts.push_back(std::move(heard));
+    if (retry.texts.size() < retry.parts.size()) return prepare_stretch();
+    heard = better_text(std::move(retry));
   }
+  result_ = std::move(heard);
+  search::spell_readings(result_, [&](std::int32_t token) { return model_.spelling(token); });
 }
 
-void Review::retry(Interval time) {
-  const bool can = tries_left_ > 0 && may_hold_speech(time);
-  tries_left_ -= can ? 1 : 0;
-  (can ? gaps_ : heard_.unheard).push_back(time);
-}
-
-void Review::halve(Interval time) {
-  if (time.end - time.start < kShortestHalved || tries_left_ < 2) {
-    return heard_.unheard.push_back(time);
-  }
-  const double middle = place_to_halve(whole_.speech, time);
-  for (const Interval half : {Interval{time.start, middle}, Interval{middle, time.end}}) {
-    if (!unheard_speech(speech_within(whole_.speech, half), {}).empty()) retry(half);
-  }
-}
-
-void Review::take(const search::Hypothesis& heard) {
-  const bool is_utterance = !utterances_.empty();
-  std::vector<Interval>& waiting = is_utterance ? utterances_ : gaps_;
-  const Interval time = waiting.back();
-  waiting.pop_back();
-  const Segments found = moved_into(time, heard.segments);
-  is_utterance ? take_utterances(time, found) : fill_gap(time, found);
-  prepare_stretch();
-}
-
-void Review::fill_gap(Interval time, const Segments& found) {
-  if (found.empty()) return halve(time);
-  for (const Interval& rest : unheard_speech(speech_within(whole_.speech, time), found)) {
-    retry({std::max(rest.start, time.start), std::min(rest.end, time.end)});
-  }
-  const double middle = std::midpoint(found.front().start, found.back().end);
-  replace({middle, middle}, found);
-}
-
-void Review::replace(Interval time, const Segments& found) {
-  const auto replace_in = [&](Segments& segments) {
-    const auto start = break_at(segments, time.start);
-    const std::ptrdiff_t first = start - segments.begin();
-    const auto end = break_at(segments, time.end);
-    segments.insert(segments.erase(segments.begin() + first, end), found.begin(), found.end());
-    if (!whole_.options.asked->timestamps) search::join_segments(segments);
+// A prompt may be what made the model pass over the speech, so a part with a gap goes without.
+std::vector<Review::Part> Review::parts_of(const Part& part, const Hypothesis& heard) const {
+  if (heard.unheard.empty() || tries_left_ < 2) return {};
+  const Interval gap = std::ranges::max(heard.unheard, {}, length_of);
+  const bool is_short = heard.segments.empty() && length_of(part.time) < kShortestWordless;
+  const auto cut = is_short ? std::nullopt : pause_near(gap, part.time);
+  if (!cut) return part.has_prompt ? std::vector{Part{part.time, false}} : std::vector<Part>();
+  const auto side = [&](Interval time) {
+    return Part{time, part.has_prompt && overlap(time, gap) < length_of(gap) / 2};
   };
-  replace_in(heard_.segments);
-  for (search::Reading& reading : heard_.readings) replace_in(reading.segments);
-  search::spell_readings(heard_, [&](std::int32_t token) { return model_.spelling(token); });
-  search::rank_readings(heard_, whole_.options.lm.weights);
+  return {side({part.time.start, *cut}), side({*cut, part.time.end})};
 }
 
-// Gives the first segment from `time` on, after breaking the one around it before a word.
-Review::Segments::iterator Review::break_at(Segments& segments, double time) const {
-  const auto place =
-      std::ranges::find_if(segments, [&](const TimedTokens& each) { return each.end > time; });
-  if (place == segments.end() || place->start >= time) return place;
-  std::vector<Token>& tokens = place->tokens;
-  const auto later = std::ranges::find_if(tokens, [&](const Token& token) {
-    return token.time.end > time && text::starts_word(model_.spelling(token.id));
-  });
-  if (later == tokens.begin()) return place;
-  if (later == tokens.end()) return place + 1;
-  TimedTokens rest{std::max(later->time.start, time), place->end, {later, tokens.end()}};
-  tokens.erase(later, tokens.end());
-  place->end = std::min(tokens.back().time.end, time);
-  return segments.insert(place + 1, std::move(rest));
+// It leaves some speech on both sides.
+std::optional<double> Review::pause_near(Interval gap, Interval time) const {
+  constexpr double kCostOfSecond = 0.1;  // Away from the gap.
+  constexpr double kFrame = audio::seconds(vad::kFrameSamples);
+  std::vector<Activity> frames;
+  std::vector<double> speech_before{0};
+  for (auto rest = samples_in(time); rest.size() >= vad::kFrameSamples;
+       rest = rest.subspan(vad::kFrameSamples)) {
+    const double start = time.start + (kFrame * static_cast<double>(frames.size()));
+    double speech = 0;
+    for (const Interval& run : whole_.speech) speech += overlap(run, {start, start + kFrame});
+    frames.emplace_back(rest.first(vad::kFrameSamples), speech / kFrame);
+    speech_before.push_back(speech_before.back() + speech);
+  }
+  std::optional<double> best;
+  double lowest = HUGE_VAL;
+  for (std::size_t frame = 0; const double activity : cut_costs(frames)) {
+    const double cut = time.start + (kFrame * static_cast<double>(frame));
+    const double before = speech_before[frame++];
+    const double cost =
+        activity + (kCostOfSecond * std::abs(cut - std::clamp(cut, gap.start, gap.end)));
+    if (std::min(before, speech_before.back() - before) < search::kShortestSpeech) continue;
+    if (cost < lowest) std::tie(best, lowest) = std::pair(cut, cost);
+  }
+  return best;
 }
 
-// A prompt may be what made the model pass over the speech.
+Hypothesis Review::better_text(Retry retry) const {
+  const auto spelling = [&](std::int32_t token) { return model_.spelling(token); };
+  const auto count_words = [&](const Hypothesis& heard) {
+    return text::plain_words(search::spell(heard.segments, spelling)).size();
+  };
+  Hypothesis joined = retry.old;
+  joined.segments.clear();
+  joined.unheard.clear();
+  for (const Hypothesis& text : retry.texts) {
+    std::ranges::copy(text.segments, std::back_inserter(joined.segments));
+    std::ranges::copy(text.unheard, std::back_inserter(joined.unheard));
+  }
+  if (count_words(joined) <= count_words(retry.old)) return std::move(retry.old);
+  joined.readings = joined_readings(retry.texts);
+  search::spell_readings(joined, spelling);
+  search::rank_readings(joined, whole_.options.lm.weights);
+  if (!whole_.options.asked->timestamps) search::join_segments(joined.segments);
+  return joined;
+}
+
 void Review::prepare_stretch() {
-  if (finished()) return;
-  const Interval time = (utterances_.empty() ? gaps_ : utterances_).back();
-  log(LogLevel::debug, "a window ", utterances_.empty() ? "has no words" : "is in doubt", " from ",
-      time.start, " to ", time.end, " s; transcribing that again");
+  const Retry& retry = retries_.back();
+  const auto [time, has_prompt] = retry.parts[retry.texts.size()];
+  log(LogLevel::debug, "a window has speech without words; transcribing it again from ", time.start,
+      " to ", time.end, " s");
   const std::span<const float> samples = samples_in(time);
   stretch_ = {{samples.begin(), samples.end()},
               speech_within(whole_.speech, time, -time.start),
               whole_.options};
+  level(stretch_.samples);
   search::WindowOptions& options = stretch_.options;
-  if (utterances_.empty()) options.prompt.clear();
+  if (!has_prompt) options.prompt.clear();
   if (options.listens_for_language()) {
-    options.language = heard_.language;
+    options.language = retries_.front().old.language;
     options.detect_language = false;
     options.following = search::Following::surely;
   }

@@ -7,48 +7,49 @@
 
 namespace pinna::engine {
 
-/// Accounts for all the speech of a decoded window, by having parts of it transcribed on their own.
-///
-/// First come whole utterances, whose new text replaces the old: those that a model which mixes
-/// languages up was in doubt of, or those around speech that an attention decoder left out. Then
-/// comes each stretch that still has no words, and a long one that gets none is tried in halves.
-/// What is left after that is noted in `Hypothesis::unheard`.
+/// Holds a decoded window against its detected speech. Words with no speech behind them are
+/// dropped. A stretch with speech that has no words is cut in two at a pause, and each side is
+/// transcribed and reviewed on its own. Their text replaces the stretch's if it has more words.
+/// Texts are never spliced, so no word is doubled or moved. What is left without words is noted in
+/// `Hypothesis::unheard`.
 class Review {
  public:
   /// `whole` must outlive it. Without its samples, nothing is transcribed again.
   Review(const Model& model, const Window& whole, search::Hypothesis heard);
 
-  [[nodiscard]] bool finished() const { return utterances_.empty() && gaps_.empty(); }
+  [[nodiscard]] bool finished() const { return retries_.empty(); }
   /// The next to transcribe, with its options.
   [[nodiscard]] Window& stretch() { return stretch_; }
   /// Takes what was heard in it.
-  void take(const search::Hypothesis& heard);
+  void take(search::Hypothesis heard);
 
-  [[nodiscard]] const search::Hypothesis& result() const { return heard_; }
+  [[nodiscard]] const search::Hypothesis& result() const { return result_; }
 
  private:
-  using Segments = std::vector<search::TimedTokens>;
+  struct Part {
+    search::Interval time;
+    bool has_prompt = true;
+  };
+  // A stretch that is being transcribed again.
+  struct Retry {
+    search::Hypothesis old;
+    std::vector<Part> parts;  // The first that has no text yet is next.
+    std::vector<search::Hypothesis> texts = {};
+  };
 
   [[nodiscard]] std::span<const float> samples_in(search::Interval time) const;
-  [[nodiscard]] bool may_hold_speech(search::Interval time) const;
-  void find_doubtful_utterances();
-  void split_around_gap(search::Interval time);
-  void take_utterances(search::Interval time, const Segments& found);
-  void find_gaps();
-  void retry(search::Interval time);
-  void halve(search::Interval time);
-  void fill_gap(search::Interval time, const Segments& found);
-  void replace(search::Interval time, const Segments& found);
-  Segments::iterator break_at(Segments& segments, double time) const;
+  void examine(const Part& part, search::Hypothesis heard);
+  [[nodiscard]] std::vector<Part> parts_of(const Part& part, const search::Hypothesis& heard) const;
+  [[nodiscard]] std::optional<double> pause_near(search::Interval gap, search::Interval time) const;
+  [[nodiscard]] search::Hypothesis better_text(Retry retry) const;
   void prepare_stretch();
 
   const Model& model_;
   const Window& whole_;
-  search::Hypothesis heard_;
-  std::vector<search::Interval> utterances_;  // In both, the last is next.
-  std::vector<search::Interval> gaps_;
-  int tries_left_;
+  std::size_t tries_left_;
+  std::vector<Retry> retries_;  // Each lies within the one before.
   Window stretch_;
+  search::Hypothesis result_;
 };
 
 }  // namespace pinna::engine

@@ -10,15 +10,17 @@
 namespace pinna::engine {
 namespace {
 
-// Keeps the times that pass through it within an excerpt, and from going backwards.
+// Keeps the times that pass through it within an excerpt, from going backwards, and from
+// being empty.
 class TimeKeeper {
  public:
   explicit TimeKeeper(const Excerpt& excerpt)
       : now_(audio::seconds(excerpt.begin)), end_(audio::seconds(excerpt.end)) {}
 
   search::Interval operator()(search::Interval time) {
+    constexpr double kShortest = 0.02;
     time.start = std::clamp(time.start, now_, end_);
-    time.end = now_ = std::clamp(time.end, time.start, end_);
+    time.end = now_ = std::min(std::max(time.end, time.start + kShortest), end_);
     return time;
   }
 

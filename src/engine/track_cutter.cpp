@@ -5,11 +5,22 @@
 
 namespace pinna::engine {
 
+namespace {
+
+// The detector is not even shown such a block, so that a track with nothing in it is free.
+bool is_silent(std::span<const float> block) {
+  return std::ranges::all_of(block, [](float sample) { return sample == 0; });
+}
+
+}  // namespace
+
 TrackCutter::TrackCutter(std::size_t longest, std::optional<double> vad_threshold,
-                         TaskPool* helpers)
+                         TaskPool* helpers, Keeps keeps)
     : detects_(vad_threshold.has_value()),
+      keeps_(keeps),
+      threshold_(vad_threshold.value_or(0)),
       detector_(helpers),
-      gate_(vad_threshold.value_or(0)),
+      gate_(threshold_),
       planner_(longest) {}
 
 std::vector<Excerpt> TrackCutter::push(std::span<const float> samples) {
@@ -39,7 +50,7 @@ std::vector<Excerpt> TrackCutter::finish() {
 }
 
 void TrackCutter::close_block() {
-  if (detects_) detector_.push(block_);
+  if (detects_ && !is_silent(block_)) detector_.push(block_);
   waiting_.push_back(std::exchange(block_, {}));
   block_.reserve(vad::Detector::kBlockSamples);
 }
@@ -47,13 +58,21 @@ void TrackCutter::close_block() {
 void TrackCutter::take_blocks(std::size_t leaving) {
   for (; waiting_.size() > leaving; waiting_.pop_front()) {
     const std::span<const float> block = waiting_.front();
-    const std::vector<float> probabilities = detects_ ? detector_.pop() : std::vector<float>();
+    std::vector<float> probabilities(vad::Detector::kBlockSamples / vad::kFrameSamples);
+    std::vector<float> second_opinion = probabilities;
+    if (detects_ && !is_silent(block)) {
+      probabilities = detector_.pop();
+      if (keeps_ == Keeps::doubtful_sound && std::ranges::min(probabilities) < threshold_) {
+        second_opinion = detector_.second_opinion();
+      }
+    }
     for (std::size_t first = 0; first < block.size(); first += vad::kFrameSamples) {
       const auto part = block.subspan(first, std::min(vad::kFrameSamples, block.size() - first));
       Frame frame{.begin = position_, .samples = {part.begin(), part.end()}};
       position_ = frame.end();
       if (detects_) {
         frame.probability = probabilities[first / vad::kFrameSamples];
+        frame.second_opinion = second_opinion[first / vad::kFrameSamples];
         gate_.push(std::move(frame));
         drain_gate();
       } else {

@@ -15,10 +15,13 @@ namespace pinna::engine {
 /// on the sizes in which the samples come.
 class TrackCutter {
  public:
+  /// Only a model that writes words can judge what the detector is in doubt of.
+  enum class Keeps { speech, doubtful_sound };
+
   /// Without a `vad_threshold`, every sample is kept. With `helpers`, `push` stays a few seconds
   /// behind, so that they can work meanwhile.
-  TrackCutter(std::size_t longest, std::optional<double> vad_threshold,
-              TaskPool* helpers = nullptr);
+  TrackCutter(std::size_t longest, std::optional<double> vad_threshold, TaskPool* helpers = nullptr,
+              Keeps keeps = Keeps::doubtful_sound);
 
   std::vector<Excerpt> push(std::span<const float> samples);
   /// For when no more samples are at hand.
@@ -32,6 +35,8 @@ class TrackCutter {
   void drain_gate();
 
   bool detects_;
+  Keeps keeps_;
+  double threshold_;
   vad::Detector detector_;
   SpeechGate gate_;
   Planner planner_;

@@ -18,6 +18,10 @@ void TranscriptBuilder::take(const Excerpt& excerpt, const HeardWindow& heard,
     share.detected += heard.language_probability > 0 ? heard.length : 0;
     share.likely += std::llround(heard.language_probability * static_cast<double>(heard.length));
   }
+  if (!heard.other_language.empty() && !heard.segments.empty()) {
+    double& first = other_languages_.try_emplace(heard.other_language, HUGE_VAL).first->second;
+    first = std::min(first, heard.segments.front().start);
+  }
   for (const auto& [start, end] : heard.unheard) unheard_.emplace(start, end, excerpt.track);
   assembler_.set_tracks(coverage.tracks);
   announce_(assembler_.add(excerpt.track, excerpt.begin, excerpt.end, heard.segments,
@@ -48,13 +52,20 @@ void TranscriptBuilder::finish(const Coverage& coverage, Transcript& transcript)
           static_cast<double>(share.likely) / static_cast<double>(share.detected);
     }
   }
+  for (const auto& [language, start] : other_languages_) {
+    transcript.warnings.push_back(
+        concat(std::fixed, std::setprecision(1), "the language spoken at ", coverage.origin + start,
+               " s seems to be ", language,
+               ", which was not asked for, so the text there may be a translation"));
+  }
   for (const auto& [start, end, track] : unheard_) {
     const int channel = splits_channels_ ? static_cast<int>(track) + 1 : 0;
     transcript.gaps.push_back({start, end, Gap::Reason::no_words, channel});
     transcript.warnings.push_back(
         concat(std::fixed, std::setprecision(1), "speech from ", coverage.origin + start, " s to ",
                coverage.origin + end, " s",
-               coverage.tracks > 1 ? concat(" in channel ", track + 1) : "", " got no words"));
+               splits_channels_ && coverage.tracks > 1 ? concat(" in channel ", channel) : "",
+               " got no words"));
   }
   std::ranges::stable_sort(transcript.gaps, {}, &Gap::start);
   std::ranges::sort(nbest_, {},

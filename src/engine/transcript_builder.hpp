@@ -22,7 +22,7 @@ class TranscriptBuilder final : public Listener {
       : job_(job),
         announce_(std::move(announce)),
         on_progress_(std::move(on_progress)),
-        assembler_(options.asked->safeguards),
+        assembler_(options.asked->safeguards, !options.asked->split_channels),
         detects_language_(options.detect_language),
         splits_channels_(options.asked->split_channels) {}
 
@@ -46,6 +46,7 @@ class TranscriptBuilder final : public Listener {
   bool splits_channels_;
   std::vector<NbestList> nbest_;
   std::map<std::string, Share> languages_;
+  std::map<std::string, double> other_languages_;              // When each is first spoken.
   std::set<std::tuple<double, double, std::size_t>> unheard_;  // Each with its track.
 };
 

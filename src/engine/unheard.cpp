@@ -1,8 +1,6 @@
 #include "engine/unheard.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 
 #include "search/attention/segments.hpp"
 
@@ -24,11 +22,6 @@ constexpr double kSegmentReach = 0.5;
 constexpr double kLeastUnheard = 0.6;
 
 constexpr double kMargin = 0.3;
-constexpr double kPauseBetweenUtterances = 0.6;
-
-constexpr double kTokensPerSecond = 4;
-// Errors for each token. Speech in one language stays well below it, even in noise.
-constexpr double kHighDoubt = 0.06;
 
 // From one word to the next, but with no more than a margin around the speech that lies clear of
 // both.
@@ -55,7 +48,8 @@ std::vector<Speech> speech_within(std::span<const Speech> speech, Interval time,
     if (overlap(run, time) <= 0) continue;
     within.push_back(
         {{std::max(run.start, time.start) + shift, std::min(run.end, time.end) + shift},
-         run.probability});
+         run.probability,
+         run.is_doubtful});
   }
   return within;
 }
@@ -82,44 +76,6 @@ std::vector<Interval> unheard_speech(std::span<const Speech> speech,
   const double end = speech.back().end + kMargin;
   pass({end, end}, 0);
   return unheard;
-}
-
-Doubt::Doubt(std::span<const Speech> speech, std::span<const TimedTokens> segments, Interval time) {
-  for (const Interval& gap : unheard_speech(speech_within(speech, time), segments)) {
-    tokens = errors += kTokensPerSecond * overlap(gap, time);
-  }
-  for (const TimedTokens& segment : segments) {
-    for (const Token& token : segment.tokens) {
-      if (token.time.start < time.start || token.time.start >= time.end) continue;
-      errors += 1 - std::exp(token.logprob);
-      ++tokens;
-    }
-  }
-}
-
-bool Doubt::is_high() const {
-  return errors >= 1 && errors > kHighDoubt * tokens;
-}
-
-std::vector<Interval> utterances_of(std::span<const Speech> speech, Interval time) {
-  std::vector<Interval> utterances{time};
-  for (std::size_t i = 1; i < speech.size(); ++i) {
-    if (speech[i].start - speech[i - 1].end < kPauseBetweenUtterances) continue;
-    const double cut = utterances.back().end = std::midpoint(speech[i - 1].end, speech[i].start);
-    utterances.push_back({cut, time.end});
-  }
-  return utterances;
-}
-
-double place_to_halve(std::span<const Speech> speech, Interval time) {
-  const Interval centre{std::lerp(time.start, time.end, 0.25),
-                        std::lerp(time.start, time.end, 0.75)};
-  Interval best{std::midpoint(time.start, time.end), std::midpoint(time.start, time.end)};
-  for (std::size_t i = 1; i < speech.size(); ++i) {
-    const Interval pause{speech[i - 1].end, speech[i].start};
-    if (overlap(pause, centre) > 0 && pause.end - pause.start > best.end - best.start) best = pause;
-  }
-  return std::clamp(std::midpoint(best.start, best.end), centre.start, centre.end);
 }
 
 }  // namespace pinna::engine

@@ -20,22 +20,4 @@ std::vector<search::Speech> speech_within(std::span<const search::Speech> speech
 std::vector<search::Interval> unheard_speech(std::span<const search::Speech> speech,
                                              std::span<const search::TimedTokens> segments);
 
-/// The errors that the model itself expects within `time`, with unheard speech counted as errors.
-struct Doubt {
-  Doubt(std::span<const search::Speech> speech, std::span<const search::TimedTokens> segments,
-        search::Interval time);
-
-  [[nodiscard]] bool is_high() const;
-
-  double errors = 0;
-  double tokens = 0;
-};
-
-/// The time, cut in the middle of each clear pause.
-std::vector<search::Interval> utterances_of(std::span<const search::Speech> speech,
-                                            search::Interval time);
-
-/// The middle of the longest pause in the central half of `time`, or else of `time` itself.
-double place_to_halve(std::span<const search::Speech> speech, search::Interval time);
-
 }  // namespace pinna::engine

@@ -127,7 +127,9 @@ search::WindowOptions window_options(const Model& model, const LanguageModels& l
 }
 
 audio::Choice audio_choice(const TranscribeOptions& options) {
-  audio::Choice choice{options.channel, options.split_channels, options.audio_track};
+  audio::Choice choice{options.channel,
+                       options.split_channels ? audio::Channels::labelled : audio::Channels::apart,
+                       options.audio_track};
   if (options.language == "auto") return choice;
   choice.wants_language = [given = split_list(options.language)](std::string_view label) {
     const auto code = [](std::string_view tag) {

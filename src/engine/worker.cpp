@@ -204,7 +204,7 @@ void Worker::collect(const Window* window, search::Hypothesis hypothesis) {
   if (hypothesis.is_deferred) {
     ticket.is_deferred = true;
   } else if (ticket.review) {
-    ticket.review->take(hypothesis);
+    ticket.review->take(std::move(hypothesis));
   } else {
     if (auto rest = split_off_rest(ticket, hypothesis)) again.push_back(std::move(rest));
     ticket.has_rest = !again.empty();

@@ -58,8 +58,8 @@ std::int64_t reading_time(std::span<const std::string> lines) {
   return milliseconds(characters / kCharactersPerSecond);
 }
 
-void add_cues(Words words, const SubtitleOptions& limits, std::int64_t duration,
-              std::vector<Cue>& cues) {
+std::vector<Cue> cues_of(Words words, const SubtitleOptions& limits, std::int64_t duration) {
+  std::vector<Cue> cues;
   const std::vector<std::size_t> ends = cue_ends(words, limits);
   std::int64_t free_from = 0;
   for (std::size_t first = 0; first < words.size(); first = ends[first]) {
@@ -77,11 +77,11 @@ void add_cues(Words words, const SubtitleOptions& limits, std::int64_t duration,
   }
   // Words that pile up at the very end have been pushed past it.
   std::int64_t latest = std::max(duration, words.back().end);
-  for (auto cue = cues.rbegin();
-       cue != cues.rend() && cue->channel == words.front().channel && cue->end > latest; ++cue) {
+  for (auto cue = cues.rbegin(); cue != cues.rend() && cue->end > latest; ++cue) {
     cue->end = latest;
     latest = cue->start = std::max<std::int64_t>(std::min(cue->start, latest - 1), 0);
   }
+  return cues;
 }
 
 }  // namespace
@@ -91,14 +91,18 @@ std::vector<Cue> make_cues(const Transcript& transcript, const SubtitleOptions& 
   check_range("max_line_width", limits.max_line_width, 8, 1000);
   check_range("max_lines", limits.max_lines, 1, 10);
   check_range("max_cue_seconds", limits.max_cue_seconds, 1, 60);
-  std::map<int, std::vector<TimedWord>> channels;
-  for (TimedWord& word : timed_words(transcript)) channels[word.channel].push_back(std::move(word));
+  std::map<std::pair<int, std::size_t>, std::vector<TimedWord>> voices;
+  for (TimedWord& word : timed_words(transcript)) {
+    voices[{word.channel, word.layer}].push_back(std::move(word));
+  }
   std::vector<Cue> cues;
-  for (const auto& [channel, words] : channels) {
+  for (const auto& [voice, words] : voices) {
     SubtitleOptions narrower = limits;
-    narrower.max_line_width -= static_cast<int>(channel_label(channel).size());
+    narrower.max_line_width -= static_cast<int>(channel_label(voice.first).size());
     narrower.max_line_width -= std::min(name_width, narrower.max_line_width / 2);
-    add_cues(unbreakable_words(words), narrower, milliseconds(transcript.duration), cues);
+    std::ranges::move(
+        cues_of(unbreakable_words(words), narrower, milliseconds(transcript.duration)),
+        std::back_inserter(cues));
   }
   std::ranges::stable_sort(cues, {}, &Cue::start);
   return cues;

@@ -25,12 +25,24 @@ std::vector<Word> estimated_words(const Segment& segment) {
   return words;
 }
 
+// A slight overlap is only a matter of timing.
+std::size_t take_layer(std::vector<double>& ends, const Segment& segment) {
+  constexpr double kSlight = 0.5;
+  const std::size_t layer =
+      std::ranges::find_if(ends, [&](double end) { return end <= segment.start + kSlight; }) -
+      ends.begin();
+  (layer < ends.size() ? ends[layer] : ends.emplace_back()) = segment.end;
+  return layer;
+}
+
 }  // namespace
 
 std::vector<TimedWord> timed_words(const Transcript& transcript) {
   std::vector<TimedWord> all;
   std::map<int, std::string_view> last_texts;
+  std::map<int, std::vector<double>> layer_ends;
   for (const Segment& segment : transcript.segments) {
+    const std::size_t layer = take_layer(layer_ends[segment.channel], segment);
     const bool estimated = segment.words.empty();
     const std::string_view before = std::exchange(last_texts[segment.channel], segment.text);
     std::string_view rest = segment.text;
@@ -46,7 +58,8 @@ std::vector<TimedWord> timed_words(const Transcript& transcript) {
                      .start = milliseconds(word.start),
                      .end = milliseconds(word.end),
                      .probability = estimated ? std::nullopt : std::optional(word.probability),
-                     .speaker = text::on_one_line(segment.speaker)});
+                     .speaker = text::on_one_line(segment.speaker),
+                     .layer = layer});
       first = false;
     }
   }

@@ -34,6 +34,7 @@ struct TimedWord {
   std::int64_t end = 0;
   std::optional<double> probability = {};  ///< None where the times are estimated.
   std::string speaker = {};
+  std::size_t layer = 0;  ///< Above 0 where another segment of its channel is still going on.
 };
 
 /// In the order of the segments. One without words is split, and its time shared out evenly.

@@ -9,16 +9,21 @@
 
 namespace pinna::search {
 
-void spell_readings(Hypothesis& heard, const std::function<std::string(std::int32_t)>& spelling) {
+std::string spell(std::span<const TimedTokens> segments, const Spelling& spelling) {
+  std::string whole;
+  for (const TimedTokens& segment : segments) {
+    std::string bytes;
+    for (const Token& token : segment.tokens) bytes += spelling(token.id);
+    const std::string part = text::trim_spaces(text::valid_utf8(bytes));
+    (whole += text::separator(whole, part)) += part;
+  }
+  return whole;
+}
+
+void spell_readings(Hypothesis& heard, const Spelling& spelling) {
   std::set<std::string> seen;
   for (Reading& reading : std::exchange(heard.readings, {})) {
-    reading.text.clear();
-    for (const TimedTokens& segment : reading.segments) {
-      std::string bytes;
-      for (const Token& token : segment.tokens) bytes += spelling(token.id);
-      const std::string part = text::trim_spaces(text::valid_utf8(bytes));
-      (reading.text += text::separator(reading.text, part)) += part;
-    }
+    reading.text = spell(reading.segments, spelling);
     reading.words = text::plain_words(reading.text).size();
     if (seen.insert(reading.text).second) heard.readings.push_back(std::move(reading));
   }

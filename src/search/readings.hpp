@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 
 #include "search/tokens.hpp"
@@ -17,8 +18,12 @@ struct LmWeights {
   }
 };
 
+using Spelling = std::function<std::string(std::int32_t token)>;
+
+std::string spell(std::span<const TimedTokens> segments, const Spelling& spelling);
+
 /// Gives each reading its text and its count of words, and drops one with the text of an earlier.
-void spell_readings(Hypothesis& heard, const std::function<std::string(std::int32_t)>& spelling);
+void spell_readings(Hypothesis& heard, const Spelling& spelling);
 
 /// Scores the readings, puts the best first, and makes it the hypothesis.
 void rank_readings(Hypothesis& heard, LmWeights weights);

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,16 @@ struct Interval {
 /// A run of speech, with the voice detector's mean probability.
 struct Speech : Interval {
   double probability = 1;
+  bool is_doubtful = false;  ///< Only the detector's second opinion has found it.
 };
+
+/// In seconds. Models place the edge of a word up to this much outside the detected speech.
+inline constexpr double kSpeechSlack = 0.15;
+
+/// Whether the detector has found any without its second opinion.
+inline bool has_sure_speech(std::span<const Speech> speech) {
+  return !std::ranges::all_of(speech, &Speech::is_doubtful);
+}
 
 inline double overlap(Interval a, Interval b) {
   return std::max(0.0, std::min(a.end, b.end) - std::max(a.start, b.start));
@@ -70,6 +80,9 @@ struct Reading {
   double score = 0;
 };
 
+/// The probability at which a language is believed over the one that was given or found so far.
+inline constexpr double kSureLanguage = 0.9;
+
 /// What was heard in one window.
 struct Hypothesis {
   std::vector<TimedTokens> segments;
@@ -82,6 +95,9 @@ struct Hypothesis {
   double no_speech = 0;
   std::vector<Interval> unheard = {};  ///< Speech that has no words.
   double language_probability = 0;     ///< Where the language was listened for.
+  /// Of all that the model knows, whatever it was told. Only Whisper says.
+  std::string likeliest_language = {};
+  double likeliest_probability = 1;
   /// Nothing was decoded: the language is in doubt, and the window before this one should decide.
   bool is_deferred = false;
 };

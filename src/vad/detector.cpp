@@ -61,9 +61,9 @@ std::vector<float> Detector::pop() {
     return features.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   };
   for (auto newest = features_.rbegin(); !is_done(features_.front()); ++newest) newest->wait();
-  std::vector<float> probabilities = silero_(features_.front().get());
+  popped_ = std::move(features_.front());
   features_.pop_front();
-  return probabilities;
+  return silero_(popped_.get());
 }
 
 }  // namespace pinna::vad

@@ -30,6 +30,9 @@ class Detector {
   [[nodiscard]] std::size_t lead() const { return helpers_ != nullptr ? 6 : 0; }
   /// The probability of speech in each frame of the oldest block.
   std::vector<float> pop();
+  /// The same for the block that was popped last, from a fresh state. The usual state learns to
+  /// pass over music, and with it over whispers, repeated words and speech under music.
+  [[nodiscard]] std::vector<float> second_opinion() const { return Silero()(popped_.get()); }
 
  private:
   TaskPool* helpers_;
@@ -37,6 +40,7 @@ class Detector {
   std::array<float, kContextSamples> context_{};
   std::deque<std::shared_future<std::vector<float>>>
       features_;  // Whoever waits first does the work.
+  std::shared_future<std::vector<float>> popped_;
   Silero silero_;
 };
 

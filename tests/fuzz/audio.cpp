@@ -9,7 +9,8 @@
 
 void fuzz(std::string_view input) {
   static const pinna::test::Scratch scratch;
-  const pinna::audio::Choice choice{.apart = input.size() % 2 == 0};
+  const pinna::audio::Choice choice{.channels =
+                                        static_cast<pinna::audio::Channels>(input.size() % 3)};
   const auto source = pinna::audio::opener(scratch.write("audio", input), choice)({});
   pinna::audio::Tracks tracks;
   // A few bytes may rightly stand for hours of silence.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -48,6 +49,12 @@ struct WhisperRules {
   [[nodiscard]] std::string spelling(std::int32_t token) const {
     const auto added = added_words.find(token);
     return added != added_words.end() ? added->second : text::byte_level_bytes(tokens[token]);
+  }
+
+  /// Of the languages that share a token, the first.
+  [[nodiscard]] std::string language_code(std::int32_t token) const {
+    const std::size_t place = std::ranges::find(languages, token) - languages.begin();
+    return place < language_codes.size() ? language_codes[place] : "";
   }
 
   [[nodiscard]] double seconds(std::int32_t timestamp) const {

@@ -1,36 +1,27 @@
 #include "search/attention/search.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
-#include <tuple>
+#include <utility>
 
 #include "base/log.hpp"
 #include "search/attention/loops.hpp"
 #include "search/attention/segments.hpp"
+#include "text/plain_words.hpp"
+#include "text/shared_words.hpp"
 
 namespace pinna::search {
 namespace {
 
-// These four are the reference decoder's.
-constexpr int kPasses = 6;
+// These three are the reference decoder's.
 constexpr double kTemperatureStep = 0.2;
 constexpr double kLeastMeanLogprob = -1;
 constexpr double kNoSpeech = 0.6;
 
-// Of the voice detector's mean probability.
-constexpr double kClearSpeech = 0.95;
-constexpr double kUnclearSpeech = 0.8;
-
-constexpr double kLongestWordless = 6;  // In seconds.
-constexpr double kSomeNoSpeech = 0.3;
-constexpr double kNoLanguage = 0.6;
-constexpr double kGuessedOpening = -2;
-
-constexpr double kSureLanguage = 0.7;
-// To leave the language so far takes this probability, over so many seconds of speech.
-constexpr double kSureChange = 0.9;
+// The probability of a language that its text has borne out, at which it stands for a recording.
+constexpr double kLikelyLanguage = 0.7;
+// To leave the language so far takes a sure one, over so many seconds of speech.
 constexpr double kLastingChange = 8;
 // The seconds that are given up to a loop that no pass gets out of. The rest is heard afresh.
 constexpr double kLostToLoop = 5;
@@ -41,14 +32,12 @@ double mean_logprob(std::span<const Token> tokens) {
   return sum / static_cast<double>(tokens.size());
 }
 
-double mean_probability(std::span<const Speech> speech) {
-  double sum = 0;
-  double seconds = 0;
-  for (const Speech& run : speech) {
-    sum += run.probability * (run.end - run.start);
-    seconds += run.end - run.start;
+std::vector<std::string> plain_words_of(const WhisperRules& rules, std::span<const Token> tokens) {
+  std::string bytes;
+  for (const Token& token : tokens) {
+    if (rules.is_text(token.id)) bytes += rules.spelling(token.id);
   }
-  return sum / seconds;
+  return text::plain_words(bytes);
 }
 
 // Two languages may share a token.
@@ -60,7 +49,7 @@ void keep_once(std::vector<std::int32_t>& tokens) {
 }  // namespace
 
 WhisperSearch::WhisperSearch(const WhisperRules& rules, WhisperRequest request)
-    : rules_(rules), request_(std::move(request)) {
+    : rules_(rules), request_(std::move(request)), prefix_{rules.start} {
   Query query{.watched = rules.languages, .wants_total = true};
   keep_once(query.watched);
   keep_once(request_.languages);
@@ -69,11 +58,12 @@ WhisperSearch::WhisperSearch(const WhisperRules& rules, WhisperRequest request)
   feeds_ = {{.tokens = {rules.start}, .query = std::move(query)}};
 }
 
-std::vector<std::int32_t> WhisperSearch::opening(bool timestamps) const {
+std::vector<std::int32_t> WhisperSearch::opening(std::optional<std::int32_t> language,
+                                                 bool timestamps) const {
   std::vector<std::int32_t> tokens{rules_.start};
-  if (language_) {
+  if (language) {
     tokens.insert(tokens.end(),
-                  {*language_, request_.translate ? rules_.translate : rules_.transcribe});
+                  {*language, request_.translate ? rules_.translate : rules_.transcribe});
   }
   if (!timestamps) tokens.push_back(rules_.no_timestamps);
   return tokens;
@@ -87,42 +77,50 @@ void WhisperSearch::listen(const Answer& answer) {
   const auto logit = [&](std::int32_t token) {
     return answer.watched[std::ranges::find(watched, token) - watched.begin()];
   };
-  const auto among_allowed = [&](std::int32_t token) {
+  const auto setup_in = [&](std::int32_t token) {
     double odds = 0;
     for (const std::int32_t other : request_.languages)
       odds += std::exp(logit(other) - logit(token));
-    return 1 / odds;
+    return Setup{token, 1 / odds};
   };
   const auto all = std::span(answer.watched).first(answer.watched.size() - 1);
-  any_language_ =
-      std::exp(std::ranges::max(all) - std::accumulate(all.begin(), all.end(), kRuledOut, log_add));
-  const std::int32_t best = std::ranges::max(request_.languages, {}, logit);
-  const double likeliest = among_allowed(best);
-  sure_of_language_ = likeliest >= kSureLanguage && no_speech_ <= kNoSpeech;
-  const bool has_changed =
-      sure_of_language_ && likeliest >= kSureChange && request_.speech_after(0) >= kLastingChange;
-  const std::int32_t chosen = has_changed ? best : request_.expected_language.value_or(best);
-  is_deferred_ = request_.may_defer && chosen != best;
-  language_ = chosen;
-  language_probability_ = among_allowed(chosen);
+  const auto top = std::ranges::max_element(all);
+  likeliest_ = {watched[top - all.begin()],
+                *top - std::accumulate(all.begin(), all.end(), kRuledOut, log_add)};
+  std::ranges::stable_sort(request_.languages, std::greater(), logit);
+  best_.setup = setup_in(request_.languages.front());
+  if (const auto expected = request_.expected_language) {
+    if (is_sure_of_language() && request_.speech_after(0) >= kLastingChange) return;
+    is_deferred_ = request_.may_defer && *expected != request_.languages.front();
+    best_.setup = setup_in(*expected);
+  } else if (request_.safeguards && best_.setup.language_probability < kSureLanguage) {
+    runner_up_ = setup_in(request_.languages[1]);
+  }
 }
 
-void WhisperSearch::begin_pass() {
-  std::vector<std::int32_t> prefix = opening(request_.timestamps);
-  if (!request_.prompt.empty()) {
+bool WhisperSearch::is_sure_of_language() const {
+  const bool has_text = finished() && passes_ > 0;
+  return best_.setup.language_probability >= (has_text ? kLikelyLanguage : kSureLanguage) &&
+         no_speech_ <= kNoSpeech && !has_only_doubtful_sound();
+}
+
+void WhisperSearch::begin_pass(const Setup& setup) {
+  setup_ = setup;
+  std::vector<std::int32_t> prefix = opening(setup.language, request_.timestamps);
+  if (setup.has_prompt && !request_.prompt.empty()) {
     prefix.insert(prefix.begin(), request_.prompt.begin(), request_.prompt.end());
     prefix.insert(prefix.begin(), rules_.previous);
   }
-  const std::size_t after_listening = request_.prompt.empty() ? 1 : 0;
-  const std::size_t known = passes_ == 0 ? after_listening : prefix.size();
-  beam_.emplace(rules_, request_, std::move(prefix), known, kTemperatureStep * passes_++);
+  const std::size_t known = std::ranges::mismatch(prefix, prefix_).in1 - prefix.begin();
+  prefix_ = prefix;
+  beam_.emplace(rules_, request_, std::move(prefix), known, setup.temperature);
   feeds_ = beam_->feeds();
 }
 
 std::vector<Fork> WhisperSearch::advance(std::span<const Answer> answers) {
   if (!beam_) {
     listen(answers.front());
-    is_deferred_ ? feeds_.clear() : begin_pass();
+    is_deferred_ ? feeds_.clear() : begin_pass(best_.setup);
     return {};
   }
   std::vector<Fork> forks = beam_->advance(feeds_, answers);
@@ -134,56 +132,64 @@ std::vector<Fork> WhisperSearch::advance(std::span<const Answer> answers) {
     return forks;
   }
   const auto kept = loop ? tokens.first(loop->sound_tokens) : tokens;
-  Pass pass{{kept.begin(), kept.end()}, loop && !loop->spans_segments, mean_logprob(kept)};
-  if (request_.readings && !loop && passes_ == 1) pass.ranking = beam_->ranking();
+  Pass pass{setup_, {kept.begin(), kept.end()}, loop && !loop->spans_segments, mean_logprob(kept)};
+  if (request_.readings && !loop && setup_.temperature == 0) pass.ranking = beam_->ranking();
   judge(std::move(pass));
   return {};
 }
 
-// Where the model doubts that there is speech, a clear verdict of the voice detector decides.
-// Otherwise the text does, as in the reference.
-bool WhisperSearch::is_silence(bool text_is_doubtful) const {
-  if (no_speech_ <= kNoSpeech) return false;
-  if (request_.speech.empty()) return text_is_doubtful;
-  return mean_probability(request_.speech) < (text_is_doubtful ? kClearSpeech : kUnclearSpeech);
+// A prompt may change how words are spelled. If it changes most of them, it has changed the
+// language. Of two languages, the one whose text is likelier with it wins.
+bool WhisperSearch::is_better(const Pass& pass) const {
+  if (pass.setup.has_prompt != best_.setup.has_prompt) {
+    const std::vector<std::string> words = plain_words_of(rules_, pass.tokens);
+    return !pass.loops &&
+           text::count_shared_words(words, plain_words_of(rules_, best_.tokens)) < words.size() / 2;
+  }
+  const auto merit = [&](const Pass& each) {
+    const double prior =
+        pass.setup.language == best_.setup.language ? 0 : std::log(each.setup.language_probability);
+    return std::pair(!each.loops,
+                     each.mean_logprob + (prior / static_cast<double>(each.tokens.size())));
+  };
+  return merit(pass) > merit(best_);
 }
 
-// A laugh or a cry is a voice with no words. The model then writes a stock phrase, of which it is
-// sure once it has begun. So its mean log-probability tells little, and these signs are counted.
-bool WhisperSearch::is_wordless(std::span<const Token> tokens) const {
-  if (request_.speech.empty() || request_.speech_after(0) > kLongestWordless) return false;
-  const auto first =
-      std::ranges::find_if(tokens, [&](const Token& token) { return rules_.is_text(token.id); });
-  const std::array signs{no_speech_ > kSomeNoSpeech, any_language_ < kNoLanguage,
-                         first != tokens.end() && first->logprob < kGuessedOpening};
-  const auto count = std::ranges::count(signs, true);
-  return mean_probability(request_.speech) < kClearSpeech ? count >= 2
-                                                          : count == 3 && no_speech_ > kNoSpeech;
+// Whisper has learned to translate into English, and a prompt in English is enough to start that.
+bool WhisperSearch::may_be_translated() const {
+  const auto spoken = language();
+  return !request_.prompt.empty() && !request_.translate && spoken &&
+         rules_.language_code(*spoken) != "en";
 }
 
 void WhisperSearch::judge(Pass pass) {
   feeds_.clear();
-  const bool doubtful = pass.loops || pass.mean_logprob < kLeastMeanLogprob;
-  if (request_.safeguards && passes_ == 1 && (is_silence(doubtful) || is_wordless(pass.tokens)))
+  if (passes_++ == 0 || is_better(pass)) best_ = std::move(pass);
+  if (!request_.safeguards) return;
+  if (const auto rival = std::exchange(runner_up_, {})) return begin_pass(*rival);
+  Setup next = best_.setup;
+  if (!std::exchange(has_tried_without_prompt_, true) && may_be_translated()) {
+    next.has_prompt = false;
+    return begin_pass(next);
+  }
+  if (!best_.loops && (best_.mean_logprob >= kLeastMeanLogprob || has_only_doubtful_sound()))
     return;
-  if (passes_ == 1 ||
-      std::pair(!pass.loops, pass.mean_logprob) > std::pair(!best_.loops, best_.mean_logprob)) {
-    best_ = std::move(pass);
-    best_temperature_ = kTemperatureStep * (passes_ - 1);
-  }
-  if (request_.safeguards && doubtful && passes_ < kPasses) {
-    log(LogLevel::debug, "a window is in doubt; trying the temperature ",
-        kTemperatureStep * passes_);
-    begin_pass();
-  }
+  // Where the voice detector has a say, the review decides what is no speech.
+  if (no_speech_ > kNoSpeech && request_.speech.empty()) return best_.tokens.clear();
+  next.temperature = setup_.temperature + kTemperatureStep;
+  if (next.temperature > 1 + (kTemperatureStep / 2)) return;
+  log(LogLevel::debug, "a window is in doubt; trying the temperature ", next.temperature);
+  begin_pass(next);
 }
 
 // Another reading must be sound, and account for the same audio.
 Hypothesis WhisperSearch::result() const {
   Hypothesis heard = segments_of(best_.tokens);
-  heard.temperature = best_temperature_;
+  heard.temperature = best_.setup.temperature;
   heard.no_speech = no_speech_;
-  heard.language_probability = language_probability_;
+  heard.language_probability = best_.setup.language_probability;
+  heard.likeliest_language = rules_.language_code(likeliest_.token);
+  heard.likeliest_probability = std::exp(likeliest_.logit);
   heard.is_deferred = is_deferred_;
   if (!request_.readings || heard.segments.empty()) return heard;
   const double logprob = best_.ranking.empty()

@@ -10,8 +10,8 @@
 namespace pinna::search {
 
 /// All the search of one window: a first step that finds the language and listens for speech, then
-/// passes at rising temperatures until one is sound. Each step, the decoder reads `feeds()` and
-/// answers their queries.
+/// passes at rising temperatures until one is sound. Where the language or the prompt is in doubt,
+/// a rival pass comes between. Each step, the decoder reads `feeds()` and answers their queries.
 class WhisperSearch {
  public:
   WhisperSearch(const WhisperRules& rules, WhisperRequest request);
@@ -28,41 +28,55 @@ class WhisperSearch {
   [[nodiscard]] Hypothesis result() const;
 
   /// The language's token, after the first step and where the model has any. It is sure if it is
-  /// the likelier by far and the window seems to hold speech.
-  [[nodiscard]] std::optional<std::int32_t> language() const { return language_; }
-  [[nodiscard]] bool is_sure_of_language() const { return sure_of_language_; }
+  /// the likelier by far and the window seems to hold speech. That may show only at the end.
+  [[nodiscard]] std::optional<std::int32_t> language() const { return best_.setup.language; }
+  [[nodiscard]] bool is_sure_of_language() const;
 
   /// The control tokens that the text follows.
-  [[nodiscard]] std::vector<std::int32_t> opening(bool timestamps) const;
+  [[nodiscard]] std::vector<std::int32_t> opening(bool timestamps) const {
+    return opening(language(), timestamps);
+  }
 
  private:
+  struct Setup {
+    std::optional<std::int32_t> language = {};
+    double language_probability = 0;
+    bool has_prompt = true;
+    double temperature = 0;
+  };
   struct Pass {
-    std::vector<Token> tokens;
+    Setup setup;
+    std::vector<Token> tokens = {};
     bool loops = false;
     double mean_logprob = 0;
     std::vector<WhisperBeam::Ranked> ranking = {};
   };
 
+  [[nodiscard]] std::vector<std::int32_t> opening(std::optional<std::int32_t> language,
+                                                  bool timestamps) const;
+  [[nodiscard]] bool has_only_doubtful_sound() const {
+    return !request_.speech.empty() && !has_sure_speech(request_.speech);
+  }
   void listen(const Answer& answer);
-  void begin_pass();
-  [[nodiscard]] bool is_silence(bool text_is_doubtful) const;
-  [[nodiscard]] bool is_wordless(std::span<const Token> tokens) const;
+  void begin_pass(const Setup& setup);
+  [[nodiscard]] bool is_better(const Pass& pass) const;
+  [[nodiscard]] bool may_be_translated() const;
   void judge(Pass pass);
   [[nodiscard]] Hypothesis segments_of(std::span<const Token> tokens) const;
 
   const WhisperRules& rules_;
   WhisperRequest request_;
   std::vector<Feed> feeds_;
-  std::optional<std::int32_t> language_;
-  bool sure_of_language_ = false;
-  double language_probability_ = 0;
-  double any_language_ = 1;  // The probability of the likeliest, allowed or not.
+  Candidate likeliest_{.logit = 0};  // Of all languages, with its log-probability.
+  std::optional<Setup> runner_up_;   // Another language that is worth a pass.
+  bool has_tried_without_prompt_ = false;
   bool is_deferred_ = false;
   double no_speech_ = 0;
   int passes_ = 0;
+  std::vector<std::int32_t> prefix_;  // What the first sequence starts with.
+  Setup setup_;
   std::optional<WhisperBeam> beam_;
   Pass best_;
-  double best_temperature_ = 0;
 };
 
 }  // namespace pinna::search

@@ -16,7 +16,7 @@ constexpr double kLead = 0.5;
 constexpr double kTail = 0.8;
 // A shorter gap in the detected speech may lie within a word.
 constexpr double kLeastPause = 0.12;
-constexpr double kSpeechSlack = 0.06;
+constexpr double kEdgeSlack = 0.06;
 constexpr double kShortestToken = 0.13;
 constexpr float kShareAfterPause = 0.3F;
 
@@ -70,8 +70,8 @@ Interval attended_part(Interval time, std::span<const float> attention,
   Interval best = time;
   float most = 0;
   for (const Interval& utterance : utterances) {
-    const Interval part{std::max(time.start, utterance.start - kSpeechSlack),
-                        std::min(time.end, utterance.end + kSpeechSlack)};
+    const Interval part{std::max(time.start, utterance.start - kEdgeSlack),
+                        std::min(time.end, utterance.end + kEdgeSlack)};
     if (part.start >= part.end) continue;
     const std::span<const float> within = weights(part);
     const float sum = std::reduce(within.begin(), within.end());

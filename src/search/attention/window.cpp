@@ -76,7 +76,8 @@ std::string AttentionWindow::language() const {
 }
 
 std::optional<std::string> AttentionWindow::take_sure_language() {
-  if (!std::exchange(owes_language_, false) || !search_.is_sure_of_language()) return std::nullopt;
+  if (!owes_language_ || !search_.is_sure_of_language()) return std::nullopt;
+  owes_language_ = false;
   return language();
 }
 

@@ -29,7 +29,7 @@ class AttentionWindow {
   std::vector<Fork> advance(std::span<const Answer> answers) { return search_.advance(answers); }
   [[nodiscard]] bool finished() const { return search_.finished(); }
 
-  /// Once, after the first step: a language that was detected surely enough for a whole recording.
+  /// Once at most: a language that was detected surely enough for a whole recording.
   std::optional<std::string> take_sure_language();
 
   /// Once it has finished, this is its last use of the network. False if there is nothing to align.

@@ -2,8 +2,9 @@ set(sources downmix.cpp file_part.cpp pcm.cpp pipe_source.cpp read_report.cpp sa
             source.cpp track_splitter.cpp)
 if(PINNA_WITH_FFMPEG)
   pinna_add_room(audio
-    SOURCES ${sources} byte_stream.cpp container_end.cpp converter.cpp damage_log.cpp demuxer.cpp
-            ffmpeg_source.cpp headers.cpp seek_points.cpp sound_track.cpp
+    SOURCES ${sources} byte_stream.cpp clock.cpp container_end.cpp converter.cpp damage_log.cpp
+            demuxer.cpp ffmpeg_source.cpp headers.cpp seek_points.cpp sound_track.cpp
+            track_follower.cpp
     ROOMS base)
   target_link_libraries(pinna_audio PRIVATE PkgConfig::ffmpeg)
 else()

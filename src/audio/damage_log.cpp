@@ -1,6 +1,7 @@
 #include "audio/damage_log.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "audio/backend.hpp"
 
@@ -11,17 +12,20 @@ void DamageLog::bad_packet(double length, bool is_audio) {
   was_audio_ |= is_audio;
 }
 
+std::optional<double> DamageLog::end_damage() {
+  was_audio_ = false;
+  return std::exchange(bad_seconds_, std::nullopt);
+}
+
 // A capture may start within a frame, and sound may start after its video. Neither is a loss.
-void DamageLog::frame(double time, double hole) {
-  if (bad_seconds_ && (time > 0 || *bad_seconds_ > kLengthTolerance)) {
+void DamageLog::frame(double time, double hole, std::optional<double> damage) {
+  if (damage && (time > 0 || *damage > kLengthTolerance)) {
     first_damage_ = first_damage_.value_or(time);
-    report_.add_gap(time, time + std::max(hole, *bad_seconds_));
+    report_.add_gap(time, time + std::max(hole, *damage));
   } else if (time > kLengthTolerance && hole >= shortest_loss_) {
     first_hole_ = first_hole_.value_or(time);
     report_.add_gap(time, time + hole);
   }
-  bad_seconds_.reset();
-  was_audio_ = false;
 }
 
 ReadReport DamageLog::report() const {

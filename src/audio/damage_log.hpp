@@ -10,13 +10,16 @@ namespace pinna::audio {
 /// All times are seconds of decoded audio.
 class DamageLog {
  public:
-  /// A hole shorter than `shortest_loss`, with no damage beside it, is a pause that was not sent.
+  /// A hole shorter than `shortest_loss`, with no damage beside it, is a pause that was not sent,
+  /// or too little to hide a word.
   explicit DamageLog(double shortest_loss) : shortest_loss_(shortest_loss) {}
 
   /// `length` is about that of the packet's audio. `is_audio` is false for what may be padding.
   void bad_packet(double length, bool is_audio);
-  /// A frame has come at `time`, after a `hole` that is filled with silence.
-  void frame(double time, double hole);
+  /// A frame has been decoded. Gives the length of the bad packets before it, if there were any.
+  std::optional<double> end_damage();
+  /// A frame is due at `time`, after that `damage` and a `hole` that is filled with silence.
+  void frame(double time, double hole, std::optional<double> damage);
   /// Forgets the faults that a seek brings.
   void clear() { *this = DamageLog(shortest_loss_); }
 

@@ -48,6 +48,12 @@ bool is_bare_format(std::string_view name) {
   return std::ranges::count(kBare, name) > 0;
 }
 
+bool keeps_time(const AVInputFormat& format) {
+  const std::string_view name = format.name;
+  return (format.flags & AVFMT_NOTIMESTAMPS) == 0 && !is_bare_format(name) && name != "wav" &&
+         name != "w64";
+}
+
 }  // namespace
 
 Demuxer::Demuxer(int descriptor, std::string name, const Choice& choice, std::stop_token abandoned)
@@ -56,9 +62,13 @@ Demuxer::Demuxer(int descriptor, std::string name, const Choice& choice, std::st
       end_(bytes_),
       format_(open_container(bytes_)),
       track_(choose_sound_track(*format_, bytes_.name(), choice)),
-      is_bare_(is_bare_format(format_->iformat->name)) {
+      is_bare_(is_bare_format(format_->iformat->name)),
+      has_clock_(keeps_time(*format_->iformat)) {
+  if (audio::is_broadcast(*format_))
+    follower_.emplace(*format_, *track_.stream, choice.sound_track > 0);
   for (AVStream* stream : std::span(format_->streams, format_->nb_streams)) {
-    if (stream != track_.stream) stream->discard = AVDISCARD_ALL;
+    const bool may_follow = follower_ && stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
+    if (stream != track_.stream && !may_follow) stream->discard = AVDISCARD_ALL;
   }
   read_duration();
   if (wav_.is_big_endian()) correct_byte_order();
@@ -154,20 +164,32 @@ void Demuxer::correct_byte_order() {
   codec = swapped != nullptr ? swapped->id : AV_CODEC_ID_NONE;
 }
 
+// Each programme of a broadcast has a clock of its own.
 std::optional<double> Demuxer::start() const {
-  if (format_->start_time == AV_NOPTS_VALUE) return std::nullopt;
-  return static_cast<double>(format_->start_time) / AV_TIME_BASE;
-}
-
-// Broadcast streams may reset their clock, which FFmpeg's own tool assumes past ten seconds.
-GapFinder Demuxer::gap_finder() const {
-  return {start(), (format_->iformat->flags & AVFMT_TS_DISCONT) != 0 ? 10.0 : 3600.0};
+  const AVProgram* programme = av_find_program_from_stream(format_.get(), nullptr, stream().index);
+  const std::int64_t time =
+      std::max(format_->start_time, programme != nullptr ? programme->start_time : AV_NOPTS_VALUE);
+  if (time == AV_NOPTS_VALUE) return std::nullopt;
+  return static_cast<double>(time) / AV_TIME_BASE;
 }
 
 // Ogg has that flag only for the sake of chained streams.
+bool Demuxer::may_reset_clock() const {
+  return (format_->iformat->flags & AVFMT_TS_DISCONT) != 0 &&
+         (end_.is_chained || std::string_view(format_->iformat->name) != "ogg");
+}
+
+// A reset looks like a dropout, but seldom lands within minutes, and has no bytes of the picture
+// to show for its time. A still picture takes few, hence the leeway.
+double Demuxer::longest_hole() const {
+  constexpr double kUnproven = 600;
+  constexpr double kLeeway = 100;
+  constexpr double kDay = 86400;
+  return may_reset_clock() ? std::clamp(kLeeway * stride_, kUnproven, kDay) : kDay;
+}
+
 bool Demuxer::can_seek() const {
-  return bytes_.size() && ((format_->iformat->flags & AVFMT_TS_DISCONT) == 0 ||
-                           (std::string_view(format_->iformat->name) == "ogg" && !end_.is_chained));
+  return bytes_.size() && !may_reset_clock();
 }
 
 bool Demuxer::seek_before(double seconds) {
@@ -204,17 +226,47 @@ void Demuxer::check_mp3_frame(const AVPacket& packet) {
   is_in_mp3_frame_ = packet.size < size - 1;
 }
 
-int Demuxer::read(AVPacket& packet) {
-  do {
-    av_packet_unref(&packet);
-    int status = 0;
-    // A transport stream gives up after some way without a packet, and asks to be called again.
-    for (std::int64_t before = -1;
-         std::exchange(before, avio_tell(format_->pb)) != avio_tell(format_->pb);) {
-      status = av_read_frame(format_.get(), &packet);
-      if (status != AVERROR(EAGAIN)) break;
+int Demuxer::read_any(AVPacket& packet) {
+  av_packet_unref(&packet);
+  int status = 0;
+  // A transport stream gives up after some way without a packet, and asks to be called again.
+  for (std::int64_t before = -1;
+       std::exchange(before, avio_tell(format_->pb)) != avio_tell(format_->pb);) {
+    status = av_read_frame(format_.get(), &packet);
+    if (status != AVERROR(EAGAIN)) break;
+  }
+  return status < 0 && bytes_.io().error < 0 ? bytes_.io().error : status;
+}
+
+int Demuxer::read_broadcast(TrackFollower& follower, AVPacket& packet) {
+  while (!follower.pop(packet)) {
+    if (last_status_) return *last_status_;
+    if (const int status = read_any(packet); status < 0) {
+      last_status_ = status;
+      follower.finish();
+    } else if (follower.offer(packet)) {
+      break;
     }
-    if (status < 0) return bytes_.io().error < 0 ? bytes_.io().error : status;
+  }
+  measure_stride(packet);
+  return 0;
+}
+
+// Reading the picture's own time stamps would cost more than decoding the sound. A dropout may
+// begin within a packet of the container, and then shows only in the next one's stamp.
+void Demuxer::measure_stride(const AVPacket& packet) {
+  if (packet.pos > positions_[1]) {
+    const auto before = static_cast<double>(positions_[0]);
+    stride_ = before > 0 ? heard_ * (static_cast<double>(packet.pos) - before) / before : 0;
+    positions_ = {positions_[1], packet.pos};
+  }
+  heard_ += static_cast<double>(packet.duration) * av_q2d(stream().time_base);
+}
+
+int Demuxer::read(AVPacket& packet) {
+  if (follower_) return read_broadcast(*follower_, packet);
+  do {
+    if (const int status = read_any(packet); status < 0) return status;
   } while (packet.stream_index != stream().index);
   if (std::string_view(format_->iformat->name) == "mp3") {
     cut_tags(packet);
@@ -225,7 +277,8 @@ int Demuxer::read(AVPacket& packet) {
 
 std::vector<std::string> Demuxer::warnings() const {
   std::vector<std::string> warnings;
-  if (!track_.warning.empty()) warnings.push_back(track_.warning);
+  const bool is_one_track = follower_ && follower_->was_one_track();
+  if (!track_.warning.empty() && !is_one_track) warnings.push_back(track_.warning);
   if (wav_.was_corrected()) {
     warnings.emplace_back("the file holds more than its header states; all of it was read");
   }

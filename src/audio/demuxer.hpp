@@ -1,13 +1,14 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
 
 #include "audio/container_end.hpp"
-#include "audio/gap_finder.hpp"
 #include "audio/headers.hpp"
 #include "audio/sound_track.hpp"
+#include "audio/track_follower.hpp"
 
 namespace pinna::audio {
 
@@ -18,13 +19,21 @@ class Demuxer {
   Demuxer(int descriptor, std::string name, const Choice& choice, std::stop_token abandoned);
 
   [[nodiscard]] const std::string& name() const { return bytes_.name(); }
-  [[nodiscard]] const AVStream& stream() const { return *track_.stream; }
+  /// That of the last packet. In a broadcast it may change, and so may its codec.
+  [[nodiscard]] const AVStream& stream() const {
+    return follower_ ? follower_->stream() : *track_.stream;
+  }
+  [[nodiscard]] bool is_broadcast() const { return follower_.has_value(); }
 
   /// FFmpeg's status: 0 with a packet, `AVERROR_EOF` at the end.
   int read(AVPacket& packet);
 
   /// Whether it is only a run of frames, such as MP3, whose times are found by counting them.
   [[nodiscard]] bool is_bare() const { return is_bare_; }
+  /// Whether its time stamps were recorded, and not worked out by FFmpeg.
+  [[nodiscard]] bool has_clock() const { return has_clock_; }
+  /// The longest jump of the time stamps, at the last packet, that can be a dropout.
+  [[nodiscard]] double longest_hole() const;
   /// Whether its times run on steadily, and its bytes can be read again.
   [[nodiscard]] bool can_seek() const;
   /// Goes to a packet at or before this time of the recording.
@@ -43,7 +52,6 @@ class Demuxer {
   [[nodiscard]] bool is_whole_after(double seconds) const;
   /// About the length of so many bytes of the track, or 0.
   [[nodiscard]] double seconds_in(std::int64_t bytes) const;
-  [[nodiscard]] GapFinder gap_finder() const;
 
   /// Once it has been read to its end: whether its container shows that it is cut short.
   [[nodiscard]] bool is_cut() const;
@@ -56,6 +64,10 @@ class Demuxer {
   static Format open_container(ByteStream& bytes);
   void read_duration();
   void correct_byte_order();
+  [[nodiscard]] bool may_reset_clock() const;
+  int read_any(AVPacket& packet);
+  int read_broadcast(TrackFollower& follower, AVPacket& packet);
+  void measure_stride(const AVPacket& packet);
   void cut_tags(AVPacket& packet);
   void check_mp3_frame(const AVPacket& packet);
 
@@ -64,7 +76,13 @@ class Demuxer {
   ContainerEnd end_;
   Format format_;
   SoundTrack track_;
+  std::optional<TrackFollower> follower_;
+  std::optional<int> last_status_;  // Once a broadcast has no more packets.
   bool is_bare_;
+  bool has_clock_;
+  double heard_ = 0;                         // The seconds of the track's packets.
+  std::array<std::int64_t, 2> positions_{};  // Of the last two of those, in bytes.
+  double stride_ = 0;  // About the seconds that the bytes before those two stand for.
   std::optional<double> duration_;
   std::optional<double> stated_;
   std::map<int, int> mp3_frame_sizes_;  // By the fields of a frame's header that decide it.

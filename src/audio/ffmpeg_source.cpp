@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "audio/backend.hpp"
+#include "audio/clock.hpp"
 #include "audio/converter.hpp"
 #include "audio/damage_log.hpp"
 #include "audio/demuxer.hpp"
@@ -20,34 +21,37 @@ class FfmpegSource final : public Source {
       : file_(std::move(file)),
         demuxer_(file_->descriptor(), file_->path().string(), choice, std::move(abandoned)),
         splitter_(demuxer_.name(), choice) {
+    // A broadcast's sound is known only by its packets.
+    if (!demuxer_.is_broadcast()) {
+      const AVCodecParameters& parameters = *demuxer_.stream().codecpar;
+      check_layout(demuxer_.name(), parameters.sample_rate, parameters.ch_layout.nb_channels);
+    }
     open_decoder();
   }
 
   // A frame, or a little of the silence before one, at a time.
   Flow read(Tracks& out) override {
-    if (!has_frame_ && !receive_frame()) {
+    if (!has_frame_ && !take_frame()) {
       splitter_.flush(out);
       ended_ = true;
       if (decoded_ == 0 && (damage_.is_in_damage() || !read_fault_.empty())) {
         fail(ErrorCode::bad_audio, demuxer_.name(),
              " is damaged: none of its audio can be decoded");
       }
+      if (decoded_ == 0 && demuxer_.is_broadcast()) {
+        fail(ErrorCode::bad_audio, demuxer_.name(), " has no audio stream");
+      }
       return Flow::ended;
     }
-    const int channels = frame_->ch_layout.nb_channels;
     if (silence_ > 0) {
       const std::int64_t count = std::min(silence_, kSilenceBlock);
-      interleaved_.assign(count * channels, 0);
+      zeros_.resize(count * next_.channels);
       silence_ -= count;
+      emit(zeros_, out);
     } else {
-      convert_frame();
+      emit(next_.samples, out);
       has_frame_ = false;
     }
-    const int centre =
-        av_channel_layout_index_from_channel(&frame_->ch_layout, AV_CHAN_FRONT_CENTER);
-    splitter_.push(interleaved_, frame_->sample_rate, channels, out,
-                   centre >= 0 ? std::optional<std::size_t>(centre) : std::nullopt);
-    decoded_ += static_cast<double>(interleaved_.size()) / channels / frame_->sample_rate;
     return Flow::more;
   }
 
@@ -55,12 +59,12 @@ class FfmpegSource final : public Source {
     constexpr double kLeadIn = 1;  // A decoder needs the packets before, to settle.
     if (seconds < 5 * kLeadIn || !demuxer_.can_seek()) return 0;
     if (!demuxer_.seek_before(seconds - kLeadIn)) return std::nullopt;
-    gaps_.forget();
     if (!receive_frame() || frame_->pts == AV_NOPTS_VALUE) return std::nullopt;
-    silence_ = 0;
     damage_.clear();
-    decoded_ = (static_cast<double>(frame_->pts) * av_q2d(decoder_->pkt_timebase)) -
-               demuxer_.start().value_or(0);
+    paused_ = 0;
+    clock_ = Clock();
+    clock_.push(make_frame());
+    decoded_ = in_time(frame_->pts) - demuxer_.start().value_or(0);
     return decoded_ <= seconds ? std::optional(decoded_) : std::nullopt;
   }
 
@@ -86,6 +90,17 @@ class FfmpegSource final : public Source {
   }
 
  private:
+  using Decoder = FfmpegPointer<AVCodecContext, avcodec_free_context>;
+
+  void emit(std::span<const float> interleaved, Tracks& out) {
+    splitter_.push(interleaved, next_.rate, next_.channels, out);
+    decoded_ += static_cast<double>(interleaved.size()) / next_.channels / next_.rate;
+  }
+
+  [[nodiscard]] double in_time(std::int64_t ticks) const {
+    return static_cast<double>(ticks) * av_q2d(decoder_->pkt_timebase);
+  }
+
   // Once the stated length has been read, whatever follows it is no audio.
   [[nodiscard]] bool is_cut_short() const {
     if (demuxer_.is_cut() || is_cut_flac()) return true;
@@ -93,7 +108,9 @@ class FfmpegSource final : public Source {
     if (!stated || decoded_ > *stated + demuxer_.start().value_or(0) + kLengthTolerance) {
       return damage_.is_in_lost_audio();
     }
-    return !demuxer_.is_whole_after(decoded_ + paused_);
+    // A capture that ends within a burst states the time of its last stamp.
+    return !demuxer_.is_whole_after(decoded_ + paused_) &&
+           !(last_end_ && demuxer_.is_whole_after(*last_end_ - demuxer_.start().value_or(0)));
   }
 
   // Each packet is a frame, and the decoder passes over the stump of one in silence.
@@ -110,7 +127,6 @@ class FfmpegSource final : public Source {
 
   void open_decoder() {
     const AVCodecParameters& parameters = *demuxer_.stream().codecpar;
-    check_layout(demuxer_.name(), parameters.sample_rate, parameters.ch_layout.nb_channels);
     const AVCodec* codec = avcodec_find_decoder(parameters.codec_id);
     if (parameters.codec_id == AV_CODEC_ID_NONE) {
       fail(ErrorCode::bad_audio, demuxer_.name(),
@@ -121,13 +137,42 @@ class FfmpegSource final : public Source {
       fail(ErrorCode::bad_audio, demuxer_.name(), " is in a codec that FFmpeg cannot decode (",
            avcodec_get_name(parameters.codec_id), ')');
     }
-    decoder_.reset(allocated(avcodec_alloc_context3(codec)));
-    decoder_->pkt_timebase = demuxer_.stream().time_base;
-    int status = avcodec_parameters_to_context(decoder_.get(), &parameters);
-    if (status >= 0) status = avcodec_open2(decoder_.get(), codec, nullptr);
+    Decoder decoder(allocated(avcodec_alloc_context3(codec)));
+    decoder->pkt_timebase = demuxer_.stream().time_base;
+    int status = avcodec_parameters_to_context(decoder.get(), &parameters);
+    if (status >= 0) status = avcodec_open2(decoder.get(), codec, nullptr);
     if (status < 0) {
       fail(ErrorCode::bad_audio, "cannot decode ", demuxer_.name(), ": ", ffmpeg_message(status));
     }
+    decoder_ = std::move(decoder);
+    opened_for_ = {demuxer_.stream().index, parameters.codec_id};
+  }
+
+  // False if a broadcast has changed to a codec that cannot be decoded.
+  bool follow_codec() try {
+    const AVStream& stream = demuxer_.stream();
+    if (opened_for_ != std::pair(stream.index, stream.codecpar->codec_id)) open_decoder();
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+
+  // Takes the clock's next frame. False once the stream has ended.
+  bool take_frame() {
+    std::optional<Frame> frame;
+    while (!(frame = clock_.pop())) {
+      if (is_drained_) return false;
+      is_drained_ = !receive_frame();
+      if (is_drained_) {
+        clock_.finish();
+      } else {
+        clock_.push(make_frame());
+      }
+    }
+    next_ = std::move(*frame);
+    silence_ = std::llround((next_.pause + next_.hole) * next_.rate);
+    damage_.frame(decoded_, next_.hole, next_.damage);
+    return has_frame_ = true;
   }
 
   // False once the stream has ended.
@@ -140,32 +185,40 @@ class FfmpegSource final : public Source {
       if (status < 0) note_bad_packet();
     }
     check_layout(demuxer_.name(), frame_->sample_rate, frame_->ch_layout.nb_channels);
-    const double time = static_cast<double>(frame_->pts) * av_q2d(decoder_->pkt_timebase);
-    const double gap =
-        gaps_.before(frame_->pts == AV_NOPTS_VALUE ? std::nullopt : std::optional(time),
-                     static_cast<double>(frame_->nb_samples) / frame_->sample_rate);
-    const double pause = std::exchange(paused_, 0);
-    silence_ = std::llround(std::max(gap, pause) * frame_->sample_rate);
-    // A bare stream has gaps only where it has damage or tags.
-    damage_.frame(decoded_, demuxer_.is_bare() && !damage_.is_in_damage() ? 0 : gap - pause);
     packet_gave_nothing_ = false;
-    return has_frame_ = true;
+    return true;
+  }
+
+  Frame make_frame() {
+    Frame frame{.samples = std::move(next_.samples),  // For its memory.
+                .rate = frame_->sample_rate,
+                .channels = frame_->ch_layout.nb_channels,
+                .pause = std::exchange(paused_, 0),
+                .longest_hole = demuxer_.longest_hole(),
+                .damage = damage_.end_damage()};
+    convert_frame(frame.samples);
+    if (demuxer_.has_clock() && frame_->pts != AV_NOPTS_VALUE) {
+      frame.stamp = in_time(frame_->pts);
+      last_end_ = *frame.stamp + frame.duration();
+    }
+    return frame;
   }
 
   // The frames of a bare stream start with a sync word, which padding and unknown tags lack.
   void note_bad_packet() {
     const AVPacket& packet = *packet_;
     const bool is_audio = !demuxer_.is_bare() || (packet.size > 0 && packet.data[0] == 0xFF);
-    damage_.bad_packet(
-        std::max(static_cast<double>(packet.duration) * av_q2d(decoder_->pkt_timebase),
-                 demuxer_.is_bare() ? demuxer_.seconds_in(packet.size) : 0),
-        is_audio);
+    if (!demuxer_.has_clock()) paused_ += std::max(0.0, in_time(packet.duration));
+    damage_.bad_packet(std::max(in_time(packet.duration),
+                                demuxer_.is_bare() ? demuxer_.seconds_in(packet.size) : 0),
+                       is_audio);
   }
 
   int send_packet() {
     const int status = demuxer_.read(*packet_);
     if (status == 0) {
       if (packet_->size == 0) return 0;
+      if (demuxer_.is_broadcast() && !follow_codec()) return AVERROR_DECODER_NOT_FOUND;
       if (is_amr_pause()) {
         paused_ += kAmrFrame;
         return 0;
@@ -177,34 +230,38 @@ class FfmpegSource final : public Source {
     return avcodec_send_packet(decoder_.get(), nullptr);  // Drains the decoder.
   }
 
-  void convert_frame() {
+  void convert_frame(std::vector<float>& interleaved) {
     const auto format = static_cast<AVSampleFormat>(frame_->format);
     const int channels = frame_->ch_layout.nb_channels;
     if (!to_float_ || !to_float_->takes(format, channels)) {
       to_float_ = std::make_unique<Converter>(format, channels, kSampleRate, kSampleRate);
     }
-    interleaved_.clear();
+    interleaved.clear();
     to_float_->convert(const_cast<const std::uint8_t**>(frame_->extended_data), frame_->nb_samples,
-                       interleaved_);
+                       interleaved);
   }
 
   std::shared_ptr<File> file_;
   Demuxer demuxer_;
   TrackSplitter splitter_;
-  FfmpegPointer<AVCodecContext, avcodec_free_context> decoder_;
+  Decoder decoder_;
+  std::pair<int, AVCodecID> opened_for_;  // A stream and its codec.
   FfmpegPointer<AVPacket, av_packet_free> packet_{allocated(av_packet_alloc())};
   FfmpegPointer<AVFrame, av_frame_free> frame_{allocated(av_frame_alloc())};
   std::unique_ptr<Converter> to_float_;
-  std::vector<float> interleaved_;
+  Clock clock_{demuxer_.start()};
+  Frame next_;
+  std::vector<float> zeros_;
   bool has_frame_ = false;
+  bool is_drained_ = false;
   bool ended_ = false;
   bool packet_gave_nothing_ = false;
-  GapFinder gaps_ = demuxer_.gap_finder();
   std::int64_t silence_ = 0;  // Samples that are still due before the frame.
   // Opus sends a packet only every 0.4 s of a pause, if it is told to save bits.
   DamageLog damage_{demuxer_.stream().codecpar->codec_id == AV_CODEC_ID_OPUS ? 0.5 : 0.1};
   double decoded_ = 0;
-  double paused_ = 0;  // Since the last frame.
+  double paused_ = 0;               // Since the last frame.
+  std::optional<double> last_end_;  // Of the last frame, by its stamp.
   std::string read_fault_;
 };
 

@@ -1,0 +1,108 @@
+#include "audio/clock.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "audio/backend.hpp"
+
+namespace pinna::audio {
+namespace {
+
+// More than the rounding of stamps, and less than a call's packet.
+constexpr double kSlack = 0.015;
+// An error is believed once it has not shrunk for so many times its size, or for the longest wait.
+// A lost packet thus barely delays a pipe.
+constexpr double kPatience = 10;
+constexpr double kLongestWait = 3;
+// Stamps that fall back faster than this against the samples are catching up.
+constexpr double kMostDrift = 0.04;
+
+// These bound the memory. A frame counts as no less than the smaller, which bounds their number.
+constexpr std::size_t kMostValues = std::size_t{1} << 23U;
+constexpr std::size_t kLeastValues = std::size_t{1} << 11U;
+
+// Plays it a little faster, since a piece that is cut out would click. Says how much was saved.
+double squeeze(Frame& frame, double seconds) {
+  const auto channels = static_cast<std::size_t>(frame.channels);
+  const std::size_t before = frame.samples.size() / channels;
+  const auto saved =
+      static_cast<std::size_t>(std::min(seconds, kMostDrift * frame.duration()) * frame.rate);
+  if (saved == 0) return 0;
+  const std::size_t after = before - saved;
+  for (std::size_t i = 0; i < after; ++i) {
+    const std::size_t from = i * before / after;
+    const float share = static_cast<float>(i * before % after) / static_cast<float>(after);
+    for (std::size_t channel = 0; channel < channels; ++channel) {
+      const float* sample = &frame.samples[(from * channels) + channel];
+      frame.samples[(i * channels) + channel] = std::lerp(*sample, sample[channels], share);
+    }
+  }
+  frame.samples.resize(after * channels);
+  return static_cast<double>(saved) / frame.rate;
+}
+
+}  // namespace
+
+void Clock::push(Frame frame) {
+  const bool is_paced = frame.stamp && paced_from_ && *frame.stamp >= *paced_from_;
+  if (frame.stamp) paced_from_ = *frame.stamp + (frame.duration() / 2);
+  held_.push_back({std::move(frame), is_paced});
+}
+
+std::optional<Frame> Clock::pop() {
+  if (held_.empty() || (settled_ == 0 && !settle())) return std::nullopt;
+  auto [frame, is_paced] = std::move(held_.front());
+  held_.pop_front();
+  --settled_;
+  if (due_) *due_ += frame.pause + frame.duration();
+  has_run_ |= is_paced;
+  // Stamps that stand still are no clock to keep to.
+  if (is_paced && surplus_ > 0) surplus_ -= squeeze(frame, surplus_);
+  return std::move(frame);
+}
+
+// Decides on the first frames, or returns false if that takes more of them.
+bool Clock::settle() {
+  const auto is_sure = [&] {
+    const double size = std::abs(search_.error);
+    return search_.count > 0 &&
+           (size <= kSlack || search_.waited >= std::min(kPatience * size, kLongestWait));
+  };
+  while (!is_sure() && search_.count < held_.size()) compare(held_[search_.count].frame);
+  if (!is_sure() && !is_finished_ && search_.values < kMostValues) return false;
+  const bool is_catching_up = !is_sure() && search_.best > 0 && !held_.back().is_paced;
+  if (std::abs(search_.error) > kSlack && !is_catching_up) mend(search_.error);
+  settled_ = std::exchange(search_, {}).best + 1;
+  return true;
+}
+
+void Clock::compare(const Frame& frame) {
+  search_.seconds += frame.pause;
+  search_.waited += frame.pause + frame.duration();
+  if (frame.stamp) {
+    if (!due_) due_ = *frame.stamp - search_.seconds;
+    const double error = *frame.stamp - *due_ - search_.seconds;
+    const double to_beat = std::abs(search_.error) - kSlack - (kMostDrift * search_.waited);
+    if (search_.count == 0 || std::abs(error) <= std::max(kSlack, to_beat)) {
+      search_.best = search_.count;
+      search_.error = error;
+      search_.waited = 0;
+    }
+  }
+  ++search_.count;
+  search_.values += std::max(frame.samples.size(), kLeastValues);
+  search_.seconds += frame.duration();
+}
+
+// Late stamps leave a hole. Early ones come from a sample clock that runs fast, or else from a
+// capture that starts within a burst. A leap either way is a clock that was reset.
+void Clock::mend(double error) {
+  Frame& first = held_.front().frame;
+  due_ = due_.value_or(0) + error;
+  if (error < (has_run_ ? -kLengthTolerance : 0) || error > first.longest_hole) return;
+  first.hole = std::max(0.0, error - surplus_);
+  surplus_ = std::max(0.0, surplus_ - error);
+}
+
+}  // namespace pinna::audio

@@ -1,0 +1,122 @@
+#include "audio/track_follower.hpp"
+
+#include <algorithm>
+#include <span>
+#include <tuple>
+#include <utility>
+
+#include "audio/sound_track.hpp"
+
+namespace pinna::audio {
+namespace {
+
+// The streams of a multiplex are never so many seconds apart.
+constexpr double kSkew = 2;
+// A packet counts as no shorter, so that those without a duration cannot pile up.
+constexpr double kShortestPacket = 0.01;
+
+bool is_sound(const AVStream& stream) {
+  return stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
+}
+
+}  // namespace
+
+TrackFollower::TrackFollower(AVFormatContext& format, AVStream& track, bool is_numbered)
+    : format_(format),
+      chosen_(track),
+      current_(&track),
+      programme_(av_find_program_from_stream(&format, nullptr, track.index)),
+      may_move_(!is_numbered) {}
+
+bool TrackFollower::was_one_track() const {
+  return has_moved_ && std::ranges::none_of(
+                           others_, [](const auto& entry) { return entry.second.beside > kSkew; });
+}
+
+bool TrackFollower::offer(AVPacket& packet) {
+  AVStream& stream = *format_.streams[packet.stream_index];
+  if (!is_sound(stream)) {
+    if (&stream != &chosen_) stream.discard = AVDISCARD_ALL;
+    return false;
+  }
+  if (&stream == &chosen_) current_ = &chosen_;
+  if (&stream == current_) {
+    hear_track(packet);
+    return true;
+  }
+  Other& other = others_[stream.index];
+  // It belongs to another programme.
+  if (other.beside > kSkew && !is_listed(stream)) stream.discard = AVDISCARD_ALL;
+  other.alone += std::max(seconds(packet, packet.duration), kShortestPacket);
+  if (!may_take_over(stream, other)) return false;
+  other.waiting.emplace_back(allocated(av_packet_alloc()));
+  av_packet_move_ref(other.waiting.back().get(), &packet);
+  if (other.alone > kSkew) move_on();
+  return false;
+}
+
+bool TrackFollower::pop(AVPacket& packet) {
+  if (ready_.empty()) return false;
+  av_packet_unref(&packet);
+  av_packet_move_ref(&packet, ready_.front().get());
+  ready_.pop_front();
+  hear_track(packet);
+  return true;
+}
+
+// A successor's first packets may come before the track's last, so those that are ahead stay.
+void TrackFollower::hear_track(const AVPacket& packet) {
+  may_move_ = true;
+  if (packet.pts != AV_NOPTS_VALUE) last_stamp_ = seconds(packet, packet.pts);
+  for (auto& [index, other] : others_) {
+    other.beside += std::min(std::exchange(other.alone, 0), kSkew);
+    std::erase_if(other.waiting,
+                  [&](const Packet& each) { return lead(*each) <= 0 || lead(*each) > kSkew; });
+  }
+}
+
+void TrackFollower::move_on() {
+  const auto rank = [&](const std::pair<const int, Other>& entry) {
+    const AVStream& stream = *format_.streams[entry.first];
+    return std::tuple(!entry.second.waiting.empty() && may_take_over(stream, entry.second),
+                      language_of(stream) == language_of(chosen_),
+                      is_aside(stream) == is_aside(chosen_));
+  };
+  const auto next = std::ranges::max_element(others_, {}, rank);
+  if (next == others_.end() || !std::get<0>(rank(*next))) return;
+  has_moved_ = true;
+  current_ = format_.streams[next->first];
+  programme_ = av_find_program_from_stream(&format_, nullptr, next->first);
+  ready_ = std::move(next->second.waiting);
+  others_.erase(next);
+  // Both streams may carry the last moments.
+  while (!ready_.empty() && lead(*ready_.front()) <= 0 && lead(*ready_.front()) > -kSkew) {
+    ready_.pop_front();
+  }
+}
+
+bool TrackFollower::may_take_over(const AVStream& stream, const Other& other) const {
+  if (!may_move_ || avcodec_find_decoder(stream.codecpar->codec_id) == nullptr) return false;
+  if (other.beside > kSkew) return !is_listed(*current_) && is_listed(stream);
+  const std::string language = language_of(stream);
+  const std::string wanted = language_of(chosen_);
+  return !is_listed(*current_) || language.empty() || wanted.empty() || language == wanted;
+}
+
+// A program stream has no such list.
+bool TrackFollower::is_listed(const AVStream& stream) const {
+  if (programme_ == nullptr) return true;
+  const std::span listed(programme_->stream_index, programme_->nb_stream_indexes);
+  return std::ranges::count(listed, static_cast<unsigned>(stream.index)) > 0;
+}
+
+double TrackFollower::seconds(const AVPacket& packet, std::int64_t ticks) const {
+  return static_cast<double>(ticks) * av_q2d(format_.streams[packet.stream_index]->time_base);
+}
+
+// How far it is ahead of the track's last packet.
+double TrackFollower::lead(const AVPacket& packet) const {
+  return seconds(packet, packet.pts) - last_stamp_;
+}
+
+}  // namespace pinna::audio

@@ -71,9 +71,13 @@ bool Clock::settle() {
   };
   while (!is_sure() && search_.count < held_.size()) compare(held_[search_.count].frame);
   if (!is_sure() && !is_finished_ && search_.values < kMostValues) return false;
-  const bool is_catching_up = !is_sure() && search_.best > 0 && !held_.back().is_paced;
+  // Within a packet of Ogg or MPEG, FFmpeg paces the stamps of a burst too.
+  const bool is_catching_up =
+      !is_sure() && search_.best > 0 &&
+      (!held_.back().is_paced || search_.first_error - search_.error > kLengthTolerance);
   if (std::abs(search_.error) > kSlack && !is_catching_up) mend(search_.error);
-  settled_ = std::exchange(search_, {}).best + 1;
+  settled_ = is_catching_up ? search_.count : search_.best + 1;
+  search_ = {};
   return true;
 }
 
@@ -83,6 +87,7 @@ void Clock::compare(const Frame& frame) {
   if (frame.stamp) {
     if (!due_) due_ = *frame.stamp - search_.seconds;
     const double error = *frame.stamp - *due_ - search_.seconds;
+    if (search_.count == 0) search_.first_error = error;
     const double to_beat = std::abs(search_.error) - kSlack - (kMostDrift * search_.waited);
     if (search_.count == 0 || std::abs(error) <= std::max(kSlack, to_beat)) {
       search_.best = search_.count;

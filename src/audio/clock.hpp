@@ -14,6 +14,7 @@ struct Frame {
   std::optional<double> stamp = {};
   double pause = 0;                   ///< The silence that is known to lie before it.
   double longest_hole = 0;            ///< A stamp that jumps further is of a clock that was reset.
+  double excused = 0;                 ///< A hole up to so long before it is no loss.
   std::optional<double> damage = {};  ///< The length of the bad packets before it.
   double hole = 0;                    ///< The further silence that the `Clock` puts before it.
 
@@ -47,6 +48,7 @@ class Clock {
     std::size_t count = 0;
     std::size_t values = 0;
     double seconds = 0;
+    double first_error = 0;
     std::size_t best = 0;  // The frame whose stamp is off by least.
     double error = 0;      // Positive if that stamp is late.
     double waited = 0;     // The sound since that frame.

@@ -18,13 +18,13 @@ std::optional<double> DamageLog::end_damage() {
 }
 
 // A capture may start within a frame, and sound may start after its video. Neither is a loss.
-void DamageLog::frame(double time, double hole, std::optional<double> damage) {
-  if (damage && (time > 0 || *damage > kLengthTolerance)) {
+void DamageLog::frame(double time, const Frame& frame) {
+  if (frame.damage && (time > 0 || *frame.damage > kLengthTolerance)) {
     first_damage_ = first_damage_.value_or(time);
-    report_.add_gap(time, time + std::max(hole, *damage));
-  } else if (time > kLengthTolerance && hole >= shortest_loss_) {
+    report_.add_gap(time, time + std::max(frame.hole, *frame.damage));
+  } else if (time > kLengthTolerance && frame.hole >= shortest_loss_) {
     first_hole_ = first_hole_.value_or(time);
-    report_.add_gap(time, time + hole);
+    if (frame.hole > frame.excused) report_.add_gap(time, time + frame.hole);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "audio/clock.hpp"
 #include "audio/read_report.hpp"
 
 namespace pinna::audio {
@@ -18,8 +19,8 @@ class DamageLog {
   void bad_packet(double length, bool is_audio);
   /// A frame has been decoded. Gives the length of the bad packets before it, if there were any.
   std::optional<double> end_damage();
-  /// A frame is due at `time`, after that `damage` and a `hole` that is filled with silence.
-  void frame(double time, double hole, std::optional<double> damage);
+  /// A frame's hole, or else the frame, starts at `time`.
+  void frame(double time, const Frame& frame);
   /// Forgets the faults that a seek brings.
   void clear() { *this = DamageLog(shortest_loss_); }
 

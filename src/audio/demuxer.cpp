@@ -64,11 +64,12 @@ Demuxer::Demuxer(int descriptor, std::string name, const Choice& choice, std::st
       track_(choose_sound_track(*format_, bytes_.name(), choice)),
       is_bare_(is_bare_format(format_->iformat->name)),
       has_clock_(keeps_time(*format_->iformat)) {
-  if (audio::is_broadcast(*format_))
+  if (audio::is_broadcast(*format_)) {
     follower_.emplace(*format_, *track_.stream, choice.sound_track > 0);
-  for (AVStream* stream : std::span(format_->streams, format_->nb_streams)) {
-    const bool may_follow = follower_ && stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
-    if (stream != track_.stream && !may_follow) stream->discard = AVDISCARD_ALL;
+  } else {
+    for (AVStream* stream : std::span(format_->streams, format_->nb_streams)) {
+      if (stream != track_.stream) stream->discard = AVDISCARD_ALL;
+    }
   }
   read_duration();
   if (wav_.is_big_endian()) correct_byte_order();
@@ -179,13 +180,11 @@ bool Demuxer::may_reset_clock() const {
          (end_.is_chained || std::string_view(format_->iformat->name) != "ogg");
 }
 
-// A reset looks like a dropout, but seldom lands within minutes, and has no bytes of the picture
-// to show for its time. A still picture takes few, hence the leeway.
+// Without a picture to tell by, a reset looks like a dropout, but it seldom lands within minutes.
 double Demuxer::longest_hole() const {
   constexpr double kUnproven = 600;
-  constexpr double kLeeway = 100;
   constexpr double kDay = 86400;
-  return may_reset_clock() ? std::clamp(kLeeway * stride_, kUnproven, kDay) : kDay;
+  return may_reset_clock() ? std::clamp(mute_picture(), kUnproven, kDay) : kDay;
 }
 
 bool Demuxer::can_seek() const {
@@ -248,19 +247,7 @@ int Demuxer::read_broadcast(TrackFollower& follower, AVPacket& packet) {
       break;
     }
   }
-  measure_stride(packet);
   return 0;
-}
-
-// Reading the picture's own time stamps would cost more than decoding the sound. A dropout may
-// begin within a packet of the container, and then shows only in the next one's stamp.
-void Demuxer::measure_stride(const AVPacket& packet) {
-  if (packet.pos > positions_[1]) {
-    const auto before = static_cast<double>(positions_[0]);
-    stride_ = before > 0 ? heard_ * (static_cast<double>(packet.pos) - before) / before : 0;
-    positions_ = {positions_[1], packet.pos};
-  }
-  heard_ += static_cast<double>(packet.duration) * av_q2d(stream().time_base);
 }
 
 int Demuxer::read(AVPacket& packet) {

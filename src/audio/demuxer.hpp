@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <map>
 #include <optional>
 #include <string>
@@ -32,6 +31,8 @@ class Demuxer {
   [[nodiscard]] bool is_bare() const { return is_bare_; }
   /// Whether its time stamps were recorded, and not worked out by FFmpeg.
   [[nodiscard]] bool has_clock() const { return has_clock_; }
+  /// At most how long a broadcast's picture went on without sound before the last packet.
+  [[nodiscard]] double mute_picture() const { return follower_ ? follower_->mute_picture() : 0; }
   /// The longest jump of the time stamps, at the last packet, that can be a dropout.
   [[nodiscard]] double longest_hole() const;
   /// Whether its times run on steadily, and its bytes can be read again.
@@ -67,7 +68,6 @@ class Demuxer {
   [[nodiscard]] bool may_reset_clock() const;
   int read_any(AVPacket& packet);
   int read_broadcast(TrackFollower& follower, AVPacket& packet);
-  void measure_stride(const AVPacket& packet);
   void cut_tags(AVPacket& packet);
   void check_mp3_frame(const AVPacket& packet);
 
@@ -80,9 +80,6 @@ class Demuxer {
   std::optional<int> last_status_;  // Once a broadcast has no more packets.
   bool is_bare_;
   bool has_clock_;
-  double heard_ = 0;                         // The seconds of the track's packets.
-  std::array<std::int64_t, 2> positions_{};  // Of the last two of those, in bytes.
-  double stride_ = 0;  // About the seconds that the bytes before those two stand for.
   std::optional<double> duration_;
   std::optional<double> stated_;
   std::map<int, int> mp3_frame_sizes_;  // By the fields of a frame's header that decide it.

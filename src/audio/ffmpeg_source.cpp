@@ -171,7 +171,7 @@ class FfmpegSource final : public Source {
     }
     next_ = std::move(*frame);
     silence_ = std::llround((next_.pause + next_.hole) * next_.rate);
-    damage_.frame(decoded_, next_.hole, next_.damage);
+    damage_.frame(decoded_, next_);
     return has_frame_ = true;
   }
 
@@ -195,6 +195,7 @@ class FfmpegSource final : public Source {
                 .channels = frame_->ch_layout.nb_channels,
                 .pause = std::exchange(paused_, 0),
                 .longest_hole = demuxer_.longest_hole(),
+                .excused = demuxer_.mute_picture(),
                 .damage = damage_.end_damage()};
     convert_frame(frame.samples);
     if (demuxer_.has_clock() && frame_->pts != AV_NOPTS_VALUE) {

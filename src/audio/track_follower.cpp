@@ -1,6 +1,7 @@
 #include "audio/track_follower.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -14,10 +15,6 @@ namespace {
 constexpr double kSkew = 2;
 // A packet counts as no shorter, so that those without a duration cannot pile up.
 constexpr double kShortestPacket = 0.01;
-
-bool is_sound(const AVStream& stream) {
-  return stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
-}
 
 }  // namespace
 
@@ -33,10 +30,19 @@ bool TrackFollower::was_one_track() const {
                            others_, [](const auto& entry) { return entry.second.beside > kSkew; });
 }
 
+double TrackFollower::mute_picture() const {
+  const double shown = shown_[0] + shown_[1];
+  return shown > kSkew ? shown + kSkew : 0;
+}
+
 bool TrackFollower::offer(AVPacket& packet) {
   AVStream& stream = *format_.streams[packet.stream_index];
-  if (!is_sound(stream)) {
-    if (&stream != &chosen_) stream.discard = AVDISCARD_ALL;
+  if (const AVMediaType type = stream.codecpar->codec_type; type != AVMEDIA_TYPE_AUDIO) {
+    if (type == AVMEDIA_TYPE_VIDEO && is_listed(stream)) {
+      see_picture(packet);
+    } else if (&stream != &chosen_ && is_listed(*current_)) {
+      stream.discard = AVDISCARD_ALL;
+    }
     return false;
   }
   if (&stream == &chosen_) current_ = &chosen_;
@@ -67,12 +73,23 @@ bool TrackFollower::pop(AVPacket& packet) {
 // A successor's first packets may come before the track's last, so those that are ahead stay.
 void TrackFollower::hear_track(const AVPacket& packet) {
   may_move_ = true;
+  if (packet.pos >= 0) shown_ = {shown_[1], shown_[2], 0};
   if (packet.pts != AV_NOPTS_VALUE) last_stamp_ = seconds(packet, packet.pts);
   for (auto& [index, other] : others_) {
     other.beside += std::min(std::exchange(other.alone, 0), kSkew);
     std::erase_if(other.waiting,
                   [&](const Packet& each) { return lead(*each) <= 0 || lead(*each) > kSkew; });
   }
+}
+
+void TrackFollower::see_picture(const AVPacket& packet) {
+  // Only the stamps matter, and the search for each picture's end would cost more than the sound.
+  AVCodecParserContext* parser = av_stream_get_parser(format_.streams[packet.stream_index]);
+  if (parser != nullptr) parser->flags |= PARSER_FLAG_COMPLETE_FRAMES;
+  if (packet.pts == AV_NOPTS_VALUE) return;
+  const double stamp = seconds(packet, packet.pts);
+  const double step = stamp - std::exchange(picture_stamp_, stamp);
+  if (std::abs(step) <= kSkew) shown_[2] += step;
 }
 
 void TrackFollower::move_on() {
@@ -88,11 +105,12 @@ void TrackFollower::move_on() {
   current_ = format_.streams[next->first];
   programme_ = av_find_program_from_stream(&format_, nullptr, next->first);
   ready_ = std::move(next->second.waiting);
-  others_.erase(next);
-  // Both streams may carry the last moments.
-  while (!ready_.empty() && lead(*ready_.front()) <= 0 && lead(*ready_.front()) > -kSkew) {
-    ready_.pop_front();
+  // Streams that ran side by side both carry the last moments.
+  if (next->second.beside > 0) {
+    std::erase_if(ready_,
+                  [&](const Packet& each) { return lead(*each) <= 0 && lead(*each) > -kSkew; });
   }
+  others_.erase(next);
 }
 
 bool TrackFollower::may_take_over(const AVStream& stream, const Other& other) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <map>
 
@@ -21,6 +22,9 @@ class TrackFollower {
   /// Whether the sound has moved, and no other has run beside it.
   [[nodiscard]] bool was_one_track() const;
 
+  /// At most how long the picture went on without sound before the last packet, or 0.
+  [[nodiscard]] double mute_picture() const;
+
   /// Whether it is the track's next packet. If not, it may be taken and kept for `pop`.
   bool offer(AVPacket& packet);
   /// No more packets will come.
@@ -38,6 +42,7 @@ class TrackFollower {
   };
 
   void hear_track(const AVPacket& packet);
+  void see_picture(const AVPacket& packet);
   void move_on();
   [[nodiscard]] bool may_take_over(const AVStream& stream, const Other& other) const;
   [[nodiscard]] bool is_listed(const AVStream& stream) const;
@@ -51,6 +56,10 @@ class TrackFollower {
   bool may_move_;
   bool has_moved_ = false;
   double last_stamp_ = 0;
+  double picture_stamp_ = 0;
+  // The picture's seconds before each of the track's last two PES packets, and since. A dropout
+  // that begins within one shows only in the next one's stamp.
+  std::array<double, 3> shown_{};
   std::map<int, Other> others_;  // By their index.
   std::deque<Packet> ready_;
 };

@@ -185,6 +185,12 @@ TEST_F(Timeline, ACallWithLostOrLatePacketsIsWhole) {
   }
 }
 
+TEST_F(Timeline, ABroadcastMayEndWithinABurst) {
+  const Decoded heard = read(make("a.ts", 7, R"( -bsf:a setts=ts=if(gt(TS*TB\,5)\,9/TB\,TS))"));
+  EXPECT_NEAR(length(heard), 7, 0.2);
+  EXPECT_THAT(heard.warnings, IsEmpty());
+}
+
 TEST_F(Timeline, AFastSampleClockIsFollowedWithoutClicks) {
   const Decoded heard = read(make("a.mka", 20, " -c:a pcm_s16le -bsf:a setts=ts=TS*0.98"));
   EXPECT_NEAR(length(heard), 19.6, 0.05);
@@ -201,8 +207,17 @@ TEST_F(Timeline, ADropoutKeepsItsLength) {
     const Decoded heard =
         read(make(name, 8, concat(options, " -af asetpts=PTS+gte(T\\,4)*", hole, "/TB")));
     EXPECT_NEAR(length(heard), 8 + hole, 0.2) << name;
-    EXPECT_THAT(heard.gaps, one_gap(4, 4 + hole)) << name;
+    EXPECT_THAT(heard.warnings, testing::ElementsAre(testing::HasSubstr("missing audio"))) << name;
+    // Where the picture goes on, all that was sent has been read.
+    EXPECT_EQ(heard.gaps.empty(), options.starts_with(" -f lavfi")) << name;
   }
+}
+
+TEST_F(Timeline, ALossOfPictureAndSoundIsAGap) {
+  const std::string before = make("a.ts", 4, picture(4));
+  const Decoded heard = read(before + make("b.ts", 4, picture(4) + " -output_ts_offset 30"));
+  EXPECT_THAT(heard.gaps, testing::SizeIs(1));
+  EXPECT_NEAR(length(heard), 34, 0.6);
 }
 
 TEST_F(Timeline, AHoleMayLastForHours) {

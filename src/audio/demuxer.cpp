@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <mutex>
 #include <span>
+#include <utility>
 
 #include "audio/backend.hpp"
 #include "audio/headerless.hpp"

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "audio/backend.hpp"
 #include "audio/clock.hpp"

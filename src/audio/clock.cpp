@@ -71,10 +71,8 @@ bool Clock::settle() {
   };
   while (!is_sure() && search_.count < held_.size()) compare(held_[search_.count].frame);
   if (!is_sure() && !is_finished_ && search_.values < kMostValues) return false;
-  // Within a packet of Ogg or MPEG, FFmpeg paces the stamps of a burst too.
-  const bool is_catching_up =
-      !is_sure() && search_.best > 0 &&
-      (!held_.back().is_paced || search_.first_error - search_.error > kLengthTolerance);
+  // The wait may be cut short within a burst, whose lateness is no hole.
+  const bool is_catching_up = !is_sure() && search_.waited < search_.first_error - search_.error;
   if (std::abs(search_.error) > kSlack && !is_catching_up) mend(search_.error);
   settled_ = is_catching_up ? search_.count : search_.best + 1;
   search_ = {};

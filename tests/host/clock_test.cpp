@@ -109,6 +109,11 @@ TEST(Clock, ACaptureMayStartWithinABurst) {
   EXPECT_NEAR(play(30, [](double time) { return std::max(time, 4.0); }).end, 30, 0.02);
 }
 
+TEST(Clock, ADropoutNearTheEndIsNoBurst) {
+  const auto resumes_late = [](double time) { return time < 5 ? time : std::max(time, 5.5) + 15; };
+  EXPECT_NEAR(play(7, resumes_late).end, 22, 0.02);
+}
+
 TEST(Clock, AStrayStampOrAResetChangesNothing) {
   for (const double jump : {-500.0, -1.0, 1.0, 500.0}) {
     const auto stray = [&](double time) { return time + (time >= 5 && time < 5.3 ? jump : 0); };

@@ -1,6 +1,7 @@
 #include "audio/damage_log.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "audio/backend.hpp"
 
@@ -11,17 +12,20 @@ void DamageLog::bad_packet(double length, bool is_audio) {
   was_audio_ |= is_audio;
 }
 
-// A capture may start within a frame, and sound may start after its video. Neither is a loss.
-void DamageLog::frame(double time, double hole) {
-  if (bad_seconds_ && (time > 0 || *bad_seconds_ > kLengthTolerance)) {
-    first_damage_ = first_damage_.value_or(time);
-    report_.add_gap(time, time + std::max(hole, *bad_seconds_));
-  } else if (time > kLengthTolerance && hole >= shortest_loss_) {
-    first_hole_ = first_hole_.value_or(time);
-    report_.add_gap(time, time + hole);
-  }
-  bad_seconds_.reset();
+std::optional<double> DamageLog::end_damage() {
   was_audio_ = false;
+  return std::exchange(bad_seconds_, std::nullopt);
+}
+
+// A capture may start within a frame, and sound may start after its video. Neither is a loss.
+void DamageLog::frame(double time, const Frame& frame) {
+  if (frame.damage && (time > 0 || *frame.damage > kLengthTolerance)) {
+    first_damage_ = first_damage_.value_or(time);
+    report_.add_gap(time, time + std::max(frame.hole, *frame.damage));
+  } else if (time > kLengthTolerance && frame.hole >= shortest_loss_) {
+    first_hole_ = first_hole_.value_or(time);
+    if (frame.hole > frame.excused) report_.add_gap(time, time + frame.hole);
+  }
 }
 
 ReadReport DamageLog::report() const {

@@ -5,5 +5,6 @@ pinna_add_room(search
           attention/search.cpp attention/segments.cpp attention/steering.cpp attention/timing.cpp
           attention/window.cpp
           ctc/beam.cpp ctc/greedy.cpp ctc/steering.cpp ctc/window.cpp
-          transducer/beam.cpp transducer/steering.cpp transducer/window.cpp
+          transducer/beam.cpp transducer/language_prior.cpp transducer/missing_letters.cpp
+          transducer/pauses.cpp transducer/steering.cpp transducer/window.cpp
   ROOMS audio text)

@@ -7,26 +7,25 @@
 namespace pinna::search {
 namespace {
 
-constexpr double kPauseSeconds = 0.5;
 constexpr double kPauseAfterSentence = 0.15;  // A full stop without one may end an abbreviation.
+
+}  // namespace
 
 bool ends_sentence(std::string_view spelling) {
   return std::ranges::any_of(std::array{".", "?", "!", "\u3002", "\uFF1F", "\uFF01"},
                              [&](const char* mark) { return spelling.ends_with(mark); });
 }
 
-}  // namespace
-
 std::vector<TimedTokens> group_tokens(const Alphabet& alphabet, std::span<const Token> tokens,
                                       bool split) {
   std::vector<TimedTokens> segments;
   const Token* gap = nullptr;
   for (const Token& token : tokens) {
-    const std::string& spelling = alphabet.spellings[token.id];
+    const std::string_view spelling = alphabet.spelling(token.id);
     if (spelling == " ") gap = &token;
     if (spelling == " " || spelling.empty()) continue;
     const auto is_apart = [&](const TimedTokens& last) {
-      const bool closed = ends_sentence(alphabet.spellings[last.tokens.back().id]);
+      const bool closed = ends_sentence(alphabet.spelling(last.tokens.back().id));
       return split && (gap != nullptr || text::starts_word(spelling)) &&
              token.time.start - last.end >= (closed ? kPauseAfterSentence : kPauseSeconds);
     };

@@ -1,13 +1,21 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "search/tokens.hpp"
 
 namespace pinna::search {
+
+/// Letters for which a model may write its unknown token. They are numbered after its own tokens.
+inline constexpr std::array<std::string_view, 3> kMissingLetters{"ё", "Ё", "ς"};
+
+/// The least that counts as a pause between words.
+inline constexpr double kPauseSeconds = 0.5;
 
 /// The tokens of a model that works frame by frame: CTC, or a transducer.
 struct Alphabet {
@@ -15,12 +23,20 @@ struct Alphabet {
   std::int32_t blank = 0;
   std::int32_t word_break = -1;  ///< Negative where there is no token for it alone.
   double frame_seconds = 0;
+  std::int32_t unknown = -1;  ///< Negative where there is none.
+
+  [[nodiscard]] std::string_view spelling(std::size_t token) const {
+    if (token < spellings.size()) return spellings[token];
+    return kMissingLetters.at(token - spellings.size());
+  }
 
   [[nodiscard]] Interval time_of(std::int64_t first_frame, std::int64_t end_frame) const {
     return {static_cast<double>(first_frame) * frame_seconds,
             static_cast<double>(end_frame) * frame_seconds};
   }
 };
+
+bool ends_sentence(std::string_view spelling);
 
 /// Starts a segment after each sentence and each pause between words, if `split` is set.
 std::vector<TimedTokens> group_tokens(const Alphabet& alphabet, std::span<const Token> tokens,

@@ -16,6 +16,8 @@ struct Wishes;
 
 namespace pinna::search {
 
+struct LanguagePrior;
+
 struct LmOptions {
   std::shared_ptr<const NgramModel> ngrams = {};
   LmWeights weights = {};
@@ -43,6 +45,7 @@ struct WindowOptions {
   double beam_threshold = 12;
   std::vector<std::int32_t> prompt = {};
   std::shared_ptr<const Bias> bias = {};
+  std::shared_ptr<const LanguagePrior> prior = {};  ///< For a transducer that is given a language.
   std::shared_ptr<const WordList> lexicon = {};
   std::size_t readings = 0;  ///< How many the search should give.
   LmOptions lm = {};

@@ -30,7 +30,7 @@ class TransducerBeams : public testing::Test {
       }
       beam.advance(answers);
     }
-    return beam.result();
+    return beam.result({});
   }
 
   search::Alphabet alphabet_{

@@ -85,6 +85,25 @@ def tdt(folder):
     write_json(folder / "expected.json", rows)
 
 
+def with_three_scripts(folder):
+    """Has no expected output, since transformers cannot steer it towards a language."""
+    letters = map(chr, [*range(0x21, 0x21C), *range(0x386, 0x460)])
+    pieces = ["\u2581", *(letter for letter in letters if letter.isalpha() or letter in "',.-")]
+    config = hf.ParakeetTDTConfig(
+        vocab_size=len(pieces) + 1,
+        blank_token_id=len(pieces),
+        decoder_hidden_size=48,
+        encoder_config=SHAPE | {"num_mel_bins": 128},
+    )
+    model = with_random_weights(hf.ParakeetForTDT(config))
+    model.decoder.embedding.weight *= 20
+    model.generation_config = hf.GenerationConfig(decoder_start_token_id=len(pieces))
+    saved(model, folder)
+    vocabulary = {piece: i for i, piece in enumerate(pieces)}
+    write_json(folder / "tokenizer.json", {"model": {"vocab": vocabulary}, "added_tokens": []})
+
+
 def make(root):
     ctc(root / "parakeet_ctc")
     tdt(root / "parakeet_tdt")
+    with_three_scripts(root / "parakeet_tdt_scripts")

@@ -16,10 +16,11 @@ class BatchDecoder final : public runner::Decoder {
 
   void set_batch_size(std::size_t size) override { batch_size_ = size; }
 
-  void admit(const nn::Context& /*context*/, runner::Windows windows,
+  void admit(const nn::Context& context, runner::Windows windows,
              const runner::Encoded& encoded) override {
     Batch& batch = batches_.emplace_back();
     batch.frames = encoded.states;
+    batch.prior = network_.prior.weigh(context, windows, encoded);
     for (std::int64_t i = 0; i < std::ssize(windows); ++i) {
       batch.rows.push_back(
           {windows[i],
@@ -37,7 +38,9 @@ class BatchDecoder final : public runner::Decoder {
       for (std::int64_t step = 0; step < LabelLoop::kSteps && !row.search.finished(); ++step) {
         row.search.follow(LabelLoop::choice(choices, step, row.index));
       }
-      if (row.search.finished()) report.finished.emplace_back(row.window, row.search.result());
+      if (row.search.finished()) {
+        report.finished.emplace_back(row.window, row.search.result(row.window->speech));
+      }
     }
     for (const auto& [window, heard] : report.finished) drop(window);
     if (!batches_.empty()) launch(context, batches_.front());
@@ -67,6 +70,7 @@ class BatchDecoder final : public runner::Decoder {
   struct Batch {
     std::list<Row> rows;
     at::Tensor frames;  // Until its loop has begun.
+    at::Tensor prior;   // Undefined where no row has one.
     std::int64_t loop_rows = 0;
     std::optional<PendingDownload> choices;
   };
@@ -77,13 +81,13 @@ class BatchDecoder final : public runner::Decoder {
     if (batch.frames.defined()) {
       batch.loop_rows =
           static_cast<std::int64_t>(nn::row_bucket(batch.frames.size(0), batch_size_));
-      loops_
-          .try_emplace(batch.loop_rows, context, config_, network_.predictor, network_.joint,
-                       batch.loop_rows)
-          .first->second.begin(std::exchange(batch.frames, {}));
+      loops_.try_emplace(batch.loop_rows, context, config_, network_, batch.loop_rows)
+          .first->second.begin(std::exchange(batch.frames, {}), batch.prior);
     }
     const LabelLoop& loop = loops_.at(batch.loop_rows);
-    replays_.run(context, {batch.loop_rows}, loop.written(), [&] { loop.run(context); });
+    const bool has_prior = batch.prior.defined();
+    replays_.run(context, {batch.loop_rows, has_prior ? 1 : 0}, loop.written(),
+                 [&] { loop.run(context, has_prior); });
     return batch.choices.emplace(context.scope().start_download(loop.choices()));
   }
 

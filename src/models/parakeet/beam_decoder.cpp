@@ -25,6 +25,9 @@ class BeamDecoder final : public runner::Decoder {
                                         encoded[i].clone(),
                                         {config_.alphabet, folded_, config_.transducer.rules,
                                          windows[i]->options, encoded.lengths[i]}});
+      // One at a time, so that rounding does not depend on the batch.
+      row.prior = network_.prior.weigh(context, windows.subspan(i, 1),
+                                       {row.frames.unsqueeze(0), {encoded.lengths[i]}});
       row.states.resize(row.search.states());
       row.states.front() = network_.predictor.empty_state(context);
     }
@@ -42,16 +45,23 @@ class BeamDecoder final : public runner::Decoder {
         queries.push_back(ask.query);
       }
     }
-    const auto answers = nn::answer(
-        context, network_.joint(context, at::stack(frames).add_(at::stack(predictions)).relu_()),
-        queries);
+    const at::Tensor logits =
+        network_.joint(context, at::stack(frames).add_(at::stack(predictions)).relu_());
+    for (std::int64_t first = 0; const Row& row : rows_) {
+      const std::int64_t count = std::ssize(row.search.asks());
+      if (row.prior.defined()) network_.prior.apply(logits.narrow(0, first, count), row.prior);
+      first += count;
+    }
+    const auto answers = nn::answer(context, logits, queries);
 
     engine::StepReport report;
     for (std::span rest = answers; Row& row : rows_) {
       const std::size_t count = row.search.asks().size();
       row.search.advance(rest.first(count));
       rest = rest.subspan(count);
-      if (row.search.finished()) report.finished.emplace_back(row.window, row.search.result());
+      if (row.search.finished()) {
+        report.finished.emplace_back(row.window, row.search.result(row.window->speech));
+      }
     }
     for (const auto& [window, heard] : report.finished) drop(window);
     return report;
@@ -69,6 +79,7 @@ class BeamDecoder final : public runner::Decoder {
     at::Tensor frames;
     search::TransducerBeam search;
     std::vector<at::Tensor> states = {};
+    at::Tensor prior = {};
   };
 
   void read_tokens(const nn::Context& context) {

@@ -91,7 +91,9 @@ Config::Config(const hub::ModelFolder& folder) {
   features.require("feature_size", mel_bins);
   if (file.get<std::string>("model_type") == "parakeet_tdt") transducer = read_transducer(file);
 
-  alphabet.spellings = spellings_of({folder.tokenizer(), file.size("vocab_size", 1 << 20)});
+  const text::Vocabulary vocabulary(folder.tokenizer(), file.size("vocab_size", 1 << 20));
+  alphabet.spellings = spellings_of(vocabulary);
+  alphabet.unknown = vocabulary.find("<unk>").value_or(-1);
   const char* blank = is_transducer() ? "blank_token_id" : "pad_token_id";
   alphabet.blank = file.get<std::int32_t>(blank);
   if (alphabet.blank < 0 || alphabet.blank >= std::ssize(alphabet.spellings)) {

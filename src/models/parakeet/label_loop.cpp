@@ -7,39 +7,42 @@
 
 namespace pinna::parakeet {
 
-LabelLoop::LabelLoop(const nn::Context& context, const Config& config, const Predictor& predictor,
-                     const nn::Linear& joint, std::int64_t rows)
+LabelLoop::LabelLoop(const nn::Context& context, const Config& config,
+                     const DecoderNetwork& network, std::int64_t rows)
     : config_(config),
-      predictor_(predictor),
-      joint_(joint),
+      network_(network),
       durations_(context.upload(config.transducer.rules.durations)),
       offsets_(at::arange(kLookAhead, durations_.options())),
-      first_state_(predictor(context, predictor.empty_state(context).unsqueeze(0),
-                             context.upload(std::array{std::int64_t{config.alphabet.blank}}))),
+      first_state_(
+          network.predictor(context, network.predictor.empty_state(context).unsqueeze(0),
+                            context.upload(std::array{std::int64_t{config.alphabet.blank}}))),
       frames_(at::zeros({rows, config.frames(kLongestWindow), config.transducer.width},
                         context.in_f32().options())),
+      prior_(at::zeros({rows, 1, std::ssize(config.alphabet.spellings)}, frames_.options())),
       frame_(at::zeros({rows, 1}, durations_.options())),
       symbols_(at::zeros({rows, 1}, durations_.options())),
       state_(context.empty({rows, first_state_.size(1), first_state_.size(2)})),
       choices_(at::zeros({kSteps, rows, 4}, frames_.options())) {}
 
-void LabelLoop::begin(const at::Tensor& frames) const {
+void LabelLoop::begin(const at::Tensor& frames, const at::Tensor& prior) const {
   frames_.narrow(0, 0, frames.size(0)).narrow(1, 0, frames.size(1)).copy_(frames);
+  if (prior.defined()) prior_.narrow(0, 0, prior.size(0)).copy_(prior.unsqueeze(1));
   frame_.zero_();
   symbols_.zero_();
   state_.copy_(first_state_);
 }
 
-void LabelLoop::run(const nn::Context& context) const {
-  for (std::int64_t i = 0; i < kSteps; ++i) choices_[i].copy_(step(context));
+void LabelLoop::run(const nn::Context& context, bool has_prior) const {
+  for (std::int64_t i = 0; i < kSteps; ++i) choices_[i].copy_(step(context, has_prior));
 }
 
-at::Tensor LabelLoop::step(const nn::Context& context) const {
+at::Tensor LabelLoop::step(const nn::Context& context, bool has_prior) const {
   const std::int64_t tokens = std::ssize(config_.alphabet.spellings);
   const std::int64_t blank = config_.alphabet.blank;
   const at::Tensor ahead = frame_.add(offsets_).clamp_max_(frames_.size(1) - 1);
   const at::Tensor heard = frames_.gather(1, ahead.unsqueeze(2).expand({-1, -1, frames_.size(2)}));
-  const at::Tensor logits = joint_(context, heard.add_(state_.slice(1, -1)).relu_());
+  const at::Tensor logits = network_.joint(context, heard.add_(state_.slice(1, -1)).relu_());
+  if (has_prior) network_.prior.apply(logits, prior_);
   const at::Tensor best_tokens = logits.slice(2, 0, tokens).argmax(2);
   const at::Tensor best_durations =
       durations_.index_select(0, logits.slice(2, tokens).argmax(2).view(-1)).view_as(best_tokens);
@@ -72,8 +75,8 @@ at::Tensor LabelLoop::step(const nn::Context& context) const {
                                .logical_or_(is_blank);
   frame_.add_(duration.clamp_min(1).mul_(moves));
   symbols_.masked_fill_(moves, 0);
-  state_.copy_(
-      at::where(is_blank.unsqueeze(2), state_, predictor_(context, state_, token.view(-1))));
+  state_.copy_(at::where(is_blank.unsqueeze(2), state_,
+                         network_.predictor(context, state_, token.view(-1))));
   return choices;
 }
 

@@ -15,15 +15,15 @@ class LabelLoop {
   static constexpr std::int64_t kSteps = 32;     ///< In one `run`.
   static constexpr std::int64_t kLookAhead = 8;  ///< The frames that one step joins in each row.
 
-  /// `config`, `predictor` and `joint` must outlive it.
-  LabelLoop(const nn::Context& context, const Config& config, const Predictor& predictor,
-            const nn::Linear& joint, std::int64_t rows);
+  /// `config` and `network` must outlive it.
+  LabelLoop(const nn::Context& context, const Config& config, const DecoderNetwork& network,
+            std::int64_t rows);
 
   /// Starts afresh on [window, frame, width]. Rows past those, and frames past a window's end, are
-  /// searched too, to no purpose.
-  void begin(const at::Tensor& frames) const;
+  /// searched too, to no purpose. `prior` is from `Prior::weigh`.
+  void begin(const at::Tensor& frames, const at::Tensor& prior) const;
   /// Transfers nothing, so that it can be a graph.
-  void run(const nn::Context& context) const;
+  void run(const nn::Context& context, bool has_prior) const;
 
   /// All that `run` changes.
   [[nodiscard]] std::vector<at::Tensor> written() const {
@@ -35,15 +35,15 @@ class LabelLoop {
                                                  std::int64_t row);
 
  private:
-  [[nodiscard]] at::Tensor step(const nn::Context& context) const;
+  [[nodiscard]] at::Tensor step(const nn::Context& context, bool has_prior) const;
 
   const Config& config_;
-  const Predictor& predictor_;
-  const nn::Linear& joint_;
+  const DecoderNetwork& network_;
   at::Tensor durations_;
   at::Tensor offsets_;      // 0 to kLookAhead.
   at::Tensor first_state_;  // After the blank that starts a text.
   at::Tensor frames_;       // [row, frame, width]
+  at::Tensor prior_;        // [row, 1, token]
   at::Tensor frame_;        // [row, 1], like the next.
   at::Tensor symbols_;      // Those emitted at that frame.
   at::Tensor state_;

@@ -7,6 +7,7 @@
 #include "models/parakeet/label_loop.hpp"
 #include "models/parakeet/tdt_decoder.hpp"
 #include "nn/depthwise.hpp"
+#include "nn/matrix.hpp"
 #include "nn/mel_spectrum.hpp"
 #include "runner/ctc_family.hpp"
 #include "search/transducer/steering.hpp"
@@ -85,11 +86,11 @@ class ParakeetTdt final : public Parakeet<runner::Family> {
   using Parakeet::Parakeet;
 
   void steer(const TranscribeOptions& options, search::WindowOptions& window) const override {
-    steering_.apply(config_.alphabet, options, window);
+    steering_.apply(options, window);
   }
 
   [[nodiscard]] std::string spelling(std::int32_t token) const override {
-    return config_.alphabet.spellings[token];
+    return std::string(config_.alphabet.spelling(token));
   }
 
   [[nodiscard]] runner::Footprint footprint(Part part) const override {
@@ -102,7 +103,7 @@ class ParakeetTdt final : public Parakeet<runner::Family> {
             .cache_per_row = (4 * frames * width) + (16 * tokens),
             .cache_per_beam = 16 * (tokens + (4 * width)),
             .accelerated = {.cache_per_row =
-                                (4 * frames * width) + (6 * LabelLoop::kLookAhead * tokens)}};
+                                (4 * frames * width) + (8 * LabelLoop::kLookAhead * tokens)}};
   }
 
   [[nodiscard]] std::unique_ptr<runner::Decoder> load_decoder(
@@ -111,7 +112,16 @@ class ParakeetTdt final : public Parakeet<runner::Family> {
   }
 
  private:
-  search::TransducerSteering steering_;
+  // Without any adapter's update, which is too small to turn a language's direction.
+  [[nodiscard]] std::vector<float> joint_weights() const {
+    const std::int64_t outputs =
+        std::ssize(config_.alphabet.spellings) + std::ssize(config_.transducer.rules.durations);
+    return nn::read_all(nn::stored_matrix(
+        checkpoint().get("joint.head.weight", {outputs, config_.transducer.width})));
+  }
+
+  search::TransducerSteering steering_{config_.alphabet, [this] { return joint_weights(); },
+                                       static_cast<std::size_t>(config_.transducer.width)};
 };
 
 }  // namespace

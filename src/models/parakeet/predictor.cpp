@@ -49,6 +49,7 @@ DecoderNetwork::DecoderNetwork(const Config& config, const nn::Weights& weights)
       joint((weights / "joint.head")
                 .linear(std::ssize(config.alphabet.spellings) +
                             std::ssize(config.transducer.rules.durations),
-                        config.transducer.width)) {}
+                        config.transducer.width)),
+      prior(weights.context(), config) {}
 
 }  // namespace pinna::parakeet

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "models/parakeet/config.hpp"
+#include "models/parakeet/prior.hpp"
 #include "nn/embedding.hpp"
 #include "nn/weights.hpp"
 
@@ -38,6 +39,7 @@ struct DecoderNetwork {
   Predictor predictor;
   /// Scores the tokens and then the durations, from a frame plus a prediction after a ReLU.
   nn::Linear joint;
+  Prior prior;
 };
 
 }  // namespace pinna::parakeet

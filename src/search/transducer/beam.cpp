@@ -104,7 +104,7 @@ void TransducerBeam::advance(std::span<const Answer> answers) {
   plan();
 }
 
-Hypothesis TransducerBeam::result() {
+Hypothesis TransducerBeam::result(std::span<const Speech> speech) {
   Hypothesis heard;
   for (Path& path : paths_) {
     path.bias.follow(static_cast<std::int32_t>(alphabet_.spellings.size()), 0);
@@ -118,7 +118,7 @@ Hypothesis TransducerBeam::result() {
     std::vector<Token> tokens;
     for (auto at = path.node; at >= 0; at = nodes_[at].parent) tokens.push_back(nodes_[at].token);
     std::ranges::reverse(tokens);
-    heard.readings.push_back({group_tokens(alphabet_, tokens, options_.asked->timestamps),
+    heard.readings.push_back({transducer_segments(alphabet_, options_, speech, std::move(tokens)),
                               path.logprob + path.bias.earned(), path.words.logprob});
   }
   heard.segments = heard.readings.front().segments;

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "search/hotwords.hpp"
+#include "text/language_names.hpp"
 #include "text/unicode.hpp"
 
 namespace pinna::search {
@@ -14,7 +15,7 @@ constexpr double kScale = 1.5;
 using Pieces = std::unordered_map<std::string_view, std::int32_t>;
 
 // It joins the earliest piece first, as SentencePiece's byte-pair models do, and ends where a
-// character has none. The tokens are only suggestions.
+// character has none.
 std::vector<std::int32_t> pieces_of(const Pieces& pieces, std::string_view text) {
   std::vector<std::string_view> parts;
   for (; !text.empty(); text.remove_prefix(parts.back().size())) {
@@ -42,18 +43,31 @@ std::vector<std::int32_t> pieces_of(const Pieces& pieces, std::string_view text)
   return tokens;
 }
 
+SplitText splitter(const Alphabet& alphabet) {
+  Pieces pieces;
+  for (std::int32_t token = 0; token < std::ssize(alphabet.spellings); ++token) {
+    pieces.emplace(alphabet.spellings[token], token);
+  }
+  return std::bind_front(pieces_of, std::move(pieces));
+}
+
 }  // namespace
 
-void TransducerSteering::apply(const Alphabet& alphabet, const TranscribeOptions& options,
-                               WindowOptions& window) const {
+void TransducerSteering::apply(const TranscribeOptions& options, WindowOptions& window) const {
+  if (!window.language.empty()) {
+    const LanguagePriors priors = priors_.get(
+        true, [&] { return language_priors(alphabet_, splitter(alphabet_), joint_, width_); });
+    const auto found = priors.find(text::usual_code(window.language));
+    if (found != priors.end()) window.prior = found->second;
+    if (window.prior && found->first == "el" && std::ranges::count(alphabet_.spellings, "ς") == 0) {
+      window.warnings.emplace_back(
+          "this model's vocabulary lacks the Greek final sigma, so some words may lose it");
+    }
+  }
   if (options.hotwords.empty()) return;
   window.bias = hotwords_.get({options.hotwords, options.hotword_boost}, [&] {
-    Pieces pieces;
-    for (std::int32_t token = 0; token < std::ssize(alphabet.spellings); ++token) {
-      pieces.emplace(alphabet.spellings[token], token);
-    }
-    return std::make_shared<Hotwords>(options.hotwords, options.hotword_boost, alphabet.spellings,
-                                      std::bind_front(pieces_of, std::cref(pieces)), kScale);
+    return std::make_shared<Hotwords>(options.hotwords, options.hotword_boost, alphabet_.spellings,
+                                      splitter(alphabet_), kScale);
   });
 }
 

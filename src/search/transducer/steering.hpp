@@ -2,17 +2,26 @@
 
 #include "base/memo.hpp"
 #include "search/alphabet.hpp"
+#include "search/transducer/language_prior.hpp"
 #include "search/window_options.hpp"
 
 namespace pinna::search {
 
-/// Puts hotwords into a transducer's tokens. Thread-safe.
+/// Puts a language and hotwords into a transducer's tokens. Thread-safe.
 class TransducerSteering {
  public:
-  void apply(const Alphabet& alphabet, const TranscribeOptions& options,
-             WindowOptions& window) const;
+  /// `alphabet` must outlive it. `joint` reads the weights for `language_priors`, on first need.
+  TransducerSteering(const Alphabet& alphabet, std::function<std::vector<float>()> joint,
+                     std::size_t width)
+      : alphabet_(alphabet), joint_(std::move(joint)), width_(width) {}
+
+  void apply(const TranscribeOptions& options, WindowOptions& window) const;
 
  private:
+  const Alphabet& alphabet_;
+  std::function<std::vector<float>()> joint_;
+  std::size_t width_;
+  Memo<bool, LanguagePriors> priors_;
   // They are kept because the recordings of a corpus share their list.
   Memo<std::pair<std::vector<std::string>, double>, std::shared_ptr<const Bias>> hotwords_;
 };

@@ -1,11 +1,23 @@
 #include "search/transducer/window.hpp"
 
+#include "search/transducer/missing_letters.hpp"
+#include "search/transducer/pauses.hpp"
+#include "text/language_names.hpp"
+
 namespace pinna::search {
 
 Query transducer_query(const Alphabet& alphabet, const TransducerRules& rules) {
   const auto tokens = static_cast<std::int32_t>(alphabet.spellings.size());
   const auto durations = static_cast<std::int32_t>(rules.durations.size());
   return {.ranges = {{{0, tokens}, {tokens, tokens + durations}}}};
+}
+
+std::vector<TimedTokens> transducer_segments(const Alphabet& alphabet, const WindowOptions& options,
+                                             std::span<const Speech> speech,
+                                             std::vector<Token> tokens) {
+  restore_missing_letters(alphabet, text::usual_code(options.language), tokens);
+  keep_out_of_pauses(alphabet, speech, tokens);
+  return group_tokens(alphabet, tokens, options.asked->timestamps);
 }
 
 void TransducerWindow::follow(const Choice& choice) {
@@ -21,8 +33,8 @@ void TransducerWindow::follow(const Choice& choice) {
   if (rules_.moves_on(duration, is_blank, symbols_)) frame_ = next_frame;
 }
 
-Hypothesis TransducerWindow::result() const {
-  return {group_tokens(alphabet_, tokens_, options_.asked->timestamps)};
+Hypothesis TransducerWindow::result(std::span<const Speech> speech) const {
+  return {transducer_segments(alphabet_, options_, speech, tokens_)};
 }
 
 }  // namespace pinna::search

@@ -25,6 +25,11 @@ struct TransducerRules {
 /// For the best token and the best duration.
 Query transducer_query(const Alphabet& alphabet, const TransducerRules& rules);
 
+/// The segments of the tokens that a search has chosen. `speech` may be empty.
+std::vector<TimedTokens> transducer_segments(const Alphabet& alphabet, const WindowOptions& options,
+                                             std::span<const Speech> speech,
+                                             std::vector<Token> tokens);
+
 /// Greedy search of one window, on a device that loops by itself and reports its choices.
 class TransducerWindow {
  public:
@@ -43,7 +48,7 @@ class TransducerWindow {
   void follow(const Choice& choice);
 
   [[nodiscard]] bool finished() const { return frame_ >= frames_; }
-  [[nodiscard]] Hypothesis result() const;
+  [[nodiscard]] Hypothesis result(std::span<const Speech> speech) const;
 
  private:
   const Alphabet& alphabet_;

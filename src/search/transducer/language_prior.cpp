@@ -1,0 +1,139 @@
+#include "search/transducer/language_prior.hpp"
+
+#include <numeric>
+#include <set>
+
+#include "text/language_samples.hpp"
+#include "text/script.hpp"
+
+namespace pinna::search {
+namespace {
+
+using text::Script;
+
+// The unit of a lead. Windows that slip into English have less, and clear ones twice as much.
+constexpr float kClearLead = 0.3F;
+// In nats, for each unit of cosine by which a token suits a rival better.
+constexpr float kForeignCost = 30;
+// The model is surer than this of foreign words that really are spoken.
+constexpr float kMostForeignCost = 7;
+// It rules a token out, and is finite in f16.
+constexpr float kForeignScript = -1e4F;
+
+struct KnownLanguage {
+  std::string_view code;
+  Script script;
+  std::set<std::int32_t> tokens;
+  std::vector<float> direction = {};
+  std::vector<float> cosines = {};  // With each token.
+};
+
+float dot(std::span<const float> a, std::span<const float> b) {
+  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0F);
+}
+
+void add_scaled(std::span<float> sum, std::span<const float> values, float factor) {
+  for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += factor * values[i];
+}
+
+// Frames have a large part in common, along the ones, which tells nothing of their language.
+void standardize(std::span<float> values) {
+  const float mean = std::reduce(values.begin(), values.end()) / static_cast<float>(values.size());
+  for (float& value : values) value -= mean;
+  const float length = std::max(std::sqrt(dot(values, values)), 1e-12F);
+  for (float& value : values) value /= length;
+}
+
+std::vector<KnownLanguage> known_languages(const Alphabet& alphabet, const SplitText& split) {
+  std::vector<KnownLanguage> languages;
+  for (const auto& [code, sample] : text::language_samples()) {
+    const std::string text = ' ' + std::string(sample);
+    std::string spelled;
+    std::set<std::int32_t> tokens;
+    for (const std::int32_t token : split(text)) {
+      spelled += alphabet.spellings[token];
+      if (text::script_of(alphabet.spellings[token]) != Script::none) tokens.insert(token);
+    }
+    if (spelled != text) return {};
+    languages.push_back({code, text::script_of(sample), std::move(tokens)});
+  }
+  return languages;
+}
+
+void locate(std::span<KnownLanguage> languages, std::span<const Script> scripts,
+            std::vector<float> weights, std::size_t width) {
+  const auto row = [&](std::size_t token) {
+    return std::span(weights).subspan(token * width, width);
+  };
+  const auto lettered =
+      static_cast<float>(std::ssize(scripts) - std::ranges::count(scripts, Script::none));
+  std::vector<float> mean(width);
+  for (std::size_t token = 0; token < scripts.size(); ++token) {
+    if (scripts[token] != Script::none) add_scaled(mean, row(token), 1 / lettered);
+  }
+  for (std::size_t token = 0; token < scripts.size(); ++token) {
+    add_scaled(row(token), mean, -1);
+    standardize(row(token));
+  }
+  for (KnownLanguage& language : languages) {
+    language.direction.resize(width);
+    for (const std::int32_t token : language.tokens) add_scaled(language.direction, row(token), 1);
+    standardize(language.direction);
+  }
+  for (std::size_t token = 0; token < scripts.size(); ++token) {
+    for (KnownLanguage& language : languages) {
+      language.cosines.push_back(dot(row(token), language.direction));
+    }
+  }
+}
+
+LanguagePrior prior_of(const KnownLanguage& own, std::span<const KnownLanguage> languages,
+                       std::span<const Script> scripts) {
+  LanguagePrior prior;
+  std::vector<float> best = own.cosines;
+  for (const Script script : std::set{Script::latin, own.script}) {
+    for (const KnownLanguage& rival : languages) {
+      if (rival.script != script || &rival == &own) continue;
+      for (std::size_t i = 0; i < own.direction.size(); ++i) {
+        prior.leads.push_back((own.direction[i] - rival.direction[i]) / kClearLead);
+      }
+      // The model falls back on English when it is unsure. Another rival has to be ahead.
+      prior.margins.push_back(rival.code == "en" ? 1 : 0);
+      if (script == Script::latin) ++prior.latin_rivals;
+      for (std::size_t i = 0; i < best.size(); ++i) best[i] = std::max(best[i], rival.cosines[i]);
+    }
+  }
+  prior.always = prior.in_doubt = prior.in_latin_doubt = std::vector<float>(scripts.size());
+  for (std::size_t token = 0; token < scripts.size(); ++token) {
+    if (scripts[token] == Script::none) continue;
+    prior.in_doubt[token] =
+        std::max(kForeignCost * (own.cosines[token] - best[token]), -kMostForeignCost);
+    if (scripts[token] == own.script) continue;
+    // Every language writes some names in Latin letters.
+    prior.always[token] = scripts[token] == Script::latin ? -kMostForeignCost : kForeignScript;
+    prior.in_latin_doubt[token] = kForeignScript;
+  }
+  return prior;
+}
+
+}  // namespace
+
+LanguagePriors language_priors(const Alphabet& alphabet, const SplitText& split,
+                               const std::function<std::vector<float>()>& weights,
+                               std::size_t width) {
+  std::vector<KnownLanguage> languages = known_languages(alphabet, split);
+  if (languages.empty()) return {};
+  std::vector<Script> scripts;
+  scripts.reserve(alphabet.spellings.size());
+  for (const std::string& spelling : alphabet.spellings)
+    scripts.push_back(text::script_of(spelling));
+  locate(languages, scripts, weights(), width);
+  LanguagePriors priors;
+  for (const KnownLanguage& language : languages) {
+    priors.emplace(language.code,
+                   std::make_shared<LanguagePrior>(prior_of(language, languages, scripts)));
+  }
+  return priors;
+}
+
+}  // namespace pinna::search

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string_view>
+
+#include "text/unicode.hpp"
+
+namespace pinna::text {
+
+/// Europe's alphabets. A letter of any other counts as Latin.
+enum class Script { none, latin, greek, cyrillic };
+
+inline Script script_of(char32_t character) {
+  if (!is_letter(character)) return Script::none;
+  if (character >= U'\u0370' && character <= U'\u03FF') return Script::greek;
+  return character >= U'\u0400' && character <= U'\u052F' ? Script::cyrillic : Script::latin;
+}
+
+/// That of its first letter.
+inline Script script_of(std::string_view text) {
+  for (const char32_t character : decode_utf8(text)) {
+    if (is_letter(character)) return script_of(character);
+  }
+  return Script::none;
+}
+
+}  // namespace pinna::text

@@ -14,8 +14,9 @@ import numpy as np
 
 from .peers import converted
 from .process import PINNA, pinna, run
+from .recordings import PINK_NOISE
 from .scoring import edits, words
-from .workloads import RATE, ROOT, Clip, decode, joined
+from .workloads import RATE, ROOT, Clip, concatenated, decode, joined, mixed
 
 Event = dict[str, Any]
 PACED_SECONDS = 40
@@ -75,18 +76,41 @@ def print_row(*cells: str) -> None:
     print("|", " | ".join(cells), "|", flush=True)
 
 
-def by_heard(models: list[str], clip: Clip, talk: bytes, threads: int) -> None:
-    print_row("model", "WER of the file", "WER live", "delay", "delay on the talk", "cores")
-    print_row(*["---"] * 6)
+def beside_file(model: str, clip: Clip, threads: int) -> list[str]:
+    """The error rates of the file and of the stream, the stream's delays, and its cores."""
+    [text] = run(pinna(model, threads), [clip]).texts
     samples = decode(clip.path, "s16le")
+    before = os.times()
+    events = unpaced(live_command(model, threads), samples)
+    cores = (sum(os.times()[2:4]) - sum(before[2:4])) / (len(samples) / 2 / RATE)
+    return [error_rate(clip, text), live_error_rate(clip, events), delays(events), f"{cores:.2f}"]
+
+
+def by_heard(models: list[str], clip: Clip, talk: bytes, threads: int) -> None:
+    print_row("model", "WER of the file", "WER live", "delay", "cores", "delay on the talk")
+    print_row(*["---"] * 6)
     for model in models:
-        [text] = run(pinna(model, threads), [clip]).texts
-        before = os.times()
-        events = unpaced(live_command(model, threads), samples)
-        cores = (sum(os.times()[2:4]) - sum(before[2:4])) / (len(samples) / 2 / RATE)
         on_talk = delays(unpaced(live_command(model, threads), talk))
-        rates = error_rate(clip, text), live_error_rate(clip, events)
-        print_row(model, *rates, delays(events), on_talk, f"{cores:.2f}")
+        print_row(model, *beside_file(model, clip, threads), on_talk)
+
+
+def last_minutes(clips: list[Clip], seconds: int, scratch: Path) -> dict[str, Clip]:
+    """The last whole clips that make up so long, by their background."""
+    first, samples = len(clips), 0
+    while first > 0 and samples < seconds * RATE:
+        first -= 1
+        samples += len(decode(clips[first].path, "s16le")) // 2
+    clean = concatenated(clips[first:], scratch / "last.wav")
+    noise = decode(PINK_NOISE, "f32le", "-f", "lavfi")
+    return {"none": clean, "pink noise": mixed(clean, noise, scratch / "noisy.wav")}
+
+
+def by_background(models: list[str], recordings: dict[str, Clip], threads: int) -> None:
+    print_row("on the last clips", "background", "WER of the file", "WER live", "delay", "cores")
+    print_row(*["---"] * 6)
+    for model in models:
+        for background, clip in recordings.items():
+            print_row(model, background, *beside_file(model, clip, threads))
 
 
 def by_clock(models: list[str], clip: Clip, talk: bytes, threads: int) -> None:
@@ -108,6 +132,8 @@ def report(models: list[str], clips: list[Clip], talk: Path, seconds: int, threa
     print("Delays are in seconds: the median, and nine in ten.\n")
     with tempfile.TemporaryDirectory() as scratch:
         by_heard(models, joined(clips, seconds, Path(scratch) / "long.wav"), speech, threads)
+        print()
+        by_background(models, last_minutes(clips, seconds, Path(scratch)), threads)
         print()
         start = joined(clips, PACED_SECONDS, Path(scratch) / "start.wav")
         by_clock(models, start, speech[: PACED_SECONDS * 2 * RATE], threads)

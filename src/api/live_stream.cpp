@@ -1,39 +1,40 @@
 #include "api/core.hpp"
 #include "base/range.hpp"
+#include "live/languages.hpp"
 #include "live/stream.hpp"
 
 namespace pinna {
 namespace {
 
-// Each run of a stream is an urgent job. As in a file, the language is kept once it is known, but
-// the first seconds are too few to tell it by.
+// Each run of a stream is an urgent job.
 class Runs {
  public:
   Runs(std::weak_ptr<api::Core> core, search::WindowOptions options, std::stop_token stop)
       : core_(std::move(core)), options_(std::move(options)), stop_(std::move(stop)) {}
 
-  Transcript operator()(std::vector<float> samples) {
-    constexpr double kEnoughForLanguage = 5;
-    const Job job = submit(std::move(samples));
-    const std::stop_callback cancel(stop_, [&] { job.cancel(); });
-    Transcript heard = job.get();
-    for (const Segment& segment : heard.segments) {
-      if (!segment.language.empty()) heard.language = segment.language;
-    }
-    if (options_.listens_for_language() && !options_.asked->language_per_window &&
-        heard.duration >= kEnoughForLanguage && !heard.text.empty() && !heard.language.empty()) {
-      options_.language = heard.language;
-      options_.detect_language = false;
-      options_.following = search::Following::surely;
-    }
-    return heard;
+  Transcript operator()(std::span<const float> samples) {
+    if (!options_.detect_language || options_.asked->language_per_window)
+      return hear(samples, options_);
+    return languages_.follow([&](const std::vector<std::string>& languages) {
+      search::WindowOptions options = options_;
+      if (!languages.empty()) options.allowed_languages = languages;
+      return hear(samples, std::move(options));
+    });
   }
 
  private:
-  [[nodiscard]] Job submit(std::vector<float> samples) const {
+  [[nodiscard]] Transcript hear(std::span<const float> samples,
+                                search::WindowOptions options) const {
+    const Job job = submit(samples, std::move(options));
+    const std::stop_callback cancel(stop_, [&] { job.cancel(); });
+    return job.get();
+  }
+
+  [[nodiscard]] Job submit(std::span<const float> samples, search::WindowOptions options) const {
     const auto core = core_.lock();
     if (!core) throw engine::shutdown_error();
-    engine::Request request{audio::opener(Samples{std::move(samples)}), options_};
+    engine::Request request{audio::opener(Samples{{samples.begin(), samples.end()}}),
+                            std::move(options)};
     request.is_urgent = true;
     return core->submit(std::move(request));
   }
@@ -41,18 +42,23 @@ class Runs {
   std::weak_ptr<api::Core> core_;
   search::WindowOptions options_;
   std::stop_token stop_;
+  live::Languages languages_;
 };
 
-// Whisper's encoder costs the same for any length, and the others' in proportion to it.
+// Whisper's encoder costs the same for any length, and the others' in proportion to it. A
+// model that finds one language for all that it hears must hear each utterance alone.
 live::Pace pace_for(engine::Decoding decoding, const TranscribeOptions& options,
                     const LiveOptions& live) {
   check_range("pause", live.pause, 0.1, 10);
   check_range("step", live.step, 0, 10);
   const bool is_whisper = decoding == engine::Decoding::attention;
+  const bool is_transducer = decoding == engine::Decoding::transducer;
   const double usual_step = is_whisper ? 1.15 : 0.5;
   return {.step = live.step > 0 ? live.step : usual_step,
           .pause = live.pause,
-          .context = is_whisper ? 15.0 : 8.0,
+          .context = is_whisper ? 15.0 : 7.0,
+          .hears_across_pauses = is_transducer,
+          .sure = is_transducer ? std::optional(0.95) : std::nullopt,
           .vad_threshold = options.vad ? std::optional(options.vad_threshold) : std::nullopt};
 }
 

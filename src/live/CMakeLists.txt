@@ -1,3 +1,3 @@
 pinna_add_room(live
-  SOURCES agreement.cpp captioner.cpp stream.cpp
+  SOURCES agreement.cpp captioner.cpp languages.cpp stream.cpp
   ROOMS audio text vad)

@@ -1,9 +1,12 @@
 #include "live/agreement.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
+#include "text/spoken_numbers.hpp"
+#include "text/unicode.hpp"
 #include "text/words.hpp"
 
 namespace pinna::live {
@@ -13,49 +16,44 @@ std::u32string letters_of(const Word& word) {
   return text::letters_of(word.text);
 }
 
+bool is_number(const Word& word) {
+  if (std::ranges::any_of(letters_of(word), text::is_number)) return true;
+  const std::string first =
+      text::encode_utf8(text::letters_of(word.text.substr(0, word.text.find('-'))));
+  return first == "hundred" || text::scale_of(first) > 0 || text::read_number(std::array{first});
+}
+
 }  // namespace
 
-// The last letters that are settled are sought in the run, by edit distance with a free start. The
-// times tell apart the places of a phrase that was said twice.
-std::size_t count_settled(std::span<const Word> settled, std::span<const Word> run, double start) {
-  constexpr std::size_t kLetters = 24;
-  constexpr double kEditsPerSecond = 4;
-  if (settled.empty()) return 0;
-  std::u32string tail;
-  for (auto word = settled.rbegin();
-       word != settled.rend() && word->end >= start && tail.size() < kLetters; ++word)
-    tail.insert(0, letters_of(*word));
-  if (settled.back().end < start) return 0;
-
-  std::vector<double> edits(tail.size() + 1);  // For each prefix of the tail.
-  std::iota(edits.begin(), edits.end(), 0.0);
-  const auto cost_at = [&](double time) {
-    return edits.back() + (kEditsPerSecond * std::abs(time - settled.back().end));
+// The words on both sides of the place are sought at about their times, which tell apart the places
+// of a word that was said twice. If the run has neither, the times decide alone.
+std::size_t count_settled(const Word& last, std::span<const Word> pending,
+                          std::span<const Word> run) {
+  constexpr double kMostDrift = 0.7;  // Of a word's times, from run to run.
+  const auto likeness = [](const Word& old, const Word& now, double Word::* time) {
+    if (letters_of(old) != letters_of(now)) return 0.0;
+    return std::max(kMostDrift - std::abs(old.*time - now.*time), 0.0);
   };
-  // The run may lack those words altogether.
-  const auto cost_before = [&](std::size_t i, double after) {
-    const double next = i < run.size() ? run[i].start : HUGE_VAL;
-    return cost_at(std::clamp(settled.back().end, after, std::max(after, next)));
-  };
-  std::size_t best = 0;
-  double least = cost_before(0, start);
-  for (std::size_t i = 0; i < run.size(); ++i) {
-    for (const char32_t letter : letters_of(run[i])) {
-      double diagonal = 0;
-      for (std::size_t k = 1; k < edits.size(); ++k) {
-        const double replaced = diagonal + (tail[k - 1] == letter ? 0 : 1);
-        diagonal = edits[k];
-        edits[k] = std::min({replaced, edits[k] + 1, edits[k - 1] + 1});
-      }
-    }
-    if (const double cost = cost_before(i + 1, run[i].end); cost < least)
-      std::tie(best, least) = std::pair(i + 1, cost);
+  std::size_t best = std::ranges::count_if(
+      run, [&](const Word& word) { return word.start < std::midpoint(last.start, last.end); });
+  double most = 0;
+  for (std::size_t i = 0; i <= run.size(); ++i) {
+    double fitness = i > 0 ? likeness(last, run[i - 1], &Word::end) : 0;
+    if (i < run.size() && !pending.empty()) fitness += likeness(pending[0], run[i], &Word::start);
+    if (fitness > most) std::tie(best, most) = std::pair(i, fitness);
   }
   return best;
 }
 
 std::size_t count_agreed(std::span<const Word> before, std::span<const Word> now) {
   return std::ranges::mismatch(before, now, {}, letters_of, letters_of).in2 - now.begin();
+}
+
+// The word after a number may be its unit, or the "and" or "point" before more of it.
+std::size_t count_before_number(std::span<const Word> words, std::size_t count) {
+  while ((count > 0 && is_number(words[count - 1])) || (count > 1 && is_number(words[count - 2])))
+    --count;
+  return count;
 }
 
 }  // namespace pinna::live

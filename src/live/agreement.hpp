@@ -8,11 +8,16 @@
 
 namespace pinna::live {
 
-/// How many of a run's first words stand for those that are `settled` already, though it may spell,
-/// split and time them otherwise. Its audio starts at `start`, which may be after some of those.
-std::size_t count_settled(std::span<const Word> settled, std::span<const Word> run, double start);
+/// How many of a run's first words stand for those up to the `last` final one, though it may spell,
+/// split and time them otherwise. `pending` came after that word in the run before.
+std::size_t count_settled(const Word& last, std::span<const Word> pending,
+                          std::span<const Word> run);
 
 /// How many of their first words are the same, letter case and punctuation aside.
 std::size_t count_agreed(std::span<const Word> before, std::span<const Word> now);
+
+/// `count`, or less if so many words would end within what a later run may write as one figure, as
+/// "three thousand | dollars" would. Spoken numbers are known only in English.
+std::size_t count_before_number(std::span<const Word> words, std::size_t count);
 
 }  // namespace pinna::live

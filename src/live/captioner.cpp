@@ -1,6 +1,7 @@
 #include "live/captioner.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <iomanip>
 #include <numeric>
 #include <utility>
@@ -17,6 +18,8 @@ constexpr std::size_t kBlockSamples = 4 * vad::kFrameSamples;
 constexpr double kMargin = 0.4;  // Before speech, as for a file.
 // A word is final after so long, whatever the runs make of it.
 constexpr double kLongestDoubt = 3;
+// A number waits for its end, but not for longer than a card's takes to read out.
+constexpr double kLongestNumber = 10;
 // One window of any model.
 constexpr double kLongestContext = 28;
 
@@ -53,16 +56,17 @@ void Captioner::flush() {
 void Captioner::discard() {
   first_ += std::ssize(std::exchange(block_, {}));
   end_utterance();
+  settled_.clear();
   drop_before(heard());
 }
 
 void Captioner::take_block(double waiting) {
   detect(std::exchange(block_, {}));
-  if (!is_open_) return drop_before(heard() - (2 * kMargin));
+  if (!is_open_) return pass_pause(heard() - (2 * kMargin));
   if (heard() - speech_end_ >= pace_.pause) {
     finish_words();
     end_utterance();
-    drop_before(std::max(settled_end_, speech_end_));
+    pass_pause(std::max(settled_end_, speech_end_));
   } else if (is_due(waiting)) {
     run(false);
     shorten_context();
@@ -94,14 +98,14 @@ void Captioner::detect(std::span<const float> block) {
 void Captioner::begin(double start) {
   is_open_ = true;
   last_run_ = start;
-  drop_before(start - kMargin);
+  pass_pause(start - kMargin);
   segment_ = {.start = start, .end = start};
   emit_({.type = LiveEvent::Type::speech, .heard = heard(), .segment = segment_});
 }
 
 bool Captioner::is_due(double waiting) {
   constexpr double kBetweenWarnings = 60;
-  if (audio::seconds(std::ssize(context_)) >= kLongestContext) return true;
+  if (heard() - audio::seconds(cut_) >= kLongestContext) return true;
   if (heard() - last_run_ < pace_.step - 1e-6) return false;
   if (waiting < pace_.step) return true;
   if (heard() >= next_warning_) {
@@ -129,11 +133,30 @@ void Captioner::warn(std::string text) const {
   emit_({.type = LiveEvent::Type::warning, .heard = heard(), .text = std::move(text)});
 }
 
-// A run's last word waits for another or for a pause, since it may wrongly end the sentence.
+// Parakeet gives nothing for some short contexts that start within a sentence, and does so again at
+// each step. Such a cut is taken back.
 void Captioner::run(bool is_whole) {
-  const double start = audio::seconds(first_);
   last_run_ = heard();
-  Transcript transcript = hear_(context_);
+  auto fresh = hear_from(cut_);
+  if (!fresh && cut_ > first_ && heard() - audio::seconds(first_) < kLongestContext) {
+    fresh = hear_from(first_);
+    if (fresh) cut_ = first_;
+  }
+  if (fresh) {
+    const std::span<const Word> words = *fresh;
+    const auto rest = words.subspan(is_whole ? words.size() : count_final(words));
+    settle(words.first(words.size() - rest.size()), {rest.begin(), rest.end()});
+  } else if (!pending_.empty() && (is_whole ? !segment_.words.empty()
+                                            : pending_.front().end < heard() - kLongestDoubt)) {
+    settle(std::exchange(pending_, {}), {});
+  }
+}
+
+// Gives the words after the final ones. A run that suddenly lacks words has more likely failed than
+// those before it, and gives nothing.
+std::optional<std::vector<Word>> Captioner::hear_from(std::int64_t first) {
+  const double start = audio::seconds(first);
+  Transcript transcript = hear_(std::span(context_).subspan(first - first_));
   std::vector<Word> words;
   for (Segment& segment : transcript.segments) {
     for (Word& word : segment.words) {
@@ -142,28 +165,42 @@ void Captioner::run(bool is_whole) {
       words.push_back(std::move(word));
     }
   }
+  if (words.empty() && settled_end_ > start) return std::nullopt;
   if (!words.empty()) segment_.language = transcript.language;
-  const auto fresh = std::span(words).subspan(count_settled(settled_, words, start));
-  // A run that suddenly lacks all that is pending has more likely failed than the one before.
-  if (fresh.empty() && !pending_.empty()) {
-    if (is_whole ? !settled_.empty() : pending_.front().end < heard() - kLongestDoubt)
-      settle(std::exchange(pending_, {}), {});
-    return;
+  if (!settled_.empty()) {
+    const auto count = static_cast<std::ptrdiff_t>(count_settled(settled_.back(), pending_, words));
+    words.erase(words.begin(), words.begin() + count);
   }
-  std::size_t count = fresh.size();
-  if (!is_whole && count > 0) {
-    const bool pauses = fresh.back().end < heard() - pace_.pause;
-    count = std::min(count_agreed(pending_, fresh), count - (pauses ? 0 : 1));
-    while (count < fresh.size() && fresh[count].end < heard() - kLongestDoubt) ++count;
-  }
-  const auto rest = fresh.subspan(count);
-  settle(fresh.first(count), {rest.begin(), rest.end()});
+  // The utterance before may have ended in a figure, which this run spells out.
+  std::erase_if(words, [&](const Word& word) {
+    return std::midpoint(word.start, word.end) < utterance_end_;
+  });
+  if (words.empty() && !pending_.empty()) return std::nullopt;
+  return words;
+}
+
+// A run's last word waits for another or for a pause, since it may wrongly end the sentence. One
+// run alone, however sure, may overrule only the last word of the run before.
+std::size_t Captioner::count_final(std::span<const Word> fresh) const {
+  const std::size_t agreed = count_agreed(pending_, fresh);
+  const bool may_be_sure = pace_.sure && agreed + 1 >= pending_.size();
+  const auto is_final = [&](std::size_t i) {
+    const double age = heard() - fresh[i].end;
+    if (age > kLongestDoubt) return true;
+    if (i + 1 == fresh.size() && age <= pace_.pause) return false;
+    return i < agreed ||
+           (may_be_sure && i + 1 < fresh.size() && fresh[i].probability >= *pace_.sure);
+  };
+  std::size_t count = 0;
+  while (count < fresh.size() && is_final(count)) ++count;
+  const std::size_t held = count_before_number(fresh, count);
+  return held < count && fresh[held].start > heard() - kLongestNumber ? held : count;
 }
 
 // Speech with no pause is parted at a sentence's end if it can be, so that no segment grows for
 // ever.
 void Captioner::settle(std::span<const Word> words, std::vector<Word> pending) {
-  constexpr std::size_t kKept = 32;
+  constexpr double kShortestWord = 0.02;
   constexpr double kLongSegment = 15;
   const bool is_same = std::ranges::equal(pending, pending_, {}, &Word::text, &Word::text);
   pending_ = std::move(pending);
@@ -175,10 +212,9 @@ void Captioner::settle(std::span<const Word> words, std::vector<Word> pending) {
   for (Word word : words) {
     settled_.push_back(word);
     word.start = std::max(word.start, settled_end_);
-    word.end = settled_end_ = std::max(word.end, word.start);
+    word.end = settled_end_ = std::max(word.end, word.start + kShortestWord);
     segment_.words.push_back(event.words.emplace_back(std::move(word)));
   }
-  if (settled_.size() > kKept) settled_.erase(settled_.begin(), settled_.end() - kKept);
   segment_.text += event.text;
   emit_(std::move(event));
   if (!words.empty() && !pending_.empty() &&
@@ -198,18 +234,24 @@ void Captioner::end_segment() {
 
 void Captioner::end_utterance() {
   if (std::exchange(is_open_, false)) end_segment();
-  settled_.clear();
+  if (pace_.hears_across_pauses) utterance_end_ = speech_end_;
   pending_.clear();
   likely_frames_ = 0;
 }
 
+// The first words of an utterance are heard far better after those of the one before.
+void Captioner::pass_pause(double until) {
+  if (pace_.hears_across_pauses && settled_end_ > audio::seconds(cut_)) return shorten_context();
+  drop_before(until);
+}
+
 // It is cut between final words, best after a sentence or at a breath.
 void Captioner::shorten_context() {
-  if (audio::seconds(std::ssize(context_)) < pace_.context) return;
-  const double latest = std::min(heard() - kLongestDoubt - 1,
-                                 pending_.empty() ? heard() : pending_.front().start - 1);
-  const double earliest = heard() - (0.75 * pace_.context);
-  double cut = std::max(earliest, std::min(latest, heard() - (pace_.context / 2)));
+  if (heard() - audio::seconds(cut_) < pace_.context) return;
+  const double latest = std::clamp(pending_.empty() ? heard() : pending_.front().start - 1,
+                                   heard() - kLongestNumber, heard() - kLongestDoubt - 0.5);
+  const double earliest = std::min(heard() - (0.75 * pace_.context), latest - 1);
+  double cut = earliest;
   double best = -1;
   for (std::size_t i = 1; i < settled_.size(); ++i) {
     const Word& before = settled_[i - 1];
@@ -218,7 +260,8 @@ void Captioner::shorten_context() {
     if (middle >= earliest && middle <= latest && fitness >= best)
       std::tie(cut, best) = std::pair(middle, fitness);
   }
-  drop_before(cut);
+  if (const std::int64_t sample = std::llround(cut * audio::kSampleRate); sample > cut_)
+    drop_before(audio::seconds(std::exchange(cut_, sample)));
 }
 
 void Captioner::drop_before(double time) {
@@ -226,6 +269,8 @@ void Captioner::drop_before(double time) {
                                               std::ssize(context_));
   context_.erase(context_.begin(), context_.begin() + count);
   first_ += count;
+  cut_ = std::max(cut_, first_);
+  std::erase_if(settled_, [&](const Word& word) { return word.end <= time; });
 }
 
 }  // namespace pinna::live

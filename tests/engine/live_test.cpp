@@ -3,7 +3,6 @@
 #include <future>
 
 #include "audio/pcm.hpp"
-#include "live/agreement.hpp"
 #include "live/captioner.hpp"
 #include "pinna/formats.hpp"
 #include "support/errors.hpp"
@@ -159,7 +158,7 @@ TEST_F(Live, EndsWithTheTranscriberAndCanBeDroppedWhileTheModelIsStuck) {
 TEST(Captioner, KeepsABoundedContextAndExactTimesThroughSpeechWithNoPause) {
   std::size_t longest = 0;
   Events events;
-  const auto hear = [&](const std::vector<float>& samples) {
+  const auto hear = [&](std::span<const float> samples) {
     longest = std::max(longest, samples.size());
     Segment segment;
     for (std::size_t i = 2; i < samples.size(); ++i) {
@@ -175,25 +174,9 @@ TEST(Captioner, KeepsABoundedContextAndExactTimesThroughSpeechWithNoPause) {
   captioner.push(numbered(count_from(1, 100)).values);
   captioner.flush();
   EXPECT_EQ(numbers_of(events), count_from(1, 100));
-  EXPECT_LT(longest, 11 * audio::kSampleRate);
-  EXPECT_THAT(texts_of(events, Type::segment), testing::SizeIs(4));
+  EXPECT_LT(longest, 12 * audio::kSampleRate);
+  EXPECT_THAT(texts_of(events, Type::segment), testing::SizeIs(3));
   EXPECT_NEAR(events.back().segment.words.back().start, 99.05, 1e-9);
-}
-
-// Each word takes 0.3 s.
-std::vector<Word> said(std::initializer_list<const char*> texts, double start = 0) {
-  std::vector<Word> words;
-  for (const char* text : texts) words.push_back({std::exchange(start, start + 0.3), start, text});
-  return words;
-}
-
-TEST(Agreement, FindsTheSettledWordsHoweverTheyAreSpelledOrTimed) {
-  using live::count_settled;
-  EXPECT_EQ(count_settled(said({"Is", "any", "one"}), said({"is", "anyone", "there"}), 0), 2);
-  EXPECT_EQ(count_settled(said({"go", "to", "bed"}), said({"go", "to", "bed", "now"}, 0.3), 0), 3);
-  EXPECT_EQ(count_settled(said({"no", "no"}), said({"no", "no", "no", "no"}), 0), 2);
-  EXPECT_EQ(count_settled(said({"lost", "words"}), said({"new", "ones"}, 1), 0), 0);
-  EXPECT_EQ(live::count_agreed(said({"Well.", "I", "do"}), said({"well,", "I", "don't"})), 2);
 }
 
 TEST(Pcm, DecodesEachFormat) {

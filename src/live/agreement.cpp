@@ -12,6 +12,8 @@
 namespace pinna::live {
 namespace {
 
+constexpr double kMostDrift = 0.7;  // Of a word's times, from run to run.
+
 std::u32string letters_of(const Word& word) {
   return text::letters_of(word.text);
 }
@@ -25,11 +27,29 @@ bool is_number(const Word& word) {
 
 }  // namespace
 
+// Only the start of the next word counts, since the run before may have heard no more of it.
+void part_joined(const Word& last, const Word& next, std::vector<Word>& run) {
+  const std::u32string first = letters_of(last);
+  const std::u32string both = first + letters_of(next).substr(0, 1);
+  const auto distance = [&](const Word& word) {
+    return letters_of(word).starts_with(first) ? std::abs(word.start - last.start) : HUGE_VAL;
+  };
+  const auto joined = std::ranges::min_element(run, {}, distance);
+  if (first.empty() || both == first || joined == run.end()) return;
+  if (distance(*joined) > kMostDrift || !letters_of(*joined).starts_with(both)) return;
+  std::u32string head = text::decode_utf8(joined->text);
+  while (text::letters_of(text::encode_utf8(head)).size() > first.size()) head.pop_back();
+  Word rest = *joined;
+  joined->text = text::encode_utf8(head);
+  rest.text.erase(0, joined->text.size());
+  rest.start = joined->end = std::clamp(last.end, joined->start, joined->end);
+  run.insert(joined + 1, std::move(rest));
+}
+
 // The words on both sides of the place are sought at about their times, which tell apart the places
 // of a word that was said twice. If the run has neither, the times decide alone.
 std::size_t count_settled(const Word& last, std::span<const Word> pending,
                           std::span<const Word> run) {
-  constexpr double kMostDrift = 0.7;  // Of a word's times, from run to run.
   const auto likeness = [](const Word& old, const Word& now, double Word::* time) {
     if (letters_of(old) != letters_of(now)) return 0.0;
     return std::max(kMostDrift - std::abs(old.*time - now.*time), 0.0);

@@ -3,10 +3,15 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "pinna/transcript.hpp"
 
 namespace pinna::live {
+
+/// Parts a word of the run that joins the `last` final one to the `next`, as "Hongkong" does after
+/// "Hong". Its second half would otherwise be lost.
+void part_joined(const Word& last, const Word& next, std::vector<Word>& run);
 
 /// How many of a run's first words stand for those up to the `last` final one, though it may spell,
 /// split and time them otherwise. `pending` came after that word in the run before.

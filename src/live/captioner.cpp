@@ -168,6 +168,7 @@ std::optional<std::vector<Word>> Captioner::hear_from(std::int64_t first) {
   if (words.empty() && settled_end_ > start) return std::nullopt;
   if (!words.empty()) segment_.language = transcript.language;
   if (!settled_.empty()) {
+    if (!pending_.empty()) part_joined(settled_.back(), pending_.front(), words);
     const auto count = static_cast<std::ptrdiff_t>(count_settled(settled_.back(), pending_, words));
     words.erase(words.begin(), words.begin() + count);
   }

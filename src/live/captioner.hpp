@@ -23,7 +23,7 @@ struct Pace {
 };
 
 /// Finds utterances, runs the model again and again on the open one, and makes a word final once
-/// two runs agree on it. It has no thread and no clock.
+/// the runs agree on it or are sure of it. It has no thread and no clock.
 class Captioner {
  public:
   Captioner(const Pace& pace, Hear hear, Emit emit)

@@ -102,6 +102,17 @@ TEST(Captioner, HoldsAnEndlessNumberOnlyForAWhile) {
   EXPECT_LT(captions.longest_context, 12);
 }
 
+TEST(Captioner, KeepsTheRestOfAWordThatARunJoinsToAFinalOne) {
+  for (const auto& [early, late, expected] :
+       {std::tuple("a bat lie", "a bat-like_ wing", "a bat like wing"),
+        {"a groß ma", "a Großmutter_ sang", "a groß mutter sang"},
+        {"so a nice", "so a nice and", "so a nice and"},
+        {"he judge it", "he judged it so", "he judge it so"}}) {
+    const auto script = [&](double, double end) { return said(end < 2 ? early : late); };
+    EXPECT_EQ(caption({3}, script).text, expected);
+  }
+}
+
 TEST(Captioner, TakesBackACutAfterWhichTheModelGivesNothing) {
   const std::string text = "a b c d e f g h i j k l m n o p q r s t u v w x y z";
   const auto script = [&](double start, double) { return start < 0.1 ? said(text) : Words(); };

@@ -82,7 +82,7 @@ get_property(torch_free_rooms GLOBAL PROPERTY PINNA_TORCH_FREE_ROOMS)
 pinna_add_tests(pinna_host_tests
   SOURCES host/align_test.cpp
           host/assembler_test.cpp host/audio_test.cpp host/base_test.cpp host/ctc_beam_test.cpp
-          host/clock_test.cpp host/containers_test.cpp host/engine_parts_test.cpp
+          host/channels_test.cpp host/clock_test.cpp host/containers_test.cpp host/engine_parts_test.cpp
           host/file_part_test.cpp host/formats_test.cpp host/gaps_test.cpp
           host/hotwords_test.cpp host/manifest_test.cpp host/member_order_test.cpp host/ngram_test.cpp
           host/options_test.cpp host/planner_test.cpp host/policies_test.cpp

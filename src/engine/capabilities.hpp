@@ -52,8 +52,6 @@ struct Capabilities {
   std::vector<std::string> languages;  ///< Empty where the checkpoint does not say.
   std::string letters;                 ///< There, all that its vocabulary spells, in lower case.
   std::string usual_language;          ///< That it was tuned for, which "auto" then means.
-  /// It is told no language, and garbles a window that holds several.
-  bool mixes_languages = false;
   int widest_beam = 1;
   int usual_beam = 1;  ///< Where other options need a beam.
   int tuned_beam = 1;  ///< That the checkpoint asks for.

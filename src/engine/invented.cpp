@@ -9,7 +9,7 @@ namespace {
 using search::Interval;
 using search::kSpeechSlack;
 
-// In seconds. With so much detected speech in or near a segment, it stays whatever the model
+// In seconds. With so much clear speech in or near a segment, it stays whatever the model
 // thinks.
 constexpr double kAmpleSpeech = 1.5;
 // Less sound than this is weaker evidence, in proportion.
@@ -24,8 +24,7 @@ bool is_invented(const search::TimedTokens& segment, std::span<const search::Spe
   double seconds = 0;
   double evidence = 0;
   for (const search::Speech& run : speech) {
-    if (!run.is_doubtful)
-      near += overlap(run, {time.start - kAmpleSpeech, time.end + kAmpleSpeech});
+    if (run.is_clear()) near += overlap(run, {time.start - kAmpleSpeech, time.end + kAmpleSpeech});
     seconds += overlap(run, time);
     evidence += overlap(run, time) * run.probability;
   }

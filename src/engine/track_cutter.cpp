@@ -5,15 +5,6 @@
 
 namespace pinna::engine {
 
-namespace {
-
-// The detector is not even shown such a block, so that a track with nothing in it is free.
-bool is_silent(std::span<const float> block) {
-  return std::ranges::all_of(block, [](float sample) { return sample == 0; });
-}
-
-}  // namespace
-
 TrackCutter::TrackCutter(std::size_t longest, std::optional<double> vad_threshold,
                          TaskPool* helpers, Keeps keeps)
     : detects_(vad_threshold.has_value()),
@@ -49,18 +40,23 @@ std::vector<Excerpt> TrackCutter::finish() {
   return std::exchange(ready_, {});
 }
 
+// Once digital silence has settled the detector's state, more of it is free.
 void TrackCutter::close_block() {
-  if (detects_ && !is_silent(block_)) detector_.push(block_);
-  waiting_.push_back(std::exchange(block_, {}));
+  constexpr std::size_t kSettling = 4;
+  const bool is_silent = std::ranges::all_of(block_, [](float sample) { return sample == 0; });
+  silent_blocks_ = is_silent ? silent_blocks_ + 1 : 0;
+  const bool is_detected = detects_ && silent_blocks_ <= kSettling;
+  if (is_detected) detector_.push(block_);
+  waiting_.push_back({std::exchange(block_, {}), is_detected});
   block_.reserve(vad::Detector::kBlockSamples);
 }
 
 void TrackCutter::take_blocks(std::size_t leaving) {
   for (; waiting_.size() > leaving; waiting_.pop_front()) {
-    const std::span<const float> block = waiting_.front();
+    const std::span<const float> block = waiting_.front().samples;
     std::vector<float> probabilities(vad::Detector::kBlockSamples / vad::kFrameSamples);
     std::vector<float> second_opinion = probabilities;
-    if (detects_ && !is_silent(block)) {
+    if (waiting_.front().is_detected) {
       probabilities = detector_.pop();
       if (keeps_ == Keeps::doubtful_sound && std::ranges::min(probabilities) < threshold_) {
         second_opinion = detector_.second_opinion();

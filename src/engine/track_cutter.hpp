@@ -29,6 +29,11 @@ class TrackCutter {
   std::vector<Excerpt> finish();
 
  private:
+  struct Block {
+    std::vector<float> samples;
+    bool is_detected;
+  };
+
   void close_block();
   void take_blocks(std::size_t leaving);
   void plan(Frame frame);
@@ -41,7 +46,8 @@ class TrackCutter {
   SpeechGate gate_;
   Planner planner_;
   std::vector<float> block_;
-  std::deque<std::vector<float>> waiting_;  // The blocks that the detector has.
+  std::deque<Block> waiting_;  // For the detector.
+  std::size_t silent_blocks_ = 0;
   std::int64_t position_ = 0;
   std::vector<Excerpt> ready_;
 };

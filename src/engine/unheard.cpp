@@ -13,8 +13,6 @@ using search::Token;
 
 namespace {
 
-// Of the detector's mean probability. Music can pass for speech, but with less.
-constexpr double kClearSpeech = 0.85;
 // In seconds: how far speech may reach past the time of a token, or of a segment whose tokens have
 // none, and how much beyond that shows that words are missing.
 constexpr double kTokenReach = 0.3;
@@ -29,8 +27,7 @@ void note_gap(std::span<const Speech> speech, Interval gap, Interval clear, doub
               std::vector<Interval>& unheard) {
   std::vector<Speech> runs = speech_within(speech, clear);
   double seconds = 0;
-  for (const Speech& run : runs)
-    seconds += run.probability >= kClearSpeech ? run.end - run.start : 0;
+  for (const Speech& run : runs) seconds += run.is_clear() ? run.end - run.start : 0;
   if (clear.start >= clear.end || seconds < least) return;
   unheard.push_back({std::max(gap.start, runs.front().start - kMargin),
                      std::min(gap.end, runs.back().end + kMargin)});

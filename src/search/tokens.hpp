@@ -23,6 +23,9 @@ struct Interval {
 struct Speech : Interval {
   double probability = 1;
   bool is_doubtful = false;  ///< Only the detector's second opinion has found it.
+
+  /// Music can pass for speech, but with less.
+  [[nodiscard]] bool is_clear() const { return probability >= 0.85; }
 };
 
 /// In seconds. Models place the edge of a word up to this much outside the detected speech.

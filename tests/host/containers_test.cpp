@@ -66,13 +66,6 @@ TEST_F(Containers, TheSoundTrackGoesByNumberThenLanguageThenDefault) {
   EXPECT_THAT([&] { hear({.audio_track = 4}); }, fails_with(ErrorCode::bad_audio, "it has 3"));
 }
 
-TEST_F(Containers, TheCentreStandsOutOfSurroundSoundUnlessItIsSilent) {
-  const std::string mix = "-filter_complex amerge,pan=5.1|FL=c1|FR=c1|BL=c1|BR=c1";
-  const Decoded film = decode(make("film.flac", {300, 500}, mix + "|FC=c0"));
-  EXPECT_GT(level(film, 300), 4 * level(film, 500));
-  EXPECT_GT(level(decode(make("sides.flac", {300, 500}, mix)), 500), kTone / 2);
-}
-
 TEST_F(Containers, TelephoneAudioIsKnownByItsExtension) {
   for (const auto& [extension, format, rate] : audio::kHeaderless) {
     if (extension == ".g729" || extension == ".gsm") continue;  // This FFmpeg cannot write them.

@@ -45,6 +45,7 @@ TEST(Joins, ASentenceThatGoesOnGainsNoStopAndNoCapital) {
 TEST(Joins, RealStopsAndCapitalsStay) {
   EXPECT_EQ(joined("It ended.", "We left.", true), "It ended. We left.");
   EXPECT_EQ(joined("It ended?", "and then", false), "It ended? and then");
+  EXPECT_EQ(joined("we saw", "Dr. Chawla", true), "we saw Dr. Chawla");
   EXPECT_EQ(joined("we saw", "Paris", false), "we saw Paris");
   EXPECT_EQ(joined("in the U.S.", "and here", false), "in the U.S. and here");
   EXPECT_EQ(joined("It ended.", "iPhones came", false), "It ended. iPhones came");

@@ -90,6 +90,18 @@ TEST(Planner, TakesOutLongPausesClicksAndDoubtThatNeverBecomesSpeech) {
                                    testing::FieldsAre(426 * kFrame, 23 * kFrame)));
 }
 
+TEST(SpeechGate, KeepsWhatOnlyTheSecondOpinionFindsAndMarksIt) {
+  const std::vector first = runs({{10, 1}, {190, 0}});
+  const std::vector second = runs({{15, 1}, {85, 0.1F}, {10, 0.25F}, {90, 0}});
+  engine::SpeechGate gate(0.5);
+  for (std::size_t i = 0; i < first.size(); ++i) gate.push({0, {}, first[i], second[i]});
+  gate.finish();
+  for (int i = 0; const auto frame = gate.pop(); ++i) {
+    EXPECT_EQ(frame->is_doubtful, i >= 100 && i < 110) << i;
+    EXPECT_EQ(frame->kept, i < 23 || (i >= 87 && i < 123)) << i;
+  }
+}
+
 TEST(Planner, ForAnySpeechKeepsItAllWithItsMarginsInFullWindowsCutInPauses) {
   for (unsigned seed = 0; seed < 25; ++seed) {
     SCOPED_TRACE(seed);

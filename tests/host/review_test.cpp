@@ -2,6 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <random>
+
+#include "engine/invented.hpp"
 #include "engine/unheard.hpp"
 #include "support/fake_model.hpp"
 
@@ -26,31 +29,44 @@ auto stretches(double start, double end) {
   return testing::FieldsAre(DoubleNear(start, 1e-3), DoubleNear(end, 1e-3));
 }
 
+// The numbers 1 to 12, one in the first half of each second.
 class Reviews : public testing::Test {
  protected:
-  Reviews() { model_.own_capabilities.decoding = engine::Decoding::ctc; }
-
-  void start(std::vector<TimedTokens> heard) {
-    review_ = std::make_unique<engine::Review>(model_, window_, Hypothesis{std::move(heard)});
+  Reviews() {
+    for (int second = 0; second < 12; ++second)
+      window_.speech.push_back({{1.0 * second, second + 0.5}});
   }
 
-  [[nodiscard]] double stretch_seconds() const {
-    return audio::seconds(std::ssize(review_->stretch().samples));
+  // As a model that leaves out the numbers for which `skips` holds.
+  static Hypothesis hear(const engine::Window& window, const std::function<bool(int)>& skips) {
+    Hypothesis heard{numbers_in(window.samples)};
+    std::erase_if(heard.segments,
+                  [&](const TimedTokens& each) { return skips(each.tokens[0].id); });
+    if (!heard.segments.empty()) heard.readings.push_back({heard.segments});
+    return heard;
   }
 
-  [[nodiscard]] std::vector<int> text() const {
+  // The numbers that are left after the review.
+  std::vector<int> review(Hypothesis first,
+                          const std::function<Hypothesis(engine::Window&)>& again) {
+    engine::Review review(model_, window_, std::move(first));
+    for (tries_ = 0; !review.finished(); ++tries_) review.take(again(review.stretch()));
+    result_ = review.result();
     std::vector<int> ids;
-    for (const TimedTokens& segment : review_->result().segments) {
-      for (const search::Token& token : segment.tokens) ids.push_back(token.id);
-    }
+    for (const TimedTokens& segment : result_.segments) ids.push_back(segment.tokens.at(0).id);
     return ids;
+  }
+
+  static bool is_middle(int number) { return number >= 5 && number <= 8; }
+  static Hypothesis hear_all(const engine::Window& window) {
+    return hear(window, [](int) { return false; });
   }
 
   FakeModel model_;
   engine::Window window_{.samples = numbered(count_from(1, 12)).values,
-                         .speech = {{{0, 1}}, {{2, 4}}, {{10, 11}}},
                          .options = {.asked = std::make_shared<TranscribeOptions>()}};
-  std::unique_ptr<engine::Review> review_;
+  Hypothesis result_;
+  int tries_ = 0;
 };
 
 TEST(Unheard, IsClearSpeechThatNoWordComesNear) {
@@ -64,79 +80,74 @@ TEST(Unheard, IsClearSpeechThatNoWordComesNear) {
   EXPECT_THAT(unheard(1, {{1, 9, {{.id = 1}}}}), testing::IsEmpty()) << "only the segment is timed";
 }
 
-TEST_F(Reviews, PutWhatWasLeftOutInItsPlaceEvenWithinASegmentAndInEveryReading) {
-  TimedTokens one = said(1, 0, 1);
-  std::ranges::copy(said(3, 10, 11).tokens, std::back_inserter(one.tokens));
-  one.end = 11;
+TEST(Invented, IsWhatNeitherTheDetectorNorTheModelBelieves) {
+  const auto stays = [](search::Speech speech, float logprob, double no_speech) {
+    Hypothesis heard{.segments = {said(1, 1, 2, logprob)}, .no_speech = no_speech};
+    engine::drop_invented(std::array{speech}, heard);
+    return !heard.segments.empty();
+  };
+  EXPECT_FALSE(stays({{1, 2}, 0.95}, -1, 0.85)) << "a stock phrase for a laugh";
+  EXPECT_TRUE(stays({{1, 2}, 0.95}, -1, 0.1)) << "the same words, spoken";
+  EXPECT_TRUE(stays({{0, 4}, 0.95}, -3, 0.85)) << "ample speech that is hard to make out";
+  EXPECT_TRUE(stays({{0, 4}, 0.4, true}, -0.3F, 0.2)) << "a whisper";
+  EXPECT_FALSE(stays({{0, 4}, 0.4, true}, -1.5F, 0.5)) << "music";
+  EXPECT_FALSE(stays({{1, 1.1}, 0.3, true}, -0.3F, 0)) << "one note";
+}
+
+TEST_F(Reviews, PutWhatWasLeftOutInItsPlaceAndInEveryReading) {
+  EXPECT_EQ(review(hear(window_, is_middle), hear_all), count_from(1, 12));
+  EXPECT_EQ(tries_, 2);
+  EXPECT_NEAR(result_.segments.at(10).tokens.at(0).time.start, 10, 1e-3);
+  EXPECT_EQ(result_.readings.at(0).text, "1 2 3 4 5 6 7 8 9 10 11 12");
+  EXPECT_THAT(result_.unheard, testing::IsEmpty());
+}
+
+TEST_F(Reviews, LeaveThePromptOutWhereSpeechWasPassedOver) {
   window_.options.prompt = {5};
-  review_ = std::make_unique<engine::Review>(model_, window_,
-                                             Hypothesis{.segments = {one}, .readings = {{{one}}}});
-  ASSERT_FALSE(review_->finished());
-  EXPECT_NEAR(stretch_seconds(), 2.6, 1e-3);
-  EXPECT_THAT(review_->stretch().options.prompt, testing::IsEmpty());
-  review_->take({{said(20, 0.3, 2.3)}});
-  ASSERT_TRUE(review_->finished());
-  EXPECT_THAT(text(), ElementsAre(1, 2, 20, 21, 22, 23, 3, 4));
-  EXPECT_NEAR(review_->result().segments.at(1).tokens.at(0).time.start, 2, 1e-6);
-  EXPECT_EQ(review_->result().readings.at(0).text, "1 2 20 21 22 23 3 4");
-  EXPECT_THAT(review_->result().unheard, testing::IsEmpty());
+  const auto misled = [](const engine::Window& window) {
+    return window.options.prompt.empty() ? hear_all(window) : hear(window, is_middle);
+  };
+  EXPECT_EQ(review(misled(window_), misled), count_from(1, 12));
 }
 
-TEST_F(Reviews, DoNotTrustAnAlignmentBesideAGap) {
-  model_.own_capabilities.decoding = engine::Decoding::attention;
-  start({said(1, 0, 1), said(3, 10, 11)});
-  for (const auto& [seconds, found] :
-       {std::pair(5.0, said(30, 3, 4)), {5.5, said(20, 0.5, 2.5)}, {1.5, said(10, 0, 1)}}) {
-    ASSERT_FALSE(review_->finished());
-    EXPECT_NEAR(stretch_seconds(), seconds, 1e-3);
-    review_->take({{found}});
+TEST_F(Reviews, KeepTheFirstTextUnlessTheNewOneHasMoreAndNoteWhatHasNoWords) {
+  const auto nothing = [](const engine::Window&) { return Hypothesis(); };
+  for (const bool has_audio : {true, false}) {
+    const Hypothesis first = hear(window_, is_middle);
+    if (!has_audio) window_.samples.clear();
+    EXPECT_THAT(review(first, nothing), ElementsAre(1, 2, 3, 4, 9, 10, 11, 12));
+    EXPECT_THAT(result_.unheard, ElementsAre(stretches(3.7, 7.8)));
+    EXPECT_EQ(tries_ > 0, has_audio);
   }
-  EXPECT_TRUE(review_->finished());
-  EXPECT_THAT(text(), ElementsAre(10, 11, 20, 21, 22, 23, 30, 31));
 }
 
-TEST_F(Reviews, NoteWhatStillHasNoWordsOrHasNoAudio) {
-  start({said(1, 0, 1), said(3, 10, 11)});
-  review_->take({});
-  ASSERT_TRUE(review_->finished());
-  EXPECT_THAT(review_->result().unheard, ElementsAre(stretches(1.7, 4.3)));
-
-  window_.samples.clear();
-  start({said(1, 0, 1), said(3, 10, 11)});
-  ASSERT_TRUE(review_->finished());
-  EXPECT_THAT(review_->result().unheard, ElementsAre(stretches(1.7, 4.3)));
-}
-
-TEST_F(Reviews, TryAnEmptyWindowInHalvesAndComeToAnEnd) {
-  start({});
-  EXPECT_LT(stretch_seconds(), 7);
-  int tries = 0;
-  for (; !review_->finished(); ++tries) review_->take({});
-  EXPECT_THAT(tries, testing::AllOf(testing::Ge(2), testing::Le(16)));
-  EXPECT_FALSE(review_->result().unheard.empty());
+// The first text's times are wrong too, as an alignment's are beside a gap.
+TEST_F(Reviews, NeverDoubleOrReorderAWordAndComeToAnEnd) {
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    std::mt19937 generator(seed);
+    const auto careless = [&](const engine::Window& window) {
+      const int first = static_cast<int>(generator() % 12);
+      const int end = first + static_cast<int>(generator() % 6);
+      return hear(window, [&](int number) { return number > first && number <= end; });
+    };
+    Hypothesis first = careless(window_);
+    first.readings.clear();
+    for (double start = 0; TimedTokens& each : first.segments) {
+      each = said(each.tokens[0].id, start, start + 0.5);
+      ++start;
+    }
+    const std::vector<int> numbers = review(first, careless);
+    EXPECT_GE(numbers.size(), first.segments.size()) << seed;
+    EXPECT_EQ(std::ranges::adjacent_find(numbers, std::greater_equal()), numbers.end()) << seed;
+    EXPECT_LE(tries_, 16);
+  }
 }
 
 TEST_F(Reviews, DoNothingWithoutSafeguards) {
   window_.options.asked =
       std::make_shared<TranscribeOptions>(TranscribeOptions{.safeguards = false});
-  start({});
-  EXPECT_TRUE(review_->finished());
-  EXPECT_THAT(review_->result().unheard, testing::IsEmpty());
-}
-
-TEST_F(Reviews, KeepTheSurerTextOfAnUtteranceThatMayBeInAnotherLanguage) {
-  const std::vector garbled{said(1, 0, 1), said(10, 2, 4, -0.7F), said(3, 10, 11)};
-  start(garbled);
-  EXPECT_TRUE(review_->finished());
-
-  model_.own_capabilities.mixes_languages = true;
-  for (const auto& [logprob, third] : {std::pair(-0.1F, 20), {-2.0F, 10}}) {
-    start(garbled);
-    EXPECT_NEAR(stretch_seconds(), 5.5, 1e-3);
-    review_->take({{said(20, 0.5, 2.5, logprob)}});
-    ASSERT_TRUE(review_->finished());
-    EXPECT_THAT(text(), ElementsAre(1, 2, third, third + 1, third + 2, third + 3, 3, 4));
-  }
+  EXPECT_THAT(review({}, hear_all), testing::IsEmpty());
+  EXPECT_THAT(result_.unheard, testing::IsEmpty());
 }
 
 }  // namespace

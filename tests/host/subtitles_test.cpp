@@ -4,6 +4,7 @@
 #include <random>
 
 #include "base/strings.hpp"
+#include "formats/cues.hpp"
 #include "pinna/formats.hpp"
 #include "support/errors.hpp"
 #include "support/process.hpp"
@@ -163,6 +164,15 @@ TEST(Subtitles, TellPlayersOfRightToLeftText) {
   EXPECT_THAT(srt_of("שלום עולם.", 2), HasSubstr(text::encode_utf8(U"\n\x202B") + "שלום עולם." +
                                                  text::encode_utf8(U"\x202C\n")));
   EXPECT_THAT(srt_of("He said שלום to me.", 2), HasSubstr("\nHe said"));
+}
+
+TEST(Subtitles, OfTwoVoicesAtOnceKeepTheirOwnTimes) {
+  const Transcript call{.segments = {{.start = 0, .end = 5, .text = "I was just going to say so."},
+                                     {.start = 2, .end = 4, .text = "Yes, quite."}},
+                        .duration = 9};
+  const auto cues = formats::make_cues(call, {}, 0);
+  ASSERT_EQ(cues.size(), 2);
+  EXPECT_EQ(cues[1].start, 2000);
 }
 
 }  // namespace

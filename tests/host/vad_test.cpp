@@ -80,6 +80,16 @@ TEST(VoiceDetection, HearsAReplyFortyDecibelsDown) {
   EXPECT_GT(speech_seconds(sound), loud + 2.3);
 }
 
+TEST(VoiceDetection, DoesNotGoDeafOnAWordThatIsRepeated) {
+  const Samples speech = sample_audio();
+  std::vector<float> sound;
+  for (int i = 0; i < 20; ++i) {
+    std::copy_n(&speech.values[3000], 4000, std::back_inserter(sound));
+    sound.resize(sound.size() + 3200);
+  }
+  EXPECT_EQ(excerpts_of(sound).at(0).length(), sound.size());
+}
+
 TEST(VoiceDetection, HelpersChangeNothingAndCanBeCaughtUpWith) {
   const std::vector<float> speech = sample_audio(2).values;
   const auto cut = [&](TaskPool* helpers) {

@@ -28,7 +28,7 @@ Odds mumbling(const Ids& said) {
 }
 
 TEST(WhisperSearch, DetectsAnAllowedLanguageAndReadsThePrompt) {
-  ScriptedWhisper model{reciting({5}), {{12, 0.9}, {13, 0.01}, {14, 0.09}}};
+  ScriptedWhisper model{reciting({5}), {{12, 0.9}, {13, 0.005}, {14, 0.095}}};
   const Ids prompt{7, 8};
   EXPECT_THAT(
       text_of(model.run(
@@ -62,24 +62,37 @@ TEST(WhisperSearch, LeavesTheLanguageSoFarOnlyForASureAndLastingChange) {
   EXPECT_EQ(hear(0.8, 20, false), 12);
 }
 
-TEST(Safeguards, DropAStockPhraseOnAWordlessVoiceButNotOneThatIsSpoken) {
-  const auto hears = [](double no_speech, double opening, double detected, double seconds = 1.5) {
-    ScriptedWhisper model{[&](const Ids& said) {
-                            if (!said.empty()) return reciting({3, 4, 5, 6})(said);
-                            Odds odds{{3, opening}};
-                            for (const int other : {0, 4, 5, 6, 7, 8, 9, kEnd})
-                              odds[other] = (1 - opening) / 8;
-                            return odds;
-                          },
-                          {{kNoSpeech, no_speech}, {12, 1 - no_speech}}};
-    const std::array speech{search::Speech{{0, seconds}, detected}};
-    return !model.run({.timestamps = false, .speech = speech}).segments.empty();
+TEST(WhisperSearch, InDoubtOfTheLanguageTakesTheOneWithTheLikelierText) {
+  const auto hear = [](double odds_of_german) {
+    ScriptedWhisper model{{}, {{12, 1 - odds_of_german}, {13, odds_of_german}}};
+    model.next = [&](const Ids& said) {
+      return model.prefix.at(1) == 12 ? reciting({3, 4})(said) : mumbling(said);
+    };
+    return text_of(model.run({.timestamps = false})) == Ids{3, 4};
   };
-  EXPECT_FALSE(hears(0.5, 0.12, 0.9));
-  EXPECT_TRUE(hears(0.5, 0.6, 0.9));
-  EXPECT_TRUE(hears(0.1, 0.12, 0.9));
-  EXPECT_TRUE(hears(0.5, 0.12, 0.99));
-  EXPECT_TRUE(hears(0.5, 0.12, 0.9, 20));
+  EXPECT_TRUE(hear(0.8));
+  EXPECT_FALSE(hear(0.95));
+}
+
+TEST(WhisperSearch, SaysWhichLanguageItHearsWhateverItIsTold) {
+  ScriptedWhisper model{reciting({5}), {{12, 0.05}, {13, 0.95}}};
+  const auto heard = model.run({.languages = {12}, .expected_language = 12, .timestamps = false});
+  EXPECT_EQ(heard.likeliest_language, "de");
+  EXPECT_NEAR(heard.likeliest_probability, 0.95, 1e-4);
+}
+
+TEST(Safeguards, LetAPromptChangeSomeWordsButNotTheLanguage) {
+  const auto hear = [](std::int32_t language, const Ids& prompted) {
+    ScriptedWhisper model{{}, {{language, 1}}};
+    model.next = [&](const Ids& said) {
+      return reciting(model.prefix.front() == kStart ? Ids{3, 4, 5, 6} : prompted)(said);
+    };
+    const Ids prompt{7};
+    return text_of(model.run({.timestamps = false, .prompt = prompt}));
+  };
+  EXPECT_THAT(hear(13, {3, 4, 7, 6}), ElementsAre(3, 4, 7, 6));
+  EXPECT_THAT(hear(13, {7, 8, 9, 6}), ElementsAre(3, 4, 5, 6));
+  EXPECT_THAT(hear(12, {7, 8, 9, 6}), ElementsAre(7, 8, 9, 6)) << "English is not translated";
 }
 
 TEST(WhisperSearch, PrefersTimeWhenAllTimestampsOutweighTheBestText) {
@@ -147,20 +160,6 @@ TEST(Safeguards, DropDoubtfulTextOnlyWhereTheModelHearsNoSpeech) {
   EXPECT_EQ(text_of(model.run({.timestamps = false, .safeguards = false})).size(), 6);
   model.next = reciting({3});
   EXPECT_THAT(text_of(model.run({.timestamps = false})), ElementsAre(3));
-}
-
-TEST(Safeguards, LetAClearVerdictOfTheDetectorSettleTheModelsDoubt) {
-  const auto hears = [&](const std::function<Odds(const Ids&)>& next, double no_speech,
-                         double probability) {
-    ScriptedWhisper model{next, {{kNoSpeech, no_speech}, {12, 1 - no_speech}}};
-    const std::array speech{search::Speech{{0, 2}, probability}};
-    return !model.run({.timestamps = false, .speech = speech}).segments.empty();
-  };
-  EXPECT_TRUE(hears(mumbling, 0.7, 0.98));
-  EXPECT_FALSE(hears(mumbling, 0.7, 0.9));
-  EXPECT_TRUE(hears(reciting({3}), 0.7, 0.9));
-  EXPECT_FALSE(hears(reciting({3}), 0.7, 0.7));
-  EXPECT_TRUE(hears(reciting({3}), 0.3, 0.7));
 }
 
 TEST(Safeguards, RetryDoubtfulTextAtSixTemperatures) {

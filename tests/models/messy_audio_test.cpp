@@ -91,6 +91,28 @@ TEST_P(MessyAudio, ChannelsCanBePickedOrHeardApart) {
   EXPECT_THAT(both.segments, testing::ElementsAre(starts(1, 1.5), starts(2, 3.5), starts(1, 11.5)));
 }
 
+// Each seed picks a scale, pauses of digital silence, and one of four ways to fill two channels.
+TEST_P(MessyAudio, EditsThatKeepTheWordsLoseAndDoubleNone) {
+  for (unsigned seed = 0; seed < 4; ++seed) {
+    std::mt19937 generator(seed);
+    const float scale = std::array{1e-3F, 1.0F, 32768.0F}.at(generator() % 3);
+    Samples call{.channels = 2};
+    for (int turn = 0; turn < 3; ++turn) {
+      const float other = std::array{1.0F, -1.0F, 0.05F, 0.0F}.at(generator() % 4);
+      const std::size_t side = generator() % 2;
+      call.values.resize(call.values.size() + (2 * kSecond * (1 + (generator() % 3))));
+      for (std::size_t i = kSentenceBegin; i < kSentenceEnd; ++i) {
+        std::array<float, 2> frame{};
+        frame.at(side) = scale * sample_[i];
+        frame.at(1 - side) = other * frame.at(side);
+        call.values.insert(call.values.end(), frame.begin(), frame.end());
+      }
+    }
+    const std::string text = transcriber_.transcribe(call).text;
+    EXPECT_LE(word_errors(sentence(3), text), 2) << seed << ": " << text;
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(To, MessyAudio, testing::Values(kWhisper, kWav2Vec2),
                          [](const auto& test) { return test.index == 0 ? "whisper" : "wav2vec2"; });
 

@@ -11,16 +11,32 @@
 
 namespace pinna::test {
 
+/// A number is a sample just above a quarter, which is a level that nothing changes.
+inline constexpr float kNumberStep = 0x1p-20F;
+
 /// Audio in which second `i` says the number `words[i]`, and ends in a pause.
 inline Samples numbered(const std::vector<int>& words) {
   Samples audio;
   for (const int word : words) {
     audio.values.insert(audio.values.end(), audio::kSampleRate, 0);
     for (int i = 0; i < audio::kSampleRate / 2; i += 2) {
-      audio.values[audio.values.size() - audio::kSampleRate + i] = static_cast<float>(word);
+      audio.values[audio.values.size() - audio::kSampleRate + i] =
+          word == 0 ? 0 : 0.25F + (kNumberStep * static_cast<float>(word));
     }
   }
   return audio;
+}
+
+/// A segment for each number in `numbered` audio.
+inline std::vector<search::TimedTokens> numbers_in(std::span<const float> samples) {
+  std::vector<search::TimedTokens> segments;
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    if (samples[i] == 0 || (i >= 2 && samples[i - 2] != 0)) continue;
+    const double start = audio::seconds(static_cast<std::int64_t>(i));
+    const auto number = static_cast<int>((samples[i] - 0.25F) / kNumberStep);
+    segments.push_back({start, start + 0.5, {{number, -1, {start, start + 0.5}}}});
+  }
+  return segments;
 }
 
 inline std::vector<int> count_from(int first, int count) {
@@ -151,14 +167,10 @@ class FakeRunner final : public engine::Runner {
   };
 
   [[nodiscard]] Row listen(const engine::Window& window) const {
-    Row row{&window};
-    const auto& samples = window.samples;
-    for (std::size_t i = 0; i < samples.size() && !row.heard.resume_at; ++i) {
-      if (samples[i] == 0 || (i >= 2 && samples[i - 2] != 0)) continue;
-      const double start = audio::seconds(static_cast<std::int64_t>(i));
-      row.heard.segments.push_back(
-          {start, start + 0.5, {{static_cast<int>(samples[i]), -1, {start, start + 0.5}}}});
-      if (script_.stops_after_one_word) row.heard.resume_at = start + 0.6;
+    Row row{&window, {numbers_in(window.samples)}};
+    if (script_.stops_after_one_word) {
+      row.heard.segments.resize(1);
+      row.heard.resume_at = row.heard.segments.front().start + 0.6;
     }
     row.first_word = row.heard.segments.at(0).tokens[0].id;
     row.heard.language = "l" + std::to_string(row.first_word);

@@ -21,17 +21,20 @@ inline std::int32_t at(double seconds) {
 }
 
 inline const search::WhisperRules& small_rules() {
-  static const search::WhisperRules rules{.end = kEnd,
-                                          .start = kStart,
-                                          .languages = {12, 13, 14},
-                                          .translate = 15,
-                                          .transcribe = 16,
-                                          .previous = 17,
-                                          .no_speech = kNoSpeech,
-                                          .no_timestamps = 99,
-                                          .timestamps = {kTime, kTime + 1501},
-                                          .suppressed = {1},
-                                          .suppressed_at_first = {1, 2}};
+  static const search::WhisperRules rules{
+      .end = kEnd,
+      .start = kStart,
+      .languages = {12, 13, 14},
+      .translate = 15,
+      .transcribe = 16,
+      .previous = 17,
+      .no_speech = kNoSpeech,
+      .no_timestamps = 99,
+      .timestamps = {kTime, kTime + 1501},
+      .suppressed = {1},
+      .suppressed_at_first = {1, 2},
+      .language_codes = {"en", "de", "fr"},
+      .tokens = {"a,", "b,", "c,", "d,", "e,", "f,", "g,", "h,", "i,", "j,"}};
   return rules;
 }
 
@@ -56,7 +59,7 @@ struct ScriptedWhisper {
         Ids& read = sequences.at(feed.sequence);
         read.resize(feed.position, -1);
         read.insert(read.end(), feed.tokens.begin(), feed.tokens.end());
-        if (steps == 1) prefix = read;
+        if (read.back() == 15 || read.back() == 16 || read.back() == 99) prefix = read;
         passes += read == prefix ? 1 : 0;
         answers.push_back(
             answer(feed.query,

@@ -35,7 +35,6 @@ engine::Capabilities capabilities_of(const Config& config) {
   engine::Capabilities model(config.is_transducer() ? "Parakeet TDT" : "Parakeet CTC",
                              config.is_transducer() ? transducer : ctc, windows);
   if (config.is_transducer()) model.options.insert("graphs");
-  model.mixes_languages = config.is_transducer();
   // With pieces for single bytes it can write anything.
   if (std::ranges::count(config.alphabet.spellings, "\xE3") == 0) {
     model.letters = text::lower_case(join(config.alphabet.spellings, ""));

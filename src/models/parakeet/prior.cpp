@@ -50,7 +50,7 @@ at::Tensor Prior::weigh(const nn::Context& context, runner::Windows windows,
     std::vector<float> bonuses;
     for (const engine::Window* window : windows) {
       takes_it.push_back(window->options.prior.get() == prior ? 1 : 0);
-      bonuses.push_back(window->speech.empty() ? 0 : kLetterBonus);
+      bonuses.push_back(search::has_sure_speech(window->speech) ? kLetterBonus : 0);
     }
     const at::Tensor leads = means.mm(wide.upload(prior->leads).view({-1, means.size(1)}).t());
     const at::Tensor doubts = wide.upload(prior->margins).sub(leads).clamp_(0, 1);

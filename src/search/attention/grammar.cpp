@@ -11,13 +11,10 @@ constexpr double kUnheardSpeech = 1.0;
 // Once the model has opened a segment, it agrees that there is more, so less will do.
 constexpr double kAnnouncedSpeech = 0.3;
 
-// Music can pass for speech, but with less than this, and must not be forced into words.
-constexpr double kSureSpeech = 0.9;
-
-// The time by which `amount` seconds of sure speech have passed since `time`, if they ever do.
+// The time by which `amount` seconds of clear speech have passed since `time`, if they ever do.
 std::optional<double> after_speech(const WhisperRequest& request, double time, double amount) {
   for (const Speech& run : request.speech) {
-    const double length = run.probability >= kSureSpeech ? overlap(run, {time, run.end}) : 0;
+    const double length = run.is_clear() ? overlap(run, {time, run.end}) : 0;
     if (request.safeguards && length >= amount) return run.end - length + amount;
     amount -= length;
   }

@@ -10,9 +10,6 @@
 namespace pinna::search {
 namespace {
 
-// A word's edge may lie this far outside the detected speech.
-constexpr double kWordOverhang = 0.15;
-
 // A mark after a space, as French writes them, is a word too.
 struct EmittedWord : Interval {
   std::span<Token> letters;     // From its first token to the last that has a letter or a figure.
@@ -57,7 +54,7 @@ std::size_t count_before(std::span<const EmittedWord> words, Interval pause) {
     if (leans_back && word.start < pause.start + kPauseSeconds) continue;
     // The end of a sentence came later still, unless the speech after the pause has room for it.
     const bool has_room =
-        count + 1 == words.size() || words[count + 1].start >= pause.end + kWordOverhang;
+        count + 1 == words.size() || words[count + 1].start >= pause.end + kSpeechSlack;
     if (!word.closes || (word.is_spoken && has_room)) break;
   }
   return count;
@@ -70,10 +67,10 @@ void part_at(std::span<EmittedWord> words, Interval pause, double frame) {
     if (count > 1 && last.start >= pause.start) {
       last.start = std::max(words[count - 2].end, pause.start - (last.end - last.start));
     }
-    last.end = std::min(last.end, pause.start + kWordOverhang);
+    last.end = std::min(last.end, pause.start + kSpeechSlack);
     last.precedes_pause = true;
   }
-  for (double earliest = pause.end - kWordOverhang; EmittedWord& word : words.subspan(count)) {
+  for (double earliest = pause.end - kSpeechSlack; EmittedWord& word : words.subspan(count)) {
     // Deep in a pause, it is speech that the detector missed.
     if (word.end < pause.end - kPauseSeconds) continue;
     word.start = std::max(word.start, earliest);

@@ -1,0 +1,131 @@
+#include <gmock/gmock.h>
+
+#include <numeric>
+#include <random>
+
+#include "audio/downmix.hpp"
+#include "engine/assembler.hpp"
+#include "engine/level.hpp"
+#include "support/speech.hpp"
+#include "vad/channel_router.hpp"
+
+namespace pinna::test {
+namespace {
+
+using Sound = std::vector<float>;
+
+constexpr std::size_t kLength = std::size_t{9} * audio::kSampleRate;
+
+Sound mix(Sound sound, const Sound& added, float gain, std::size_t delay = 0) {
+  for (std::size_t i = delay; i < sound.size(); ++i) sound[i] += gain * added[i - delay];
+  return sound;
+}
+
+double energy(const Sound& sound) {
+  return std::inner_product(sound.begin(), sound.end(), sound.begin(), 0.0);
+}
+
+// The share of a sound's energy by which another differs from it.
+double error(const Sound& heard, const Sound& sound) {
+  return energy(mix(heard, sound, -1)) / energy(sound);
+}
+
+audio::Tracks routed(const audio::Tracks& channels, bool keeps_channels = false,
+                     std::size_t block = kLength) {
+  vad::ChannelRouter router(channels.size(), keeps_channels);
+  audio::Tracks tracks(channels.size());
+  for (std::size_t first = 0; first < kLength; first += block) {
+    audio::Tracks blocks;
+    for (const Sound& channel : channels) {
+      const auto part = std::span(channel).subspan(first, std::min(block, kLength - first));
+      blocks.emplace_back(part.begin(), part.end());
+    }
+    router.route(blocks, first + block >= kLength);
+    for (std::size_t i = 0; i < tracks.size(); ++i) {
+      tracks[i].insert(tracks[i].end(), blocks[i].begin(), blocks[i].end());
+    }
+  }
+  return tracks;
+}
+
+class Channels : public testing::Test {
+ protected:
+  Channels() {
+    first_.resize(kLength);
+    second_.resize(kLength);
+  }
+
+  Sound first_ = conversation("A").values;
+  Sound second_ = conversation("B").values;
+  Sound silence_ = Sound(kLength);
+};
+
+TEST_F(Channels, OrdinaryStereoFillsOneTrackAtAnyBalanceAndPhase) {
+  std::minstd_rand generator;
+  for (const float gain : {1.0F, -1.0F, 0.5F, 2.0F}) {
+    Sound hiss(kLength);
+    for (float& sample : hiss) sample = std::uniform_real_distribution(-1e-3F, 1e-3F)(generator);
+    const audio::Tracks tracks = routed({first_, mix(hiss, first_, gain)});
+    EXPECT_LT(error(tracks[0], first_), 1e-3) << gain;
+    EXPECT_EQ(energy(tracks[1]), 0) << gain;
+  }
+}
+
+TEST_F(Channels, APhaseThatTurnsMidwayCancelsNothing) {
+  Sound turned = first_;
+  for (float& sample : std::span(turned).last(kLength / 3)) sample = -sample;
+  EXPECT_LT(error(routed({first_, turned})[0], first_), 0.03);
+  audio::Tracks live{first_, turned};
+  audio::Downmix().into_first(live, audio::kSampleRate);
+  EXPECT_LT(error(live[0], first_), 0.05);
+}
+
+TEST_F(Channels, TwoVoicesAtOnceKeepTheirTracksInAnyBlocks) {
+  const audio::Tracks tracks = routed({first_, second_});
+  EXPECT_LT(error(tracks[0], first_), 0.02);
+  EXPECT_LT(error(tracks[1], second_), 0.02);
+  EXPECT_TRUE(routed({first_, second_}, false, 777) == tracks);
+}
+
+TEST_F(Channels, ALeakOrAnEchoIsSilencedWhetherOrNotTheyAreLabelled) {
+  for (const bool keeps_channels : {false, true}) {
+    for (const std::size_t delay : {48, 4000}) {
+      const Sound leak = mix(silence_, first_, 0.05F, delay);
+      const audio::Tracks tracks = routed({leak, first_}, keeps_channels);
+      EXPECT_LT(energy(tracks[0]), 0.05 * energy(leak)) << delay;
+      EXPECT_LT(error(tracks[1], first_), 0.01) << delay;
+    }
+  }
+  EXPECT_TRUE(routed({first_, first_}, true) == (audio::Tracks{first_, first_}));
+}
+
+TEST(Tracks, WordsThatTwoHaveAtOneTimeAreWrittenOnce) {
+  const auto text = [](const char* other, double start, bool drops_copies = true) {
+    engine::Assembler assembler(false, drops_copies);
+    assembler.set_tracks(2);
+    assembler.add(0, 0, kLength,
+                  {{.start = 1, .end = 4, .text = "we met in a hall", .avg_logprob = -1}});
+    assembler.add(1, 0, kLength, {{.start = start, .end = start + 3, .text = other}});
+    assembler.finish();
+    return assembler.take().text;
+  };
+  EXPECT_EQ(text("We met in the hall.", 1.1), "We met in the hall.");
+  EXPECT_EQ(text("We met in the hall.", 5), "we met in a hall We met in the hall.");
+  EXPECT_EQ(text("A hall?", 3), "we met in a hall A hall?");
+  EXPECT_EQ(text("We met in the hall.", 1.1, false), "we met in a hall We met in the hall.");
+}
+
+TEST(Level, IsMadeUsualOnlyWhereItIsFarOffAndNotByAClick) {
+  const Sound usual = sample_audio().values;
+  for (const float gain : {1.0F, 1e-4F, 32768.0F}) {
+    Sound sound = mix(Sound(usual.size()), usual, gain);
+    sound.front() = 1e9;
+    engine::level(sound);
+    EXPECT_LE(std::exchange(sound.front(), usual.front()), 8);
+    EXPECT_THAT(energy(sound) / energy(usual), testing::AllOf(testing::Gt(0.1), testing::Lt(10)));
+    EXPECT_EQ(sound == usual, gain == 1);
+  }
+}
+
+}  // namespace
+}  // namespace pinna::test

@@ -18,8 +18,9 @@ class Detective final : public engine::Listener {
       found_.speech.emplace_back(start, end);
     }
     const bool is_sure = !heard.settled_language.empty() || heard.language_probability == 0;
-    if (heard.language.empty() || !is_sure || excerpt.begin > earliest_) return;
-    earliest_ = excerpt.begin;
+    const std::pair place(excerpt.begin, excerpt.track);
+    if (heard.language.empty() || !is_sure || place > earliest_) return;
+    earliest_ = place;
     found_.language = heard.language;
     if (heard.language_probability > 0) found_.language_probability = heard.language_probability;
     needs_model_ = false;
@@ -33,7 +34,7 @@ class Detective final : public engine::Listener {
  private:
   Detection& found_;
   std::atomic<bool> needs_model_;
-  std::int64_t earliest_ = INT64_MAX;
+  std::pair<std::int64_t, std::size_t> earliest_{INT64_MAX, 0};
 };
 
 // The breaths within a phrase, and the cuts between windows, part no span.
@@ -43,7 +44,7 @@ std::vector<std::pair<double, double>> joined(std::vector<std::pair<double, doub
   std::vector<std::pair<double, double>> spans;
   for (const auto& run : runs) {
     if (spans.empty() || run.first - spans.back().second > kPause) spans.push_back(run);
-    spans.back().second = run.second;
+    spans.back().second = std::max(spans.back().second, run.second);
   }
   return spans;
 }

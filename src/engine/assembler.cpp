@@ -1,6 +1,7 @@
 #include "engine/assembler.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <limits>
 
@@ -11,6 +12,18 @@
 #include "text/words.hpp"
 
 namespace pinna::engine {
+namespace {
+
+// With the segment's time shared out evenly.
+void add_plain_words(const Segment& segment, std::vector<Word>& words) {
+  const std::vector<std::string> texts = text::plain_words(segment.text);
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    const double share = static_cast<double>(i) / static_cast<double>(texts.size());
+    words.push_back({.start = std::lerp(segment.start, segment.end, share), .text = texts[i]});
+  }
+}
+
+}  // namespace
 
 std::span<const Segment> Assembler::add(std::size_t track, std::int64_t begin, std::int64_t end,
                                         std::vector<Segment> segments,
@@ -40,23 +53,28 @@ bool Assembler::must_wait(const Track& track) const {
 }
 
 // Of its next segment. Noise can hide from the router that two channels have one voice. Of the two
-// texts, the surer one stays. Two people may well say a word or two at once.
+// texts, the surer one stays. Two people may well say a word or two at once, and one may read back
+// what the other is saying, but not within a second.
 bool Assembler::is_copy(const Track& track) const {
   constexpr std::size_t kLeastWords = 3;
   const Segment& own = track.ready.front();
   return std::ranges::any_of(tracks_, [&](const Track& other) {
     if (&other == &track) return false;
-    std::string beside;
+    std::vector<Word> beside;
     const auto take = [&](const Segment& each) {
-      if (each.start < own.end && each.end > own.start) beside += ' ' + each.text;
+      if (each.start < own.end && each.end > own.start) add_plain_words(each, beside);
     };
     std::ranges::for_each(other.passed, take);
     for (const Segment& each : other.ready) {
       if (each.avg_logprob > own.avg_logprob) take(each);
     }
     if (beside.empty()) return false;
-    const std::vector<std::string> words = text::plain_words(own.text);
-    const std::size_t shared = text::count_shared_words(words, text::plain_words(beside));
+    std::vector<Word> words;
+    add_plain_words(own, words);
+    const std::size_t shared =
+        text::count_shared_words(words, beside, [](const Word& a, const Word& b) {
+          return a.text == b.text && std::abs(a.start - b.start) < 1;
+        });
     return shared >= kLeastWords && 2 * shared > words.size();
   });
 }

@@ -27,7 +27,7 @@ Json window_json(const Excerpt& excerpt) {
             {"speech", Json::array()}};
   for (const Span& span : excerpt.spans) json["spans"].push_back({span.begin, span.length});
   for (const auto& run : excerpt.window.speech) {
-    json["speech"].push_back({run.start, run.end, run.probability});
+    json["speech"].push_back({run.start, run.end, run.probability, run.is_doubtful});
   }
   return json;
 }
@@ -49,7 +49,8 @@ StoredExcerpt parse_window(const Json& json, const hub::Tensors& tensors, std::i
     position = span.begin + span.length;
   }
   for (const Json& run : json.at("speech")) {
-    excerpt.window.speech.push_back({{run.at(0), run.at(1)}, run.at(2)});
+    excerpt.window.speech.push_back(
+        {{run.at(0), run.at(1)}, run.at(2), run.size() > 3 && run[3].get<bool>()});
   }
   if (json.contains("output")) {
     const auto& output = stored.output.emplace(tensors.at(json.at("output")));

@@ -2,8 +2,6 @@
 
 #include <zlib.h>
 
-#include <algorithm>
-
 #include "engine/joins.hpp"
 #include "engine/segments.hpp"
 #include "engine/spelling.hpp"
@@ -37,12 +35,8 @@ HeardWindow make_heard_window(const Model& model, const Excerpt& excerpt,
       alternative.text = std::move(whole.text);
     }
   }
-  const auto& allowed = excerpt.window.options.allowed_languages;
-  const bool was_allowed =
-      excerpt.window.options.listens_for_language() &&
-      (allowed.empty() || std::ranges::count(allowed, heard.likeliest_language) > 0);
   if (heard.likeliest_probability >= search::kSureLanguage &&
-      heard.likeliest_language != heard.language && !was_allowed) {
+      heard.likeliest_language != heard.language) {
     window.other_language = heard.likeliest_language;
   }
   window.opens_with_common_word = options.safeguards && opens_with_common_word(model, heard);

@@ -17,7 +17,7 @@ struct HeardWindow {
   double language_probability = 0;
   std::vector<std::pair<double, double>> unheard = {};  ///< Speech without words, in seconds.
   bool opens_with_common_word = false;
-  std::string other_language = {};  ///< That is clearly spoken, though another was given.
+  std::string other_language = {};  ///< That is clearly spoken, though it was written as another.
   bool is_recalled = false;         ///< From an earlier run.
 };
 

@@ -12,9 +12,10 @@ using audio::Flow;
 
 namespace {
 
-std::vector<float> sum_of(const audio::Tracks& tracks) {
-  std::vector<float> sum(tracks.front().size());
-  for (const auto& track : tracks) std::ranges::transform(sum, track, sum.begin(), std::plus());
+std::vector<float> sum_of(const audio::Tracks& tracks, std::size_t first, std::size_t size) {
+  std::vector<float> sum(size);
+  for (const auto& track : tracks)
+    std::ranges::transform(sum, std::span(track).subspan(first), sum.begin(), std::plus());
   return sum;
 }
 
@@ -48,7 +49,7 @@ Flow Intake::read_samples(const audio::Opener& open) {
     return source_->read(tracks_);
   });
   if (flow == Flow::starved) {
-    cut([](Cutting& each) { return each.cutter.catch_up(); });
+    catch_up();
     return flow;
   }
   if (announced_tracks_ < std::max<std::size_t>(tracks_.size(), 1)) {
@@ -59,14 +60,33 @@ Flow Intake::read_samples(const audio::Opener& open) {
   if (router_) {
     clock_.time(&StageSeconds::detecting, [&] { router_->route(tracks_, flow == Flow::ended); });
   }
-  cut([&](Cutting& each) {
-    return each.track ? each.cutter.push(tracks_[*each.track]) : each.cutter.push(sum_of(tracks_));
-  });
+  cut_samples();
   for (std::vector<float>& samples : tracks_) samples.clear();
   if (flow != Flow::ended) return flow;
+  catch_up();
   cut([](Cutting& each) { return each.cutter.finish(); });
   recording_->finish_reading(samples_, source_->report());
   return flow;
+}
+
+// The tracks advance together, a block at a time, so that the order of their windows depends
+// neither on the sizes of the reads nor on the detector's helpers.
+void Intake::cut_samples() {
+  constexpr std::size_t kBlock = vad::Detector::kBlockSamples;
+  const std::size_t count = tracks_.empty() ? 0 : tracks_.front().size();
+  for (std::size_t first = 0; first < count; first += kBlock) {
+    const std::size_t size = std::min(kBlock, count - first);
+    cut([&](Cutting& each) {
+      if (each.track) return each.cutter.push(std::span(tracks_[*each.track]).subspan(first, size));
+      return each.cutter.push(sum_of(tracks_, first, size));
+    });
+  }
+}
+
+void Intake::catch_up() {
+  for (std::size_t leaving = vad::Detector::kMostLead; leaving-- > 0;) {
+    cut([&](Cutting& each) { return each.cutter.catch_up(leaving); });
+  }
 }
 
 // A segmentation model finds the speech by itself, and more of it.

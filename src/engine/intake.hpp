@@ -53,6 +53,8 @@ class Intake {
   audio::Flow read_stored(const EncodedFile& file);
   void announce(std::optional<double> seconds, std::size_t tracks);
   void add_cutters();
+  void cut_samples();
+  void catch_up();
   void cut(const std::function<std::vector<Excerpt>(Cutting&)>& step);
   void hand_on(Excerpt excerpt);
   void hand_on_for_voices(Excerpt excerpt);

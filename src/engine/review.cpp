@@ -43,6 +43,12 @@ void move_into(Interval time, std::vector<TimedTokens>& segments) {
   }
 }
 
+// Beside other words, speech that is not clear may be a whisper, and is worth one retry.
+std::vector<search::Speech> taken_for_clear(std::vector<search::Speech> speech) {
+  for (search::Speech& run : speech) run.probability = run.is_doubtful ? 0 : 1;
+  return speech;
+}
+
 // The best of each, then the second best of each, and so on.
 std::vector<search::Reading> joined_readings(std::span<const Hypothesis> texts) {
   std::vector<search::Reading> joined;
@@ -109,8 +115,12 @@ void Review::examine(const Part& part, Hypothesis heard) {
 
 // A prompt may be what made the model pass over the speech, so a part with a gap goes without.
 std::vector<Review::Part> Review::parts_of(const Part& part, const Hypothesis& heard) const {
-  if (heard.unheard.empty() || tries_left_ < 2) return {};
-  const Interval gap = std::ranges::max(heard.unheard, {}, length_of);
+  std::vector<Interval> gaps = heard.unheard;
+  if (gaps.empty() && retries_.empty() && !heard.segments.empty()) {
+    gaps = unheard_speech(taken_for_clear(whole_.speech), heard.segments);
+  }
+  if (gaps.empty() || tries_left_ < 2) return {};
+  const Interval gap = std::ranges::max(gaps, {}, length_of);
   const bool is_short = heard.segments.empty() && length_of(part.time) < kShortestWordless;
   const auto cut = is_short ? std::nullopt : pause_near(gap, part.time);
   if (!cut) return part.has_prompt ? std::vector{Part{part.time, false}} : std::vector<Part>();

@@ -26,8 +26,8 @@ std::vector<Excerpt> TrackCutter::push(std::span<const float> samples) {
   return std::exchange(ready_, {});
 }
 
-std::vector<Excerpt> TrackCutter::catch_up() {
-  take_blocks(0);
+std::vector<Excerpt> TrackCutter::catch_up(std::size_t leaving) {
+  take_blocks(leaving);
   return std::exchange(ready_, {});
 }
 

@@ -24,8 +24,8 @@ class TrackCutter {
               Keeps keeps = Keeps::doubtful_sound);
 
   std::vector<Excerpt> push(std::span<const float> samples);
-  /// For when no more samples are at hand.
-  std::vector<Excerpt> catch_up();
+  /// For when no more samples are at hand. It leaves so many of the detector's blocks waiting.
+  std::vector<Excerpt> catch_up(std::size_t leaving = 0);
   std::vector<Excerpt> finish();
 
  private:

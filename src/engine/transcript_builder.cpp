@@ -56,7 +56,7 @@ void TranscriptBuilder::finish(const Coverage& coverage, Transcript& transcript)
     transcript.warnings.push_back(
         concat(std::fixed, std::setprecision(1), "the language spoken at ", coverage.origin + start,
                " s seems to be ", language,
-               ", which was not asked for, so the text there may be a translation"));
+               ", but was taken for another, so the text there may be a translation"));
   }
   for (const auto& [start, end, track] : unheard_) {
     const int channel = splits_channels_ ? static_cast<int>(track) + 1 : 0;

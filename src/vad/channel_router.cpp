@@ -165,7 +165,9 @@ std::vector<std::vector<std::size_t>> ChannelRouter::find_groups() {
 std::size_t ChannelRouter::track_for(std::span<const std::size_t> group) const {
   const std::size_t last = channels_[group.front()].track;
   const auto was_there = [&](std::size_t number) { return channels_[number].track == last; };
-  if (std::ranges::count(group, last) > 0 && std::ranges::all_of(group, was_there)) return last;
+  const bool has_faded = powers_[last] < kLeak * kLeak * powers_[group.front()];
+  if (!has_faded && std::ranges::count(group, last) > 0 && std::ranges::all_of(group, was_there))
+    return last;
   return std::ranges::min(group, {}, [&](std::size_t number) {
     return std::pair(powers_[number] < kLeak * powers_[group.front()], number);
   });

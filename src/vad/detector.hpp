@@ -21,13 +21,14 @@ inline constexpr int kShortestRun = 3;
 class Detector {
  public:
   static constexpr std::size_t kBlockSamples = 32 * kFrameSamples;
+  static constexpr std::size_t kMostLead = 6;
 
   explicit Detector(TaskPool* helpers) : helpers_(helpers) {}
 
   /// Only the last block may be shorter.
   void push(std::span<const float> block);
   /// How many blocks it pays to leave waiting.
-  [[nodiscard]] std::size_t lead() const { return helpers_ != nullptr ? 6 : 0; }
+  [[nodiscard]] std::size_t lead() const { return helpers_ != nullptr ? kMostLead : 0; }
   /// The probability of speech in each frame of the oldest block.
   std::vector<float> pop();
   /// The same for the block that was popped last, from a fresh state. The usual state learns to

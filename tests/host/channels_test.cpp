@@ -110,7 +110,8 @@ TEST(Tracks, WordsThatTwoHaveAtOneTimeAreWrittenOnce) {
     return assembler.take().text;
   };
   EXPECT_EQ(text("We met in the hall.", 1.1), "We met in the hall.");
-  EXPECT_EQ(text("We met in the hall.", 5), "we met in a hall We met in the hall.");
+  EXPECT_EQ(text("We met in the hall.", 2.5), "we met in a hall We met in the hall.")
+      << "read back";
   EXPECT_EQ(text("A hall?", 3), "we met in a hall A hall?");
   EXPECT_EQ(text("We met in the hall.", 1.1, false), "we met in a hall We met in the hall.");
 }

@@ -102,6 +102,15 @@ TEST_F(Reviews, PutWhatWasLeftOutInItsPlaceAndInEveryReading) {
   EXPECT_THAT(result_.unheard, testing::IsEmpty());
 }
 
+TEST_F(Reviews, TrySpeechThatIsNotClearOnceAndDoNotReportIt) {
+  for (search::Speech& run : window_.speech) run.probability = 0.6;
+  const auto careless = [](const engine::Window& window) { return hear(window, is_middle); };
+  EXPECT_EQ(review(careless(window_), hear_all), count_from(1, 12));
+  EXPECT_EQ(review(careless(window_), careless).size(), 8);
+  EXPECT_EQ(tries_, 2);
+  EXPECT_THAT(result_.unheard, testing::IsEmpty());
+}
+
 TEST_F(Reviews, LeaveThePromptOutWhereSpeechWasPassedOver) {
   window_.options.prompt = {5};
   const auto misled = [](const engine::Window& window) {

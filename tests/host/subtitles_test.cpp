@@ -167,9 +167,9 @@ TEST(Subtitles, TellPlayersOfRightToLeftText) {
 }
 
 TEST(Subtitles, OfTwoVoicesAtOnceKeepTheirOwnTimes) {
-  const Transcript call{.segments = {{.start = 0, .end = 5, .text = "I was just going to say so."},
-                                     {.start = 2, .end = 4, .text = "Yes, quite."}},
-                        .duration = 9};
+  const Transcript call{.duration = 9,
+                        .segments = {{.start = 0, .end = 5, .text = "I was just going to say so."},
+                                     {.start = 2, .end = 4, .text = "Yes, quite."}}};
   const auto cues = formats::make_cues(call, {}, 0);
   ASSERT_EQ(cues.size(), 2);
   EXPECT_EQ(cues[1].start, 2000);

@@ -162,10 +162,10 @@ TEST(Safeguards, DropDoubtfulTextOnlyWhereTheModelHearsNoSpeech) {
   EXPECT_THAT(text_of(model.run({.timestamps = false})), ElementsAre(3));
 }
 
-TEST(Safeguards, RetryDoubtfulTextAtSixTemperatures) {
+TEST(Safeguards, LeaveDoubtfulTextToItsOnePass) {
   ScriptedWhisper model{mumbling};
   EXPECT_EQ(text_of(model.run({.timestamps = false})).size(), 6);
-  EXPECT_EQ(model.passes, 6);
+  EXPECT_EQ(model.passes, 1);
 }
 
 TEST(Safeguards, StopALoopEarlyAndDrawAWayOutByTheSeed) {

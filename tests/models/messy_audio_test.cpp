@@ -89,6 +89,8 @@ TEST_P(MessyAudio, ChannelsCanBePickedOrHeardApart) {
                           testing::Field(&Segment::start, testing::DoubleNear(time, 0.3)));
   };
   EXPECT_THAT(both.segments, testing::ElementsAre(starts(1, 1.5), starts(2, 3.5), starts(1, 11.5)));
+  EXPECT_THAT(transcriber_.transcribe(call).segments,
+              testing::ElementsAre(starts(0, 1.5), starts(0, 3.5), starts(0, 11.5)));
 }
 
 // Each seed picks a scale, pauses of digital silence, and one of four ways to fill two channels.

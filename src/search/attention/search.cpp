@@ -101,7 +101,7 @@ void WhisperSearch::listen(const Answer& answer) {
 bool WhisperSearch::is_sure_of_language() const {
   const bool has_text = finished() && passes_ > 0;
   return best_.setup.language_probability >= (has_text ? kLikelyLanguage : kSureLanguage) &&
-         no_speech_ <= kNoSpeech && !has_only_doubtful_sound();
+         no_speech_ <= kNoSpeech && (request_.speech.empty() || has_sure_speech(request_.speech));
 }
 
 void WhisperSearch::begin_pass(const Setup& setup) {
@@ -172,13 +172,12 @@ void WhisperSearch::judge(Pass pass) {
     next.has_prompt = false;
     return begin_pass(next);
   }
-  if (!best_.loops && (best_.mean_logprob >= kLeastMeanLogprob || has_only_doubtful_sound()))
-    return;
   // Where the voice detector has a say, the review decides what is no speech.
-  if (no_speech_ > kNoSpeech && request_.speech.empty()) return best_.tokens.clear();
+  const bool is_doubtful = best_.loops || best_.mean_logprob < kLeastMeanLogprob;
+  if (is_doubtful && no_speech_ > kNoSpeech && request_.speech.empty()) return best_.tokens.clear();
   next.temperature = setup_.temperature + kTemperatureStep;
-  if (next.temperature > 1 + (kTemperatureStep / 2)) return;
-  log(LogLevel::debug, "a window is in doubt; trying the temperature ", next.temperature);
+  if (!best_.loops || next.temperature > 1 + (kTemperatureStep / 2)) return;
+  log(LogLevel::debug, "a window is in a loop; trying the temperature ", next.temperature);
   begin_pass(next);
 }
 

@@ -10,8 +10,9 @@
 namespace pinna::search {
 
 /// All the search of one window: a first step that finds the language and listens for speech, then
-/// passes at rising temperatures until one is sound. Where the language or the prompt is in doubt,
-/// a rival pass comes between. Each step, the decoder reads `feeds()` and answers their queries.
+/// passes at rising temperatures until one has no loop. Where the language or the prompt is in
+/// doubt, a rival pass comes between. Each step, the decoder reads `feeds()` and answers their
+/// queries.
 class WhisperSearch {
  public:
   WhisperSearch(const WhisperRules& rules, WhisperRequest request);
@@ -54,9 +55,6 @@ class WhisperSearch {
 
   [[nodiscard]] std::vector<std::int32_t> opening(std::optional<std::int32_t> language,
                                                   bool timestamps) const;
-  [[nodiscard]] bool has_only_doubtful_sound() const {
-    return !request_.speech.empty() && !has_sure_speech(request_.speech);
-  }
   void listen(const Answer& answer);
   void begin_pass(const Setup& setup);
   [[nodiscard]] bool is_better(const Pass& pass) const;

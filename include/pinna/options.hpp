@@ -122,8 +122,8 @@ struct TranscribeOptions {
   /// Voice activity detection: only speech, with a margin, reaches the model.
   bool vad = true;
   double vad_threshold = 0.5;   ///< Between 0 and 1. A lower one takes more for speech.
-  int channel = 0;              ///< The one to hear, counted from 1. With 0, all are mixed.
-  bool split_channels = false;  ///< Hears each channel apart, and labels the segments.
+  int channel = 0;              ///< The one to hear, counted from 1. With 0, all are heard.
+  bool split_channels = false;  ///< Mixes no channels, and labels the segments.
 
   /// Against invented text, loops and lost speech. Off, each window gets one plain search.
   bool safeguards = true;

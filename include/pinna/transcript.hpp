@@ -31,7 +31,7 @@ struct TokenScore {
 };
 
 /// A stretch of speech. Times are seconds on the recording's clock and never go backwards, except
-/// that segments of different channels may overlap.
+/// that segments that come from different channels may overlap, also where they have no `channel`.
 struct Segment {
   double start = 0;
   double end = 0;

@@ -35,7 +35,7 @@ HeardWindow make_heard_window(const Model& model, const Excerpt& excerpt,
       alternative.text = std::move(whole.text);
     }
   }
-  if (heard.likeliest_probability >= search::kSureLanguage &&
+  if (options.safeguards && heard.likeliest_probability >= search::kSureLanguage &&
       heard.likeliest_language != heard.language) {
     window.other_language = heard.likeliest_language;
   }

@@ -122,11 +122,20 @@ Flow Intake::read_stored(const EncodedFile& file) {
 }
 
 void Intake::cut(const std::function<std::vector<Excerpt>(Cutting&)>& step) {
+  const auto take = [&](const Cutting& from, Excerpt excerpt) {
+    excerpt.track = from.track.value_or(0);
+    (this->*from.take)(std::move(excerpt));
+  };
+  const std::size_t windows = windows_;
   for (Cutting& each : cuttings_) {
     for (Excerpt& excerpt : clock_.time(&StageSeconds::detecting, [&] { return step(each); })) {
-      excerpt.track = each.track.value_or(0);
-      (this->*each.take)(std::move(excerpt));
+      take(each, std::move(excerpt));
     }
+  }
+  if (!router_ || windows_ == windows) return;
+  // A window's segments would wait for a silent track.
+  for (Cutting& each : cuttings_) {
+    if (auto silence = each.cutter.pass_silence()) take(each, std::move(*silence));
   }
 }
 

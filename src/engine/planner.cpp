@@ -47,14 +47,16 @@ std::optional<Excerpt> Planner::push(Frame frame) {
     frames_.push_back(std::move(frame));
   }
   const std::int64_t silence = read_ - (frames_.empty() ? planned_ : frames_.back().end());
-  // The segments of other tracks wait until this one's silence is accounted for.
-  const auto patience = frames_.empty() ? std::int64_t{kShortestRest} : kLongestWait;
-  if (held_ >= longest_ + kShortestRest || silence >= patience) return cut();
+  if (held_ >= longest_ + kShortestRest || silence >= kLongestWait) return cut();
   return std::nullopt;
 }
 
 std::optional<Excerpt> Planner::finish() {
   return planned_ < read_ ? std::optional(cut()) : std::nullopt;
+}
+
+std::optional<Excerpt> Planner::pass_silence() {
+  return frames_.empty() ? finish() : std::nullopt;
 }
 
 Excerpt Planner::cut() {

@@ -20,6 +20,8 @@ class Planner {
   /// Each may complete an excerpt. Call `finish` until it gives none.
   std::optional<Excerpt> push(Frame frame);
   std::optional<Excerpt> finish();
+  /// Accounts for what has been read, if none of it is held for a window.
+  std::optional<Excerpt> pass_silence();
 
  private:
   Excerpt cut();

@@ -68,7 +68,9 @@ std::vector<search::Reading> joined_readings(std::span<const Hypothesis> texts) 
 }  // namespace
 
 Review::Review(const Model& model, const Window& whole, Hypothesis heard)
-    : model_(model), whole_(whole), tries_left_(whole.samples.empty() ? 0 : kMostTries) {
+    : spelling_([&model](std::int32_t token) { return model.spelling(token); }),
+      whole_(whole),
+      tries_left_(whole.samples.empty() ? 0 : kMostTries) {
   if (!whole.options.asked->safeguards || whole.speech.empty()) {
     result_ = std::move(heard);
     return;
@@ -93,7 +95,7 @@ void Review::take(Hypothesis heard) {
 
 void Review::examine(const Part& part, Hypothesis heard) {
   const std::vector<search::Speech> speech = speech_within(whole_.speech, part.time);
-  drop_invented(speech, heard);
+  drop_invented(speech, spelling_, heard);
   heard.unheard = unheard_speech(speech, heard.segments);
   for (Interval& gap : heard.unheard) {
     gap = {std::max(gap.start, part.time.start), std::min(gap.end, part.time.end)};
@@ -110,7 +112,7 @@ void Review::examine(const Part& part, Hypothesis heard) {
     heard = better_text(std::move(retry));
   }
   result_ = std::move(heard);
-  search::spell_readings(result_, [&](std::int32_t token) { return model_.spelling(token); });
+  search::spell_readings(result_, spelling_);
 }
 
 // A prompt may be what made the model pass over the speech, so a part with a gap goes without.
@@ -158,9 +160,8 @@ std::optional<double> Review::pause_near(Interval gap, Interval time) const {
 }
 
 Hypothesis Review::better_text(Retry retry) const {
-  const auto spelling = [&](std::int32_t token) { return model_.spelling(token); };
   const auto count_words = [&](const Hypothesis& heard) {
-    return text::plain_words(search::spell(heard.segments, spelling)).size();
+    return text::plain_words(search::spell(heard.segments, spelling_)).size();
   };
   Hypothesis joined = retry.old;
   joined.segments.clear();
@@ -171,7 +172,7 @@ Hypothesis Review::better_text(Retry retry) const {
   }
   if (count_words(joined) <= count_words(retry.old)) return std::move(retry.old);
   joined.readings = joined_readings(retry.texts);
-  search::spell_readings(joined, spelling);
+  search::spell_readings(joined, spelling_);
   search::rank_readings(joined, whole_.options.lm.weights);
   if (!whole_.options.asked->timestamps) search::join_segments(joined.segments);
   return joined;

@@ -44,7 +44,7 @@ class Review {
   [[nodiscard]] search::Hypothesis better_text(Retry retry) const;
   void prepare_stretch();
 
-  const Model& model_;
+  search::Spelling spelling_;
   const Window& whole_;
   std::size_t tries_left_;
   std::vector<Retry> retries_;  // Each lies within the one before.

@@ -27,6 +27,7 @@ class TrackCutter {
   /// For when no more samples are at hand. It leaves so many of the detector's blocks waiting.
   std::vector<Excerpt> catch_up(std::size_t leaving = 0);
   std::vector<Excerpt> finish();
+  std::optional<Excerpt> pass_silence() { return planner_.pass_silence(); }
 
  private:
   struct Block {

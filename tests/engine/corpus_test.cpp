@@ -105,7 +105,7 @@ TEST_F(Corpus, OpensVersion1OfTheState) {
   scratch_.write("out.jsonl.state/job.json", settings);
   scratch_.write(
       "out.jsonl.state/windows/3d21ee69abd94ccd.jsonl",
-      R"({"heard":{"track":0,"begin":0,"length":60416,"checksum":1617538627,"language":"en",)"
+      R"({"heard":{"track":0,"begin":0,"length":60416,"checksum":3519984073,"language":"en",)"
       R"("settled_language":"en","nbest":[],"segments":[{"start":0,"end":1,"text":"saved",)"
       R"("avg_logprob":-1,"channel":0,"language":"","emotion":"","event":"","words":[)"
       R"({"start":0,"end":1,"text":"saved","probability":1}]}]},"precision":"int8"})");

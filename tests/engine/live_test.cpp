@@ -161,10 +161,8 @@ TEST(Captioner, KeepsABoundedContextAndExactTimesThroughSpeechWithNoPause) {
   const auto hear = [&](std::span<const float> samples) {
     longest = std::max(longest, samples.size());
     Segment segment;
-    for (std::size_t i = 2; i < samples.size(); ++i) {
-      const double start = audio::seconds(static_cast<std::int64_t>(i));
-      if (samples[i] != 0 && samples[i - 2] == 0)
-        segment.words.push_back({start, start + 0.5, std::to_string(std::lround(samples[i]))});
+    for (const auto& [start, end, tokens] : numbers_in(samples)) {
+      if (start > 1e-4) segment.words.push_back({start, end, std::to_string(tokens[0].id)});
     }
     return Transcript{.segments = {segment}};
   };

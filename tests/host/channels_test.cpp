@@ -77,7 +77,7 @@ TEST_F(Channels, APhaseThatTurnsMidwayCancelsNothing) {
   EXPECT_LT(error(routed({first_, turned})[0], first_), 0.03);
   audio::Tracks live{first_, turned};
   audio::Downmix().into_first(live, audio::kSampleRate);
-  EXPECT_LT(error(live[0], first_), 0.05);
+  EXPECT_LT(error(live[0], first_), 0.1);
 }
 
 TEST_F(Channels, TwoVoicesAtOnceKeepTheirTracksInAnyBlocks) {

@@ -83,7 +83,7 @@ TEST(Unheard, IsClearSpeechThatNoWordComesNear) {
 TEST(Invented, IsWhatNeitherTheDetectorNorTheModelBelieves) {
   const auto stays = [](search::Speech speech, float logprob, double no_speech) {
     Hypothesis heard{.segments = {said(1, 1, 2, logprob)}, .no_speech = no_speech};
-    engine::drop_invented(std::array{speech}, heard);
+    engine::drop_invented(std::array{speech}, [](std::int32_t) { return " the"; }, heard);
     return !heard.segments.empty();
   };
   EXPECT_FALSE(stays({{1, 2}, 0.95}, -1, 0.85)) << "a stock phrase for a laugh";

@@ -51,6 +51,25 @@ def assert_matches(value: Any, pattern: Any, path: str = "") -> None:
         assert value == pattern, fault
 
 
+def assert_same_words(rows: list[Any], released: list[Any]) -> None:
+    """A later release may time the words a little otherwise, and so break segments elsewhere."""
+
+    def words_of(row: Any) -> list[Any]:
+        own = {"text", "avg_logprob", "words"} | TIMES
+        return [
+            {key: value for key, value in segment.items() if key not in own} | word
+            for segment in row.get("segments", [])
+            for word in segment["words"]
+        ]
+
+    for row, old in zip(rows, released, strict=True):
+        assert_matches(row, {key: value for key, value in old.items() if key != "segments"})
+        for word, old_word in zip(words_of(row), words_of(old), strict=True):
+            assert_matches(word, old_word | {"start": "<number>", "end": "<number>"})
+            if old_word["start"] < old_word["end"]:  # Or else it had no time of its own.
+                assert all(abs(word[key] - old_word[key]) < 0.25 for key in ("start", "end")), word
+
+
 def assert_content(content: str, expected: str, name: str) -> None:
     """What is expected is "~REGEX", nothing, or a pattern for each JSON value in the content."""
     if expected.startswith("~"):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from patterns import assert_matches, json_values
+from patterns import assert_same_words, json_values
 from recordings import write_wav
 from stored import FINISHED_JOB, KILLED_JOBS, LONG_SECONDS, RELEASES, SHARDED_JOB, windows_encoded
 from workspace import run
@@ -44,7 +44,7 @@ def test_a_killed_job_goes_on_from_its_saved_windows(
     assert windows_encoded(timings) == windows["in_long_row"] - windows["saved"]
     _long_row, *others = results.read_bytes().splitlines(keepends=True)
     assert sorted(others) == sorted(finished)
-    assert_matches(json_values(results.read_text()), clean_rows(release / "killed" / name))
+    assert_same_words(json_values(results.read_text()), clean_rows(release / "killed" / name))
 
 
 def test_saved_text_reaches_the_results_and_a_failed_row_is_retried(
@@ -96,7 +96,7 @@ def test_a_stored_shard_merges_with_a_new_one(folder: Path, release: Path) -> No
     run(folder, f"merge {old} {new} --manifest clips.jsonl -o {RESULTS}")
     merged = (folder / RESULTS).read_text()
     assert set() < set(stored) < set(merged.splitlines())
-    assert_matches(json_values(merged), clean_rows(release / "sharded"))
+    assert_same_words(json_values(merged), clean_rows(release / "sharded"))
 
 
 def test_a_finished_job_keeps_its_rows_and_knows_its_incomplete_one(folder: Path) -> None:

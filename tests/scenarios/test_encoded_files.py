@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from patterns import assert_content, assert_matches
+from patterns import assert_matches, assert_same_words, json_values
 from stored import ENCODED, EXACT
 from workspace import run
 
@@ -27,7 +27,7 @@ def test_decodes_to_the_transcript_of_the_release(name: str, folder: Path, relea
     is_cut = ENCODED[name].recording == "cut.mp3"
     printed, _ = run(folder, ENCODED[name].decode("encoded"), status=3 if is_cut else 0)
     assert json.loads(printed)["segments"][0]["words"]
-    assert_content(printed, transcript_of(name, release), name)
+    assert_same_words(json_values(printed), json_values(transcript_of(name, release)))
 
 
 def test_whispers_samples_serve_its_safeguards(folder: Path, release: Path) -> None:

@@ -4,6 +4,7 @@ import functools
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from .scoring import words
 from .workloads import RATE, Clip, decode
 
-Sound = NDArray[np.float64]
+Sound: TypeAlias = NDArray[np.float64]
 
 LOUDNESS = 0.05
 LAYOUTS = ["mono"] * 5 + [
@@ -104,12 +105,12 @@ class Composer:
         self.edits: list[str] = []
 
     def does(self, edit: str, chance: float) -> bool:
-        if chosen := self.random.random() < chance:
+        if chosen := bool(self.random.random() < chance):
             self.edits.append(edit)
         return chosen
 
     def one_of(self, edits: list[str]) -> str:
-        self.edits.append(edit := edits[self.random.integers(len(edits))])
+        self.edits.append(edit := edits[int(self.random.integers(len(edits)))])
         return edit
 
     def sentence(self, clip: Clip) -> tuple[Sound, str]:

@@ -34,7 +34,7 @@ def row(name: str, compositions: list[Composition], texts: list[str], seconds: f
 
 
 def report_losses(compositions: list[Composition], default: list[str], *others: list[str]) -> None:
-    """A sentence at the model's limit falls either side of a half by chance, so there are two bars."""
+    """There are two bars, since a hard sentence falls either side of a half by chance."""
     own = shares(compositions, default)
     best = [max(each) for each in zip(*(shares(compositions, texts) for texts in others))]
     for bar in (0.5, 0.75):

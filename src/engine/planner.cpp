@@ -20,6 +20,7 @@ constexpr std::int64_t kLongestWait = std::int64_t{30} * audio::kSampleRate;
 // How many frames to take, from 60% of `most` up.
 std::size_t calmest_cut(const std::deque<Frame>& frames, std::size_t most) {
   std::vector<Activity> activities;
+  activities.reserve(frames.size());
   for (const Frame& frame : frames) activities.emplace_back(frame.samples, frame.probability);
   const std::vector<double> costs = cut_costs(activities);
   const std::size_t least = std::max<std::size_t>(most * 3 / 5, 1);

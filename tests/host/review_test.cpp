@@ -53,6 +53,7 @@ class Reviews : public testing::Test {
     for (tries_ = 0; !review.finished(); ++tries_) review.take(again(review.stretch()));
     result_ = review.result();
     std::vector<int> ids;
+    ids.reserve(result_.segments.size());
     for (const TimedTokens& segment : result_.segments) ids.push_back(segment.tokens.at(0).id);
     return ids;
   }

@@ -43,7 +43,14 @@ void move_into(Interval time, std::vector<TimedTokens>& segments) {
   }
 }
 
-// Beside other words, speech that is not clear may be a whisper, and is worth one retry.
+std::vector<Interval> gaps_in(Interval time, std::span<const search::Speech> speech,
+                              const Hypothesis& heard) {
+  std::vector<Interval> gaps = unheard_speech(speech, heard.segments);
+  for (Interval& gap : gaps) gap = {std::max(gap.start, time.start), std::min(gap.end, time.end)};
+  return gaps;
+}
+
+// All that the detector found without its second opinion.
 std::vector<search::Speech> taken_for_clear(std::vector<search::Speech> speech) {
   for (search::Speech& run : speech) run.probability = run.is_doubtful ? 0 : 1;
   return speech;
@@ -95,16 +102,17 @@ void Review::take(Hypothesis heard) {
 
 void Review::examine(const Part& part, Hypothesis heard) {
   const std::vector<search::Speech> speech = speech_within(whole_.speech, part.time);
+  const std::size_t segments = heard.segments.size();
   drop_invented(speech, spelling_, heard);
-  heard.unheard = unheard_speech(speech, heard.segments);
-  for (Interval& gap : heard.unheard) {
-    gap = {std::max(gap.start, part.time.start), std::min(gap.end, part.time.end)};
-  }
+  heard.unheard = gaps_in(part.time, speech, heard);
   if (std::vector<Part> parts = parts_of(part, heard); !parts.empty()) {
     tries_left_ -= parts.size();
     retries_.push_back({std::move(heard), std::move(parts)});
     return prepare_stretch();
   }
+  // Where both the detector and the model took it for speech, the user hears of what was dropped.
+  if (heard.segments.size() < segments)
+    heard.unheard = gaps_in(part.time, taken_for_clear(speech), heard);
   for (; !retries_.empty(); retries_.pop_back()) {
     Retry& retry = retries_.back();
     retry.texts.push_back(std::move(heard));
@@ -118,8 +126,9 @@ void Review::examine(const Part& part, Hypothesis heard) {
 // A prompt may be what made the model pass over the speech, so a part with a gap goes without.
 std::vector<Review::Part> Review::parts_of(const Part& part, const Hypothesis& heard) const {
   std::vector<Interval> gaps = heard.unheard;
+  // Beside other words, speech that is not clear may be a whisper, and is worth one retry.
   if (gaps.empty() && retries_.empty() && !heard.segments.empty()) {
-    gaps = unheard_speech(taken_for_clear(whole_.speech), heard.segments);
+    gaps = gaps_in(part.time, taken_for_clear(whole_.speech), heard);
   }
   if (gaps.empty() || tries_left_ < 2) return {};
   const Interval gap = std::ranges::max(gaps, {}, length_of);

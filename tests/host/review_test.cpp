@@ -112,6 +112,14 @@ TEST_F(Reviews, TrySpeechThatIsNotClearOnceAndDoNotReportIt) {
   EXPECT_THAT(result_.unheard, testing::IsEmpty());
 }
 
+TEST_F(Reviews, ReportSpeechWhoseWordsTheyDrop) {
+  for (search::Speech& run : window_.speech) run.probability = 0.6;
+  Hypothesis guessed = hear_all(window_);
+  guessed.no_speech = 0.9;
+  EXPECT_THAT(review(guessed, hear_all), testing::IsEmpty());
+  EXPECT_THAT(result_.unheard, ElementsAre(stretches(0, 11.8)));
+}
+
 TEST_F(Reviews, LeaveThePromptOutWhereSpeechWasPassedOver) {
   window_.options.prompt = {5};
   const auto misled = [](const engine::Window& window) {

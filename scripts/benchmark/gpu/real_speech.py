@@ -1,6 +1,6 @@
 """A real model and real speech, made small enough to travel to a machine with no network.
 
-The model is whisper-tiny with its matrices rounded to 7 bits, and the speech is in 8-bit mu-law.
+The model is whisper-tiny with its matrices rounded to 7 bits, and the speech is in 7-bit mu-law.
 Run as a program, this packs them.
 """
 
@@ -46,7 +46,7 @@ def pack() -> None:
     clips = read_manifest(manifest) if manifest.exists() else sample_clips()
     audio = np.concatenate([np.frombuffer(decode(clip.path, "f32le"), "<f4") for clip in clips])
     levels = np.sign(audio) * np.log1p(MU * np.abs(audio).clip(max=1)) / np.log1p(MU)
-    np.savez_compressed(PACKED / "speech.npz", levels=np.round(127 * levels).astype(np.int8))
+    np.savez_compressed(PACKED / "speech.npz", levels=np.round(63 * levels).astype(np.int8))
     (PACKED / "speech.json").write_text(json.dumps(" ".join(clip.text for clip in clips)))
 
 
@@ -62,7 +62,7 @@ def unpack_model(folder: Path) -> None:
 
 def samples() -> Any:
     """At 16 kHz, as 16-bit integers."""
-    levels = np.load(PACKED / "speech.npz")["levels"] / 127
+    levels = np.load(PACKED / "speech.npz")["levels"] / 63
     return (32767 * np.sign(levels) * np.expm1(np.abs(levels) * np.log1p(MU)) / MU).astype("<i2")
 
 

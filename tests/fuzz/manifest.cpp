@@ -15,9 +15,9 @@ void fuzz(std::string_view input) {
   const auto path = scratch.write(kNames.at(input.front() & 3), input.substr(1));
   for (pinna::ManifestReader reader(path); const auto row = reader.next();) {
     const std::string line = row->fault ? pinna::corpus::result_line(*row, *row->fault)
-                                        : pinna::corpus::result_line(*row, {}, "int8", "0");
+                                        : pinna::corpus::result_line(*row, {}, {"int8", "", ""});
     const auto verdict = pinna::corpus::read_verdict(line.substr(0, line.size() - 1));
     require(line.find('\n') == line.size() - 1 && verdict && verdict->key == row->key &&
-            verdict->failed == row->fault.has_value());
+            (verdict->outcome == pinna::corpus::Outcome::failed) == row->fault.has_value());
   }
 }

@@ -41,7 +41,6 @@ class Composition:
     path: Path
     sentences: list[str]
     edits: list[str]
-    channels: int
 
 
 @functools.cache
@@ -187,4 +186,4 @@ class Composer:
         if options == FLOATS and self.does("scale", 0.25):
             sound *= self.random.choice([1e-3, 2**15, 2**31])
         ffmpeg(sound, *options, str(path.with_suffix(suffix)))
-        return Composition(path.with_suffix(suffix), list(texts), self.edits, sound.shape[1])
+        return Composition(path.with_suffix(suffix), list(texts), self.edits)

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from .workloads import ROOT, Clip
 
 PINNA = str(ROOT / "build/cpu/bin/pinna")
-INCOMPLETE = 3
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,7 @@ def pinna(model: str, threads: int, *options: str, language: str = "en") -> list
     return [PINNA, *fixed, "--model", model, "--threads", str(threads), *options]
 
 
-def run(command: list[str], clips: list[Clip]) -> Run:
+def run(command: list[str], clips: list[Clip], statuses: tuple[int, ...] = (0,)) -> Run:
     start = time.perf_counter()
     paths = [str(clip.path) for clip in clips]
     with subprocess.Popen([*command, *paths], stdout=subprocess.PIPE) as process:
@@ -32,6 +31,6 @@ def run(command: list[str], clips: list[Clip]) -> Run:
         lines = process.stdout.readlines()
         _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
-    if os.waitstatus_to_exitcode(status) not in (0, INCOMPLETE) or len(lines) != len(clips):
+    if os.waitstatus_to_exitcode(status) not in statuses or len(lines) != len(clips):
         raise SystemExit(f"{' '.join(command)} failed")
     return Run(seconds, usage.ru_maxrss / 1024, [json.loads(line)["text"] for line in lines])

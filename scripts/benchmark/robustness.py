@@ -9,6 +9,7 @@ from .scoring import error_percent, shared_words, words
 from .workloads import RATE, Clip
 
 BYPASSES = ["--no-vad", "--split-channels", "--no-safeguards"]
+INCOMPLETE = 3  # The status for a recording that has lost packets.
 
 
 def shares(compositions: list[Composition], texts: list[str]) -> list[float]:
@@ -64,7 +65,7 @@ def report(
             print("| --- | --- | --- | --- | --- |")
             texts = []
             for options in [[], *([bypass] for bypass in BYPASSES)]:
-                done = run(pinna(model, threads, *options), as_clips(compositions))
+                done = run(pinna(model, threads, *options), as_clips(compositions), (0, INCOMPLETE))
                 texts.append(done.texts)
                 name = f"`{options[0]}`" if options else "defaults"
                 print(row(name, compositions, done.texts, done.seconds), flush=True)

@@ -1,9 +1,10 @@
 #include "engine/excerpt.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <cmath>
 
 #include "audio/source.hpp"
+#include "engine/unheard.hpp"
 
 namespace pinna::engine {
 namespace {
@@ -78,16 +79,8 @@ Excerpt Excerpt::split(std::size_t first) {
   end = rest.begin = rest.spans.empty() ? end : rest.spans.front().begin;
 
   const double time = audio::seconds(cut);
-  for (const search::Speech& run : std::exchange(window.speech, {})) {
-    if (run.start < time) {
-      window.speech.push_back(
-          {{run.start, std::min(run.end, time)}, run.probability, run.is_doubtful});
-    }
-    if (run.end > time) {
-      rest.window.speech.push_back(
-          {{std::max(run.start - time, 0.0), run.end - time}, run.probability, run.is_doubtful});
-    }
-  }
+  rest.window.speech = speech_within(window.speech, {time, HUGE_VAL}, -time);
+  window.speech = speech_within(window.speech, {0, time});
   return rest;
 }
 

@@ -30,12 +30,13 @@ bool is_invented(const search::TimedTokens& segment, std::span<const search::Spe
     seconds += overlap(run, time);
     evidence += overlap(run, time) * run.probability;
   }
+  if (near >= kAmpleSpeech) return false;
   double logprob = 0;
   for (const search::Token& token : segment.tokens) logprob += token.logprob;
   logprob *= kWordBytes / static_cast<double>(search::spell({&segment, 1}, spelling).size() + 1);
   const double trust =
       evidence / std::max(seconds, kWordLength) * std::exp(logprob) * trust_in_window;
-  return near < kAmpleSpeech && trust < kLeastTrust;
+  return trust < kLeastTrust;
 }
 
 }  // namespace

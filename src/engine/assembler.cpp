@@ -7,6 +7,7 @@
 
 #include "audio/source.hpp"
 #include "engine/joins.hpp"
+#include "search/tokens.hpp"
 #include "text/plain_words.hpp"
 #include "text/shared_words.hpp"
 #include "text/words.hpp"
@@ -54,26 +55,31 @@ bool Assembler::must_wait(const Track& track) const {
 
 // Of its next segment. Noise can hide from the router that two channels have one voice. Of the two
 // texts, the surer one stays. Two people may well say a word or two at once, and one may read back
-// what the other is saying, but not within a second.
+// what the other is saying, but not within a second. A segment stays if it has words at a time for
+// which the other track has none.
 bool Assembler::is_copy(const Track& track) const {
   constexpr std::size_t kLeastWords = 3;
+  constexpr double kApart = 1;  // In seconds.
   const Segment& own = track.ready.front();
   return std::ranges::any_of(tracks_, [&](const Track& other) {
     if (&other == &track) return false;
     std::vector<Word> beside;
+    search::Interval covered{HUGE_VAL, -HUGE_VAL};
     const auto take = [&](const Segment& each) {
-      if (each.start < own.end && each.end > own.start) add_plain_words(each, beside);
+      if (each.start >= own.end || each.end <= own.start) return;
+      add_plain_words(each, beside);
+      covered = {std::min(covered.start, each.start), std::max(covered.end, each.end)};
     };
     std::ranges::for_each(other.passed, take);
     for (const Segment& each : other.ready) {
       if (each.avg_logprob > own.avg_logprob) take(each);
     }
-    if (beside.empty()) return false;
+    if (covered.start - own.start >= kApart || own.end - covered.end >= kApart) return false;
     std::vector<Word> words;
     add_plain_words(own, words);
     const std::size_t shared =
-        text::count_shared_words(words, beside, [](const Word& a, const Word& b) {
-          return a.text == b.text && std::abs(a.start - b.start) < 1;
+        text::count_shared_words(words, beside, [&](const Word& a, const Word& b) {
+          return a.text == b.text && std::abs(a.start - b.start) < kApart;
         });
     return shared >= kLeastWords && 2 * shared > words.size();
   });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "kernels/spectrum.hpp"
@@ -19,12 +20,14 @@ constexpr std::size_t kCompared = 3 * kDecided;
 constexpr std::size_t kLags = 32;
 constexpr std::size_t kHopSamples = kDecided * Spectrum::kTaps;
 
-// The correlation of two spectrograms. Two microphones in a room stay above it, and two voices that
-// speak at once below.
+// The correlations at which two spectrograms become copies, and stop being so. Two microphones in a
+// room mostly lie above the first, and two voices that speak at once below the second.
 constexpr float kAlike = 0.68F;
+constexpr float kUnlike = 0.45F;
 // The share of the loudest copy's power under which another is a leak.
 constexpr double kLeak = 0.1;
-// A bin's variance over its squared mean. Steady noise has 0.27.
+// A bin's variance over its squared mean: that of steady noise, and the most that counts as steady.
+constexpr double kNoiseVariance = (4 / std::numbers::pi) - 1;
 constexpr float kSteady = 0.6F;
 
 // The compared spectra, `lag` frames earlier.
@@ -34,7 +37,8 @@ std::span<const float> compared(std::span<const float> spectra, std::size_t lag 
 
 // For each bin, over time.
 struct Moments {
-  Moments(std::span<const float> a, std::span<const float> b) {
+  Moments(std::span<const float> a, std::span<const float> b)
+      : frames(static_cast<double>(a.size()) / kBins) {
     for (std::size_t first = 0; first < a.size(); first += kBins) {
       for (std::size_t bin = 0; bin < kBins; ++bin) {
         sums_a[bin] += a[first + bin];
@@ -44,9 +48,13 @@ struct Moments {
     }
   }
   [[nodiscard]] double covariance(std::size_t bin) const {
-    return products[bin] - (sums_a[bin] * sums_b[bin] / kCompared);
+    return products[bin] - (sums_a[bin] * sums_b[bin] / frames);
+  }
+  [[nodiscard]] double squared_mean(std::size_t bin) const {
+    return sums_a[bin] * sums_b[bin] / frames;
   }
 
+  double frames;
   std::array<float, kBins> sums_a{};
   std::array<float, kBins> sums_b{};
   std::array<float, kBins> products{};
@@ -68,8 +76,7 @@ float correlation(std::span<const float> a, double own_covariance, std::span<con
 bool is_steady(std::span<const float> spectra) {
   const Moments moments(spectra, spectra);
   for (std::size_t bin = 0; bin < kBins; ++bin) {
-    const double squared_mean = moments.sums_a[bin] * moments.sums_a[bin] / kCompared;
-    if (moments.covariance(bin) > kSteady * squared_mean) return false;
+    if (moments.covariance(bin) > kSteady * moments.squared_mean(bin)) return false;
   }
   return true;
 }
@@ -81,7 +88,7 @@ double dot(std::span<const float> a, std::span<const float> b) {
 }  // namespace
 
 ChannelRouter::ChannelRouter(std::size_t channels, bool keeps_channels)
-    : keeps_channels_(keeps_channels), channels_(channels), powers_(channels) {
+    : keeps_channels_(keeps_channels), channels_(channels), levels_(channels) {
   for (std::size_t number = 0; Channel& channel : channels_) {
     channel.spectra.resize((kLags + kCompared) * kBins);
     channel.lag_fits.resize(channels * kLags);
@@ -98,7 +105,7 @@ void ChannelRouter::route(Tracks& samples, bool is_last) {
   }
   while (channels_.front().samples.size() >= (is_last ? 1 : 2 * kHopSamples)) {
     for (Channel& channel : channels_) {
-      if (!has_started_) add_spectra(channel, 0);
+      if (!has_started_) add_first_spectra(channel);
       add_spectra(channel, kHopSamples);
     }
     mix_hop(samples);
@@ -106,7 +113,15 @@ void ChannelRouter::route(Tracks& samples, bool is_last) {
   }
 }
 
-// Low bins are turned down, or a bass line or a rumble would decide.
+// The first hop also stands for those before it. After silence, any noise would seem to be a sound.
+void ChannelRouter::add_first_spectra(Channel& channel) {
+  for (std::size_t frames = 0; frames < kLags + kCompared; frames += kDecided) {
+    add_spectra(channel, 0);
+  }
+}
+
+// Low bins are turned down, or a bass line or a rumble would decide. Past the recording's end, the
+// spectra of the hop before are repeated.
 void ChannelRouter::add_spectra(Channel& channel, std::size_t first_sample) {
   constexpr float kFullBin = 16;
   static const auto* const spectrum =
@@ -119,8 +134,9 @@ void ChannelRouter::add_spectra(Channel& channel, std::size_t first_sample) {
   for (std::size_t i = 0; i < kDecided; ++i) starts[i] = &hop[i * Spectrum::kTaps];
   std::vector<float> magnitudes(kDecided * Spectrum::kBins);
   (*spectrum)(cpu_, starts, magnitudes.data());
-  auto next = std::shift_left(channel.spectra.begin(), channel.spectra.end(), kDecided * kBins);
-  for (std::size_t i = 0; i < kDecided; ++i) {
+  auto next = std::copy(channel.spectra.begin() + (kDecided * kBins), channel.spectra.end(),
+                        channel.spectra.begin());
+  for (std::size_t i = 0; i < std::min(kDecided, rest.size() / Spectrum::kTaps); ++i) {
     for (std::size_t bin = 0; bin < kBins; ++bin) {
       *next++ =
           magnitudes[(i * Spectrum::kBins) + bin] * std::min(static_cast<float>(bin), kFullBin);
@@ -128,7 +144,24 @@ void ChannelRouter::add_spectra(Channel& channel, std::size_t first_sample) {
   }
 }
 
+ChannelRouter::Level ChannelRouter::level_of(std::span<const float> spectra) {
+  const auto signal_of = [](const Moments& moments) {
+    double sum = 0;
+    for (std::size_t bin = 0; bin < kBins; ++bin) {
+      sum += std::max(0.0, moments.covariance(bin) - (kNoiseVariance * moments.squared_mean(bin)));
+    }
+    return sum;
+  };
+  const auto now = compared(spectra);
+  Level level{.lasting = signal_of({spectra, spectra}), .signal = signal_of({now, now})};
+  if (level.signal == 0) return level;
+  level.reliability = level.signal / covariance(now, now);
+  level.clarity = level.signal / dot(now, now);
+  return level;
+}
+
 // Some delay would fit any two voices for a moment, so only the one that has fitted of late counts.
+// Noise in one channel lowers the correlation by a known factor, and the bar is lowered to match.
 bool ChannelRouter::is_copy(std::size_t channel, std::size_t of) {
   constexpr float kMemory = 0.95F;
   const auto own = compared(channels_[channel].spectra);
@@ -136,21 +169,24 @@ bool ChannelRouter::is_copy(std::size_t channel, std::size_t of) {
   const auto fit_at = [&](std::size_t lag) {
     return correlation(own, spread, compared(channels_[of].spectra, lag));
   };
-  if (fit_at(0) >= kAlike) return true;
+  const auto [worse, better] = std::minmax(levels_[channel].reliability, levels_[of].reliability);
+  const double bar =
+      std::min<double>(channels_[channel].track == channels_[of].track ? kUnlike : 1,
+                       kAlike * (worse > 0 ? std::sqrt(std::max(worse / better, kLeak)) : 1));
+  if (fit_at(0) >= bar) return true;
   if (is_steady(own)) return false;
   const auto fits = std::span(channels_[channel].lag_fits).subspan(of * kLags, kLags);
   for (std::size_t lag = 0; lag < kLags; ++lag) fits[lag] = (kMemory * fits[lag]) + fit_at(lag);
-  return fit_at(std::ranges::max_element(fits) - fits.begin()) >= kAlike;
+  return fit_at(std::ranges::max_element(fits) - fits.begin()) >= bar;
 }
 
 // Each is of the channels with one sound, and starts with the loudest.
 std::vector<std::vector<std::size_t>> ChannelRouter::find_groups() {
   std::vector<std::size_t> order(channels_.size());
   std::iota(order.begin(), order.end(), 0);
-  for (const std::size_t number : order) {
-    powers_[number] = dot(channels_[number].spectra, channels_[number].spectra);
-  }
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t each) { return powers_[each]; });
+  for (const std::size_t number : order) levels_[number] = level_of(channels_[number].spectra);
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](std::size_t each) { return levels_[each].lasting; });
   std::vector<std::vector<std::size_t>> groups;
   for (const std::size_t number : order) {
     const auto group = std::ranges::find_if(
@@ -160,28 +196,37 @@ std::vector<std::vector<std::size_t>> ChannelRouter::find_groups() {
   return groups;
 }
 
+// From 0 to 1, which is that of the group's clearest channel.
+double ChannelRouter::clarity_in(std::span<const std::size_t> group, std::size_t channel) const {
+  double best = 0;
+  for (const std::size_t number : group) best = std::max(best, levels_[number].clarity);
+  return best > 0 ? levels_[channel].clarity / best : 1;
+}
+
 // A sound stays in its track while it lasts, so that no word is torn in two. A new one takes the
-// first track that is no leak, so that ordinary stereo fills one track.
+// first track that is neither a leak nor much noisier, so that ordinary stereo fills one track.
 std::size_t ChannelRouter::track_for(std::span<const std::size_t> group) const {
+  const Level& loudest = levels_[group.front()];
   const std::size_t last = channels_[group.front()].track;
   const auto was_there = [&](std::size_t number) { return channels_[number].track == last; };
-  const bool has_faded = powers_[last] < kLeak * kLeak * powers_[group.front()];
+  const bool has_faded = levels_[last].lasting < kLeak * kLeak * loudest.lasting;
   if (!has_faded && std::ranges::count(group, last) > 0 && std::ranges::all_of(group, was_there))
     return last;
   return std::ranges::min(group, {}, [&](std::size_t number) {
-    return std::pair(powers_[number] < kLeak * powers_[group.front()], number);
+    return std::tuple(levels_[number].signal < kLeak * loudest.signal,
+                      2 * clarity_in(group, number) < 1, number);
   });
 }
 
 // [track][channel]. A copy counts by how its waveform follows that of the track's own channel, so
-// one in opposite phase is turned round, and a late one is left out.
+// one in opposite phase is turned round, and a late one is left out. So is a noisy one.
 ChannelRouter::Tracks ChannelRouter::choose_weights() {
   Tracks weights(channels_.size(), std::vector<float>(channels_.size()));
   for (const std::vector<std::size_t>& group : find_groups()) {
     const std::size_t track = track_for(group);
     for (const std::size_t number : group) {
       Channel& channel = channels_[number];
-      const bool is_leak = powers_[number] < kLeak * powers_[group.front()];
+      const bool is_leak = levels_[number].lasting < kLeak * levels_[group.front()].lasting;
       if (group.size() > 1) {
         channel.is_silenced = keeps_channels_ ? is_leak : number != track;
       } else if (!is_steady(compared(channel.spectra))) {  // A pause changes nothing.
@@ -198,11 +243,13 @@ ChannelRouter::Tracks ChannelRouter::choose_weights() {
     const double power = dot(ahead(track), ahead(track));
     if (power == 0) continue;
     std::vector<float>& own = weights[track];
+    double total = 0;
     for (const std::size_t number : group) {
-      own[number] = static_cast<float>(dot(ahead(track), ahead(number)) / power);
+      const double gain = dot(ahead(track), ahead(number)) / power;
+      own[number] = static_cast<float>(gain * std::pow(clarity_in(group, number), 4));
+      total += gain * own[number];
     }
-    const auto total = static_cast<float>(dot(own, own));
-    for (float& weight : own) weight /= total;
+    for (float& weight : own) weight /= static_cast<float>(total);
   }
   return weights;
 }

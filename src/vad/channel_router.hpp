@@ -32,9 +32,20 @@ class ChannelRouter {
     bool is_silenced = false;
   };
 
+  // Of a channel, around the hop that is due.
+  struct Level {
+    double lasting = 0;      // As `signal`, but as far back as the source of an echo can lie.
+    double signal = 0;       // The spectrogram's variance beyond that of steady noise.
+    double reliability = 0;  // The signal's share of all the variance.
+    double clarity = 0;      // The signal's share of the power. Noise and reverberation lower it.
+  };
+
+  static Level level_of(std::span<const float> spectra);
+  void add_first_spectra(Channel& channel);
   void add_spectra(Channel& channel, std::size_t first_sample);
   bool is_copy(std::size_t channel, std::size_t of);
   std::vector<std::vector<std::size_t>> find_groups();
+  [[nodiscard]] double clarity_in(std::span<const std::size_t> group, std::size_t channel) const;
   [[nodiscard]] std::size_t track_for(std::span<const std::size_t> group) const;
   Tracks choose_weights();
   void mix_hop(Tracks& out);
@@ -43,7 +54,7 @@ class ChannelRouter {
   bool has_started_ = false;
   kernels::Cpu cpu_{kernels::chosen_isa(), 1};
   std::vector<Channel> channels_;
-  std::vector<double> powers_;  // Of each channel, around the hop that is due.
+  std::vector<Level> levels_;
 };
 
 }  // namespace pinna::vad

@@ -99,6 +99,42 @@ TEST_F(Channels, ALeakOrAnEchoIsSilencedWhetherOrNotTheyAreLabelled) {
   EXPECT_TRUE(routed({first_, first_}, true) == (audio::Tracks{first_, first_}));
 }
 
+TEST_F(Channels, TheClearOneIsTakenWholeBesideANoisyCopy) {
+  std::minstd_rand generator;
+  Sound noise(kLength);
+  for (float& sample : noise) sample = std::normal_distribution<float>()(generator);
+  for (const double noise_to_signal : {3, 30}) {
+    const double gain = std::sqrt(noise_to_signal * energy(first_) / energy(noise));
+    const audio::Tracks tracks = routed({mix(first_, noise, static_cast<float>(gain)), first_});
+    EXPECT_LT(std::min(error(tracks[0], first_), error(tracks[1], first_)), 0.05)
+        << noise_to_signal;
+  }
+}
+
+TEST_F(Channels, TwoMicrophonesInALiveRoomFillOneTrack) {
+  const auto in_room = [&](unsigned seed) {
+    std::minstd_rand generator(seed);
+    Sound heard = first_;
+    for (int echo = 0; echo < 40; ++echo) {
+      const float gain = std::uniform_real_distribution(-0.4F, 0.4F)(generator);
+      heard = mix(heard, first_, gain, 1 + (generator() % 2400));
+    }
+    return heard;
+  };
+  const audio::Tracks tracks = routed({in_room(1), in_room(2)});
+  EXPECT_LT(energy(tracks[1]), 0.01 * energy(tracks[0]));
+}
+
+TEST_F(Channels, AVoiceStaysInItsTrackWhenTheOtherStops) {
+  for (std::size_t end = kLength / 4; end < kLength / 2; end += kLength / 20) {
+    Sound stopping = first_;
+    std::ranges::fill(std::span(stopping).subspan(end), 0);
+    const audio::Tracks tracks =
+        routed({mix(stopping, second_, 0.05F, 48), mix(second_, stopping, 0.05F, 48)});
+    EXPECT_LT(error(tracks[1], second_), 0.01) << end;
+  }
+}
+
 TEST(Tracks, WordsThatTwoHaveAtOneTimeAreWrittenOnce) {
   const auto text = [](const char* other, double start, bool drops_copies = true) {
     engine::Assembler assembler(false, drops_copies);
@@ -114,6 +150,16 @@ TEST(Tracks, WordsThatTwoHaveAtOneTimeAreWrittenOnce) {
       << "read back";
   EXPECT_EQ(text("A hall?", 3), "we met in a hall A hall?");
   EXPECT_EQ(text("We met in the hall.", 1.1, false), "we met in a hall We met in the hall.");
+}
+
+TEST(Tracks, ACopyOfPartOfASegmentDoesNotReplaceIt) {
+  engine::Assembler assembler(false, true);
+  assembler.set_tracks(2);
+  const std::string whole = "good men all consider couples visiting a museum";
+  assembler.add(0, 0, kLength, {{.start = 1, .end = 5, .text = whole, .avg_logprob = -1}});
+  assembler.add(1, 0, kLength, {{.start = 2.5, .end = 5, .text = whole.substr(13)}});
+  assembler.finish();
+  EXPECT_EQ(assembler.take().text, whole);
 }
 
 TEST(Level, IsMadeUsualOnlyWhereItIsFarOffAndNotByAClick) {

@@ -84,11 +84,17 @@ Excerpt Excerpt::split(std::size_t first) {
   return rest;
 }
 
+std::vector<Interval> Excerpt::parts_on_recording(Interval time) const {
+  std::vector<Interval> parts;
+  for (const Share& share : shares_of(*this, time)) {
+    if (share.speech >= kLeastSpeech) parts.push_back(share.time);
+  }
+  return parts.empty() ? std::vector{word_on_recording(time)} : parts;
+}
+
 Interval Excerpt::on_recording(Interval time) const {
-  std::vector<Share> shares = shares_of(*this, time);
-  std::erase_if(shares, [](const Share& share) { return share.speech < kLeastSpeech; });
-  if (shares.empty()) return word_on_recording(time);
-  return {shares.front().time.start, shares.back().time.end};
+  const std::vector<Interval> parts = parts_on_recording(time);
+  return {parts.front().start, parts.back().end};
 }
 
 // On a tie the later span wins: alignment gives a pause to the word that follows it.

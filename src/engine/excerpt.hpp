@@ -32,6 +32,9 @@ struct Excerpt {
   /// out is drawn in to the side where its speech is.
   [[nodiscard]] search::Interval on_recording(search::Interval time) const;
 
+  /// The same, with a part for each stretch between such pauses.
+  [[nodiscard]] std::vector<search::Interval> parts_on_recording(search::Interval time) const;
+
   /// The same for a word, which never reaches across such a pause.
   [[nodiscard]] search::Interval word_on_recording(search::Interval time) const;
 };

@@ -18,8 +18,9 @@ HeardWindow make_heard_window(const Model& model, const Excerpt& excerpt,
                      .language = heard.language,
                      .language_probability = heard.language_probability};
   for (const search::Interval& time : heard.unheard) {
-    const auto [start, end] = excerpt.on_recording(time);
-    window.unheard.emplace_back(start, end);
+    for (const auto& [start, end] : excerpt.parts_on_recording(time)) {
+      window.unheard.emplace_back(start, end);
+    }
   }
   const int channel = options.split_channels ? static_cast<int>(excerpt.track) + 1 : 0;
   for (Segment& segment : window.segments) {

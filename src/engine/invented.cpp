@@ -19,39 +19,68 @@ constexpr double kWordBytes = 4;
 // Of the product of all the probabilities.
 constexpr double kLeastTrust = 0.08;
 
-bool is_invented(const search::TimedTokens& segment, std::span<const search::Speech> speech,
-                 const search::Spelling& spelling, double trust_in_window) {
-  const Interval time{segment.start - kSpeechSlack, segment.end + kSpeechSlack};
-  double near = 0;
+// What speaks for a segment's words.
+struct Evidence {
+  bool is_ample = false;
+  double detector = 0;
+  double model = 0;
+  double seconds = 0;  // Of speech that needed no second opinion.
+
+  [[nodiscard]] bool falls_short() const { return !is_ample && detector * model < kLeastTrust; }
+};
+
+Interval reach_of(const search::TimedTokens& segment) {
+  return {segment.start - kSpeechSlack, segment.end + kSpeechSlack};
+}
+
+// Whisper is sure of a stock phrase once it has begun, but hears neither speech nor a language.
+Evidence evidence_for(const search::TimedTokens& segment, std::span<const search::Speech> speech,
+                      const search::Spelling& spelling, const search::Hypothesis& heard) {
+  const Interval time = reach_of(segment);
+  const bool has_clear_speech = std::ranges::any_of(
+      speech, [&](const auto& run) { return run.is_clear() && overlap(run, time) > 0; });
+  // Words that are said one by one, such as digits, vouch for each other across the window.
+  const double near = has_clear_speech ? HUGE_VAL : kAmpleSpeech;
+  Evidence evidence;
+  double clear = 0;
   double seconds = 0;
-  double evidence = 0;
   for (const search::Speech& run : speech) {
-    if (run.is_clear()) near += overlap(run, {time.start - kAmpleSpeech, time.end + kAmpleSpeech});
+    if (run.is_clear()) clear += overlap(run, {time.start - near, time.end + near});
+    if (!run.is_doubtful) evidence.seconds += overlap(run, time);
     seconds += overlap(run, time);
-    evidence += overlap(run, time) * run.probability;
+    evidence.detector += overlap(run, time) * run.probability;
   }
-  if (near >= kAmpleSpeech) return false;
+  evidence.is_ample = clear >= kAmpleSpeech;
+  evidence.detector /= std::max(seconds, kWordLength);
   double logprob = 0;
   for (const search::Token& token : segment.tokens) logprob += token.logprob;
   logprob *= kWordBytes / static_cast<double>(search::spell({&segment, 1}, spelling).size() + 1);
-  const double trust =
-      evidence / std::max(seconds, kWordLength) * std::exp(logprob) * trust_in_window;
-  return trust < kLeastTrust;
+  evidence.model = std::exp(logprob) * (1 - heard.no_speech) * heard.likeliest_probability;
+  return evidence;
 }
 
 }  // namespace
 
-// Whisper is sure of a stock phrase once it has begun, but hears neither speech nor a language.
-void drop_invented(std::span<const search::Speech> speech, const search::Spelling& spelling,
-                   search::Hypothesis& heard) {
-  const double trust = (1 - heard.no_speech) * heard.likeliest_probability;
-  const auto drop_from = [&](std::vector<search::TimedTokens>& segments) {
-    std::erase_if(segments,
-                  [&](const auto& each) { return is_invented(each, speech, spelling, trust); });
+std::vector<search::Speech> drop_invented(std::span<const search::Speech> speech,
+                                          const search::Spelling& spelling,
+                                          search::Hypothesis& heard) {
+  std::vector<search::Speech> owed(speech.begin(), speech.end());
+  for (const search::TimedTokens& segment : heard.segments) {
+    const Evidence evidence = evidence_for(segment, speech, spelling, heard);
+    if (!evidence.falls_short() || evidence.model < kLeastTrust || evidence.seconds < kWordLength) {
+      continue;
+    }
+    for (search::Speech& run : owed) {
+      if (overlap(run, reach_of(segment)) > 0) run.probability = 1;
+    }
+  }
+  const auto is_invented = [&](const search::TimedTokens& segment) {
+    return evidence_for(segment, speech, spelling, heard).falls_short();
   };
-  drop_from(heard.segments);
-  for (search::Reading& reading : heard.readings) drop_from(reading.segments);
+  std::erase_if(heard.segments, is_invented);
+  for (search::Reading& reading : heard.readings) std::erase_if(reading.segments, is_invented);
   if (heard.segments.empty()) heard.readings.clear();
+  return owed;
 }
 
 }  // namespace pinna::engine

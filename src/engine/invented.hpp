@@ -7,8 +7,11 @@
 namespace pinna::engine {
 
 /// Drops the segments that a model has made of music, noise or a laugh: those for which the voice
-/// detector's evidence and the model's own fall short together.
-void drop_invented(std::span<const search::Speech> speech, const search::Spelling& spelling,
-                   search::Hypothesis& heard);
+/// detector's evidence and the model's own fall short together. Returns `speech`, in which a run
+/// counts as clear if its words were dropped although the detector and the model each took it for
+/// speech.
+std::vector<search::Speech> drop_invented(std::span<const search::Speech> speech,
+                                          const search::Spelling& spelling,
+                                          search::Hypothesis& heard);
 
 }  // namespace pinna::engine

@@ -102,17 +102,14 @@ void Review::take(Hypothesis heard) {
 
 void Review::examine(const Part& part, Hypothesis heard) {
   const std::vector<search::Speech> speech = speech_within(whole_.speech, part.time);
-  const std::size_t segments = heard.segments.size();
-  drop_invented(speech, spelling_, heard);
+  const std::vector<search::Speech> owed = drop_invented(speech, spelling_, heard);
   heard.unheard = gaps_in(part.time, speech, heard);
   if (std::vector<Part> parts = parts_of(part, heard); !parts.empty()) {
     tries_left_ -= parts.size();
     retries_.push_back({std::move(heard), std::move(parts)});
     return prepare_stretch();
   }
-  // Where both the detector and the model took it for speech, the user hears of what was dropped.
-  if (heard.segments.size() < segments)
-    heard.unheard = gaps_in(part.time, taken_for_clear(speech), heard);
+  heard.unheard = gaps_in(part.time, owed, heard);
   for (; !retries_.empty(); retries_.pop_back()) {
     Retry& retry = retries_.back();
     retry.texts.push_back(std::move(heard));

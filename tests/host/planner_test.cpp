@@ -163,6 +163,8 @@ auto lasts(double start, double end) {
 TEST(Excerpt, PutsTimesOnTheSideOfACutWhereTheirSpeechIs) {
   const engine::Excerpt excerpt = two_spans();
   EXPECT_THAT(excerpt.on_recording({1, 5}), lasts(11, 52));
+  EXPECT_THAT(excerpt.parts_on_recording({1, 5}),
+              testing::ElementsAre(lasts(11, 12.75), lasts(50.25, 52)));
   EXPECT_THAT(excerpt.on_recording({0, 3.5}), lasts(10.25, 12.75));
   EXPECT_THAT(excerpt.on_recording({2.5, 30}), lasts(50.25, 52.75));
   EXPECT_THAT(excerpt.word_on_recording({2.3, 3.8}), lasts(50.25, 50.8));

@@ -95,6 +95,17 @@ TEST(Invented, IsWhatNeitherTheDetectorNorTheModelBelieves) {
   EXPECT_FALSE(stays({{1, 1.1}, 0.3, true}, -0.3F, 0)) << "one note";
 }
 
+TEST(Invented, IsNotAnUnsureWordAmongOthersThatAreSaidOneByOne) {
+  std::vector<search::Speech> speech;
+  Hypothesis heard{.no_speech = 0.3};
+  for (int word = 0; word < 8; ++word) {
+    speech.push_back({{2.0 * word, (2.0 * word) + 0.3}, 0.9});
+    heard.segments.push_back(said(1, speech.back().start, speech.back().end, word == 0 ? -2 : 0));
+  }
+  engine::drop_invented(speech, [](std::int32_t) { return " 5,"; }, heard);
+  EXPECT_EQ(heard.segments.size(), 8);
+}
+
 TEST_F(Reviews, PutWhatWasLeftOutInItsPlaceAndInEveryReading) {
   EXPECT_EQ(review(hear(window_, is_middle), hear_all), count_from(1, 12));
   EXPECT_EQ(tries_, 2);
@@ -115,9 +126,12 @@ TEST_F(Reviews, TrySpeechThatIsNotClearOnceAndDoNotReportIt) {
 TEST_F(Reviews, ReportSpeechWhoseWordsTheyDrop) {
   for (search::Speech& run : window_.speech) run.probability = 0.6;
   Hypothesis guessed = hear_all(window_);
-  guessed.no_speech = 0.9;
+  guessed.no_speech = 0.67;
   EXPECT_THAT(review(guessed, hear_all), testing::IsEmpty());
   EXPECT_THAT(result_.unheard, ElementsAre(stretches(0, 11.8)));
+  guessed.no_speech = 0.9;
+  EXPECT_THAT(review(guessed, hear_all), testing::IsEmpty());
+  EXPECT_THAT(result_.unheard, testing::IsEmpty()) << "music, in which the model found no speech";
 }
 
 TEST_F(Reviews, LeaveThePromptOutWhereSpeechWasPassedOver) {

@@ -50,13 +50,19 @@ void TranscriptBuilder::finish(const Coverage& coverage, Transcript& transcript)
     if (share.detected > 0) {
       transcript.language_probability =
           static_cast<double>(share.likely) / static_cast<double>(share.detected);
+      if (2 * share.likely < share.detected) {
+        transcript.warnings.push_back(
+            concat("the language was taken for ", language, " with a probability of only ",
+                   100 * share.likely / share.detected,
+                   "%, so words may be wrong or missing; give the language if you know it"));
+      }
     }
   }
   for (const auto& [language, start] : other_languages_) {
     transcript.warnings.push_back(
         concat(std::fixed, std::setprecision(1), "the language spoken at ", coverage.origin + start,
                " s seems to be ", language,
-               ", but was taken for another, so the text there may be a translation"));
+               ", but was taken for another, so the text there may be wrong or translated"));
   }
   for (const auto& [start, end, track] : unheard_) {
     const int channel = splits_channels_ ? static_cast<int>(track) + 1 : 0;

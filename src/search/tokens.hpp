@@ -98,7 +98,7 @@ struct Hypothesis {
   double no_speech = 0;
   std::vector<Interval> unheard = {};  ///< Speech that has no words.
   double language_probability = 0;     ///< Where the language was listened for.
-  /// Of all that the model knows, whatever it was told. Only Whisper says.
+  /// Of all that the model knows, whatever it was told. Empty if the model does not say.
   std::string likeliest_language = {};
   double likeliest_probability = 1;
   /// Nothing was decoded: the language is in doubt, and the window before this one should decide.

@@ -81,6 +81,7 @@ TEST_F(Priors, ActAsFarAsTheLanguageIsInDoubtAndOnlyChooseAmongLetters) {
       search::LanguagePrior{.leads = {1},
                             .margins = {1},
                             .latin_rivals = 1,
+                            .rivals = {"en"},
                             .always = {0, 0, 0, 0},
                             .in_doubt = {-4, 0, 0, 0},
                             .in_latin_doubt = {0, 0, 0, 0}});
@@ -89,7 +90,7 @@ TEST_F(Priors, ActAsFarAsTheLanguageIsInDoubtAndOnlyChooseAmongLetters) {
     frames[0][2].fill_(100);  // Padding.
     const at::Tensor logits = context.upload(std::array{5.0F, 3.0F, 4.0F, 4.0F, 9.0F});
     const engine::Window* const address = &window;
-    prior.apply(logits.unsqueeze(0), prior.weigh(context, {&address, 1}, {frames, {2}}));
+    prior.apply(logits.unsqueeze(0), prior.weigh(context, {&address, 1}, {frames, {2}}).weights);
     return context.download(logits);
   };
   using testing::ElementsAre;
@@ -99,6 +100,16 @@ TEST_F(Priors, ActAsFarAsTheLanguageIsInDoubtAndOnlyChooseAmongLetters) {
   window.speech = {{{0, 1}}};
   EXPECT_THAT(steered(1), ElementsAre(5, 3, 4, 4, 9));
   EXPECT_THAT(steered(-1), ElementsAre(3, 5, 2.5, 2.5, 9));
+
+  const auto named = [&](float lead) {
+    const engine::Window* const address = &window;
+    search::Hypothesis heard;
+    prior.weigh(context, {&address, 1}, {at::full({1, 3, 1}, lead), {3}})
+        .name_language(0, window, heard);
+    return heard.likeliest_language;
+  };
+  EXPECT_EQ(named(-0.5), "");
+  EXPECT_EQ(named(-1.5), "en");
 }
 
 }  // namespace

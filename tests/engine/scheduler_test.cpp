@@ -109,7 +109,9 @@ TEST_F(Loop, LeavesTheLanguageToTheNextWindowWhileItIsInDoubt) {
   std::fill_n(words.begin(), 6, kMumble);
   EXPECT_EQ(submit(words, {})->get().language, "l5");
   EXPECT_EQ(script_.detections, 3);
-  EXPECT_EQ(submit({kMumble}, {})->get().language, "l999");
+  const Transcript doubtful = submit({kMumble}, {})->get();
+  EXPECT_EQ(doubtful.language, "l999");
+  EXPECT_THAT(doubtful.warnings, testing::ElementsAre(testing::HasSubstr("of only 25%")));
 }
 
 TEST_F(Loop, CanDetectTheLanguageOfEachWindow) {

@@ -59,12 +59,12 @@ TEST_F(LanguagePriors, PutABoundedCostOnTheTokensOfOtherLanguages) {
   EXPECT_EQ(std::ranges::min(german->in_doubt), -7);
   EXPECT_EQ(german->always[id("ħ")], 0);
   EXPECT_LT(german->always[id("ж")], -1000);
-  EXPECT_EQ(german->leads.size(), 20 * kWidth);
+  EXPECT_EQ(german->leads.size(), 24 * kWidth);
 }
 
 TEST_F(LanguagePriors, AskForAMarginOverEnglishAlone) {
   EXPECT_EQ(std::ranges::count(steered("fr").prior->margins, 0), 19);
-  EXPECT_THAT(steered("en").prior->margins, testing::Each(0));
+  EXPECT_THAT(steered("en").prior->margins, testing::Each(testing::Le(0)));
 }
 
 TEST_F(LanguagePriors, LeaveLatinLettersToAWindowThatIsClearlyInAnotherScript) {
@@ -74,7 +74,7 @@ TEST_F(LanguagePriors, LeaveLatinLettersToAWindowThatIsClearlyInAnotherScript) {
   EXPECT_LT(russian->in_latin_doubt[id("g")], -1000);
   EXPECT_LT(russian->always[id("λ")], -1000);
   EXPECT_EQ(russian->latin_rivals, 21);
-  EXPECT_EQ(russian->leads.size(), 23 * kWidth);
+  EXPECT_EQ(russian->leads.size(), 24 * kWidth);
 }
 
 TEST_F(LanguagePriors, AreMadeOnceAndOnlyForAGivenLanguage) {

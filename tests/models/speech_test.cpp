@@ -34,6 +34,13 @@ TEST(Speech, ThatIsSaidAgainAfterALongPauseIsThereAgainAndAfterThePause) {
   EXPECT_FALSE(whisper.transcribe(once, {.language = "en-GB"}).language_probability);
 }
 
+TEST(Speech, InAnotherLanguageThanWasGivenIsWarnedOf) {
+  Transcriber whisper({.model = kWhisper});
+  EXPECT_THAT(whisper.transcribe(kSample, {.language = "de"}).warnings,
+              testing::Contains(testing::HasSubstr("seems to be en")));
+  EXPECT_THAT(whisper.transcribe(kSample, {.language = "en"}).warnings, testing::IsEmpty());
+}
+
 TEST(Speech, APromptThatIsTheSpeechAddsNoWordsAndLosesNone) {
   const Transcript heard =
       Transcriber({.model = kWhisper}).transcribe(kSample, {.prompt = sample_text()});

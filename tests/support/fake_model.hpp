@@ -174,6 +174,7 @@ class FakeRunner final : public engine::Runner {
     }
     row.first_word = row.heard.segments.at(0).tokens[0].id;
     row.heard.language = "l" + std::to_string(row.first_word);
+    if (row.first_word == kMumble) row.heard.language_probability = 0.25;
     if (window.options.following != search::Following::none) {
       row.heard.language = row.first_word == kForeign ? "foreign" : window.options.language;
       row.heard.is_deferred =

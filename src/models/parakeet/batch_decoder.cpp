@@ -39,7 +39,9 @@ class BatchDecoder final : public runner::Decoder {
         row.search.follow(LabelLoop::choice(choices, step, row.index));
       }
       if (row.search.finished()) {
-        report.finished.emplace_back(row.window, row.search.result(row.window->speech));
+        search::Hypothesis heard = row.search.result(row.window->speech);
+        batch.prior.name_language(row.index, *row.window, heard);
+        report.finished.emplace_back(row.window, std::move(heard));
       }
     }
     for (const auto& [window, heard] : report.finished) drop(window);
@@ -70,7 +72,7 @@ class BatchDecoder final : public runner::Decoder {
   struct Batch {
     std::list<Row> rows;
     at::Tensor frames;  // Until its loop has begun.
-    at::Tensor prior;   // Undefined where no row has one.
+    Prior::Weighed prior;
     std::int64_t loop_rows = 0;
     std::optional<PendingDownload> choices;
   };
@@ -82,10 +84,10 @@ class BatchDecoder final : public runner::Decoder {
       batch.loop_rows =
           static_cast<std::int64_t>(nn::row_bucket(batch.frames.size(0), batch_size_));
       loops_.try_emplace(batch.loop_rows, context, config_, network_, batch.loop_rows)
-          .first->second.begin(std::exchange(batch.frames, {}), batch.prior);
+          .first->second.begin(std::exchange(batch.frames, {}), batch.prior.weights);
     }
     const LabelLoop& loop = loops_.at(batch.loop_rows);
-    const bool has_prior = batch.prior.defined();
+    const bool has_prior = batch.prior.weights.defined();
     replays_.run(context, {batch.loop_rows, has_prior ? 1 : 0}, loop.written(),
                  [&] { loop.run(context, has_prior); });
     return batch.choices.emplace(context.scope().start_download(loop.choices()));

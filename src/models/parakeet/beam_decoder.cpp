@@ -49,7 +49,9 @@ class BeamDecoder final : public runner::Decoder {
         network_.joint(context, at::stack(frames).add_(at::stack(predictions)).relu_());
     for (std::int64_t first = 0; const Row& row : rows_) {
       const std::int64_t count = std::ssize(row.search.asks());
-      if (row.prior.defined()) network_.prior.apply(logits.narrow(0, first, count), row.prior);
+      if (const at::Tensor& weights = row.prior.weights; weights.defined()) {
+        network_.prior.apply(logits.narrow(0, first, count), weights);
+      }
       first += count;
     }
     const auto answers = nn::answer(context, logits, queries);
@@ -60,7 +62,9 @@ class BeamDecoder final : public runner::Decoder {
       row.search.advance(rest.first(count));
       rest = rest.subspan(count);
       if (row.search.finished()) {
-        report.finished.emplace_back(row.window, row.search.result(row.window->speech));
+        search::Hypothesis heard = row.search.result(row.window->speech);
+        row.prior.name_language(0, *row.window, heard);
+        report.finished.emplace_back(row.window, std::move(heard));
       }
     }
     for (const auto& [window, heard] : report.finished) drop(window);
@@ -79,7 +83,7 @@ class BeamDecoder final : public runner::Decoder {
     at::Tensor frames;
     search::TransducerBeam search;
     std::vector<at::Tensor> states = {};
-    at::Tensor prior = {};
+    Prior::Weighed prior = {};
   };
 
   void read_tokens(const nn::Context& context) {

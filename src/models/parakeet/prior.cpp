@@ -3,6 +3,7 @@
 #include <ATen/ops/arange.h>
 #include <ATen/ops/zeros.h>
 
+#include <cmath>
 #include <set>
 
 #include "search/transducer/language_prior.hpp"
@@ -35,8 +36,8 @@ Prior::Prior(const nn::Context& context, const Config& config) {
   has_no_letter_ = context.upload(flags).to(at::kBool);
 }
 
-at::Tensor Prior::weigh(const nn::Context& context, runner::Windows windows,
-                        const runner::Encoded& encoded) const {
+Prior::Weighed Prior::weigh(const nn::Context& context, runner::Windows windows,
+                            const runner::Encoded& encoded) const {
   std::set<const search::LanguagePrior*> priors;
   for (const engine::Window* window : windows) priors.insert(window->options.prior.get());
   priors.erase(nullptr);
@@ -45,6 +46,7 @@ at::Tensor Prior::weigh(const nn::Context& context, runner::Windows windows,
   const nn::Context wide = context.in_f32();
   const at::Tensor means = mean_frames(wide, encoded);
   at::Tensor weights = at::zeros({means.size(0), has_no_letter_.size(0)}, wide.options());
+  at::Tensor rivals = at::zeros({means.size(0)}, wide.options());
   for (const search::LanguagePrior* prior : priors) {
     std::vector<float> takes_it;
     std::vector<float> bonuses;
@@ -61,9 +63,19 @@ at::Tensor Prior::weigh(const nn::Context& context, runner::Windows windows,
                                .mul_(doubts.amax(1, true))
                                .add_(wide.upload(prior->in_latin_doubt).mul(latin_doubt.gt(0)))
                                .add_(wide.upload(prior->always));
-    weights.add_(own.mul_(wide.upload(takes_it).unsqueeze(1)));
+    const at::Tensor is_taken = wide.upload(takes_it);
+    weights.add_(own.mul_(is_taken.unsqueeze(1)));
+    const auto [lead, rival] = leads.min(1);
+    rivals.addcmul_(is_taken, rival.masked_fill(lead.gt(-1), -1));
   }
-  return weights;
+  return {weights, context.scope().start_download(rivals)};
+}
+
+void Prior::Weighed::name_language(std::int64_t index, const engine::Window& window,
+                                   search::Hypothesis& heard) const {
+  if (!rivals || !window.options.prior) return;
+  const float row = rivals->get().const_data_ptr<float>()[index];
+  if (row >= 0) heard.likeliest_language = window.options.prior->rivals.at(std::lround(row));
 }
 
 // The best letters are lifted back to where the best were before. So the costs only choose among

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "models/parakeet/config.hpp"
 #include "runner/encoded.hpp"
 
@@ -11,11 +13,23 @@ class Prior {
  public:
   Prior(const nn::Context& context, const Config& config);
 
-  /// [window, token] in f32, with zeros for a window that has no prior. Undefined if none has one.
-  [[nodiscard]] at::Tensor weigh(const nn::Context& context, runner::Windows windows,
-                                 const runner::Encoded& encoded) const;
+  /// What the priors make of a batch of windows.
+  struct Weighed {
+    /// [window, token] in f32, with zeros for a window that has no prior. Undefined if none has
+    /// one.
+    at::Tensor weights;
+    /// For each window, the row of a rival that is clearly ahead of its language, or -1.
+    std::optional<PendingDownload> rivals;
 
-  /// Changes [..., token and duration] by rows of `weigh`. It transfers nothing.
+    /// Sets `likeliest_language` where the window is clearly not in the language that was given.
+    void name_language(std::int64_t index, const engine::Window& window,
+                       search::Hypothesis& heard) const;
+  };
+
+  [[nodiscard]] Weighed weigh(const nn::Context& context, runner::Windows windows,
+                              const runner::Encoded& encoded) const;
+
+  /// Changes [..., token and duration] by rows of the weights. It transfers nothing.
   void apply(const at::Tensor& logits, const at::Tensor& weights) const;
 
  private:

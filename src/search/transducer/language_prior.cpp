@@ -91,15 +91,21 @@ LanguagePrior prior_of(const KnownLanguage& own, std::span<const KnownLanguage> 
                        std::span<const Script> scripts) {
   LanguagePrior prior;
   std::vector<float> best = own.cosines;
-  for (const Script script : std::set{Script::latin, own.script}) {
+  for (const bool is_latin : {true, false}) {
     for (const KnownLanguage& rival : languages) {
-      if (rival.script != script || &rival == &own) continue;
+      if ((rival.script == Script::latin) != is_latin || &rival == &own) continue;
+      prior.rivals.emplace_back(rival.code);
       for (std::size_t i = 0; i < own.direction.size(); ++i) {
         prior.leads.push_back((own.direction[i] - rival.direction[i]) / kClearLead);
       }
+      // A third script is ruled out anyway, so its languages raise no doubt.
+      if (!is_latin && rival.script != own.script) {
+        prior.margins.push_back(kForeignScript);
+        continue;
+      }
       // The model falls back on English when it is unsure. Another rival has to be ahead.
       prior.margins.push_back(rival.code == "en" ? 1 : 0);
-      if (script == Script::latin) ++prior.latin_rivals;
+      if (is_latin) ++prior.latin_rivals;
       for (std::size_t i = 0; i < best.size(); ++i) best[i] = std::max(best[i], rival.cosines[i]);
     }
   }

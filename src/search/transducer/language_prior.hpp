@@ -20,7 +20,8 @@ struct LanguagePrior {
   /// over that rival. The doubt, from 0 to 1, is by how much it falls short of the rival's margin.
   std::vector<float> leads;
   std::vector<float> margins;
-  std::size_t latin_rivals = 0;  ///< The first rows.
+  std::size_t latin_rivals = 0;          ///< The first rows.
+  std::vector<std::string> rivals = {};  ///< Their codes.
 
   // To add to the logits, with a value for each token.
   std::vector<float> always;

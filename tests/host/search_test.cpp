@@ -70,15 +70,6 @@ TEST(CtcGreedy, CollapsesRepeatsAndSplitsOnlyAtPausesBetweenWords) {
               testing::FieldsAre(testing::DoubleEq(2.4), testing::DoubleEq(2.8)));
 }
 
-TEST(CtcGreedy, TakesOnlyAFewUnlikelyLettersForGuesswork) {
-  const auto letters = [](std::size_t count, float logprob) {
-    return search::Hypothesis{{{.tokens = std::vector(count, search::Token{5, logprob})}}};
-  };
-  EXPECT_TRUE(is_guesswork(letters(10, -0.8F)));
-  EXPECT_FALSE(is_guesswork(letters(2, -0.5F)));
-  EXPECT_FALSE(is_guesswork(letters(100, -0.8F)));
-}
-
 TEST(Alignment, FollowsTheAttentionPastAStrayPeak) {
   const std::vector<std::size_t> firsts{0, 10, 16, 32, 40};
   std::vector<float> scores(4 * 40, 0.001F);

@@ -1,7 +1,5 @@
 #include "search/ctc/greedy.hpp"
 
-#include <numbers>
-
 namespace pinna::search {
 
 std::vector<Token> collapse_frames(const Alphabet& alphabet, std::span<const Token> frames) {
@@ -17,17 +15,6 @@ std::vector<Token> collapse_frames(const Alphabet& alphabet, std::span<const Tok
     tokens.back().time.end = time + alphabet.frame_seconds;
   }
   return tokens;
-}
-
-bool is_guesswork(const Hypothesis& hypothesis) {
-  constexpr std::size_t kFew = 40;  // More is speech, however hard to make out.
-  std::size_t count = 0;
-  double sum = 0;
-  for (const TimedTokens& segment : hypothesis.segments) {
-    count += segment.tokens.size();
-    for (const Token& token : segment.tokens) sum += token.logprob;
-  }
-  return count <= kFew && sum < -std::numbers::ln2 * static_cast<double>(count);
 }
 
 }  // namespace pinna::search

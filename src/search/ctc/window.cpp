@@ -56,9 +56,7 @@ std::size_t CtcWindow::candidates(const WindowOptions& options) {
 
 CtcWindow::CtcWindow(CtcDecoding& decoding, const WindowOptions& options, Emissions emissions)
     : heard_(read_best(decoding, emissions, options.asked->timestamps)) {
-  if (options.asked->safeguards && is_guesswork(heard_)) {
-    heard_.segments.clear();
-  } else if (!options.is_greedy()) {
+  if (!options.is_greedy()) {
     // The task has its own copy of the options, since it may outlive the window.
     readings_ = decoding.pool.run(
         [&decoding, options, frames = std::move(emissions), stop = stop_.get_token()] {

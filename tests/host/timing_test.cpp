@@ -58,5 +58,15 @@ TEST(TokenTimes, SegmentsEndWithSentencesAtLongPausesAndAtTheCommasOfLongOnes) {
   EXPECT_EQ(segmented({{0, 0, {0, 1}}, {1, 0, {2, 3}}}), " one| two|");
 }
 
+TEST(TokenTimes, WordsForWhichTheAudioHasNoTimeAreDropped) {
+  std::vector<Token> tokens = evenly({0, 1, 2}, 0.3);
+  tokens.insert(tokens.end(), 2, {0, 0, {0.9, 0.9}});
+  search::drop_unspoken(spelling_rules(), tokens);
+  EXPECT_EQ(tokens.size(), 5);
+  tokens.insert(tokens.end(), {{1, 0, {0.9, 0.9}}, {2, 0, {0.9, 0.9}}});
+  search::drop_unspoken(spelling_rules(), tokens);
+  EXPECT_EQ(segmented(tokens), " one two.|");
+}
+
 }  // namespace
 }  // namespace pinna::test

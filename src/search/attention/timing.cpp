@@ -20,6 +20,10 @@ constexpr double kEdgeSlack = 0.06;
 constexpr double kShortestToken = 0.13;
 constexpr float kShareAfterPause = 0.3F;
 
+// Nobody says this many words at under so many seconds each.
+constexpr std::size_t kLeastUnspoken = 3;
+constexpr double kShortestWord = 0.03;
+
 constexpr double kPauseBetweenSegments = 0.8;
 constexpr double kLongSegment = 8;
 
@@ -131,6 +135,24 @@ void tighten_times(std::span<TimedTokens> segments, const WhisperRules& rules,
       token.time.start = token.time.end = last_end.value_or(token.time.end);
     }
   }
+}
+
+void drop_unspoken(const WhisperRules& rules, std::vector<Token>& tokens) {
+  const std::vector<text::SpelledWord> words = words_of(rules, tokens);
+  const std::vector<std::size_t> starts = word_starts(rules, tokens, words);
+  const auto is_squeezed = [&](const text::SpelledWord& word) {
+    return tokens[word.end - 1].time.end - tokens[word.first].time.start < kShortestWord;
+  };
+  std::vector<Token> kept;
+  for (std::size_t first = 0, end = 0; first < words.size(); first = end) {
+    while (end < words.size() && is_squeezed(words[end])) ++end;
+    if (end - first >= kLeastUnspoken) continue;
+    end = std::max(end, first + 1);
+    std::ranges::copy(std::span(tokens).subspan(starts[first], starts[end] - starts[first]),
+                      std::back_inserter(kept));
+  }
+  const auto has_word = [&](const Token& token) { return is_spoken(rules.spelling(token.id)); };
+  tokens = std::ranges::any_of(kept, has_word) ? std::move(kept) : std::vector<Token>();
 }
 
 std::vector<TimedTokens> break_into_segments(const WhisperRules& rules,

@@ -20,6 +20,9 @@ void tighten_times(std::span<TimedTokens> segments, const WhisperRules& rules,
                    const Alignment& alignment, std::size_t first_row,
                    std::span<const Speech> speech);
 
+/// Removes runs of words for which the audio has no time.
+void drop_unspoken(const WhisperRules& rules, std::vector<Token>& tokens);
+
 /// Breaks timed tokens after sentences and at long pauses, and long sentences at their commas.
 std::vector<TimedTokens> break_into_segments(const WhisperRules& rules,
                                              std::span<const Token> tokens);

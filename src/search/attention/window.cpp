@@ -123,7 +123,9 @@ void AttentionWindow::apply(const Alignment& alignment, std::vector<TimedTokens>
   time_tokens(segments, alignment, first_row);
   if (rules_.aligns_well) tighten_times(segments, rules_, alignment, first_row, speech_);
   if (!is_aligned_) return;
-  segments = break_into_segments(rules_, segments.front().tokens);
+  std::vector<Token> tokens = std::move(segments.front().tokens);
+  drop_unspoken(rules_, tokens);
+  segments = break_into_segments(rules_, tokens);
   if (!options_.asked->timestamps) join_segments(segments);
 }
 

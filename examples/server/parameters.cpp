@@ -154,7 +154,7 @@ class WishReader {
     }
     if (temperature == 0) return;
     wishes.warnings.emplace_back(
-        "temperature is not used: Pinna starts at 0, and raises it for a window in doubt");
+        "temperature is not used: Pinna starts at 0, and raises it for a window that loops");
   }
 
   // Clients send all that was said before. A model takes far less than this limit anyway.

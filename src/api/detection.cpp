@@ -18,7 +18,7 @@ class Detective final : public engine::Listener {
       found_.speech.emplace_back(start, end);
     }
     const bool is_sure = !heard.settled_language.empty() || heard.language_probability == 0;
-    const std::pair place(excerpt.begin, excerpt.track);
+    const std::pair place(excerpt.order, excerpt.begin);
     if (heard.language.empty() || !is_sure || place > earliest_) return;
     earliest_ = place;
     found_.language = heard.language;
@@ -34,7 +34,7 @@ class Detective final : public engine::Listener {
  private:
   Detection& found_;
   std::atomic<bool> needs_model_;
-  std::pair<std::int64_t, std::size_t> earliest_{INT64_MAX, 0};
+  std::pair<std::size_t, std::int64_t> earliest_{SIZE_MAX, 0};
 };
 
 // The breaths within a phrase, and the cuts between windows, part no span.

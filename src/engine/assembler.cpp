@@ -7,7 +7,6 @@
 
 #include "audio/source.hpp"
 #include "engine/joins.hpp"
-#include "search/tokens.hpp"
 #include "text/plain_words.hpp"
 #include "text/shared_words.hpp"
 #include "text/words.hpp"
@@ -53,10 +52,11 @@ bool Assembler::must_wait(const Track& track) const {
          audio::seconds(track.position) - track.ready.back().end <= kLongestPauseInSentence;
 }
 
-// Of its next segment. Noise can hide from the router that two channels have one voice. Of the two
-// texts, the surer one stays. Two people may well say a word or two at once, and one may read back
-// what the other is saying, but not within a second. A segment stays if it has words at a time for
-// which the other track has none.
+// Of its next segment. A loudspeaker or noise can hide from the router that two channels have one
+// voice. Of the two texts, the one that holds the other stays, or else the surer one. Two people
+// may well say a word or two at once, and one may read back what the other is saying, but not
+// within a second. A segment also stays if it has a word at a time for which the other track has
+// none.
 bool Assembler::is_copy(const Track& track) const {
   constexpr std::size_t kLeastWords = 3;
   constexpr double kApart = 1;  // In seconds.
@@ -64,24 +64,27 @@ bool Assembler::is_copy(const Track& track) const {
   return std::ranges::any_of(tracks_, [&](const Track& other) {
     if (&other == &track) return false;
     std::vector<Word> beside;
-    search::Interval covered{HUGE_VAL, -HUGE_VAL};
     const auto take = [&](const Segment& each) {
-      if (each.start >= own.end || each.end <= own.start) return;
-      add_plain_words(each, beside);
-      covered = {std::min(covered.start, each.start), std::max(covered.end, each.end)};
+      if (each.start < own.end && each.end > own.start) add_plain_words(each, beside);
     };
     std::ranges::for_each(other.passed, take);
     for (const Segment& each : other.ready) {
-      if (each.avg_logprob > own.avg_logprob) take(each);
+      if (each.avg_logprob > own.avg_logprob || each.end - own.end >= kApart) take(each);
     }
-    if (covered.start - own.start >= kApart || own.end - covered.end >= kApart) return false;
+    if (beside.empty()) return false;
     std::vector<Word> words;
     add_plain_words(own, words);
-    const std::size_t shared =
-        text::count_shared_words(words, beside, [&](const Word& a, const Word& b) {
-          return a.text == b.text && std::abs(a.start - b.start) < kApart;
-        });
-    return shared >= kLeastWords && 2 * shared > words.size();
+    const auto is_near = [&](const Word& a, const Word& b) {
+      return std::abs(a.start - b.start) < kApart;
+    };
+    const auto is_covered = [&](const Word& word) {
+      return std::ranges::any_of(beside, [&](const Word& each) { return is_near(word, each); });
+    };
+    const std::size_t shared = text::count_shared_words(
+        words, beside,
+        [&](const Word& a, const Word& b) { return a.text == b.text && is_near(a, b); });
+    return shared >= kLeastWords && 2 * shared > words.size() &&
+           std::ranges::all_of(words, is_covered);
   });
 }
 

@@ -105,7 +105,7 @@ hub::StoredTensor EncodedWriter::spool(hub::StoredType type, hub::Shape shape,
 void EncodedWriter::take(const Excerpt& excerpt, const HeardWindow& /*heard*/,
                          const Coverage& /*coverage*/) {
   const Window& window = excerpt.window;
-  StoredExcerpt& stored = excerpts_[{excerpt.begin, excerpt.track}];
+  StoredExcerpt& stored = excerpts_[{excerpt.order, excerpt.begin}];
   stored.excerpt = {
       excerpt.track, excerpt.begin, excerpt.end, excerpt.spans, {.speech = window.speech}};
   if (!window.encoding) return;

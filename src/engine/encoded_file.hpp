@@ -38,7 +38,7 @@ class EncodedWriter final : public Listener {
   hub::Metadata labels_;
   std::string output_name_;
   std::shared_ptr<const File> spool_;
-  std::map<std::pair<std::int64_t, std::size_t>, StoredExcerpt> excerpts_;  // By time and track.
+  std::map<std::pair<std::size_t, std::int64_t>, StoredExcerpt> excerpts_;  // By order and time.
 };
 
 /// The checked index of such a file.

@@ -64,7 +64,7 @@ std::int64_t Excerpt::length() const {
 
 Excerpt Excerpt::split(std::size_t first) {
   const auto cut = static_cast<std::int64_t>(first);
-  Excerpt rest{.track = track, .end = end, .checksum = checksum};
+  Excerpt rest{.track = track, .end = end, .checksum = checksum, .order = order};
   rest.window.samples.assign(window.samples.begin() + cut, window.samples.end());
   window.samples.resize(first);
 

@@ -22,6 +22,8 @@ struct Excerpt {
   std::vector<Span> spans = {};  ///< Where the window's samples come from, in order.
   Window window = {};            ///< Has no samples where there is no speech.
   std::uint32_t checksum = 0;    ///< Of the window as it was planned, where it may be resumed.
+  /// Counts the excerpts of all tracks as they are cut. The first with speech decides the language.
+  std::size_t order = 0;
 
   /// Of the window, in samples.
   [[nodiscard]] std::int64_t length() const;

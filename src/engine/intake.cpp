@@ -150,6 +150,7 @@ void Intake::hand_on_for_voices(Excerpt excerpt) {
 }
 
 void Intake::hand_on(Excerpt excerpt) {
+  excerpt.order = excerpts_++;
   if (!excerpt.window.encoding && !may_hold_speech(excerpt.window.samples, limits_)) {
     return recording_->add(excerpt, {});
   }

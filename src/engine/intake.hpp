@@ -73,6 +73,7 @@ class Intake {
   std::size_t announced_tracks_ = 0;
   std::int64_t samples_ = 0;
   std::size_t stored_ = 0;
+  std::size_t excerpts_ = 0;
   std::size_t windows_ = 0;
 };
 

@@ -3,14 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/unheard.hpp"
+
 namespace pinna::engine {
 namespace {
 
 using search::Interval;
 using search::kSpeechSlack;
 
-// In seconds. With so much clear speech in or near a segment, it stays whatever the model
-// thinks.
+// In seconds. A segment stays whatever the model thinks if it has any clear speech, or this much
+// within this distance. Whisper is unsure of most words that are said alone.
 constexpr double kAmpleSpeech = 1.5;
 // Less sound than this is weaker evidence, in proportion.
 constexpr double kWordLength = 0.5;
@@ -37,26 +39,29 @@ Interval reach_of(const search::TimedTokens& segment) {
 Evidence evidence_for(const search::TimedTokens& segment, std::span<const search::Speech> speech,
                       const search::Spelling& spelling, const search::Hypothesis& heard) {
   const Interval time = reach_of(segment);
-  const bool has_clear_speech = std::ranges::any_of(
-      speech, [&](const auto& run) { return run.is_clear() && overlap(run, time) > 0; });
-  // Words that are said one by one, such as digits, vouch for each other across the window.
-  const double near = has_clear_speech ? HUGE_VAL : kAmpleSpeech;
   Evidence evidence;
   double clear = 0;
   double seconds = 0;
   for (const search::Speech& run : speech) {
-    if (run.is_clear()) clear += overlap(run, {time.start - near, time.end + near});
+    if (run.is_clear()) clear += overlap(run, {time.start - kAmpleSpeech, time.end + kAmpleSpeech});
+    if (run.is_clear() && overlap(run, time) > 0) evidence.is_ample = true;
     if (!run.is_doubtful) evidence.seconds += overlap(run, time);
     seconds += overlap(run, time);
     evidence.detector += overlap(run, time) * run.probability;
   }
-  evidence.is_ample = clear >= kAmpleSpeech;
+  evidence.is_ample |= clear >= kAmpleSpeech;
   evidence.detector /= std::max(seconds, kWordLength);
   double logprob = 0;
   for (const search::Token& token : segment.tokens) logprob += token.logprob;
   logprob *= kWordBytes / static_cast<double>(search::spell({&segment, 1}, spelling).size() + 1);
   evidence.model = std::exp(logprob) * (1 - heard.no_speech) * heard.likeliest_probability;
   return evidence;
+}
+
+void drop_if(search::Hypothesis& heard, const auto& is_dropped) {
+  std::erase_if(heard.segments, is_dropped);
+  for (search::Reading& reading : heard.readings) std::erase_if(reading.segments, is_dropped);
+  if (heard.segments.empty()) heard.readings.clear();
 }
 
 }  // namespace
@@ -74,13 +79,17 @@ std::vector<search::Speech> drop_invented(std::span<const search::Speech> speech
       if (overlap(run, reach_of(segment)) > 0) run.probability = 1;
     }
   }
-  const auto is_invented = [&](const search::TimedTokens& segment) {
+  drop_if(heard, [&](const search::TimedTokens& segment) {
     return evidence_for(segment, speech, spelling, heard).falls_short();
-  };
-  std::erase_if(heard.segments, is_invented);
-  for (search::Reading& reading : heard.readings) std::erase_if(reading.segments, is_invented);
-  if (heard.segments.empty()) heard.readings.clear();
+  });
   return owed;
+}
+
+void drop_doubtful(std::span<const search::Speech> speech, search::Hypothesis& heard) {
+  drop_if(heard, [&](const search::TimedTokens& segment) {
+    const std::vector<search::Speech> runs = speech_within(speech, reach_of(segment));
+    return !runs.empty() && !search::has_sure_speech(runs);
+  });
 }
 
 }  // namespace pinna::engine

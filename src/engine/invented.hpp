@@ -14,4 +14,8 @@ std::vector<search::Speech> drop_invented(std::span<const search::Speech> speech
                                           const search::Spelling& spelling,
                                           search::Hypothesis& heard);
 
+/// Drops the segments that only the detector's second opinion stands behind. It serves where the
+/// safeguards are off, since much of that sound is music.
+void drop_doubtful(std::span<const search::Speech> speech, search::Hypothesis& heard);
+
 }  // namespace pinna::engine

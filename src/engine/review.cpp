@@ -80,6 +80,7 @@ Review::Review(const Model& model, const Window& whole, Hypothesis heard)
       tries_left_(whole.samples.empty() ? 0 : kMostTries) {
   if (!whole.options.asked->safeguards || whole.speech.empty()) {
     result_ = std::move(heard);
+    drop_doubtful(whole.speech, result_);
     return;
   }
   const double end = std::max(audio::seconds(std::ssize(whole.samples)), whole.speech.back().end);
@@ -104,12 +105,13 @@ void Review::examine(const Part& part, Hypothesis heard) {
   const std::vector<search::Speech> speech = speech_within(whole_.speech, part.time);
   const std::vector<search::Speech> owed = drop_invented(speech, spelling_, heard);
   heard.unheard = gaps_in(part.time, speech, heard);
-  if (std::vector<Part> parts = parts_of(part, heard); !parts.empty()) {
+  std::vector<Part> parts = parts_of(part, heard);
+  heard.unheard = gaps_in(part.time, owed, heard);
+  if (!parts.empty()) {
     tries_left_ -= parts.size();
     retries_.push_back({std::move(heard), std::move(parts)});
     return prepare_stretch();
   }
-  heard.unheard = gaps_in(part.time, owed, heard);
   for (; !retries_.empty(); retries_.pop_back()) {
     Retry& retry = retries_.back();
     retry.texts.push_back(std::move(heard));

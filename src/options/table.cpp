@@ -62,7 +62,7 @@ std::span<const Option<TranscribeOptions>> transcribe_option_table() {
     option<&T::vad_threshold>({.name = "vad_threshold", .help = "A lower one takes more for speech", .affects = encoder, .range = {0, 1, true, true}, .bears_on_speakers = true}),
     option<&T::safeguards>({.name = "safeguards", .help = "Checks for hallucinations, loops and lost speech", .affects = text}),
     option<&T::audio_track>({.name = "audio_track", .help = "The sound track of a video, from 1; 0 goes by the language, or takes the default one", .affects = encoder, .range = {0, 1000}, .bears_on_speakers = true}),
-    option<&T::channel>({.name = "channel", .help = "The one to transcribe, from 1; 0 mixes them", .affects = encoder, .range = {0, audio::kMaxChannels}, .bears_on_speakers = true}),
+    option<&T::channel>({.name = "channel", .help = "The one to transcribe, from 1; 0 takes them all", .affects = encoder, .range = {0, audio::kMaxChannels}, .bears_on_speakers = true}),
     option<&T::split_channels>({.name = "split_channels", .help = "Transcribe each channel separately, and label it", .affects = encoder, .bears_on_speakers = true}),
     option<&T::lm_weight>({.name = "lm_weight", .help = "What the language model counts for", .affects = text, .range = {0, 100}}),
     option<&T::word_bonus>({.name = "word_bonus", .help = "Added for each word, with a language model", .affects = text, .range = {-100, 100}}),

@@ -84,7 +84,7 @@ class Aligned {
     constexpr double kLongest = 30;
     std::vector<Segment>& segments = transcript.segments;
     for (const auto& [word, ends_sentence] : units) {
-      if (is_closed_ || mark != mark_ || word.start - now_ > kPause ||
+      if (is_closed_ || mark != mark_ || word.start - now_ > kPause || word.end < now_ ||
           word.end - segments.back().start > kLongest) {
         segments.push_back({.start = word.start});
         if (!mark.empty()) segments.back().tags[kTag] = mark;
@@ -109,10 +109,11 @@ class Aligned {
       warn(written, "of the text are not spoken");
     } else if (!written.empty()) {
       const double length =
-          std::min(kWordSeconds * static_cast<double>(written.size()), next - now_);
+          std::clamp(next - now_, 0.0, kWordSeconds * static_cast<double>(written.size()));
       const double start = is_closed_ && heard.empty() ? next - length : now_;
-      spread(written, start,
-             heard.empty() ? start + length : std::min(start + length, heard[0].word.start));
+      spread(
+          written, start,
+          heard.empty() ? start + length : std::clamp(heard[0].word.start, start, start + length));
       add(written);
     }
     if (heard.size() < kLeastPassage) return;

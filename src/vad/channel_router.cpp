@@ -196,13 +196,6 @@ std::vector<std::vector<std::size_t>> ChannelRouter::find_groups() {
   return groups;
 }
 
-// From 0 to 1, which is that of the group's clearest channel.
-double ChannelRouter::clarity_in(std::span<const std::size_t> group, std::size_t channel) const {
-  double best = 0;
-  for (const std::size_t number : group) best = std::max(best, levels_[number].clarity);
-  return best > 0 ? levels_[channel].clarity / best : 1;
-}
-
 // A sound stays in its track while it lasts, so that no word is torn in two. A new one takes the
 // first track that is neither a leak nor much noisier, so that ordinary stereo fills one track.
 std::size_t ChannelRouter::track_for(std::span<const std::size_t> group) const {
@@ -212,14 +205,45 @@ std::size_t ChannelRouter::track_for(std::span<const std::size_t> group) const {
   const bool has_faded = levels_[last].lasting < kLeak * kLeak * loudest.lasting;
   if (!has_faded && std::ranges::count(group, last) > 0 && std::ranges::all_of(group, was_there))
     return last;
+  double best_clarity = 0;
+  for (const std::size_t number : group)
+    best_clarity = std::max(best_clarity, levels_[number].clarity);
   return std::ranges::min(group, {}, [&](std::size_t number) {
     return std::tuple(levels_[number].signal < kLeak * loudest.signal,
-                      2 * clarity_in(group, number) < 1, number);
+                      2 * levels_[number].clarity < best_clarity, number);
   });
 }
 
-// [track][channel]. A copy counts by how its waveform follows that of the track's own channel, so
-// one in opposite phase is turned round, and a late one is left out. So is a noisy one.
+// Of each channel in the group's track. A copy counts by how its waveform follows that of the
+// track's own channel, so one in opposite phase is turned round, and a late or noisy one is left
+// out. Where that channel has dropped out, the loudest stands in for it.
+std::vector<float> ChannelRouter::mix_weights(std::span<const std::size_t> group,
+                                              std::size_t track) const {
+  const auto product = [&](std::size_t a, std::size_t b) {
+    const std::span<const float> samples = channels_[a].samples;
+    return dot(samples.first(std::min(samples.size(), 2 * kHopSamples)), channels_[b].samples);
+  };
+  const std::size_t loudest =
+      std::ranges::max(group, {}, [&](std::size_t number) { return product(number, number); });
+  const bool has_dropped_out = product(track, track) < kLeak * kLeak * product(loudest, loudest);
+  const std::size_t lead = has_dropped_out ? loudest : track;
+  std::vector<float> weights(channels_.size());
+  weights[lead] = 1;
+  const double power = product(lead, lead);
+  if (power == 0) return weights;
+  double total = 0;
+  for (const std::size_t number : group) {
+    const double gain = product(lead, number) / power;
+    const double clarity = levels_[number].clarity;
+    const double share = clarity < levels_[lead].clarity ? clarity / levels_[lead].clarity : 1;
+    weights[number] = static_cast<float>(gain * std::pow(share, 4));
+    total += gain * weights[number];
+  }
+  for (float& weight : weights) weight /= static_cast<float>(total);
+  return weights;
+}
+
+// [track][channel].
 ChannelRouter::Tracks ChannelRouter::choose_weights() {
   Tracks weights(channels_.size(), std::vector<float>(channels_.size()));
   for (const std::vector<std::size_t>& group : find_groups()) {
@@ -235,21 +259,7 @@ ChannelRouter::Tracks ChannelRouter::choose_weights() {
       channel.track = track;
       weights[number][number] = channel.is_silenced ? 0 : 1;
     }
-    if (keeps_channels_ || group.size() == 1) continue;
-    const auto ahead = [&](std::size_t number) {
-      const std::span<const float> samples = channels_[number].samples;
-      return samples.first(std::min(samples.size(), 2 * kHopSamples));
-    };
-    const double power = dot(ahead(track), ahead(track));
-    if (power == 0) continue;
-    std::vector<float>& own = weights[track];
-    double total = 0;
-    for (const std::size_t number : group) {
-      const double gain = dot(ahead(track), ahead(number)) / power;
-      own[number] = static_cast<float>(gain * std::pow(clarity_in(group, number), 4));
-      total += gain * own[number];
-    }
-    for (float& weight : own) weight /= static_cast<float>(total);
+    if (!keeps_channels_ && group.size() > 1) weights[track] = mix_weights(group, track);
   }
   return weights;
 }

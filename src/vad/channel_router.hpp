@@ -45,8 +45,9 @@ class ChannelRouter {
   void add_spectra(Channel& channel, std::size_t first_sample);
   bool is_copy(std::size_t channel, std::size_t of);
   std::vector<std::vector<std::size_t>> find_groups();
-  [[nodiscard]] double clarity_in(std::span<const std::size_t> group, std::size_t channel) const;
   [[nodiscard]] std::size_t track_for(std::span<const std::size_t> group) const;
+  [[nodiscard]] std::vector<float> mix_weights(std::span<const std::size_t> group,
+                                               std::size_t track) const;
   Tracks choose_weights();
   void mix_hop(Tracks& out);
 

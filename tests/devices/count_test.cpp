@@ -129,7 +129,7 @@ TEST_F(Counts, ALanguageModelWaitsOnceForAllThePiecesOfItsLogits) {
     return cost_of(options, clips(1, samples), {.nbest = 2}).device;
   };
   const sim::Report few = cost_with(20000);
-  const sim::Report many = cost_with(400000);
+  const sim::Report many = cost_with(460000);
   ASSERT_GT(many.downloaded_bytes, 200 * sizeof(float));  // Several pieces.
   EXPECT_EQ(many.synchronizations, few.synchronizations);
   EXPECT_EQ(many.unpinned_downloads, 0);

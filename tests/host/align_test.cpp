@@ -35,6 +35,16 @@ TEST(Align, KeepsTheTextsSpellingOverMisheardWords) {
   EXPECT_EQ(digest(align(said("你好 世界"), "你好。世界！")), "[0 你好。][1 世界！]");
 }
 
+TEST(Align, GivesNoTimeThatRunsBackwardsWhereTwoSpeakAtOnce) {
+  Transcript heard = said("one two three four");
+  heard.segments.push_back(said("five six").segments.at(0));
+  const Transcript aligned = align(heard, "One two three four and five six.");
+  EXPECT_EQ(digest(aligned), "[0 One two three four and][0 five six.]");
+  for (const Segment& segment : aligned.segments) {
+    for (const Word& word : segment.words) EXPECT_LE(word.start, word.end) << word.text;
+  }
+}
+
 TEST(Align, MarksWhatOnlyOneSideHas) {
   const Transcript heard = said("one two three then we had some lunch four five six");
   EXPECT_EQ(digest(align(heard, "One two three. Nobody ever had said this. Four five six.")),

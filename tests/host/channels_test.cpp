@@ -106,8 +106,19 @@ TEST_F(Channels, TheClearOneIsTakenWholeBesideANoisyCopy) {
   for (const double noise_to_signal : {3, 30}) {
     const double gain = std::sqrt(noise_to_signal * energy(first_) / energy(noise));
     const audio::Tracks tracks = routed({mix(first_, noise, static_cast<float>(gain)), first_});
-    EXPECT_LT(std::min(error(tracks[0], first_), error(tracks[1], first_)), 0.05)
-        << noise_to_signal;
+    EXPECT_LT(error(tracks[1], first_), 0.05) << noise_to_signal;
+  }
+}
+
+TEST_F(Channels, ADropoutInOneLosesNothingOfTheOther) {
+  for (std::size_t first = kLength / 4; first < kLength / 2; first += kLength / 37) {
+    Sound broken = first_;
+    std::ranges::fill(std::span(broken).subspan(first / 4096 * 4096), 0);
+    const audio::Tracks tracks = routed({broken, first_});
+    Sound louder(kLength);  // Both tracks may have the moment before the dropout.
+    std::ranges::transform(tracks[0], tracks[1], louder.begin(),
+                           [](float a, float b) { return std::abs(a) > std::abs(b) ? a : b; });
+    EXPECT_LT(error(louder, first_), 0.005) << first;
   }
 }
 
@@ -152,14 +163,21 @@ TEST(Tracks, WordsThatTwoHaveAtOneTimeAreWrittenOnce) {
   EXPECT_EQ(text("We met in the hall.", 1.1, false), "we met in a hall We met in the hall.");
 }
 
-TEST(Tracks, ACopyOfPartOfASegmentDoesNotReplaceIt) {
-  engine::Assembler assembler(false, true);
-  assembler.set_tracks(2);
-  const std::string whole = "good men all consider couples visiting a museum";
-  assembler.add(0, 0, kLength, {{.start = 1, .end = 5, .text = whole, .avg_logprob = -1}});
-  assembler.add(1, 0, kLength, {{.start = 2.5, .end = 5, .text = whole.substr(13)}});
-  assembler.finish();
-  EXPECT_EQ(assembler.take().text, whole);
+TEST(Tracks, CopiesOfPartsOfASegmentNeitherReplaceNorDoubleIt) {
+  const Segment whole{.start = 0, .end = 9, .text = "a b c d e f g h i", .avg_logprob = -1};
+  const auto text = [&](std::vector<Segment> surer) {
+    engine::Assembler assembler(false, true);
+    assembler.set_tracks(2);
+    assembler.add(0, 0, kLength, std::move(surer));
+    assembler.add(1, 0, kLength, {whole});
+    assembler.finish();
+    return assembler.take().text;
+  };
+  EXPECT_EQ(text({{.start = 3, .end = 9, .text = "d e f g h i"}}), whole.text);
+  EXPECT_EQ(text({{.start = 0, .end = 6, .text = "a b c d e f"}}), whole.text);
+  EXPECT_EQ(
+      text({{.start = 0, .end = 3, .text = "a b c"}, {.start = 6, .end = 9, .text = "g h i"}}),
+      whole.text);
 }
 
 TEST(Level, IsMadeUsualOnlyWhereItIsFarOffAndNotByAClick) {

@@ -115,7 +115,7 @@ TEST(Planner, ForAnySpeechKeepsItAllWithItsMarginsInFullWindowsCutInPauses) {
     std::int64_t position = 0;
     const auto excerpts = plan_speech(speech);
     for (std::size_t i = 0; i < excerpts.size(); ++i) {
-      const auto& [track, begin, end, spans, window, checksum] = excerpts[i];
+      const auto& [track, begin, end, spans, window, checksum, order] = excerpts[i];
       ASSERT_EQ(begin, std::exchange(position, end));
       EXPECT_EQ(speech[begin / kFrame], 0);
       EXPECT_LE(window.samples.size(), 30 * kSecond);

@@ -87,23 +87,12 @@ TEST(Invented, IsWhatNeitherTheDetectorNorTheModelBelieves) {
     engine::drop_invented(std::array{speech}, [](std::int32_t) { return " the"; }, heard);
     return !heard.segments.empty();
   };
-  EXPECT_FALSE(stays({{1, 2}, 0.95}, -1, 0.85)) << "a stock phrase for a laugh";
-  EXPECT_TRUE(stays({{1, 2}, 0.95}, -1, 0.1)) << "the same words, spoken";
-  EXPECT_TRUE(stays({{0, 4}, 0.95}, -3, 0.85)) << "ample speech that is hard to make out";
+  EXPECT_FALSE(stays({{1, 2}, 0.8}, -1, 0.85)) << "a stock phrase for a laugh";
+  EXPECT_TRUE(stays({{1, 2}, 0.8}, -1, 0.1)) << "the same words, spoken";
+  EXPECT_TRUE(stays({{1, 1.3}, 0.9}, -3, 0.85)) << "a word alone, of which Whisper is seldom sure";
   EXPECT_TRUE(stays({{0, 4}, 0.4, true}, -0.3F, 0.2)) << "a whisper";
   EXPECT_FALSE(stays({{0, 4}, 0.4, true}, -1.5F, 0.5)) << "music";
   EXPECT_FALSE(stays({{1, 1.1}, 0.3, true}, -0.3F, 0)) << "one note";
-}
-
-TEST(Invented, IsNotAnUnsureWordAmongOthersThatAreSaidOneByOne) {
-  std::vector<search::Speech> speech;
-  Hypothesis heard{.no_speech = 0.3};
-  for (int word = 0; word < 8; ++word) {
-    speech.push_back({{2.0 * word, (2.0 * word) + 0.3}, 0.9});
-    heard.segments.push_back(said(1, speech.back().start, speech.back().end, word == 0 ? -2 : 0));
-  }
-  engine::drop_invented(speech, [](std::int32_t) { return " 5,"; }, heard);
-  EXPECT_EQ(heard.segments.size(), 8);
 }
 
 TEST_F(Reviews, PutWhatWasLeftOutInItsPlaceAndInEveryReading) {
@@ -132,6 +121,25 @@ TEST_F(Reviews, ReportSpeechWhoseWordsTheyDrop) {
   guessed.no_speech = 0.9;
   EXPECT_THAT(review(guessed, hear_all), testing::IsEmpty());
   EXPECT_THAT(result_.unheard, testing::IsEmpty()) << "music, in which the model found no speech";
+}
+
+TEST_F(Reviews, ReportDroppedWordsBesideOthersAfterARetry) {
+  for (search::Speech& run : std::span(window_.speech).last(4)) run.probability = 0.6;
+  const auto unsure = [](const engine::Window& window) {
+    Hypothesis heard = hear_all(window);
+    heard.no_speech = 0.67;
+    return heard;
+  };
+  EXPECT_EQ(review(unsure(window_), unsure), count_from(1, 8));
+  EXPECT_GT(tries_, 0);
+  EXPECT_THAT(result_.unheard, ElementsAre(stretches(7.7, 11.8)));
+}
+
+TEST_F(Reviews, WithoutSafeguardsKeepNoWordsOfDoubtfulSound) {
+  window_.options.asked =
+      std::make_shared<TranscribeOptions>(TranscribeOptions{.safeguards = false});
+  for (search::Speech& run : std::span(window_.speech).last(4)) run.is_doubtful = true;
+  EXPECT_EQ(review(hear_all(window_), hear_all), count_from(1, 8));
 }
 
 TEST_F(Reviews, LeaveThePromptOutWhereSpeechWasPassedOver) {

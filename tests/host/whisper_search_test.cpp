@@ -82,17 +82,17 @@ TEST(WhisperSearch, SaysWhichLanguageItHearsWhateverItIsTold) {
 }
 
 TEST(Safeguards, LetAPromptChangeSomeWordsButNotTheLanguage) {
-  const auto hear = [](std::int32_t language, const Ids& prompted) {
+  const auto hear = [](std::int32_t language, const Ids& prompted, const Ids& prompt = {7}) {
     ScriptedWhisper model{{}, {{language, 1}}};
     model.next = [&](const Ids& said) {
       return reciting(model.prefix.front() == kStart ? Ids{3, 4, 5, 6} : prompted)(said);
     };
-    const Ids prompt{7};
     return text_of(model.run({.timestamps = false, .prompt = prompt}));
   };
   EXPECT_THAT(hear(13, {3, 4, 7, 6}), ElementsAre(3, 4, 7, 6));
   EXPECT_THAT(hear(13, {7, 8, 9, 6}), ElementsAre(3, 4, 5, 6));
   EXPECT_THAT(hear(12, {7, 8, 9, 6}), ElementsAre(7, 8, 9, 6)) << "English is not translated";
+  EXPECT_THAT(hear(13, {7, 8, 9, 6}, {0}), ElementsAre(7, 8, 9, 6)) << "it sets the script";
 }
 
 TEST(WhisperSearch, PrefersTimeWhenAllTimestampsOutweighTheBestText) {

@@ -119,7 +119,7 @@ TEST_F(RandomModels, RefuseALanguageThatTheyCannotWriteAndTranslatingWithTurbo) 
   EXPECT_THAT([&] { hear(random_checkpoint("whisper_turbo"), {.task = Task::translate}); },
               fails_with(ErrorCode::invalid_argument, "not trained to translate"));
   EXPECT_THAT(hear(random_checkpoint("whisper_large_v3"), {.task = Task::translate}).warnings,
-              testing::IsEmpty());
+              testing::Each(testing::HasSubstr("probability")));
   EXPECT_THAT([&] { hear(parakeet, {.language = "de", .digits = true}); },
               fails_with(ErrorCode::invalid_argument, "digits", "English"));
 }

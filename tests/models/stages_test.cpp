@@ -54,6 +54,20 @@ TEST_F(Stages, ApartOrStagedGiveTheTranscriptOfOneRunWhateverTheBatch) {
   }
 }
 
+TEST_F(Stages, TheSameWindowOfACallDecidesItsLanguageApartAsInOneRun) {
+  // The second side fills a window while the first still has room in its own.
+  std::vector<float> first = conversation("B").values;
+  const std::vector<float> second = sample_audio(5).values;
+  first.resize(second.size());
+  Samples call{.channels = 2};
+  for (std::size_t i = 0; i < second.size(); ++i) {
+    call.values.insert(call.values.end(), {first[i], second[i]});
+  }
+  Transcriber whisper({.model = kWhisper});
+  whisper.encode(call, file_);
+  EXPECT_EQ(whisper.decode(file_), whisper.transcribe(call));
+}
+
 TEST_F(Stages, SenseVoicesTagsAreThereByNameToo) {
   const Segment first = Transcriber({.model = random_checkpoint("sensevoice")})
                             .transcribe(kSample, {.safeguards = false})

@@ -43,14 +43,16 @@ TEST(Steering, APromptSetsTheStyleHotwordsTheSpellingAndAListTheLanguage) {
             "en");
 }
 
-// To the last bit. Speech played backwards and taken for Finnish leaves the model in so much doubt
-// that it draws, however the kernels round.
+// To the last bit. A syllable that is repeated sixty times sends the model into a loop, and so to
+// sampling, however the kernels round.
 TEST(Steering, WindowsWithDifferentOptionsShareABatchAndChangeNothing) {
-  Samples backwards = sample_audio();
-  std::ranges::reverse(backwards.values);
+  const std::vector<float> sample = sample_audio().values;
+  Samples stutter;
+  for (int i = 0; i < 60; ++i)
+    stutter.values.insert(stutter.values.end(), &sample[16000], &sample[23000]);
   const std::vector<std::pair<Samples, TranscribeOptions>> work{
       {sample_audio(), {.word_timestamps = true, .beam_size = 3}},
-      {backwards, {.language = "fi"}},
+      {stutter, {}},
       {sample_audio(),
        {.beam_size = 2, .prompt = "Hello there, all of you.", .hotwords = {"speech"}}}};
   std::atomic<int> draws = 0;

@@ -34,7 +34,8 @@ inline const search::WhisperRules& small_rules() {
       .suppressed = {1},
       .suppressed_at_first = {1, 2},
       .language_codes = {"en", "de", "fr"},
-      .tokens = {"a,", "b,", "c,", "d,", "e,", "f,", "g,", "h,", "i,", "j,"}};
+      // The first is a Cyrillic letter, in byte-level spelling.
+      .tokens = {"Ð¶,", "b,", "c,", "d,", "e,", "f,", "g,", "h,", "i,", "j,"}};
   return rules;
 }
 

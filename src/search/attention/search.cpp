@@ -156,10 +156,14 @@ bool WhisperSearch::is_better(const Pass& pass) const {
 }
 
 // Whisper has learned to translate into English, and a prompt in English is enough to start that.
+// One that is mostly outside ASCII is not English, and may be there to choose the script.
 bool WhisperSearch::may_be_translated() const {
   const auto spoken = language();
-  return !request_.prompt.empty() && !request_.translate && spoken &&
-         rules_.language_code(*spoken) != "en";
+  if (request_.translate || !spoken || rules_.language_code(*spoken) == "en") return false;
+  std::string prompt;
+  for (const std::int32_t token : request_.prompt) prompt += rules_.spelling(token);
+  const auto is_ascii = [](unsigned char byte) { return byte < 0x80; };
+  return 2 * std::ranges::count_if(prompt, is_ascii) > std::ssize(prompt);
 }
 
 void WhisperSearch::judge(Pass pass) {

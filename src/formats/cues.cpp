@@ -11,31 +11,33 @@
 namespace pinna::formats {
 namespace {
 
-// In milliseconds: a pause that no cue spans, and what a cue is shown for where there is time.
+// In milliseconds: the longest pause within a cue, a cue's minimum duration, and how long it stays
+// after its last word. The last two apply only if the next cue leaves time.
 constexpr std::int64_t kLongPause = 1500;
 constexpr std::int64_t kShortestCue = 1000;
 constexpr std::int64_t kLingering = 200;
 constexpr double kCharactersPerSecond = 17;
-// Bounds the work for words of no width or duration.
+// Maximum words in a cue. Bounds the search when words have no width or duration.
 constexpr std::size_t kMostWords = 500;
 
 using Words = std::span<const TimedWord>;
 
-// A cue that only flashes by is worse than two sentences in one.
+// Penalises short cues, since one that flashes by is worse than two sentences in one cue.
 double cue_cost(std::int64_t duration) {
   return 0.1 + std::max(0.0, 1 - (static_cast<double>(duration) / (1.5 * kShortestCue)));
 }
 
-// For each word, where a cue that starts with it should end, at the least cost for all that follow.
+// Finds the cheapest split into cues by dynamic programming. Returns, for each word, the end index
+// of the cue that would start with it.
 std::vector<std::size_t> cue_ends(Words words, const SubtitleOptions& limits) {
   std::vector<double> best(words.size() + 1, std::numeric_limits<double>::infinity());
   std::vector<std::size_t> ends(words.size());
-  std::vector<double> breaks(words.size() + 1);  // Before each word.
+  std::vector<double> breaks(words.size() + 1);  // Cost of a break before each word.
   for (std::size_t i = 1; i < words.size(); ++i) breaks[i] = break_cost(words[i - 1], words[i]);
   best.back() = 0;
   for (std::size_t first = words.size(); first-- > 0;) {
     LineCount lines(limits.max_line_width);
-    double passed = 0;  // For the clear breaks that the cue runs over.
+    double passed = 0;  // Penalty for the good break points inside the cue.
     for (std::size_t last = first; last < std::min(words.size(), first + kMostWords); ++last) {
       const std::int64_t duration = words[last].end - words[first].start;
       const bool fits = lines.add(words[last]) <= limits.max_lines &&
@@ -75,7 +77,7 @@ std::vector<Cue> cues_of(Words words, const SubtitleOptions& limits, std::int64_
     cues.push_back(
         {start, free_from, shown.front().channel, std::move(lines), shown.front().speaker});
   }
-  // Words that pile up at the very end have been pushed past it.
+  // Cues that pile up at the end of the recording were pushed past it, so move them back.
   std::int64_t latest = std::max(duration, words.back().end);
   for (auto cue = cues.rbegin(); cue != cues.rend() && cue->end > latest; ++cue) {
     cue->end = latest;

@@ -8,7 +8,7 @@
 
 namespace pinna::formats {
 
-/// Times are in milliseconds.
+/// A subtitle cue. Times are in milliseconds.
 struct Cue {
   std::int64_t start = 0;
   std::int64_t end = 0;
@@ -17,8 +17,9 @@ struct Cue {
   std::string speaker = {};
 };
 
-/// In the order of their starts. Those of one channel do not overlap, and its lines leave room for
-/// its label. A cue has one speaker, whose name takes `name_width` of each line.
+/// Returns cues sorted by start time. Cues of one channel overlap only where its segments do. Each
+/// cue has one speaker, and each line reserves space for the channel's label and `name_width`
+/// columns for the speaker's name.
 std::vector<Cue> make_cues(const Transcript& transcript, const SubtitleOptions& limits,
                            int name_width = 0);
 

@@ -115,7 +115,7 @@ Json to_json(std::string_view file, const Error& error) {
           {"error", {{"code", to_string(error.code())}, {"message", error.what()}}}};
 }
 
-// A file name need not be UTF-8.
+// Invalid UTF-8 is replaced, since a file name may contain it.
 std::string dump(const Json& json, bool indented) {
   return json.dump(indented ? 2 : -1, ' ', false, Json::error_handler_t::replace) + '\n';
 }

@@ -15,10 +15,10 @@ using Json = nlohmann::ordered_json;
 Json to_json(std::string_view file, const Transcript& transcript);
 Json to_json(std::string_view file, const Detection& found);
 Json to_json(std::string_view file, const Error& error);
-/// Of words, or of a segment.
+/// The event must be words, a segment or a gap.
 Json to_json(const LiveEvent& event);
 
-/// With a line break at its end.
+/// Serialises `json`, with a trailing newline.
 std::string dump(const Json& json, bool indented = false);
 
 }  // namespace pinna::formats

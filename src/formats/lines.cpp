@@ -10,7 +10,7 @@
 namespace pinna::formats {
 namespace {
 
-// In milliseconds. It is as good a place for a break as the end of a sentence.
+// A pause of this many milliseconds is as good a break point as the end of a sentence.
 constexpr double kClearPause = 800;
 
 double punctuation_cost(std::string_view word) {
@@ -29,7 +29,8 @@ int width_after(int used, const TimedWord& word) {
   return used + (word.after_space ? 1 : 0) + word.width;
 }
 
-// French sets its marks and quotes off by spaces, and many languages group digits by them.
+// French puts spaces before punctuation and inside quotes, and many languages group digits with
+// spaces. A break must not fall on such a space.
 bool belong_together(std::string_view before, std::string_view after) {
   constexpr std::size_t kLongestUnit = 100;
   constexpr std::string_view kDigits = "0123456789";
@@ -76,7 +77,7 @@ int LineCount::add(const TimedWord& word) {
 }
 
 std::vector<std::string> break_lines(std::span<const TimedWord> words, int width) {
-  // For the words from each one on: the lines and their cost, and where the first of them ends.
+  // best[i] is the line count and cost for the words from i on, and ends[i] ends their first line.
   using Cost = std::pair<int, double>;
   std::vector<Cost> best(words.size() + 1, {std::numeric_limits<int>::max(), 0});
   std::vector<std::size_t> ends(words.size());

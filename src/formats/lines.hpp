@@ -1,3 +1,4 @@
+// Line breaking for subtitles.
 #pragma once
 
 #include <span>
@@ -8,14 +9,14 @@
 
 namespace pinna::formats {
 
-/// How much a reader minds a break between two words: from 0, after a sentence or in a long pause,
+/// The cost of a line or cue break between two words: from 0 after a sentence or in a long pause,
 /// to 1 or more in the middle of a phrase.
 double break_cost(const TimedWord& before, const TimedWord& after);
 
-/// Joins the words that no break may part, such as "vraiment ?" and "2 000".
+/// Merges words that must stay on one line, such as "vraiment ?" and "2 000".
 std::vector<TimedWord> unbreakable_words(std::vector<TimedWord> words);
 
-/// Counts the fewest lines that words need, as they are added.
+/// Counts the minimum number of lines needed, as words are added one by one.
 class LineCount {
  public:
   explicit LineCount(int width) : width_(width) {}
@@ -28,7 +29,7 @@ class LineCount {
   int used_ = 0;
 };
 
-/// The fewest lines, as even as good breaks allow.
+/// Wraps words into the fewest lines, trading even line lengths against good break points.
 std::vector<std::string> break_lines(std::span<const TimedWord> words, int width);
 
 }  // namespace pinna::formats

@@ -19,8 +19,8 @@ std::string timing_line(const Cue& cue, char point) {
   return stamp(cue.start) + " --> " + stamp(cue.end) + '\n';
 }
 
-// SubRip has no escapes, so an invisible word joiner breaks up what players would take for a tag or
-// for a line of times.
+// SubRip has no escapes, so an invisible word joiner (U+2060) breaks up any text that players would
+// parse as a tag or a timing line.
 std::string srt_text(std::string_view line) {
   const bool may_be_times = line.substr(0, line.find("-->")).find(':') != std::string_view::npos;
   std::string safe;
@@ -52,7 +52,7 @@ std::string vtt_text(std::string_view line) {
 }
 
 // Players lay lines out from left to right, which would put the closing punctuation of Arabic or
-// Hebrew at the sentence's start. An embedding tells them the direction.
+// Hebrew at the sentence's start. A right-to-left embedding (U+202B) sets the direction.
 std::string lines_of(const Cue& cue, std::string (*escaped)(std::string_view)) {
   const bool is_embedded = text::is_mostly_right_to_left(join(cue.lines));
   std::string text;

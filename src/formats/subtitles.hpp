@@ -6,7 +6,7 @@
 
 namespace pinna::formats {
 
-/// `number` is that of the cue before, and becomes that of the last.
+/// Cues are numbered from `number` + 1, and `number` is updated to the last cue's number.
 std::string to_srt(const Transcript& transcript, const SubtitleOptions& limits,
                    std::size_t& number);
 std::string to_vtt(const Transcript& transcript, const SubtitleOptions& limits);

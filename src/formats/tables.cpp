@@ -9,7 +9,7 @@
 namespace pinna::formats {
 namespace {
 
-// A space in front keeps spreadsheets from reading a formula, and CSV readers a quoted field.
+// A leading space stops spreadsheets from parsing a formula, and CSV readers a quoted field.
 std::string tsv_cell(std::string_view words) {
   const std::string cell = text::on_one_line(words);
   return cell.find_first_of("=+-@\"") == 0 ? ' ' + cell : cell;
@@ -25,7 +25,7 @@ std::string decimal(double value) {
   return concat(' ', std::fixed, std::setprecision(3), value);
 }
 
-// The start and the duration.
+// The start and duration fields of CTM and RTTM, in seconds.
 std::string span_fields(std::int64_t start, std::int64_t end) {
   return decimal(static_cast<double>(start) / 1000) +
          decimal(static_cast<double>(end - start) / 1000);
@@ -47,7 +47,7 @@ std::string to_tsv(const Transcript& transcript) {
 
 std::string recording_name(std::string_view file) {
   std::string name = ctm_field(file == "-" ? "stdin" : std::filesystem::path(file).stem().string());
-  if (name.starts_with(";;")) name.front() = '_';  // Or the row would be a comment.
+  if (name.starts_with(";;")) name.front() = '_';  // ";;" would start a comment.
   return name;
 }
 
@@ -62,7 +62,7 @@ std::string to_rttm(std::string_view file, const Transcript& transcript) {
   return table;
 }
 
-// Scoring tools want the rows by channel, then by time.
+// Scoring tools expect the rows sorted by channel, then by time.
 std::string to_ctm(std::string_view file, const Transcript& transcript) {
   const std::string name = recording_name(file);
   std::vector<TimedWord> words = timed_words(transcript);

@@ -8,7 +8,7 @@
 namespace pinna::formats {
 
 std::string to_tsv(const Transcript& transcript);
-/// What CTM and RTTM call a file.
+/// The recording ID in CTM and RTTM: the file's stem, with underscores for spaces.
 std::string recording_name(std::string_view file);
 std::string to_rttm(std::string_view file, const Transcript& transcript);
 std::string to_ctm(std::string_view file, const Transcript& transcript);

@@ -25,7 +25,8 @@ std::vector<Word> estimated_words(const Segment& segment) {
   return words;
 }
 
-// A slight overlap is only a matter of timing.
+// Assigns the segment to the first free layer, given each layer's end time. An overlap of up to
+// `kSlight` seconds is timing error, and does not need a new layer.
 std::size_t take_layer(std::vector<double>& ends, const Segment& segment) {
   constexpr double kSlight = 0.5;
   const std::size_t layer =

@@ -23,7 +23,7 @@ inline std::string channel_label(int channel) {
   return channel == 0 ? "" : '[' + std::to_string(channel) + "] ";
 }
 
-/// A word as the writers need it. Times are in milliseconds.
+/// A word as the subtitle and CTM writers need it. Times are in milliseconds.
 struct TimedWord {
   std::string text;
   int width = 0;
@@ -32,12 +32,13 @@ struct TimedWord {
   int channel = 0;
   std::int64_t start = 0;
   std::int64_t end = 0;
-  std::optional<double> probability = {};  ///< None where the times are estimated.
+  std::optional<double> probability = {};  ///< Empty if the times are estimated.
   std::string speaker = {};
-  std::size_t layer = 0;  ///< Above 0 where another segment of its channel is still going on.
+  std::size_t layer = 0;  ///< Above 0 if its segment overlaps an earlier one on the channel.
 };
 
-/// In the order of the segments. One without words is split, and its time shared out evenly.
+/// Returns all words in segment order. A segment without word times is split into words, and its
+/// duration is divided evenly among its characters.
 std::vector<TimedWord> timed_words(const Transcript& transcript);
 
 }  // namespace pinna::formats

@@ -11,7 +11,7 @@
 namespace pinna::manifest {
 namespace {
 
-// In each list the first name that a row has counts.
+// Accepted names for each field, in order of priority.
 using Names = std::span<const std::string_view>;
 constexpr auto kAudioNames = std::to_array<std::string_view>(
     {"audio_filepath", "audio_path", "audio_file", "audio", "path", "filepath", "file_path", "file",
@@ -21,7 +21,7 @@ constexpr auto kLanguageNames =
 constexpr auto kTextNames = std::to_array<std::string_view>(
     {"text", "transcript", "transcription", "sentence", "reference"});
 
-// A header may say "Audio File" for audio_file.
+// Ignores case and separators, so that the header "Audio File" matches audio_file.
 bool is_spelling_of(std::string_view written, std::string_view name) {
   return std::ranges::equal(written, name, {}, [](char c) {
     if (c == ' ' || c == '-') return '_';
@@ -84,7 +84,7 @@ void read_fields(const Fields& fields, bool decimal_comma, const ManifestOptions
 }
 
 Fields parse_object(std::string_view line) {
-  static constexpr int kDeepest = 100;  // Writing JSON recurses.
+  static constexpr int kDeepest = 100;  // Serialising JSON is recursive.
   const auto check_depth = [](int depth, Fields::parse_event_t /*event*/, Fields& /*value*/) {
     if (depth > kDeepest) reject_row("it is nested more than ", kDeepest, " deep");
     return true;
@@ -97,7 +97,7 @@ Fields parse_object(std::string_view line) {
     return object;
   } catch (const Fields::exception& error) {
     if (text::valid_utf8(line) != line) reject_row("it is not in UTF-8; save the file as UTF-8");
-    const std::string_view cause = error.what();  // It would call every line the first.
+    const std::string_view cause = error.what();  // Its line number is always 1, so drop that.
     const std::size_t start = std::min(cause.find("column"), cause.find("number overflow"));
     reject_row("it is not JSON (",
                text::valid_utf8(cause.substr(start < cause.size() ? start : 0, 200)), ')');

@@ -1,3 +1,4 @@
+// The named fields of a manifest row, from a JSON object or a table's columns.
 #pragma once
 
 #include <string_view>
@@ -11,17 +12,18 @@ using Fields = nlohmann::ordered_json;
 
 /// Whether a column of this name holds the audio file's path.
 bool names_audio(std::string_view name);
-/// All such names, for messages.
+/// All accepted names of the audio column, for error messages.
 std::string audio_names();
 
-/// Takes what Pinna understands of a row's fields. With `decimal_comma`, "1,250" is not ambiguous.
+/// Fills `row` from the fields that Pinna recognises. With `decimal_comma`, "1,250" means 1.25;
+/// otherwise it is rejected as ambiguous.
 void read_fields(const Fields& fields, bool decimal_comma, const ManifestOptions& options,
                  ManifestRow& row);
 
-/// The start of a value, for a message.
+/// The first 60 bytes of a value's JSON, for error messages.
 std::string quoted(const Fields& value);
 
-/// A line's JSON object. Throws `invalid_argument` with the cause.
+/// Parses a line as a JSON object. Throws `invalid_argument` with the cause.
 Fields parse_object(std::string_view line);
 
 }  // namespace pinna::manifest

@@ -17,8 +17,8 @@ constexpr const char* kMediaExtensions =
     ".m4b,.m4v,.mka,.mkv,.mov,.mp2,.mp3,.mp4,.mpeg,.mpg,.mpga,.mts,.mxf,.oga,.ogg,.ogv,.opus,.sph,"
     ".spx,.ts,.w64,.wav,.weba,.webm,.wma,.wmv,.wv";
 
-// In the order of their names. Hidden entries are left out, and links to folders are not followed,
-// since they may form a ring.
+// Walks a folder recursively, in name order. Hidden entries are skipped, and symbolic links to
+// folders are not followed, since they may form a cycle.
 class FolderWalk {
  public:
   FolderWalk(fs::path root, std::vector<std::string> extensions, std::vector<std::string>& warnings)
@@ -60,7 +60,7 @@ class FolderWalk {
       const std::string extension = text::lower_case(name.extension().string());
       if (is_folder && entry.is_symlink(unknown)) {
         ++passed_over_["linked folders"];
-      } else if (entry.is_other(unknown)) {  // Reading it might never end.
+      } else if (entry.is_other(unknown)) {  // Reading a pipe or device may never end.
         ++passed_over_["pipes or devices"];
       } else if (is_folder || std::ranges::count(extensions_, extension) > 0) {
         waiting_.push_back({below / name, is_folder});
@@ -85,7 +85,7 @@ class FolderWalk {
                   ')');
   }
 
-  // The key leaves the root out, which may be spelled in many ways.
+  // The key excludes the root, because the same folder can be reached by many paths.
   [[nodiscard]] ManifestRow row_of(const Entry& entry) const {
     const fs::path path = entry.below.empty() ? root_ : root_ / entry.below;
     return {.key = key_of({.file = entry.below}), .file = path, .path = path};
@@ -95,7 +95,7 @@ class FolderWalk {
   std::vector<std::string> extensions_;
   std::vector<std::string>* warnings_;
   Counts passed_over_;
-  std::deque<Entry> waiting_{{"", true}};  // The next is the last.
+  std::deque<Entry> waiting_{{"", true}};  // A stack, with the next entry at the back.
 };
 
 }  // namespace

@@ -6,14 +6,15 @@
 namespace pinna::manifest {
 namespace {
 
-// Takes the first word off a line.
+// Removes the first word from `text` and returns it.
 std::string take_word(std::string_view& text) {
   const std::string_view word = text.substr(0, text.find_first_of(" \t"));
   text = trim(text.substr(word.size()));
   return std::string(word);
 }
 
-// "flac -c -d -s PATH |", as in the recipe for LibriSpeech, does no more than name a file.
+// Extracts PATH from "flac -c -d -s PATH |", as in the LibriSpeech recipe, since that command only
+// decodes the file. Any other entry is returned unchanged.
 std::string_view without_flac_command(std::string_view entry) {
   std::string_view rest = entry;
   if (take_word(rest) != "flac" || !rest.ends_with('|')) return entry;
@@ -40,7 +41,7 @@ std::string dumped(const Fields& fields) {
   return fields.dump(-1, ' ', false, Fields::error_handler_t::replace);
 }
 
-// A file whose lines are an id and its entry. One that does not exist has none.
+// A Kaldi table file, with an ID and its value on each line. A missing file is an empty table.
 class Entries {
  public:
   explicit Entries(const std::filesystem::path& path) : name_(path.filename()) {
@@ -92,7 +93,7 @@ class DataFolder {
   }
 
  private:
-  // An end of -1 is that of the recording.
+  // An end time of -1 means the end of the recording.
   static void read_segment(std::string_view line, ManifestRow& row) {
     Fields times{{"start", take_word(line)}};
     const std::string end = take_word(line);
@@ -101,7 +102,7 @@ class DataFolder {
     }
     times["end"] = end;
     read_times(times, false, true, row);
-    if (!row.offset) reject_row("its start is no time");
+    if (!row.offset) reject_row("its start is not a valid time");
   }
 
   Entries texts_;

@@ -9,7 +9,7 @@
 namespace pinna::manifest {
 namespace {
 
-// FNV-1a, with a last mixing so that the low bits are good for sharding.
+// FNV-1a, with a final mixing step so that the low bits are uniform enough for sharding.
 std::uint64_t hash(std::initializer_list<std::string_view> parts) {
   constexpr std::uint64_t kPrime = 0x100000001b3;
   std::uint64_t state = 0xcbf29ce484222325;

@@ -1,4 +1,4 @@
-// The kinds of manifest. Each source reads from `lines`, which must outlive it.
+// A `RowSource` for each manifest format. A source that takes `lines` must not outlive them.
 #pragma once
 
 #include "manifest/lines.hpp"
@@ -7,17 +7,19 @@ namespace pinna::manifest {
 
 RowSource json_rows(Lines& lines);
 RowSource listed_rows(Lines& lines);
-/// Empty unless one of the first `within` lines is a header with a column for the audio.
+/// CSV or TSV. Returns an empty source unless one of the first `within` lines is a header that
+/// names the audio column.
 RowSource table_rows(Lines& lines, std::size_t within);
-/// Empty unless the first line is one cell, which names a recording.
+/// A one-column table with no header. Returns an empty source unless the first line is a single
+/// cell that names a recording.
 RowSource column_rows(Lines& lines);
 
-/// A wav.scp alone.
+/// A wav.scp file, without the rest of a Kaldi data folder.
 RowSource kaldi_rows(Lines& lines);
-/// `lines` are the `segments` of a Kaldi data folder, or else its wav.scp.
+/// A Kaldi data folder. `lines` reads its `segments` file if it has one, or else its wav.scp.
 RowSource kaldi_folder_rows(Lines& lines);
 
-/// At its end, it adds what it has passed over to `warnings`.
+/// A folder of recordings. After the last row, a summary of skipped files is added to `warnings`.
 RowSource folder_rows(const std::filesystem::path& folder, std::vector<std::string> extensions,
                       std::vector<std::string>& warnings);
 

@@ -20,7 +20,7 @@ std::filesystem::path locate(const std::filesystem::path& root, std::string file
     return root / file;
   }
   if (!is_utf8) reject_row("it is not in UTF-8; save the file as UTF-8");
-  std::ranges::replace(file, '\\', '/');  // It was written on Windows.
+  std::ranges::replace(file, '\\', '/');  // Assume a Windows path.
   return root / file;
 }
 

@@ -8,10 +8,10 @@
 
 namespace pinna::manifest {
 
-/// How much of a row is wanted. Finding its place alone is many times as fast.
+/// How much of a row to parse. Finding only its line number is many times faster.
 enum class Detail { place, fields };
 
-/// Gives a manifest's rows in turn.
+/// Returns a manifest's next row on each call, and nullopt at the end.
 using RowSource = std::function<std::optional<ManifestRow>(Detail)>;
 
 struct Line {
@@ -28,17 +28,18 @@ class Lines {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] const ManifestOptions& options() const { return options_; }
-  /// Where the rows' relative paths start.
+  /// The folder against which the rows' relative paths are resolved.
   [[nodiscard]] const std::filesystem::path& root() const { return root_; }
   void set_root(std::filesystem::path root) { root_ = std::move(root); }
 
-  /// Null past the end. Valid until that line is dropped.
+  /// Returns null past the end of the file. The pointer is valid until that line is dropped.
   const Line* peek(std::size_t ahead = 0);
   void drop(std::size_t count);
   /// The next line that is not blank.
   std::optional<Line> next();
 
-  /// The row that `fill` makes of a line, with its path and key. What it throws is the row's fault.
+  /// Builds a row from a line with `fill`, then sets its path and key. An `Error` thrown on the way
+  /// is stored in the row's `fault`.
   ManifestRow make_row(const Line& line, Detail detail,
                        const std::function<void(ManifestRow&)>& fill) const;
 
@@ -50,16 +51,17 @@ class Lines {
   std::deque<Line> ahead_;
 };
 
-/// Where a row's file is, if its path starts at `root`. Throws for one that is no path.
+/// Resolves a row's audio path against `root`. Throws if `file` is not a valid path.
 std::filesystem::path locate(const std::filesystem::path& root, std::string file);
 
-/// Without the quotation marks that Windows' "Copy as path" adds, as do the users of shells.
+/// Strips the surrounding quotes that shell users and Windows' "Copy as path" add.
 std::string unquoted(std::string_view path);
 
-/// Each line but those that start with '#' is a row, which `fill` makes.
+/// Builds one row per line with `fill`. A line that starts with '#' is a comment, unless it names
+/// an existing file.
 RowSource rows_of_lines(Lines& lines, std::function<void(std::string_view, ManifestRow&)> fill);
 
-/// Ends the row that is being made.
+/// Throws `invalid_argument` to fail the row that is being parsed.
 template <class... Parts>
 [[noreturn]] void reject_row(const Parts&... parts) {
   fail(ErrorCode::invalid_argument, parts...);

@@ -17,7 +17,7 @@ std::string extension_of(const std::filesystem::path& path) {
   return extension == ".gz" ? extension_of(path.stem()) : extension;
 }
 
-// By the file's name, or else by its first line.
+// Detects the manifest's format from its extension, or else from its first line.
 RowSource rows_in(Lines& lines) {
   constexpr std::size_t kTitleLines = 20;
   while (lines.peek() != nullptr && trim(lines.peek()->text).empty()) lines.drop(1);
@@ -77,7 +77,7 @@ Reader::Reader(const fs::path& manifest, const ManifestOptions& options,
   }
 }
 
-// False for a Kaldi data folder, unless it holds recordings of its own.
+// Opens a folder of recordings. Returns false for a Kaldi data folder that holds no recordings.
 bool Reader::open_folder(const fs::path& folder, std::vector<std::string> extensions) {
   const bool may_be_kaldi = extensions.empty() && is_kaldi_folder(folder);
   root_ = folder;
@@ -103,7 +103,8 @@ void Reader::open_lines(const fs::path& file, const ManifestOptions& options,
   root_ = lines_->root();
 }
 
-// One root serves all rows. Tried row by row, a file that is missing could be taken from elsewhere.
+// Picks one audio root for all rows, judging by the first rows. If each row tried every root, a
+// missing file could silently be replaced by one of the same name elsewhere.
 void Reader::find_root() {
   const auto is_relative = [](const ManifestRow& row) {
     return !row.fault && fs::path(row.file).is_relative() && text::is_text(row.file);

@@ -4,7 +4,7 @@
 
 namespace pinna::manifest {
 
-/// What `ManifestReader` is made of.
+/// The implementation of the public `ManifestReader`.
 class Reader {
  public:
   Reader(const std::filesystem::path& manifest, const ManifestOptions& options,
@@ -14,10 +14,10 @@ class Reader {
   ~Reader() = default;
 
   std::optional<ManifestRow> next() { return take(Detail::fields); }
-  /// Passes over a row without parsing its fields. False at the end.
+  /// Skips a row without parsing its fields. Returns false at the end.
   bool skip() { return take(Detail::place).has_value(); }
 
-  /// The folder that the rows' keys leave out of their paths.
+  /// The base folder of the rows' relative paths. Row keys do not include it.
   [[nodiscard]] const std::filesystem::path& root() const { return root_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 

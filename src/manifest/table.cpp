@@ -10,10 +10,10 @@ namespace {
 
 struct Record {
   std::vector<std::string> cells;
-  bool is_open = false;  // A quotation mark at a cell's start has no partner yet.
+  bool is_open = false;  // A cell's opening quote has not been closed yet.
 };
 
-// The position of the mark that closes a quoted cell.
+// The position of the quote that closes a quoted cell, or npos.
 std::size_t closing_quote(std::string_view text) {
   std::size_t at = text.find('"', 1);
   while (at != std::string_view::npos && text.substr(at).starts_with("\"\"")) {
@@ -22,7 +22,7 @@ std::size_t closing_quote(std::string_view text) {
   return at;
 }
 
-// Marks that do not enclose a whole cell are its text, as in tables that are written unquoted.
+// Quotes that do not enclose a whole cell are literal text, as in tables written without quoting.
 Record split_record(std::string_view text, char delimiter) {
   Record record;
   while (true) {
@@ -61,7 +61,7 @@ class Table {
     while (auto line = lines_->next()) {
       Record record = split_record(line->text, delimiter_);
       if (record.is_open) join_following(*line, record);
-      if (record.cells == header_) continue;  // Tables that were joined repeat it.
+      if (record.cells == header_) continue;  // Concatenated tables repeat the header.
       while (!record.cells.empty() && record.cells.back().empty()) record.cells.pop_back();
       if (record.cells.empty()) continue;
       return lines_->make_row(*line, detail, [&](ManifestRow& row) { fill(*line, record, row); });
@@ -70,7 +70,8 @@ class Table {
   }
 
  private:
-  // A cell may hold line breaks, but a stray mark must not swallow the rows after it.
+  // Appends the following lines to a record with an unclosed quote, but only if they form a valid
+  // row: a cell may hold line breaks, yet a stray quote must not swallow the rows after it.
   void join_following(Line& line, Record& record) {
     constexpr std::size_t kMostLines = 200;
     std::string text = line.text;
@@ -118,7 +119,7 @@ class Table {
   Lines* lines_;
   char delimiter_;
   std::vector<std::string> header_;
-  std::vector<std::string> names_;  // Distinct, and none is empty.
+  std::vector<std::string> names_;  // The column names, made unique and non-empty.
 };
 
 }  // namespace
@@ -130,7 +131,7 @@ RowSource table_rows(Lines& lines, std::size_t within) {
       const Line& line = *lines.peek(ahead);
       auto header = split_record(line.text, delimiter).cells;
       if (header.size() > kMostColumns || std::ranges::none_of(header, names_audio)) continue;
-      // A single column's paths may hold any of the others.
+      // With one column, split only at tabs, since paths may contain the other delimiters.
       const char used = header.size() == 1 ? '\t' : delimiter;
       if (ahead > 0) log(LogLevel::debug, "the header is on line ", line.number);
       lines.drop(ahead + 1);

@@ -23,7 +23,7 @@ constexpr auto kRoles = std::to_array<Named<Role>>({{"offset", Role::offset},
                                                     {"end", Role::end},
                                                     {"stop", Role::end}});
 
-// In seconds. The length of a sample or a frame is not known, and so is 0.
+// Seconds per unit. A sample or a frame has an unknown length, marked by 0.
 constexpr auto kUnits = std::to_array<Named<double>>({{"", 1},
                                                       {"s", 1},
                                                       {"sec", 1},
@@ -58,10 +58,11 @@ struct Time {
   const std::string* name = nullptr;
   const Fields* value = nullptr;
   double unit = 0;
-  bool is_plain = false;  // Just "offset" or "duration", which always count.
+  bool is_plain = false;  // Named just "offset" or "duration", so `use_start_end` never hides it.
 };
 
-// "Start Time (in ms)", "start_ms" and "startMs" are all one. Any unit in brackets counts.
+// Recognises a time field by its name. "Start Time (in ms)", "start_ms" and "startMs" are
+// equivalent. A name with an unknown unit in brackets is still a time field, with a unit of 0.
 std::optional<std::pair<Role, Time>> as_time(const std::string& written, const Fields& value) {
   std::string name = written;
   for (const std::string_view wide : {"（", "）"}) {
@@ -82,7 +83,7 @@ std::optional<std::pair<Role, Time>> as_time(const std::string& written, const F
   for (const std::string_view filler : {"timestamp", "time", "in"}) {
     if (rest.starts_with(filler)) rest.remove_prefix(filler.size());
   }
-  // In "stops" and "start_times", the last letter is no unit.
+  // In "stops" and "start_times", the final "s" is a plural and not a unit.
   const char last = name.back();
   const char before = name[name.size() - 2];
   const auto are_in = [&](char from, char to) {
@@ -106,7 +107,7 @@ std::optional<double> parse_number(std::string_view text) {
   return fault == std::errc() && stop == end ? std::optional(number) : std::nullopt;
 }
 
-// Seconds, or hours:minutes:seconds. Two parts could be either end of that.
+// Parses seconds or hours:minutes:seconds. Two parts are rejected, as they could be h:mm or m:ss.
 std::optional<double> parse_time(std::string text) {
   std::ranges::replace(text, ',', '.');
   if (std::ranges::count(text, ':') != 2) return parse_number(text);
@@ -125,7 +126,7 @@ std::optional<double> seconds_of(const Time& time, bool decimal_comma) {
   if (time.value == nullptr) return std::nullopt;
   const auto reject = [&](const auto&... parts) {
     reject_row("its ", quoted(*time.name), parts...,
-               time.is_plain ? "" : "; to leave that field aside, use --no-start-end");
+               time.is_plain ? "" : "; to ignore that field, use --no-start-end");
   };
   if (time.unit == 0) reject(" is in no known unit of time; give it in seconds");
   std::optional<double> number;
@@ -134,10 +135,11 @@ std::optional<double> seconds_of(const Time& time, bool decimal_comma) {
   } else if (time.value->is_string()) {
     const std::string text(trim(time.value->get_ref<const std::string&>()));
     const bool is_clock = text.find(':') != std::string::npos;
-    // Nobody gives milliseconds to three places.
+    // A comma before the last three digits may be a thousands separator. So may a point in a
+    // decimal-comma table, if the unit is milliseconds, which never have three decimals.
     const char mark = text.size() > 4 && text[0] != '0' ? text[text.size() - 4] : ' ';
     if (!is_clock && (decimal_comma ? mark == '.' && time.unit < 1 : mark == ',')) {
-      reject(", ", text, ", is ambiguous; write it with no mark between its thousands");
+      reject(", ", text, ", is ambiguous; write it without a thousands separator");
     }
     const bool has_no_hours = std::ranges::count(text, ':') == 1 &&
                               text::lower_case(*time.name).find("mm:ss") != std::string::npos &&
@@ -156,7 +158,8 @@ bool is_blank(const Fields& value) {
          (value.is_string() && trim(value.get_ref<const std::string&>()).empty());
 }
 
-// A date, or a count of seconds since 1970, says when a call was made. The others say "no value".
+// Whether the value is not a position in the audio: a date or Unix time, which says when the
+// recording was made, or a placeholder for a missing value, such as -1 or "n/a".
 bool is_no_place_in_file(const Fields& value) {
   if (value.is_number()) return value == -1 || value >= 1e9;
   if (!value.is_string()) return false;
@@ -168,7 +171,8 @@ bool is_no_place_in_file(const Fields& value) {
   return is_date || std::ranges::count(std::array{"na", "n/a", "none", "null", "-"}, text) > 0;
 }
 
-// SpeechBrain counts its start and stop in samples, which only its duration shows.
+// Infers the seconds per unit of a row's start and end by comparing their span with its duration.
+// SpeechBrain gives start and stop in samples, and nothing else in the row reveals that.
 double unit_of(double span, double duration) {
   if (span <= duration + audio::kRounding) return 1;
   for (const double rate : {1000, 8000, 11025, 16000, 22050, 24000, 32000, 44100, 48000}) {
@@ -192,13 +196,13 @@ void read_times(const Fields& fields, bool decimal_comma, std::optional<bool> us
     const auto found = is_blank(value) ? std::nullopt : as_time(name, value);
     if (!found) continue;
     const auto& [role, time] = *found;
-    // A length in frames is only a note, since it chooses no part.
+    // Ignore a duration in an unknown unit, such as frames, since it selects no part of the file.
     const bool is_note = role == Role::duration && time.unit == 0;
     if (is_note || (use_start_end == false && !time.is_plain)) continue;
     if (role >= Role::start && is_no_place_in_file(value)) continue;
     if (rank(time) > rank(field(role))) field(role) = time;
   }
-  // After an onset, "offset" is the end.
+  // In a row with an "onset", "offset" means the end time.
   if (const Time& start = field(Role::start); start.name != nullptr &&
                                               text::lower_case(*start.name).starts_with("onset") &&
                                               field(Role::end).name == nullptr) {

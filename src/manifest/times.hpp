@@ -1,4 +1,4 @@
-// The part of its file that a row stands for.
+// The time range that a manifest row selects from its audio file.
 #pragma once
 
 #include "audio/file_part.hpp"
@@ -6,7 +6,8 @@
 
 namespace pinna::manifest {
 
-/// Sets the row's offset and duration. With `decimal_comma`, "1,250" is not ambiguous.
+/// Sets the row's offset and duration. With `decimal_comma`, "1,250" means 1.25; otherwise it is
+/// rejected as ambiguous.
 void read_times(const Fields& fields, bool decimal_comma, std::optional<bool> use_start_end,
                 ManifestRow& row);
 

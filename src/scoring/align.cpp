@@ -15,7 +15,7 @@ namespace scoring {
 namespace {
 
 constexpr const char* kTag = "alignment";
-// Some 70 hours of speech.
+// About 70 hours of speech.
 constexpr std::size_t kMostScriptBytes = 4 << 20;
 
 struct Unit {
@@ -23,7 +23,7 @@ struct Unit {
   bool ends_sentence = false;
 };
 
-// Where a script has no spaces, each character is a word.
+// Splits a text into words. In a writing system without spaces, each character is a word.
 std::vector<Unit> units_of(std::string_view written) {
   const std::u32string characters = text::decode_utf8(written);
   std::vector<std::string> pieces(characters.size());
@@ -52,7 +52,8 @@ std::vector<Unit> units_of(const Transcript& heard) {
   std::vector<Unit> all;
   for (const Segment& segment : heard.segments) {
     if (segment.words.empty() || segment.channel != 0)
-      fail(ErrorCode::invalid_argument, "aligning takes one track, with word times");
+      fail(ErrorCode::invalid_argument,
+           "alignment needs a single-channel transcript with word times");
     for (const Word& word : segment.words) {
       std::vector<Unit> units = units_of(word.text);
       spread(units, word.start, word.end);
@@ -100,7 +101,7 @@ class Aligned {
     }
   }
 
-  // What lies between two pairs of words, of which the second starts at `next`.
+  // Adds the unmatched words between two matched pairs. The second pair starts at `next` seconds.
   void add_gap(std::span<Unit> written, std::span<const Unit> heard, double next) {
     constexpr double kWordSeconds = 0.3;
     if (written.size() >= kLeastPassage) {

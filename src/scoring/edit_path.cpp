@@ -4,8 +4,8 @@
 
 #include "scoring/edit_table.hpp"
 
-// Hirschberg's halving, where a whole table would be too large. The time is in proportion to the
-// length times the distance.
+// Uses Hirschberg's divide-and-conquer algorithm when the full table would be too large. The
+// running time is proportional to the length times the edit distance.
 namespace pinna::scoring {
 namespace {
 
@@ -13,7 +13,7 @@ class PathFinder {
  public:
   explicit PathFinder(std::size_t alphabet) : table_(alphabet) {}
 
-  // The distance is at most `bound`.
+  // `bound` is an upper bound on the edit distance.
   void align(Symbols reference, Symbols heard, std::size_t bound) {
     const std::size_t head = std::ranges::mismatch(reference, heard).in1 - reference.begin();
     reference = reference.subspan(head);
@@ -35,14 +35,15 @@ class PathFinder {
   std::vector<Edit> path;
 
  private:
-  // Halving breaks ties, so it starts at the size where jiwer's does.
+  // Splitting affects how ties are broken, so it starts at the same size as in jiwer.
   static bool is_small(std::size_t reference, std::size_t heard, std::size_t bound) {
     const std::size_t band = std::min(reference, (2 * bound) + 1);
     return reference <= kBlockSymbols || heard < 10 ||
            (band * heard < (4U << 20U) && reference * heard < (1U << 30U));
   }
 
-  // A narrow band is quick, and its best path is seldom much longer than the shortest.
+  // Lowers `bound` by trying narrow bands, which are fast and whose best path is seldom much longer
+  // than the optimal one.
   std::size_t tighten(Symbols reference, Symbols heard, std::size_t bound) {
     const std::size_t least =
         std::max(reference.size(), heard.size()) - std::min(reference.size(), heard.size());

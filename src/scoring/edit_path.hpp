@@ -10,8 +10,9 @@ enum class Edit : std::uint8_t { match, substitution, deletion, insertion };
 
 using Symbols = std::span<const std::uint32_t>;
 
-/// A shortest way from `reference` to `heard`, whose symbols are less than `alphabet`. Of equally
-/// short ones it is the one that jiwer takes, so that the three kinds of error count alike.
+/// A minimum-cost Levenshtein alignment of the reference with the hypothesis. All symbols must be
+/// less than `alphabet`. Ties are broken as in jiwer, so that the counts of substitutions,
+/// deletions and insertions match jiwer's.
 std::vector<Edit> edit_path(Symbols reference, Symbols heard, std::size_t alphabet);
 
 }  // namespace pinna::scoring

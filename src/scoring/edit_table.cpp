@@ -3,17 +3,18 @@
 namespace pinna::scoring {
 namespace {
 
-// A stripe's blocks advance together, each in a lane that lags behind the one above it. A lag of
-// two keeps a step from waiting for the carry of the step before.
+// A stripe is `kLanes` consecutive blocks that advance together, one per SIMD lane. Each lane lags
+// two symbols behind the previous one, so that a step need not wait for the last step's carry.
 constexpr std::size_t kLanes = 4;
 constexpr std::size_t kLag = 2;
 constexpr std::size_t kLastLag = kLag * (kLanes - 1);
 using Lanes = std::uint64_t __attribute__((vector_size(kLanes * sizeof(std::uint64_t))));
 
-// A carry from one block to the next is 1 for a rise, and 2 for a fall.
+// The carry between blocks is the horizontal delta, encoded as 1 for +1 and 2 for -1.
 constexpr std::uint8_t kCarriesRise = 1;
 
-// Takes one more symbol of `heard`, which is at `places` in the block.
+// One step of Myers' algorithm: advances a block by one hypothesis symbol. The second argument is
+// the bit mask of the block's positions that hold that symbol.
 template <class Bits>
 [[gnu::always_inline]] inline void advance(SlopesOf<Bits>& along, const Bits& places, Bits& carry) {
   constexpr unsigned kLast = kBlockSymbols - 1;
@@ -32,14 +33,14 @@ int slope_at(const Slopes& slopes, std::size_t symbol) {
          static_cast<int>((slopes.falls >> bit) & 1U);
 }
 
-// Both arrays have `kLastLag` items of padding on each side of their `length`. Its symbol is in no
-// block, so with no carry it leaves a lane that has not begun as it is.
+// The hypothesis and the carries have `kLastLag` items of padding on each side of their `length`.
+// The padding symbol matches nothing, so with a zero carry it does not change a lane yet to start.
 struct Stripe {
   const std::uint64_t* places;
   const std::uint32_t* heard;
   std::uint8_t* carries;
   std::size_t length;
-  Slopes* last;  // For each lane.
+  Slopes* last;  // Output: each lane's final deltas.
 };
 
 [[gnu::always_inline]] inline void sweep_lanes(const Stripe stripe) {

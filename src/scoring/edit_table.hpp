@@ -1,5 +1,5 @@
-// The table of edit distances between the starts of two sequences, by Myers' bit-parallel method,
-// in blocks of 64 symbols of the reference.
+// The table of edit distances between the prefixes of two sequences, computed by Myers'
+// bit-parallel algorithm in blocks of 64 reference symbols.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +10,7 @@ namespace pinna::scoring {
 
 inline constexpr std::size_t kBlockSymbols = 64;
 
-/// Where the distance rises and falls by one, along a block.
+/// Myers' vertical deltas: bit masks of where the distance rises or falls by one along a block.
 template <class Bits>
 struct SlopesOf {
   Bits rises = ~Bits{};
@@ -18,14 +18,14 @@ struct SlopesOf {
 };
 using Slopes = SlopesOf<std::uint64_t>;
 
-/// Ukkonen's band: the diagonals on which a path can lie that costs at most `bound`. It is the same
-/// from either end. Other cells get the cost of some longer path, so the shortest paths stay.
+/// Ukkonen's band: the diagonals that a path of cost at most `bound` can visit. It is the same for
+/// the reversed sequences. Cells outside it are overestimated, so optimal paths are kept.
 class Band {
  public:
   Band(std::size_t reference, std::size_t heard, std::size_t bound)
       : behind_((bound + reference - heard) / 2), ahead_((bound + heard - reference) / 2) {}
 
-  /// The symbols of `heard` that a block meets, if there are so many.
+  /// The range of hypothesis positions that a block covers. It may extend past the hypothesis.
   [[nodiscard]] std::size_t begin(std::size_t block) const {
     return std::max(block * kBlockSymbols, behind_) - behind_;
   }
@@ -41,21 +41,22 @@ class Band {
 
 class EditTable {
  public:
-  /// All symbols are less than `alphabet`.
+  /// All symbols must be less than `alphabet`.
   explicit EditTable(std::size_t alphabet);
 
-  /// From each start of the reference to all of `heard`, with no table kept.
+  /// The distance from each prefix of the reference to the whole hypothesis. Stores no table.
   std::vector<std::size_t> distances(Symbols reference, Symbols heard, const Band& band);
 
-  /// Keeps the band's cells, for `slope`.
+  /// Computes and stores the band's cells, for the traceback.
   void fill(Symbols reference, Symbols heard, const Band& band);
-  /// What the last of `i` symbols of the reference adds to their distance from `j` of `heard`.
+  /// The vertical delta D[i][j] - D[i - 1][j], where D[i][j] is the distance between the first `i`
+  /// reference symbols and the first `j` hypothesis symbols.
   [[nodiscard]] int slope(std::size_t i, std::size_t j) const;
 
  private:
   void mark(Symbols reference, std::size_t block, std::size_t lane, bool is_present);
 
-  std::vector<std::uint64_t> places_;  // Of each symbol, in the block of each lane.
+  std::vector<std::uint64_t> places_;  // Each symbol's match mask in each lane's block.
   Band band_{0, 0, 0};
   std::size_t width_ = 0;
   std::vector<Slopes> cells_;

@@ -57,7 +57,7 @@ bool is_digit(char32_t character) {
   return character >= U'0' && character <= U'9';
 }
 
-// Tags such as [music] and <unk> are no speech.
+// Tags such as [music] and <unk> are not speech.
 std::u32string without_tags(std::u32string text) {
   for (std::size_t at = 0; (at = text.find_first_of(U"[<", at)) != std::u32string::npos; ++at) {
     constexpr std::size_t kLongestTag = 40;
@@ -67,7 +67,7 @@ std::u32string without_tags(std::u32string text) {
   return text;
 }
 
-// Keeps apostrophes within words, decimal points and currency signs.
+// Strips punctuation, but keeps apostrophes within words, decimal points and currency signs.
 std::string spaced_words(const std::u32string& text) {
   const auto at = [&](std::size_t i) { return i < text.size() ? text[i] : U' '; };
   std::u32string kept;

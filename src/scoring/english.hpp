@@ -8,7 +8,7 @@ namespace pinna::scoring {
 
 using Words = std::vector<std::string>;
 
-/// The words of case-folded English, each in its one spelling.
+/// Splits case-folded English text into words, each normalised to one canonical spelling.
 Words english_words(std::string_view folded);
 
 /// Writes numbers as digits, and sums of money as "5 dollars 20 cents".

@@ -4,11 +4,11 @@
 
 namespace pinna::scoring {
 
-/// Both texts are normalised already. Unless that was with `none`, each character of a script
-/// without spaces is a word. The row has no name.
+/// Counts word errors between two already normalised texts. Unless the normaliser is `none`, each
+/// character of a script without spaces counts as a word. The row's name is left empty.
 ScoredRow score_words(std::string_view reference, std::string_view heard, Normalizer normalizer);
 
-/// Spaces count.
+/// Counts character errors. Spaces count as characters.
 ErrorCounts score_characters(std::string_view reference, std::string_view heard);
 
 }  // namespace pinna::scoring

@@ -34,7 +34,8 @@ Results read_results(const std::filesystem::path& path, Evaluation& evaluation) 
   return results;
 }
 
-// The language goes by several names in manifests.
+// The row's value for the grouping field. Manifests have several names for the language field, so
+// "language" uses the parsed value.
 std::string group_of(const ManifestRow& row, const std::string& field) {
   if (field.empty()) return "";
   if (field == "language" && !row.language.empty()) return row.language;
@@ -43,7 +44,7 @@ std::string group_of(const ManifestRow& row, const std::string& field) {
   return value.is_string() ? value.get<std::string>() : value.dump();
 }
 
-// A row keeps only its group in place of its fields.
+// Each returned row's `fields` is replaced by the name of its group.
 std::vector<ManifestRow> read_reference(const std::filesystem::path& path,
                                         const EvaluationOptions& options, Evaluation& evaluation) {
   std::vector<ManifestRow> rows;

@@ -13,7 +13,7 @@
 namespace pinna {
 namespace {
 
-// RTTM knows a recording only by its file's stem.
+// Reduces each row to its file's stem, which is all that identifies a recording in RTTM.
 void name_as_in_rttm(scoring::TurnFile& file) {
   if (file.is_rttm) return;
   for (ManifestRow& row : file.rows)

@@ -7,11 +7,11 @@
 namespace pinna::scoring {
 namespace {
 
-// An empty label matches nothing.
+// Computes the string by which rows are matched. An empty label matches nothing.
 using Label = std::string (*)(const ManifestRow&);
 
 std::string at_offset(const std::string& name, const ManifestRow& row) {
-  const double offset = row.may_be_cut ? 0 : row.offset.value_or(0);  // As in its result.
+  const double offset = row.may_be_cut ? 0 : row.offset.value_or(0);  // As the result records it.
   return name.empty() ? "" : manifest::in_milliseconds(offset) + ' ' + name;
 }
 

@@ -41,7 +41,7 @@ Json evaluation_json(const Evaluation& evaluation) {
     json["worst"].push_back(
         {{"name", row.name}, {"words", counts_json(row.words)}, {"alignment", std::move(pairs)}});
   }
-  // Adding a member by its name would compare it with all before it.
+  // Append directly, since inserting by name would search all earlier members each time.
   Json::object_t groups;
   groups.reserve(evaluation.groups.size());
   for (const auto& [name, group] : evaluation.groups) {
@@ -66,7 +66,7 @@ std::string lost_rows(const std::vector<std::string>& names, const char* cause) 
   return concat(names.size(), ' ', cause, ", and counted as deleted: ", some_names(names), '\n');
 }
 
-// Stretches with no error are left out, since a row may hold hours.
+// Lines without errors are elided, since a row may hold hours of speech.
 std::string aligned_text(const std::vector<AlignedWord>& words) {
   constexpr int kLineWidth = 90;
   std::string text;

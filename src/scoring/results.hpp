@@ -1,4 +1,4 @@
-// What the evaluations of words and of speakers share.
+// Reading results and writing reports, shared by the WER and the diarization evaluation.
 
 #pragma once
 
@@ -13,14 +13,14 @@ namespace pinna::scoring {
 
 LineReader result_lines(const std::filesystem::path& path);
 
-/// A result as a row to match. A failure has no text.
+/// Converts a result to a row, for matching with the reference. A failed result has no `text`.
 ManifestRow parse_result(const manifest::Fields& json);
 
 bool is_incomplete(const manifest::Fields& json);
 
-/// The first few, on one line.
+/// The first few names, joined on one line.
 std::string some_names(std::span<const std::string> names);
-/// A line of a report, unless there are none.
+/// The report's line about incomplete results, or an empty string if `names` is empty.
 std::string report_incomplete(const std::vector<std::string>& names);
 
 /// Throws `invalid_argument` for a format other than `json` and `jsonl`.

@@ -11,7 +11,8 @@
 namespace pinna::scoring {
 namespace {
 
-// NIST's other types, but for NOSCORE, which would change the score.
+// NIST's other record types, which are skipped. NOSCORE is not listed, since skipping it would
+// change the score.
 constexpr std::array<std::string_view, 13> kOtherRecords{
     "spkr-info",  "segment", "no_rt_metadata", "lexeme", "non-lex",
     "non-speech", "filler",  "edit",           "ip",     "su",
@@ -31,7 +32,7 @@ enum RttmField : std::size_t {
   kFields
 };
 
-// It stops at one field too many.
+// Splits a line at white space. Stops after `kFields` + 1 fields, enough to detect an excess.
 std::vector<std::string_view> rttm_fields(std::string_view line) {
   std::vector<std::string_view> fields;
   for (std::size_t at = 0, start = 0; at <= line.size() && fields.size() <= kFields;) {
@@ -65,8 +66,8 @@ bool is_passed_over(std::string_view type) {
          std::ranges::count(kOtherRecords, text::lower_case(type)) > 0;
 }
 
-// A space in a name shifts the fields, so each must look like its kind. A confidence needs its
-// point, or "Speaker 1" would pass.
+// A space in a name shifts the later fields, so check that each field has the expected form. A
+// confidence must have a decimal point, or the name "Speaker 1" would pass.
 bool are_in_place(std::span<const std::string_view> fields) {
   if (fields.size() <= kSpeaker || fields.size() > kFields || is_absent(fields[kSpeaker]) ||
       rttm_number(fields[kOrthography]) || rttm_number(fields[kSubtype])) {
@@ -97,7 +98,7 @@ std::optional<RttmTurn> parse_rttm(std::string_view line, const LineReader& line
   if (text::lower_case(fields[kType]) != "speaker") {
     if (is_passed_over(fields[kType])) return std::nullopt;
     lines.reject(
-        "it is no record of RTTM that can be scored; a turn starts with SPEAKER and a space");
+        "it is not an RTTM record that can be scored; a turn starts with SPEAKER and a space");
   }
   if (!are_in_place(fields)) {
     lines.reject(
@@ -106,7 +107,8 @@ std::optional<RttmTurn> parse_rttm(std::string_view line, const LineReader& line
   }
   const auto start = rttm_number(fields[kOnset]);
   const auto duration = rttm_number(fields[kDuration]);
-  if (!start || !duration) lines.reject("a start and a duration are seconds, such as 61.5");
+  if (!start || !duration)
+    lines.reject("the start and the duration must be in seconds, such as 61.5");
   return RttmTurn{rttm_name(fields[kRecording]),
                   {*start, *start + *duration, rttm_name(fields[kSpeaker])}};
 }

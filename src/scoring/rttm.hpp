@@ -12,13 +12,14 @@ struct RttmTurn {
   Turn turn;
 };
 
-/// With one form for each accented letter, which macOS writes in two parts.
+/// Normalises a name to NFC, since macOS decomposes the accented letters in file names.
 std::string rttm_name(std::string_view name);
 
-/// Whether the line starts as one of RTTM's records or comments does.
+/// Whether the line starts like an RTTM record or comment.
 bool starts_as_rttm(std::string_view line);
 
-/// Nothing for a line that bears on no turn. `lines` rejects one that might be misread.
+/// Returns nullopt for a blank line, a comment or another known record type. A line that could be
+/// misread throws, through `lines.reject`.
 std::optional<RttmTurn> parse_rttm(std::string_view line, const LineReader& lines);
 
 }  // namespace pinna::scoring

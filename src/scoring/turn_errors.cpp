@@ -10,8 +10,8 @@ namespace {
 
 using Matrix = std::vector<std::vector<double>>;
 
-// The largest sum of one entry from each row and each column of a square, by the Hungarian method.
-// Column 0 stands for the row that is being added.
+// The total gain of the best one-to-one assignment in a square matrix, by the Hungarian algorithm.
+// Column 0 is a dummy that holds the row being added.
 double best_pairing(const Matrix& gains) {
   const std::size_t size = gains.size();
   std::vector<double> row_prices(size + 1);
@@ -46,7 +46,7 @@ double best_pairing(const Matrix& gains) {
 
 struct Edge {
   double time;
-  std::size_t layer;  // The reference, what was heard, or the collars.
+  std::size_t layer;  // 0 for the reference, 1 for the hypothesis, 2 for the collars.
   std::size_t speaker;
   int step;
 };

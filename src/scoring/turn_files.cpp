@@ -14,7 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A file with its first line that is not blank, since a pipe can be read only once.
+// An open file and its first non-blank line. The line is kept after detecting the format, since a
+// pipe can be read only once.
 struct OpenedTurns {
   explicit OpenedTurns(const fs::path& path) : lines(result_lines(path)) {
     constexpr std::size_t kMostRttmBytes = 256 << 20;
@@ -66,7 +67,7 @@ TurnFile read_heard_turns(const fs::path& results) {
                          turn.at("speaker").get<std::string>()});
       }
     } catch (const std::exception&) {
-      lines.reject("it is no result with turns, as the option speakers gives");
+      lines.reject("it is not a result with speaker turns; transcribe with the speakers option");
     }
   }
   return file;
@@ -74,7 +75,8 @@ TurnFile read_heard_turns(const fs::path& results) {
 
 namespace {
 
-// Where the audio is not at hand, a clip's own turns show it: they end within the clip's length.
+// Whether the row's file is already cut to the row's time range. If the audio is unavailable,
+// assume so when all turns end within the row's duration.
 bool is_cut_clip(const ManifestRow& row, const std::vector<Turn>& turns) {
   if (!row.may_be_cut || !row.duration) return false;
   if (is_regular_file(row.path)) return audio::is_already_cut(manifest::part_of(row));
@@ -85,7 +87,7 @@ bool is_cut_clip(const ManifestRow& row, const std::vector<Turn>& turns) {
 
 }  // namespace
 
-// A row's turns are those of its part of the file, on the clock of its result.
+// Each row's turns are clipped to its time range, and made relative to its offset like its result.
 TurnFile read_true_turns(const fs::path& manifest, const ManifestOptions& reading) {
   if (OpenedTurns opened(manifest); opened.is_rttm) return read_rttm(opened);
   if (!is_regular_file(manifest))

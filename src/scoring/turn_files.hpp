@@ -7,15 +7,15 @@
 
 namespace pinna::scoring {
 
-/// Recordings, each as a row to match it by, and its turns.
+/// The speaker turns of several recordings. `rows[i]` identifies the recording of `turns[i]`.
 struct TurnFile {
   std::vector<ManifestRow> rows;
   std::vector<std::vector<Turn>> turns;
-  bool is_rttm = false;  ///< Then a row has only its recording's name, as its `file`.
-  std::set<std::size_t> incomplete = {};  ///< The places of such results among `rows`.
+  bool is_rttm = false;  ///< If true, a row holds only its recording's name, in `file`.
+  std::set<std::size_t> incomplete = {};  ///< Indices in `rows` of incomplete results.
 };
 
-// Each takes RTTM too, by its extension or its first line.
+// Both functions also accept RTTM, which they detect by the extension or the first line.
 
 TurnFile read_heard_turns(const std::filesystem::path& results);
 TurnFile read_true_turns(const std::filesystem::path& manifest, const ManifestOptions& reading);

@@ -12,7 +12,7 @@ using Keys = std::span<const std::u32string>;
 using Pairs = std::span<std::optional<std::size_t>>;
 using Place = std::pair<std::size_t, std::size_t>;
 
-// Words that are spelled alike at their ends were likely misheard for each other.
+// The score for pairing two words. Words that share a prefix or suffix are likely substitutions.
 float likeness(const std::u32string& a, const std::u32string& b) {
   if (a == b) return 3;
   const auto common =
@@ -21,7 +21,7 @@ float likeness(const std::u32string& a, const std::u32string& b) {
   return -1 + (2 * static_cast<float>(common) / static_cast<float>(std::max(a.size(), b.size())));
 }
 
-// Gotoh's algorithm, in which a gap costs much more to open than to widen.
+// Gotoh's alignment with affine gap costs: a gap costs much more to open than to extend.
 void pair_exactly(Keys written, Keys heard, std::size_t first_heard, Pairs pairs) {
   enum Step : std::uint8_t { both, skips_written, skips_heard };
   using Scores = std::array<float, 3>;
@@ -59,8 +59,8 @@ void pair_exactly(Keys written, Keys heard, std::size_t first_heard, Pairs pairs
   }
 }
 
-// The middle of the longest chain, in order on both sides, of the three-word phrases that each has
-// once.
+// Finds an anchor at which to split a large alignment. Of the trigrams that occur exactly once on
+// each side, takes the middle one of the longest chain that is in order on both sides.
 Place meeting_point(Keys written, Keys heard) {
   std::map<std::u32string, std::array<std::vector<std::size_t>, 2>> phrases;
   for (std::size_t side = 0; const Keys words : {written, heard}) {
@@ -74,7 +74,7 @@ Place meeting_point(Keys written, Keys heard) {
   }
   if (shared.empty()) return {written.size() / 2, heard.size() / 2};
   std::ranges::sort(shared);
-  std::vector<std::size_t> ends;  // Of the best chain of each length.
+  std::vector<std::size_t> ends;  // The last element of the best chain of each length.
   std::vector<std::size_t> before(shared.size());
   for (std::size_t i = 0; i < shared.size(); ++i) {
     const auto place = std::ranges::lower_bound(
@@ -96,8 +96,8 @@ void pair_within(Keys written, Keys heard, std::size_t first_heard, Pairs pairs)
   pair_within(written.subspan(i), heard.subspan(j), first_heard + j, pairs.subspan(i));
 }
 
-// Where each side has a passage of its own, their words were paired only for lack of others. A
-// short word that both have by chance does not end such a passage.
+// Unpairs runs of dissimilar words. Where the two sides have different passages, their words were
+// paired only for lack of anything better. A short word that matches by chance does not end a run.
 void part_passages(Keys written, Keys heard, Pairs pairs) {
   const auto fits = [&](std::size_t i) {
     const auto pair = i < pairs.size() ? pairs[i] : std::nullopt;

@@ -5,7 +5,7 @@
 namespace pinna::text {
 namespace {
 
-// Such vocabularies write a printable byte as itself, and these bytes, in order, from U+0100 on.
+// Byte-level BPE writes a printable byte as itself, and these bytes, in order, as U+0100 and up.
 std::string unprintable_bytes() {
   std::string bytes;
   for (int byte = 0; byte < 256; ++byte) {

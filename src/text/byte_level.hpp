@@ -5,7 +5,7 @@
 
 namespace pinna::text {
 
-/// The bytes that a token of a byte-level BPE vocabulary spells. They may be part of a character.
+/// Decodes a byte-level BPE token to its bytes, which may be only part of a UTF-8 character.
 std::string byte_level_bytes(std::string_view token);
 
 }  // namespace pinna::text

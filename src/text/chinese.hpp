@@ -1,4 +1,4 @@
-// A build without ICU links no_icu.cpp.
+// Conversion between simplified and traditional Chinese. A build without ICU links no_icu.cpp.
 
 #pragma once
 
@@ -9,7 +9,7 @@ namespace pinna::text {
 
 enum class ChineseScript { any, simplified, traditional };
 
-/// Throws `invalid_argument` in a build that cannot convert.
+/// Converts `text` to `script`. Without ICU, throws `invalid_argument` unless `script` is `any`.
 std::string in_script(std::string_view text, ChineseScript script);
 
 }  // namespace pinna::text

@@ -19,11 +19,12 @@ constexpr std::string_view kMonths =
 // Words with no punctuation between them, split at their hyphens.
 struct Phrase {
   std::vector<std::string> parts;
-  std::vector<std::size_t> owners;  // The word of each.
-  std::vector<bool> are_titles;     // A capital and then small letters.
+  std::vector<std::size_t> owners;  // The index of each part's word.
+  std::vector<bool> are_titles;     // Whether each part's word is in title case.
 };
 
-// It stands for `length` parts. The next `kept` stay, and so many after those are dropped.
+// `text` replaces `length` parts. The next `kept` parts stay as words, such as "million", and the
+// `dropped` parts after those are removed, such as "dollars".
 struct Figure {
   std::string text;
   std::size_t length = 0;
@@ -59,7 +60,7 @@ class Reader {
   Reader(const Phrase& phrase, std::size_t place)
       : phrase_(phrase), place_(place), words_(Spoken(phrase.parts).subspan(place)) {}
 
-  // With no text, it is a number that stays in words.
+  // A result with empty text is a number that stays spelled out.
   [[nodiscard]] std::optional<Figure> read() const {
     if (auto figure = digit_string()) return figure;
     const auto number = read_number(words_);
@@ -87,7 +88,7 @@ class Reader {
            read_two_digits(words_.subspan(length));
   }
 
-  // Three digits in a row may be counting.
+  // Needs four digits, or three with a zero, since "one two three" may just be counting.
   [[nodiscard]] std::optional<Figure> digit_string() const {
     std::string digits = at(words_, 0) == "oh" ? "" : read_digits(words_);
     const std::string_view next = at(words_, digits.size());
@@ -109,7 +110,7 @@ class Reader {
     }
     const bool is_date = is_day && at(words_, number.length) == "of" &&
                          is_among(at(words_, number.length + 1), kMonths);
-    // Without an article it may be a fraction, or as in "a thirty second pause".
+    // Without a determiner it may be a fraction, or a duration as in "a thirty second pause".
     const bool is_rank =
         number.value >= 10 && is_among(before(), " the my your his her its our their ");
     return {is_date || is_rank ? ordinal(number.value) : "", number.length};
@@ -123,7 +124,7 @@ class Reader {
             (is_among(next, " a p ") && at(words_, length + 1) == "m"));
   }
 
-  // Two numbers in a row are a year or a time, or else unclear, as in "two fifty".
+  // Two numbers in a row are a year or a time. If ambiguous, as in "two fifty", they stay as words.
   [[nodiscard]] Figure pair(SpokenNumber first, SpokenNumber second) const {
     const std::size_t length = first.length + second.length;
     const Spoken rest = words_.subspan(length);

@@ -1,3 +1,4 @@
+// Inverse text normalisation for English: writes spoken numbers as digits.
 #pragma once
 
 #include <span>
@@ -6,15 +7,15 @@
 
 namespace pinna::text {
 
-/// The text that takes the place of the words from `first` to `end`. It has no space.
+/// Replaces the words in [`first`, `end`) with `text`, which contains no space.
 struct Rewrite {
   std::size_t first = 0;
   std::size_t end = 0;
   std::string text;
 };
 
-/// Finds spoken English numbers, dates, times and money among words that have their punctuation,
-/// in order. What could be read in two ways stays as it was said.
+/// Finds spoken numbers, dates, times and sums of money in punctuated words, and returns their
+/// rewrites in order. Anything ambiguous is left as it was spoken.
 std::vector<Rewrite> find_figures(std::span<const std::string> words);
 
 }  // namespace pinna::text

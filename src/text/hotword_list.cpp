@@ -12,14 +12,15 @@ namespace {
 
 constexpr std::string_view kFigures = "0123456789";
 
-// A bare number may belong to its phrase, as in "Apollo 13". A marked one, as in "Ann:2", may not.
+// A bare number may be part of the phrase, as in "Apollo 13". A number marked by punctuation, as in
+// "Ann:2", is taken for a weight or a list number.
 enum class Numbering { none, bare, marked };
 
 bool is_figure(char character) {
   return kFigures.find(character) != std::string_view::npos;
 }
 
-// As in "1. Ann", "(2) Ann", "3 - Ann", "a) Ann" and "4 Ann".
+// Detects a leading list number, as in "1. Ann", "(2) Ann", "3 - Ann", "a) Ann" and "4 Ann".
 Numbering list_number_of(std::string_view phrase) {
   constexpr std::array kMarks{".", ")", "]", ":", "- ", "– ", "\"", "、", "．", "）"};
   if (phrase.starts_with('(') || phrase.starts_with('[')) phrase.remove_prefix(1);
@@ -34,7 +35,8 @@ Numbering list_number_of(std::string_view phrase) {
   return phrase[end] == ' ' ? Numbering::bare : Numbering::none;
 }
 
-// As in "Ann:2", "Ann (2)", "Ann 2.5", "Ann -1" and "Ann 20". Other programs' weights go up to 100.
+// Detects a trailing weight, as in "Ann:2", "Ann (2)", "Ann 2.5", "Ann -1" and "Ann 20". Other
+// programs' weights go up to 100.
 Numbering weight_of(std::string_view phrase) {
   constexpr std::array kMarks{":", "=", "|", "^", "*", "@", "(", "[", "{", "\"", " -", " +", "："};
   phrase = phrase.substr(0, phrase.find_last_not_of(")]}") + 1);
@@ -53,7 +55,8 @@ Numbering weight_of(std::string_view phrase) {
   return number.size() < 3 || number == "100" ? Numbering::bare : Numbering::none;
 }
 
-// Refuses one kind of number: any that is marked, and bare ones if most lines have them.
+// Rejects a list with list numbers, or with weights: on any marked number, or if more than half of
+// the lines have a bare one.
 class NumberCheck {
  public:
   NumberCheck(const std::string& file, const char* fault) : file_(file), fault_(fault) {}

@@ -6,7 +6,7 @@
 
 namespace pinna::text {
 
-/// See `read_hotwords`. `name` is for messages.
+/// Parses a hotword list as `read_hotwords` describes. `name` identifies it in error messages.
 std::vector<std::string> parse_hotwords(std::string_view content, const std::string& name);
 
 }  // namespace pinna::text

@@ -5,15 +5,15 @@
 
 namespace pinna::text {
 
-// All take lower case, and the first two give back what they do not know.
+// All three functions take lower-case input. The first two return unknown input unchanged.
 
-/// "de" for "german". The names are those that Whisper's tools take.
+/// Maps a language's name to its code: "de" for "german". The names are those that Whisper accepts.
 std::string code_for_name(std::string_view name);
 
-/// Whisper's code for one of ISO 639's others: "de" for "deu" and "ger", and "no" for "nb".
+/// Maps other ISO 639 codes to Whisper's: "de" for "deu" and "ger", and "no" for "nb".
 std::string usual_code(std::string_view code);
 
-/// Whether it is one of Whisper's codes.
+/// Whether `code` is one of Whisper's language codes.
 bool is_usual_code(std::string_view code);
 
 }  // namespace pinna::text

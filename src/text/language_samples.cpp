@@ -4,8 +4,8 @@
 
 namespace pinna::text {
 
-// Model-written. They all say about the same, so that they differ by their language alone, and they
-// avoid the letters that Parakeet's vocabulary lacks.
+// The samples are model-written. They all mean about the same, so that they differ only in
+// language, and they avoid the letters that Parakeet's vocabulary lacks.
 std::span<const LanguageSample> language_samples() {
   static constexpr auto kSamples = std::to_array<LanguageSample>(
       {{"bg",

@@ -26,7 +26,8 @@ LanguageTag::LanguageTag(std::string_view tag) {
 }
 
 bool can_write(std::string_view letters, std::string_view language) {
-  // A language with several scripts or spellings has a row for each.
+  // A characteristic letter, and the languages that need it. A language with several scripts or
+  // spellings has a row for each.
   static constexpr auto kLetters = std::to_array<std::pair<std::string_view, std::string_view>>(
       {{"人", " zh yue "},    {"の", " ja "},
        {"이", " ko "},        {"\u0627", " ar fa ur ps sd ug "},

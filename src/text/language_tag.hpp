@@ -7,8 +7,8 @@
 
 namespace pinna::text {
 
-/// Such as "de", "German", "pt-BR" or "zh_Hant", in any letter case. A region counts only for its
-/// script.
+/// A parsed language tag or name, such as "de", "German", "pt-BR" or "zh_Hant", in any letter case.
+/// The region is used only to choose a Chinese script.
 struct LanguageTag {
   explicit LanguageTag(std::string_view tag);
 
@@ -16,7 +16,7 @@ struct LanguageTag {
   ChineseScript script = ChineseScript::any;
 };
 
-/// False if `letters`, in lower case, lack one that the language cannot do without.
+/// Returns false if a model's lower-case `letters` lack one that is essential to `language`.
 bool can_write(std::string_view letters, std::string_view language);
 
 }  // namespace pinna::text

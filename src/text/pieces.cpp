@@ -8,12 +8,13 @@
 namespace pinna::text {
 namespace {
 
-// Protocol Buffers' wire format. Both a model's pieces and a piece's text are the field number 1.
+// Returns every length-delimited field with number 1 in a Protocol Buffers message. Both a model's
+// pieces and a piece's text have that field number.
 std::vector<std::string_view> first_fields(std::string_view bytes,
                                            const std::filesystem::path& path) {
   const auto take = [&](std::uint64_t count) {
     if (count > bytes.size()) {
-      fail(ErrorCode::bad_model, path.string(), " is no SentencePiece model, or is cut short");
+      fail(ErrorCode::bad_model, path.string(), " is not a SentencePiece model, or is cut short");
     }
     const std::string_view part = bytes.substr(0, count);
     bytes.remove_prefix(count);
@@ -54,7 +55,7 @@ std::vector<std::string> read_pieces(const std::filesystem::path& model) {
     const auto texts = first_fields(entry, model);
     pieces.emplace_back(texts.empty() ? "" : texts.front());
   }
-  if (pieces.empty()) fail(ErrorCode::bad_model, model.string(), " is no SentencePiece model");
+  if (pieces.empty()) fail(ErrorCode::bad_model, model.string(), " is not a SentencePiece model");
   return pieces;
 }
 

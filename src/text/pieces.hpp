@@ -7,10 +7,10 @@
 
 namespace pinna::text {
 
-/// The pieces of a SentencePiece model, by number. Nothing else of it is needed to write text.
+/// Reads a SentencePiece model's pieces, indexed by token ID. Decoding needs nothing else from it.
 std::vector<std::string> read_pieces(const std::filesystem::path& model);
 
-/// The bytes that such a piece stands for. A control token, in angle brackets, has none.
+/// Decodes a piece to its bytes. A control token, in angle brackets, decodes to an empty string.
 std::string piece_bytes(std::string_view piece);
 
 }  // namespace pinna::text

@@ -6,17 +6,17 @@
 
 namespace pinna::text {
 
-/// Text as lexicons and n-gram models are matched with it: in lower case, with a space for any
-/// punctuation but apostrophes and hyphens, and around each character of a script without spaces.
-/// Parts of a character stay as they are, so the pieces of a text may be folded apart.
+/// Normalises text for lookup in lexicons and n-gram models: lower-cases it, replaces punctuation
+/// other than apostrophes and hyphens with spaces, and puts spaces around each character of a
+/// script without spaces. Partial UTF-8 characters are kept, so tokens can be folded one by one.
 std::string fold_words(std::string_view bytes);
 
-/// The words of that.
+/// The result of `fold_words`, split at spaces.
 std::vector<std::string> plain_words(std::string_view text);
 
-/// A capital at the start and for the English "I", and lower case elsewhere.
+/// Capitalises the first letter and the English "I", and lower-cases the rest.
 std::string sentence_case(std::string_view text);
-/// Whether it has letters of both cases.
+/// Whether `text` has both upper-case and lower-case letters.
 bool has_both_cases(std::string_view text);
 
 }  // namespace pinna::text

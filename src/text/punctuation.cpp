@@ -13,7 +13,7 @@ Closing closing_of(std::string_view word) {
   if (last == std::u32string::npos) return Closing::none;
   if (kCommas.find(characters[last]) != std::u32string_view::npos) return Closing::clause;
   if (kStops.find(characters[last]) == std::u32string_view::npos) return Closing::none;
-  // It is short, with no vowel after the capital.
+  // A title or an initial is short and capitalised, ends in a full stop, and has no vowel.
   const bool is_title = word.size() <= 4 && word.ends_with('.') && word[0] >= 'A' &&
                         word[0] <= 'Z' &&
                         word.find_first_of("aeiouyAEIOUY") == std::string_view::npos;

@@ -6,8 +6,8 @@ namespace pinna::text {
 
 enum class Closing { none, title, clause, sentence };
 
-/// What a word's last punctuation ends, closing quotes and brackets aside. The stop of "Mr." or
-/// "J." is a `title`.
+/// Classifies a word's trailing punctuation, ignoring closing quotes and brackets. The full stop of
+/// "Mr." or "J." gives `title`.
 Closing closing_of(std::string_view word);
 
 }  // namespace pinna::text

@@ -6,7 +6,7 @@
 
 namespace pinna::text {
 
-/// Europe's alphabets. A letter of any other counts as Latin.
+/// The European alphabets. A letter of any other script counts as Latin.
 enum class Script { none, latin, greek, cyrillic };
 
 inline Script script_of(char32_t character) {
@@ -15,7 +15,7 @@ inline Script script_of(char32_t character) {
   return character >= U'\u0400' && character <= U'\u052F' ? Script::cyrillic : Script::latin;
 }
 
-/// That of its first letter.
+/// The script of the first letter in `text`.
 inline Script script_of(std::string_view text) {
   for (const char32_t character : decode_utf8(text)) {
     if (is_letter(character)) return script_of(character);

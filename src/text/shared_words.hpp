@@ -7,7 +7,7 @@
 
 namespace pinna::text {
 
-/// How many words two short texts have in common, in the same order.
+/// The length of the longest common subsequence of two word lists. Quadratic, so for short texts.
 template <class Word, class Same = std::equal_to<>>
 std::size_t count_shared_words(const std::vector<Word>& a, const std::vector<Word>& b,
                                Same is_same = {}) {

@@ -26,20 +26,20 @@ inline bool is_text(std::string_view bytes) {
 }
 
 std::string lower_case(std::string_view text);
-/// The first letter of each word in upper case, and the others in lower.
+/// Capitalises the first letter of each word, and lower-cases the rest.
 std::string title_case(std::string_view text);
-/// Normal form C, in which models write.
+/// Normalises to NFC, the form that models output.
 std::string composed(std::string_view text);
-/// For comparing: with no letter case, and one form for each character (NFKC).
+/// Applies NFKC and case folding, for comparing texts.
 std::string case_folded(std::string_view text);
 std::string trim_spaces(std::string_view text);
-/// With a space for each tab, line break or other control character.
+/// Replaces each tab, line break or other control character with a space.
 std::string on_one_line(std::string_view text);
 
-/// In the cells of a fixed-width font; an East Asian character takes two.
+/// The width in columns of a fixed-width font. An East Asian character takes two.
 int display_width(std::string_view text);
 
-/// More of its letters are written from right to left than from left to right.
+/// Whether `text` has more right-to-left letters than left-to-right ones.
 bool is_mostly_right_to_left(std::string_view text);
 
 bool is_letter(char32_t character);
@@ -49,7 +49,7 @@ bool is_mark(char32_t character);
 bool is_space(char32_t character);
 /// An opening bracket or quotation mark.
 bool opens_phrase(char32_t character);
-/// Of a script that is written without spaces between words.
+/// Whether the character's script is written without spaces between words.
 bool is_unspaced(char32_t character);
 
 inline bool is_word_character(char32_t character) {

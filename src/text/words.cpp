@@ -11,7 +11,8 @@ bool is_katakana(char32_t character) {
   return character >= U'\u30A1' && character <= U'\u30FA';
 }
 
-// Small kana, the long-vowel and repetition marks, and the vowels that follow a Thai consonant.
+// Whether the character attaches to the one before it: small kana, long-vowel and repetition marks,
+// vowels that follow a Thai consonant, combining marks and non-opening punctuation.
 bool leans_back(char32_t character) {
   constexpr std::u32string_view kMarks = U"ぁぃぅぇぉっゃゅょゎァィゥェォッャュョヮー々ゝゞะาำๆ";
   return kMarks.find(character) != std::u32string_view::npos ||
@@ -30,7 +31,7 @@ bool may_part(char32_t before, char32_t after) {
 
 std::vector<SpelledWord> split_words(std::span<const std::string> pieces) {
   std::string bytes;
-  std::vector<std::size_t> owners;  // The piece of each byte.
+  std::vector<std::size_t> owners;  // The index of each byte's piece.
   for (std::size_t piece = 0; piece < pieces.size(); ++piece) {
     bytes += pieces[piece];
     owners.resize(bytes.size(), piece);

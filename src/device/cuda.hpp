@@ -1,4 +1,4 @@
-// What only a CUDA build knows. Any other links no_cuda.cpp. None of it creates a context.
+// CUDA queries, none of which creates a context. A build without CUDA links no_cuda.cpp instead.
 
 #pragma once
 
@@ -8,13 +8,13 @@
 
 namespace pinna::device {
 
-/// Of this build: 13000 is 13.0.
+/// The CUDA version of this build (13000 is 13.0), or nullopt without CUDA.
 std::optional<int> cuda_version();
 
-/// What the linked LibTorch says of its build, with the architectures that it has kernels for.
+/// The linked LibTorch's build configuration, which lists the architectures it has kernels for.
 std::string cuda_build_flags();
 
-/// The device that CUDA gives this index.
+/// The GPU with this CUDA device index.
 NvidiaGpu cuda_gpu(int index);
 
 }  // namespace pinna::device

@@ -7,7 +7,7 @@
 #include "base/log.hpp"
 #include "device/graph.hpp"
 
-// Only the later versions of LibTorch have it, and only they free workspaces by themselves.
+// Weak, because only later versions of LibTorch define it. Only those free workspaces themselves.
 namespace at::cuda {
 // NOLINTNEXTLINE(readability-identifier-naming)
 [[gnu::weak]] TORCH_CUDA_CPP_API void clearCublasWorkspacesForStream(cudaStream_t stream);
@@ -28,15 +28,16 @@ void end_stray_capture() {
   }
 }
 
-// LibTorch's graph, made safe beside other graphs and beside a host program.
+// Wraps LibTorch's CUDA graph, to make it safe alongside other graphs and a host program.
 class CudaGraph {
  public:
   void capture_begin(c10::MempoolId_t pool, cudaStreamCaptureMode mode) {
     try {
       apart_from_generator([&] { graph_->capture_begin(pool, mode); });
     } catch (...) {
-      // It allocates the generator's state, and undoes nothing if that fails. Later versions leave
-      // the stream capturing, and in earlier ones the graph's destructor would end the process.
+      // `capture_begin` allocates the generator's state, and undoes nothing if that fails. Later
+      // LibTorch versions leave the stream capturing, and in earlier ones the graph's destructor
+      // would abort the process, so the graph is leaked.
       end_stray_capture();
       std::ignore = graph_.release();
       throw;
@@ -47,7 +48,7 @@ class CudaGraph {
     try {
       graph_->capture_end();
     } catch (...) {
-      graph_->reset();  // After 2.13 this does the work of `abandon`, and must come before it.
+      graph_->reset();  // After LibTorch 2.13 this does the work of `abandon`, and must precede it.
       throw;
     }
   }
@@ -56,8 +57,9 @@ class CudaGraph {
   [[nodiscard]] c10::MempoolId_t pool() const { return graph_->pool(); }
 
  private:
-  // Earlier versions mark the device's generator as capturing, so that a random number on any other
-  // thread throws, and for good if the capture fails. Pinna draws none, so a copy gets the mark.
+  // Earlier LibTorch versions mark the device's generator as capturing. Drawing a random number on
+  // any other thread then throws, and does so permanently if the capture fails. Pinna draws no
+  // random numbers here, so a clone of the generator takes the mark.
   template <class State = at::CUDAGeneratorState>
   static void apart_from_generator(const std::function<void()>& begin) {
     if constexpr (requires(State state) { state.capturing_; }) {
@@ -75,15 +77,16 @@ class CudaGraph {
   std::unique_ptr<at::cuda::CUDAGraph> graph_ = std::make_unique<at::cuda::CUDAGraph>();
 };
 
-// Where CUDA refuses to end a capture, LibTorch throws before it has told its allocators, which
-// would go on serving the pool and calling into the graph. They throw if they were told after all.
+// If CUDA refuses to end a capture, LibTorch throws before notifying its allocators, which would
+// keep allocating from the pool and calling into the graph. This notifies them. They throw if
+// LibTorch has already done so.
 void abandon(c10::MempoolId_t pool) {
   std::ignore = cudaGetLastError();
   try {
     const c10::DeviceIndex device = c10::cuda::current_device();
     c10::cuda::CUDACachingAllocator::endAllocateToPool(device, pool);
     c10::cuda::CUDACachingAllocator::releasePool(device, pool);
-    [&](auto* pinned) {  // Only the later versions have pools of pinned memory.
+    [&](auto* pinned) {  // Only later LibTorch versions have pools of pinned memory.
       if constexpr (requires { pinned->end_allocate_to_pool(pool); }) {
         pinned->end_allocate_to_pool(pool);
         pinned->release_pool(pool);
@@ -97,7 +100,7 @@ void abandon(c10::MempoolId_t pool) {
 }  // namespace
 
 // LibTorch frees a stream's cuBLAS workspace when any graph of that stream is destroyed. So the
-// capture allocates a workspace of its own, which lies in the graph's pool and lasts as long.
+// capture allocates its own workspace, which is in the graph's pool and lives as long as the pool.
 std::unique_ptr<Graph> capture_on_cuda(const Graph* neighbour, const std::function<void()>& work) {
   const c10::MempoolId_t pool =
       neighbour != nullptr ? neighbour->pool() : at::cuda::graph_pool_handle();

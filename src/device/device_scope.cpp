@@ -22,7 +22,7 @@ std::string described(const at::Tensor& tensor) {
   return tensor.defined() ? "a tensor on " + tensor.device().str() : "an undefined tensor";
 }
 
-// To and from pinned memory a copy is queued behind the device's work, and this thread goes on.
+// A host tensor for transfers. It is pinned if possible, which makes the copy asynchronous.
 at::Tensor staging_for(const at::Tensor& like, c10::Device place) {
   return at::empty(like.sizes(),
                    at::dtype(like.dtype()).pinned_memory(device::lane_of(place).pins));
@@ -32,7 +32,7 @@ at::Tensor staging_for(const at::Tensor& like, c10::Device place) {
 
 namespace device {
 
-// Unlike c10::StreamGuard, it asks nothing of the device that was current before.
+// Sets the current stream. Unlike c10::StreamGuard, it never touches the previous current device.
 class StreamSwitch {
  public:
   StreamSwitch(c10::Device device, Stream wanted)
@@ -94,8 +94,8 @@ c10::Stream DeviceScope::torch_stream() const {
   return stream ? stream->chosen() : c10::Stream(c10::Stream::DEFAULT, state_->place);
 }
 
-// Pinning and releasing act on the current device, which an inner scope may have changed. So the
-// members below set it again.
+// Pinning memory and releasing the cache act on the current device, which an inner scope may have
+// changed. So the members below set the device again.
 
 at::Tensor DeviceScope::upload(const at::Tensor& host) const {
   return device::with_errors_on(state_->device, [&] {

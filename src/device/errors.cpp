@@ -18,13 +18,13 @@ Error out_of_memory_on(const Device& device, std::string_view cause) {
   return {ErrorCode::out_of_memory, concat("out of memory on ", device.name(), ": ", cause)};
 }
 
-// Only the caching allocator has an exception type for a lack of memory; the libraries say so in
-// words, and TorchScript says so after a traceback.
+// Only the caching allocator has an exception type for running out of memory. The libraries report
+// it in the message's text, and TorchScript puts that text after a traceback.
 Error on_device(const Device& device, std::string_view message) {
   constexpr std::array kSigns{
-      "out of memory",          // CUDA, also of pinned memory and of a graph's instantiation.
-      "OUT_OF_MEMORY",          // Its driver.
-      "MemoryAllocation",       // Its runtime, by the error's name.
+      "out of memory",          // CUDA, also for pinned memory and graph instantiation.
+      "OUT_OF_MEMORY",          // The CUDA driver.
+      "MemoryAllocation",       // The CUDA runtime's name for the error.
       "ALLOC_FAILED",           // cuBLAS, cuFFT and cuDNN 8.
       "ALLOCATION_FAILED",      // cuDNN 9.
       "can't allocate memory",  // The CPU.

@@ -5,11 +5,11 @@
 
 namespace pinna::device {
 
-/// The exception being handled, as an `Error` that names the device. Every form that running out
-/// of memory takes becomes `out_of_memory`.
+/// Converts the exception being handled to an `Error` that names the device. Every kind of
+/// out-of-memory error gets the code `out_of_memory`.
 Error current_error_on(const Device& device);
 
-/// Returns what `work` does. Whatever it throws comes out as such an `Error`.
+/// Returns `work()`, and converts any exception with `current_error_on`.
 template <class Work>
 auto with_errors_on(const Device& device, const Work& work) {
   try {

@@ -13,8 +13,8 @@ Event::Event(const DeviceScope& scope, Timing timing)
   event_.record(c10::impl::VirtualGuardImpl(place_.type()).getStream(place_));
 }
 
-// LibTorch ends by choosing the device that was current, which would create a context there. The
-// device is chosen unchecked, since that works on one that has failed too.
+// LibTorch's destructor restores the previous current device, which would create a context on it.
+// So the event's own device is made current first, unchecked, which also works on a failed device.
 Event::~Event() {
   try {
     const c10::impl::VirtualGuardImpl backend(place_.type());

@@ -6,22 +6,22 @@
 
 namespace pinna::device {
 
-/// A point in an accelerator's queue of work: after all that the scope's stream has been given.
+/// An accelerator event, recorded after all the work queued so far on the scope's stream.
 class Event {
  public:
   enum class Timing { off, on };
 
   explicit Event(const DeviceScope& scope, Timing timing = Timing::off);
-  /// Touches no other device, also outside a scope.
+  /// Touches no other device, even outside a scope.
   ~Event();
   Event(const Event&) = delete;
   Event& operator=(const Event&) = delete;
 
-  // These are called within a scope on its device.
+  // Call the members below within a scope on the event's device.
 
   [[nodiscard]] bool is_reached() const { return event_.query(); }
   void wait() const;
-  /// Both are timed, and have been reached.
+  /// Both events must have timing on, and must have been reached.
   [[nodiscard]] double seconds_since(const Event& start) const {
     return start.event_.elapsedTime(event_) / 1000;
   }

@@ -17,8 +17,8 @@ std::string capability_name(int capability) {
 
 }  // namespace
 
-// Machine code (sm) runs on later GPUs of its own major version, and PTX (compute) on all later
-// ones. With the suffix a, either is for one architecture alone.
+// Machine code (sm) runs on later GPUs of the same major version, and PTX (compute) on all later
+// ones. With the suffix "a", either runs on that architecture only.
 std::string why_no_kernels(const NvidiaGpu& gpu, const std::string& flags) {
   static const std::regex target(R"(code=(sm|compute)_(\d{2,3})([af]?))");
   std::set<int> built;
@@ -46,7 +46,7 @@ std::string why_unseen(const NvidiaDriver& driver, std::optional<int> build, con
   if (driver.gpus.empty()) return {};
   const std::string unused = concat("the ", driver.gpus.front().name, " is unused, because ");
   if (!build) return unused + "this build of Pinna has no CUDA";
-  // A driver runs every later release of its own major version.
+  // A driver also runs later CUDA releases of the same major version.
   if (const int runs = driver.cuda_version; runs > 0 && runs / kMajor < *build / kMajor) {
     return concat(unused, "its driver runs CUDA ", runs / kMajor, '.', runs % kMajor / 10,
                   " at most, and this build needs CUDA ", *build / kMajor);

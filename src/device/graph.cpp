@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "device/torch_device.hpp"
 
-// Only the later versions of LibTorch can capture on other devices than CUDA's.
+// Only later versions of LibTorch can capture graphs on devices other than CUDA.
 #if __has_include(<ATen/core/GraphImplInterface.h>)
 #include <ATen/core/GraphImplInterface.h>
 #define PINNA_HAS_GRAPH_REGISTRY
@@ -19,7 +19,7 @@ bool can_capture(const Device& device) {
 }
 
 std::recursive_mutex& capture_mutex() {
-  // A static Transcriber may outlive it otherwise.
+  // Leaked, because a static Transcriber could otherwise outlive the mutex.
   static auto* const mutex = new std::recursive_mutex;
   return *mutex;
 }

@@ -11,29 +11,29 @@
 
 namespace pinna::device {
 
-/// Device work that is recorded once, and can then be launched in one call.
+/// Device work that is captured once and then replayed in one call, such as a CUDA graph.
 class Graph {
  public:
   virtual ~Graph() = default;
   virtual void replay() = 0;
-  /// Where its temporary tensors lie.
+  /// The memory pool of the graph's temporary tensors.
   [[nodiscard]] virtual c10::MempoolId_t pool() const = 0;
 };
 
 bool can_capture(const Device& device);
 
-/// Records what `work` launches, without running it. `work` must transfer nothing, wait for nothing
-/// and keep no tensor that it makes, and the tensors that it finds must outlive the graph. The
-/// scope needs its own stream, which a failure leaves usable. The graph shares the memory of a
-/// `neighbour`, so the two must be replayed on one stream.
+/// Captures what `work` launches, without running it. `work` must not transfer, synchronise or keep
+/// a tensor that it creates, and the existing tensors that it uses must outlive the graph. The
+/// scope must have its own stream, which stays usable after a failure. If a `neighbour` is given,
+/// the two graphs share a memory pool, and must be replayed on the same stream.
 std::unique_ptr<Graph> capture(const DeviceScope& scope, const Graph* neighbour,
                                const std::function<void()>& work);
 
-/// Held during a capture, to destroy a graph and to release a cache. The last two change LibTorch's
-/// state for all devices, which would spoil another replica's capture.
+/// Held while capturing, destroying a graph or releasing an allocator's cache. The last two change
+/// LibTorch's state for all devices, which would corrupt another replica's capture.
 std::recursive_mutex& capture_mutex();
 
-/// A graph of one of LibTorch's graph classes, which share no base.
+/// Adapts one of LibTorch's graph classes, which have no common base, to `Graph`.
 template <class Backend>
 class GraphOf final : public Graph {
  public:
@@ -45,7 +45,7 @@ class GraphOf final : public Graph {
   GraphOf(const GraphOf&) = delete;
   GraphOf& operator=(const GraphOf&) = delete;
 
-  /// `mode` should bind the calling thread only, so that other replicas go on.
+  /// `mode` should be thread-local, so that other replicas can keep running.
   template <class Mode>
   void record(c10::MempoolId_t pool, Mode mode, const std::function<void()>& work) {
     backend_->capture_begin(pool, mode);
@@ -70,7 +70,7 @@ class GraphOf final : public Graph {
   std::unique_ptr<Backend> backend_;
 };
 
-/// A build without CUDA links no_cuda.cpp.
+/// The CUDA implementation of `capture`. A build without CUDA links the stub in no_cuda.cpp.
 std::unique_ptr<Graph> capture_on_cuda(const Graph* neighbour, const std::function<void()>& work);
 
 }  // namespace pinna::device

@@ -16,7 +16,7 @@ struct SpareLanes {
 };
 
 SpareLanes& spare_lanes() {
-  static auto* const spare = new SpareLanes;  // Threads may end after main has.
+  static auto* const spare = new SpareLanes;  // Leaked: threads may outlive main.
   return *spare;
 }
 
@@ -32,7 +32,7 @@ struct ThreadLanes {
   Lanes lanes;
 };
 
-// A backend says that it lacks either feature only by throwing.
+// A backend reports that it lacks streams or pinned memory only by throwing.
 Lane new_lane(c10::Device device) {
   Lane lane;
   try {

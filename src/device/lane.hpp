@@ -6,14 +6,14 @@
 
 namespace pinna::device {
 
-/// What a thread keeps for a device. When the thread ends, another takes it over, because cuBLAS
-/// holds a workspace for every stream that it has ever seen.
+/// A thread's stream on one device. When the thread ends, another thread reuses the stream, because
+/// cuBLAS keeps a workspace for every stream that it has ever seen.
 struct Lane {
-  std::optional<c10::Stream> stream;  ///< Where the backend has streams.
-  bool pins = false;                  ///< Whether it has pinned memory.
+  std::optional<c10::Stream> stream;  ///< Empty if the backend has no streams.
+  bool pins = false;                  ///< Whether the backend has pinned memory.
 };
 
-/// The calling thread's. That device must be current.
+/// The calling thread's stream on `device`, which must be the current device.
 const Lane& lane_of(c10::Device device);
 
 }  // namespace pinna::device

@@ -8,13 +8,13 @@
 
 namespace pinna::device {
 
-/// The name and the free memory. Creates no context.
+/// The device's name, and its free and total memory. Creates no context.
 DeviceInfo describe(const Device& device);
 
-/// What this process holds there.
+/// The memory that this process holds on the device.
 DeviceMemory usage(const Device& device);
 
-/// What this process could still allocate there, with its own cache counted as free.
+/// The bytes that this process could still allocate, counting its allocator's cache as free.
 std::optional<std::size_t> available_bytes(const Device& device);
 
 }  // namespace pinna::device

@@ -7,9 +7,9 @@
 namespace pinna::device {
 namespace {
 
-// NVML comes with the driver, so linking it would keep the program from starting without one. Its
-// header comes with the CUDA toolkit, which a CPU build lacks, so the arguments here have exactly
-// the types of its functions.
+// NVML is loaded with dlopen, because it ships with the driver, and linking it would keep the
+// program from starting without one. Its header ships with the CUDA toolkit, which a CPU build
+// lacks, so the arguments here must have exactly the types that its functions declare.
 using Handle = void*;
 
 struct NvmlMemory {
@@ -75,7 +75,7 @@ std::optional<NvidiaGpu> find_nvidia_gpu(const std::string& uuid, std::size_t to
   if (nvml("nvmlDeviceGetHandleByUUID", ("MIG-" + uuid).c_str(), &handle)) return read_gpu(handle);
   if (!nvml("nvmlDeviceGetHandleByUUID", ("GPU-" + uuid).c_str(), &handle)) return std::nullopt;
   NvidiaGpu gpu = read_gpu(handle);
-  // Where CUDA names a slice by its parent, the parent's free memory says nothing of the slice's.
+  // If CUDA gives a MIG slice its parent's UUID, the parent's free memory does not apply.
   if (unsigned now = 0, later = 0; nvml("nvmlDeviceGetMigMode", handle, &now, &later) && now != 0) {
     gpu.free_bytes.reset();
     gpu.total_bytes = total_bytes;

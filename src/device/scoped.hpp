@@ -8,7 +8,7 @@
 
 namespace pinna::device {
 
-/// Runs `work(scope)`. Whatever it throws comes out as an `Error`.
+/// Runs `work(scope)` in a new scope on the device, and converts any exception to an `Error`.
 template <class Work>
 auto within(const Device& device, Stream stream, const Work& work) {
   return with_errors_on(device, [&] {
@@ -17,12 +17,12 @@ auto within(const Device& device, Stream stream, const Work& work) {
   });
 }
 
-/// Runs `destroy` within a scope and then releases the cache. It does not throw: where the device
-/// has failed so badly that there is no scope to be had, `destroy` runs without one.
+/// Runs `destroy` within a scope and then releases the allocator's cache. Does not throw: if the
+/// device has failed so badly that no scope can be opened, `destroy` runs without one.
 void tidy_up(const Device& device, const std::function<void()>& destroy = [] {});
 
-/// Tries a little work. Returns the error if the device fails at it for another cause than memory,
-/// as CUDA does for the rest of the process after some errors.
+/// A health check that runs a tiny computation. Returns any error other than running out of memory.
+/// After some errors, CUDA fails this way for the rest of the process.
 std::optional<Error> probe(const Device& device);
 
 }  // namespace pinna::device

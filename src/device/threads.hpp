@@ -5,7 +5,7 @@ namespace pinna::device {
 /// Sets how many threads ATen's CPU operators use when called from this thread, and no other.
 void set_aten_threads(int threads);
 
-/// Holds ATen to the calling thread while it lives.
+/// Restricts ATen's CPU operators to the calling thread for this object's lifetime.
 class OneAtenThread {
  public:
   OneAtenThread();

@@ -10,10 +10,10 @@ namespace pinna::device {
 
 c10::Device to_torch(const Device& device);
 
-/// Null for a backend that has none.
+/// Returns null if the backend has no caching allocator.
 c10::DeviceAllocator* caching_allocator(const Device& device);
 
-/// As `Device::parse`. "auto" is the usable accelerator with the most free memory, or else the CPU.
+/// Like `Device::parse`. "auto" is the usable accelerator with the most free memory, else the CPU.
 Device resolve(const std::string& name);
 
 /// Throws `device_unavailable` for a GPU that LibTorch has no kernels for, and `invalid_argument`

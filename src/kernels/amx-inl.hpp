@@ -1,5 +1,5 @@
-// Products of bytes in Intel's matrix registers. Their sums are exactly those of VNNI, and a panel
-// of weights is already laid out as they need it.
+// 8-bit matrix products in Intel AMX's tile registers, called matrix registers here. The sums equal
+// VNNI's exactly, and a panel of weights already has the layout that AMX needs.
 #if defined(PINNA_KERNELS_AMX_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef PINNA_KERNELS_AMX_INL
 #undef PINNA_KERNELS_AMX_INL
@@ -13,14 +13,14 @@
 HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
 
-/// A matrix register holds this many rows of this many bytes.
+/// The shape of a matrix register: its rows, and the bytes in each row.
 inline constexpr std::size_t kMatrixRows = 16;
 inline constexpr std::size_t kMatrixDepth = 64;
 inline constexpr std::size_t kSlabRows = 2 * kMatrixRows;
-/// A slab's sums are taken into vector registers this many rows at a time.
+/// A slab's sums are loaded into vector registers this many rows at a time.
 inline constexpr std::size_t kSlabTileRows = 2;
 
-/// Lets this thread use the matrix registers. Once they are released, Linux need not save them.
+/// Configures AMX for this thread. Releasing the registers spares Linux from saving them.
 class MatrixScope {
  public:
   MatrixScope() {
@@ -60,7 +60,7 @@ HWY_INLINE void add_matrix_product() {
   asm volatile("tdpbsud %%tmm%c2, %%tmm%c1, %%tmm%c0" : : "i"(Sums), "i"(Rows), "i"(Columns));
 }
 
-/// Signed rows, and a tile of unsigned columns in quads. Strides are in bytes.
+/// Signed rows, and a tile of unsigned columns stored in quads. Strides are in bytes.
 struct SlabOperands {
   const std::int8_t* rows;
   std::size_t row_stride;
@@ -70,7 +70,7 @@ struct SlabOperands {
   std::size_t depth;  ///< A multiple of `kMatrixDepth`.
 };
 
-/// The products of up to `kSlabRows` rows with a tile of columns. It needs a `MatrixScope`.
+/// The products of up to `kSlabRows` rows with a tile of columns. Requires a live `MatrixScope`.
 class Slab {
  public:
   /// Rows are read up to the next multiple of `kMatrixRows`, but those past `count` affect nothing.
@@ -95,7 +95,7 @@ class Slab {
           add_matrix_product<3, 5, 7>();
         }
         columns += kMatrixDepth / kQuad * in.quad_stride;
-        upcoming.fetch_some();  // Over both passes, that is once for each chunk.
+        upcoming.fetch_some();  // The two passes add up to one call per chunk.
       }
       std::int32_t* upper = sums_.data() + (panel * kPanelColumns);
       store_matrix<0>(upper, kSumStride);

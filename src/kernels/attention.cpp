@@ -11,24 +11,24 @@
 
 #include "kernels/packed_head-inl.hpp"
 
-// Both products are made in 8 bits, with a query in each lane, so that the softmax needs no step
-// across lanes.
+// Both matrix products run in 8 bits, with one query per SIMD lane, so that the softmax needs no
+// reduction across lanes.
 
 HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
 namespace {
 
-// Weights are rounded against the largest of such a block, so that a long, low tail is not lost
-// beside a peak elsewhere.
+// Attention weights are quantised relative to the maximum in each block of this many keys, so that
+// a long, low tail is not rounded away because of a peak elsewhere.
 constexpr std::size_t kKeyBlock = 128;
 constexpr std::size_t kQueriesPerTask = 64;
-// A block whose largest weight is this many powers of two below the largest so far is passed over.
+// A block is skipped if its largest weight is this many powers of two below the running maximum.
 constexpr float kNegligible = 17;
 
-using Lanes = Registers<Floats, kTileVectors>;  // A value for each query of a tile.
+using Lanes = Registers<Floats, kTileVectors>;  // One value per query of a tile.
 
-// Calls `take(height, dimension, sums)` for tiles of the products of these keys' values with their
-// `weights`, which are [quad of keys][query].
+// Multiplies the values of these keys by the attention `weights`, which are [quad of keys][query],
+// and calls `take(height, dimension, sums)` for each tile of the result.
 #ifdef PINNA_TARGET_HAS_AMX
 template <class Take>
 HWY_INLINE void for_weighted_values(const PackedHead& head, std::size_t first_key, std::size_t keys,
@@ -46,7 +46,7 @@ HWY_INLINE void for_weighted_values(const PackedHead& head, std::size_t first_ke
   }
 }
 #else
-// Rows of signed bytes. Each step takes a quad, and another one `half` further on.
+// Rows of signed bytes. Each step reads one quad, and a second one `half` bytes further on.
 struct SignedRows {
   const std::int8_t* bytes;
   std::size_t row_stride;
@@ -61,7 +61,7 @@ HWY_INLINE void multiply_bytes(SignedRows rows, const std::int32_t* columns, std
   const auto quads = [&](std::size_t at) HWY_ATTR {
     return hn::BitCast(UnsignedByteTag(), hn::Load(kI, columns + at));
   };
-  // Signed products take the columns less 128, which comes to the products with a column of zeros.
+  // Signed dot products see the columns minus 128. Subtracting a zero column's sum undoes that.
   const Unsigned zero = hn::Set(UnsignedByteTag(), 128);
   auto of_zero = Registers<Ints, Rows>::zeros();
   for (; steps > 0; --steps, rows.bytes += rows.step_stride, columns += 2 * kTileColumns) {
@@ -95,7 +95,7 @@ HWY_INLINE void for_weighted_values(const PackedHead& head, std::size_t first_ke
 }
 #endif
 
-// One tile of queries on its way through the blocks of keys. All arrays have a column for each.
+// Online softmax for one tile of queries, a block of keys at a time. Each query is a column.
 class QueryTile {
  public:
   static std::size_t floats(std::size_t depth) {
@@ -136,7 +136,7 @@ class QueryTile {
   }
 
   void write(float* rows, std::size_t stride, std::size_t count) {
-    for (std::size_t query = 0; query < count; ++query) {  // The rows lie far apart.
+    for (std::size_t query = 0; query < count; ++query) {  // The output rows are far apart.
       for (std::size_t d = 0; d < head_.size; d += 64 / sizeof(float)) {
         __builtin_prefetch(rows + (query * stride) + d, 1);
       }
@@ -156,7 +156,7 @@ class QueryTile {
   }
 
  private:
-  // Returns the highest scores.
+  // Computes a block's scores, and returns each query's maximum.
   HWY_NOINLINE Lanes score(std::size_t first_key, std::size_t keys) const {
     const PackedHead head = head_;
     Lanes peak;
@@ -181,7 +181,7 @@ class QueryTile {
     return peak;
   }
 
-  // Turns scores into bytes, 254 at the peak. Returns their sum before rounding.
+  // Turns scores into 8-bit weights, with 254 at the peak. Returns their sum before rounding.
   HWY_NOINLINE Floats weigh(std::size_t column, std::size_t keys, Floats peak) const {
     const float* scores = scores_ + column;
     std::int32_t* weights = weights_ + column;
@@ -198,7 +198,7 @@ class QueryTile {
     return hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3]));
   }
 
-  // 254 * 2^x for x <= 0, to 0.2% of itself, which is as good as a byte.
+  // 254 * 2^x for x <= 0, with a relative error of 0.2%, which is enough for 8 bits.
   static HWY_INLINE Floats byte_exp2(Floats x) {
     const Floats magic = splat(0x1.8p23F);  // Adding it leaves the nearest integer in the low bits.
     x = hn::Max(x, splat(-40));
@@ -232,13 +232,13 @@ class QueryTile {
   std::size_t first_query_;
   std::int32_t* weights_;
   float* scores_;
-  float* weighted_;  // This and the next two carry the softmax across blocks.
+  float* weighted_;  // The softmax's running state: weighted values, maximum and sum.
   Lanes highest_;
   Lanes total_;
 };
 
-// The queries' own block comes first: it often holds their peak, beside which others are
-// negligible.
+// Starts with the block of keys at the queries' own positions. It often holds the highest scores,
+// which lets more of the other blocks be skipped.
 HWY_NOINLINE void attend_tile(const PackedHead& head, std::size_t width, std::size_t first,
                               float* scratch, float* output) {
   const std::size_t count = std::min(kTileColumns, head.length - first);

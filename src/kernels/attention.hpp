@@ -13,8 +13,8 @@ struct Heads {
   [[nodiscard]] std::size_t width() const { return count * size; }
 };
 
-/// Attention of one sequence to all of itself, in 8 bits and in tiles: the full matrix of scores
-/// never exists. Each row of `qkv` is a query, a key and a value, of `heads.width()` floats each.
+/// Unmasked 8-bit self-attention over one sequence, tiled so that the full score matrix is never
+/// stored. Each row of `qkv` is a query, a key and a value, of `heads.width()` floats each.
 void self_attention(Cpu& cpu, const float* qkv, std::size_t length, Heads heads, float* output);
 
 }  // namespace pinna::kernels

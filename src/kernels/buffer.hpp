@@ -24,8 +24,8 @@ class Buffer {
   explicit Buffer(std::size_t size)
       : data_(static_cast<T*>(::operator new(size * sizeof(T), kAlignment))), size_(size) {}
 
-  /// For memory that lives long and may never be filled. It takes only the pages that are written,
-  /// where the heap would hand out pages that are resident already, and then have to grow.
+  /// For long-lived memory that may never be filled. Only the pages that are written become
+  /// resident, whereas the heap would hand out resident pages and then have to grow.
   static Buffer of_fresh_pages(std::size_t size) {
     const std::size_t bytes = size * sizeof(T);
     void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -40,7 +40,7 @@ class Buffer {
   [[nodiscard]] const T* data() const { return data_.get(); }
   [[nodiscard]] std::size_t size() const { return size_; }
 
-  /// Room for at least `size` elements. The content is not kept.
+  /// Ensures capacity for at least `size` elements. The contents are not preserved.
   T* reserve(std::size_t size) {
     if (size > size_) *this = Buffer(size);
     return data();

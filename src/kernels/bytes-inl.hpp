@@ -1,4 +1,4 @@
-// Products of unsigned and signed bytes.
+// Dot products of unsigned with signed bytes, for each instruction set.
 #if defined(PINNA_KERNELS_BYTES_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef PINNA_KERNELS_BYTES_INL
 #undef PINNA_KERNELS_BYTES_INL
@@ -13,12 +13,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
 
-inline constexpr std::size_t kQuad = 4;  // The bytes that meet in one 32-bit lane.
-/// ARM's fast products take two signed bytes. Where a byte is unsigned elsewhere, they get it less
-/// its offset.
+inline constexpr std::size_t kQuad = 4;  // A quad is the four bytes that share a 32-bit lane.
+/// ARM's dot products take two signed operands, so an operand that is unsigned on other targets is
+/// stored there without its offset.
 inline constexpr bool kProductsAreSigned = HWY_TARGET == HWY_NEON || HWY_TARGET == HWY_NEON_BF16;
 inline constexpr bool kMultipliesMatrices = HWY_TARGET == HWY_NEON_BF16;
-/// Whether products of bytes are added up in 16 bits first, for want of a dot product.
+/// Whether byte products are first summed in 16 bits, for lack of a dot-product instruction.
 #ifdef PINNA_TARGET_HAS_VNNI
 inline constexpr bool kSumsAreNarrow = false;
 #else
@@ -44,8 +44,8 @@ HWY_INLINE auto splat_quad(const Byte* bytes) {
   return hn::BitCast(hn::Repartition<Byte, FloatTag>(), hn::Set(kI, quad));
 }
 
-/// The same value, which the compiler must compute here. It would otherwise regroup a tile's sums,
-/// and run out of registers.
+/// An optimisation barrier that returns its argument. Without it the compiler would reassociate a
+/// tile's sums and run out of registers.
 template <class Vector>
 HWY_INLINE Vector settled(Vector vector) {
 #if HWY_ARCH_X86
@@ -70,7 +70,7 @@ HWY_INLINE Ints add_quads(Ints sum, Unsigned left, Signed right) {
 }
 
 #if HWY_TARGET == HWY_NEON_BF16
-/// Adds the products of two rows with two columns, each of eight bytes, row by row.
+/// Adds a 2x8 by 8x2 product of bytes to `sums`, which is a 2x2 matrix in row-major order.
 HWY_INLINE Ints add_matrices(Ints sums, Signed rows, Unsigned columns) {
   asm(".arch_extension i8mm\nsmmla %0.4s, %1.16b, %2.16b"
       : "+w"(sums.raw)
@@ -79,11 +79,11 @@ HWY_INLINE Ints add_matrices(Ints sums, Signed rows, Unsigned columns) {
 }
 #endif
 
-/// Adds the eight products of each lane to its sum, for unsigned bytes that have no mean of 0.
+/// Adds the eight products of each lane to its sum, for unsigned bytes that are not centred on 0.
 ///
-/// Narrow sums take four of them in 16 bits: those of two neighbours in `low` and in `high`. The
-/// positive weights among such four must add up to 128 at most, and so must the negative ones. As
-/// 255 * 128 < 2^15, no input can then overflow.
+/// With 16-bit sums, four products are added before widening: two adjacent ones from `low` and two
+/// from `high`. Their positive weights must sum to at most 128, and so must the magnitudes of their
+/// negative ones. As 255 * 128 < 2^15, no input can then overflow.
 HWY_INLINE Ints add_products(Ints sum, Unsigned low, Signed low_weights, Unsigned high,
                              Signed high_weights) {
   if constexpr (!kSumsAreNarrow) {
@@ -94,10 +94,10 @@ HWY_INLINE Ints add_products(Ints sum, Unsigned low, Signed low_weights, Unsigne
   return hn::Add(sum, hn::WidenMulPairwiseAdd(kI, fours, hn::Set(ShortTag(), 1)));
 }
 
-/// What such a sum of four weights may be before rounding, which adds at most 2.
+/// The limit on that sum of four weights before rounding, which adds at most 2.
 inline constexpr float kWeightLimit = 126;
 
-/// The larger of the sum of the positive values and that of the negative ones.
+/// The sum of the positive values or of the negative values' magnitudes, whichever is larger.
 HWY_INLINE Floats one_sided_sum(Floats a, Floats b, Floats c, Floats d) {
   const Floats sum = hn::Add(hn::Add(a, b), hn::Add(c, d));
   const Floats magnitudes =

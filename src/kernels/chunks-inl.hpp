@@ -1,9 +1,10 @@
-// The 8-bit form of a product's operands, and the sums over them.
+// Quantises the operands of a matrix product to 8 bits, and multiplies them.
 //
-// AVX2 multiplies bytes into 16-bit lanes, and widening those takes the multiplier again. So a lane
-// adds up the 16 products of a "group" first. By the Cauchy-Schwarz inequality that cannot overflow
-// while the lengths of the two groups, as vectors, multiply to less than 2^15; each row is scaled
-// so that they do. A "chunk" is eight quads: their first two bytes are one group, the rest another.
+// AVX2 multiplies bytes into 16-bit lanes, and widening those costs another multiplication. So a
+// lane first sums the 16 products of a "group". By the Cauchy-Schwarz inequality, that cannot
+// overflow while the product of the two groups' L2 norms is below 2^15, and each row is scaled to
+// ensure it. A "chunk" is eight quads (32 bytes): the first two bytes of each quad form one group,
+// and the last two form another.
 
 #if defined(PINNA_KERNELS_CHUNKS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef PINNA_KERNELS_CHUNKS_INL
@@ -21,13 +22,13 @@ namespace pinna::kernels::HWY_NAMESPACE {
 inline constexpr std::size_t kChunkQuads = 8;
 inline constexpr std::size_t kChunk = kChunkQuads * kQuad;
 inline constexpr std::size_t kChunkTileRows = 6;
-/// What a product expects to have been added to its weights.
+/// The zero point of the stored weights on this target.
 inline constexpr std::uint8_t kStoredOffset = kProductsAreSigned ? 0 : kWeightOffset;
-/// The bytes of a column that lie together in a panel.
+/// The number of a column's bytes that are contiguous in a panel.
 inline constexpr std::size_t kColumnRun = kMultipliesMatrices ? 2 * kQuad : kQuad;
 
-/// The most that the values of a row may be before rounding, which adds up to 1 to a pair's sum and
-/// 2 to a group's length.
+/// Limits on a row's scaled values before rounding, which adds up to 1 to a pair's sum and up to 2
+/// to a group's L2 norm (its "length").
 struct Limits {
   float value;
   float pair_sum;
@@ -39,12 +40,12 @@ inline constexpr Limits kInputLimits{127, 191, 238};
 static_assert((kWeightLimits.group_length + 2) * (kInputLimits.group_length + 2) < 0x8000);
 static_assert(2 * kWeightOffset * (kInputLimits.pair_sum + 1) < 0x8000, "a pair would saturate");
 
-/// The factor that brings a rotated row within the limits. Quads are taken from the row's four
-/// quarters in turn, so that a block with an outlier does not fill a whole group.
+/// The scale factor that brings a rotated row within the limits. Quads are taken from the row's
+/// four quarters in turn, so that a rotation block with an outlier does not fill a whole group.
 HWY_INLINE float factor_within(Limits limits, const float* row, std::size_t depth, float largest) {
   if constexpr (!kSumsAreNarrow) return factor_to(limits.value, largest);
   const Floats unit = splat(factor_to(1, largest));  // Keeps the squares finite.
-  // A vector holds two quads of a quarter for each of its chunks, or one quad of one.
+  // A vector holds two quads of a quarter for each chunk, or a single quad if it has four lanes.
   constexpr std::size_t kParts = kLanes == kQuad ? 2 : 1;
   Floats pair_sum = hn::Zero(kF);
   Floats squared_length = hn::Zero(kF);
@@ -65,7 +66,7 @@ HWY_INLINE float factor_within(Limits limits, const float* row, std::size_t dept
   return factor_to(1 / step, largest);
 }
 
-/// Rotates and rounds a row into chunks. `work` has `depth` floats. Returns the size of a step.
+/// Rotates and quantises a row into chunks. `work` holds `depth` floats. Returns the step size.
 template <std::size_t Block>
 HWY_INLINE float quantize_chunks(Limits limits, const float* in, std::size_t width,
                                  std::size_t depth, float* work, std::int8_t* out) {
@@ -75,7 +76,7 @@ HWY_INLINE float quantize_chunks(Limits limits, const float* in, std::size_t wid
     const auto quarter = [&](std::size_t q) HWY_ATTR {
       return nearest_int(hn::Mul(hn::LoadU(kF, work + (q * (depth / 4)) + i), splat(factor)));
     };
-    // Demoting interleaves its operands by blocks of 128 bits, which is the order wanted.
+    // Demoting interleaves its operands in blocks of 128 bits, which gives the chunk layout.
     hn::StoreU(
         hn::ReorderDemote2To(ByteTag(), hn::ReorderDemote2To(ShortTag(), quarter(0), quarter(1)),
                              hn::ReorderDemote2To(ShortTag(), quarter(2), quarter(3))),
@@ -84,8 +85,8 @@ HWY_INLINE float quantize_chunks(Limits limits, const float* in, std::size_t wid
   return factor > 0 ? 1 / factor : 0;
 }
 
-/// Makes a row of weights a column of `panels`, which is [panel][run][column][byte]. `work` has
-/// twice `depth` floats. Returns the size of a step.
+/// Quantises a row of weights into a column of `panels`, which is [panel][run][column][byte].
+/// `work` holds 2 * `depth` floats. Returns the quantisation step size.
 template <std::size_t Block>
 HWY_INLINE float pack_column(const float* in, std::size_t width, std::size_t depth, float* work,
                              std::uint8_t* panels, std::size_t column,
@@ -104,12 +105,12 @@ HWY_INLINE float pack_column(const float* in, std::size_t width, std::size_t dep
   return step;
 }
 
-/// Rows of inputs, with what each sum starts from to undo the weights' offset.
+/// Quantised input rows, with the initial sums that cancel the weights' zero point.
 struct ChunkRows {
   std::int8_t* bytes;    // [row][depth]
-  std::int32_t* starts;  // [row][chunk]: two 16-bit values. With wide sums, one for the whole row.
+  std::int32_t* starts;  // [row][chunk]: two 16-bit values. With 32-bit sums, one value per row.
   std::size_t depth;
-  std::size_t gap = 0;  // The bytes between two rows, where there are matrix registers.
+  std::size_t gap = 0;  // Bytes of padding between rows. Used only with AMX.
 
   [[nodiscard]] std::size_t stride() const { return kHasMatrixRegisters ? depth + gap : depth; }
   [[nodiscard]] ChunkRows from(std::size_t row) const {
@@ -117,7 +118,8 @@ struct ChunkRows {
   }
 };
 
-/// Fills the first of `rows`. `work` has their depth, and may be `in`. Returns the size of a step.
+/// Quantises `in` into the first of `rows`, and returns the step size. `work` holds `rows.depth`
+/// floats, and may be `in`.
 template <std::size_t Block>
 HWY_INLINE float pack_row(const float* in, std::size_t width, float* work, ChunkRows rows) {
   const float step = quantize_chunks<Block>(kInputLimits, in, width, rows.depth, work, rows.bytes);
@@ -148,8 +150,8 @@ HWY_INLINE float pack_row(const float* in, std::size_t width, float* work, Chunk
   return step;
 }
 
-/// Weights that will soon be needed. A product asks memory for a little of them with each chunk,
-/// which hides the wait behind its arithmetic.
+/// Weights to prefetch. A product prefetches a few of them with each chunk, which hides the memory
+/// latency behind its arithmetic.
 struct Upcoming {
   const std::uint8_t* bytes = nullptr;
   std::size_t per_chunk = 0;
@@ -219,7 +221,7 @@ HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* 
   if constexpr (kSumsAreNarrow) {
     for (std::size_t chunk = 0; chunk < rows.depth / kChunk; ++chunk) {
       upcoming.fetch_some();
-      Tile<hn::Vec<ShortTag>, Rows> groups;  // They may wrap on the way, but not at the end.
+      Tile<hn::Vec<ShortTag>, Rows> groups;  // Only the partial sums may wrap around.
       PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
         groups[r].fill(hn::BitCast(ShortTag(), hn::Set(kI, rows.from(r).starts[chunk])));
       }

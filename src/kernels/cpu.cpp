@@ -44,7 +44,7 @@ std::vector<Isa> vector_isas() {
     if (__builtin_cpu_supports("avx512vnni")) isas.push_back(Isa::avx512_vnni);
   }
 #elif HWY_ARCH_ARM_A64
-  // Older C libraries do not name these two, and a Highway built on one never finds them.
+  // Older C libraries do not define these two bits, and Highway built on one never detects them.
   constexpr unsigned long kI8mmAndBf16 = 3 << 13;
   const auto has = [](int list, unsigned long all) { return (getauxval(list) & all) == all; };
   if (has(AT_HWCAP, HWCAP_ASIMDDP)) isas.push_back(Isa::neon_dot);
@@ -56,7 +56,7 @@ std::vector<Isa> vector_isas() {
   return isas;
 }
 
-// Linux lets a process use AMX only once it has asked, which makes its signal frames larger.
+// A process must ask Linux for permission to use AMX, which makes its signal frames larger.
 bool obtain_amx() {
 #if HWY_ARCH_X86
   constexpr int kRequestPermission = 0x1023;  // ARCH_REQ_XCOMP_PERM, which older headers lack.
@@ -88,7 +88,7 @@ void cut_ranges(std::size_t units, std::size_t most, std::size_t threads,
 Isa chosen_isa() {
   const char* forced = std::getenv("PINNA_ISA");
   if (forced == nullptr || *forced == '\0') return available_isas().back();
-  // AMX is not asked for where another set is named.
+  // Do not request AMX permission if another instruction set is forced.
   for (const Isa isa : forced == to_string(Isa::amx) ? available_isas() : vector_isas()) {
     if (to_string(isa) == forced) return isa;
   }

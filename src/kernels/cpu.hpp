@@ -14,18 +14,18 @@ enum class Isa { portable, avx2, avx512, avx512_vnni, amx, neon_dot, neon_i8mm }
 
 std::string_view to_string(Isa isa);
 
-/// The instruction sets of this processor, the best last.
+/// The instruction sets that this processor supports, with the best last.
 std::vector<Isa> available_isas();
 
-/// The best available, or the one that the variable PINNA_ISA names.
+/// The instruction set that the environment variable PINNA_ISA names, or else the best available.
 Isa chosen_isa();
 
-/// Cuts `units` of equal work into ranges of up to `most`, which shrink towards the end. Threads
-/// that each take the next range then end together, also where some are three times as slow.
+/// Splits `units` of equal work into ranges of up to `most` units that shrink towards the end, so
+/// that threads taking the next range finish together even if some are three times slower.
 void cut_ranges(std::size_t units, std::size_t most, std::size_t threads,
                 std::vector<std::size_t>& cuts);
 
-/// What the kernels run with. One caller at a time.
+/// The kernels' instruction set, thread pool and scratch memory. For one caller at a time.
 class Cpu {
  public:
   Cpu(Isa isa, std::size_t threads) : isa_(isa), pool_(threads), scratch_(threads) {}
@@ -49,12 +49,12 @@ class Cpu {
 
   [[nodiscard]] Tally& tally() { return tally_; }
 
-  /// Memory for one thread's task.
+  /// Scratch memory that is private to one thread.
   float* scratch(std::size_t thread, std::size_t floats) {
     return scratch_[thread].reserve(floats);
   }
 
-  /// Memory for all the tasks of one kernel call.
+  /// Scratch memory that all the tasks of one kernel call share.
   float* shared_scratch(std::size_t floats) { return shared_scratch_.reserve(floats); }
 
   void release_scratch() {

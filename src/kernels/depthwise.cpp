@@ -18,12 +18,12 @@ namespace {
 template <class Body>
 HWY_INLINE void for_taps(Axis axis, std::size_t output, const Body& body) {
   for (std::size_t tap = 0; tap < axis.taps; ++tap) {
-    const std::size_t input = (output * axis.stride) + tap - axis.padding();  // It may wrap.
+    const std::size_t input = (output * axis.stride) + tap - axis.padding();  // Negatives wrap.
     if (input < axis.inputs) body(tap, input);
   }
 }
 
-// The input, or its rows from `first_row` on.
+// The input rows from `first_row` on.
 struct Input {
   const float* values;
   std::size_t stride;
@@ -52,7 +52,7 @@ HWY_INLINE void convolve_place(const DepthwiseCall& call, Input input, std::size
   for (std::size_t v = 0; v < Vectors; ++v) store(sums[v], out + first + (v * kLanes), count);
 }
 
-// The gated values of the rows that the outputs from `begin` to `end` read.
+// Applies the GLU gate to the input rows that output rows `begin` to `end` read.
 Input gate(Cpu& cpu, std::size_t thread, const DepthwiseCall& call, std::size_t begin,
            std::size_t end) {
   const std::size_t channels = call.channels;
@@ -105,7 +105,7 @@ void depthwise(Cpu& cpu, const DepthwiseCall& call) {
   const auto timer =
       cpu.tally().time(Tally::depthwise, 2 * rows * call.columns.outputs() * call.channels *
                                              call.rows.taps * call.columns.taps);
-  // Each range gates its margins again, so the ranges are not made very short.
+  // Each range recomputes the gate where it overlaps the next, so avoid very short ranges.
   const std::size_t unit = call.is_gated ? call.rows.taps : 1;
   cpu.parallel_ranges(divide_up(rows, unit), 8,
                       [&](std::size_t begin, std::size_t end, std::size_t thread) {

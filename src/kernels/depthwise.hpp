@@ -7,7 +7,7 @@
 
 namespace pinna::kernels {
 
-/// One direction of a convolution, which is padded with (taps - 1) / 2 zeros at both ends.
+/// One axis of a convolution, which is padded with (taps - 1) / 2 zeros at both ends.
 struct Axis {
   std::size_t inputs = 1;
   std::size_t taps = 1;
@@ -19,10 +19,10 @@ struct Axis {
   }
 };
 
-/// A convolution of each channel apart, from [row][column][channel] to the same order.
+/// A depthwise convolution. Both the input and the output are [row][column][channel].
 struct DepthwiseCall {
   const float* input = nullptr;
-  std::size_t input_stride = 0;  ///< From one place's channels to the next one's.
+  std::size_t input_stride = 0;  ///< Floats from one position's channels to the next's.
   Axis rows;
   Axis columns;
   std::size_t channels = 0;
@@ -30,7 +30,7 @@ struct DepthwiseCall {
   const float* bias = nullptr;
   Activation activation = Activation::none;
   float* output = nullptr;
-  bool is_gated = false;  ///< Each place's channels are followed by as many gates, as in a GLU.
+  bool is_gated = false;  ///< Each position's channels are followed by as many GLU gates.
 };
 
 void depthwise(Cpu& cpu, const DepthwiseCall& call);

@@ -19,7 +19,8 @@
 
 namespace pinna::kernels {
 
-/// A kernel's versions in the order of `Isa`. One that is not compiled is null.
+/// Picks a kernel's version for `isa`. `others` are in the order of `Isa`, and a null one, which
+/// was not compiled, falls back to `portable`.
 template <class Function>
 Function* select(Isa isa, Function* portable,
                  std::initializer_list<std::type_identity_t<Function*>> others) {

@@ -1,7 +1,7 @@
 #pragma once
 
 // Includes the file that HWY_TARGET_INCLUDE names once more for every `Isa` but the portable one.
-// For AMX it does so only if PINNA_KERNEL_USES_AMX is defined; other kernels then run as with VNNI.
+// AMX is included only if PINNA_KERNEL_USES_AMX is defined. Other kernels use their VNNI version.
 
 #include <hwy/foreach_target.h>
 

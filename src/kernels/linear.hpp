@@ -1,3 +1,5 @@
+// Linear layers on the CPU: packed weights in 8 bits, 4 bits or f32, and their matrix products.
+
 #pragma once
 
 #include <algorithm>
@@ -14,23 +16,23 @@ namespace pinna::kernels {
 
 /// Packed matrices are stored in panels of this many output columns, on every instruction set.
 inline constexpr std::size_t kPanelColumns = 16;
-/// Their width is padded to the widest tile.
+/// A packed matrix's columns are padded to a multiple of this, the widest tile of any target.
 inline constexpr std::size_t kWidestTile = 64;
-/// Weights are stored plus this, as unsigned bytes.
+/// The zero point of weights that are stored as unsigned bytes.
 inline constexpr std::uint8_t kWeightOffset = 85;
-/// As a vector, after rounding. chunks-inl.hpp says why.
+/// The maximum L2 norm of a group of quantised weights. chunks-inl.hpp explains why.
 inline constexpr int kLongestWeightGroup = 136;
 
-/// A weight matrix, a row for each output, read a few rows at a time and from several threads.
+/// A weight matrix with one row per output. Several threads `read` it, a few rows at a time.
 struct WeightSource {
   std::size_t outputs = 0;
   std::size_t inputs = 0;
   std::function<void(std::size_t first_row, std::size_t rows, float* out)> read;
 };
 
-/// output = activation(norm(input) * weights^T + bias) + residual, each part being optional.
-/// A row's result depends on that row alone, to the last bit. Input rows may overlap, which makes
-/// a convolution.
+/// output = activation(norm(input) * weights^T + bias) + residual, each part being optional. An
+/// output row depends only on its input row, bit for bit. Input rows may overlap, which turns the
+/// product into a convolution.
 struct LinearCall {
   const float* input = nullptr;
   std::size_t rows = 0;
@@ -45,18 +47,18 @@ struct LinearCall {
 
 enum class Bits { four = 4, eight = 8 };
 
-/// It changes whenever the same weights would be packed into other bytes, since those are cached.
+/// Raise this whenever the same weights would pack to different bytes, since those are cached.
 inline constexpr int kPackingVersion = 2;
 
 /// Weights in 8 or 4 bits, for one instruction set. docs/architecture.md describes the scheme.
 struct PackedWeights {
-  /// Without its `data`.
+  /// Sets the shape only, and leaves `data` null.
   PackedWeights(const WeightSource& source, Bits width);
   PackedWeights(Cpu& cpu, const WeightSource& source, Bits width = Bits::eight);
 
   [[nodiscard]] std::size_t columns() const { return round_up(outputs, kWidestTile); }
   [[nodiscard]] std::size_t panel_bytes() const;
-  /// Where the panel that starts at this column lies in `data`.
+  /// The byte offset in `data` of the panel that starts at this column.
   [[nodiscard]] std::size_t panel_offset(std::size_t column) const {
     return (columns() * sizeof(float)) + (column / kPanelColumns * panel_bytes());
   }
@@ -64,7 +66,7 @@ struct PackedWeights {
     return data.get() + panel_offset(column);
   }
   [[nodiscard]] const float* scales() const { return reinterpret_cast<const float*>(data.get()); }
-  /// Of `data`. It is a multiple of 64.
+  /// The size of `data`, which is a multiple of 64.
   [[nodiscard]] std::size_t bytes() const { return panel_offset(columns()); }
 
   std::size_t outputs;
@@ -87,11 +89,11 @@ struct FloatWeights {
 void linear(Cpu& cpu, const PackedWeights& weights, const LinearCall& call);
 void linear(Cpu& cpu, const FloatWeights& weights, const LinearCall& call);
 
-/// Two products in one pass, so that the wide rows between them stay in the cache. `first` needs no
-/// output and `second` no input. The bits are those of two calls of `linear`.
+/// Fuses two linear layers, so that the wide rows between them stay in the CPU cache. `first` needs
+/// no output and `second` no input. The result is bit-identical to two calls of `linear`.
 void linear_pair(Cpu& cpu, const PackedWeights& expand, const LinearCall& first,
                  const PackedWeights& contract, const LinearCall& second);
-/// Whether that pays for so many rows.
+/// Whether `linear_pair` is worthwhile for this many rows.
 bool pairs_products(const Cpu& cpu, std::size_t rows);
 
 }  // namespace pinna::kernels

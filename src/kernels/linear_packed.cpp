@@ -19,9 +19,9 @@ namespace {
 
 constexpr Grain kGrain = kHasMatrixRegisters ? kMatrixGrain : kVectorGrain;
 
-// Rows of a call's input in 8 bits, from its row `first` on.
+// A call's input rows from `first` on, quantised to 8 bits.
 struct PreparedRows {
-  // Or the rows that a matrix register loads at once would all fall into the same cache sets.
+  // Without this padding, the rows of one AMX load would all fall into the same cache sets.
   static constexpr std::size_t kGap = kHasMatrixRegisters ? kCacheLine : 0;
 
   static std::size_t byte_floats(std::size_t rows, std::size_t depth) {
@@ -44,7 +44,7 @@ struct PreparedRows {
 
 constexpr std::size_t kWidenedColumns = std::max(kTileColumns, kPanelColumns);
 
-// What the two steps below need: a row of floats, or a tile's weights in 8 bits.
+// Scratch size for `prepare` (a row of floats) and `multiply_block` (a tile's weights in 8 bits).
 std::size_t work_floats(const PackedWeights& weights) {
   return weights.bits == Bits::four ? kWidenedColumns * weights.depth / kQuad : weights.depth;
 }
@@ -62,7 +62,7 @@ HWY_NOINLINE void prepare(const PackedWeights& weights, const LinearCall& call, 
   }
 }
 
-// Shares the weights of the next tile of columns among the bands of rows of this one.
+// Spreads the prefetching of the next column tile's weights over this tile's bands of rows.
 class NextColumns {
  public:
   NextColumns(const PackedWeights& weights, const Block& block)
@@ -78,7 +78,7 @@ class NextColumns {
     end_ = next_ + tile_bytes_;
   }
 
-  // Very few rows wait for memory anyway, and so many prefetches would only be in their way.
+  // With very few rows the product is memory-bound, and a burst of prefetches would only slow it.
   Upcoming share() {
     const std::size_t first = std::exchange(next_, next_ + (chunks_ * per_chunk_));
     if (per_chunk_ > 8 * kCacheLine || first >= end_ || next_ > weights_.bytes()) return {};
@@ -167,7 +167,7 @@ void multiply_pair(Cpu& cpu, const PackedWeights& expand, const LinearCall& firs
     const std::size_t rows = block.row_end - row;
     const std::size_t floats =
         std::max(whole_rows_floats(expand, rows), whole_rows_floats(contract, rows));
-    const std::size_t stride = contract.depth + kPanelColumns;  // Or rows would share cache sets.
+    const std::size_t stride = contract.depth + kPanelColumns;  // Avoids cache set conflicts.
     float* scratch = cpu.scratch(thread, floats + (rows * stride));
     LinearCall widening = first;
     widening.input += row * first.input_stride;
@@ -239,7 +239,7 @@ void linear(Cpu& cpu, const PackedWeights& weights, const LinearCall& call) {
       call.rows < kVectorGrain.rows
           ? cpu.tally().time(Tally::thin_product, weights.bytes())
           : cpu.tally().time(Tally::product, 2 * call.rows * weights.inputs * weights.outputs);
-  // VNNI gives the same bits, and is the faster for rows that fill less than a matrix register.
+  // VNNI gives identical results, and is faster when the rows do not fill an AMX register.
   const Isa isa = cpu.isa() == Isa::amx && call.rows < 16 ? Isa::avx512_vnni : cpu.isa();
   PINNA_DISPATCH(isa, multiply)(cpu, weights, call);
 }

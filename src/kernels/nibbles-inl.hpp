@@ -1,4 +1,4 @@
-// Restores 4-bit weights to the bytes that a product reads.
+// Unpacks 4-bit weights to the 8-bit panels that a product reads.
 #if defined(PINNA_KERNELS_NIBBLES_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef PINNA_KERNELS_NIBBLES_INL
 #undef PINNA_KERNELS_NIBBLES_INL
@@ -14,7 +14,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
 
-/// A table for each block of 128 bits.
+/// Loads one lookup table into each 128-bit block of a vector. `numbers` are the tables' indices.
 template <class Tag>
 HWY_INLINE hn::Vec<Tag> load_tables(Tag tag, const std::uint8_t* numbers) {
   if constexpr (hn::MaxLanes(Tag()) == kNibbleLevels) {

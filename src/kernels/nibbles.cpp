@@ -9,7 +9,7 @@ constexpr std::size_t kByteValues = (2 * kWeightOffset) + 1;
 constexpr std::size_t kGroupWeights = 2 * kNibbleLevels;
 constexpr std::size_t kChunkBytes = 8 * kQuadBytes;
 
-// For each byte and table, the nearest level and the square of its distance.
+// For each byte value and lookup table, the nearest level and its squared error.
 struct Nearest {
   Nearest() {
     constexpr int kMostError = INT16_MAX / kGroupWeights;
@@ -28,7 +28,7 @@ struct Nearest {
   std::array<std::array<std::int16_t, kNibbleTables>, kByteValues> errors{};
 };
 
-// Eight quads of a panel. Places are counted as in its 8-bit form.
+// Quantises eight quads of a panel to 4 bits. Offsets refer to the panel's 8-bit layout.
 class Chunk {
  public:
   explicit Chunk(const std::uint8_t* bytes) {
@@ -54,7 +54,7 @@ class Chunk {
     }
   }
 
-  // Hardly any group is too long, and then only just, so moving its largest weight is enough.
+  // A group's norm exceeds the limit rarely and slightly, so shrinking its largest weight suffices.
   void bound_groups() {
     for (std::size_t first = 0; first < kQuadBytes; first += 2) {
       while (squared_length(first) > kLongestWeightGroup * kLongestWeightGroup) {

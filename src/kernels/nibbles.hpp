@@ -1,6 +1,7 @@
-// A panel's weights in 4 bits. Each group of 32 picks one of 64 tables of 16 bytes, and each weight
-// an entry of that table. A group is 16 neighbouring bytes and the 16 that lie 64 further on, so
-// that one byte shuffle restores it. A panel holds all its nibbles, and then its table numbers.
+// The 4-bit form of a panel of weights. Each group of 32 weights picks one of 64 lookup tables of
+// 16 bytes, and each weight picks an entry of that table. A group is 16 adjacent bytes and the 16
+// that are 64 bytes further on, so that one byte shuffle unpacks it. A panel stores all its
+// nibbles, and then its table indices.
 
 #pragma once
 
@@ -14,13 +15,13 @@ namespace pinna::kernels {
 
 inline constexpr std::size_t kNibbleTables = 64;
 inline constexpr std::size_t kNibbleLevels = 16;
-/// Those that one quad of depth takes in an 8-bit panel.
+/// The bytes that four steps of depth take in an 8-bit panel.
 inline constexpr std::size_t kQuadBytes = 4 * kPanelColumns;
 
 using NibbleTable = std::array<std::uint8_t, kNibbleLevels>;
 
-/// Rotated weights are nearly normal, so the levels lie closer together near zero. The tables are
-/// 16 scales of that shape, each shifted in four ways.
+/// Rotated weights are nearly normally distributed, so the levels are denser near zero. The tables
+/// are 16 scales of that curve, each with four shifts.
 alignas(64) inline constexpr auto kNibbleTable = [] {
   std::array<NibbleTable, kNibbleTables> tables{};
   double scale = 10;
@@ -41,8 +42,8 @@ constexpr std::size_t nibble_panel_bytes(std::size_t depth) {
   return depth / 8 * (kQuadBytes + (kQuadBytes / kNibbleLevels));
 }
 
-/// Rounds an 8-bit panel. With `bounds_groups`, no group of a chunk grows past the length that
-/// keeps AVX2's sums from overflowing.
+/// Quantises an 8-bit panel to 4 bits. With `bounds_groups`, the L2 norm of each group of a chunk
+/// stays within the limit that keeps AVX2's sums from overflowing (see chunks-inl.hpp).
 void narrow_panel(const std::uint8_t* panel, std::size_t depth, bool bounds_groups,
                   std::uint8_t* out);
 

@@ -1,4 +1,4 @@
-// One pass of foreach_isa.hpp, and so without a guard. The toggle opens those of the -inl headers.
+// One pass of foreach_isa.hpp, so it has no guard. The toggle resets the -inl headers' guards.
 #include HWY_TARGET_INCLUDE
 #ifdef HWY_TARGET_TOGGLE
 #undef HWY_TARGET_TOGGLE

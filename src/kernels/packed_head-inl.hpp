@@ -1,4 +1,4 @@
-// One head's queries, keys and values in 8 bits, as attention within a sequence needs them.
+// Quantises one head's queries, keys and values to 8 bits, for self-attention.
 #if defined(PINNA_KERNELS_PACKED_HEAD_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef PINNA_KERNELS_PACKED_HEAD_INL
 #undef PINNA_KERNELS_PACKED_HEAD_INL
@@ -13,12 +13,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
 
-inline constexpr std::size_t kHeadBlock = 64;  // A head is rotated in, and padded to, such blocks.
+inline constexpr std::size_t kHeadBlock = 64;  // The block size for a head's rotation and padding.
 inline constexpr std::size_t kKeyStep = 2 * kQuad;  // The keys that one `add_products` sums over.
 inline constexpr float kLowest = -1e30F;
 
-/// Queries, keys and values are all rounded about their means, which often dwarf the rest. The
-/// keys' mean changes no weight, and the other two are added back exactly.
+/// Queries, keys and values are quantised after subtracting their means, which often dwarf the
+/// rest. The keys' mean does not affect the softmax, and the other two are added back exactly.
 struct PackedHead {
   PackedHead(std::size_t positions, std::size_t head_size, float* memory)
       : length(positions),
@@ -48,8 +48,8 @@ struct PackedHead {
   }
 
   std::size_t length;
-  std::size_t padded;   // For the keys and values.
-  std::size_t columns;  // For the queries.
+  std::size_t padded;   // The padded length of the keys and values.
+  std::size_t columns;  // The padded length of the queries.
   std::size_t size;
   std::size_t depth;
   float* query_mean;
@@ -59,8 +59,8 @@ struct PackedHead {
   std::uint8_t* queries;  // In panels, like the weights of a product.
   std::int8_t* keys;      // [position][dimension]
   std::int8_t* values;    // [quad of positions][dimension][4], or for AMX [dimension][column]
-  float* key_steps;       // These two give scores in powers of two.
-  float* key_biases;      // The score of the mean query.
+  float* key_steps;       // Scaled by log2(e), like the biases, for a base-2 softmax.
+  float* key_biases;      // Each key's score against the mean query.
   std::int32_t* key_starts;
 };
 
@@ -71,8 +71,8 @@ struct HeadExtent {
   std::size_t depth;
 };
 
-// A head's rows lie far apart, where neither the caches nor the prefetcher cope with them. So they
-// are read once, into `copy`: [padded][depth], less their mean and padded with zeros.
+// A head's rows are far apart, which defeats the caches and the hardware prefetcher. So they are
+// read once into `copy`, [padded][depth], with their mean subtracted and zeros as padding.
 HWY_INLINE void gather(HeadExtent head, const float* rows, std::size_t stride, float* mean,
                        float* copy) {
   constexpr std::size_t kRowsAhead = 8;
@@ -151,7 +151,8 @@ inline std::size_t packing_floats(const PackedHead& head) {
   return (head.padded + 2) * head.depth;
 }
 
-// For these two, `qkv` points at the head's first query, and `scratch` has `packing_floats`.
+// In both functions below, `qkv` points at the head's first query, and `scratch` holds
+// `packing_floats` floats.
 
 HWY_INLINE void pack_queries_and_keys(const PackedHead& head, const float* qkv, std::size_t width,
                                       float* scratch) {

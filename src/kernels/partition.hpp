@@ -1,4 +1,4 @@
-// How a product is divided among threads. No division changes a bit of the result.
+// How a matrix product is divided among threads. Every division gives bit-identical results.
 
 #pragma once
 
@@ -17,17 +17,17 @@ struct Block {
   std::size_t column_end;
 };
 
-/// The sizes that suit a kind of product.
+/// The granularity at which a kind of product is divided.
 struct Grain {
   std::size_t rows;         ///< A multiple of every tile's height.
-  std::size_t block_bytes;  ///< Of a block's input, which must stay in the L2 cache.
+  std::size_t block_bytes;  ///< The maximum input of a block, which must fit in the L2 cache.
 };
 
 inline constexpr Grain kVectorGrain{24, 192 << 10};
 /// AMX needs more rows for each weight that it reads, and its processors have larger caches.
 inline constexpr Grain kMatrixGrain{32, 512 << 10};
 
-/// Whether each thread can have many blocks of whole rows, which it then prepares and uses alone.
+/// Whether there are enough rows to give each thread many blocks to quantise and multiply alone.
 constexpr bool divides_by_rows(Grain grain, std::size_t rows, std::size_t threads) {
   return rows >= 12 * grain.rows * threads;
 }
@@ -45,8 +45,8 @@ void for_row_blocks(Threads& cpu, Grain grain, std::size_t rows, std::size_t col
       });
 }
 
-/// Likewise for strips of columns, so that each weight comes from memory once. Towards the end the
-/// strips are cut across too.
+/// Calls `body(block, thread)` in parallel, for strips of columns, so that each weight is read from
+/// memory once. The last strips are also split by rows.
 template <class Threads, class Body>
 void for_column_strips(Threads& cpu, Grain grain, std::size_t rows, std::size_t columns,
                        const Body& body) {

@@ -17,7 +17,7 @@ namespace {
 
 constexpr float kRuledOut = -std::numeric_limits<float>::infinity();
 
-// Returns what a logit must exceed to be kept from now on.
+// Inserts `place` into the top `count`. Returns the threshold that later logits must exceed.
 float keep(const float* logits, std::size_t place, std::size_t count,
            std::vector<std::size_t>& places) {
   const auto is_lower = [&](std::size_t other) { return logits[other] < logits[place]; };

@@ -9,11 +9,11 @@
 namespace pinna::kernels {
 
 struct Peaks {
-  std::vector<std::size_t> places;  ///< The highest first, and of equals the earliest.
+  std::vector<std::size_t> places;  ///< Indices, highest logit first. Ties go to the earliest.
   float log_sum_exp = 0;
 };
 
-/// Up to `count` of the logits. Minus infinity marks one that is ruled out.
+/// Finds the top `count` logits and the log-sum-exp of all. Logits of minus infinity are skipped.
 Peaks find_peaks(Isa isa, std::span<const float> logits, std::size_t count);
 
 }  // namespace pinna::kernels

@@ -1,4 +1,4 @@
-// The products of many packed rows with a tile of packed columns, in whichever registers suit.
+// Multiplies many packed rows by a tile of packed columns, with AMX or with vector registers.
 #if defined(PINNA_KERNELS_PRODUCTS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef PINNA_KERNELS_PRODUCTS_INL
 #undef PINNA_KERNELS_PRODUCTS_INL
@@ -13,7 +13,7 @@ HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
 
 #ifdef PINNA_TARGET_HAS_AMX
-/// The rows that are multiplied in one go, and how many past the last one may be read.
+/// The rows that are multiplied in one go (a band), and how many past the last row may be read.
 inline constexpr std::size_t kBandRows = kSlabRows;
 inline constexpr std::size_t kSpareRows = kMatrixRows;
 #else
@@ -22,8 +22,8 @@ inline constexpr std::size_t kSpareRows = 0;
 struct MatrixScope {};
 #endif
 
-/// Calls `take(height, row, sums)` for tiles of the rows from `begin` to `end`, within a
-/// `MatrixScope`. `ahead(row, count)` comes before each band, and returns what to fetch during it.
+/// Calls `take(height, row, sums)` for tiles of the rows from `begin` to `end`. Requires a live
+/// `MatrixScope`. `ahead(row, count)` is called before each band, and returns what to prefetch.
 template <class Take, class Ahead>
 HWY_INLINE void for_products(ChunkRows rows, std::size_t begin, std::size_t end,
                              const std::uint8_t* panels, std::size_t column, const Take& take,
@@ -52,7 +52,7 @@ HWY_INLINE void for_products(ChunkRows rows, std::size_t begin, std::size_t end,
 
 inline constexpr auto kNothingAhead = [](std::size_t, std::size_t) { return Upcoming{}; };
 
-/// A tile of sums times its rows' `steps` and its columns' `scales`.
+/// Dequantises a tile of sums with its rows' `steps` and its columns' `scales`.
 template <std::size_t Rows>
 HWY_INLINE Tile<Floats, Rows> scaled(const Tile<Ints, Rows>& sums, const float* steps,
                                      const float* scales) {

@@ -23,7 +23,7 @@ constexpr std::size_t kGroup = QuantizedCache::kGroup;
 constexpr hn::Rebind<std::int8_t, FloatTag> kNarrow;
 constexpr std::size_t kSharingRows = 5;
 
-// Rounds `size` values and pads them with zeros to `padded`. Returns the size of a step.
+// Quantises `size` values and pads them with zeros to `padded`. Returns the step size.
 HWY_INLINE float quantize(const float* in, std::size_t size, std::size_t padded, std::int8_t* out) {
   const float largest = largest_magnitude(in, size);
   const Floats factor = splat(factor_to(127, largest));
@@ -64,8 +64,9 @@ void store_position(QuantizedCache& cache, std::size_t position, const float* ro
   }
 }
 
-// A few rows that meet the same cache, in the memory of one thread. Queries, and then weights, are
-// rounded to 16 bits, so that one instruction sums two of their products with the stored bytes.
+// One thread's scratch for a few query rows that attend to the same cache. Queries, and then
+// attention weights, are quantised to 16 bits, so that one instruction sums two of their products
+// with the cached bytes.
 struct Rows {
   static std::size_t stride_for(const QuantizedCache& cache) {
     return std::max(cache.capacity, cache.value_size);
@@ -97,8 +98,8 @@ struct Rows {
   std::array<float, kSharingRows> steps{};
 };
 
-// For each row, the sum of its `count` factors times their groups of bytes. Two groups lie
-// interleaved, `stride` after the two before. Each vector of sums goes to
+// For each row, sums `count` groups of bytes, weighted by the row's factors. Groups are interleaved
+// in pairs, and the pairs are `stride` bytes apart. Each vector of sums goes to
 // `finish(row, offset in the group, sums)`.
 template <std::size_t Count, class Finish>
 HWY_INLINE void combine(const Rows& rows, std::size_t count, const std::int8_t* groups,
@@ -151,7 +152,7 @@ HWY_INLINE void score(CacheView view, std::size_t head, const float* queries, st
   }
 }
 
-// Turns a row's scores into the factors of the stored values.
+// Applies the softmax to a row's scores, and folds in the values' scales to give its factors.
 HWY_INLINE void weigh(CacheView view, std::size_t head, Rows& rows, std::size_t row) {
   const QuantizedCache& cache = *view.cache;
   float* scores = rows.scores + (row * rows.stride);
@@ -212,7 +213,7 @@ void score_rows(Cpu& cpu, CacheView view, std::size_t head, const float* queries
 
 void attend_all(Cpu& cpu, std::span<const CacheView> views, const float* queries,
                 std::size_t stride, float* output) {
-  std::vector<std::size_t> starts;  // Of the runs of rows that share a view.
+  std::vector<std::size_t> starts;  // The first row of each run of rows that share a view.
   for (std::size_t row = 0; row < views.size(); ++row) {
     if (row == 0 || views[row] != views[row - 1]) starts.push_back(row);
   }

@@ -10,20 +10,21 @@
 
 namespace pinna::kernels {
 
-/// The keys and values of one sequence in one layer, in 8 bits with a scale for each position and
-/// head. A decoder step reads all of them, so their size sets its speed.
+/// The KV cache of one sequence in one layer, in 8 bits with a scale per position and head. A
+/// decoder step reads the whole cache, so the cache's size determines the step's speed.
 struct QuantizedCache {
   /// Positions and dimensions are stored in groups of this many.
   static constexpr std::size_t kGroup = 64;
 
   QuantizedCache(Heads shape, std::size_t positions);
 
-  /// Takes positions from a cache of the same shape that agrees with this one before `begin`.
+  /// Copies positions `begin` to `end` from a cache of the same shape. The two caches must already
+  /// agree before `begin`.
   void copy(const QuantizedCache& other, std::size_t begin, std::size_t end);
 
   Heads heads;
   std::size_t capacity;
-  std::size_t key_size;  ///< The size of a head, padded, like the next.
+  std::size_t key_size;  ///< The padded head size of the keys; `value_size` is the values'.
   std::size_t value_size;
   Buffer<std::int8_t> keys;    ///< [head][group of positions][pair of dimensions][position][2]
   Buffer<std::int8_t> values;  ///< [head][pair of positions][dimension][2]
@@ -31,7 +32,7 @@ struct QuantizedCache {
   Buffer<float> value_scales;
 };
 
-/// The first positions of a cache.
+/// The first `length` positions of a cache.
 struct CacheView {
   const QuantizedCache* cache = nullptr;
   std::size_t length = 0;
@@ -44,8 +45,8 @@ struct CacheView {
 void store(Cpu& cpu, QuantizedCache& cache, std::size_t first, const float* keys_values,
            std::size_t stride, std::size_t count);
 
-/// Attention of one query to each view. Neighbours with the same view share a pass over it, which
-/// changes no bit of their results. The output rows are contiguous.
+/// Attends to each view with one query. Consecutive rows with the same view share one pass over it,
+/// with bit-identical results. The output rows are contiguous.
 void attend(Cpu& cpu, std::span<const CacheView> views, const float* queries, std::size_t stride,
             float* output);
 

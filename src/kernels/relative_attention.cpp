@@ -11,8 +11,8 @@
 
 #include "kernels/packed_head-inl.hpp"
 
-// All three products are made as a linear layer's is, with the queries as rows. So the shift from
-// distances to keys is only an offset within a row.
+// All three products are computed like a linear layer, with the queries as rows. The relative
+// shift, from distances to key positions, is then only an offset within a row.
 
 HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
@@ -20,14 +20,14 @@ namespace {
 
 constexpr std::size_t kRows = kBandRows;
 
-// The right side of a product.
+// The packed right-hand operand of a product.
 struct Columns {
   const float* scales;
   const std::uint8_t* panels;
 };
 
-// The sizes of one call. Keys and values are rounded about their means: that of the keys changes no
-// weight, and that of the values is added back.
+// The sizes and scratch layout of one call. Keys and values are quantised after subtracting their
+// means. The keys' mean does not affect the softmax, and the values' mean is added back.
 struct Layout {
   std::size_t length;
   Heads heads;
@@ -48,7 +48,7 @@ struct Layout {
   }
 
   [[nodiscard]] std::size_t stride() const { return std::max(keys, depth) + (2 * kWidestTile); }
-  // A `RowTile` has a row of work, its starts, and its bytes.
+  // A `RowTile` holds one scratch row, the initial sums, and the quantised rows.
   [[nodiscard]] std::size_t tile_floats() const {
     static_assert(kRows <= kChunk, "the starts have the room of one row");
     return (2 + divide_up(kRows, kQuad)) * stride();
@@ -82,7 +82,7 @@ void pack_values(const Layout& layout, const float* rows, float* head, float* sc
   }
 }
 
-// A tile of rows on its way through the products. A short one repeats its last row.
+// A tile of quantised rows, each product's left-hand operand. A short tile repeats its last row.
 class RowTile {
  public:
   RowTile(const Layout& layout, float* scratch)
@@ -100,7 +100,7 @@ class RowTile {
     }
   }
 
-  // Writes whole tiles, of which the first starts at `out`.
+  // Multiplies by columns `begin` to `end`, and writes whole tiles from `out` on.
   HWY_NOINLINE void multiply(Columns right, std::size_t begin, std::size_t end, float* out) const {
     for (std::size_t column = begin; column < end; column += kTileColumns, out += kTileColumns) {
       for_products(

@@ -7,18 +7,18 @@
 
 namespace pinna::kernels {
 
-/// What a query meets beside the keys, as in Transformer-XL.
+/// The relative position keys and the two query biases of Transformer-XL attention.
 struct RelativeKeys {
-  /// The outputs that each head has in `distances`.
+  /// The number of outputs that each head has in `distances`.
   static constexpr std::size_t per_head(std::size_t longest) {
     return round_up((2 * longest) - 1, kWidestTile);
   }
 
-  /// In 8 bits. A head's outputs are the keys for a query from `longest` - 1 steps after its key to
-  /// as many before.
+  /// In 8 bits. A head's outputs are the position keys for each distance (query minus key), from
+  /// `longest` - 1 down to 1 - `longest`.
   const PackedWeights* distances = nullptr;
   std::size_t longest = 0;
-  const float* content_bias = nullptr;  ///< `Heads::width` floats, like the next.
+  const float* content_bias = nullptr;  ///< Each bias has `Heads::width` floats.
   const float* position_bias = nullptr;
 };
 

@@ -1,4 +1,4 @@
-// The Hadamard rotation that precedes rounding.
+// The Hadamard rotation that precedes quantisation.
 #if defined(PINNA_KERNELS_ROTATE_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef PINNA_KERNELS_ROTATE_INL
 #undef PINNA_KERNELS_ROTATE_INL
@@ -14,7 +14,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
 
-/// Each lane gets the value of the one whose number differs in the bit `Stride`.
+/// The butterfly partners: lane `i` gets the value of lane `i ^ Stride`.
 template <std::size_t Stride>
 HWY_INLINE Floats partners(Floats values) {
   if constexpr (Stride == 1) {
@@ -41,7 +41,7 @@ HWY_INLINE Floats butterflies_within(Floats values) {
   }
 }
 
-/// Rotates one block, and raises `largest` to its largest magnitudes. `out` may be `in`.
+/// Rotates one block, and updates each lane's maximum magnitude in `largest`. `out` may be `in`.
 template <std::size_t Block>
 HWY_INLINE void rotate_block(const float* in, float* out, Floats& largest) {
   constexpr std::size_t kVectors = Block / kLanes;

@@ -6,12 +6,12 @@
 
 namespace pinna::kernels {
 
-/// Before rounding to 8 bits, weights and inputs are both turned by the same orthogonal map: sign
-/// flips, then a Hadamard transform of each block of this many values. Their products are
-/// unchanged but for this factor, while an outlier is spread over its block.
+/// Before quantisation, weights and inputs are both rotated by the same orthogonal map: sign flips,
+/// then a Hadamard transform of each block of this many values. That spreads an outlier over its
+/// block, and only scales the dot products by the block size.
 inline constexpr std::size_t kRotationBlock = 128;
 
-/// Without the flips, a row's mean would gather in one value and become an outlier itself.
+/// Without the sign flips, a row's mean would concentrate in one value and become an outlier.
 alignas(64) inline constexpr auto kRotationSigns = [] {
   std::array<float, kRotationBlock> signs{};
   std::uint32_t state = 1;

@@ -62,7 +62,7 @@ HWY_INLINE Floats splat(float value) {
   return hn::Set(kF, value);
 }
 
-/// At most `count` values, then zeros.
+/// Loads at most `count` values, and zeroes the other lanes.
 HWY_INLINE Floats load(const float* from, std::size_t count) {
   return HWY_LIKELY(count >= kLanes) ? hn::LoadU(kF, from) : hn::LoadN(kF, from, count);
 }
@@ -75,8 +75,8 @@ HWY_INLINE void store(Floats values, float* to, std::size_t count) {
   }
 }
 
-/// For values that an integer can hold. Highway's own also handles the others, at three times the
-/// cost.
+/// Rounds values that fit in an int32. Highway's `NearestInt` also handles values out of range, at
+/// three times the cost.
 HWY_INLINE Ints nearest_int(Floats x) {
 #if HWY_TARGET == HWY_AVX3
   return Ints{_mm512_cvtps_epi32(x.raw)};
@@ -95,7 +95,7 @@ HWY_INLINE Floats polynomial(Floats x, float highest, Lower... lower) {
   return sum;
 }
 
-/// 2^x for x <= 0, to 4e-6 of itself. It stops at 2^-60, since denormal products are slow.
+/// 2^x for x <= 0, with a relative error of 4e-6. Clamped at 2^-60, since denormals are slow.
 HWY_INLINE Floats exp2(Floats x) {
   x = hn::Max(x, splat(-60));
   const Ints whole = nearest_int(x);
@@ -120,7 +120,7 @@ HWY_INLINE Floats sigmoid(Floats x) {
   return hn::Div(hn::IfNegativeThenElse(x, small, splat(1)), hn::Add(small, splat(1)));
 }
 
-/// Calls `body` with the activation as a function, so that its loop holds no choice.
+/// Calls `body` with the activation as a function object, so that its loop has no branch.
 template <class Body>
 HWY_INLINE void with_activation(Activation activation, const Body& body) {
   switch (activation) {
@@ -157,7 +157,7 @@ HWY_INLINE float largest_magnitude(const float* values, std::size_t count) {
   return hn::ReduceMax(kF, largest);
 }
 
-/// The factor that brings `largest` to `limit`; 0 where that would overflow.
+/// The factor that scales `largest` to `limit`, or 0 if that factor would overflow.
 HWY_INLINE float factor_to(float limit, float largest) {
   return largest > 1e-30F ? limit / largest : 0;
 }
@@ -192,7 +192,7 @@ HWY_INLINE Floats exponentiate(float* scores, std::size_t count, float scale, fl
   return sum;
 }
 
-/// Whole vectors only.
+/// `count` must be a multiple of `kLanes`.
 HWY_INLINE float maximum(const float* values, std::size_t count) {
   Floats best = hn::LoadU(kF, values);
   for (std::size_t i = kLanes; i < count; i += kLanes) {

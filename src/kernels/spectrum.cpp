@@ -18,8 +18,8 @@ namespace {
 constexpr std::size_t kHalf = Spectrum::kTaps / 2;
 constexpr std::size_t kQuarter = Spectrum::kTaps / 4;
 
-// Each quarter holds the taps 1 to 64, with those that mirror them. The window is zero at tap 0,
-// and tap 128 is added in `combine`.
+// Windows the samples and folds them into four quarters, each of which combines taps 1 to 64 with
+// their mirror images. The window is zero at tap 0, and tap 128 is added in `combine`.
 void fold(const float* samples, const float* window, float* quarters) {
   const auto tap = [&](std::size_t first) HWY_ATTR {
     return hn::Mul(hn::LoadU(kF, samples + first), hn::LoadU(kF, window + first));
@@ -40,7 +40,7 @@ void fold(const float* samples, const float* window, float* quarters) {
   }
 }
 
-// The last bin is no column of a product: its cosine only alternates.
+// Computes the magnitudes. The Nyquist bin needs no matrix product: its cosine is just +1 or -1.
 void combine(const float* folded, const float* parts, float middle, float* magnitudes) {
   const auto length = [&](std::size_t first, float shift) HWY_ATTR {
     const Floats real = hn::Add(hn::LoadU(kF, parts + first), splat(shift));
@@ -76,7 +76,7 @@ Spectrum::Spectrum() {
         for (std::size_t tap = 1; tap <= kSize; ++tap) {
           const double angle = kStep * static_cast<double>(bin * tap);
           const double weight = quarter % 2 == 0 ? std::cos(angle) : std::sin(angle);
-          *out++ = static_cast<float>(tap == kSize ? weight / 2 : weight);  // Its own mirror.
+          *out++ = static_cast<float>(tap == kSize ? weight / 2 : weight);  // Folded in twice.
         }
       }
     };

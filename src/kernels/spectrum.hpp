@@ -9,8 +9,8 @@
 
 namespace pinna::kernels {
 
-/// The magnitudes of a Fourier transform of 256 samples under a periodic Hann window. The samples
-/// are folded twice, by the symmetries of the sines, which leaves a quarter of the products.
+/// The magnitude spectrum of 256 samples under a periodic Hann window. The samples are folded
+/// twice, using the symmetries of sine and cosine, which leaves a quarter of the multiplications.
 class Spectrum {
  public:
   static constexpr std::size_t kTaps = 256;
@@ -18,7 +18,7 @@ class Spectrum {
 
   Spectrum();
 
-  /// Writes `kBins` values for each of `starts`, which point at `kTaps` samples.
+  /// Writes `kBins` magnitudes for each frame. Each of `starts` points at `kTaps` samples.
   void operator()(Cpu& cpu, std::span<const float* const> starts, float* magnitudes) const;
 
  private:

@@ -7,19 +7,19 @@
 
 namespace pinna::kernels {
 
-/// The time and the work of each kind of kernel, which the benchmark sets against the peak rates.
+/// The time and work of each kind of kernel, which the benchmark compares with the peak rates.
 class Tally {
  public:
   enum Kind { product, thin_product, float_product, attention, cached_attention, depthwise, kinds };
 
   struct Row {
     std::string_view name;
-    std::string_view unit;  ///< Of the work, by which the kind is limited.
+    std::string_view unit;  ///< The unit of `work`, the resource that limits the speed.
     double seconds = 0;
     double work = 0;
   };
 
-  /// Counts the time until it is destroyed.
+  /// Adds its own lifetime to a row's seconds.
   class Timer {
    public:
     explicit Timer(Row& row) : row_(row) {}

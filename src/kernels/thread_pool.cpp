@@ -10,7 +10,7 @@
 namespace pinna::kernels {
 namespace {
 
-// Loops follow each other within microseconds, far sooner than a sleeping thread wakes.
+// Spin before sleeping: parallel loops come microseconds apart, far sooner than a thread wakes.
 constexpr std::chrono::microseconds kSpinTime{200};
 
 template <class Ready>
@@ -27,7 +27,7 @@ int wait_until(const std::atomic<int>& counter, Ready ready) {
 }  // namespace
 
 ThreadPool::ThreadPool(std::size_t threads) {
-  helpers_.reserve(threads);  // A helper that found no room would be joined, and never end.
+  helpers_.reserve(threads);  // If push_back threw, joining its thread would block forever.
   try {
     for (std::size_t thread = 1; thread < threads; ++thread) {
       helpers_.push_back(start_thread([this, thread] { help(thread); }));
@@ -69,7 +69,7 @@ void ThreadPool::help(std::size_t thread) {
 void ThreadPool::work(std::size_t thread) {
   for (int left = unclaimed_.load(); left > 0;) {
     if (!unclaimed_.compare_exchange_weak(left, left - 1)) continue;
-    // The claim keeps `run` from returning, so `body_` is this task's.
+    // The claimed task keeps `run` from returning, so `body_` is still valid for it.
     try {
       (*body_)(tasks_ - left, thread);
     } catch (...) {

@@ -9,8 +9,8 @@
 
 namespace pinna::kernels {
 
-/// Runs the short parallel loops of one caller, who takes part. There is no barrier: a thread that
-/// the system has put aside claims no task and holds nobody up, which matters on a busy server.
+/// Runs short parallel loops for one caller, whose thread takes part. There is no barrier, so a
+/// descheduled thread that has claimed no task delays nobody, which matters on a busy server.
 class ThreadPool {
  public:
   using Body = std::function<void(std::size_t task, std::size_t thread)>;
@@ -22,7 +22,7 @@ class ThreadPool {
 
   [[nodiscard]] std::size_t threads() const { return helpers_.size() + 1; }
 
-  /// Returns when all tasks are done, and rethrows the first exception of any.
+  /// Blocks until all tasks are done, and rethrows the first exception that a task threw.
   void run(std::size_t tasks, const Body& body);
 
  private:

@@ -26,7 +26,7 @@ using Tile = Registers<Registers<Vector, kTileVectors>, Rows>;
 
 inline constexpr std::size_t kCacheLine = 64;
 
-/// Into the second cache, which leaves the first to the work in hand.
+/// Prefetches into the L2 cache, which leaves L1 to the current work.
 HWY_INLINE void prefetch_far(const void* address) {
   __builtin_prefetch(address, 0, 2);
 }
@@ -55,7 +55,7 @@ HWY_INLINE void multiply_floats(const float* a, std::size_t a_stride, const floa
   }
 }
 
-/// Calls `body` with the tile height, as a constant, and the first row, until all are covered.
+/// Covers the rows with tiles, calling `body(height, first_row)` with a compile-time height.
 template <std::size_t Rows, class Body>
 HWY_INLINE void for_row_tiles(std::size_t begin, std::size_t end, const Body& body) {
   for (; begin + Rows <= end; begin += Rows) {
@@ -73,7 +73,7 @@ inline HWY_NOINLINE void activate(Activation activation, Registers<Floats, kTile
   });
 }
 
-/// The rows of an output lie far apart, where the processor does not foresee their use.
+/// Output rows are too far apart for the hardware prefetcher.
 HWY_INLINE void prefetch_outputs(const LinearCall& call, std::size_t row, std::size_t rows,
                                  std::size_t column, std::size_t outputs) {
   constexpr std::size_t kLineFloats = kCacheLine / sizeof(float);

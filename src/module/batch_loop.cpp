@@ -13,7 +13,7 @@
 namespace pinna::module {
 namespace {
 
-// Among so many batches of a call's items, those of like length find each other.
+// A call reads this many batches ahead, so that items of similar length can be batched together.
 constexpr std::size_t kBatchesAhead = 4;
 
 }  // namespace
@@ -100,7 +100,8 @@ void BatchLoop::submit(const std::shared_ptr<Call>& call, std::size_t index, Ite
   waiting_.push_back({call, index, std::move(item), bytes});
 }
 
-// The caller may free its items' memory afterwards, and another thread's turn may be reading them.
+// Drops a call's waiting items, and waits for any running batch, since the caller may then free
+// memory that the batch is reading.
 void BatchLoop::withdraw(Call& call) {
   std::unique_lock lock(mutex_);
   call.has_ended = true;
@@ -117,7 +118,7 @@ std::optional<ItemResult> BatchLoop::poll(Call& call) {
   return result;
 }
 
-// Waits for a result or for a turn, and takes the turn.
+// Blocks until the call has a result or no batch is running. Without a result, runs the next batch.
 void BatchLoop::advance(const Call& call) {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return !call.finished.empty() || turn_ == std::thread::id(); });
@@ -212,7 +213,7 @@ void BatchLoop::collect(Launched& batch) {
 
 void BatchLoop::recover(Entries entries, const Error& error) {
   const bool lacks_memory = error.code() == ErrorCode::out_of_memory;
-  // cuBLAS and cuDNN cannot allocate what LibTorch has cached.
+  // cuBLAS and cuDNN cannot allocate memory that LibTorch's allocator has cached.
   if (lacks_memory) device::tidy_up(device_);
   const auto fault = error.code() == ErrorCode::internal ? device::probe(device_) : std::nullopt;
   bool gives_up = false;
@@ -222,7 +223,7 @@ void BatchLoop::recover(Entries entries, const Error& error) {
     recovery_.shrink(error, entries.size());
   } else {
     gives_up = recovery_.failed_alone(error, entries.front().lone_failures);
-    // Waiting helps only if such an item has fitted before.
+    // Waiting for memory helps only if an item this large has fitted before.
     if (lacks_memory && entries.front().bytes <= largest_done_) {
       if (const auto pause = recovery_.pause_after(error)) std::this_thread::sleep_for(*pause);
     }

@@ -11,9 +11,9 @@
 
 namespace pinna::module {
 
-/// The queue of a module's items, and the loop that runs them. The callers take turns to run a
-/// batch of anyone's items. An accelerator works on one batch while the host collects the one
-/// before it and reads the next.
+/// The queue of a module's items, and the loop that runs them. The calling threads take turns to
+/// run a batch, which may hold any caller's items. An accelerator works on one batch while the host
+/// collects the previous one and reads the next.
 class BatchLoop {
  public:
   BatchLoop(Device device, Collation collation, std::size_t batch_size,
@@ -22,7 +22,7 @@ class BatchLoop {
   BatchLoop(const BatchLoop&) = delete;
   BatchLoop& operator=(const BatchLoop&) = delete;
 
-  /// As `BatchedModule::run_each`.
+  /// Implements `BatchedModule::run_each`.
   void run(const std::function<std::optional<Item>()>& next,
            const std::function<void(ItemResult)>& take);
 
@@ -31,7 +31,7 @@ class BatchLoop {
  private:
   struct Call {
     std::deque<ItemResult> finished;
-    bool has_ended = false;  // It wants no more results.
+    bool has_ended = false;  // The caller has left, and takes no more results.
   };
 
   struct Entry {
@@ -46,7 +46,7 @@ class BatchLoop {
   // A batch whose outputs are on their way to the host.
   struct Launched {
     Entries entries;
-    std::vector<Batch> outputs = {};  // Only their lengths.
+    std::vector<Batch> outputs = {};  // Only the lengths. The values are in `downloads`.
     std::vector<PendingDownload> downloads = {};
   };
 
@@ -56,7 +56,7 @@ class BatchLoop {
   void advance(const Call& call);
   Entries take_batch();
 
-  // Only the caller whose turn it is calls these, without the lock.
+  // Only the thread that is running a batch calls these, and it does not hold the lock.
   void run_batch(Entries entries);
   void launch(Launched& batch);
   void collect(Launched& batch);
@@ -73,18 +73,18 @@ class BatchLoop {
   Entries waiting_;
   ReplicaStatistics statistics_;
 
-  // These belong to the turn.
+  // Only the thread that is running a batch uses these.
   BatchedModule::MultiForward forward_;
   Recovery recovery_;
   std::optional<Launched> launched_;
   std::optional<c10::Stream> last_stream_;
-  // An output's first dimension has proved not to be the batch. In a smaller batch it could pass
-  // for it, and the items would get each other's values.
+  // Set once an output's first dimension has proved not to be the batch dimension. A smaller batch
+  // might match that size by chance, and the items would get each other's values.
   std::optional<Error> unusable_;
-  std::size_t largest_done_ = 0;  // In bytes.
+  std::size_t largest_done_ = 0;  // The size in bytes of the largest item that has succeeded.
 };
 
-/// Of all its tensors. It stands for an item's length.
+/// The total size of an item's tensors, used as a proxy for its length.
 std::size_t bytes_of(const Item& item);
 
 }  // namespace pinna::module

@@ -37,7 +37,7 @@ ItemsFailed::ItemsFailed(std::vector<at::Tensor> outputs, std::map<std::size_t, 
 struct BatchedModule::State : module::BatchLoop {
   using BatchLoop::BatchLoop;
 
-  // The largest first, so that a batch that is too large shows at once.
+  // Runs the largest items first, so that a batch that is too large fails early.
   void run_all(std::span<const Item> items, const std::function<void(ItemResult)>& take) {
     std::vector<std::size_t> order(items.size());
     std::iota(order.begin(), order.end(), 0);

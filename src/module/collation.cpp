@@ -16,7 +16,7 @@ template <class... Parts>
   fail(ErrorCode::invalid_argument, parts...);
 }
 
-// The spare rows of a fixed batch repeat an item, since a module may not be able to take silence.
+// The spare rows of a fixed batch repeat the first item, since a module may fail on silence.
 const Item& item_in(Collation::Items items, std::int64_t row) {
   return *items[row < std::ssize(items) ? row : 0];
 }

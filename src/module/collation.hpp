@@ -7,12 +7,12 @@
 
 namespace pinna::module {
 
-/// A module has returned an output that is not divided into its items' rows.
+/// Thrown when the first dimension of a module's output is not the batch dimension.
 struct NotBatched : Error {
   using Error::Error;
 };
 
-/// Puts items together into a module's inputs, and takes its outputs apart again.
+/// Pads and stacks items into a module's input batches, and splits its outputs by item.
 class Collation {
  public:
   using Items = std::span<const Item* const>;
@@ -27,8 +27,8 @@ class Collation {
 
   [[nodiscard]] std::vector<Batch> upload(const DeviceScope& scope, Items items) const;
 
-  /// Checks what the module has returned, and gives its outputs the lengths of the options.
-  /// Throws `NotBatched`, or else `invalid_argument`.
+  /// Validates the module's outputs, and sets their lengths as the options specify. Throws
+  /// `NotBatched` for a wrong first dimension, and `invalid_argument` for other errors.
   void describe(std::vector<Batch>& outputs, Items items) const;
 
  private:
@@ -40,7 +40,7 @@ class Collation {
   bool pads_unlisted_;
 };
 
-/// One item's part of outputs on the host. It is a copy, or it would keep its whole batch alive.
+/// One item's row of each host output. It is a copy, since a view would keep the batch alive.
 Item row_of(std::span<const Batch> outputs, std::int64_t row);
 
 }  // namespace pinna::module

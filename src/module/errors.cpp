@@ -30,8 +30,8 @@ bool is_own_error() {
 
 }  // namespace
 
-// TorchScript turns every exception into one type, so only the device can say whether it has
-// failed.
+// TorchScript turns every exception into one type, so a device failure is detected by probing the
+// device.
 Error current_error_of_user(const Device& device, ErrorCode code, std::string_view prefix) {
   Error on_device = device::current_error_on(device);
   if (is_own_error() || on_device.code() != ErrorCode::internal) return on_device;

@@ -5,8 +5,8 @@
 
 namespace pinna::module {
 
-/// The exception being handled, which came from a user's code on this device. Unless memory has run
-/// out or the device has failed, it gets `code`, and keeps its whole message after `prefix`.
+/// Converts the exception being handled, which user code threw on this device. Unless memory ran
+/// out or the device failed, the error gets `code`, and `prefix` followed by the whole message.
 Error current_error_of_user(const Device& device, ErrorCode code, std::string_view prefix);
 
 }  // namespace pinna::module

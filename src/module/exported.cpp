@@ -22,7 +22,7 @@ std::string device_type_of(const std::filesystem::path& file) try {
   throw module::current_error_of_user(Device(), ErrorCode::bad_model, file.string() + ": ");
 }
 
-// Of one of PyTorch's serialised trees of arguments.
+// Counts the arguments in a serialised PyTorch pytree spec.
 std::size_t count_leaves(const nlohmann::json& tree) {
   std::size_t leaves = tree.at("type").is_null() ? 1 : 0;
   for (const nlohmann::json& child : tree.at("children_spec")) leaves += count_leaves(child);
@@ -38,8 +38,8 @@ class Exported {
                                            /*num_runners=*/1, scope.torch_device().index())),
         inputs_(count_leaves(nlohmann::json::parse(package_->get_call_spec().at(0)).at(1))) {}
 
-  // A dynamic dimension is compiled for sizes from 2, whatever its declared minimum. So a lone item
-  // runs twice over, unless the package was compiled for exactly one.
+  // A dynamic dimension is compiled for sizes of 2 and up, whatever its declared minimum. So a
+  // single item is duplicated, unless the package was compiled for a batch of exactly one.
   Tensors operator()(const Tensors& inputs) {
     if (inputs.size() != inputs_) {
       fail(ErrorCode::invalid_argument, "the module takes ", inputs_, " inputs, not ",
@@ -54,7 +54,7 @@ class Exported {
       try {
         return run_doubled(inputs);
       } catch (const std::exception& doubled) {
-        // An error about the number of rows would hide the item's own.
+        // An error about the batch size would hide the item's own error.
         if (std::string_view(doubled.what()).find(" at 0,") == std::string_view::npos) throw;
         std::rethrow_exception(alone);
       }
@@ -62,8 +62,8 @@ class Exported {
   }
 
  private:
-  // On the current stream. A package never frees the inputs that it refuses, so it gets views that
-  // can be emptied.
+  // Runs on the current stream. A package leaks the inputs that it rejects, so it is given aliases
+  // that can be emptied afterwards.
   Tensors run(Tensors inputs) {
     for (at::Tensor& input : inputs) input = input.alias();
     try {
@@ -111,8 +111,8 @@ BatchedModule load_exported(const std::filesystem::path& file, const ModuleOptio
     fail(ErrorCode::invalid_argument, file.string(), " was compiled for ", type,
          ", so it cannot run on ", device.name());
   }
-  // Without it, a package takes an input of any shape or type for the one that it was compiled for,
-  // and reads past its end.
+  // Without this check, a package assumes that every input has the shape and type that it was
+  // compiled for, and can read out of bounds.
   ::setenv("AOTI_RUNTIME_CHECK_INPUTS", "1", /*overwrite=*/0);
   ModuleOptions placed = options;
   placed.device = device.name();

@@ -10,7 +10,7 @@
 
 namespace pinna {
 
-// LibTorch's own message for a file of another kind names only a member that it lacks.
+// LibTorch's own error for the wrong kind of file only names a missing archive member.
 void ModuleFile::require(const std::filesystem::path& file, Kind kind) {
   const File archive(file, O_RDONLY | O_NONBLOCK);
   if (archive.size() < 2 || archive.bytes_at(0, 2) != "PK") {

@@ -21,8 +21,8 @@ bool is_device(const jit::Value* value) {
   return value->type()->kind() == c10::TypeKind::DeviceObjType;
 }
 
-// Whether a tensor that the code moves to the host must stay there: the lengths of a packed
-// sequence, and indices, which may select from those.
+// Whether a tensor that the code moves to the host must stay there. That holds for the lengths of a
+// packed sequence, and for indices, which may be used to index those lengths.
 bool belongs_on_host(const jit::Value& value) {
   return std::ranges::any_of(value.uses(), [](const jit::Use& use) {
     const jit::Node& user = *use.user;
@@ -37,7 +37,7 @@ bool belongs_on_host(const jit::Value& value) {
   });
 }
 
-// `input` is one of the node's.
+// Whether `input`, one of the node's inputs, is a hard-coded device that should be replaced.
 bool is_replaced(const jit::Node& node, const jit::Value& input) {
   const c10::Symbol origin = input.node()->kind();
   if (!is_device(&input) || (origin != c10::prim::Constant && origin != c10::aten::device))
@@ -108,8 +108,8 @@ BatchedModule load_torchscript(const std::filesystem::path& file, const ModuleOp
     require_tensors(module.get_method("forward").function().getSchema());
     const std::shared_ptr<jit::Graph> graph = module.get_method("forward").graph();
     jit::Inline(*graph);
-    // A trace stores Python's numbers as tensors of doubles. Only this pass of the optimiser keeps
-    // them from widening an integer tensor to a double.
+    // A trace stores Python scalars as double tensors. Only this optimiser pass keeps them from
+    // promoting an integer tensor to double.
     jit::CanonicalizeOps(graph);
     replace_devices(*graph->block(), scope.torch_device());
     return [module](const std::vector<at::Tensor>& inputs) mutable {

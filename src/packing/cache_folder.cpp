@@ -24,12 +24,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Nothing else in the folder is ever touched.
+// Only files with this extension or this prefix are ever touched in the folder.
 constexpr const char* kExtension = ".pinna-packed";
 constexpr const char* kUnfinished = ".pinna-unfinished";
 constexpr std::size_t kLeastMapped = 4096;
 
-// A cache must not take the room that transcripts need, and passing `ulimit -f` is fatal.
+// Leave disk space for transcripts, and stay within `ulimit -f`, since exceeding it is fatal.
 bool may_write(const fs::path& folder, std::uint64_t bytes) {
   constexpr std::uint64_t kSpareBytes = 1 << 30;
   rlimit limit{};
@@ -37,7 +37,7 @@ bool may_write(const fs::path& folder, std::uint64_t bytes) {
          bytes + kSpareBytes <= fs::space(folder).available;
 }
 
-// As statfs(2) numbers them. Zero if it is not known.
+// The file system's magic number from statfs(2), or 0 if it is unknown.
 std::uint32_t file_system_of(const File& file) {
   struct statfs status{};
   return ::fstatfs(file.descriptor(), &status) == 0 ? static_cast<std::uint32_t>(status.f_type) : 0;
@@ -51,18 +51,18 @@ bool is_on_a_local_disk(const File& file) {
   return std::ranges::count(kLocal, file_system_of(file)) > 0;
 }
 
-// A write through a mapping moves a file's times only if its page was clean, so the pages are
-// written out. False for a file in memory, whose pages never become clean.
+// A write through a mapping updates a file's timestamps only if the page was clean, so this flushes
+// the dirty pages. Returns false for an in-memory file, whose pages never become clean.
 bool make_times_follow_writes(const File& file) {
-  // An unknown one, tmpfs, ramfs and hugetlbfs.
+  // Unknown, tmpfs, ramfs and hugetlbfs.
   constexpr std::array<std::uint32_t, 4> kInMemory{0, 0x01021994, 0x858458F6, 0x958458F6};
   if (std::ranges::count(kInMemory, file_system_of(file)) > 0) return false;
-  // The two errors come from file systems that cannot be written to.
+  // EINVAL and EROFS come from read-only file systems.
   return ::fdatasync(file.descriptor()) == 0 || errno == EINVAL || errno == EROFS;
 }
 
-// Whoever may write to the folder may read the file, whatever the umask. Where they could replace
-// it, they may also write to it, which marking it as used takes.
+// Makes the file readable by everyone who can write to the folder, whatever the umask. If they
+// could replace it (no sticky bit), they also get write access, which updating its timestamp needs.
 void share(const File& file, const File& folder) {
   struct stat own{};
   struct stat shared{};
@@ -91,8 +91,8 @@ fs::path CacheFolder::own_path_of(std::uint64_t key) const {
   return path_ / concat(std::hex, key, '-', std::dec, ::geteuid(), kExtension);
 }
 
-// No program can set a file's change time. A second change within the clock's tick would not show
-// in it, so a file that has just been changed is not remembered.
+// The checksum is cached under the file's ctime, which no program can set. A second change within
+// one clock tick would not alter the ctime, so a file that has just changed is not cached.
 std::uint64_t CacheFolder::content_of(kernels::Cpu& cpu, const File& file) const {
   constexpr std::time_t kCoarsestTick = 2;
   const std::time_t now = std::time(nullptr);
@@ -106,7 +106,7 @@ std::uint64_t CacheFolder::content_of(kernels::Cpu& cpu, const File& file) const
       ' ', status.st_ctim.tv_nsec, ' ', status.st_mtim.tv_sec, ' ', status.st_mtim.tv_nsec);
   const std::uint64_t key = checksum(std::as_bytes(std::span(identity)));
 
-  std::array<std::uint64_t, 2> note{};  // The second vouches for the first.
+  std::array<std::uint64_t, 2> note{};  // The checksum, and a check word that validates it.
   if (const Mapping known = map(key); known.size == sizeof note) {
     std::memcpy(note.data(), known.bytes.get(), sizeof note);
     if ((note[0] ^ key) == note[1]) return note[0];
@@ -122,7 +122,7 @@ Mapping CacheFolder::map(std::uint64_t key) const try {
   const File file(exists(own_path_of(key), unknown) ? own_path_of(key) : path_of(key),
                   O_RDONLY | O_NONBLOCK);
   const std::size_t size = file.size();
-  ::futimens(file.descriptor(), nullptr);  // Marks it as used, where that is allowed.
+  ::futimens(file.descriptor(), nullptr);  // Marks the file as recently used, if permitted.
   if (size < kLeastMapped || !is_on_a_local_disk(file)) {
     const auto copy = std::make_shared<kernels::Buffer<std::uint8_t>>(size);
     file.read_at(0, std::as_writable_bytes(std::span(copy->data(), size)));
@@ -138,7 +138,7 @@ Mapping CacheFolder::map(std::uint64_t key) const try {
   return {};
 }
 
-// Another user's files may be beyond reach, and count all the same.
+// Other users' files count towards the limit even if they cannot be removed.
 bool CacheFolder::make_room(std::uint64_t bytes) const {
   std::error_code kept;
   std::vector<std::pair<fs::file_time_type, fs::path>> files;
@@ -156,14 +156,14 @@ bool CacheFolder::make_room(std::uint64_t bytes) const {
   return bytes <= most_bytes_;
 }
 
-// It is not synced, since a file that a crash has cut short fails its checksums.
+// There is no fsync, since a file truncated by a crash fails its checksums.
 void CacheFolder::save(std::uint64_t key,
                        const std::vector<std::span<const std::byte>>& pieces) const try {
   std::uint64_t bytes = 0;
   for (const auto& piece : pieces) bytes += piece.size();
   if (bytes > most_bytes_) return;
   create_directories(path_);
-  // A file for the lock would belong to one user.
+  // Lock the folder itself, since a lock file would belong to one user.
   const File folder(path_, O_RDONLY | O_DIRECTORY);
   if (!folder.lock(/*wait=*/false) || !make_room(bytes) || !may_write(path_, bytes)) return;
   const fs::path unfinished = path_ / concat(kUnfinished, '-', std::random_device{}());

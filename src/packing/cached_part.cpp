@@ -15,7 +15,7 @@ std::span<const std::byte> bytes_of(const kernels::PackedWeights& weights) {
   return std::as_bytes(std::span(weights.data.get(), weights.bytes()));
 }
 
-// A config or a later release may derive other matrices from the same checkpoint.
+// Checksums three rows, since a config or release may derive other matrices from one checkpoint.
 std::uint64_t sample_of(const kernels::WeightSource& source) {
   std::vector<float> rows(3 * source.inputs);
   for (std::size_t i = 0; i < 3; ++i) {
@@ -72,7 +72,7 @@ kernels::PackedWeights CachedPart::next(const kernels::WeightSource& origin,
 
 void CachedPart::save() const {
   log(LogLevel::debug, has_made_any_ ? "packed the weights" : "mapped the weights from the cache");
-  // What was packed while a source changed belongs to neither of its contents.
+  // Do not save if a source file changed during packing: the weights could mix both versions.
   if (!has_made_any_ || current_key() != key_) return;
   std::vector<std::span<const std::byte>> pieces;
   for (const auto& [header, weights] : matrices_) {

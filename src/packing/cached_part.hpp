@@ -12,20 +12,20 @@
 
 namespace pinna::packing {
 
-/// The cache's file for one part of a model: a header and the packed bytes for each matrix, in the
-/// order in which they are asked for. A matrix is taken from it only if its header proves right.
+/// The weight cache's file for one part of a model: a header and the packed bytes of each matrix,
+/// in loading order. A cached matrix is used only if its header matches a recomputed one.
 class CachedPart {
  public:
   /// `sources` are the files that the weights come from.
   CachedPart(kernels::Cpu& cpu, CacheFolder folder, std::string_view name,
              std::span<const std::shared_ptr<const File>> sources);
 
-  /// `weights` with the data that the file has for the next matrix, or else what `make` gives.
-  /// `origin` is what it is made from.
+  /// Returns `weights` with the cached data of the next matrix, or `make()` on a cache miss.
+  /// `origin` is the checkpoint's matrix that it is derived from.
   kernels::PackedWeights next(const kernels::WeightSource& origin, kernels::PackedWeights weights,
                               const std::function<kernels::PackedWeights()>& make);
 
-  /// After the last matrix. It writes the file, unless all was found there.
+  /// Call after the last matrix. Writes the file, unless every matrix was a cache hit.
   void save() const;
 
  private:

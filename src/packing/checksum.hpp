@@ -8,10 +8,10 @@
 
 namespace pinna::packing {
 
-// They tell contents apart, and are no defence against someone who may write to the cache.
+// These checksums detect changes, but are no defence against someone who can write to the cache.
 
 std::uint64_t checksum(std::span<const std::byte> bytes, std::uint64_t seed = 0);
-/// These two use all threads, and give other values than the first.
+/// These two overloads use all threads, and return different values from the one above.
 std::uint64_t checksum(kernels::Cpu& cpu, std::span<const std::byte> bytes);
 std::uint64_t checksum(kernels::Cpu& cpu, const File& file);
 

@@ -7,14 +7,15 @@
 
 namespace pinna::packing {
 
-/// Prepares the matrices of one part of a model for the kernels.
+/// Packs the matrices of one part of a model for the kernels, through the weight cache if any.
 struct Packer {
   [[nodiscard]] kernels::PackedWeights pack(const kernels::WeightSource& source,
                                             kernels::Bits least) const {
     return pack(source, {source, std::max(bits, least)}, [&] { return source; });
   }
 
-  /// In 8 bits, for a matrix of that `shape` which is costly to derive from `origin`.
+  /// Packs in 8 bits a matrix of `shape` that is costly to derive from `origin`. `derive` is not
+  /// called on a cache hit.
   [[nodiscard]] kernels::PackedWeights pack_derived(
       const kernels::WeightSource& origin, const kernels::WeightSource& shape,
       const std::function<kernels::WeightSource()>& derive) const {

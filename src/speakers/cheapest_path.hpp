@@ -6,8 +6,8 @@
 
 namespace pinna::speakers {
 
-/// A state for each step, by Viterbi's algorithm. `cost(step, state)` is that of being in a state,
-/// and `change_cost(step)` that of coming to the step from another. There are 1 to 256 states.
+/// The Viterbi path, with one state per step. `cost(step, state)` is the cost of being in a state,
+/// and `change_cost(step)` the cost of switching state at that step. There are 1 to 256 states.
 template <class Cost, class ChangeCost>
 std::vector<std::size_t> cheapest_path(std::size_t steps, std::size_t states, const Cost& cost,
                                        const ChangeCost& change_cost) {

@@ -19,7 +19,7 @@ double total_seconds(std::span<const Interval> times) {
   return sum;
 }
 
-// The part from `from` on of stretches that are laid end to end.
+// The clip that starts `from` seconds into the concatenation of `stretches`.
 Clip clip_within(std::span<const Interval> stretches, double from) {
   Clip clip;
   double left = kClipSeconds;
@@ -34,7 +34,7 @@ Clip clip_within(std::span<const Interval> stretches, double from) {
   return clip;
 }
 
-// Evenly, from the start to the end.
+// `count` clips, evenly spaced from the start of `stretches` to their end.
 std::vector<Clip> spread_clips(std::span<const Interval> stretches, std::size_t count) {
   const double spare = std::max(total_seconds(stretches) - kClipSeconds, 0.0);
   std::vector<Clip> clips(count);
@@ -60,7 +60,8 @@ void sketch_run(Interval run, std::vector<Sketch>& sketches) {
   }
 }
 
-// The segmentation model's frames are 270 samples apart, and each hears 991.
+// The times of the frames that pass `test`. The segmentation model's frames are 270 samples apart,
+// and each has a receptive field of 991 samples.
 template <class Test>
 std::vector<Interval> frames_where(const Activity& frames, std::int64_t chunk, Interval within,
                                    const Test& test) {
@@ -87,8 +88,8 @@ std::vector<Interval> within(std::span<const Interval> times, Interval bounds) {
   return parts;
 }
 
-// The segmentation model often misses a change of speaker at a pause. So what it gives to one is
-// cut at the longest pauses, for as long as each part is enough to know a voice by.
+// The segmentation model often misses a speaker change at a pause. So one speaker's speech is cut
+// at its longest pauses, as long as each part stays long enough for a reliable embedding.
 std::vector<double> cuts_of(std::span<const Interval> alone) {
   constexpr double kLeastPause = 0.25;
   constexpr double kLeastPart = 1;
@@ -107,7 +108,7 @@ std::vector<double> cuts_of(std::span<const Interval> alone) {
   return cuts;
 }
 
-// `alone` is where no other speaks too, and `own` the part of the chunk that it labels.
+// `alone` is this speaker's speech without overlap. `own` is the time that this chunk labels.
 void sketch_speaker(std::span<const Interval> speech, std::span<const Interval> alone,
                     Interval whole, Interval own, unsigned speaker, std::vector<Sketch>& sketches) {
   constexpr double kMostClips = 3;
@@ -151,7 +152,7 @@ void fill_clip(std::span<const float> window, const Clip& clip, std::span<float>
   for (float& sample : out) sample = static_cast<float>((sample - mean) * gain);
 }
 
-// A clip reaches across no pause that is long enough for another speaker to be likely.
+// A clip never spans a pause that is long enough to make a speaker change likely.
 std::vector<Sketch> sketch_speech(std::span<const search::Speech> speech) {
   constexpr double kPause = 0.2;
   std::vector<Interval> runs;

@@ -1,5 +1,5 @@
-// What the speaker models hear of a window. All clips have one length, and so do all chunks, so
-// that they need no masks and a device plans few shapes.
+// Cuts a window into clips for the speaker embedding model, and chunks for the segmentation model.
+// Each has a fixed length, so that they need no masks and a device sees few distinct shapes.
 
 #pragma once
 
@@ -10,33 +10,34 @@
 
 namespace pinna::speakers {
 
-/// 1.6 s, on which Resemblyzer's encoder was trained.
+/// 1.6 s, the length that Resemblyzer's encoder was trained on.
 inline constexpr std::int64_t kClipSamples = 25600;
-/// 10 s, on which the segmentation model was.
+/// 10 s, the length that the segmentation model was trained on.
 inline constexpr std::int64_t kChunkSamples = 160000;
 
-/// Stretches of a window, which are heard one after another, and again if they are too short.
+/// Intervals of a window that are concatenated, and repeated if too short, to fill one clip.
 using Clip = std::vector<Interval>;
 
-/// A voice that still lacks its embedding, which is the mean of those of its clips.
+/// A voice whose embedding is still to be computed, as the mean of its clips' embeddings.
 struct Sketch {
   Voice voice;
   std::vector<Clip> clips;
 };
 
-/// Writes `kClipSamples` at one level, since a voice is the same however near the microphone is.
+/// Writes a clip's `kClipSamples` samples at a fixed RMS level, so that the embedding does not
+/// depend on the speaker's distance from the microphone.
 void fill_clip(std::span<const float> window, const Clip& clip, std::span<float> out);
 
-/// Overlapping clips of each run of speech.
+/// Covers each run of speech with overlapping clips, and makes one voice per clip.
 std::vector<Sketch> sketch_speech(std::span<const search::Speech> speech);
 
-/// The first samples of the overlapping chunks that cover a window.
+/// The start, in samples, of each of the overlapping chunks that cover a window.
 std::vector<std::int64_t> chunk_starts(std::int64_t samples);
 
-/// For each frame of a chunk, a bit for each of its up to three speakers who speaks then.
+/// For each frame of a chunk, a bit mask of the active speakers. A chunk has up to three.
 using Activity = std::vector<std::uint8_t>;
 
-/// Voices for the speakers of each chunk, which label the part of it that no other is nearer to.
+/// Makes voices for each chunk's speakers. Where chunks overlap, the nearer one labels the audio.
 std::vector<Sketch> sketch_chunks(std::int64_t samples, std::span<const Activity> chunks);
 
 }  // namespace pinna::speakers

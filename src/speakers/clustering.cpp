@@ -29,8 +29,8 @@ void merge_while(Groups& groups, const Score& score, double least, std::size_t f
   }
 }
 
-// Average linkage, a block at a time. Only the largest groups are carried to the next block, which
-// bounds the work for each.
+// Average-linkage agglomerative clustering, a block of voices at a time. Only the largest groups
+// are carried over to the next block, which bounds the work per block.
 Groups gather(std::span<const Voice> voices, const Traits& traits) {
   constexpr std::size_t kBlock = 192;
   constexpr std::size_t kCarried = 2 * kMostSpeakers;
@@ -45,7 +45,7 @@ Groups gather(std::span<const Voice> voices, const Traits& traits) {
   return groups;
 }
 
-// In seconds times cosine, as the costs of the voices are.
+// The penalty for a speaker change, in seconds times cosine, like the costs in `assign`.
 double change_cost(const Voice& before, const Voice& voice) {
   constexpr double kWithinSpeech = 0.1;
   constexpr double kAtPause = 0.03;
@@ -53,8 +53,8 @@ double change_cost(const Voice& before, const Voice& voice) {
   return voice.times.front().start - before.times.back().end > 0.1 ? kAtPause : kWithinSpeech;
 }
 
-// Each voice goes to the nearest group, unless that takes two changes of speaker for little gain.
-// If the `members` are given, it is compared with its own group as that would be without it.
+// Assigns each voice to the nearest group, unless that adds speaker changes for little gain. If the
+// current labels are given as `members`, a voice is left out of its own group's centroid.
 Labels assign(std::span<const Voice> voices, const Groups& groups, const Labels& members = {}) {
   std::vector<double> squares(groups.size());
   for (std::size_t group = 0; group < groups.size(); ++group)
@@ -73,14 +73,15 @@ Labels assign(std::span<const Voice> voices, const Groups& groups, const Labels&
   return labels;
 }
 
-// Keeps the labels if others would leave too few speakers.
+// Reassigns the voices, unless that would leave too few speakers.
 void refine(std::span<const Voice> voices, Labels& labels, const Wishes& wishes) {
   Labels better = assign(voices, groups_of(voices, labels, wishes.traits), labels);
   if (std::ranges::max(better) >= std::min(wishes.fewest - 1, std::ranges::max(labels)))
     labels = std::move(better);
 }
 
-// Coughs and laughs add up in a long recording, so there it takes more speech to be a speaker.
+// Drops groups with too little speech to be a speaker. The threshold grows with the recording's
+// speech, since coughs and laughs add up.
 void drop_strays(Groups& groups, std::span<const Voice> voices, std::size_t fewest) {
   double stray = 0;
   for (const Voice& voice : voices) stray += voice.evidence / 100;
@@ -122,7 +123,7 @@ Labels halved(std::span<const Voice> voices, Labels labels, const Groups& groups
   return labels;
 }
 
-// Halves the group that gains the most by it. False if none has two different voices.
+// Makes the split with the highest gain. Returns false if no group has two different voices.
 bool add_a_speaker(std::span<const Voice> voices, Labels& labels, const Traits& traits) {
   const Groups groups = groups_of(voices, labels, traits);
   std::map<double, Labels> splits;
@@ -137,7 +138,8 @@ bool add_a_speaker(std::span<const Voice> voices, Labels& labels, const Traits& 
   return true;
 }
 
-// Early merges of noisy clips may have drawn the border between the two likest speakers badly.
+// Merges the two closest speakers and splits a group again, if that improves the fit. Early
+// merges of noisy clips may have misplaced the boundary between them.
 void redraw_closest(std::span<const Voice> voices, Labels& labels, const Wishes& wishes) {
   const Groups groups = groups_of(voices, labels, wishes.traits);
   const auto pair = groups.best_pair(std::bind_front(&Groups::linkage, &groups));

@@ -8,11 +8,11 @@ namespace pinna::speakers {
 
 struct Clusters {
   std::vector<std::size_t> of_voice;
-  std::vector<std::vector<float>> voices = {};  ///< Each cluster's mean, of length 1.
+  std::vector<std::vector<float>> voices = {};  ///< Each cluster's centroid, with unit norm.
 };
 
-/// Sorts one track's voices, which are in the order of time, into speakers. Its time grows in
-/// proportion to their number.
+/// Clusters one track's voices, which must be in time order, into speakers. The running time is
+/// linear in the number of voices.
 Clusters cluster(std::span<const Voice> voices, const Wishes& wishes);
 
 }  // namespace pinna::speakers

@@ -70,7 +70,8 @@ double Groups::mean_cosine(std::size_t a, std::size_t b) const {
   return groups_[a].links[b].product / (evidence(a) * evidence(b));
 }
 
-// Without each member's cosine with itself. A small group is taken to be much like most.
+// The mean cosine between a group's different members. A prior pulls a small group's value towards
+// the model's typical one.
 double Groups::cosine_within(std::size_t group) const {
   constexpr double kPrior = 4;
   constexpr double kLeast = 0.05;
@@ -81,7 +82,8 @@ double Groups::cosine_within(std::size_t group) const {
       kLeast);
 }
 
-// The segmentation model is trusted, but can be outvoted, since it does split a speaker at times.
+// A penalty for merging groups that the segmentation model told apart. It is a soft constraint,
+// since that model sometimes splits one speaker.
 double Groups::discord(std::size_t a, std::size_t b) const {
   constexpr double kTrust = 0.6;
   return kTrust * std::min(groups_[a].links[b].rivalry / std::min(evidence(a), evidence(b)), 1.0);
@@ -91,7 +93,7 @@ double Groups::linkage(std::size_t a, std::size_t b) const {
   return (mean_cosine(a, b) / traits_.within_speaker) - discord(a, b);
 }
 
-// A mean of few clips is noisy, and the more so the less alike one speaker's clips are.
+// The centroid of a few clips is noisy, and more so the more one speaker's clips vary.
 double Groups::likeness(std::size_t a, std::size_t b) const {
   constexpr double kNoisySeconds = 0.6;
   const double noise = kNoisySeconds * (1 - traits_.within_speaker) / traits_.within_speaker;

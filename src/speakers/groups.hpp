@@ -8,10 +8,10 @@
 namespace pinna::speakers {
 
 float dot(std::span<const float> a, std::span<const float> b);
-/// Scales it to a length of 1, unless it has none.
+/// Scales a vector to unit norm, unless it is zero.
 void normalize(std::span<float> values);
 
-/// Groups of voices, as the sums from which any two can be compared without their members.
+/// Clusters of voices, kept as sums so that any two can be compared without their members.
 class Groups {
  public:
   struct Pair {
@@ -22,26 +22,27 @@ class Groups {
 
   explicit Groups(const Traits& traits) : traits_(traits) {}
 
-  /// Adds groups, in which voice `i` is in the `labels[i]`th. Labels count from 0 without gaps.
+  /// Adds new groups, with voice `i` in new group `labels[i]`. Labels count from 0 without gaps.
   void add(std::span<const Voice> voices, std::span<const std::size_t> labels);
   void merge(const Pair& pair);
   void drop(std::size_t group);
 
   [[nodiscard]] std::size_t size() const { return groups_.size(); }
   [[nodiscard]] double evidence(std::size_t group) const { return groups_[group].evidence; }
-  /// Of its embeddings, weighted by their evidence.
+  /// The sum of a group's embeddings, each weighted by its seconds of speech.
   [[nodiscard]] const std::vector<float>& sum(std::size_t group) const {
     return groups_[group].sum;
   }
   [[nodiscard]] std::size_t smallest() const;
 
-  /// The mean cosine of their members, as a share of that within one speaker.
+  /// Average linkage: the mean cosine between the groups' members, relative to the typical cosine
+  /// within one speaker.
   [[nodiscard]] double linkage(std::size_t a, std::size_t b) const;
-  /// The most that the cosine of their mean voices may be, if each were heard for much longer.
+  /// An upper estimate of the cosine between the centroids, if both groups had much more speech.
   [[nodiscard]] double likeness(std::size_t a, std::size_t b) const;
-  /// How much nearer their members are to their own means than to a common one.
+  /// How much closer the members are to their own centroids than to a merged one.
   [[nodiscard]] double gain(std::size_t a, std::size_t b) const;
-  /// How near all members are to their own means.
+  /// The weighted sum of the cosines between all members and their own centroids.
   [[nodiscard]] double fit() const;
 
   template <class Score>
@@ -57,13 +58,13 @@ class Groups {
 
  private:
   struct Link {
-    double product = 0;  ///< Of the two sums.
-    double rivalry = 0;  ///< The seconds in which the segmentation model heard two speakers.
+    double product = 0;  ///< The dot product of the two groups' sums.
+    double rivalry = 0;  ///< Seconds for which the segmentation model told the two groups apart.
   };
   struct Group {
     std::vector<float> sum;
     double evidence = 0;
-    double squared_evidence = 0;  ///< The sum of each member's.
+    double squared_evidence = 0;  ///< The sum of the squares of the members' weights.
     std::vector<Link> links = {};
   };
 

@@ -14,8 +14,8 @@ namespace {
 
 using Timeline = std::vector<search::Interval>;
 
-// Costs are in seconds that a word is given to someone who is not speaking then. A word that lies
-// in no turn leans towards the nearest.
+// The cost of giving a word to the speaker with these turns: the seconds of the word that are
+// outside them. A word that is in no turn leans towards the nearest one.
 double misfit(const Word& word, const Timeline& turns) {
   constexpr double kLeastLength = 0.1;
   constexpr double kLongestWord = 0.6;
@@ -29,7 +29,7 @@ double misfit(const Word& word, const Timeline& turns) {
   return outside + (0.05 * std::clamp(distance, 0.0, 1.0));
 }
 
-// Turns are right to about half a second, so within a phrase it takes as much to believe one.
+// Turn boundaries are accurate to about 0.5 s, so a speaker change within a phrase costs that much.
 double change_cost(const Word& before, const Word& after) {
   constexpr double kInPhrase = 0.5;
   constexpr double kClearPause = 0.6;
@@ -56,7 +56,7 @@ std::size_t visible_bytes(std::string_view text) {
   return text.size() - std::ranges::count(text, ' ');
 }
 
-// Takes the first words off a segment, with their text and their tokens.
+// Removes the first `words` words from `rest`, and returns them with their text and tokens.
 Segment split_off(Segment& rest, std::ptrdiff_t words) {
   Segment first = rest;
   first.words.resize(words);
@@ -96,7 +96,7 @@ void label_words(Transcript& transcript) {
   for (const auto& [channel, own] : words) {
     if (timelines.contains(channel)) {
       label_channel(own, timelines[channel]);
-    } else {  // The speech model has heard what the speaker models have not.
+    } else {  // The speech model found words where the speaker models found no speech.
       for (Word* word : own) word->speaker = kUnknownSpeaker;
     }
   }

@@ -11,7 +11,7 @@
 namespace pinna::speakers {
 namespace {
 
-// A speaker in one track, who has no name yet.
+// A speaker found in one track. `name` is empty until one is assigned.
 struct Found {
   int channel = 0;
   std::vector<float> voice;
@@ -19,7 +19,7 @@ struct Found {
   std::string name = {};
 };
 
-// A breath does not end a turn, unless another speaker takes it.
+// A short pause does not end a turn, unless another speaker talks in it.
 std::vector<Found> find_in_track(Voices voices, int channel, const Wishes& wishes) {
   constexpr double kBreath = 0.5;
   std::ranges::stable_sort(voices, {}, [](const Voice& voice) {
@@ -48,8 +48,8 @@ std::vector<Found> find_in_track(Voices voices, int channel, const Wishes& wishe
   return found;
 }
 
-// The likeliest pairs go first, and a name is given once in each track. A sample is shorter than a
-// recording, and mostly from another day, so it is allowed to be less alike.
+// Matches the most similar pairs first, and uses each name once per track. An enrolment sample is
+// shorter than a recording and usually from another day, so the similarity threshold is lower.
 void give_known_names(std::vector<Found>& found, const Wishes& wishes) {
   const double least = 1 - (1.5 * (1 - wishes.traits.same_speaker));
   std::multimap<float, std::pair<Found*, const Speaker*>, std::greater<>> pairs;

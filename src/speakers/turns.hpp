@@ -4,8 +4,8 @@
 
 namespace pinna::speakers {
 
-/// Gives a transcript its turns and its speakers, from the voices of each track. They may be in any
-/// order. `are_channels` says that the tracks are labelled.
+/// Adds speaker turns and speakers to a transcript, from each track's voices, which may be in any
+/// order. With `are_channels`, the turns are labelled with their track's channel number.
 void add_turns(std::vector<Voices> tracks, bool are_channels, const Wishes& wishes,
                Transcript& transcript);
 

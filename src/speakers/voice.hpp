@@ -9,23 +9,23 @@ namespace pinna::speakers {
 
 using search::Interval;
 
-/// One speaker, over a few seconds at most, who is not yet known to be the same as any other.
+/// Up to a few seconds of one speaker's speech and its embedding: the unit that is clustered.
 struct Voice {
-  std::vector<Interval> times;  ///< In order. They are this voice's to label.
-  double evidence = 0;          ///< The seconds that it was heard alone, and that no other shares.
-  std::vector<float> embedding = {};  ///< Of length 1.
-  std::optional<double> chunk = {};   ///< Where the segmentation model's chunk starts.
-  unsigned speaker_in_chunk = 0;      ///< Which of its speakers that model takes this for.
+  std::vector<Interval> times;  ///< The times that get this voice's label, in order.
+  double evidence = 0;          ///< The weight: seconds of non-overlapped speech, counted once.
+  std::vector<float> embedding = {};  ///< Unit norm.
+  std::optional<double> chunk = {};   ///< The start of its segmentation chunk, in seconds.
+  unsigned speaker_in_chunk = 0;      ///< The segmentation model's local speaker, as a bit mask.
 };
 
 using Voices = std::vector<Voice>;
 
-/// What the clustering must know of the models.
+/// The properties of the speaker models that clustering depends on.
 struct Traits {
-  std::size_t width = 0;  ///< Of an embedding.
-  /// The cosine from which the mean voices of two long recordings are one speaker's.
+  std::size_t width = 0;  ///< The embedding's dimension.
+  /// The minimum cosine at which the centroids of two long recordings count as one speaker.
   double same_speaker = 0;
-  /// The usual cosine of two clips of one speaker.
+  /// The typical cosine between two clips of one speaker.
   double within_speaker = 0;
   bool has_segmentation = false;
 };

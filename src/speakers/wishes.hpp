@@ -9,7 +9,7 @@ namespace pinna::speakers {
 
 inline constexpr std::size_t kMostSpeakers = 50;
 
-/// What a job asks to be told of its speakers.
+/// A job's diarisation options: the range of the speaker count, and the known speakers.
 struct Wishes {
   std::size_t fewest = 1;
   std::size_t most = kMostSpeakers;
@@ -17,7 +17,7 @@ struct Wishes {
   Traits traits = {};
 };
 
-/// Null without the option `speakers`. Throws `invalid_argument`.
+/// Returns null unless the option `speakers` is set. Throws `invalid_argument` for bad options.
 std::shared_ptr<const Wishes> read_wishes(const TranscribeOptions& options, const Traits& traits);
 
 }  // namespace pinna::speakers

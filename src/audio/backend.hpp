@@ -1,4 +1,4 @@
-// What depends on FFmpeg. A build without it links no_ffmpeg.cpp instead.
+// The functions that need FFmpeg. A build without it links no_ffmpeg.cpp instead.
 
 #pragma once
 
@@ -11,18 +11,18 @@
 
 namespace pinna::audio {
 
-/// Encoder delay and padding make stated lengths a little too long.
+/// In seconds. Encoder delay and padding make stated durations slightly too long.
 inline constexpr double kLengthTolerance = 0.25;
 
 inline std::string in_seconds(double time) {
   return concat(std::round(time * 10) / 10, " s");
 }
 
-/// On a pipe, this and the reads of its source do wait for the writer.
+/// Opens a file with FFmpeg. On a pipe, this call and the source's reads block on the writer.
 std::unique_ptr<Source> open_encoded(const std::shared_ptr<File>& file, const Choice& choice,
                                      const std::stop_token& abandoned);
 
-/// Brings a mono stream to `kSampleRate`.
+/// Resamples a mono stream to `kSampleRate`.
 class Resampler {
  public:
   virtual ~Resampler() = default;

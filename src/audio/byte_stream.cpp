@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t kBufferBytes = 1 << 16;
 
-// Whether a pipe has become readable before the wait was abandoned. If not, `errno` says why.
+// Blocks until a pipe is readable. Returns false and sets `errno` on cancellation or failure.
 bool wait_for_bytes(int descriptor, const std::stop_token& abandoned) {
   const int alarm = ::eventfd(0, EFD_CLOEXEC);
   if (alarm < 0) return false;
@@ -99,7 +99,7 @@ bool ByteStream::ends_here() try {
   head_start_ = position_;
   return ends_(head(kEnough));
 } catch (const Error&) {
-  return false;  // The next read meets the fault, and tells FFmpeg.
+  return false;  // The next read hits the same error, and reports it to FFmpeg.
 }
 
 int ByteStream::read(void* self, std::uint8_t* buffer, int size) {

@@ -12,10 +12,10 @@
 
 namespace pinna::audio {
 
-/// Tells one regular file, as it is now, from any other.
+/// Identifies one version of a regular file: its device, inode, size and change time.
 using FileIdentity = std::array<std::int64_t, 5>;
 
-/// A descriptor's bytes, for FFmpeg. Their start can be looked at and changed before it sees them.
+/// Feeds a file descriptor to FFmpeg. The first bytes can be inspected and patched beforehand.
 class ByteStream {
  public:
   ByteStream(int descriptor, std::string name, std::stop_token abandoned);
@@ -24,26 +24,27 @@ class ByteStream {
   ~ByteStream() = default;
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  /// Known for a regular file, which can also seek.
+  /// Known only for a regular file, which is also seekable.
   [[nodiscard]] std::optional<std::int64_t> size() const { return size_; }
   [[nodiscard]] const FileIdentity& identity() const { return identity_; }
-  /// How far it has been read.
+  /// The byte offset of FFmpeg's next read.
   [[nodiscard]] std::int64_t position() const { return position_; }
 
-  /// The first `count` bytes or more, unless it is shorter. These are for before `io`.
+  /// At least the first `count` bytes, unless the stream is shorter. Call this and the `drop`
+  /// functions before `io`.
   std::string& head(std::size_t count);
-  /// Goes on as if it began so many bytes later.
+  /// Hides the first `count` bytes.
   void drop(std::size_t count);
-  /// Of a regular file: goes on as if it ended so many bytes earlier.
+  /// Hides the last `count` bytes of a regular file.
   void drop_last(std::int64_t count) {
     size_ = std::max<std::int64_t>(size_.value_or(0) - count, 0);
   }
-  /// Has a pipe end after so many bytes, if `ends` says so of the first few that follow.
+  /// Ends a pipe at `position` if `ends` returns true for the first few bytes after it.
   void may_end_at(std::int64_t position, std::function<bool(std::string_view)> ends) {
     check_at_ = position;
     ends_ = std::move(ends);
   }
-  /// Of a regular file.
+  /// Reads up to `count` bytes at an offset of a regular file.
   [[nodiscard]] std::string bytes_at(std::int64_t offset, std::size_t count) const;
 
   AVIOContext& io();
@@ -55,7 +56,7 @@ class ByteStream {
   static void free_io(AVIOContext** io);
 
   bool ends_here();
-  /// A count, or FFmpeg's status.
+  /// Returns the number of bytes read, or a negative FFmpeg status.
   int read_descriptor(std::int64_t offset, void* buffer, std::size_t size) const;
 
   int descriptor_;

@@ -9,20 +9,23 @@
 namespace pinna::audio {
 namespace {
 
-// More than the rounding of stamps, and less than a call's packet.
+// Seconds of tolerated error: more than timestamp rounding, and less than one VoIP packet.
 constexpr double kSlack = 0.015;
-// An error is believed once it has not shrunk for so many times its size, or for the longest wait.
-// A lost packet thus barely delays a pipe.
+// An error is accepted as real once it has not shrunk for `kPatience` times its size, or for
+// `kLongestWait` seconds. A lost packet therefore barely delays a pipe.
 constexpr double kPatience = 10;
 constexpr double kLongestWait = 3;
-// Stamps that fall back faster than this against the samples are catching up.
+// The maximum clock drift, in seconds per second. An error that shrinks faster is delayed packets
+// catching up.
 constexpr double kMostDrift = 0.04;
 
-// These bound the memory. A frame counts as no less than the smaller, which bounds their number.
+// Bounds on the held samples. Each frame counts as at least the minimum, which also bounds the
+// number of frames.
 constexpr std::size_t kMostValues = std::size_t{1} << 23U;
 constexpr std::size_t kLeastValues = std::size_t{1} << 11U;
 
-// Plays it a little faster, since a piece that is cut out would click. Says how much was saved.
+// Shortens a frame by up to `seconds` by speeding it up slightly, since cutting samples out would
+// click. Returns the seconds removed.
 double squeeze(Frame& frame, double seconds) {
   const auto channels = static_cast<std::size_t>(frame.channels);
   const std::size_t before = frame.samples.size() / channels;
@@ -57,12 +60,12 @@ std::optional<Frame> Clock::pop() {
   --settled_;
   if (due_) *due_ += frame.pause + frame.duration();
   has_run_ |= is_paced;
-  // Stamps that stand still are no clock to keep to.
+  // Timestamps that do not advance are not worth syncing to.
   if (is_paced && surplus_ > 0) surplus_ -= squeeze(frame, surplus_);
   return std::move(frame);
 }
 
-// Decides on the first frames, or returns false if that takes more of them.
+// Decides the timing of the oldest held frames. Returns false if that needs more frames.
 bool Clock::settle() {
   const auto is_sure = [&] {
     const double size = std::abs(search_.error);
@@ -71,7 +74,7 @@ bool Clock::settle() {
   };
   while (!is_sure() && search_.count < held_.size()) compare(held_[search_.count].frame);
   if (!is_sure() && !is_finished_ && search_.values < kMostValues) return false;
-  // The wait may be cut short within a burst, whose lateness is no hole.
+  // The wait may end early within a burst, whose late timestamps are not a dropout.
   const bool is_catching_up = !is_sure() && search_.waited < search_.first_error - search_.error;
   if (std::abs(search_.error) > kSlack && !is_catching_up) mend(search_.error);
   settled_ = is_catching_up ? search_.count : search_.best + 1;
@@ -98,8 +101,8 @@ void Clock::compare(const Frame& frame) {
   search_.seconds += frame.duration();
 }
 
-// Late stamps leave a hole. Early ones come from a sample clock that runs fast, or else from a
-// capture that starts within a burst. A leap either way is a clock that was reset.
+// Late timestamps leave a hole. Early ones come from a fast sample clock, or from a capture that
+// starts within a burst. A large jump either way is a clock reset.
 void Clock::mend(double error) {
   Frame& first = held_.front().frame;
   due_ = due_.value_or(0) + error;

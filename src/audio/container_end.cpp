@@ -15,7 +15,7 @@ constexpr std::string_view kPageStart("OggS\0", 5);
 constexpr std::size_t kPageHeader = 27;
 constexpr std::size_t kLongestPage = kPageHeader + 255 + (std::size_t{255} * 255);
 
-// More than there is of `page`, if that is cut.
+// The page's stated length, which exceeds `page.size()` if the page is truncated.
 std::size_t page_length(std::string_view page) {
   if (page.size() < kPageHeader) return kPageHeader;
   const std::size_t segments = static_cast<unsigned char>(page[kPageHeader - 1]);
@@ -36,7 +36,7 @@ void read_ogg_end(ByteStream& stream, std::int64_t size, ContainerEnd& end) {
   const std::string_view last =
       std::string_view(tail).substr(std::min(tail.rfind(kPageStart), tail.size()));
   constexpr char kEndsStream = 4;
-  // A copy that has not finished may have zeros in place of the rest.
+  // An unfinished copy may have zeros in place of the remaining pages.
   end.is_cut = page_length(last) > last.size() ||
                (page_length(last) < last.size() && (last[5] & kEndsStream) == 0);
   if (last.size() < kPageHeader) return;
@@ -61,7 +61,7 @@ std::uint64_t little_endian(std::string bytes) {
   return big_endian(bytes);
 }
 
-// Each of these gives the length of the element that a header starts, or 0 if it states none.
+// Returns the length of the element that starts with `header`, or 0 if it is unknown.
 using ElementLength = std::uint64_t (*)(const std::string& header);
 constexpr std::size_t kElementHeader = 24;
 
@@ -83,7 +83,7 @@ std::uint64_t wave64_chunk(const std::string& header) {
   return header.starts_with("riff") && length < INT64_MAX ? length : 0;
 }
 
-// The header object and the data object, by the starts of their GUIDs.
+// ASF's header object and data object are recognised by the first bytes of their GUIDs.
 constexpr std::string_view kAsfHeader = "\x30\x26\xB2\x75";
 
 std::uint64_t asf_object(const std::string& header) {
@@ -91,8 +91,8 @@ std::uint64_t asf_object(const std::string& header) {
   return is_known ? little_endian(header.substr(16, 8)) : 0;
 }
 
-// A segment or a cluster of unknown size is entered. Apart from what a cluster holds, the elements
-// there have ids of four bytes.
+// For a segment or cluster of unknown size, returns its header's length, so that the scan enters
+// it. A cluster's children have one-byte IDs, and the other elements four-byte IDs.
 std::uint64_t matroska_element(const std::string& header) {
   const std::size_t id = static_cast<unsigned char>(header[0]) >> 4U == 1 ? 4 : 1;
   const bool is_known = id == 4 || header.find_first_of("\xA0\xA3\xA7\xAB\xBF\xE7\xEC") == 0;
@@ -118,7 +118,7 @@ bool ends_within_element(const ByteStream& stream, std::uint64_t size, ElementLe
   return false;
 }
 
-// Padding starts anywhere, but what was never written starts with a block.
+// Zero padding can start at any offset, but unwritten data starts on a block boundary.
 bool ends_in_unwritten_blocks(const ByteStream& stream, std::int64_t size) {
   constexpr std::int64_t kBlock = 4096;
   const auto is_empty = [&](std::int64_t at, std::int64_t count) {
@@ -133,7 +133,7 @@ bool ends_in_unwritten_blocks(const ByteStream& stream, std::int64_t size) {
 
 }  // namespace
 
-// If the end cannot be read, the start still can, and the fault shows when reading gets there.
+// An unreadable end must not prevent reading the start. The error surfaces when reading gets there.
 ContainerEnd::ContainerEnd(ByteStream& stream) {
   try {
     inspect(stream);
@@ -152,7 +152,7 @@ void ContainerEnd::inspect(ByteStream& stream) {
   if (head.starts_with(kPageStart)) {
     read_ogg_end(stream, size, *this);
   } else if (head.substr(4, 4) == "ftyp") {
-    // Unless it is in fragments, its index states its length.
+    // Only a fragmented MP4 needs the scan. Otherwise the index states the duration.
     is_cut = stream.head(kLongestPage).find("mvex") != std::string::npos &&
              ends_within_element(stream, size, mp4_box);
   } else if (head.substr(8, 4) == "AVI ") {

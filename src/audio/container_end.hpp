@@ -4,15 +4,15 @@
 
 namespace pinna::audio {
 
-/// What the sizes in a container show of a regular file's end, which FFmpeg does not tell.
+/// Detects a truncated regular file from its container's size fields. FFmpeg does not report it.
 struct ContainerEnd {
-  /// For before FFmpeg reads the stream.
+  /// Construct this before FFmpeg reads the stream.
   explicit ContainerEnd(ByteStream& stream);
 
   bool is_cut = false;  ///< The file ends within a page, a box, a chunk or a packet.
-  /// It ends in whole blocks of zeros, as a download does that has not finished.
+  /// The file ends in whole blocks of zeros, like an unfinished download.
   bool is_unwritten = false;
-  bool is_chained = false;  ///< An Ogg file ends with another stream than it starts with.
+  bool is_chained = false;  ///< A chained Ogg file: its first and last streams differ.
 
  private:
   void inspect(ByteStream& stream);

@@ -7,7 +7,7 @@
 
 namespace pinna::audio {
 
-/// libswresample, from one sample format and rate to interleaved floats at another rate.
+/// Wraps libswresample to convert any sample format and rate to interleaved floats at `to_rate`.
 class Converter {
  public:
   Converter(AVSampleFormat format, int channels, int from_rate, int to_rate);
@@ -16,7 +16,7 @@ class Converter {
     return format == format_ && channels == channels_;
   }
 
-  /// Appends to `out`. Null `planes` give the samples still held back.
+  /// Appends to `out`. Null `planes` flush the buffered samples.
   void convert(const std::uint8_t** planes, int frames, std::vector<float>& out);
 
  private:

@@ -17,7 +17,7 @@ std::optional<double> DamageLog::end_damage() {
   return std::exchange(bad_seconds_, std::nullopt);
 }
 
-// A capture may start within a frame, and sound may start after its video. Neither is a loss.
+// A capture may start mid-frame, and audio may start after its video. Neither is a loss.
 void DamageLog::frame(double time, const Frame& frame) {
   if (frame.damage && (time > 0 || *frame.damage > kLengthTolerance)) {
     first_damage_ = first_damage_.value_or(time);

@@ -7,26 +7,26 @@
 
 namespace pinna::audio {
 
-/// Follows a decoder, and tells which of its faults and which holes in its clock have cost audio.
-/// All times are seconds of decoded audio.
+/// Records which decode errors and timestamp holes have lost audio. All times are seconds of
+/// decoded audio.
 class DamageLog {
  public:
-  /// A hole shorter than `shortest_loss`, with no damage beside it, is a pause that was not sent,
-  /// or too little to hide a word.
+  /// A hole shorter than `shortest_loss`, with no bad packet beside it, is ignored: it is either
+  /// untransmitted silence or too short to hide a word.
   explicit DamageLog(double shortest_loss) : shortest_loss_(shortest_loss) {}
 
-  /// `length` is about that of the packet's audio. `is_audio` is false for what may be padding.
+  /// `length` is the packet's approximate duration. `is_audio` is false if it may be padding.
   void bad_packet(double length, bool is_audio);
-  /// A frame has been decoded. Gives the length of the bad packets before it, if there were any.
+  /// Call after each decoded frame. Returns the duration of any bad packets before it.
   std::optional<double> end_damage();
-  /// A frame's hole, or else the frame, starts at `time`.
+  /// Records a frame. `time` is the start of its hole, or of the frame if it has none.
   void frame(double time, const Frame& frame);
-  /// Forgets the faults that a seek brings.
+  /// Forgets the decode errors that a seek causes.
   void clear() { *this = DamageLog(shortest_loss_); }
 
   /// Whether there are bad packets since the last frame.
   [[nodiscard]] bool is_in_damage() const { return bad_seconds_.has_value(); }
-  /// Whether those held audio, so that a stream which ends with them is cut short.
+  /// Whether those packets held audio. A stream that ends in this state is truncated.
   [[nodiscard]] bool is_in_lost_audio() const { return was_audio_; }
   [[nodiscard]] ReadReport report() const;
 

@@ -21,7 +21,7 @@ int refuse_to_open(AVFormatContext* /*format*/, AVIOContext** /*io*/, const char
 }
 
 ByteStream& without_tags(ByteStream& bytes) {
-  // FFmpeg has only a process-wide log. Its complaints reach users as errors and warnings instead.
+  // FFmpeg's log is process-wide, so silence it. Problems reach users as errors and warnings.
   static std::once_flag quiet;
   std::call_once(quiet, av_log_set_level, AV_LOG_QUIET);
   drop_trailing_tags(bytes);
@@ -29,7 +29,7 @@ ByteStream& without_tags(ByteStream& bytes) {
   return bytes;
 }
 
-// Bare samples can look a little like anything, so only a content that is sure counts.
+// Raw samples can resemble any format, so only a confident probe overrides the extension.
 const Headerless* headerless_kind(ByteStream& bytes) {
   const std::string extension = std::filesystem::path(bytes.name()).extension();
   const auto* kind = std::ranges::find_if(kHeaderless, [&](const Headerless& each) {
@@ -110,9 +110,9 @@ void Demuxer::read_duration() {
   } else if (format_->duration > 0) {
     duration_ = static_cast<double>(format_->duration) / AV_TIME_BASE;
   }
-  // The length of an MPEG or Ogg stream comes from its last packets, and so tells nothing of what
-  // is missing. A later segment of a split AVI or FLAC file states that of the whole recording,
-  // and each stream of an ASF file that of the longest.
+  // An MPEG or Ogg duration comes from the last packets, so it cannot reveal truncation. A later
+  // segment of a split AVI or FLAC file states the whole recording's duration, and every stream of
+  // an ASF file states the longest stream's.
   const std::string_view kind = format_->iformat->name;
   if (format_->duration_estimation_method != AVFMT_DURATION_FROM_STREAM ||
       (format_->iformat->flags & AVFMT_TS_DISCONT) != 0 || kind == "avi" ||
@@ -142,7 +142,8 @@ std::optional<double> Demuxer::stated_end() const {
   return wav_.is_streamed() ? std::nullopt : stated_;
 }
 
-// A later segment of a split recording keeps its clock, and may state its end for its length.
+// A later segment of a split recording keeps the original timestamps, and may state its end time as
+// its duration.
 bool Demuxer::is_whole_after(double seconds) const {
   const auto reaches = [&](double end) {
     return end >= stated_end().value_or(0) - kLengthTolerance;
@@ -175,13 +176,13 @@ std::optional<double> Demuxer::start() const {
   return static_cast<double>(time) / AV_TIME_BASE;
 }
 
-// Ogg has that flag only for the sake of chained streams.
+// Ogg sets AVFMT_TS_DISCONT only because of chained streams.
 bool Demuxer::may_reset_clock() const {
   return (format_->iformat->flags & AVFMT_TS_DISCONT) != 0 &&
          (end_.is_chained || std::string_view(format_->iformat->name) != "ogg");
 }
 
-// Without a picture to tell by, a reset looks like a dropout, but it seldom lands within minutes.
+// Without video, a clock reset looks like a dropout, but a reset rarely jumps by only minutes.
 double Demuxer::longest_hole() const {
   constexpr double kUnproven = 600;
   constexpr double kDay = 86400;
@@ -193,7 +194,7 @@ bool Demuxer::can_seek() const {
 }
 
 bool Demuxer::seek_before(double seconds) {
-  // Files that were written end to end state the length of one of them.
+  // Concatenated files state the duration of only one of their parts.
   if (!is_bare_ && duration_ && seconds > *duration_) return false;
   const std::int64_t stamp =
       std::llround((start().value_or(0) + seconds) / av_q2d(stream().time_base));
@@ -203,8 +204,7 @@ bool Demuxer::seek_before(double seconds) {
   return status >= 0;
 }
 
-// Files that were written end to end have tags between their frames, which the decoder would take
-// for damage.
+// Concatenated files have tags between their frames, which the decoder would report as damage.
 void Demuxer::cut_tags(AVPacket& packet) {
   while (packet.size > 0) {
     const std::string_view rest(reinterpret_cast<const char*>(packet.data), packet.size);
@@ -217,7 +217,8 @@ void Demuxer::cut_tags(AVPacket& packet) {
   }
 }
 
-// The decoder pads the stump of a frame in silence. Frames of one kind differ by a byte at most.
+// The decoder pads a truncated frame without an error. Frames with the same header fields differ in
+// size by at most one byte, so a shorter one is truncated.
 void Demuxer::check_mp3_frame(const AVPacket& packet) {
   if (packet.size < 3 || packet.data[0] != 0xFF) return;
   const int size =
@@ -229,7 +230,7 @@ void Demuxer::check_mp3_frame(const AVPacket& packet) {
 int Demuxer::read_any(AVPacket& packet) {
   av_packet_unref(&packet);
   int status = 0;
-  // A transport stream gives up after some way without a packet, and asks to be called again.
+  // The MPEG-TS demuxer returns EAGAIN after a stretch without packets. Retry while it advances.
   for (std::int64_t before = -1;
        std::exchange(before, avio_tell(format_->pb)) != avio_tell(format_->pb);) {
     status = av_read_frame(format_.get(), &packet);

@@ -6,14 +6,14 @@
 
 namespace pinna::audio {
 
-/// The mean of a live stream's channels, which cannot wait for what follows. A channel in opposite
-/// phase would cancel the others, so it is turned round for as long as it is so.
+/// Averages a live stream's channels without look-ahead. A channel in opposite phase would cancel
+/// the others, so it is inverted for as long as that lasts.
 class Downmix {
  public:
   void into_first(Tracks& channels, int rate);
 
  private:
-  // Compare a channel with the mix of those before it, over the last quarter of a second.
+  // Running sums that correlate a channel with the mix of earlier ones, over about 0.25 s.
   struct Phase {
     double product = 0;
     double power = 0;

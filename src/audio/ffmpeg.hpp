@@ -1,3 +1,5 @@
+// FFmpeg's headers, with smart pointers and error helpers for its objects.
+
 #pragma once
 
 extern "C" {

@@ -22,7 +22,7 @@ class FfmpegSource final : public Source {
       : file_(std::move(file)),
         demuxer_(file_->descriptor(), file_->path().string(), choice, std::move(abandoned)),
         splitter_(demuxer_.name(), choice) {
-    // A broadcast's sound is known only by its packets.
+    // A broadcast's sample rate and channels are known only once packets arrive.
     if (!demuxer_.is_broadcast()) {
       const AVCodecParameters& parameters = *demuxer_.stream().codecpar;
       check_layout(demuxer_.name(), parameters.sample_rate, parameters.ch_layout.nb_channels);
@@ -30,7 +30,7 @@ class FfmpegSource final : public Source {
     open_decoder();
   }
 
-  // A frame, or a little of the silence before one, at a time.
+  // Each call emits one frame, or one block of the silence before a frame.
   Flow read(Tracks& out) override {
     if (!has_frame_ && !take_frame()) {
       splitter_.flush(out);
@@ -57,7 +57,7 @@ class FfmpegSource final : public Source {
   }
 
   std::optional<double> skip_towards(double seconds) override {
-    constexpr double kLeadIn = 1;  // A decoder needs the packets before, to settle.
+    constexpr double kLeadIn = 1;  // Seconds of pre-roll, for the decoder to settle.
     if (seconds < 5 * kLeadIn || !demuxer_.can_seek()) return 0;
     if (!demuxer_.seek_before(seconds - kLeadIn)) return std::nullopt;
     if (!receive_frame() || frame_->pts == AV_NOPTS_VALUE) return std::nullopt;
@@ -102,24 +102,24 @@ class FfmpegSource final : public Source {
     return static_cast<double>(ticks) * av_q2d(decoder_->pkt_timebase);
   }
 
-  // Once the stated length has been read, whatever follows it is no audio.
+  // Bad data after the stated duration is not audio, so it does not count.
   [[nodiscard]] bool is_cut_short() const {
     if (demuxer_.is_cut() || is_cut_flac()) return true;
     const auto stated = demuxer_.stated_end();
     if (!stated || decoded_ > *stated + demuxer_.start().value_or(0) + kLengthTolerance) {
       return damage_.is_in_lost_audio();
     }
-    // A capture that ends within a burst states the time of its last stamp.
+    // A capture that ends within a burst states its last timestamp as its duration.
     return !demuxer_.is_whole_after(decoded_ + paused_) &&
            !(last_end_ && demuxer_.is_whole_after(*last_end_ - demuxer_.start().value_or(0)));
   }
 
-  // Each packet is a frame, and the decoder passes over the stump of one in silence.
+  // Each FLAC packet is one frame, and the decoder drops a truncated one without an error.
   [[nodiscard]] bool is_cut_flac() const {
     return decoder_->codec_id == AV_CODEC_ID_FLAC && packet_gave_nothing_;
   }
 
-  // A telephone sends only such stubs while nobody speaks, and FFmpeg cannot decode them.
+  // Phones send only comfort-noise and no-data frames in a pause, and FFmpeg cannot decode them.
   [[nodiscard]] bool is_amr_pause() const {
     const AVCodecID codec = decoder_->codec_id;
     return (codec == AV_CODEC_ID_AMR_NB || codec == AV_CODEC_ID_AMR_WB) && packet_->size <= 6 &&
@@ -191,7 +191,7 @@ class FfmpegSource final : public Source {
   }
 
   Frame make_frame() {
-    Frame frame{.samples = std::move(next_.samples),  // For its memory.
+    Frame frame{.samples = std::move(next_.samples),  // Reuses the buffer.
                 .rate = frame_->sample_rate,
                 .channels = frame_->ch_layout.nb_channels,
                 .pause = std::exchange(paused_, 0),
@@ -206,7 +206,7 @@ class FfmpegSource final : public Source {
     return frame;
   }
 
-  // The frames of a bare stream start with a sync word, which padding and unknown tags lack.
+  // The frames of an elementary stream start with a sync word, which padding and unknown tags lack.
   void note_bad_packet() {
     const AVPacket& packet = *packet_;
     const bool is_audio = !demuxer_.is_bare() || (packet.size > 0 && packet.data[0] == 0xFF);
@@ -247,7 +247,7 @@ class FfmpegSource final : public Source {
   Demuxer demuxer_;
   TrackSplitter splitter_;
   Decoder decoder_;
-  std::pair<int, AVCodecID> opened_for_;  // A stream and its codec.
+  std::pair<int, AVCodecID> opened_for_;  // The decoder's stream index and codec.
   FfmpegPointer<AVPacket, av_packet_free> packet_{allocated(av_packet_alloc())};
   FfmpegPointer<AVFrame, av_frame_free> frame_{allocated(av_frame_alloc())};
   std::unique_ptr<Converter> to_float_;
@@ -258,12 +258,12 @@ class FfmpegSource final : public Source {
   bool is_drained_ = false;
   bool ended_ = false;
   bool packet_gave_nothing_ = false;
-  std::int64_t silence_ = 0;  // Samples that are still due before the frame.
-  // Opus sends a packet only every 0.4 s of a pause, if it is told to save bits.
+  std::int64_t silence_ = 0;  // Samples of silence still to emit before `next_`.
+  // With discontinuous transmission (DTX), Opus sends a packet only every 0.4 s of a pause.
   DamageLog damage_{demuxer_.stream().codecpar->codec_id == AV_CODEC_ID_OPUS ? 0.5 : 0.1};
   double decoded_ = 0;
-  double paused_ = 0;               // Since the last frame.
-  std::optional<double> last_end_;  // Of the last frame, by its stamp.
+  double paused_ = 0;               // Seconds of known silence since the last frame.
+  std::optional<double> last_end_;  // End of the last frame, by its timestamp.
   std::string read_fault_;
 };
 

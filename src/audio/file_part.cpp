@@ -15,7 +15,7 @@ std::int64_t in_samples(double time) {
 
 class PartSource final : public Source {
  public:
-  /// `whole` stands at `position`.
+  /// `position` is the current read position of `whole`, in seconds.
   PartSource(std::unique_ptr<Source> whole, FilePart part, double position)
       : whole_(std::move(whole)),
         part_(std::move(part)),
@@ -64,11 +64,11 @@ class PartSource final : public Source {
       if (gap.end < begin || gap.start >= end) continue;
       report.add_gap(std::max(gap.start, begin) - begin, std::min(gap.end, end) - begin);
     }
-    // Damage that lies outside the part is none of its concern.
+    // Drop the warnings if all the damage lies outside the part.
     if (whole.gaps.empty() || !report.gaps.empty()) report.warnings = whole.warnings;
     if (!part_.duration || !part_.is_promised) return report;
     const double length = seconds(position_ - begin_);
-    // A file that states its own length knows it better than a row's duration does.
+    // A duration that the file states is more reliable than the manifest row's.
     const bool is_trusted =
         !part_.offset && whole_->expected_duration() && !whole_->guesses_duration();
     if (length < *part_.duration - kRounding && !is_trusted) {
@@ -114,7 +114,7 @@ bool is_already_cut(const FilePart& part, const Choice& choice, const Signals& s
 
 Opener part_opener(FilePart part, const Choice& choice) {
   return [part = std::move(part), choice](const Signals& signals) -> std::unique_ptr<Source> {
-    // A pipe could not be read again after a kill.
+    // A pipe could not be read again when a killed job resumes.
     if (std::error_code unknown; is_other(part.path, unknown)) {
       fail(ErrorCode::io, part.path.string(), " is a pipe or a device, not a file");
     }

@@ -4,24 +4,25 @@
 
 namespace pinna::audio {
 
-/// Manifests may round lengths to whole seconds, and clips may be cut with margins.
+/// Tolerance in seconds: manifests may round durations, and clips may be cut with margins.
 inline constexpr double kRounding = 1;
 
-/// In seconds. A duration with no offset is taken for the file's own, which may have been rounded.
+/// A time range of a file, in seconds. A duration without an offset is treated as the whole file's,
+/// possibly rounded.
 struct FilePart {
   std::filesystem::path path;
   std::optional<double> offset = {};
   std::optional<double> duration = {};
-  /// A manifest says that all of it is there, so what the file lacks of it is a gap.
+  /// A manifest states this range, so whatever the file lacks of it is reported as a gap.
   bool is_promised = false;
-  /// The file may be only this part of a longer recording, and is then taken whole.
+  /// The file may already be cut to this range of a longer recording. If so, it is read whole.
   bool may_be_cut = false;
 };
 
-/// Whether the file's length shows that it holds just this part. Throws as reading it does.
+/// Whether the file's duration shows that it holds just this part. Throws if it cannot be read.
 bool is_already_cut(const FilePart& part, const Choice& choice = {}, const Signals& signals = {});
 
-/// The source's clock starts at the offset.
+/// Opens the part as a source whose times are relative to the offset.
 Opener part_opener(FilePart part, const Choice& choice = {});
 
 }  // namespace pinna::audio

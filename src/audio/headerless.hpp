@@ -5,10 +5,10 @@
 
 namespace pinna::audio {
 
-/// Telephone audio that only its extension tells of. It has one channel.
+/// A raw mono telephony format, which only the file extension identifies.
 struct Headerless {
   std::string_view extension;
-  const char* format;  ///< FFmpeg's name.
+  const char* format;  ///< FFmpeg's demuxer name.
   int rate;
 };
 

@@ -12,7 +12,7 @@ constexpr std::size_t kTagHeader = 32;
 constexpr std::int64_t kChunkHeader = 8;
 constexpr std::int64_t kLeastSurplus = 4096;
 
-// Streaming writers put a length of about 2 or 4 GiB.
+// Streaming writers use a placeholder length of about 2 or 4 GiB.
 bool is_placeholder(std::uint32_t length) {
   return (length & 0x7FFF0000U) == 0x7FFF0000U || length >> 16U == 0x8000;
 }
@@ -23,7 +23,7 @@ std::uint32_t number_at(std::string_view bytes, std::size_t at) {
   return number;
 }
 
-// What may rightly follow the samples. A second WAV file, written end to end, is more sound.
+// Whether a chunk or tag starts here. A second, concatenated WAV file counts as more audio.
 bool starts_metadata(std::string_view bytes, std::int64_t room) {
   const auto is_named = [](char c) { return c >= ' ' && c <= '~'; };
   const bool is_chunk = std::ranges::all_of(bytes.substr(0, 4), is_named) &&
@@ -56,7 +56,7 @@ std::size_t tag_length(std::string_view bytes) {
   return length + (has_footer ? 2 * kId3Header : kId3Header);
 }
 
-// A small tag stays, since it helps FFmpeg to tell the format, and may say what the encoder added.
+// A small tag stays: it helps FFmpeg to detect the format, and may state the encoder's padding.
 void drop_leading_tags(ByteStream& stream) {
   constexpr std::size_t kLargeTag = 256 << 10;
   while (stream.head(kTagHeader).starts_with("ID3") && tag_length(stream.head(0)) > kLargeTag) {
@@ -77,7 +77,7 @@ void drop_trailing_tags(ByteStream& stream) try {
     stream.drop_last(number_at(footer, 12) + (has_header ? kApeFooter : 0));
   }
 } catch (const Error&) {
-  return;  // The fault shows when reading gets there.
+  return;  // The error surfaces when reading gets there.
 }
 
 WavHeader::WavHeader(ByteStream& stream) : stream_(stream) {
@@ -85,7 +85,7 @@ WavHeader::WavHeader(ByteStream& stream) : stream_(stream) {
   is_big_endian_ = head.starts_with("RIFX");
   if (!head.starts_with("RIFF") || head.size() < 12 || head.substr(8, 4) != "WAVE") return;
   constexpr std::int64_t kLongestHeader = 1 << 20;
-  std::int64_t start = 12;  // Of a chunk's content, and then of the samples.
+  std::int64_t start = 12;  // Offset of each chunk's content; finally, of the samples.
   std::int64_t end = start;
   for (std::string chunk; !chunk.starts_with("data");) {
     start = end + (end % 2) + kChunkHeader;
@@ -99,7 +99,7 @@ WavHeader::WavHeader(ByteStream& stream) : stream_(stream) {
     correct_length(stream, end);
     return;
   }
-  // What follows the samples of a pipe shows only once they are read.
+  // On a pipe, what follows the stated samples can be checked only after they are read.
   constexpr std::int64_t kLongestMetadata = 16 << 20;
   is_streamed_ = true;
   state_length(stream, start, UINT32_MAX);
@@ -116,10 +116,10 @@ void WavHeader::correct_length(ByteStream& stream, std::int64_t end) {
     return;
   }
   state_length(stream, start_, size - start_);
-  was_corrected_ = stated_bytes_ > 0;  // No length at all is how a stream is written.
+  was_corrected_ = stated_bytes_ > 0;  // A missing length is normal for streamed output.
 }
 
-// Some writers count the header among the samples.
+// Some writers include the header in the data length.
 std::int64_t WavHeader::missing_bytes() const {
   const std::int64_t size = stream_.size().value_or(stream_.position());
   return stated_bytes_ > size ? start_ + stated_bytes_ - size : 0;

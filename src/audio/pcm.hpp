@@ -8,7 +8,7 @@
 
 namespace pinna::audio {
 
-/// Turns bytes into samples, wherever they are cut.
+/// Decodes raw PCM bytes to floats. A sample may be split across calls.
 class PcmDecoder {
  public:
   explicit PcmDecoder(SampleFormat format) : format_(format) {}

@@ -10,7 +10,7 @@
 namespace pinna::audio {
 namespace {
 
-// Two readers at once would each get a share of the bytes.
+// An exclusive lock on a pipe. Two readers at once would each get only some of the bytes.
 class PipeClaim {
  public:
   PipeClaim(PipeIdentity pipe, const std::stop_token& stop) : pipe_(std::move(pipe)) {
@@ -35,7 +35,7 @@ class PipeClaim {
   };
 
   static Claims& all() {
-    static auto* const claims = new Claims;  // A static Transcriber may outlive a static object.
+    static auto* const claims = new Claims;  // Leaked: a static Transcriber may use it at exit.
     return *claims;
   }
 
@@ -123,7 +123,7 @@ class PipeSource final : public Source {
   bool guesses_duration_ = false;
   bool has_ended_ = false;
   bool is_starved_ = false;
-  std::jthread thread_;  // Last, so that it ends before the rest goes.
+  std::jthread thread_;  // Last, so that it is joined before other members are destroyed.
 };
 
 }  // namespace

@@ -9,11 +9,11 @@
 namespace pinna::audio {
 
 using PipeIdentity = std::pair<dev_t, ino_t>;
-/// Gives a source that waits for its pipe's writer until it is told to stop.
+/// Opens a source that blocks on its pipe's writer until a stop is requested.
 using BlockingOpener = std::function<std::unique_ptr<Source>(const std::stop_token&)>;
 
-/// FFmpeg can only wait for its bytes, so a pipe gets a thread of its own, which decodes a few
-/// seconds ahead. Sources on the same pipe read it one after the other.
+/// Returns a non-blocking source for a pipe. FFmpeg can only block, so each pipe gets a thread that
+/// decodes a few seconds ahead. Sources on the same pipe read it one after the other.
 std::unique_ptr<Source> read_pipe(PipeIdentity pipe, BlockingOpener open,
                                   std::function<void()> wake);
 

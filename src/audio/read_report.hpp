@@ -8,17 +8,18 @@
 
 namespace pinna::audio {
 
-/// What reading a recording came to.
+/// The warnings and gaps from reading a recording.
 struct ReadReport {
   std::vector<std::string> warnings = {};
-  std::vector<Gap> gaps = {};  ///< What was unreadable, in the order of their starts.
+  std::vector<Gap> gaps = {};  ///< Unreadable spans, sorted by start time.
 
-  /// Joins it to the last gap if they nearly touch, so that lasting damage is one gap.
+  /// Merges with the last gap if they nearly touch, so that continuous damage is one gap.
   void add_gap(double start, double end);
   void add(ReadReport other);
 };
 
-/// Version 1 of the stored formats has no gaps, and tells of unreadable audio by these warnings.
+/// Whether a warning reports unreadable audio. Version 1 of the stored formats has no gaps, so
+/// these warnings are its only record of them.
 bool tells_of_unreadable_audio(std::string_view version_1_warning);
 
 }  // namespace pinna::audio

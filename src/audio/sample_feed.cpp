@@ -14,7 +14,7 @@ constexpr const char* kStreamName = "the stream";
 
 }  // namespace
 
-// The reading end. A job that ends drops it, whether or not its turn had come.
+// Holds the feed's reading end. A job releases it when it ends, even if reading never started.
 class SampleFeed::Lease {
  public:
   explicit Lease(std::shared_ptr<SampleFeed> leased) : feed(std::move(leased)) {}
@@ -80,7 +80,7 @@ std::size_t SampleFeed::block_size() const {
   return kBlockFrames * channels_;
 }
 
-// Before there is a job, nothing could make room.
+// Until a job is submitted, nothing drains the backlog, so a push must not block.
 bool SampleFeed::has_room() const {
   return reader_ != Reader::present || is_closed_ ||
          backlog_.size() < kBacklogSeconds * rate_ * channels_;

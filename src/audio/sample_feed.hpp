@@ -10,8 +10,8 @@
 
 namespace pinna::audio {
 
-/// The samples that a caller has pushed and no reader has taken yet. Thread-safe. `SampleStream`
-/// states the contracts.
+/// A buffer of pushed samples that no reader has taken yet. Thread-safe. See `SampleStream` for the
+/// contracts.
 class SampleFeed : public std::enable_shared_from_this<SampleFeed> {
  public:
   static constexpr std::size_t kBacklogSeconds = 30;
@@ -22,7 +22,7 @@ class SampleFeed : public std::enable_shared_from_this<SampleFeed> {
   bool wait_for_room(std::chrono::milliseconds timeout);
   void close(bool is_cut_short = false);
 
-  /// Once only. Pushing fails from the moment that the opener and its source are gone.
+  /// May be called only once. `push` returns false once the opener and its source are destroyed.
   Opener opener(const Choice& choice);
 
  private:

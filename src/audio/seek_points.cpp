@@ -22,7 +22,7 @@ struct KnownPoints {
 };
 
 KnownPoints& known_points() {
-  static auto* const known = new KnownPoints;  // A static Transcriber may outlive a static object.
+  static auto* const known = new KnownPoints;  // Leaked: a static Transcriber may use it at exit.
   return *known;
 }
 

@@ -1,5 +1,5 @@
-// A bare stream, such as MP3, has no index, so FFmpeg finds a time by counting frames from the
-// start. What it has counted is kept for the process, so that many slices cost one pass.
+// A process-wide cache of seek points. An elementary stream, such as MP3, has no index, so FFmpeg
+// seeks by counting frames from the start. With the cache, many slices of a file cost one pass.
 
 #pragma once
 
@@ -7,7 +7,8 @@
 
 namespace pinna::audio {
 
-/// Tells a stream the last known point before `stamp`, from which its count then goes on.
+/// Adds the last cached point at or before `stamp` to the stream's index, so that FFmpeg counts
+/// frames from there.
 void recall_seek_point(const FileIdentity& file, AVStream& stream, std::int64_t stamp);
 
 void remember_seek_points(const FileIdentity& file, AVStream& stream);

@@ -46,7 +46,7 @@ SoundTrack choose_sound_track(AVFormatContext& format, const std::string& name,
   for (AVStream* stream : std::span(format.streams, format.nb_streams)) {
     if (stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO) tracks.push_back(stream);
   }
-  // FFmpeg passes over a stream of which it has seen no packet yet.
+  // av_find_best_stream skips a stream that has had no packet yet, which a broadcast may have.
   if (tracks.empty() || (usual < 0 && !is_broadcast(format))) {
     fail(ErrorCode::bad_audio, name, " has no audio stream");
   }

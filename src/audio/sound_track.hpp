@@ -1,3 +1,5 @@
+// Chooses one of a container's audio streams.
+
 #pragma once
 
 #include "audio/ffmpeg.hpp"
@@ -7,17 +9,17 @@ namespace pinna::audio {
 
 struct SoundTrack {
   AVStream* stream;
-  std::string warning;  ///< Of the others, unless it was chosen by its number.
+  std::string warning;  ///< Lists the tracks, if there are several and none was chosen by number.
 };
 
-/// Its label, short and plain, or nothing.
+/// The stream's language tag, truncated and sanitised, or "" if it has none.
 std::string language_of(const AVStream& stream);
-/// Whether it is a commentary or a description of the picture.
+/// Whether the stream is a commentary or an audio description.
 bool is_aside(const AVStream& stream);
-/// Whether it is an MPEG stream, whose sound tracks may come and go.
+/// Whether this is an MPEG transport or program stream, whose audio tracks may come and go.
 bool is_broadcast(const AVFormatContext& format);
 
-/// By its number, or else by its language, or else the default one. Throws `bad_audio`.
+/// Chooses by number, or else by language, or else the default track. Throws `bad_audio`.
 SoundTrack choose_sound_track(AVFormatContext& format, const std::string& name,
                               const Choice& choice);
 

@@ -1,3 +1,5 @@
+// The interface through which the engine reads audio from files, pipes and memory.
+
 #pragma once
 
 #include <cstdint>
@@ -25,27 +27,27 @@ constexpr double seconds(std::int64_t samples) {
 /// Mono streams of equal length.
 using Tracks = std::vector<std::vector<float>>;
 
-/// What becomes of a recording's channels.
+/// How a recording's channels map to tracks.
 enum class Channels {
-  mixed,     ///< One track.
-  apart,     ///< A track for each.
-  labelled,  ///< Likewise, and the user is told which is which.
+  mixed,     ///< Downmixed to one track.
+  apart,     ///< One track for each channel.
+  labelled,  ///< One track for each channel, and the transcript labels the channels.
 };
 
-/// The tracks to make of a recording. By default there is one: the mix of the channels of its
-/// default sound track.
+/// Which tracks to make from a recording. The default is one track: the downmix of its default
+/// audio stream.
 struct Choice {
-  int only = 0;  ///< A channel, counted from 1, which is then the one track.
+  int only = 0;  ///< The only channel to read, counted from 1; 0 for all.
   Channels channels = Channels::mixed;
-  int sound_track = 0;  ///< Counted from 1.
-  /// Without a number, a sound track whose label this takes goes before the default one.
+  int sound_track = 0;  ///< The audio stream, counted from 1; 0 chooses automatically.
+  /// If `sound_track` is 0, a stream whose language tag this accepts is preferred to the default.
   std::function<bool(std::string_view label)> wants_language = {};
 };
 
-/// What a read came to.
+/// The outcome of `Source::read`.
 enum class Flow {
   more,     ///< Read again.
-  starved,  ///< There is nothing yet. The source calls `Signals::wake` once there may be.
+  starved,  ///< No data yet. The source calls `Signals::wake` when there may be some.
   ended,
 };
 
@@ -54,37 +56,38 @@ class Source {
  public:
   virtual ~Source() = default;
 
-  /// Appends the next samples, which may be none, to each track. It never waits for a writer.
+  /// Appends the next samples, possibly none, to each track. Never blocks on a writer.
   virtual Flow read(Tracks& out) = 0;
 
-  /// Before the first read: moves to this time or an earlier one, and says which. Where it says
-  /// nothing, the source has lost its place and is of no more use.
+  /// Seeks to this time or earlier, and returns the time reached. Call it before the first read.
+  /// After nullopt, the position is unknown and the source must be discarded.
   virtual std::optional<double> skip_towards(double /*seconds*/) { return 0; }
 
-  /// In seconds, where the input states it. A source that can starve knows it once it has not.
+  /// In seconds, if the input states it. A source that can starve knows it only after a read that
+  /// did not starve.
   [[nodiscard]] virtual std::optional<double> expected_duration() const = 0;
-  /// Whether that is only a guess from the bit rate, which can be many times too long.
+  /// Whether the duration is only an estimate from the bit rate, which can be many times too long.
   [[nodiscard]] virtual bool guesses_duration() const { return false; }
 
-  /// Of what has been read so far.
+  /// The warnings and gaps so far.
   [[nodiscard]] virtual ReadReport report() const = 0;
 };
 
-/// Between a source and its reader.
+/// Cancellation and wake-up between a source and its reader.
 struct Signals {
-  std::stop_token abandoned = {};      ///< Lets a long read give up.
-  std::function<void()> wake = [] {};  ///< For any thread, until the source is destroyed.
+  std::stop_token abandoned = {};      ///< Cancels a long read.
+  std::function<void()> wake = [] {};  ///< Callable from any thread while the source exists.
 };
 
-/// Opens a recording, once, when its turn comes. It never waits for a writer either.
+/// Opens a recording. It is called once, when reading starts, and never blocks on a writer.
 using Opener = std::function<std::unique_ptr<Source>(const Signals&)>;
 
 Opener opener(Audio audio, const Choice& choice = {});
 
-/// Refuses the choice of a sound track that a recording with so many lacks.
+/// Throws `bad_audio` if the chosen audio stream is not among the recording's `count` streams.
 void check_sound_track(const std::string& name, const Choice& choice, std::size_t count);
 
-/// Refuses a rate or channel count past the limits above.
+/// Throws `bad_audio` if the rate or channel count is outside the limits above.
 void check_layout(const std::string& name, int rate, int channels);
 
 }  // namespace pinna::audio

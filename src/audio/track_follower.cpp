@@ -11,9 +11,9 @@
 namespace pinna::audio {
 namespace {
 
-// The streams of a multiplex are never so many seconds apart.
+// The maximum skew between the streams of a multiplex, in seconds.
 constexpr double kSkew = 2;
-// A packet counts as no shorter, so that those without a duration cannot pile up.
+// The minimum seconds that a packet counts for, so that packets without a duration cannot pile up.
 constexpr double kShortestPacket = 0.01;
 
 }  // namespace
@@ -51,7 +51,7 @@ bool TrackFollower::offer(AVPacket& packet) {
     return true;
   }
   Other& other = others_[stream.index];
-  // It belongs to another programme.
+  // An overlapping stream that is not listed belongs to another programme.
   if (other.beside > kSkew && !is_listed(stream)) stream.discard = AVDISCARD_ALL;
   other.alone += std::max(seconds(packet, packet.duration), kShortestPacket);
   if (!may_take_over(stream, other)) return false;
@@ -70,7 +70,7 @@ bool TrackFollower::pop(AVPacket& packet) {
   return true;
 }
 
-// A successor's first packets may come before the track's last, so those that are ahead stay.
+// A successor's first packets may arrive before the track's last, so keep those stamped later.
 void TrackFollower::hear_track(const AVPacket& packet) {
   may_move_ = true;
   if (packet.pos >= 0) shown_ = {shown_[1], shown_[2], 0};
@@ -83,7 +83,7 @@ void TrackFollower::hear_track(const AVPacket& packet) {
 }
 
 void TrackFollower::see_picture(const AVPacket& packet) {
-  // Only the stamps matter, and the search for each picture's end would cost more than the sound.
+  // Only the timestamps matter, and parsing video frames would cost more than decoding the audio.
   AVCodecParserContext* parser = av_stream_get_parser(format_.streams[packet.stream_index]);
   if (parser != nullptr) parser->flags |= PARSER_FLAG_COMPLETE_FRAMES;
   if (packet.pts == AV_NOPTS_VALUE) return;
@@ -105,7 +105,7 @@ void TrackFollower::move_on() {
   current_ = format_.streams[next->first];
   programme_ = av_find_program_from_stream(&format_, nullptr, next->first);
   ready_ = std::move(next->second.waiting);
-  // Streams that ran side by side both carry the last moments.
+  // Overlapping streams both carry the last moments, so drop the duplicates.
   if (next->second.beside > 0) {
     std::erase_if(ready_,
                   [&](const Packet& each) { return lead(*each) <= 0 && lead(*each) > -kSkew; });
@@ -121,7 +121,7 @@ bool TrackFollower::may_take_over(const AVStream& stream, const Other& other) co
   return !is_listed(*current_) || language.empty() || wanted.empty() || language == wanted;
 }
 
-// A program stream has no such list.
+// An MPEG program stream has no programme table, so all its streams count as listed.
 bool TrackFollower::is_listed(const AVStream& stream) const {
   if (programme_ == nullptr) return true;
   const std::span listed(programme_->stream_index, programme_->nb_stream_indexes);
@@ -132,7 +132,7 @@ double TrackFollower::seconds(const AVPacket& packet, std::int64_t ticks) const 
   return static_cast<double>(ticks) * av_q2d(format_.streams[packet.stream_index]->time_base);
 }
 
-// How far it is ahead of the track's last packet.
+// Seconds by which `packet` is ahead of the track's last packet.
 double TrackFollower::lead(const AVPacket& packet) const {
   return seconds(packet, packet.pts) - last_stamp_;
 }

@@ -8,28 +8,29 @@
 
 namespace pinna::audio {
 
-/// Picks the packets of one sound track from a broadcast, which may move it to another stream.
-/// It has moved when it falls silent, and a stream goes on that did not run beside it. One that
-/// did is another track, and takes over only if the programme no longer lists this one.
+/// Selects the packets of one audio track from a broadcast, which may move the track to another
+/// stream. The track has moved when its packets stop and a stream that did not overlap it
+/// continues. A stream that did overlap is a different track, and takes over only if the programme
+/// no longer lists the current one.
 class TrackFollower {
  public:
-  /// A track that `is_numbered` by the user is followed only from its own first packet.
+  /// If the user chose the track by number, no other stream takes over before its first packet.
   TrackFollower(AVFormatContext& format, AVStream& track, bool is_numbered);
 
-  /// That of the packets which `pop` gives.
+  /// The stream that currently carries the track.
   [[nodiscard]] const AVStream& stream() const { return *current_; }
 
-  /// Whether the sound has moved, and no other has run beside it.
+  /// Whether the track has moved between streams, and no other audio stream overlapped it.
   [[nodiscard]] bool was_one_track() const;
 
-  /// At most how long the picture went on without sound before the last packet, or 0.
+  /// An upper bound on the seconds of video without audio before the last packet, or 0.
   [[nodiscard]] double mute_picture() const;
 
-  /// Whether it is the track's next packet. If not, it may be taken and kept for `pop`.
+  /// Returns true if this is the track's next packet. Otherwise it may be taken and kept for `pop`.
   bool offer(AVPacket& packet);
-  /// No more packets will come.
+  /// Signals the end of the input.
   void finish() { move_on(); }
-  /// Gives a packet that the new stream had sent by the time that it took over.
+  /// Takes a packet that the new stream sent before it took over. Returns false if none is left.
   bool pop(AVPacket& packet);
 
  private:
@@ -37,8 +38,8 @@ class TrackFollower {
 
   struct Other {
     std::deque<Packet> waiting;
-    double alone = 0;   // Its seconds since the track's last packet.
-    double beside = 0;  // Its seconds while the track went on.
+    double alone = 0;   // Seconds of this stream since the track's last packet.
+    double beside = 0;  // Seconds of this stream that overlapped the track.
   };
 
   void hear_track(const AVPacket& packet);
@@ -57,10 +58,10 @@ class TrackFollower {
   bool has_moved_ = false;
   double last_stamp_ = 0;
   double picture_stamp_ = 0;
-  // The picture's seconds before each of the track's last two PES packets, and since. A dropout
-  // that begins within one shows only in the next one's stamp.
+  // Seconds of video before each of the track's last two PES packets, and since the last. A dropout
+  // that begins within a PES packet shows only in the next one's timestamp.
   std::array<double, 3> shown_{};
-  std::map<int, Other> others_;  // By their index.
+  std::map<int, Other> others_;  // The other audio streams, by stream index.
   std::deque<Packet> ready_;
 };
 

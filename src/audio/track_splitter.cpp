@@ -8,7 +8,7 @@
 namespace pinna::audio {
 namespace {
 
-// Floats on the scale of 32-bit integers fit, and no sum of squares overflows.
+// The clipping level. Floats scaled like 32-bit integers fit, and no sum of squares overflows.
 constexpr float kLoudest = 0x1p32F;
 
 }  // namespace

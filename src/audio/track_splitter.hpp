@@ -15,8 +15,8 @@ namespace pinna::audio {
 inline constexpr std::size_t kBlockFrames = 8192;
 
 /// Turns blocks of interleaved samples, whose layout may change, into the chosen tracks: finite,
-/// mono and at 16 kHz. The first block sets how many there are, and channels that are added later
-/// are mixed into those.
+/// mono and at 16 kHz. The first block fixes the number of tracks, and channels that appear later
+/// are mixed into those tracks.
 class TrackSplitter {
  public:
   /// `name` is the recording's, for messages.
@@ -40,7 +40,7 @@ class TrackSplitter {
   int first_channels_ = 0;
   bool layout_changed_ = false;
   double seconds_ = 0;
-  std::vector<std::unique_ptr<Resampler>> resamplers_;  // One a track; null at 16 kHz.
+  std::vector<std::unique_ptr<Resampler>> resamplers_;  // One per track; null at 16 kHz.
   Tracks channels_;
   Downmix downmix_;
   std::int64_t non_finite_ = 0;

@@ -5,7 +5,7 @@
 
 namespace pinna {
 
-/// A wait that doubles each time, up to 256 times the first.
+/// Exponential backoff: the delay doubles each time, up to 256 times the first.
 class Backoff {
  public:
   explicit Backoff(std::chrono::milliseconds first) : first_(first) {}
@@ -14,7 +14,7 @@ class Backoff {
     count_ = std::min(count_ + 1, kSteps);
     return first_ * (1 << (count_ - 1));
   }
-  /// Whether the longest has been given.
+  /// Whether `next` has returned the maximum delay.
   [[nodiscard]] bool is_spent() const { return count_ == kSteps; }
   void reset() { count_ = 0; }
 

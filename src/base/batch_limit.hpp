@@ -4,7 +4,8 @@
 
 namespace pinna {
 
-/// The size of a batch: halved by a failure, remembered, and probed upward ever more rarely.
+/// An adaptive batch size. A failure halves it, and a run of successes probes a larger size. Each
+/// failed probe doubles the wait before the next.
 class BatchLimit {
  public:
   explicit BatchLimit(std::size_t ceiling) : ceiling_(ceiling), current_(ceiling) {}

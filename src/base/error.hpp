@@ -13,7 +13,7 @@ template <class... Parts>
 /// The exception being handled, as an `Error`.
 Error current_error();
 
-/// Returns what `work` does. Whatever it throws comes out as an `Error`, as the public API
+/// Returns the result of `work`, and converts any exception to an `Error`, as the public API
 /// promises.
 template <class Work>
 decltype(auto) with_errors(const Work& work) {
@@ -24,7 +24,7 @@ decltype(auto) with_errors(const Work& work) {
   }
 }
 
-/// The state of a public object, which is gone once the object has been moved from.
+/// Dereferences a public object's state. Throws if the object has been moved from.
 template <class Pointer>
 auto& state_of(const Pointer& state, const char* type) {
   if (!state) fail(ErrorCode::invalid_argument, "this ", type, " has been moved from");

@@ -100,7 +100,8 @@ std::filesystem::path temporary_beside(const std::filesystem::path& path) {
 
 namespace {
 
-// Only root may give a file away. If not even its group can be kept, that group's rights go.
+// Only root can change a file's owner. If the group cannot be kept either, the group's permissions
+// are cleared.
 void copy_access(const std::filesystem::path& from, const File& to) {
   constexpr const char* kAccessList = "system.posix_acl_access";
   struct stat old{};

@@ -15,7 +15,7 @@ class File {
  public:
   /// `flags` are those of open(2).
   File(std::filesystem::path path, int flags);
-  /// A copy of someone else's descriptor; `name` stands for the path in messages.
+  /// Duplicates `descriptor`. `name` is used as the path in messages.
   File(int descriptor, const std::string& name);
   ~File();
   File(const File&) = delete;
@@ -24,8 +24,8 @@ class File {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] std::uint64_t size() const;
-  /// Whether it has been written to since it was opened, going by its size and modification time.
-  /// Giving its name to another file is no change.
+  /// Whether the file's size or modification time has changed since it was opened. Renaming another
+  /// file over its path does not count.
   [[nodiscard]] bool has_changed() const { return version() != opened_; }
 
   /// Fills all of `out`. Safe to call from several threads.
@@ -35,7 +35,8 @@ class File {
   void truncate(std::uint64_t size = 0) const;
   void sync() const;
 
-  /// Takes an exclusive lock, held until the file is closed. Without `wait`, false if it is taken.
+  /// Takes an exclusive lock, held until the file is closed. Without `wait`, returns false if the
+  /// file is already locked.
   [[nodiscard]] bool lock(bool wait) const;
 
  private:
@@ -55,8 +56,8 @@ class File {
   Version opened_;
 };
 
-/// Has `fill` write a hidden file beside `path`, or `temporary`, which then takes its name
-/// and its permissions.
+/// Replaces `path` atomically, keeping its permissions. `fill` writes to `temporary` (by default a
+/// hidden file beside `path`), which is then renamed.
 void replace_file(const std::filesystem::path& path, const std::function<void(const File&)>& fill,
                   std::filesystem::path temporary = {});
 

@@ -87,14 +87,14 @@ HostMemory host_memory(const fs::path& root) {
     std::ifstream(group / "memory.current") >> used;
     std::ifstream(group / "memory.usage_in_bytes") >> used;
     for (const std::string cached : {"inactive_file", "active_file"}) {
-      // In version 1, only the totals include the groups below, as the usage does.
+      // In cgroup v1, the usage includes child groups, and only the total_ counters do too.
       const fs::path counts = group / "memory.stat";
       used -= std::min(used, std::max(field(counts, cached), field(counts, "total_" + cached)));
     }
     memory.total = std::min(memory.total, limit);
     memory.free = std::min(memory.free, limit - std::min(limit, used));
   }
-  // That of `ulimit -v`, in the line "Max address space".
+  // The `ulimit -v` limit, from the line "Max address space".
   if (const std::size_t limit = field(root / "proc/self/limits", "space"); limit > 0) {
     const std::size_t used = field(root / "proc/self/status", "VmSize:") * 1024;
     memory.free = std::min(memory.free, limit - std::min(limit, used));

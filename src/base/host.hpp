@@ -9,7 +9,8 @@ namespace pinna {
 /// `root` stands in for "/" in tests.
 int usable_cores(const std::filesystem::path& root = "/");
 
-/// Its share of those. The processes that torchrun starts on a machine all see all of them.
+/// This process's share of the usable cores. Every process that torchrun starts on a machine sees
+/// all of its cores.
 int own_cores(int usable = usable_cores());
 
 struct HostMemory {
@@ -17,7 +18,7 @@ struct HostMemory {
   std::size_t total = 0;
 };
 
-/// Within the container's limit and the process's. Files that are merely cached count as free.
+/// In bytes, within the container's and the process's limits. The page cache counts as free.
 HostMemory host_memory(const std::filesystem::path& root = "/");
 
 struct ResidentMemory {
@@ -25,7 +26,7 @@ struct ResidentMemory {
   std::size_t peak = 0;
 };
 
-/// Of this process.
+/// This process's resident set size, in bytes.
 ResidentMemory resident_memory();
 
 }  // namespace pinna

@@ -1,4 +1,4 @@
-// JSON is always included through this, so that every file converts numbers alike.
+// Always include nlohmann/json through this header, so that all files convert numbers alike.
 
 #pragma once
 
@@ -6,8 +6,8 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-/// The library casts a number with a fraction or an exponent to an integer type without a check,
-/// which is undefined if it does not fit.
+/// Adds a range check. nlohmann/json casts floating-point numbers to integer types unchecked, which
+/// is undefined behaviour if the value does not fit.
 template <std::integral Integer>
 struct nlohmann::adl_serializer<Integer> {
   template <class Json>

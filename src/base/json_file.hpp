@@ -9,16 +9,16 @@
 
 namespace pinna {
 
-/// A JSON object in a model folder. Every fault is a `bad_model` error naming the file and key.
+/// A JSON object in a model folder. Every failure is a `bad_model` error naming the file and key.
 class JsonFile {
  public:
   static constexpr std::uintmax_t kMaxBytes = 64 << 20;
 
   explicit JsonFile(std::filesystem::path path);
 
-  /// The content of a file in another notation.
+  /// Wraps content that was parsed from another format, such as YAML.
   JsonFile(std::filesystem::path path, nlohmann::json root);
-  /// An empty object where the file does not exist.
+  /// Returns an empty object if the file does not exist.
   static JsonFile optional(std::filesystem::path path);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
@@ -27,7 +27,7 @@ class JsonFile {
   /// The object under `key`, or an empty one.
   [[nodiscard]] JsonFile section(const std::string& key) const;
 
-  /// False for a null, too.
+  /// A null value counts as missing.
   [[nodiscard]] bool has(const std::string& key) const;
 
   template <class T>
@@ -48,7 +48,7 @@ class JsonFile {
   /// An integer from 1 to `limit`.
   [[nodiscard]] std::int64_t size(const std::string& key, std::int64_t limit) const;
 
-  /// Refuses any value but `supported`, which is also the default.
+  /// Throws if `key` is present with any value other than `supported`.
   void require(const std::string& key, const nlohmann::json& supported) const;
 
   [[noreturn]] void reject(std::string_view key, std::string_view reason) const;

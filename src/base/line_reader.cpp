@@ -20,13 +20,13 @@ std::string LineReader::read_block() {
   const int count = gzread(file_.get(), block.data(), kBlock);
   int status = Z_OK;
   const std::string_view cause = gzerror(file_.get(), &status);
-  // zlib tells of a cut with the last bytes that it gives, and may then forget it.
+  // zlib reports truncation along with the last bytes that it returns, and may then clear it.
   if (count < 0 || (status != Z_OK && status != Z_BUF_ERROR)) {
     fail(damage_, path_.string(), " cannot be read",
          cause.substr(std::min(cause.rfind(':'), cause.size())));
   }
   block.resize(count);
-  // It takes a file that ends within gzip's signature for plain text.
+  // zlib treats a file that ends within the gzip signature as plain text.
   const bool lacks_signature = !encoding_ && std::string_view("\x1F\x8B\x08").starts_with(block) &&
                                gzdirect(file_.get()) == 1 &&
                                (count > 0 || path_.extension() == ".gz");
@@ -35,7 +35,7 @@ std::string LineReader::read_block() {
   return block;
 }
 
-// Blocks are of even length, but a character may lie across two.
+// Blocks have an even length, but a surrogate pair may span two blocks.
 std::string LineReader::from_utf16(std::string_view block) {
   const std::size_t high = encoding_ == Encoding::utf16_big ? 0 : 1;
   for (std::size_t i = 0; i + 1 < block.size(); i += 2) {
@@ -45,7 +45,7 @@ std::string LineReader::from_utf16(std::string_view block) {
   const bool is_parted = !block.empty() && !units_.empty() && units_.back() >> 10U == 0xD800 >> 10U;
   const std::size_t whole = units_.size() - (is_parted ? 1 : 0);
   try {
-    // A path is the standard library's one converter that is not deprecated.
+    // std::filesystem::path is the only standard UTF-16 converter that is not deprecated.
     std::string text = std::filesystem::path(units_.substr(0, whole)).string();
     units_.erase(0, whole);
     return text;
@@ -98,7 +98,8 @@ std::optional<std::string_view> LineReader::next() {
   std::string_view line = std::string_view(buffer_).substr(position_, end - position_);
   after_return_ = end != std::string::npos && buffer_[end] == '\r';
   position_ = end == std::string::npos ? buffer_.size() : end + 1;
-  if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);  // Joined files have several.
+  // Concatenated files have several byte order marks, so check every line.
+  if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
   return line;
 }
 

@@ -12,22 +12,22 @@
 
 namespace pinna {
 
-/// The lines of a text file of any size, plain or gzipped, without a byte order mark or line ends.
-/// They are in UTF-8 where the file is, or where its byte order mark says that it is in UTF-16.
+/// Reads the lines of a text file of any size, plain or gzipped, without byte order marks or line
+/// ends. UTF-16 with a byte order mark is converted to UTF-8; other text is passed through.
 class LineReader {
  public:
   static constexpr std::size_t kLongestLine = 1 << 20;
   static constexpr std::size_t kLongestRecord = 256 << 20;
 
-  /// Faults in the content get the code `damage`.
+  /// `damage` is the error code for malformed content.
   LineReader(const std::filesystem::path& path, ErrorCode damage);
 
-  /// From now on the file is refused once its text passes `most` bytes.
+  /// Makes reading throw once the decoded text exceeds `most` bytes.
   void limit_size(std::size_t most) { size_limit_ = most; }
-  /// The same for a line, in place of `kLongestLine`.
+  /// Sets the maximum line length in bytes, in place of `kLongestLine`.
   void limit_lines(std::size_t longest) { longest_ = longest; }
-  /// From now on a line of more than `longest` bytes loses its end, and is refused only past
-  /// `kLongestRecord`. What is left of it is still longer than `longest`.
+  /// Allows lines of more than `longest` bytes to be truncated, and throws only past
+  /// `kLongestRecord`. A truncated line is still longer than `longest`, so callers can detect it.
   void cut_lines_after(std::size_t longest) {
     cut_after_ = longest;
     longest_ = kLongestRecord;
@@ -36,12 +36,12 @@ class LineReader {
   /// The number of the line that was read last.
   [[nodiscard]] std::size_t line() const { return line_; }
 
-  /// Valid until the next call.
+  /// The next line, valid until the next call, or nullopt at the end of the file.
   std::optional<std::string_view> next();
-  /// The most bytes that the text can have.
+  /// An upper bound on the size of the uncompressed text.
   [[nodiscard]] std::uint64_t most_bytes() const;
 
-  /// Names the file and the line that was read last.
+  /// Throws an error that names the file and the current line.
   template <class... Parts>
   [[noreturn]] void reject(const Parts&... parts) const {
     fail(damage_, path_.string(), ", line ", line_, ": ", parts...);
@@ -59,11 +59,11 @@ class LineReader {
   ErrorCode damage_;
   std::shared_ptr<gzFile_s> file_;
   std::optional<Encoding> encoding_;
-  std::u16string units_;  // Not yet in the buffer.
+  std::u16string units_;  // UTF-16 code units not yet converted into `buffer_`.
   std::string buffer_;
   std::size_t position_ = 0;
   std::size_t line_ = 0;
-  std::size_t bytes_ = 0;  // Of the text so far.
+  std::size_t bytes_ = 0;  // Decoded text read so far.
   std::optional<std::size_t> size_limit_;
   std::size_t longest_ = kLongestLine;
   std::optional<std::size_t> cut_after_;

@@ -6,7 +6,7 @@
 
 namespace pinna {
 
-/// Keeps the value that was made last, for callers that mostly ask for the same. Thread-safe.
+/// A one-entry cache, for callers that mostly ask for the same key. Thread-safe.
 template <class Key, class Value>
 class Memo {
  public:

@@ -9,7 +9,7 @@
 namespace pinna {
 namespace {
 
-// Two neighbours that have changed places count as one slip, and letter case as none.
+// Edit distance in which swapping adjacent characters costs 1. Ignores case, and treats _ as -.
 std::size_t count_slips(std::string_view typed, std::string_view meant) {
   const auto same = [&](std::size_t i, std::size_t j) {
     const auto plain = [](char c) {

@@ -6,8 +6,8 @@
 
 namespace pinna {
 
-/// The process that made an object with threads. A forked child has none of those threads, so it
-/// can neither use the object nor destroy it.
+/// Remembers which process created an object that owns threads. A forked child has none of those
+/// threads, so it can neither use the object nor destroy it.
 class OwningProcess {
  public:
   [[nodiscard]] bool is_another() const { return ::getpid() != id_; }
@@ -16,7 +16,7 @@ class OwningProcess {
   pid_t id_ = ::getpid();
 };
 
-/// The object, if its member `process` is this one.
+/// Returns `object`, or throws if its `process` member shows that this is a forked child.
 template <class Object>
 Object& own(Object& object) {
   if (!object.process.is_another()) return object;

@@ -6,7 +6,7 @@
 
 namespace pinna {
 
-/// Throws `invalid_argument` for an option outside its range, or one that is not a number.
+/// Throws `invalid_argument` if an option is outside its inclusive range, or is NaN.
 template <class Number>
 void check_range(const char* name, Number value, std::type_identity_t<Number> least,
                  std::type_identity_t<Number> most) {

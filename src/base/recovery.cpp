@@ -5,7 +5,7 @@
 namespace pinna {
 namespace {
 
-// An item's first failure alone may still come from another program's passing need for memory.
+// An item's first failure on its own may be due to another program's brief use of memory.
 constexpr int kLoneAttempts = 2;
 
 }  // namespace
@@ -39,8 +39,8 @@ bool Recovery::failed_alone(const Error& error, int& lone_failures) {
   ++lone_failures_;
   if (++lone_failures < kLoneAttempts) return false;
   lone_failures = 0;
-  // A bad item says nothing against the batch's size. Where item after item fails, a batch of one
-  // finds the next soonest.
+  // A bad item does not mean that the batch was too large, so restore the size. If several items
+  // fail in a row, stay at one, which finds the next bad item soonest.
   if (before_isolating_ && lone_failures_ <= kLoneAttempts) limit_ = *before_isolating_;
   return true;
 }

@@ -10,8 +10,8 @@
 
 namespace pinna {
 
-/// What a batched loop does when a batch fails. It halves the batch, which finds a size that fits
-/// in memory and also isolates an item that is at fault. The loop puts the items back in its queue.
+/// The policy for a failed batch. Halving the batch finds a size that fits in memory, and also
+/// isolates a bad item. The calling loop must requeue the items.
 class Recovery {
  public:
   static constexpr std::chrono::milliseconds kFirstPause{250};
@@ -19,20 +19,20 @@ class Recovery {
   Recovery(std::size_t batch_size, std::chrono::milliseconds first_pause)
       : limit_(batch_size), pauses_(first_pause) {}
 
-  /// The most items that the next batch may hold.
+  /// The maximum size of the next batch.
   [[nodiscard]] std::size_t batch_size() const { return limit_.current(); }
 
   void succeeded(std::size_t items);
 
-  /// For a batch of several items.
+  /// Records the failure of a batch of several items.
   void shrink(const Error& error, std::size_t items);
 
-  /// For a batch of one item. `lone_failures` is a count that the loop keeps with each item.
-  /// Returns whether the item is to be given up.
+  /// Records the failure of a batch of one item. `lone_failures` is a count that the loop keeps
+  /// with each item. Returns true if the item should be failed instead of retried.
   [[nodiscard]] bool failed_alone(const Error& error, int& lone_failures);
 
-  /// How long to wait after `failed_alone`. One item that fails may be at fault itself. If the next
-  /// fails too, the device is at fault, and a neighbour may have filled it only for a while.
+  /// How long to wait after `failed_alone`, if at all. One failing item may itself be bad. If the
+  /// next fails too, the device is the cause, and another process may have filled it only briefly.
   [[nodiscard]] std::optional<std::chrono::milliseconds> pause_after(const Error& error);
 
  private:
@@ -40,7 +40,7 @@ class Recovery {
 
   BatchLimit limit_;
   std::optional<BatchLimit> before_isolating_;
-  int lone_failures_ = 0;  // Of all items, since the last success.
+  int lone_failures_ = 0;  // Single-item failures since the last success, over all items.
   Backoff pauses_;
 };
 

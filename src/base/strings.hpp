@@ -31,7 +31,7 @@ inline std::string mebibytes(std::size_t bytes) {
   return concat((bytes + (1U << 19U)) >> 20U, " MiB");
 }
 
-/// As in "1 file" and "2 files".
+/// Formats a count with its noun, as in "1 file" and "2 files".
 inline std::string counted(std::size_t count, std::string_view noun) {
   return concat(count, ' ', noun, count == 1 ? "" : "s");
 }
@@ -43,7 +43,7 @@ inline std::string_view trim(std::string_view text) {
   return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
 }
 
-/// The items between commas, trimmed. There is always at least one.
+/// Splits at commas and trims each item. Always returns at least one item.
 inline std::vector<std::string> split_list(const std::string& list) {
   std::vector<std::string> items;
   std::istringstream stream(list + ',');

@@ -11,8 +11,8 @@
 
 namespace pinna {
 
-/// Runs tasks beside its callers, in order. Threads start as they are needed, and tasks that
-/// have not begun when it is destroyed never do.
+/// A thread pool with a FIFO queue. Threads start on demand. Destroying the pool discards the tasks
+/// that have not started.
 class TaskPool {
  public:
   explicit TaskPool(std::size_t threads) : most_threads_(threads) { threads_.reserve(threads); }

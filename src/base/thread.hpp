@@ -7,7 +7,7 @@
 
 namespace pinna {
 
-/// Throws `out_of_memory` where the system would only say "Resource temporarily unavailable".
+/// Starts a thread. Throws `out_of_memory` in place of "Resource temporarily unavailable".
 template <class Work>
 std::jthread start_thread(Work work) {
   try {

@@ -7,7 +7,7 @@
 namespace pinna {
 namespace {
 
-// Aliases can make a small file stand for an endless one, so the values are counted.
+// Aliases can expand a small file without limit, so `levels` and `values` bound the result.
 nlohmann::json converted(const YAML::Node& node, int levels, int& values) {
   if (levels == 0 || --values == 0) {
     throw YAML::Exception(node.Mark(), "it is too deep or too large");

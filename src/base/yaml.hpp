@@ -6,7 +6,7 @@
 
 namespace pinna {
 
-/// A YAML mapping in a model folder, of up to 1 MiB. A scalar has the type that JSON would give it.
+/// Reads a model's YAML mapping, of up to 1 MiB. Scalars get the types that JSON would give them.
 JsonFile read_yaml(const std::filesystem::path& path);
 
 }  // namespace pinna

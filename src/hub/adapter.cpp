@@ -11,8 +11,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// These are honoured, or matter only in training, or show in which tensors there are. PEFT turns
-// each variant of LoRA on with a key of its own, so any other must be off.
+// Keys that are supported, matter only in training, or are implied by the stored tensors. PEFT
+// enables each LoRA variant with a key of its own, so any other key must be empty or false.
 constexpr auto kKnownKeys = std::to_array<std::string_view>({"alpha_pattern",
                                                              "auto_mapping",
                                                              "base_model_name_or_path",
@@ -39,7 +39,8 @@ constexpr auto kKnownKeys = std::to_array<std::string_view>({"alpha_pattern",
                                                              "use_dora",
                                                              "use_rslora"});
 
-// A number that each module may have its own of, by the first expression that its name ends in.
+// A rank or alpha with per-module overrides. The first regex that matches the end of a module's
+// name wins.
 class ModuleSetting {
  public:
   ModuleSetting(const JsonFile& config, const std::string& key, const std::string& patterns)
@@ -71,7 +72,7 @@ class ModuleSetting {
   std::vector<std::pair<std::regex, double>> patterns_;
 };
 
-// PEFT wraps the model, and each layer that it adapts.
+// Removes the name components that PEFT adds by wrapping the model and each adapted layer.
 Tensors unwrapped(const Tensors& tensors) {
   Tensors plain;
   for (const auto& [given, tensor] : tensors) {
@@ -111,7 +112,7 @@ void check_adapter(const fs::path& folder) {
     config.reject(key, concat("is not supported as ", config.root().at(key).dump(), advice));
   };
   if (config.get<std::string>("peft_type") != "LORA") refuse("peft_type");
-  // The others, such as PiSSA, also change the base model.
+  // Other initialisations, such as PiSSA, also change the base model's weights.
   const auto start = config.get<nlohmann::json>("init_lora_weights", true);
   if (!start.is_boolean() && start != "gaussian" && start != "eva" && start != "orthogonal") {
     refuse("init_lora_weights");
@@ -126,10 +127,10 @@ std::string base_model_of(const fs::path& folder) {
   const JsonFile config(folder / kAdapterConfig);
   const auto name = config.get<std::string>(kKey);
   for (const fs::path& place : {fs::path(name), folder / name}) {
-    // The dot keeps it from being read as a name.
+    // The "./" keeps a relative path from being read as a hub name.
     if (!name.empty() && exists(place / "config.json")) return "." / place;
   }
-  // A folder called "base" that has gone must not turn into Whisper's.
+  // A missing folder called "base" must not resolve to the short name of Whisper base.
   if (std::ranges::count(name, '/') != 1 || name.starts_with('/') || name.starts_with('.')) {
     config.reject(kKey, concat("is \"", name, "\", which is neither a model's folder nor a ",
                                "Hugging Face name; set it to where the base model is"));
@@ -152,7 +153,7 @@ Adapter::Adapter(const fs::path& folder, const Tensors& own, const Tensors& base
     const std::string module = name.substr(0, name.rfind('.'));
     if (!replacements.contains(module + ".lora_A.weight")) continue;
     const double rank = std::clamp(ranks.of(module), 1.0, 1e9);
-    // A convolution's first factor has its taps, and the second has one.
+    // For a convolution, A has the full kernel size and B has a kernel size of 1.
     Shape a = weight.shape;
     Shape b(a.size(), 1);
     b[0] = a[0];
@@ -180,7 +181,7 @@ Adapter::Adapter(const fs::path& folder, const Tensors& own, const Tensors& base
       reject(file, "tensor ", name, " does not have the shape that its update is for");
     }
     if (!base.contains(name) && std::ranges::count(saved, name.substr(0, name.rfind('.'))) == 0) {
-      reject(file, "tensor ", name, " has no place in the base model");
+      reject(file, "tensor ", name, " does not match any tensor of the base model");
     }
   }
 }

@@ -7,7 +7,7 @@
 
 namespace pinna::hub {
 
-/// Takes little-endian values from the front of some bytes of a file.
+/// Reads little-endian values from a buffer, with bounds checks. `file` is for error messages.
 class ByteReader {
  public:
   ByteReader(const File& file, std::string_view bytes) : file_(file), bytes_(bytes) {}
@@ -22,7 +22,7 @@ class ByteReader {
     return part;
   }
 
-  /// Of up to 8 bytes, unsigned.
+  /// Reads an unsigned integer of up to 8 bytes.
   std::uint64_t number(std::size_t bytes) {
     std::uint64_t value = 0;
     std::memcpy(&value, take(bytes).data(), bytes);

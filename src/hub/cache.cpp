@@ -83,7 +83,7 @@ bool CacheEntry::link(const std::string& commit, const std::string& file,
 }
 
 void CacheEntry::note_absent(const std::string& commit, const std::string& file) const {
-  std::error_code ignored;  // The hub is then asked again.
+  std::error_code ignored;  // On failure, the hub is just asked again next time.
   create_directories(folder_ / ".no_exist" / commit, ignored);
   std::ofstream(folder_ / ".no_exist" / commit / file).flush();
 }

@@ -8,8 +8,8 @@
 
 namespace pinna::hub {
 
-/// Fetched where the model has them, and before the weights: a snapshot counts as complete once it
-/// has those.
+/// Files that are fetched if the model has them. They come before the weights, because a snapshot
+/// with weights counts as complete.
 inline constexpr std::array kOptionalFiles{"generation_config.json", "preprocessor_config.json",
                                            "processor_config.json",  "tokenizer_config.json",
                                            "tokenizer.json",         "vocab.json",
@@ -18,9 +18,9 @@ inline constexpr std::array kOptionalFiles{"generation_config.json", "preprocess
 /// Whether `text` is `length` lower-case hexadecimal digits.
 bool is_hash(const std::string& text, std::size_t length);
 
-/// One model's place in Hugging Face's cache: content in blobs/, named by hash; links to it in
-/// snapshots/<commit>/; each revision's commit in refs/; and what a commit is known to lack in
-/// .no_exist/.
+/// One model's folder in the Hugging Face cache. blobs/ holds content named by hash,
+/// snapshots/<commit>/ links to the blobs, refs/ holds each revision's commit, and .no_exist/ marks
+/// the files that a commit is known to lack.
 class CacheEntry {
  public:
   CacheEntry(const std::filesystem::path& cache, const std::string& model);
@@ -30,16 +30,15 @@ class CacheEntry {
   [[nodiscard]] std::filesystem::path lock(const std::string& hash) const;
   [[nodiscard]] std::filesystem::path snapshot(const std::string& commit) const;
 
-  /// A revision's snapshot, whatever it holds.
+  /// A revision's snapshot folder, even if it is incomplete.
   [[nodiscard]] std::optional<std::filesystem::path> snapshot_of(const std::string& revision) const;
   /// A revision's snapshot, if it has every file that a model needs, weights aside.
   [[nodiscard]] std::optional<std::filesystem::path> described_snapshot(
       const std::string& revision) const;
-  /// The files that would change how a snapshot's model runs, and which nobody has asked the hub
-  /// for.
+  /// Missing files that would change how the model runs, and that the hub is not known to lack.
   [[nodiscard]] std::vector<std::string> unasked_files(const std::filesystem::path& snapshot) const;
 
-  /// False where the file system has no symbolic links.
+  /// Links a snapshot's file to its blob. Returns false if the file system has no symbolic links.
   [[nodiscard]] bool link(const std::string& commit, const std::string& file,
                           const std::string& hash) const;
   void note_absent(const std::string& commit, const std::string& file) const;

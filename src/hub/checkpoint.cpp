@@ -41,7 +41,8 @@ std::vector<std::string> weight_files(const fs::path& folder) {
   std::set<std::string> files;
   for (const auto& [tensor, file] : index.get<std::map<std::string, std::string>>("weight_map")) {
     if (!file.ends_with('.' + kind) || file.find('/') != std::string::npos) {
-      index.reject(tensor, concat("is in ", file, ", which is no ", kind, " file of this folder"));
+      index.reject(tensor,
+                   concat("is in ", file, ", which is not a ", kind, " file in this folder"));
     }
     files.insert(file);
   }

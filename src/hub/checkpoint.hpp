@@ -13,7 +13,7 @@ namespace pinna::hub {
 
 inline constexpr const char* kWeightsFile = "model.safetensors";
 inline constexpr const char* kWeightsIndexFile = "model.safetensors.index.json";
-/// The files that hold weights or list their shards. The first that a folder has counts.
+/// The files that hold weights or list their shards, in order of preference.
 inline constexpr std::array kWeightSources{kWeightsFile, kWeightsIndexFile, "pytorch_model.bin",
                                            "pytorch_model.bin.index.json", "model.pt"};
 
@@ -21,12 +21,13 @@ inline constexpr std::array kWeightSources{kWeightsFile, kWeightsIndexFile, "pyt
 std::vector<std::string> weight_files(const std::filesystem::path& folder);
 bool has_weights(const std::filesystem::path& folder);
 
-/// The checked index of a folder's weights, single or sharded, and of any adapter.
+/// A validated index of a folder's tensors, in one file or sharded, with any adapter.
 class Checkpoint {
  public:
-  /// `tied` names one tensor that serves several layers. An adapter may change each apart.
+  /// `tied` lists the names of one tensor that several layers share. An adapter may change each
+  /// separately.
   explicit Checkpoint(const ModelFolder& folder, std::span<const char* const> tied = {});
-  /// Of one file, which is in PyTorch's format unless its name says safetensors.
+  /// Indexes one file, which is in PyTorch's format unless its extension is .safetensors.
   explicit Checkpoint(std::shared_ptr<const File> file);
 
   [[nodiscard]] bool contains(const std::string& name) const { return tensors_.contains(name); }
@@ -36,13 +37,14 @@ class Checkpoint {
 
   /// A floating-point tensor of the shape that the config implies, or a `bad_model` error.
   [[nodiscard]] const StoredTensor& get(const std::string& name, const Shape& shape) const;
-  /// What an adapter adds to that tensor, if anything.
+  /// The adapter's update to a tensor, or null.
   [[nodiscard]] const LowRankUpdate* update_of(const std::string& name) const;
-  /// All that decides the weights and is in none of the files. Empty without an adapter.
+  /// The adapter's scales as text. They affect the weights but are in no weight file. Empty without
+  /// an adapter.
   [[nodiscard]] std::string adapter_scales() const;
 
-  /// Tells checkpoints apart by a sample of every tensor, and all of an adapter's: of those with
-  /// "encoder." in their names, or of the others. Empty where there are none.
+  /// A checksum of a sample of each tensor and the whole of each adapter tensor. It covers either
+  /// the tensors with "encoder." in their names or all the others. Empty if there are none.
   [[nodiscard]] std::string fingerprint(bool of_encoder) const;
 
  private:
@@ -55,7 +57,7 @@ class Checkpoint {
   Adapter adapter_;
 };
 
-/// A short checksum, against mix-ups only.
+/// A CRC-32 in hexadecimal. It detects mix-ups, not tampering.
 std::string fingerprint(std::string_view bytes);
 
 }  // namespace pinna::hub

@@ -6,7 +6,7 @@
 
 namespace pinna::hub {
 
-/// The hub names a large file by its SHA-256, and a small one by git's SHA-1 of it.
+/// Verifies a file against the hub's hash: SHA-256 for a large file, git's blob SHA-1 otherwise.
 bool has_hash(const File& file, const std::string& hash);
 
 }  // namespace pinna::hub

@@ -82,7 +82,7 @@ class Download {
     if (!fetch(file)) fail(ErrorCode::bad_model, model_, " lacks its file ", file);
   }
 
-  // It is checked as a model once its base is known.
+  // The observer's checks run later, once the adapter's base model is known.
   fs::path fetch_adapter() {
     fs::path snapshot = entry_.snapshot(remote_->commit);
     check_adapter(snapshot);

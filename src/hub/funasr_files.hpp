@@ -15,7 +15,7 @@ inline bool is_funasr(const std::filesystem::path& folder) {
   return !exists(folder / "config.json") && exists(folder / kFunasrConfig);
 }
 
-/// The names of its other files.
+/// The names of a FunASR model's tokenizer and CMVN files, from `kFunasrIndex` or by default.
 struct FunasrFiles {
   explicit FunasrFiles(const std::filesystem::path& folder) {
     const JsonFile paths = JsonFile::optional(folder / kFunasrIndex).section("file_path_metas");
@@ -24,7 +24,7 @@ struct FunasrFiles {
     const auto read = [&](const char* section, const char* key, std::string& name) {
       name = paths.section(section).get(key, name);
       if (name.empty() || name.starts_with('.') || name.find('/') != std::string::npos) {
-        paths.reject(key, "names no file of this folder");
+        paths.reject(key, "must name a file in this folder");
       }
     };
     read("tokenizer_conf", "bpemodel", tokenizer);

@@ -102,7 +102,7 @@ Reply Http::perform(const std::string& url) {
   return reply;
 }
 
-// The hub's own header reads "resolvers";r=0;t=55 once no request is left for so many seconds.
+// The hub's RateLimit header reads "resolvers";r=0;t=55 if the quota is used up for the next 55 s.
 std::chrono::seconds Http::asked_pause() const {
   curl_off_t seconds = 0;
   curl_easy_getinfo(curl_.get(), CURLINFO_RETRY_AFTER, &seconds);

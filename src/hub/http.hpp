@@ -12,28 +12,28 @@
 namespace pinna::hub {
 
 struct Reply {
-  long status = 0;         ///< 0 where no answer came.
-  std::string fault = {};  ///< Why the transfer broke off, if it did.
+  long status = 0;         ///< The HTTP status, or 0 if there was no response.
+  std::string fault = {};  ///< Why the transfer failed, or empty.
   bool worth_retrying = false;
-  std::chrono::seconds retry_after{0};  ///< What the server has asked for.
-  std::string redirect = {};            ///< A whole URL.
+  std::chrono::seconds retry_after{0};  ///< The delay that the server asked for.
+  std::string redirect = {};            ///< The redirect's absolute URL, or empty.
 
   [[nodiscard]] bool ok() const { return fault.empty() && status >= 200 && status < 400; }
   [[nodiscard]] std::string problem() const;
 };
 
-/// Requests to the hub over one connection. The token goes to no other host.
+/// An HTTP client for the hub that reuses its connection. The token is sent to no other host.
 class Http {
  public:
-  /// Takes the status of the reply and a piece of its body.
+  /// Receives the response's status and each chunk of its body.
   using Sink = std::function<void(long status, std::string_view bytes)>;
 
   explicit Http(const Settings& settings);
 
-  /// Follows no redirect.
+  /// Does not follow redirects.
   Reply head(const std::string& url);
 
-  /// Asks for the bytes from `offset` on, and follows redirects. An exception from `sink` passes.
+  /// Requests the bytes from `offset` on, following redirects. Exceptions from `sink` propagate.
   Reply get(const std::string& url, std::uint64_t offset, const Sink& sink);
 
   /// A header of the last reply, or "".

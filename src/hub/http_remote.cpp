@@ -54,7 +54,7 @@ class HttpRemote final : public Remote {
     const bool is_new = !exists(blob);
     if (is_new) store(*remote, blob, is_alone);
     if (settings_.makes_links && entry_.link(commit, file, remote->hash)) return true;
-    // Another snapshot may have a link to a blob that was there before.
+    // Without symlinks, move a new blob but copy an old one, which other snapshots may link to.
     const fs::path own = is_new && is_alone ? blob : temporary_beside(blob);
     if (own != blob) copy_file(blob, own);
     rename(own, place);
@@ -76,7 +76,7 @@ class HttpRemote final : public Remote {
          settings_.endpoint, ": ", cause);
   }
 
-  // Returns after a pause if another attempt is due.
+  // Sleeps and returns if the request should be retried, and otherwise throws.
   void retry_or_give_up(const std::string& file, const Reply& reply, int& failures) const {
     if (reply.status == 401 || reply.status == 403) {
       give_up(file, concat(reply.problem(),
@@ -94,8 +94,8 @@ class HttpRemote final : public Remote {
                                 (settings_.first_retry_delay * (1 << (failures - 1))));
   }
 
-  // A redirect that describes the file leads to its content. Any other is to a renamed model, to
-  // the hub's cache, or from a mirror to the hub.
+  // A redirect with x-linked-size points to the content and carries its metadata, so stop there.
+  // Follow the others: to a renamed model, to the hub's cache, or from a mirror to the hub.
   Reply head(const std::string& file) {
     Reply reply = http_.head(url(file));
     for (int hop = 0;; ++hop) {
@@ -130,7 +130,7 @@ class HttpRemote final : public Remote {
     return remote;
   }
 
-  // False where the file system has no locks.
+  // Blocks until the lock is held. Returns false if the file system has no locks.
   static bool wait_for_turn(const File& lock, const std::string& file) try {
     if (lock.lock(false)) return true;
     log(LogLevel::info, "waiting for another process that is downloading ", file);
@@ -150,11 +150,11 @@ class HttpRemote final : public Remote {
       if (!is_alone) remove(partial.path());
       throw;
     }
-    rename(partial.path(), blob);  // Only a checked file gets that name.
+    rename(partial.path(), blob);  // Only a verified file gets the blob's name.
   }
 
   void fill(const RemoteFile& remote, const File& partial) {
-    // The second round starts afresh, in case what was resumed was at fault.
+    // The second round starts from scratch, in case the resumed data was corrupt.
     for (int round = 0; round < 2; ++round) {
       transfer(remote, partial);
       if (partial.size() == remote.size && has_hash(partial, remote.hash)) return partial.sync();

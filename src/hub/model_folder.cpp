@@ -7,7 +7,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Any other folder has nothing to do with what happens to lie above it.
+// Adds `folder`, and its parent only if it is a training checkpoint. Other parents are unrelated.
 void add_with_its_run(const fs::path& folder, std::vector<fs::path>& folders) {
   folders.push_back(folder);
   std::error_code absent;

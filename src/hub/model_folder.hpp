@@ -6,25 +6,25 @@
 
 namespace pinna::hub {
 
-/// Where a model's files are. A training run's checkpoint leaves its tokenizer and feature settings
-/// to the run's folder, and an adapter leaves all that it lacks to its base model.
+/// Locates a model's files. A training checkpoint falls back to its run's folder for the tokenizer
+/// and feature settings, and an adapter falls back to its base model for any file that it lacks.
 class ModelFolder {
  public:
   ModelFolder() = default;
-  /// One that holds its own weights, with or without an adapter.
+  /// A folder that holds its own weights, with or without an adapter.
   ModelFolder(const std::filesystem::path& folder);
   ModelFolder(const std::filesystem::path& adapter, const std::filesystem::path& base);
 
-  /// The one that was asked for.
+  /// The folder that the user asked for, which is the adapter's if there is one.
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] const std::filesystem::path& weights() const { return weights_; }
   [[nodiscard]] bool has_adapter() const { return has_adapter_; }
 
-  /// One of the model's own files, such as config.json, whether or not it exists.
+  /// The path of a model file such as config.json, whether or not it exists.
   [[nodiscard]] std::filesystem::path file(const std::string& name) const;
-  /// Where its tokenizer and feature settings may be, the nearest first.
+  /// The folders to search for the tokenizer and feature settings, in order.
   [[nodiscard]] std::vector<std::filesystem::path> processor_folders() const;
-  /// The folder of the tokenizer, whose files belong together.
+  /// The tokenizer's folder. All of its files must come from this one folder.
   [[nodiscard]] std::filesystem::path tokenizer() const;
 
  private:

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A name comes before any that is a part of it.
+// Longer names come before their substrings, because a substring search takes the first match.
 constexpr auto kShortNames = std::to_array<ShortName>({
     {"parakeet-ctc", "nvidia/parakeet-ctc-0.6b"},
     {"parakeet", "nvidia/parakeet-tdt-0.6b-v3"},
@@ -45,7 +45,7 @@ bool is_name_part(std::string_view part) {
          part.front() != '.' && part.find("--") == std::string_view::npos;
 }
 
-// Up to `most` parts between slashes. They become the names of folders in the cache.
+// Whether `name` is at most `most` valid parts between slashes. They become cache folder names.
 bool is_name(std::string_view name, int most) {
   const auto slash = name.find('/');
   return most > 0 && is_name_part(name.substr(0, slash)) &&

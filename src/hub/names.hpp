@@ -1,4 +1,4 @@
-// What users call models, and what to tell them of those that Pinna cannot load.
+// Model names and aliases, and the errors for model formats that Pinna cannot load.
 
 #pragma once
 
@@ -11,18 +11,19 @@ namespace pinna::hub {
 
 /// A model on the hub.
 struct Address {
-  /// From "owner/model" or a short name such as "turbo", with any "@REVISION". Throws `bad_model`.
+  /// Parses "owner/model" or a short name such as "turbo", with an optional "@REVISION". Throws
+  /// `bad_model`.
   explicit Address(const std::string& given);
 
   std::string model;
   std::string revision = "main";  ///< A branch, a tag or a commit.
 };
 
-/// Whether `Address` takes it.
+/// Whether `given` is a well-formed hub name, with an optional revision.
 bool is_address(const std::string& given);
 
-/// Whether a model, as the user gave it, means a folder and not a name. A folder with no part of a
-/// model, such as one of transcripts, does not hide the model that it is named after.
+/// Whether the user's model argument means a local folder rather than a hub name. A folder with no
+/// model files, such as one of transcripts, does not hide the hub model of the same name.
 bool means_folder(const std::string& given);
 
 struct ShortName {
@@ -33,13 +34,13 @@ struct ShortName {
 std::span<const ShortName> short_names();
 std::vector<std::string> cached_models(const std::filesystem::path& cache);
 
-/// "; did you mean NAME?", among the usual models and those in the cache, or nothing.
+/// Returns "; did you mean NAME?" for a similar built-in or cached model name, or else "".
 std::string suggest_model(const std::string& given, const std::filesystem::path& cache);
 
 /// Throws `bad_model`, and names the checkpoint to use instead.
 [[noreturn]] void refuse_foreign(const std::string& name, std::string_view format);
 
-/// Does that if the file or folder, known as `name`, is a model in another runtime's format.
+/// Throws that error if `path` is a model in another runtime's format. `name` is for the message.
 void check_not_foreign(const std::filesystem::path& path, const std::string& name);
 
 }  // namespace pinna::hub

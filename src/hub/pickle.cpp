@@ -4,7 +4,7 @@
 
 namespace pinna::hub {
 
-// The opcodes of protocols 2 to 4 that Python itself writes.
+// The pickle stack machine, for the opcodes of protocols 2 to 4 that Python itself writes.
 class Unpickler::Machine {
  public:
   Machine(ByteReader& in, std::deque<Object>& objects) : in_(in), objects_(objects) {}
@@ -59,7 +59,7 @@ class Unpickler::Machine {
     return pop(stack_.size() - mark);
   }
 
-  // Names are cut and arguments counted, or a small file could copy a large value many times.
+  // Names and argument lists are capped, or a small file could copy a large value many times.
   static std::string name(std::string_view text) {
     return std::string(text.substr(0, kLongestName));
   }

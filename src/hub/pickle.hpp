@@ -10,8 +10,8 @@
 
 namespace pinna::hub {
 
-/// Reads Python's pickles as a description of objects. A call is noted with the name of its
-/// function and its arguments; nothing is ever looked up or run.
+/// Parses a Python pickle into inert objects. A call is only recorded, with its function's name and
+/// its arguments; nothing is ever imported or run.
 class Unpickler {
  public:
   enum class Kind { other, integer, string, global, sequence, dictionary, call, persistent };
@@ -19,12 +19,12 @@ class Unpickler {
   struct Object {
     Kind kind = Kind::other;
     std::int64_t integer = 0;
-    std::string text = {};  ///< Of a string, or "module.name" of a global or a call.
-    std::vector<const Object*> items = {};  ///< Also the arguments of a call or a persistent ID.
-    std::map<std::string, const Object*> entries = {};  ///< Those with strings for keys.
+    std::string text = {};  ///< A string's value, or "module.name" of a global or a call.
+    std::vector<const Object*> items = {};  ///< Elements, or a call's or persistent ID's arguments.
+    std::map<std::string, const Object*> entries = {};  ///< Dictionary entries with string keys.
   };
 
-  /// Takes one pickle from `in`. The result lives as long as this.
+  /// Reads one pickle from `in`. The result lives as long as this `Unpickler`.
   const Object& read(ByteReader& in);
   [[nodiscard]] const std::deque<Object>& objects() const { return objects_; }
 

@@ -14,16 +14,17 @@ class Remote {
  public:
   virtual ~Remote() = default;
 
-  /// Brings a file into the cache's snapshot of `commit`. False where the model has no such file.
+  /// Downloads a file into the cache's snapshot of `commit`. Returns false if the model lacks it.
   virtual bool fetch(const std::string& file) = 0;
-  /// Whether the model is known to have it, without fetching it.
+  /// Whether the model is known to have the file. Does not download it.
   virtual bool has(const std::string& /*file*/) { return false; }
 
-  /// The first reply fixes it, so that all files are of one version.
+  /// Pinned by the first response, so that all files come from one commit.
   std::string commit;
 };
 
-/// With the program's own `FileFetcher`, or else with libcurl. The last two must outlive it.
+/// Uses the program's `FileFetcher` if one is set, and otherwise libcurl. `settings` and
+/// `on_download` must outlive the result.
 std::unique_ptr<Remote> open_remote(const Address& address, const Settings& settings,
                                     const DownloadCallback& on_download);
 std::unique_ptr<Remote> open_over_http(const Address& address, const Settings& settings,

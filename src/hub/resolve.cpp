@@ -12,8 +12,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Another tool may have fetched only what it needs itself. The model runs without the rest, so a
-// hub that is out of reach must cost little.
+// Fetches the optional files that another tool may have skipped. The model runs without them, so an
+// unreachable hub gets one short attempt and a warning.
 void complete(Address address, Settings settings, const fs::path& snapshot) {
   const auto files = CacheEntry(settings.cache, address.model).unasked_files(snapshot);
   if (files.empty()) return;
@@ -25,7 +25,7 @@ void complete(Address address, Settings settings, const fs::path& snapshot) {
     download_files(address, settings, files);
   } catch (...) {
     log(LogLevel::warning, "the cached ", address.model, " lacks ", join(files, " and "),
-        ", which may change its text: ", current_error().what());
+        ", which may change its transcripts: ", current_error().what());
   }
 }
 
@@ -66,13 +66,13 @@ fs::path locate(const std::string& model, const Settings& settings, const Observ
     if (was_found) throw;
     if (is_folder) {
       fail(error.code(), "the folder ", model,
-           " holds no config.json, and as a name: ", error.what());
+           " holds no config.json, and loading it as a hub name failed: ", error.what());
     }
     fail(error.code(), error.what(), suggest_model(model, settings.cache));
   }
 }
 
-// The observer sees the adapter on its base, since either may hold the tokenizer.
+// The observer is given the adapter together with its base, since either may hold the tokenizer.
 ModelFolder with_base(const fs::path& adapter, const Settings& settings, const Observer& observer) {
   const auto adapted = [&]<class Function>(const Function& see) -> Function {
     if (!see) return {};

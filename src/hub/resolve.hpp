@@ -1,3 +1,5 @@
+// Turns a model's name or path into local files, downloading them if needed.
+
 #pragma once
 
 #include <filesystem>
@@ -13,30 +15,30 @@ namespace pinna::hub {
 
 struct Observer {
   DownloadCallback on_download = {};
-  /// Sees the folder once its config is there, and may throw to spare a useless download.
+  /// Called once the config is present. May throw to avoid a useless download.
   std::function<void(const ModelFolder&)> check_config = {};
   std::function<bool(const ModelFolder&)> wants_weights = [](const auto&) { return true; };
-  /// Like `check_config`, once all but the weights is there.
+  /// Like `check_config`, but called once every file except the weights is present.
   std::function<void(const ModelFolder&)> check_description = {};
 };
 
-/// See `pull`. It brings an adapter's base model too.
+/// Finds or downloads a model as `pull` does, including an adapter's base model.
 ModelFolder resolve(const std::string& model, const Settings& settings,
                     const Observer& observer = {});
 
-/// For a model that is one file: `model` itself, or the first of `files` that its folder or its
-/// place on the hub has.
+/// Resolves a single-file model: `model` itself if it is a file, or else the first of `files` in
+/// that folder or hub repository.
 std::filesystem::path resolve_file(const std::string& model, const std::vector<std::string>& files,
                                    const Settings& settings, const DownloadCallback& on_download);
 std::filesystem::path download_first(const Address& address, const Settings& settings,
                                      const std::vector<std::string>& files,
                                      const DownloadCallback& on_download);
 
-/// Fetches what the cache lacks of the model, and returns its snapshot.
+/// Downloads the model's files that are not cached, and returns its snapshot folder.
 std::filesystem::path download(const Address& address, const Settings& settings,
                                const Observer& observer);
 
-/// Adds these files to a snapshot, whose commit is the revision, if the model has them.
+/// Downloads those of `files` that the model has. `address.revision` must be a commit.
 void download_files(const Address& address, const Settings& settings,
                     const std::vector<std::string>& files);
 

@@ -16,10 +16,10 @@ struct Safetensors {
   Metadata metadata;
 };
 
-/// The checked header of a file.
+/// Reads and validates a file's header.
 Safetensors read_safetensors(const std::shared_ptr<const File>& file);
 
-/// All that precedes the data, which must follow in the order of the names.
+/// Serialises the length prefix and header. The tensors' data must follow in name order.
 std::string safetensors_header(const Safetensors& content);
 
 }  // namespace pinna::hub

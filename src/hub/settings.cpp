@@ -20,7 +20,7 @@ bool is_true(const std::string& value) {
   });
 }
 
-// The first that is set.
+// The value of the first variable that is set.
 std::string either(std::initializer_list<const char*> names, const std::string& fallback = "") {
   for (const char* name : names) {
     if (std::string value = variable(name); !value.empty()) return value;
@@ -28,7 +28,7 @@ std::string either(std::initializer_list<const char*> names, const std::string& 
   return fallback;
 }
 
-// Hugging Face's client expands variables within these, which files such as .env leave as they are.
+// Expands $VARIABLES in the path, as huggingface_hub does, since .env files leave them unexpanded.
 std::string hub_path(const char* name, const std::filesystem::path& fallback) {
   std::string path = path_variable(name, fallback);
   if (path.find('$') == std::string::npos) return path;

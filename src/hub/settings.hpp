@@ -14,12 +14,12 @@ struct Settings {
   bool offline = false;
   std::chrono::milliseconds first_retry_delay{500};
   int attempts = 5;
-  std::chrono::seconds reply_timeout{20};   ///< For a connection, and for a file's description.
-  std::chrono::seconds stall_timeout{120};  ///< For a transfer.
+  std::chrono::seconds reply_timeout{20};   ///< For connecting, and for HEAD requests.
+  std::chrono::seconds stall_timeout{120};  ///< For a download that makes no progress.
   std::string certificate_folder = {};
   bool makes_links = true;
 
-  /// Reads the variables that Hugging Face's own client reads.
+  /// Reads the same environment variables as huggingface_hub.
   static Settings from_environment();
 };
 

@@ -22,20 +22,20 @@ template <class... Parts>
   fail(ErrorCode::bad_model, file.path().string(), ": ", parts...);
 }
 
-/// Where a tensor lies in its file. It is read, not mapped: a mapping would count as resident
-/// memory, may be misaligned, and turns a file that changes into a crash.
+/// A tensor's location in its file. Data is read rather than memory-mapped: a mapping would count
+/// as resident memory, may be misaligned, and can crash the process if the file changes.
 struct StoredTensor {
   std::shared_ptr<const File> file;
   std::uint64_t offset = 0;
   StoredType type = StoredType::other;
   Shape shape;
-  Shape strides = {};       ///< Only where the elements are not in order.
-  std::uint64_t bytes = 0;  ///< From its first element to its last.
+  Shape strides = {};       ///< Empty if the tensor is contiguous.
+  std::uint64_t bytes = 0;  ///< The span from the first element through the last.
 
   [[nodiscard]] std::size_t element_bytes() const { return type == StoredType::f32 ? 4 : 2; }
 
-  /// The raw bytes from element `first` on. Throws `bad_model` if the file has changed, since they
-  /// may then be another model's.
+  /// Reads raw bytes from element `first` on. Throws `bad_model` if the file has changed, since the
+  /// bytes may then be another model's.
   void read(std::int64_t first, std::span<std::byte> out) const {
     try {
       file->read_at(offset + (first * element_bytes()), out);

@@ -73,7 +73,7 @@ class TorchFile {
     const auto list = std::ranges::find_if(
         members, [](const auto& member) { return member.first.ends_with("/data.pkl"); });
     if (list == members.end() || list->second.bytes > kMaxHeaderBytes) {
-      reject(*file_, "it is no archive of torch.save, or was compressed afterwards");
+      reject(*file_, "it is not a torch.save archive, or was compressed afterwards");
     }
     const std::string folder = list->first.substr(0, list->first.rfind('.')) + '/';
     for (const auto& [name, extent] : members) {
@@ -84,7 +84,8 @@ class TorchFile {
     return unpickler_.read(in);
   }
 
-  // Three pickles about the format, the content, the storages' keys, and then their counted data.
+  // The legacy format: three header pickles, the content, the storage keys, and then each storage's
+  // element count and data.
   const Object& read_old_form() {
     const std::uint64_t size = file_->size();
     const std::string bytes = file_->bytes_at(0, std::min(size, kMaxHeaderBytes));

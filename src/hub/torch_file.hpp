@@ -4,7 +4,7 @@
 
 namespace pinna::hub {
 
-/// The tensors of a state dictionary from `torch.save`, as an archive or in the form before
+/// Indexes a state dict from `torch.save`, in the ZIP format or the legacy format from before
 /// PyTorch 1.6. No pickled code is run.
 Tensors read_torch_file(const std::shared_ptr<const File>& file);
 

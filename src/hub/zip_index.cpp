@@ -39,7 +39,7 @@ Extent find_directory(const File& file) {
   return {wide.number(8), bytes};
 }
 
-// Values too large for 32 bits follow in this order, in the extra field with the tag 1.
+// Reads the values that overflow 32 bits from the ZIP64 extra field (tag 1), in the order given.
 void widen(ByteReader extras, std::initializer_list<std::uint64_t*> values) {
   while (extras.left() >= 4) {
     const std::uint64_t tag = extras.number(2);

@@ -13,8 +13,8 @@ struct Extent {
   std::uint64_t bytes = 0;
 };
 
-/// Where the uncompressed members of a ZIP archive lie. Tensors are read in place from several
-/// threads, and the ZIP libraries give streams, not offsets.
+/// The byte ranges of a ZIP archive's uncompressed members. Tensors are read in place from several
+/// threads, and ZIP libraries expose streams, not offsets.
 std::map<std::string, Extent> index_zip(const File& file);
 
 }  // namespace pinna::hub

@@ -13,20 +13,20 @@ namespace {
 
 using kernels::Spectrum;
 
-constexpr std::size_t kBins = 64;  // Up to 4 kHz, which a telephone has too.
-// In spectra of 16 ms: a decision's length, what it looks at, and the longest delay of an echo.
+constexpr std::size_t kBins = 64;  // Up to 4 kHz, which telephone audio also covers.
+// In 16 ms frames: the hop between decisions, the compared span, and the longest echo delay.
 constexpr std::size_t kDecided = 16;
 constexpr std::size_t kCompared = 3 * kDecided;
 constexpr std::size_t kLags = 32;
 constexpr std::size_t kHopSamples = kDecided * Spectrum::kTaps;
 
-// The correlations at which two spectrograms become copies, and stop being so. Two microphones in a
-// room mostly lie above the first, and two voices that speak at once below the second.
+// Hysteresis: the correlations at which two channels start and stop counting as copies. Two
+// microphones in a room are mostly above the first, and two simultaneous voices below the second.
 constexpr float kAlike = 0.68F;
 constexpr float kUnlike = 0.45F;
-// The share of the loudest copy's power under which another is a leak.
+// A copy with less than this share of the loudest copy's power is a leak (crosstalk).
 constexpr double kLeak = 0.1;
-// A bin's variance over its squared mean: that of steady noise, and the most that counts as steady.
+// A bin's variance over its squared mean: the value for steady noise, and the maximum for "steady".
 constexpr double kNoiseVariance = (4 / std::numbers::pi) - 1;
 constexpr float kSteady = 0.6F;
 
@@ -35,7 +35,7 @@ std::span<const float> compared(std::span<const float> spectra, std::size_t lag 
   return spectra.subspan((kLags - lag) * kBins, kCompared * kBins);
 }
 
-// For each bin, over time.
+// Per-bin sums over time, for the covariance of two spectrograms.
 struct Moments {
   Moments(std::span<const float> a, std::span<const float> b)
       : frames(static_cast<double>(a.size()) / kBins) {
@@ -72,7 +72,7 @@ float correlation(std::span<const float> a, double own_covariance, std::span<con
   return scale > 0 ? static_cast<float>(covariance(a, b) / std::sqrt(scale)) : 0;
 }
 
-// Such as silence, hiss or hum.
+// Whether the spectrogram is stationary, as for silence, hiss or hum.
 bool is_steady(std::span<const float> spectra) {
   const Moments moments(spectra, spectra);
   for (std::size_t bin = 0; bin < kBins; ++bin) {
@@ -113,19 +113,19 @@ void ChannelRouter::route(Tracks& samples, bool is_last) {
   }
 }
 
-// The first hop also stands for those before it. After silence, any noise would seem to be a sound.
+// Fills the history with the first hop. After a silent history, any noise would look like a signal.
 void ChannelRouter::add_first_spectra(Channel& channel) {
   for (std::size_t frames = 0; frames < kLags + kCompared; frames += kDecided) {
     add_spectra(channel, 0);
   }
 }
 
-// Low bins are turned down, or a bass line or a rumble would decide. Past the recording's end, the
-// spectra of the hop before are repeated.
+// Low bins are attenuated, or a bass line or rumble would dominate. Past the recording's end, the
+// previous hop's spectra are repeated.
 void ChannelRouter::add_spectra(Channel& channel, std::size_t first_sample) {
   constexpr float kFullBin = 16;
-  static const auto* const spectrum =
-      new Spectrum;  // A static Transcriber may outlive it otherwise.
+  // Leaked: a static Transcriber may use it at exit.
+  static const auto* const spectrum = new Spectrum;
   const auto rest =
       std::span(channel.samples).subspan(std::min(first_sample, channel.samples.size()));
   std::vector<float> hop(kHopSamples);
@@ -160,8 +160,8 @@ ChannelRouter::Level ChannelRouter::level_of(std::span<const float> spectra) {
   return level;
 }
 
-// Some delay would fit any two voices for a moment, so only the one that has fitted of late counts.
-// Noise in one channel lowers the correlation by a known factor, and the bar is lowered to match.
+// Any two voices correlate briefly at some lag, so only the recently best lag counts. Noise in one
+// channel lowers the correlation by a known factor, and the threshold is lowered to match.
 bool ChannelRouter::is_copy(std::size_t channel, std::size_t of) {
   constexpr float kMemory = 0.95F;
   const auto own = compared(channels_[channel].spectra);
@@ -180,7 +180,7 @@ bool ChannelRouter::is_copy(std::size_t channel, std::size_t of) {
   return fit_at(std::ranges::max_element(fits) - fits.begin()) >= bar;
 }
 
-// Each is of the channels with one sound, and starts with the loudest.
+// Groups the channels that carry the same sound. Each group starts with its loudest channel.
 std::vector<std::vector<std::size_t>> ChannelRouter::find_groups() {
   std::vector<std::size_t> order(channels_.size());
   std::iota(order.begin(), order.end(), 0);
@@ -196,8 +196,8 @@ std::vector<std::vector<std::size_t>> ChannelRouter::find_groups() {
   return groups;
 }
 
-// A sound stays in its track while it lasts, so that no word is torn in two. A new one takes the
-// first track that is neither a leak nor much noisier, so that ordinary stereo fills one track.
+// A sound stays in its track while it lasts, so that no word is split. A new sound takes the first
+// track that is neither a leak nor much noisier, so that ordinary stereo fills one track.
 std::size_t ChannelRouter::track_for(std::span<const std::size_t> group) const {
   const Level& loudest = levels_[group.front()];
   const std::size_t last = channels_[group.front()].track;
@@ -214,9 +214,9 @@ std::size_t ChannelRouter::track_for(std::span<const std::size_t> group) const {
   });
 }
 
-// Of each channel in the group's track. A copy counts by how its waveform follows that of the
-// track's own channel, so one in opposite phase is turned round, and a late or noisy one is left
-// out. Where that channel has dropped out, the loudest stands in for it.
+// Each channel's weight in the group's track. A copy is weighted by its waveform's correlation with
+// the track's own channel, so one in opposite phase is inverted, and a delayed or noisy one is left
+// out. If the track's channel has dropped out, the loudest is the reference instead.
 std::vector<float> ChannelRouter::mix_weights(std::span<const std::size_t> group,
                                               std::size_t track) const {
   const auto product = [&](std::size_t a, std::size_t b) {
@@ -243,7 +243,7 @@ std::vector<float> ChannelRouter::mix_weights(std::span<const std::size_t> group
   return weights;
 }
 
-// [track][channel].
+// Returns the mix weights as [track][channel].
 ChannelRouter::Tracks ChannelRouter::choose_weights() {
   Tracks weights(channels_.size(), std::vector<float>(channels_.size()));
   for (const std::vector<std::size_t>& group : find_groups()) {
@@ -264,7 +264,7 @@ ChannelRouter::Tracks ChannelRouter::choose_weights() {
   return weights;
 }
 
-// The weights change over a few milliseconds, which makes no click.
+// The weights are crossfaded over a few milliseconds to avoid clicks.
 void ChannelRouter::mix_hop(Tracks& out) {
   constexpr std::size_t kFade = Spectrum::kTaps;
   const std::size_t count = std::min(kHopSamples, channels_.front().samples.size());

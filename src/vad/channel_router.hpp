@@ -8,33 +8,33 @@
 
 namespace pinna::vad {
 
-/// Turns a recording's channels into as many tracks, in which each sound is only once. It compares
-/// the channels' spectrograms four times a second, which shows a copy through any gain, phase, room
-/// or short delay. A channel with sound of its own keeps it, and the track of a copy is silent.
-/// The result does not depend on the sizes in which the samples come.
+/// Maps a recording's channels to the same number of tracks, so that each sound is in only one
+/// track. It compares the channels' spectrograms four times a second, which detects a copy despite
+/// gain, phase, reverberation or a short delay. A channel with its own sound keeps it, and a copy's
+/// track is silent. The result does not depend on how the input is split into blocks.
 class ChannelRouter {
  public:
   using Tracks = std::vector<std::vector<float>>;
 
-  /// With `keeps_channels` nothing is mixed, and only a faint copy is silenced.
+  /// With `keeps_channels`, nothing is mixed and only faint copies (crosstalk) are silenced.
   ChannelRouter(std::size_t channels, bool keeps_channels);
 
-  /// Each replaces the samples with the tracks' next, which lag by half a second until `is_last`.
+  /// Replaces `samples` with the tracks' next samples, which lag by half a second until `is_last`.
   void route(Tracks& samples, bool is_last);
 
  private:
   struct Channel {
-    std::vector<float> samples;   // From the hop that is due.
-    std::vector<float> spectra;   // [frame][bin], around that hop.
-    std::vector<float> lag_fits;  // [other channel][lag]: how well each delay has fitted of late.
-    std::vector<float> weights;   // Of each channel in this one's track.
-    std::size_t track = 0;        // That its sound goes to.
+    std::vector<float> samples;   // Buffered input, starting at the current hop.
+    std::vector<float> spectra;   // [frame][bin], around the current hop.
+    std::vector<float> lag_fits;  // [other channel][lag]: decaying sum of correlations.
+    std::vector<float> weights;   // Mix weight of each channel in this channel's track.
+    std::size_t track = 0;        // The track that this channel's sound goes to.
     bool is_silenced = false;
   };
 
-  // Of a channel, around the hop that is due.
+  // A channel's signal statistics around the current hop.
   struct Level {
-    double lasting = 0;      // As `signal`, but as far back as the source of an echo can lie.
+    double lasting = 0;      // Like `signal`, but extended back by the longest echo delay.
     double signal = 0;       // The spectrogram's variance beyond that of steady noise.
     double reliability = 0;  // The signal's share of all the variance.
     double clarity = 0;      // The signal's share of the power. Noise and reverberation lower it.

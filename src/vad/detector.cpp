@@ -9,14 +9,14 @@
 namespace pinna::vad {
 namespace {
 
-// Silero hears well from this peak level up, so louder audio is left alone.
+// Silero works well from this peak level up, so louder audio is not amplified.
 constexpr float kLeastPeak = 0.1F;
 constexpr float kMostGain = 300;
-// 10 dB a step: soon enough for a quiet reply, but not within the gaps between words.
+// The envelope falls 10 dB a step: soon enough for a quiet reply, but not between words.
 constexpr float kRelease = 0.3F;
 constexpr std::size_t kStepSamples = 8 * kFrameSamples;
 
-// Side by side, so that the compiler can use vectors.
+// The peak of |sample - offset|. Independent lanes let the compiler vectorise the loop.
 float peak_about(float offset, std::span<const float> samples) {
   std::array<float, 16> peaks{};
   const auto take = [&](std::span<const float> some) {
@@ -55,7 +55,7 @@ void Detector::push(std::span<const float> block) {
   if (helpers_ != nullptr) helpers_->run([features = features_.back()] { features.wait(); });
 }
 
-// The helpers begin with the oldest block, so the caller lends a hand from the other end.
+// The helpers start with the oldest block, so a waiting caller computes blocks from the newest.
 std::vector<float> Detector::pop() {
   const auto is_done = [](const auto& features) {
     return features.wait_for(std::chrono::seconds(0)) == std::future_status::ready;

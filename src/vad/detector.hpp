@@ -11,13 +11,13 @@
 
 namespace pinna::vad {
 
-/// Speech must reach the threshold once, and lasts while it stays above this share of it.
+/// Hysteresis: speech must reach the threshold once, and lasts while above this share of it.
 inline constexpr double kHold = 0.7;
-/// In frames. About 0.1 s: longer than a click, shorter than a "no".
+/// The shortest speech, in frames. About 0.1 s: longer than a click, shorter than a "no".
 inline constexpr int kShortestRun = 3;
 
-/// Silero behind a gain control, since it misses speech that is very quiet. Helpers work on the
-/// blocks that are waiting, while the caller decodes more audio. That changes no result.
+/// Silero VAD behind automatic gain control, since Silero misses very quiet speech. Helper threads
+/// compute the features of queued blocks while the caller decodes; results do not depend on them.
 class Detector {
  public:
   static constexpr std::size_t kBlockSamples = 32 * kFrameSamples;
@@ -25,22 +25,22 @@ class Detector {
 
   explicit Detector(TaskPool* helpers) : helpers_(helpers) {}
 
-  /// Only the last block may be shorter.
+  /// Queues a block of `kBlockSamples` samples. Only the last block may be shorter.
   void push(std::span<const float> block);
-  /// How many blocks it pays to leave waiting.
+  /// How many blocks the caller should leave queued to keep the helpers busy.
   [[nodiscard]] std::size_t lead() const { return helpers_ != nullptr ? kMostLead : 0; }
   /// The probability of speech in each frame of the oldest block.
   std::vector<float> pop();
-  /// The same for the block that was popped last, from a fresh state. The usual state learns to
-  /// pass over music, and with it over whispers, repeated words and speech under music.
+  /// The probabilities for the last popped block, from a fresh LSTM state. The running state adapts
+  /// to ignore music, and then also misses whispers, repeated words and speech under music.
   [[nodiscard]] std::vector<float> second_opinion() const { return Silero()(popped_.get()); }
 
  private:
   TaskPool* helpers_;
   float envelope_ = 0;
   std::array<float, kContextSamples> context_{};
-  std::deque<std::shared_future<std::vector<float>>>
-      features_;  // Whoever waits first does the work.
+  // Deferred futures: the first thread to wait on one computes it.
+  std::deque<std::shared_future<std::vector<float>>> features_;
   std::shared_future<std::vector<float>> popped_;
   Silero silero_;
 };

@@ -16,7 +16,7 @@ using kernels::Spectrum;
 constexpr std::size_t kSteps = 4;  // Spectra for each frame.
 constexpr std::size_t kGates = 512;
 
-// The columns are taps `first` to `end` of a convolution that is stored as [output, channel, tap].
+// Packs taps [first, end) of a convolution stored as [output, channel, tap] into a matrix.
 kernels::FloatWeights packed(const std::vector<float>& stored, std::size_t outputs,
                              std::size_t taps = 1, std::size_t first = 0, std::size_t end = 1) {
   const std::size_t channels = stored.size() / outputs / taps;
@@ -32,8 +32,8 @@ kernels::FloatWeights packed(const std::vector<float>& stored, std::size_t outpu
        }});
 }
 
-// Of three taps, over the steps of each frame alone, and followed by a ReLU. Each output step is
-// one product for all the frames, without the taps that would meet padding.
+// A three-tap convolution and ReLU over the steps within each frame. Each output step is one matrix
+// product over all the frames, and skips the taps that would read padding.
 class Convolution {
  public:
   Convolution(const std::string& name, std::size_t steps, std::size_t stride)
@@ -49,7 +49,7 @@ class Convolution {
     }
   }
 
-  // Both are [frame, step, channel].
+  // The input and output are [frame, step, channel].
   kernels::Buffer<float> operator()(kernels::Cpu& cpu, const kernels::Buffer<float>& input,
                                     std::size_t frames) const {
     kernels::Buffer<float> output(frames * outputs_.size() * bias_.size());
@@ -90,11 +90,11 @@ struct Network {
 };
 
 const Network& network() {
-  static const auto* const shared = new Network;  // A static Transcriber may outlive it otherwise.
+  static const auto* const shared = new Network;  // Leaked: may still be in use at exit.
   return *shared;
 }
 
-// A frame's last spectrum reaches past its end, where it is mirrored.
+// A frame's last STFT window extends past its end, which is padded by reflection.
 kernels::Buffer<float> spectra(kernels::Cpu& cpu, std::span<const float> samples,
                                std::size_t frames) {
   constexpr std::size_t kHop = Spectrum::kTaps / 2;
@@ -115,7 +115,7 @@ kernels::Buffer<float> spectra(kernels::Cpu& cpu, std::span<const float> samples
 
 }  // namespace
 
-// The features are the LSTM's gates, without what its state adds.
+// The features are the input's contribution to the LSTM gates, without the recurrent term.
 std::vector<float> silero_features(kernels::Isa isa, std::span<const float> samples) {
   kernels::Cpu cpu(isa, 1);
   const std::size_t frames = samples.size() / kFrameSamples;

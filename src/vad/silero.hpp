@@ -9,16 +9,16 @@
 
 namespace pinna::vad {
 
-/// The samples at 16 kHz that one probability is given for: 32 ms.
+/// The samples at 16 kHz that each speech probability covers: 32 ms.
 inline constexpr std::size_t kFrameSamples = 512;
-/// Each frame is heard after so many samples of the one before.
+/// The samples of the previous frame that are prepended to each frame as context.
 inline constexpr std::size_t kContextSamples = 64;
 
-/// The part of the Silero VAD network that has no state, and is most of its work. `samples` are the
-/// context and then whole frames. Any thread may call it.
+/// Runs the stateless layers of Silero VAD, which are most of its work. `samples` holds the context
+/// followed by whole frames. Thread-safe.
 std::vector<float> silero_features(kernels::Isa isa, std::span<const float> samples);
 
-/// The recurrent part, which listens to one stream.
+/// The recurrent layers of Silero VAD, with the LSTM state of one stream.
 class Silero {
  public:
   [[nodiscard]] kernels::Isa isa() const { return cpu_.isa(); }

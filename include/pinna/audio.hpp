@@ -17,18 +17,19 @@ struct Samples {
   int channels = 1;
 };
 
-/// An audio file's bytes on an open descriptor, such as a pipe. It is duplicated on submission, so
-/// the caller may close it then. A regular file is read from its start.
+/// An encoded audio file on an open descriptor, such as a pipe. Submitting duplicates the
+/// descriptor, so the caller may close it afterwards. A regular file is read from its start.
 struct FileDescriptor {
   int number = 0;
-  std::string name = {};  ///< For messages.
+  std::string name = {};  ///< The input's name in errors and warnings.
 };
 
 /// What to transcribe. A path is always a local file, never a URL.
 using Audio = std::variant<std::filesystem::path, Samples, FileDescriptor>;
 
-/// The seconds that a file's header states or lets one guess, without decoding it. It gives nothing
-/// for what cannot be read, and leaves a pipe untouched.
+/// Returns a file's duration in seconds, as stated by its header or estimated from it, without
+/// decoding the audio. Returns nullopt for an unreadable file, and for a pipe, which it never
+/// reads.
 PINNA_API std::optional<double> stated_duration(const std::filesystem::path& file) noexcept;
 
 }  // namespace pinna

@@ -1,3 +1,5 @@
+// Corpus jobs: resumable, sharded transcription of all the rows of a manifest.
+
 #pragma once
 
 #include <filesystem>
@@ -17,77 +19,79 @@ namespace corpus {
 class Job;
 }
 
-/// One of `count` shares of a manifest. A row's share follows from its key, not from its place.
+/// One of `count` partitions of a manifest. Rows are assigned by their keys, not their positions.
 struct Shard {
-  int index = 0;  ///< From 0.
+  int index = 0;  ///< Counted from 0.
   int count = 1;
 
   friend bool operator==(const Shard&, const Shard&) = default;
 };
 
-/// This process's place in a cluster job.
+/// This process's rank in a cluster job.
 struct Rank {
   Shard shard;
-  std::optional<int> local;  ///< Among the processes of its machine.
+  std::optional<int> local;  ///< The rank among this machine's processes.
 };
 
-/// From torchrun's or Slurm's variables. Throws `invalid_argument` where there are none.
+/// Reads the rank from torchrun's or Slurm's environment variables. Throws `invalid_argument` if
+/// neither has set them.
 PINNA_API Rank rank_from_environment();
 
-/// "out.jsonl" becomes "out.3-of-8.jsonl".
+/// Returns a shard's output path: "out.jsonl" becomes "out.3-of-8.jsonl".
 PINNA_API std::filesystem::path shard_output(const std::filesystem::path& output, Shard shard);
 
 struct BatchProgress {
-  std::size_t done = 0;  ///< These two include earlier runs' rows.
-  std::size_t failed = 0;
+  std::size_t done = 0;                   ///< Rows with a transcript, from this run or earlier.
+  std::size_t failed = 0;                 ///< Rows with an error, from this run or earlier.
   std::size_t earlier = 0;                ///< Rows finished by earlier runs.
-  std::optional<std::size_t> total = {};  ///< Known once the manifest has been counted.
-  double audio_seconds = 0;               ///< Transcribed in this run.
+  std::optional<std::size_t> total = {};  ///< The number of rows, once they have been counted.
+  double audio_seconds = 0;               ///< Audio transcribed in this run.
   double elapsed_seconds = 0;
   std::optional<double> seconds_left = {};
-  bool finished = false;       ///< Every row has its line.
-  std::size_t incomplete = 0;  ///< Rows that are done, but whose audio could not all be read.
+  bool finished = false;       ///< Every row has a line in the output.
+  std::size_t incomplete = 0;  ///< Rows in `done` whose audio could not all be read.
 };
 
 struct BatchOptions {
-  std::filesystem::path manifest;  ///< Anything that `ManifestReader` takes, but no pipe.
-  std::filesystem::path output;    ///< JSON Lines. Its state is the folder OUTPUT.state.
+  std::filesystem::path manifest;  ///< Any input that `ManifestReader` accepts, except a pipe.
+  std::filesystem::path output;    ///< A JSON Lines file. The resume state is in OUTPUT.state.
   Shard shard = {};
-  bool retry_failed = false;  ///< Also does the incomplete rows again.
-  /// Runs several times a second on the thread of `run`, which passes an exception on.
+  bool retry_failed = false;  ///< Transcribes failed and incomplete rows again.
+  /// Called several times a second on the thread of `run`. If it throws, `run` saves the finished
+  /// work and rethrows.
   std::function<void(const BatchProgress&)> on_progress = {};
   ManifestOptions reading = {};
-  /// Sees each row's transcript on that thread before it is stored, and so again if a kill comes
-  /// between. An exception ends the job, and leaves the row to be done.
+  /// Called on the thread of `run` with each transcript before it is stored. It sees a row again if
+  /// the process is killed in between. An exception ends the job and leaves the row unfinished.
   std::function<void(const ManifestRow&, const Transcript&)> on_transcript = {};
 };
 
-/// Transcribes a corpus, and goes on from wherever an earlier run on the same output ended.
+/// Transcribes a corpus, resuming from wherever an earlier run on the same output stopped.
 class PINNA_API BatchJob {
  public:
-  /// Takes the output for itself, so that a fault shows before a model is loaded. Throws `io` if
-  /// another job has it, and `invalid_argument` if it holds anything but results.
+  /// Checks and locks the output, so that mistakes show before a model is loaded. Throws `io` if
+  /// another job holds the lock, and `invalid_argument` if the file contains anything but results.
   explicit BatchJob(BatchOptions options);
   ~BatchJob();
   BatchJob(const BatchJob&) = delete;
   BatchJob& operator=(const BatchJob&) = delete;
 
-  /// A row that fails gets a line with its error, and one whose recording has changed is done
-  /// again. Throws `invalid_argument` if the model or the options would give another text than
-  /// before, or if the results are of other recordings with the same names, and `io` if the results
-  /// cannot be written.
+  /// Transcribes the rows that have no result or whose recording has changed, and returns the final
+  /// progress. A row that fails gets a line with its error. Throws `invalid_argument` if the model
+  /// or options would give different text than earlier runs did, or if the stored results belong to
+  /// other recordings with the same names. Throws `io` if the results cannot be written.
   BatchProgress run(Transcriber& transcriber, const TranscribeOptions& options = {});
 
-  /// Makes `run` save what is done and return, or throw if it cannot. Safe in any thread, and in a
-  /// signal handler.
+  /// Makes `run` save the finished work and return, or throw if saving fails. Safe to call from any
+  /// thread and from a signal handler.
   void stop() noexcept;
 
  private:
   std::unique_ptr<corpus::Job> job_;
 };
 
-/// Joins the results of shards, in the manifest's order, as one job's output. Throws `io` and
-/// writes nothing unless each row is there once, and all were made with the same model and options.
+/// Merges the shards' results into one job's output, in manifest order. Throws `io` and writes
+/// nothing unless every row appears exactly once and all shards used the same model and options.
 PINNA_API BatchProgress merge_shards(const std::filesystem::path& manifest,
                                      std::span<const std::filesystem::path> shards,
                                      const std::filesystem::path& output);

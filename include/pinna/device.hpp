@@ -11,15 +11,15 @@
 
 namespace pinna {
 
-/// A device that is present: a type that the linked LibTorch knows, and a definite index.
+/// A device that exists on this machine: a type that the linked LibTorch knows, and an index.
 class PINNA_API Device {
  public:
   /// The CPU.
   Device() = default;
 
-  /// Reads "cpu", "cuda:1" and the like. "cuda" means "cuda:0", never a thread's current device.
-  /// Touches no device. Throws `invalid_argument` for a malformed name, and `device_unavailable`,
-  /// listing those present, for an absent device.
+  /// Parses a name such as "cpu" or "cuda:1", without initialising any device. "cuda" means
+  /// "cuda:0", never the thread's current device. Throws `invalid_argument` for a malformed name,
+  /// and `device_unavailable`, listing the available devices, for one that does not exist.
   static Device parse(std::string_view name);
 
   [[nodiscard]] const std::string& type() const noexcept { return type_; }
@@ -41,15 +41,15 @@ class PINNA_API Device {
 struct DeviceInfo {
   Device device;
   std::string description;
-  /// Where the device tells. The CPU's are within the container's limit.
+  /// Memory sizes, if the device reports them. The CPU's respect the container's limit.
   std::optional<std::size_t> free_bytes = {};
   std::optional<std::size_t> total_bytes = {};
 };
 
-/// The CPU, then every accelerator. Creates no context on any of them.
+/// Returns the CPU, followed by every accelerator. Creates no context on any of them.
 PINNA_API std::vector<DeviceInfo> list_devices();
 
-/// One sentence for each reason why an NVIDIA GPU in this machine cannot be used.
+/// Returns one sentence for each reason why an NVIDIA GPU in this machine cannot be used.
 PINNA_API std::vector<std::string> why_gpus_are_unused();
 
 struct DeviceCheck {
@@ -58,9 +58,9 @@ struct DeviceCheck {
   std::string detail;  ///< What was measured, or what went wrong.
 };
 
-/// Runs each kind of layer on the device, in f32 and in its default precision, and compares it with
-/// the CPU's f32. It also replays a graph, and sees that no other device gains a context. It needs
-/// no model. A failure of the device is a check that has not passed, and is not thrown.
+/// Tests a device, with no model. Runs each kind of layer in f32 and in the device's default
+/// precision, and compares the results with the CPU's in f32. Also replays a graph, and checks that
+/// no other device gains a context. A device error is returned as a failed check, not thrown.
 PINNA_API std::vector<DeviceCheck> check_device(const Device& device);
 
 }  // namespace pinna

@@ -20,18 +20,18 @@ class Module;
 namespace pinna {
 
 enum class Stream {
-  current,  ///< The one that the thread was using on that device.
-  own,      ///< One that is kept for the thread, so that its work overlaps other threads'.
+  current,  ///< The thread's current stream on the device.
+  own,      ///< A stream reserved for the thread, so that its work overlaps other threads'.
 };
 
-/// Values on their way to the host, from `DeviceScope::start_download`.
+/// A device-to-host copy in progress, from `DeviceScope::start_download`.
 class PINNA_API PendingDownload {
  public:
   ~PendingDownload();
   PendingDownload(PendingDownload&& other) noexcept;
   PendingDownload& operator=(PendingDownload&& other) noexcept;
 
-  /// Waits for them, and for no work that was queued after them. They are contiguous.
+  /// Waits for the copy, but not for work queued after it, and returns a contiguous host tensor.
   [[nodiscard]] at::Tensor get() const;
 
  private:
@@ -44,11 +44,11 @@ class PINNA_API PendingDownload {
 
 /// Pins the calling thread's LibTorch work to one device.
 ///
-/// While it lives, the device and a stream of it are current and inference mode is on. All three
-/// are restored on exit, also on an exception, without touching the device that was current
-/// before. Nothing process-wide changes. Scopes nest; each belongs to the thread that made it.
+/// While the scope lives, the device and one of its streams are current, and inference mode is on.
+/// All three are restored on exit, even by an exception, without touching the previously current
+/// device. Nothing process-wide changes. Scopes may nest; each belongs to the thread that made it.
 ///
-/// A failure of the device comes out of every member as an `Error`: `out_of_memory` or `internal`.
+/// Every member reports a device failure as an `Error`: `out_of_memory` or `internal`.
 class PINNA_API DeviceScope {
  public:
   explicit DeviceScope(const Device& device, Stream stream = Stream::current);
@@ -61,31 +61,32 @@ class PINNA_API DeviceScope {
 
   [[nodiscard]] const Device& device() const noexcept;
 
-  /// This device and the scope's stream, as LibTorch's own calls take them.
+  /// The scope's device and stream, as LibTorch types.
   [[nodiscard]] c10::Device torch_device() const;
   [[nodiscard]] c10::Stream torch_stream() const;
 
   /// Moves a module's parameters and buffers to this device, and puts it in evaluation mode.
   void place(torch::nn::Module& module) const;
 
-  /// A host tensor's values on this device, staged in pinned memory so that the call need not
-  /// wait for the device. On the CPU it is the same tensor.
+  /// Copies a host tensor to this device through pinned memory, so that the call need not wait for
+  /// the device. On the CPU, returns the same tensor.
   [[nodiscard]] at::Tensor upload(const at::Tensor& host) const;
 
   /// Overwrites a contiguous tensor on this device with what `fill` writes into a host tensor of
-  /// the same shape and type. That is the pinned memory itself, which spares a copy.
+  /// the same shape and type. That host tensor is the pinned buffer itself, which saves a copy.
   void upload_into(const at::Tensor& target,
                    const std::function<void(const at::Tensor& host)>& fill) const;
 
-  /// The values of a tensor on this device, contiguous on the host and complete on return.
-  /// Throws `invalid_argument` for a tensor on another device.
+  /// Copies a tensor from this device into a contiguous host tensor, and waits for the copy. Throws
+  /// `invalid_argument` for a tensor on another device.
   [[nodiscard]] at::Tensor download(const at::Tensor& tensor) const;
 
-  /// The same without waiting: the tensor may be overwritten by work that is queued afterwards.
+  /// Like `download`, but does not wait. Work that is queued afterwards may safely overwrite
+  /// `tensor`.
   [[nodiscard]] PendingDownload start_download(const at::Tensor& tensor) const;
 
-  /// Gives cached, unused memory back to the system. LibTorch trims the unused blocks of all
-  /// devices of this type at once, but no context is created on any other.
+  /// Returns cached, unused memory to the system. LibTorch trims the caches of all devices of this
+  /// type at once, but no context is created on any other device.
   void release_cache() const;
 
  private:

@@ -20,49 +20,52 @@ enum class Format {
   vtt,    ///< WebVTT subtitles.
   tsv,    ///< A row for each segment, with times in milliseconds.
   ctm,    ///< A row for each word, for NIST's and Kaldi's tools.
-  rttm,   ///< A row for each speaker's turn.
+  rttm,   ///< A row for each speaker turn.
 };
 
-/// The enumerator's name, which is also the usual file extension.
+/// Returns the enumerator's name, which is also the format's file extension.
 PINNA_API std::string_view to_string(Format format) noexcept;
 
-/// The inverse. Throws `invalid_argument`, with the names that there are.
+/// Parses a format's name. Throws `invalid_argument`, listing the valid names.
 PINNA_API Format format_named(std::string_view name);
 
-/// Whether the format is made of words. Without `word_timestamps`, their times are only estimated
-/// from their lengths.
+/// Whether the format needs word times. If the transcript was made without `word_timestamps`, they
+/// are estimated from the words' lengths.
 PINNA_API bool uses_words(Format format) noexcept;
 
-/// Limits for `srt` and `vtt`. Only a single word can exceed the width.
+/// Limits for `srt` and `vtt`. A line exceeds the width only if a single word does.
 struct SubtitleOptions {
   int max_line_width = 42;     ///< From 8 to 1000. An East Asian character counts as two.
-  int max_lines = 2;           ///< In a cue, from 1 to 10.
+  int max_lines = 2;           ///< Lines in a cue, from 1 to 10.
   double max_cue_seconds = 7;  ///< From 1 to 60.
 };
 
-/// The transcript of `file`. Throws `invalid_argument` for limits outside their ranges.
+/// Renders a transcript. `file` is the recording's name, for the formats that include one. Throws
+/// `invalid_argument` if a subtitle limit is out of range.
 PINNA_API std::string render(Format format, std::string_view file, const Transcript& transcript,
                              const SubtitleOptions& subtitles = {});
 
-/// The failure of `file`. In `txt` that is an empty line; only the JSON formats say more.
+/// Renders the error with which `file` failed: an object in the JSON formats, an empty line in
+/// `txt`, and an empty string in the others.
 PINNA_API std::string render(Format format, std::string_view file, const Error& error);
 
-/// As JSON in those two formats, and otherwise as a few lines of text.
+/// Renders a detection as JSON for `json` and `jsonl`, and otherwise as a few lines of text.
 PINNA_API std::string render_detection(Format format, std::string_view file,
                                        const Detection& found);
 
-/// What a segment adds to the line of `txt`, for writing it as it grows. The first has no
-/// `previous`.
+/// Returns the text that `segment` appends to `txt` output, for writing it incrementally.
+/// `previous` is null for the first segment.
 PINNA_API std::string render_next(const Segment* previous, const Segment& segment);
 
-/// Gives what each event of a live stream adds to a growing file: in `jsonl` its words or its
-/// segment, and in `txt`, `srt` and `vtt` its segment. Throws `invalid_argument` for other formats.
+/// Renders a live stream incrementally. `jsonl` gets words, gaps and finished segments, and `txt`,
+/// `srt` and `vtt` get finished segments. Throws `invalid_argument` for other formats.
 class PINNA_API LiveRenderer {
  public:
   explicit LiveRenderer(Format format, const SubtitleOptions& subtitles = {});
 
-  /// What the file starts with.
+  /// Returns the text that goes before the first event, such as WebVTT's header.
   [[nodiscard]] std::string opening() const;
+  /// Returns the text to append for an event, which may be empty.
   std::string operator()(const LiveEvent& event);
 
  private:
@@ -71,8 +74,8 @@ class PINNA_API LiveRenderer {
   std::size_t cues_ = 0;
 };
 
-/// Writes a file so that a reader sees all of it or none. One that it replaces keeps its
-/// permissions. Throws `io`.
+/// Writes a file so that a reader sees all of it or none. If the file exists, its permissions are
+/// kept. Throws `io`.
 PINNA_API void write_atomically(const std::filesystem::path& path, std::string_view content);
 
 }  // namespace pinna

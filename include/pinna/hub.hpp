@@ -1,3 +1,5 @@
+// Finding and downloading models by their Hugging Face names.
+
 #pragma once
 
 #include <cstdint>
@@ -10,6 +12,7 @@
 
 namespace pinna {
 
+/// The progress of one file's download, in bytes.
 struct DownloadProgress {
   std::string file;
   std::uint64_t received = 0;
@@ -18,15 +21,17 @@ struct DownloadProgress {
 
 using DownloadCallback = std::function<void(const DownloadProgress&)>;
 
-/// The Hugging Face name that a short one such as "turbo" stands for. Another name stays as it is.
-/// Throws `bad_model` for what is no name.
+/// Expands a short name such as "turbo" to its Hugging Face name. A full name is returned as it is.
+/// Throws `bad_model` if `model` is not a valid name.
 PINNA_API std::string full_model_name(const std::string& model);
 
-/// The folder of a model, given as `ModelOptions::model` is. A name is looked up in Hugging Face's
-/// cache and downloaded only if it is not there. Throws `bad_model`, `download_failed` or `io`.
+/// Returns a model's local folder. `model` has the form of `ModelOptions::model`. A name is
+/// downloaded only if it is not in the Hugging Face cache. Throws `bad_model`, `download_failed` or
+/// `io`.
 PINNA_API std::filesystem::path pull(const std::string& model,
                                      const DownloadCallback& on_download = {});
 
+/// A file to download: `name` from the repository `model`, into the cache folder `cache`.
 struct HubFile {
   std::string model;
   std::string revision;
@@ -34,12 +39,12 @@ struct HubFile {
   std::filesystem::path cache;
 };
 
-/// Puts a file into that cache, as Hugging Face's own clients do, and gives the commit of its
-/// snapshot. It gives nothing where there is no such file, model or revision.
+/// Downloads a file into the cache, in the layout of Hugging Face's own clients, and returns its
+/// snapshot's commit hash. Returns nullopt if the file, model or revision does not exist.
 using FileFetcher = std::function<std::optional<std::string>(const HubFile&)>;
 
-/// Has the whole process download with `fetcher` in place of libcurl, or no longer if it is empty.
-/// It runs on the thread that asked for the model, and `on_download` is not called.
+/// Makes the whole process download with `fetcher` instead of libcurl; an empty one undoes that.
+/// The fetcher runs on the thread that requested the model, and `on_download` is not called.
 PINNA_API void set_file_fetcher(FileFetcher fetcher);
 
 }  // namespace pinna

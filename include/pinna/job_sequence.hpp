@@ -13,26 +13,26 @@
 namespace pinna {
 
 enum class JobOrder {
-  submitted,  ///< A job is given when its turn comes, and may still be running.
-  ended,      ///< A job is given when it has ended, so a slow input holds no other back.
+  submitted,  ///< Jobs are returned in submission order, and may still be running.
+  ended,      ///< Jobs are returned as they end, so a slow input delays no other.
 };
 
 struct SequenceOptions {
   JobOrder order = JobOrder::submitted;
-  /// The most jobs that are submitted and not yet given. With 0, enough to fill the batches.
+  /// The maximum number of jobs submitted but not yet returned. 0 means enough to fill the batches.
   std::size_t ahead = 0;
 };
 
 struct NumberedJob {
-  std::size_t index = 0;  ///< Of its input, from 0.
+  std::size_t index = 0;  ///< The input's position, counted from 0.
   Job job;
 };
 
-/// What `Transcriber::transcribe_all` returns. It submits jobs only within its own calls, on the
-/// caller's thread, and is for one thread at a time. Destroying it cancels those not yet given.
+/// The jobs of `Transcriber::transcribe_all`. It submits jobs only during its own calls, on the
+/// caller's thread, and is not thread-safe. Destroying it cancels the jobs not yet returned.
 class PINNA_API JobSequence {
  public:
-  /// For a range-based `for`. Each step destroys the job before, unless that was moved away.
+  /// For a range-based `for`. Advancing destroys the previous job, unless it was moved out.
   class Iterator {
    public:
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access): as with any iterator, not at the end.
@@ -58,11 +58,12 @@ class PINNA_API JobSequence {
   JobSequence& operator=(const JobSequence&) = delete;
   ~JobSequence();
 
-  /// Nothing, after the last. An exception from the caller's own function passes, and loses no job.
+  /// Returns the next job, or nullopt after the last. An exception from the function given to
+  /// `transcribe_all` propagates, and no job is lost.
   [[nodiscard]] std::optional<NumberedJob> next();
 
-  /// Submits as `next` does, then waits at most `timeout`, and says whether a job, or the end, is
-  /// due.
+  /// Submits jobs as `next` does, waits at most `timeout`, and returns whether the next job or the
+  /// end of the sequence is available.
   [[nodiscard]] bool wait_for(std::chrono::milliseconds timeout);
 
   Iterator begin() { return Iterator(*this); }

@@ -1,3 +1,5 @@
+// Live transcription: words are reported while they are spoken.
+
 #pragma once
 
 #include <chrono>
@@ -17,57 +19,57 @@ namespace live {
 class Stream;
 }
 
-/// How bare samples are written as bytes. The names are FFmpeg's.
+/// The encoding of raw samples. The names are FFmpeg's.
 enum class SampleFormat { s16le, s24le, s32le, f32le, u8, mulaw, alaw };
 inline constexpr int kSampleFormats = 7;
 
 PINNA_API std::string_view to_string(SampleFormat format) noexcept;
-/// Of one sample.
+/// Returns the size of one sample, in bytes.
 PINNA_API std::size_t bytes_of(SampleFormat format);
 
-/// What is pushed into a live stream, with the channels interleaved.
+/// The layout of the audio that is pushed into a live stream. Channels are interleaved.
 struct SampleLayout {
   int rate = 16000;
   int channels = 1;
-  SampleFormat format = SampleFormat::s16le;  ///< For `push_bytes`.
+  SampleFormat format = SampleFormat::s16le;  ///< Used only by `push_bytes`.
 
   friend bool operator==(const SampleLayout&, const SampleLayout&) = default;
 };
 
 struct LiveOptions {
   double pause = 0.8;  ///< The seconds of silence that end an utterance, from 0.1 to 10.
-  /// The seconds of speech between two runs of the model, up to 10. With 0 it is 0.5, or 1.15 for
-  /// Whisper. Longer steps cost less, and delay the words.
+  /// The seconds of speech between two runs of the model, up to 10. 0 means 0.5, or 1.15 for
+  /// Whisper. Longer steps cost less compute but add latency.
   double step = 0;
-  /// The samples come at the pace of speech, so a stream that falls behind takes longer steps.
-  /// Otherwise the steps, and so the events, are the same however fast they come.
+  /// Whether samples arrive in real time. If so, a stream that falls behind takes longer steps. If
+  /// not, the steps and events are the same however fast the samples arrive.
   bool real_time = false;
 };
 
 struct LiveEvent {
   enum class Type {
     speech,   ///< An utterance has begun, at `segment.start`.
-    words,    ///< It has more final words, or other pending ones.
-    segment,  ///< It has ended. The segment repeats its words, if it had any.
-    flushed,  ///< All that came before a `flush` or a `discard` has had its events.
-    warning,  ///< Such as that the stream has fallen behind.
-    gap,      ///< The stream's text has a `gap`. If that is unreadable, the text is incomplete.
+    words,    ///< The utterance has new final words, or its pending text has changed.
+    segment,  ///< The utterance has ended. `segment` repeats its words, if any.
+    flushed,  ///< All events for the audio before a `flush` or `discard` have been sent.
+    warning,  ///< `text` is a warning, such as that the stream has fallen behind.
+    gap,      ///< The text has a `gap`. An unreadable one makes the text incomplete.
   };
 
   Type type = Type::words;
-  double heard = 0;              ///< The seconds of audio that had been taken in.
-  std::vector<Word> words = {};  ///< New, and never taken back.
-  /// What those words add to the utterance's text, with any space before them; or the warning.
+  double heard = 0;              ///< The seconds of audio consumed before this event.
+  std::vector<Word> words = {};  ///< Newly final words, which are never revised.
+  /// The text that `words` append to the utterance, with any leading space; or the warning.
   std::string text = {};
-  std::string pending = {};  ///< What follows them, and may still change.
-  Segment segment = {};      ///< It has only times, text, words and the language.
+  std::string pending = {};  ///< Provisional text after the final words, which may change.
+  Segment segment = {};      ///< Only the times, text, words and language are set.
   Gap gap = {};
 
   friend bool operator==(const LiveEvent&, const LiveEvent&) = default;
 };
 
-/// Speech that is transcribed while it goes on, from `Transcriber::live`. Its members may be called
-/// from any thread. Destroying it drops what has not been transcribed.
+/// A stream that is transcribed as its audio arrives, from `Transcriber::live`. Its members may be
+/// called from any thread. Destroying it drops any audio that has not been transcribed.
 class PINNA_API LiveStream {
  public:
   ~LiveStream();
@@ -76,25 +78,25 @@ class PINNA_API LiveStream {
   LiveStream(const LiveStream&) = delete;
   LiveStream& operator=(const LiveStream&) = delete;
 
-  /// Both copy any amount, which may end within a frame or a sample, and block while 30 s are
-  /// waiting. False if the stream has failed, which `next_event` explains. They throw
-  /// `invalid_argument` once it is closed, or if it reads its own input.
+  /// Both copy any amount of audio, which may end within a frame or a sample, and block while 30 s
+  /// are buffered. They return false if the stream has failed; `next_event` then throws the error.
+  /// They throw `invalid_argument` after `close`, or for a stream from `live_from`.
   bool push(std::span<const float> samples);
   bool push_bytes(std::string_view bytes);
-  /// Waits at most `timeout`, and says whether a push would return at once.
+  /// Waits at most `timeout`, and returns whether a push would return without blocking.
   [[nodiscard]] bool wait_for_room(std::chrono::milliseconds timeout) const;
 
-  /// Ends the utterance after what has been pushed, as a pause would.
+  /// Ends the current utterance after the audio pushed so far, as a pause would.
   void flush();
-  /// The same, but its pending words are dropped.
+  /// Like `flush`, but drops the utterance's pending words.
   void discard();
-  /// Ends the stream, whose last utterance is still finished.
+  /// Ends the input. The last utterance is still transcribed.
   void close();
 
-  /// Waits for the next event. After the last it gives nothing, or throws the `Error` that ended
-  /// the stream. Events are kept until they are read.
+  /// Blocks until the next event. After the last one, returns nullopt or throws the `Error` that
+  /// ended the stream. Events are queued until they are read.
   [[nodiscard]] std::optional<LiveEvent> next_event();
-  /// Waits at most `timeout`, and says whether `next_event` would return at once.
+  /// Waits at most `timeout`, and returns whether `next_event` would return without blocking.
   [[nodiscard]] bool wait_for_event(std::chrono::milliseconds timeout) const;
 
  private:

@@ -1,4 +1,4 @@
-// For programs that word messages as the library does.
+// Helpers for programs that format their messages as the library does.
 
 #pragma once
 
@@ -10,14 +10,14 @@
 
 namespace pinna {
 
-/// With each control character written out, as in `\n` or `\x1b`, so that a name in a message can
-/// neither steer a terminal nor forge a line of a log. The library's log messages are already so.
+/// Escapes control characters, as in `\n` or `\x1b`, so that a name in a message cannot control a
+/// terminal or forge a log line. The library's log messages are already escaped.
 PINNA_API std::string printable(std::string_view text);
 
-/// The one of `known` that `word` is most likely a slip for, or nothing if none is near it.
+/// Returns the name in `known` that `word` most likely misspells, or "" if none is close.
 PINNA_API std::string nearest_name(std::string_view word, std::span<const std::string> known);
 
-/// That name as "; did you mean NAME?", or nothing.
+/// Returns "; did you mean NAME?" for the `nearest_name`, or "" if there is none to suggest.
 PINNA_API std::string did_you_mean(std::string_view word, std::span<const std::string> known);
 
 }  // namespace pinna

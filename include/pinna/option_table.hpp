@@ -1,5 +1,5 @@
-// The options by name. The command, config files, Python, the server, encoded files and corpus jobs
-// all take theirs from these tables, and so can a binding of your own.
+// Access to options by name. The command, config files, Python, the server, encoded files and
+// corpus jobs all use these tables, and so can your own binding.
 
 #pragma once
 
@@ -27,11 +27,11 @@ enum class OptionType {
   list,     ///< `std::vector<std::string>`
 };
 
-/// It is empty for an optional number that is not set.
+/// An option's value. `std::monostate` is an optional number that is not set.
 using OptionValue =
     std::variant<std::monostate, bool, std::int64_t, double, std::string, std::vector<std::string>>;
 
-/// Limits a number's value, a text's bytes or a list's length.
+/// Bounds on a number's value, a string's size in bytes or a list's length.
 struct OptionRange {
   double least = -std::numeric_limits<double>::infinity();
   double most = std::numeric_limits<double>::infinity();
@@ -39,32 +39,32 @@ struct OptionRange {
   bool excludes_most = false;
 };
 
-/// What changes with an option.
+/// What an option's value affects.
 enum class Affects {
-  execution,  ///< Where and how fast the work is done. A corpus job may resume with another value.
+  execution,  ///< Only placement and speed. A corpus job may resume with another value.
   text,       ///< The transcript.
-  encoder,    ///< The encoder's output too, so an encoded file fixes it.
+  encoder,    ///< The encoder's output too, so decoding an encoded file cannot change it.
 };
 
 struct OptionInfo {
-  std::string_view name;  ///< The member's.
+  std::string_view name;  ///< The struct member's name.
   std::string_view help;
   Affects affects = Affects::execution;
   OptionRange range = {};
-  std::string_view only_for = {};  ///< The models that take it, where not all do.
+  std::string_view only_for = {};  ///< The models that accept it; empty if all do.
   char letter = 0;                 ///< Its short flag, if it has one.
-  bool is_path = false;            ///< A text that may name a file or a folder.
-  /// Reads a list from a file.
+  bool is_path = false;            ///< The string may name a file or a folder.
+  /// Reads a list option's value from a file.
   std::vector<std::string> (*read_list)(const std::filesystem::path&) = nullptr;
 
-  // These follow from the member's type.
+  // Derived from the member's type.
   OptionType type = OptionType::flag;
   std::vector<std::string_view> choices = {};
 
-  bool bears_on_speakers = false;  ///< It also has an effect where no words are sought.
+  bool bears_on_speakers = false;  ///< It also applies to diarization without transcription.
 };
 
-/// One member of `Options`.
+/// A table row: the description and accessors of one member of `Options`.
 template <class Options>
 struct Option : OptionInfo {
   struct Access {
@@ -86,11 +86,12 @@ struct Option : OptionInfo {
   Access access;
 };
 
-/// Every member but the callbacks and `ModelOptions::preload`.
+/// The tables have a row for every member except the callbacks, `ModelOptions::preload` and
+/// `TranscribeOptions::known_speakers`.
 PINNA_API std::span<const Option<ModelOptions>> model_option_table();
 PINNA_API std::span<const Option<TranscribeOptions>> transcribe_option_table();
 
-/// Null if the table has no option of that name.
+/// Returns the option named `name`, or null if the table has none.
 template <class Options>
 const Option<Options>* find_option(std::span<const Option<Options>> table, std::string_view name) {
   for (const Option<Options>& option : table) {

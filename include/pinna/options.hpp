@@ -16,23 +16,24 @@ namespace pinna {
 
 enum class Precision {
   automatic,  ///< int8 on a CPU, f16 on CUDA, f32 on other devices.
-  f32,        ///< Plain ATen: the reference.
+  f32,        ///< Plain ATen: the reference implementation.
   f16,
   bf16,
   int8,  ///< Pinna's own kernels; CPU only.
-  int4,  ///< The same, with most weights in 4 bits.
+  int4,  ///< Like int8, with most weights in 4 bits.
 };
 
-/// "auto", or the enumerator's name.
+/// Returns "auto" for `automatic`, and otherwise the enumerator's name.
 PINNA_API std::string_view to_string(Precision precision) noexcept;
 
-/// A CTC model's encoder holds all its weights; its decoder only picks the tokens. The language
-/// model is a part where it is a neural one. The last two tell speakers apart.
+/// A component that is loaded and placed on its own. A CTC model's encoder holds all its weights;
+/// its decoder only picks the tokens. Only a neural language model counts as a part. The speaker
+/// and segmentation models do diarization.
 enum class Part { encoder, decoder, language_model, speaker_model, segmentation_model };
 inline constexpr std::array kAllParts{Part::encoder, Part::decoder, Part::language_model,
                                       Part::speaker_model, Part::segmentation_model};
 
-/// As `ModelOptions::model`, for a transcriber that only tells speakers apart.
+/// The `ModelOptions::model` of a transcriber that only does diarization.
 inline constexpr const char* kNoSpeechModel = "none";
 
 /// What a `Transcriber` loads, and how it runs it.
@@ -43,128 +44,131 @@ struct ModelOptions {
   std::string lm = {};
 
   /// A name for `Device::parse`; a list such as "cuda:0,cuda:1", for a replica on each; or "auto",
-  /// for the accelerator with the most free memory, and the CPU where there is none.
+  /// for the accelerator with the most free memory, or the CPU if there is none.
   std::string device = "auto";
-  std::string encoder_device = {};  ///< One device, in place of `device` for this part.
+  std::string encoder_device = {};  ///< One device, which overrides `device` for this part.
   std::string decoder_device = {};
-  std::string lm_device = {};  ///< For a GPT-2. By default it is the decoder's.
+  std::string lm_device = {};  ///< For a GPT-2. Defaults to the decoder's device.
 
   Precision precision = Precision::automatic;
-  /// The most windows that a device works on together, up to 1024. With 0, it is 8 on a CPU and
-  /// follows from an accelerator's free memory.
+  /// The maximum number of windows in a batch, up to 1024. 0 means 8 on a CPU, and a size that fits
+  /// the free memory on an accelerator.
   int batch_size = 0;
   int threads = 0;  ///< Compute threads, up to 1024; 0 means the cores this process may use.
   /// The bytes that this process may hold on each of the model's devices; on the CPU, its resident
-  /// memory. Batches are sized to keep within it. With 0, they are sized from what is free.
+  /// memory. Batches are sized to stay within it. 0 sizes them from the free memory.
   std::size_t memory_limit = 0;
-  /// How many recordings take turns, up to 1024. With 1, those that were submitted earlier go
-  /// first; with more, a short one does not wait behind a long one.
+  /// How many recordings are interleaved, up to 1024. With 1, recordings run in submission order;
+  /// with more, a short one does not wait behind a long one.
   int interleave = 1;
-  /// Whisper's and Parakeet TDT's decoders run as graphs wherever the device can capture them. This
-  /// refuses any other model or device, and `no_graphs` turns graphs off.
+  /// Requires CUDA graphs: a model or device that cannot use them is rejected. By default,
+  /// Whisper's and Parakeet TDT's decoders use graphs wherever the device can capture them.
   bool graphs = false;
-  /// Never holds the encoder together with the other parts, for when they do not fit: it encodes
-  /// what is waiting, unloads, and decodes that. Nothing is preloaded.
+  /// Never loads the encoder together with the other parts, for when they do not fit: encodes the
+  /// waiting windows, unloads the encoder, and then decodes them. Nothing is preloaded.
   bool staged = false;
-  /// The parts to load at once. Any other is loaded when it is first needed.
+  /// The parts that the constructor loads. The others are loaded on first use.
   std::vector<Part> preload = {Part::encoder, Part::decoder, Part::language_model};
 
-  /// The transcriber keeps a copy until it is destroyed, so all that this refers to must live as
-  /// long. Weights that are not preloaded may be downloaded later, within the call that first needs
-  /// them. It always runs on the caller's thread.
+  /// Reports download progress, always on the caller's thread. Weights that are not preloaded may
+  /// be downloaded later, in the call that first needs them, so whatever this refers to must
+  /// outlive the transcriber.
   DownloadCallback on_download = {};
 
+  /// Turns CUDA graphs off.
   bool no_graphs = false;
-  /// The seconds for which caches and graphs are kept after the last job, ready for the next.
+  /// How many seconds caches and graphs are kept after the last job, ready for the next.
   double keep_warm = 0;
 
-  /// The folder that keeps the CPU's packed weights for later runs, or "off". By default it is
+  /// The folder that caches the CPU's packed weights for later runs, or "off". Defaults to
   /// $PINNA_WEIGHT_CACHE, or else pinna/weights in the user's cache folder.
   std::string weight_cache = {};
-  std::size_t weight_cache_size = std::size_t{8} << 30U;  ///< In bytes.
+  std::size_t weight_cache_size = std::size_t{8} << 30U;  ///< The size limit, in bytes.
 
-  /// For `TranscribeOptions::speakers`: CAM++, as a Hugging Face name, a folder or its weights'
-  /// file. By default it is Resemblyzer's encoder, which is built in.
+  /// The speaker embedding model for `TranscribeOptions::speakers`: CAM++, as a Hugging Face name,
+  /// a folder or a weights file. Defaults to Resemblyzer's encoder, which is built in.
   std::string speaker_model = {};
-  /// Likewise pyannote's segmentation-3.0, which also finds overlap. By default it is the voice
-  /// activity detector.
+  /// pyannote's segmentation-3.0, which also finds overlapping speech, as a name, folder or file.
+  /// By default the voice activity detector segments the speech.
   std::string segmentation_model = {};
-  std::string speaker_device = {};       ///< By default the encoder's.
-  std::string segmentation_device = {};  ///< By default the speaker model's.
+  std::string speaker_device = {};       ///< Defaults to the encoder's device.
+  std::string segmentation_device = {};  ///< Defaults to the speaker model's device.
 };
 
 enum class Task { transcribe, translate };
 
-/// The enumerator's name.
+/// Returns the enumerator's name.
 PINNA_API std::string_view to_string(Task task) noexcept;
 
 struct Progress {
-  double transcribed = 0;          ///< Seconds of the recording that are done.
-  std::optional<double> duration;  ///< An estimate until all is read; a pipe may have none.
-  bool duration_is_guess = false;  ///< It is from the bit rate, and can be many times too long.
+  double transcribed = 0;  ///< Seconds of the recording that are done.
+  /// In seconds; an estimate until all is read. A pipe may have none.
+  std::optional<double> duration;
+  bool duration_is_guess = false;  ///< `duration` comes from the bit rate, and may be far too long.
 };
 
 /// How to transcribe one recording.
 ///
-/// A job's callbacks run on the library's threads, one at a time and in order, and never after the
-/// job has been waited for. Those of different jobs may run at once. They may cancel a job but must
-/// not submit or wait for one. An exception from one fails its job alone.
+/// A job's callbacks run on the library's threads, one at a time and in order, and never after a
+/// wait for the job has returned. Callbacks of different jobs may run concurrently. A callback may
+/// cancel a job, but must not submit or wait for one. An exception from it fails only its own job.
 struct TranscribeOptions {
-  /// A code or a name such as "de" or "German", "auto" to detect it, or a list such as "de,en" to
-  /// detect it among those. "zh-CN" and "zh-TW" also choose the script.
+  /// A code or a name such as "de" or "German", "auto" to detect the language, or a list such as
+  /// "de,en" to detect it among those. "zh-CN" and "zh-TW" also choose the script.
   std::string language = "auto";
-  bool language_per_window = false;  ///< Detects it anew for each window of up to 30 s.
-  Task task = Task::transcribe;      ///< `translate` gives English.
-  bool timestamps = true;            ///< Off, each window is one segment.
+  bool language_per_window = false;  ///< Detects the language for each window of up to 30 s.
+  Task task = Task::transcribe;      ///< `translate` translates into English.
+  bool timestamps = true;            ///< If false, each window is one segment.
   bool word_timestamps = false;
-  bool itn = true;  ///< Off, SenseVoice writes no punctuation, and spells numbers out.
+  bool itn = true;  ///< SenseVoice's inverse text normalisation: punctuation, numbers as digits.
 
   /// Voice activity detection: only speech, with a margin, reaches the model.
   bool vad = true;
-  double vad_threshold = 0.5;   ///< Between 0 and 1. A lower one takes more for speech.
-  int channel = 0;              ///< The one to hear, counted from 1. With 0, all are heard.
-  bool split_channels = false;  ///< Mixes no channels, and labels the segments.
+  double vad_threshold = 0.5;   ///< Between 0 and 1. Lower values count more as speech.
+  int channel = 0;              ///< The channel to transcribe, counted from 1; 0 means all.
+  bool split_channels = false;  ///< Transcribes channels separately, and labels the segments.
 
-  /// Against invented text, loops and lost speech. Off, each window gets one plain search.
+  /// Guards against hallucinations, repetition loops and missed speech. If false, each window is
+  /// decoded once, with no checks.
   bool safeguards = true;
-  /// 1 is greedy; up to 16 for Whisper, 64 for Parakeet TDT and 1000 for CTC. With 0 it is 1,
-  /// unless hotwords, a lexicon, a language model or an n-best list need a beam: then it is 5, 8
-  /// and 100.
+  /// 1 is greedy. The maximum is 16 for Whisper, 64 for Parakeet TDT and 1000 for CTC. 0 means 1,
+  /// or 5, 8 and 100 respectively if hotwords, a lexicon, a language model or `nbest` need a beam.
   int beam_size = 0;
-  /// For CTC and TDT: how far, in nats, a prefix may fall behind the best: 12, or 20 for a GPT-2.
+  /// For CTC and TDT: prunes prefixes this many nats behind the best. Default 12, or 20 with GPT-2.
   std::optional<double> beam_threshold = {};
-  int nbest = 0;  ///< The most readings of each window to put in `Transcript::nbest`.
+  int nbest = 0;  ///< The maximum number of hypotheses per window in `Transcript::nbest`.
 
-  /// Text that each window is taken to follow, to set style and spelling. Of one that is too long
-  /// for the model, the end is used.
+  /// Text given as the preceding context of each window, to set style and spelling. If it is too
+  /// long for the model, its end is used.
   std::string prompt = {};
   /// Up to 10,000 words or phrases to favour, of up to 200 bytes each and in any letter case.
   std::vector<std::string> hotwords = {};
-  double hotword_boost = 1;               ///< How strongly, above 0 and up to 10.
-  std::vector<std::string> lexicon = {};  ///< For CTC: the only words to write, in any letter case.
-  /// A reading scores its acoustic log-probability, `lm_weight` times the language model's, and
-  /// `word_bonus` for each word. Their defaults depend on the two models.
+  double hotword_boost = 1;               ///< The hotwords' strength, above 0 and up to 10.
+  std::vector<std::string> lexicon = {};  ///< For CTC: the only words allowed, in any letter case.
+  /// A hypothesis's score is its acoustic log-probability, plus `lm_weight` times its language
+  /// model log-probability, plus `word_bonus` for each word. The defaults depend on the two models.
   std::optional<double> lm_weight = {};
   std::optional<double> word_bonus = {};
 
+  /// Called with each segment, in order, as soon as it is final.
   std::function<void(const Segment&)> on_segment = {};
   std::function<void(const Progress&)> on_progress = {};
 
-  bool digits = false;  ///< Writes spoken English numbers, dates, times and money as figures.
-  /// The sound track of a video to hear, counted from 1. With 0, it is one that is labelled with
-  /// `language`, or else the default one.
+  bool digits = false;  ///< Writes spoken English numbers, dates, times and money as digits.
+  /// The audio track of a video to transcribe, counted from 1. 0 picks a track that is labelled
+  /// with `language`, or else the default track.
   int audio_track = 0;
 
-  /// Labels who speaks: "auto", their number, or a range such as "2-5", up to 50. It implies word
-  /// times, and the segments then come only once the whole recording has been heard.
+  /// Turns on diarization: "auto", the number of speakers, or a range such as "2-5", up to 50. It
+  /// implies word timestamps, and delays all segments until the whole recording is transcribed.
   std::string speakers = {};
-  /// Voices to call by their names, from `Transcriber::learn_speaker` or an earlier transcript.
+  /// Voices to label by name, from `Transcriber::learn_speaker` or an earlier transcript.
   std::vector<Speaker> known_speakers = {};
 };
 
-/// Those of `TranscribeOptions` that bear on the encoder's output.
+/// The members of `TranscribeOptions` that affect the encoder's output.
 struct EncodeOptions {
-  std::string language = "auto";  ///< It is stored, and decoding takes it unless told another.
+  std::string language = "auto";  ///< Stored in the file, as the default for decoding.
   bool itn = true;
   bool vad = true;
   double vad_threshold = 0.5;
@@ -174,6 +178,7 @@ struct EncodeOptions {
   int audio_track = 0;
 };
 
+/// Returns the members of `options` that `EncodeOptions` has.
 PINNA_API EncodeOptions encode_options(const TranscribeOptions& options);
 
 }  // namespace pinna

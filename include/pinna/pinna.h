@@ -1,9 +1,9 @@
-/* Pinna for C, and for the languages that can call it.
+/* Pinna's C API, also for other languages that can call C.
  *
- * A function that can fail returns a status, and pinna_last_error then names the cause. All strings
- * are UTF-8. Results are JSON or another output format, in strings that the caller frees with
- * pinna_free. Every function that frees something takes NULL. In a forked child, the
- * parent's transcribers and streams give PINNA_INVALID_ARGUMENT, and can only be freed. */
+ * A function that can fail returns a status, and pinna_last_error then describes the cause. All
+ * strings are UTF-8. Results are JSON or another output format, in strings that the caller frees
+ * with pinna_free. Every function that frees something accepts NULL. In a forked child, the
+ * parent's transcribers and streams return PINNA_INVALID_ARGUMENT, and can only be freed. */
 
 #ifndef PINNA_H
 #define PINNA_H
@@ -34,42 +34,48 @@ typedef struct pinna_transcriber pinna_transcriber; /* Any number of threads may
 typedef struct pinna_transcript pinna_transcript;
 typedef struct pinna_stream pinna_stream;
 
-/* Of this thread's last call that failed. It lasts until its next. */
+/* Returns the message of this thread's last failed call. The next failure overwrites it. */
 const char* pinna_last_error(void);
 void pinna_free(char* text);
 
-/* Options of the model and of the transcription, by their names in C++. A value is written out, as
- * "true", "5" or "de". Each call for a list adds an item. Where options are taken, NULL means the
- * defaults. */
+/* Model and transcription options, set by their C++ names. Values are strings, such as "true", "5"
+ * or "de". Setting a list option appends one item. Any function that reads options accepts NULL for
+ * the defaults. */
 pinna_status pinna_options_new(pinna_options** options);
 pinna_status pinna_options_set(pinna_options* options, const char* name, const char* value);
 void pinna_options_free(pinna_options* options);
 
+/* Loads the model, downloading it first if it is not cached. */
 pinna_status pinna_transcriber_new(const pinna_options* options, pinna_transcriber** transcriber);
 void pinna_transcriber_free(pinna_transcriber* transcriber);
 
+/* Transcribes a file, and blocks until it is done. The caller frees the transcript. */
 pinna_status pinna_transcribe_file(pinna_transcriber* transcriber, const char* path,
                                    const pinna_options* options, pinna_transcript** transcript);
-/* There are `count` samples in all, with the channels interleaved. */
+/* Transcribes interleaved samples. `count` is the total over all channels. */
 pinna_status pinna_transcribe_samples(pinna_transcriber* transcriber, const float* samples,
                                       size_t count, int rate, int channels,
                                       const pinna_options* options, pinna_transcript** transcript);
-/* `format` is one of the command's, such as "txt", "json" or "srt". */
+/* Renders a transcript in one of the command's formats, such as "txt", "json" or "srt". */
 pinna_status pinna_transcript_render(const pinna_transcript* transcript, const char* format,
                                      char** text);
-/* 0 if some of the recording could not be read. The JSON formats list its "gaps". */
+/* Returns 0 if some of the audio could not be read, or else 1. JSON output lists the "gaps". */
 int pinna_transcript_complete(const pinna_transcript* transcript);
 void pinna_transcript_free(pinna_transcript* transcript);
 
-/* A live stream. It also takes the options "pause", "step" and "real_time". */
+/* Opens a live stream. It also takes the options "pause", "step" and "real_time". */
 pinna_status pinna_stream_new(pinna_transcriber* transcriber, int rate, int channels,
                               const pinna_options* options, pinna_stream** stream);
-/* Waits while 30 s are unread. A failure of the stream comes from pinna_stream_next. */
+/* Copies interleaved samples, and blocks while 30 s are buffered. If the stream has failed,
+ * pinna_stream_next reports the error. */
 pinna_status pinna_stream_push(pinna_stream* stream, const float* samples, size_t count);
+/* Ends the current utterance, as a pause would. */
 pinna_status pinna_stream_flush(pinna_stream* stream);
+/* Ends the input. The last utterance is still transcribed. */
 pinna_status pinna_stream_close(pinna_stream* stream);
-/* Gives the next line of pinna live --format jsonl, or a warning as {"type":"warning","text":...}.
- * It is empty if there was none within the timeout, and NULL after the last. */
+/* Sets `*event` to the next line that `pinna live --format jsonl` would print, or to a warning as
+ * {"type":"warning","text":...}. It is an empty string on a timeout, and NULL after the last event.
+ * The caller frees it with pinna_free, even if it is empty. */
 pinna_status pinna_stream_next(pinna_stream* stream, int timeout_milliseconds, char** event);
 void pinna_stream_free(pinna_stream* stream);
 

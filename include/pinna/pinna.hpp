@@ -1,6 +1,6 @@
 #pragma once
 
-// The whole public API. It needs no LibTorch headers.
+// The whole C++ API, except pinna/torch.hpp. It needs no LibTorch headers.
 
 #include "pinna/align.hpp"
 #include "pinna/audio.hpp"

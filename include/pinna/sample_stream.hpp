@@ -13,31 +13,32 @@ namespace audio {
 class SampleFeed;
 }
 
-/// Audio that the caller pushes in as it arrives, for `Transcriber::submit_stream`. The transcript
-/// is that of the same `Samples`, whatever the sizes of the pushes. A stream that waits for samples
-/// holds no thread and delays no other job. Its members may be called from any thread.
+/// Audio that the caller pushes as it arrives, for `Transcriber::submit_stream`. The transcript is
+/// the same as for one `Samples`, whatever the sizes of the pushes. A stream that is waiting for
+/// samples occupies no thread and delays no other job. Its members may be called from any thread.
 class PINNA_API SampleStream {
  public:
-  /// Throws `bad_audio` for a rate or a count of channels that no file may have either.
+  /// Throws `bad_audio` if the rate or channel count is outside the limits that apply to files.
   explicit SampleStream(int rate = 16000, int channels = 1);
-  /// Closes it, as does an assignment. While an exception passes, it calls `cut_short`.
+  /// Closes the stream, as assigning to it does. During stack unwinding, calls `cut_short` instead.
   ~SampleStream();
   SampleStream(SampleStream&& other) noexcept = default;
   SampleStream& operator=(SampleStream&& other) noexcept;
   SampleStream(const SampleStream&) = delete;
   SampleStream& operator=(const SampleStream&) = delete;
 
-  /// Copies interleaved samples, which need not be whole frames. Once the stream is submitted, it
-  /// blocks while 30 s are waiting to be read. False if the job has ended, which `Job::get`
-  /// explains. Throws `invalid_argument` after `close`.
+  /// Copies interleaved samples, which need not be whole frames. Once the stream is submitted,
+  /// blocks while 30 s are buffered. Returns false if the job has ended; `Job::get` tells why.
+  /// Throws `invalid_argument` after `close`.
   bool push(std::span<const float> samples);
 
-  /// Waits at most `timeout`, and says whether `push` would return at once.
+  /// Waits at most `timeout`, and returns whether `push` would return without blocking.
   [[nodiscard]] bool wait_for_room(std::chrono::milliseconds timeout) const;
 
   /// Ends the recording, so that its job can finish.
   void close();
-  /// The same, where its source has failed. Unless it was closed, the transcript is incomplete.
+  /// Like `close`, for a source that has failed: the transcript is marked incomplete, unless the
+  /// stream was already closed.
   void cut_short();
 
  private:

@@ -1,3 +1,5 @@
+// Types for running the encoder and the decoder as separate stages, with a file in between.
+
 #pragma once
 
 #include <cstddef>
@@ -9,31 +11,33 @@
 
 namespace pinna {
 
-/// What a file of `Transcriber::encode` was made of.
+/// The metadata of a file written by `Transcriber::encode`.
 struct EncodedInfo {
   std::string source;                 ///< The recording's path as it was given, or "-".
-  std::filesystem::path source_path;  ///< The same, absolute; empty for "-".
-  std::string model;                  ///< For `ModelOptions::model`.
+  std::filesystem::path source_path;  ///< The absolute path; empty if `source` is "-".
+  std::string model;                  ///< The model, usable as `ModelOptions::model`.
   double duration = 0;
-  bool complete = true;  ///< As in a transcript.
+  bool complete = true;  ///< False if some of the audio could not be read.
 };
 
-/// Reads only the header. Throws `io`, or `bad_audio` for any other file or a damaged one.
+/// Reads an encoded file's header. Throws `io`, or `bad_audio` if the file is damaged or is not an
+/// encoded file.
 PINNA_API EncodedInfo inspect_encoded(const std::filesystem::path& file);
 
-/// An encoded recording, with what is said in it.
+/// An encoded file and its reference text.
 struct KnownText {
   std::filesystem::path file;
   std::string text;
 };
 
-/// Every pair of these is tried; at most 1000 pairs.
+/// The values that `Transcriber::sweep` tries. It runs every pair, and allows at most 1000 pairs.
 struct SweepGrid {
   std::vector<double> lm_weights = {0, 0.1, 0.2, 0.3, 0.5, 0.7, 1};
   std::vector<double> word_bonuses = {0, 0.5, 1, 2, 3};
 };
 
-/// Words are compared without case or punctuation.
+/// The word errors and the number of reference words at one pair of weights. Words are compared
+/// without case or punctuation.
 struct SweepPoint {
   double lm_weight = 0;
   double word_bonus = 0;

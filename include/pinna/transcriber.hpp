@@ -25,14 +25,14 @@ namespace api {
 class Core;
 }
 
-/// A loaded model. Safe to call from many threads; concurrent recordings share batches. Once it has
-/// been moved from, its members throw `invalid_argument`.
+/// A loaded model. Safe to call from many threads; concurrent recordings share batches. The members
+/// of a moved-from transcriber throw `invalid_argument`.
 class PINNA_API Transcriber {
  public:
-  /// Downloads the model if need be, and loads it.
+  /// Loads the model, downloading it first if it is not cached.
   explicit Transcriber(const ModelOptions& options = {});
 
-  /// Cancels the jobs that have not ended, and gives the model's memory back.
+  /// Cancels the unfinished jobs, and frees the model's memory.
   ~Transcriber();
 
   Transcriber(Transcriber&& other) noexcept;
@@ -40,95 +40,111 @@ class PINNA_API Transcriber {
   Transcriber(const Transcriber&) = delete;
   Transcriber& operator=(const Transcriber&) = delete;
 
-  /// Transcribes one recording of any length. After an error the transcriber stays usable.
+  /// Transcribes one recording of any length, and blocks until it is done. The transcriber stays
+  /// usable after an error.
   [[nodiscard]] Transcript transcribe(Audio audio, TranscribeOptions options = {});
 
-  /// Queues a recording, and blocks while 256 others wait to be read. Throws `invalid_argument`
-  /// for options that the model cannot honour; an error in the audio comes from `Job::get`.
+  /// Queues a recording and returns its job. Blocks while 256 others are waiting to be read. Throws
+  /// `invalid_argument` for options that the model does not support; `Job::get` throws audio
+  /// errors.
   [[nodiscard]] Job submit(Audio audio, TranscribeOptions options = {});
 
-  /// Like `submit`, for a part of a regular file, in seconds. The times are the whole file's,
-  /// so the transcript's `duration` is where the part ends.
+  /// Like `submit`, for `duration` seconds of a regular file from `offset`, or to its end. Times
+  /// are relative to the whole file, so the transcript's `duration` is the time at which the part
+  /// ends.
   [[nodiscard]] Job submit_part(const std::filesystem::path& file, double offset,
                                 std::optional<double> duration, TranscribeOptions options = {});
 
-  /// Like `submit`, for samples that are still to come. A stream can be submitted once.
+  /// Like `submit`, for samples that the caller pushes. A stream can be submitted only once.
   [[nodiscard]] Job submit_stream(SampleStream& stream, TranscribeOptions options = {});
 
-  /// Gives words while they are spoken. Streams share batches with each other and with recordings,
-  /// and go first. Speakers, split channels, n-best lists and callbacks are refused.
+  /// Opens a stream that reports words while they are spoken. Live streams share batches with each
+  /// other and with recordings, and have priority. Throws `invalid_argument` with `speakers`,
+  /// `split_channels`, `nbest`, a callback or a `staged` model.
   [[nodiscard]] LiveStream live(const SampleLayout& layout = {}, TranscribeOptions options = {},
                                 const LiveOptions& live = {});
-  /// The same for a stream that reads a pipe or a file by itself, and closes at its end.
+  /// Like `live`, but the stream reads `audio`, such as a pipe, by itself and closes at its end.
   [[nodiscard]] LiveStream live_from(Audio audio, TranscribeOptions options = {},
                                      const LiveOptions& live = {});
 
-  /// Transcribes many recordings in full batches, with only a bounded number submitted at a time.
-  /// Wrong options are refused at once; a recording's fault comes from its own job.
+  /// Transcribes many recordings in full batches, submitting only a bounded number at a time.
+  /// Invalid options throw immediately; a recording's error is thrown by its own job.
   [[nodiscard]] JobSequence transcribe_all(std::vector<Audio> recordings,
                                            TranscribeOptions options = {},
                                            SequenceOptions sequence = {});
-  /// The same, with each recording asked for when it is needed, until `next` gives nothing.
+  /// Calls `next` for each recording when it is needed, until `next` returns nullopt.
   [[nodiscard]] JobSequence transcribe_all(std::function<std::optional<Audio>()> next,
                                            TranscribeOptions options = {},
                                            SequenceOptions sequence = {});
-  /// The same for jobs of any kind, each with options of its own, which `submit_next` submits here.
+  /// Calls `submit_next` for each job when it is needed, until it returns nullopt. It must submit
+  /// to this transcriber, and may give each job its own kind and options.
   [[nodiscard]] JobSequence transcribe_all(std::function<std::optional<Job>()> submit_next,
                                            SequenceOptions sequence = {});
 
-  /// Finds only who speaks when, with no speech model: the transcript has no text. `speakers` is
-  /// "auto" unless it is given, and options that bear only on the text are refused.
+  /// Queues diarization alone, without the speech model: the transcript has turns but no text.
+  /// `speakers` defaults to "auto". Throws `invalid_argument` for options that affect only the
+  /// text.
   [[nodiscard]] Job submit_speakers(Audio audio, TranscribeOptions options = {});
-  /// The voice in a sample of one speaker, for `known_speakers`. Throws `bad_audio` if it has none.
+  /// Computes the embedding of a single speaker's sample, for `known_speakers`. Throws `bad_audio`
+  /// if the sample has no speech, or is truncated or damaged.
   [[nodiscard]] Speaker learn_speaker(std::string name, Audio sample);
 
-  /// Finds the speech in all of a recording, but runs the model only until it knows the language.
+  /// Returns a recording's language and spans of speech. Voice activity detection covers the whole
+  /// recording, but the model runs only until the language is known.
   [[nodiscard]] Detection detect(Audio audio, TranscribeOptions options = {});
 
-  /// About what a recording of so many seconds costs, in seconds of a long one. It is more than its
-  /// length where the model pads each window, as Whisper does. It serves to weigh progress.
+  /// Estimates the cost of a recording of `seconds`, for weighting progress. The unit is one second
+  /// of a long recording. A short recording costs more than its length if the model pads each
+  /// window, as Whisper does.
   [[nodiscard]] double expected_work(double seconds) const;
 
-  /// Throws what `submit` would for these options.
+  /// Validates the options, and throws the error that `submit` would.
   void check(const TranscribeOptions& options) const;
 
-  /// Writes the encoder's output to `file`, atomically, with no need of the other parts. The job's
-  /// transcript has only the duration and the warnings. Throws, rather than replace it, if `file`
-  /// is anything but this model's encoding of this recording.
+  /// Runs only the encoder, and writes its output to `file` atomically. The job's transcript has
+  /// only the duration and the warnings. An existing `file` is replaced only if it is this model's
+  /// encoding of this recording; otherwise the call throws.
   [[nodiscard]] Job submit_encode(Audio audio, const std::filesystem::path& file,
                                   const EncodeOptions& options = {});
+  /// Like `submit_encode`, but blocks until the file is written.
   void encode(Audio audio, const std::filesystem::path& file, const EncodeOptions& options = {});
-  /// Whether that has been done with these options, since the recording last changed. Throws alike.
+  /// Whether `file` is an up-to-date encoding of `audio` with these options. Throws, as
+  /// `submit_encode` does, if it belongs to another model or recording.
   [[nodiscard]] bool is_encoded(const Audio& audio, const std::filesystem::path& file,
                                 const EncodeOptions& options = {}) const;
 
-  /// Gives the transcript of a single run. A CTC model needs none of its weights for it. Throws
-  /// `bad_model` for a file of another model, and `bad_audio` for one that is no such file.
+  /// Decodes a file from `encode`. The transcript is the same as from transcribing the audio
+  /// directly. A CTC model needs none of its weights for this. Throws `bad_model` for another
+  /// model's file, and `bad_audio` if `file` is not an encoded file.
   [[nodiscard]] Job submit_decode(const std::filesystem::path& file,
                                   TranscribeOptions options = {});
+  /// Like `submit_decode`, but blocks and returns the transcript.
   [[nodiscard]] Transcript decode(const std::filesystem::path& file,
                                   TranscribeOptions options = {});
-  /// The word errors of decoding with each pair of weights, in the order of the grid.
+  /// Decodes the recordings with each pair of language model weights, and returns the word errors
+  /// in grid order. Throws `invalid_argument` if there is no language model.
   [[nodiscard]] std::vector<SweepPoint> sweep(std::span<const KnownText> recordings,
                                               const SweepGrid& grid = {},
                                               const TranscribeOptions& options = {});
 
-  /// These three wait for the windows in flight, act on every replica, and must not be called from
-  /// a callback. An unloaded part gives its memory back, and is loaded again when it is needed.
+  /// Load or unload a part on every replica. Unloading frees the part's memory, and it is reloaded
+  /// on its next use. These and `move` wait for the windows in flight, and must not be called from
+  /// a callback.
   void load(Part part);
   void unload(Part part);
 
-  /// Loads a part on another device, and then unloads the old copy, which a failure leaves in
-  /// place. Throws `invalid_argument` for a model with several replicas.
+  /// Loads a part on another device, and then unloads the old copy. If loading fails, the old copy
+  /// stays. Throws `invalid_argument` for a model with several replicas.
   void move(Part part, const Device& device);
 
-  /// The options in effect, with the automatic choices resolved. The precision stays automatic
-  /// only where it differs between devices.
+  /// Returns the options in effect, with the automatic choices resolved. The precision stays
+  /// `automatic` only if it differs between devices.
   [[nodiscard]] ModelOptions options() const;
 
-  /// The codes of the languages that the model knows, or none if its checkpoint does not say.
+  /// Returns the model's language codes, or an empty list if its checkpoint does not state them.
   [[nodiscard]] std::vector<std::string> languages() const;
 
+  /// Returns the current memory use, and the batch counts and stage times so far.
   [[nodiscard]] Statistics statistics() const;
 
  private:

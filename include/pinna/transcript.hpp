@@ -1,3 +1,5 @@
+// The results of transcription. Times are in seconds from the start of the recording.
+
 #pragma once
 
 #include <cstdint>
@@ -11,62 +13,61 @@
 
 namespace pinna {
 
-/// A word with its punctuation. In a script without spaces it is a character or a few.
+/// A word with its punctuation. In a script without spaces, it is one or a few characters.
 struct Word {
   double start = 0;
   double end = 0;
-  std::string text;          ///< The next part of its segment's text, with no space in it.
-  double probability = 0;    ///< The mean over its tokens.
-  std::string speaker = {};  ///< With that option.
+  std::string text;          ///< A piece of its segment's text, with no spaces.
+  double probability = 0;    ///< The mean probability of its tokens.
+  std::string speaker = {};  ///< Set with the option `speakers`.
 
   friend bool operator==(const Word&, const Word&) = default;
 };
 
-/// What a token spells, and how sure the model was of it.
+/// A token's text and log-probability.
 struct TokenScore {
-  std::string bytes;  ///< They may be part of a character.
+  std::string bytes;  ///< May be only part of a UTF-8 character.
   double logprob = 0;
 
   friend bool operator==(const TokenScore&, const TokenScore&) = default;
 };
 
-/// A stretch of speech. Times are seconds on the recording's clock and never go backwards, except
-/// that segments that come from different channels may overlap, also where they have no `channel`.
+/// A stretch of speech. Times never go backwards, except that segments from different channels may
+/// overlap, even when `channel` is not set.
 struct Segment {
   double start = 0;
   double end = 0;
-  std::string text;              ///< Valid UTF-8, with no space around it.
+  std::string text;              ///< Valid UTF-8, with no leading or trailing space.
   double avg_logprob = 0;        ///< The mean log-probability of its tokens.
-  std::vector<Word> words = {};  ///< With `word_timestamps`.
-  int channel = 0;               ///< With `split_channels`, counted from 1.
-  std::string language = {};     ///< With `language_per_window`, or where it has changed.
-  std::string emotion = {};      ///< SenseVoice's tag of the window, such as "neutral".
-  std::string event = {};        ///< Likewise, such as "speech".
+  std::vector<Word> words = {};  ///< Set with `word_timestamps`.
+  int channel = 0;               ///< Set with `split_channels`; counted from 1.
+  std::string language = {};     ///< Set with `language_per_window`, or if the language changed.
+  std::string emotion = {};      ///< SenseVoice's emotion for the window, such as "neutral".
+  std::string event = {};        ///< SenseVoice's audio event, such as "speech".
 
-  std::vector<std::int32_t> tokens = {};  ///< Of its text, in the model's vocabulary.
-  double temperature = 0;                 ///< Whisper's, in the pass that was kept.
-  double no_speech_prob = 0;              ///< Whisper's, for the window.
-  /// All that the model says of the window beside its words, by name. It has `emotion` and `event`
-  /// too.
+  std::vector<std::int32_t> tokens = {};  ///< The text's token ids in the model's vocabulary.
+  double temperature = 0;                 ///< Whisper only: of the decoding pass that was kept.
+  double no_speech_prob = 0;              ///< Whisper only: for the whole window.
+  /// Every tag that the model gives the window, by name, including `emotion` and `event`.
   std::map<std::string, std::string> tags = {};
   std::vector<TokenScore> token_scores = {};  ///< One for each of `tokens`.
-  std::string speaker = {};                   ///< With that option. All its words have the same.
+  std::string speaker = {};  ///< Set with `speakers`. All the segment's words share it.
 
   friend bool operator==(const Segment&, const Segment&) = default;
 };
 
-/// One way to read a window. The log-probabilities are in nats.
+/// One hypothesis of an n-best list. The log-probabilities are in nats.
 struct Alternative {
   std::string text;
   double score = 0;
-  double acoustic = 0;  ///< With the gains of hotwords.
+  double acoustic = 0;  ///< Includes the hotword bonuses.
   double lm = 0;
   int words = 0;
 
   friend bool operator==(const Alternative&, const Alternative&) = default;
 };
 
-/// The readings of a window, the best first. That one's text is in the segments.
+/// A window's hypotheses, best first. The best one's text is in the segments.
 struct NbestList {
   double start = 0;
   double end = 0;
@@ -76,20 +77,20 @@ struct NbestList {
   friend bool operator==(const NbestList&, const NbestList&) = default;
 };
 
-/// A stretch in which one speaker speaks. Those of different speakers may overlap.
+/// A speaker turn. Turns of different speakers may overlap.
 struct Turn {
   double start = 0;
   double end = 0;
   std::string speaker;
-  int channel = 0;  ///< With `split_channels`, counted from 1.
+  int channel = 0;  ///< Set with `split_channels`; counted from 1.
 
   friend bool operator==(const Turn&, const Turn&) = default;
 };
 
 struct Speaker {
-  /// A known speaker's, or "SPEAKER_00" and so on, in the order in which they first speak.
+  /// A known speaker's name, or "SPEAKER_00" and so on, in order of first appearance.
   std::string name;
-  std::vector<float> voice = {};  ///< The speaker model's embedding, of length 1.
+  std::vector<float> voice = {};  ///< The speaker embedding, with an L2 norm of 1.
 
   friend bool operator==(const Speaker&, const Speaker&) = default;
 };
@@ -102,30 +103,30 @@ struct Gap {
   };
 
   double start = 0;
-  double end = 0;  ///< The same as `start` where a file is cut short and its length is unknown.
+  double end = 0;  ///< Equals `start` if the file is truncated and its full length is unknown.
   Reason reason = Reason::unreadable;
-  int channel = 0;  ///< With `split_channels`, counted from 1. It is 0 for all of them.
+  int channel = 0;  ///< Set with `split_channels`; counted from 1. 0 means all channels.
 
   friend bool operator==(const Gap&, const Gap&) = default;
 };
 
-/// The enumerator's name, as written in JSON output.
+/// Returns the enumerator's name, as written in JSON output.
 PINNA_API std::string_view to_string(Gap::Reason reason) noexcept;
 
 struct Transcript {
   double duration = 0;
-  std::string language;  ///< The code of the language most spoken, or empty where it is unknown.
+  std::string language;  ///< The code of the most spoken language, or empty if it is unknown.
   std::string text;
-  std::vector<Segment> segments;      ///< In the order of their starts.
-  std::vector<std::string> warnings;  ///< For people. Programs read `complete` and `gaps`.
-  std::vector<NbestList> nbest = {};  ///< With that option, in the order of their starts.
-  /// Whisper's, where it detected the language: the mean over the speech in that language.
+  std::vector<Segment> segments;      ///< Sorted by start time.
+  std::vector<std::string> warnings;  ///< For people. Programs should check `complete` and `gaps`.
+  std::vector<NbestList> nbest = {};  ///< Set with the option `nbest`; sorted by start time.
+  /// Set if Whisper detected the language: its mean probability over the speech in that language.
   std::optional<double> language_probability = {};
-  /// With the option `speakers`, in the order of their starts. It may be empty, for silence.
+  /// Set with the option `speakers`; sorted by start time. Empty if nobody speaks.
   std::optional<std::vector<Turn>> turns = {};
   std::vector<Speaker> speakers = {};
   bool complete = true;        ///< False if any of `gaps` is unreadable.
-  std::vector<Gap> gaps = {};  ///< In the order of their starts.
+  std::vector<Gap> gaps = {};  ///< Sorted by start time.
 
   friend bool operator==(const Transcript&, const Transcript&) = default;
 };

@@ -22,7 +22,7 @@ void bind_options(nb::module_& module);
 void bind_results(nb::module_& module);
 void bind_transcriber(nb::module_& module);
 
-/// The enumerator of this name, among the first `count`.
+/// Returns the enumerator named `name`, among the first `count`. Throws `invalid_argument`.
 template <class Enum>
 Enum choice(const std::string& name, int count) {
   std::string known;

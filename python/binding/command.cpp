@@ -2,7 +2,7 @@
 
 #include <nanobind/nanobind.h>
 
-// The words are bytes, since a path need not be UTF-8.
+// The arguments are bytes, since a path need not be UTF-8.
 // NOLINTNEXTLINE: the macro is nanobind's.
 NB_MODULE(_command, module) {
   module.def("run", [](const nanobind::list& given) {

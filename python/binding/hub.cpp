@@ -3,7 +3,8 @@
 namespace binding {
 namespace {
 
-// It may be copied and called without the GIL, so it only borrows a function of the package.
+// The fetcher may be copied and called without the GIL, so it only borrows `fetch`, which the
+// package keeps alive.
 pinna::FileFetcher as_fetcher(nb::handle fetch) {
   return [fetch](const pinna::HubFile& file) {
     const nb::gil_scoped_acquire gil;
@@ -11,7 +12,7 @@ pinna::FileFetcher as_fetcher(nb::handle fetch) {
       return nb::cast<std::optional<std::string>>(
           fetch(file.model, file.revision, file.name, file.cache));
     } catch (const nb::python_error& error) {
-      // The library would make one of its own errors of Ctrl-C, so it is raised again.
+      // Ctrl-C becomes a library error below, so signal it again for Python to raise.
       if (error.matches(PyExc_KeyboardInterrupt)) PyErr_SetInterrupt();
       throw pinna::Error(pinna::ErrorCode::download_failed, "cannot download " + file.name +
                                                                 " of " + file.model + ": " +

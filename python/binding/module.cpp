@@ -20,7 +20,7 @@ void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
-// Messages wait here until Python comes for them.
+// Queues log messages until Python polls `take_log`.
 void bind_log(nb::module_& module) {
   struct Messages {
     std::mutex mutex;
@@ -91,7 +91,7 @@ void bind_functions(nb::module_& module) {
 
 // NOLINTNEXTLINE: the macro is nanobind's.
 NB_MODULE(_native, module) {
-  nanobind::set_leak_warnings(false);  // A model may well be in use until the interpreter ends.
+  nanobind::set_leak_warnings(false);  // A model may stay in use until the interpreter exits.
   nanobind::register_exception_translator(binding::translate_error);
   binding::bind_log(module);
   binding::bind_options(module);

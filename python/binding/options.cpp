@@ -3,7 +3,7 @@
 namespace binding {
 namespace {
 
-// nanobind raises a TypeError for a value that is no `Value`.
+// nanobind raises a TypeError for a value that does not convert to `Value`.
 template <class Value, class Options>
 void bind_option(nb::class_<Options>& type, const pinna::Option<Options>& option) {
   type.def_prop_rw(

@@ -10,7 +10,7 @@ using Frames = nb::ndarray<const float, nb::ndim<2>, nb::c_contig, nb::device::c
 
 using Floats = nb::ndarray<const float, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
-// Python holds one of these until it is submitted, which uses it up.
+// Audio that Python holds until it is submitted. Submitting moves the audio out.
 struct Input {
   pinna::Audio audio;
 };
@@ -27,7 +27,7 @@ auto with_input(Result (pinna::Transcriber::*submit)(pinna::Audio, pinna::Transc
   };
 }
 
-// `submit_next` runs within the sequence's calls, and so on a thread of Python's.
+// `submit_next` runs only within the sequence's calls, and so on a Python thread.
 pinna::JobSequence transcribe_all(pinna::Transcriber& self, const nb::callable& submit_next) {
   return self.transcribe_all([submit_next]() -> std::optional<pinna::Job> {
     const nb::object job = submit_next();
@@ -36,7 +36,7 @@ pinna::JobSequence transcribe_all(pinna::Transcriber& self, const nb::callable& 
   });
 }
 
-// In the order of submission it waits for no job, so it keeps the GIL.
+// With `JobOrder::submitted`, `next` waits for no job, so the GIL is kept.
 std::optional<pinna::Job> next_job(pinna::JobSequence& self) {
   auto next = self.next();
   return next ? std::optional(std::move(next->job)) : std::nullopt;

@@ -1,4 +1,4 @@
-"""The pinna command. It runs in this process, which has found LibTorch and FFmpeg."""
+"""The pinna command. It runs in this process, where LibTorch and FFmpeg are already loaded."""
 
 import os
 import signal
@@ -8,7 +8,7 @@ from . import _command
 
 
 def main() -> int:
-    # Python changes these, and the command expects what any program starts with.
+    # Python overrides these signal handlers, and the command expects the defaults.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:

@@ -1,2 +1,2 @@
 TORCH: str
-FFMPEG: str  # The files of PyAV that were linked, with semicolons between them.
+FFMPEG: str  # The file names of PyAV's libraries that were linked, separated by semicolons.

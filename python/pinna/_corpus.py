@@ -1,4 +1,4 @@
-"""What needs no model: merging shards, and scoring."""
+"""Corpus functions that need no model: merging shards, and scoring."""
 
 import json
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ Normalizer = Literal["none", "basic", "english"]
 
 
 def merge(manifest: StrPath, shards: Iterable[StrPath], output: StrPath) -> _native.BatchProgress:
-    """As `pinna merge`."""
+    """Merges the shards' results into one output, in manifest order, as `pinna merge` does."""
     merged = _native.merge(manifest, list(shards), output)
     forward_log()
     return merged
@@ -27,7 +27,7 @@ def evaluate(
     use_start_end: bool | None = None,
     by: str = "",
 ) -> dict[str, Any]:
-    """What `pinna eval --format json` prints."""
+    """Returns word and character error rates: the report of `pinna eval --format json`."""
     scores: dict[str, Any] = json.loads(
         _native.evaluate(results, reference, normalizer, worst, use_start_end, by)
     )
@@ -36,10 +36,11 @@ def evaluate(
 
 
 def normalize(text: str, normalizer: Normalizer = "basic") -> str:
+    """Returns the text in the form in which `evaluate` scores it."""
     return _native.normalize(text, normalizer)
 
 
 def evaluate_speakers(results: StrPath, reference: StrPath, collar: float = 0.25) -> dict[str, Any]:
-    """What `pinna eval --speakers --format json` prints."""
+    """Returns diarization error rates: the report of `pinna eval --speakers --format json`."""
     scores: dict[str, Any] = json.loads(_native.evaluate_speakers(results, reference, collar))
     return scores

@@ -2,7 +2,7 @@
 
 
 class Error(Exception):
-    """The base of all, and what a device fault raises."""
+    """The base class of Pinna's errors. Internal and device errors raise it directly."""
 
     code = "internal"
 

@@ -1,4 +1,4 @@
-"""Models by name. A wheel has no libcurl, so huggingface_hub fetches each file for the library."""
+"""Model downloads. A wheel has no libcurl, so huggingface_hub fetches each file."""
 
 import os
 from pathlib import Path
@@ -14,10 +14,10 @@ def _fetch(model: str, revision: str, name: str, cache: Path) -> str | None:
         file = hf_hub_download(model, name, revision=revision, cache_dir=cache)
     except errors.GatedRepoError:
         raise
-    except errors.RepositoryNotFoundError:  # The hub gives 401 for that.
+    except errors.RepositoryNotFoundError:  # The hub returns 401 for a missing repository.
         return None
     except (errors.HfHubHTTPError, errors.LocalEntryNotFoundError) as error:
-        # The latter only says to check the connection, even for a mirror's plain 404.
+        # LocalEntryNotFoundError blames the connection even for a mirror's 404, so use its cause.
         reason = error.__cause__ or error
         if getattr(getattr(reason, "response", None), "status_code", None) == 404:
             return None
@@ -26,12 +26,12 @@ def _fetch(model: str, revision: str, name: str, cache: Path) -> str | None:
 
 
 def pull(model: StrPath) -> Path:
-    """The folder of a model, which is downloaded if it is a name that is not in the cache."""
+    """Returns a model's local folder, downloading the model first if it is not cached."""
     return _native.pull(os.fspath(model))
 
 
 def remove_model(model: str) -> None:
-    """Deletes it from Hugging Face's cache, which other programs share."""
+    """Deletes a model from the Hugging Face cache, which other programs share."""
     _native.remove_model(model)
 
 

@@ -1,4 +1,4 @@
-"""Recordings in progress. All waiting is done in short steps, between which Ctrl-C works."""
+"""Jobs and streams. Every wait polls in short steps, so that Ctrl-C can interrupt it."""
 
 import threading
 import time
@@ -28,27 +28,32 @@ def wait_until(is_due: Callable[[int], bool], timeout: float | None = None) -> N
 
 
 class Job:
-    """A submitted recording. Dropping it cancels it."""
+    """A handle to a submitted recording. Dropping the last reference cancels the job."""
 
     def __init__(self, native: _native.Job, owner: object) -> None:
         self._native = native
         self._owner = owner
-        self._segments: list[Segment] = []  # The library gives each only once.
+        self._segments: list[Segment] = []  # Kept, since the library returns each only once.
         self._taking = threading.Lock()
 
     def done(self) -> bool:
+        """Returns whether the job has ended, without waiting."""
         return self._native.wait(0)
 
     def cancel(self) -> None:
+        """Ends the job with CancelledError, unless it has already ended."""
         self._native.cancel()
 
     def result(self, timeout: float | None = None) -> Transcript:
-        """Raises the error that ended the job, or TimeoutError, after which the job goes on."""
+        """Waits for the transcript and returns it, or raises the error that ended the job.
+
+        Raises TimeoutError after `timeout` seconds, and the job keeps running.
+        """
         wait_until(self._native.wait, timeout)
         return self._native.get()
 
     def segments(self) -> Iterator[Segment]:
-        """Each as soon as it is known, and then the job's error, if it has one."""
+        """Yields each segment as soon as it is ready, and then raises the job's error, if any."""
         count = 0
         while count < len(self._segments) or self._take_segment(count):
             yield self._segments[count]
@@ -72,9 +77,9 @@ class _Inlet(Generic[_Native]):
         self._channels = channels
 
     def push(self, samples: "ArrayLike") -> bool:
-        """Takes [frames] or [frames, channels], and waits while 30 s are unread.
+        """Adds samples of shape [frames] or [frames, channels]. Blocks while 30 s are buffered.
 
-        It returns False if the transcription has ended.
+        Returns False if the transcription has ended.
         """
         from ._samples import as_floats  # NumPy is slow to import.
 
@@ -87,6 +92,7 @@ class _Inlet(Generic[_Native]):
         return self._native.push(floats.reshape(-1))
 
     def close(self) -> None:
+        """Ends the input. Audio that has been pushed is still transcribed."""
         self._native.close()
 
     def __enter__(self) -> Self:
@@ -97,7 +103,7 @@ class _Inlet(Generic[_Native]):
 
 
 class SampleStream(_Inlet[_native.SampleStream]):
-    """Audio that is pushed in as it arrives. Submit it like any other, and close it at its end."""
+    """Audio that is pushed as it arrives. Pass it to `Transcriber.submit`; close it at the end."""
 
     def __init__(self, sample_rate: int = 16000, channels: int = 1) -> None:
         super().__init__(_native.SampleStream(sample_rate, channels), channels)
@@ -109,22 +115,22 @@ class SampleStream(_Inlet[_native.SampleStream]):
 
 
 class LiveStream(_Inlet[_native.LiveStream]):
-    """From `Transcriber.live`. Iterating gives its events, until it is closed and finished."""
+    """A stream from `Transcriber.live`. Iterating yields events until it is closed and drained."""
 
     def __init__(self, native: _native.LiveStream, channels: int, owner: object) -> None:
         super().__init__(native, channels)
         self._owner = owner
 
     def flush(self) -> None:
-        """Ends the utterance after what has been pushed, as a pause would."""
+        """Ends the current utterance after the audio pushed so far, as a pause would."""
         self._native.flush()
 
     def discard(self) -> None:
-        """The same, but its pending words are dropped."""
+        """Like `flush`, but drops the utterance's pending words."""
         self._native.discard()
 
     def poll(self) -> Iterator[LiveEvent]:
-        """The events that are ready, with no wait for more."""
+        """Yields the events that are ready, without waiting for more."""
         while self._native.wait_for_event(0) and (event := self._native.next_event()):
             yield event
 

@@ -19,7 +19,7 @@ def _folder_of(package: str) -> Path:
 
 
 def _remedy(torch: str) -> str:
-    """PyPI has one build of each release, and knows it without the part after the +."""
+    """Says how to fix a torch mismatch. PyPI has one build per release, with no "+" suffix."""
     rebuild = f"pinna again with `{_REBUILD}`."
     release = re.fullmatch(r"([\d.]+)(?:\+(cpu|xpu|cu\d+|rocm[\d.]+))?", torch)
     if not release:
@@ -37,7 +37,7 @@ def _remedy(torch: str) -> str:
 def _load_torch() -> None:
     folder = _folder_of("torch")
     present = runpy.run_path(str(folder / "version.py"))["__version__"]
-    if present != TORCH:  # LibTorch keeps no binary interface between any two builds.
+    if present != TORCH:  # LibTorch has no stable ABI between builds.
         raise ImportError(
             f"pinna was built against torch {TORCH}, but this is torch {present}. {_remedy(TORCH)}"
         )

@@ -1,4 +1,4 @@
-"""Passes the library's messages on to the logger "pinna", from the threads that call it."""
+"""Forwards the library's queued log messages to the logger "pinna", on the calling thread."""
 
 import logging
 

@@ -116,7 +116,7 @@ class BatchProgress:
     seconds_left: float | None
     finished: bool
 
-# Their fields are those of the dictionaries in _option_types.py.
+# The fields of these two classes are the keys of the TypedDicts in _option_types.py.
 class ModelOptions:
     model: str
 

@@ -1,4 +1,4 @@
-"""From keyword arguments to the library's options."""
+"""Converts keyword arguments to the library's option structs."""
 
 import os
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ _Struct = TypeVar("_Struct")
 
 
 def filled(struct: _Struct, values: Mapping[str, object]) -> _Struct:
-    """None leaves an option at its default."""
+    """Sets `values` on `struct` and returns it. None leaves an option at its default."""
     for name, value in values.items():
         if not hasattr(struct, name):
             known = ", ".join(key for key in dir(struct) if not key.startswith("_"))

@@ -1,4 +1,4 @@
-"""Arrays as the library takes them."""
+"""Converts NumPy arrays to the sample format that the library takes."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,7 +9,7 @@ _MOST_CHANNELS = 64
 
 
 def as_floats(audio: ArrayLike) -> NDArray[np.float32]:
-    """Contiguous, and within -1 and 1."""
+    """Returns contiguous float32 samples. Integers are scaled to [-1, 1]."""
     samples = np.asarray(audio)
     if samples.dtype.kind != "f" and samples.dtype.str[1:] not in ("i2", "i4", "u1"):
         raise TypeError(
@@ -26,7 +26,7 @@ def as_floats(audio: ArrayLike) -> NDArray[np.float32]:
 
 
 def as_frames(audio: ArrayLike) -> NDArray[np.float32]:
-    """As [frames, channels]."""
+    """Returns float32 samples of shape [frames, channels], transposing channels-first input."""
     samples = np.asarray(audio)
     if samples.ndim == 1:
         samples = samples[:, np.newaxis]

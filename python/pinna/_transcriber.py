@@ -1,4 +1,4 @@
-"""A loaded model."""
+"""The Transcriber class."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -34,7 +34,7 @@ def _awaited(job: Job) -> Transcript:
     try:
         return job.result()
     finally:
-        job.cancel()  # A traceback would keep it going.
+        job.cancel()  # A traceback would otherwise keep the job alive and running.
 
 
 def _outcome(job: _native.Job) -> Transcript | Error:
@@ -64,12 +64,12 @@ class Transcriber:
 
     @property
     def options(self) -> dict[str, object]:
-        """Those in effect, with the automatic choices resolved."""
+        """The model options in effect, with the automatic choices resolved."""
         resolved = self._model.options()
         return {name: getattr(resolved, name) for name in ["model", *ModelOptions.__annotations__]}
 
     def close(self) -> None:
-        """Cancels the jobs that have not ended, and gives the model's memory back."""
+        """Cancels the unfinished jobs, and frees the model's memory."""
         self._loaded = None
 
     def __enter__(self) -> Self:
@@ -81,7 +81,7 @@ class Transcriber:
     def submit(
         self, audio: Audio, *, sample_rate: int | None = None, **options: Unpack[TranscribeOptions]
     ) -> Job:
-        """Queues a file, a stream, or an array of samples, by default at 16 kHz."""
+        """Queues a file, a stream or an array (16 kHz by default), and returns its job."""
         wanted = filled(_native.TranscribeOptions(), options)
         return Job(self._submit(audio, sample_rate, wanted), self)
 
@@ -95,6 +95,7 @@ class Transcriber:
     def transcribe(
         self, audio: Audio, *, sample_rate: int | None = None, **options: Unpack[TranscribeOptions]
     ) -> Transcript:
+        """Transcribes one recording of any length, and blocks until it is done."""
         return _awaited(self.submit(audio, sample_rate=sample_rate, **options))
 
     def live(
@@ -107,7 +108,7 @@ class Transcriber:
         real_time: bool = False,
         **options: Unpack[TranscribeOptions],
     ) -> LiveStream:
-        """Gives words while they are spoken, as `pinna live` does."""
+        """Opens a stream that reports words while they are spoken, as `pinna live` does."""
         wanted = filled(_native.TranscribeOptions(), options)
         native = self._model.live(sample_rate, channels, pause, step, real_time, wanted)
         return LiveStream(native, channels, self)
@@ -115,19 +116,19 @@ class Transcriber:
     def find_speakers(
         self, audio: Audio, *, sample_rate: int | None = None, **options: Unpack[TranscribeOptions]
     ) -> Transcript:
-        """Only who speaks when. It also works with the model "none"."""
+        """Runs diarization alone: turns, but no text. It also works with the model "none"."""
         wanted = filled(_native.TranscribeOptions(), options)
         return _awaited(Job(self._model.submit_speakers(_input(audio, sample_rate), wanted), self))
 
     def detect(
         self, audio: Audio, *, sample_rate: int | None = None, **options: Unpack[TranscribeOptions]
     ) -> Detection:
-        """The language, and the spans of speech."""
+        """Returns a recording's language and spans of speech."""
         wanted = filled(_native.TranscribeOptions(), options)
         return self._model.detect(_input(audio, sample_rate), wanted)
 
     def learn_speaker(self, name: str, audio: Audio, *, sample_rate: int | None = None) -> Speaker:
-        """The voice in a sample of one speaker, for the option known_speakers."""
+        """Computes the embedding of a single speaker's sample, for the option known_speakers."""
         heard = self.find_speakers(audio, sample_rate=sample_rate, speakers=1)
         if not heard.complete:
             raise BadAudioError(f"the sample of {name} is cut short or damaged")
@@ -142,7 +143,7 @@ class Transcriber:
         sample_rate: int | None = None,
         **options: Unpack[TranscribeOptions],
     ) -> Iterator[Transcript | Error]:
-        """In full batches, and in order. For a recording that fails, it gives the error."""
+        """Transcribes recordings in full batches, and yields each transcript or error in order."""
         if isinstance(audios, str):
             raise TypeError("transcribe_all takes several recordings; for one, use transcribe")
         wanted = filled(_native.TranscribeOptions(), options)
@@ -152,7 +153,7 @@ class Transcriber:
             while job := jobs.next():
                 yield _outcome(job)
         finally:
-            del jobs  # It cancels the rest, which a traceback would keep going.
+            del jobs  # Cancels the remaining jobs, which a traceback would keep running.
 
     def batch(
         self,
@@ -166,7 +167,10 @@ class Transcriber:
         on_progress: Callable[[BatchProgress], object] | None = None,
         **options: Unpack[TranscribeOptions],
     ) -> BatchProgress:
-        """As `pinna batch`. Ctrl-C, or an exception from on_progress, first saves what is done."""
+        """Runs or resumes a corpus job, as `pinna batch` does, and returns its final progress.
+
+        On Ctrl-C or an exception from on_progress, the finished work is saved before raising.
+        """
 
         def report(progress: BatchProgress) -> None:
             forward_log()

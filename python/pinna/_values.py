@@ -1,4 +1,4 @@
-"""How the library's results print."""
+"""The repr of the library's result types."""
 
 
 def describe(name: str, value: object) -> str:

@@ -26,7 +26,7 @@ def _load(model: StrPath | None, options: ModelOptions | None) -> Transcriber:
     return Transcriber(model, **chosen)
 
 
-# Lists are JSON text, since Arrow can tell no type from a block whose lists are all empty.
+# Lists are stored as JSON text, since Arrow cannot infer a type if all lists in a block are empty.
 _FAILED = {
     "transcript": "",
     "language": "",
@@ -87,7 +87,7 @@ class _ShardWorker:
 
 
 def _shard_count(record: Path, wanted: int | None, usual: int) -> int:
-    """That of the first run, whatever the cluster's size is now."""
+    """Returns the shard count that the first run recorded, whatever the cluster's size is now."""
     if not record.exists():
         record.parent.mkdir(parents=True, exist_ok=True)
         record.with_suffix(".tmp").write_text(f"{wanted or usual}\n")
@@ -113,9 +113,10 @@ def transcribe_corpus(
     model_options: ModelOptions | None = None,
     **options: Unpack[TranscribeOptions],
 ) -> _native.BatchProgress:
-    """`pinna batch` on a cluster whose machines share a file system. Run it again to go on.
+    """Runs `pinna batch` on a cluster with a shared file system. Call it again to resume.
 
-    Each worker has num_gpus and num_cpus. The shards, by default 4 a worker, stay in OUTPUT.shards.
+    num_gpus and num_cpus are per worker. The shards, by default 4 per worker, are kept in the
+    folder OUTPUT.shards.
     """
     if workers < 1 or (shards is not None and shards < 1):
         raise InvalidArgumentError("there must be at least one worker and one shard")

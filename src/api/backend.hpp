@@ -9,8 +9,8 @@
 
 namespace pinna::api {
 
-/// The models behind a `Transcriber`, and their devices. src/loader has the real one; the tests and
-/// the benchmark of the host side have their own. Thread-safe.
+/// The models behind a `Transcriber`, and their devices. src/loader has the real backend; the tests
+/// and the host-side benchmark have fakes. Thread-safe.
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -19,28 +19,29 @@ class Backend {
   [[nodiscard]] virtual engine::LanguageModels language_models() const { return {}; }
   [[nodiscard]] virtual speakers::Traits speaker_traits() const { return {}; }
 
-  /// One for each replica.
+  /// One factory for each replica.
   [[nodiscard]] virtual std::vector<engine::RunnerFactory> runners() const = 0;
 
-  /// With the automatic choices resolved.
+  /// The options, with the automatic choices resolved.
   [[nodiscard]] virtual ModelOptions options() const = 0;
-  /// Those of all its devices, as in "f16+int8".
+  /// The precisions of all the devices, such as "f16+int8".
   [[nodiscard]] virtual std::string precisions() const {
     return std::string(to_string(options().precision));
   }
   [[nodiscard]] virtual DeviceMemory memory(const Device& device) const { return {device}; }
 
-  /// Of the speech model's config and weights. One is empty where the weights are not at hand.
+  /// Fingerprints of the speech model's config and weights. Weights that are not on disk get an
+  /// empty one.
   [[nodiscard]] virtual hub::Metadata fingerprints() const { return {}; }
-  /// A fingerprint of the settings outside its config. It is apart from those above, because jobs
-  /// and encoded files of version 1 lack it.
+  /// A fingerprint of the model's settings outside its config. It is separate from `fingerprints`
+  /// because version 1 corpus jobs and encoded files lack it.
   [[nodiscard]] virtual std::string tuning() const { return {}; }
-  /// Bytes that tell the language model, or one of the speaker models, from another.
+  /// Bytes that identify the language model or a speaker model, for fingerprinting.
   [[nodiscard]] virtual std::string sample_of(Part /*part*/) const { return {}; }
 
-  /// Before a part is used: downloads its weights, if they were left out at first.
+  /// Downloads a part's weights if they were skipped at load time. Call it before using the part.
   virtual void fetch(Part /*part*/) const {}
-  /// On the runner's thread. Throws `invalid_argument` for a part that cannot be moved.
+  /// Called on the runner's thread. Throws `invalid_argument` for a part that cannot be moved.
   virtual void move(engine::Runner& runner, Part part, const Device& device) {
     runner.move(part, device);
   }

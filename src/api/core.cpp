@@ -9,13 +9,13 @@ namespace pinna::api {
 
 engine::QueueOptions queue_options(const ModelOptions& in_effect) {
   constexpr std::size_t kMostStagedBytes = 1U << 30U;
-  // A reader holds a few windows of samples, which the memory budget does not count for each.
+  // Each reader holds a few windows of samples, which the memory budget does not count per reader.
   constexpr std::size_t kLimitPerReader = 256U << 20U;
   const std::size_t limit = in_effect.memory_limit > 0 ? in_effect.memory_limit : SIZE_MAX;
   const std::size_t readers = std::min<std::size_t>(in_effect.threads, limit / kLimitPerReader);
-  // Two at least, so that a slow disk or callback does not stop all reading.
+  // At least two readers, so that one slow disk or callback does not stop all reading.
   return {.readers = std::clamp<std::size_t>(readers, 2, 16),
-          // With three, one recording's reader has only what no other thread can do.
+          // Three helpers leave a recording's reader only the work that cannot be offloaded.
           .helpers = std::clamp<std::size_t>(readers, 1, 4) - 1,
           .interleave = static_cast<std::size_t>(in_effect.interleave),
           .staged_bytes =

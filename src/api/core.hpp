@@ -9,19 +9,19 @@
 
 namespace pinna::api {
 
-/// What a `Transcriber` is made of. `plan` and `submit` are the one way into the engine.
+/// The implementation of `Transcriber`. Every job enters the engine through `plan` and `submit`.
 class Core {
  public:
   Core(std::unique_ptr<Backend> models, engine::QueueOptions queue);
 
-  /// Throws `invalid_argument` for options that the models cannot honour. A caller with many jobs
-  /// may keep the result.
+  /// Validates the options and resolves them for the models. Throws `invalid_argument` for options
+  /// that they do not support. The result may be reused for many jobs.
   [[nodiscard]] search::WindowOptions plan(const TranscribeOptions& options) const;
   [[nodiscard]] Job submit(engine::Request request);
-  /// Whether `submit` would return at once.
+  /// Whether `submit` would return without blocking.
   [[nodiscard]] bool has_room() const { return scheduler_.has_room(); }
 
-  /// Runs `command` on every worker once its rows have run out, and rethrows the first failure.
+  /// Runs `command` on every worker once its batch has drained, and rethrows the first failure.
   void with_each_runner(const std::function<void(engine::Runner&)>& command);
   [[nodiscard]] Statistics statistics() const;
   [[nodiscard]] std::size_t replicas() const { return scheduler_.reports().size(); }
@@ -34,11 +34,11 @@ class Core {
   engine::Scheduler scheduler_;
 };
 
-/// A forked child never destroys it.
+/// A forked child never destroys the returned core, whose threads exist only in the parent.
 std::shared_ptr<Core> make_core(std::unique_ptr<Backend> backend, engine::QueueOptions queue);
 engine::QueueOptions queue_options(const ModelOptions& in_effect);
 
-/// The private side of the public classes, for the rooms above.
+/// Gives the library's other modules access to the private members of the public classes.
 struct Access {
   static Transcriber transcriber(std::unique_ptr<Backend> backend, engine::QueueOptions queue) {
     return {std::in_place, make_core(std::move(backend), queue)};

@@ -5,7 +5,8 @@
 namespace pinna {
 namespace {
 
-// Once the language is known, it answers for the windows in place of the model.
+// Collects the spans of speech and the first confidently detected language. Once the language is
+// known, it supplies empty results, so that the remaining windows skip the model.
 class Detective final : public engine::Listener {
  public:
   Detective(Detection& found, bool needs_model) : found_(found), needs_model_(needs_model) {}
@@ -37,7 +38,7 @@ class Detective final : public engine::Listener {
   std::pair<std::size_t, std::int64_t> earliest_{SIZE_MAX, 0};
 };
 
-// The breaths within a phrase, and the cuts between windows, part no span.
+// Merges spans across short gaps, such as breaths and the cuts between windows.
 std::vector<std::pair<double, double>> joined(std::vector<std::pair<double, double>> runs) {
   constexpr double kPause = 0.3;
   std::ranges::sort(runs);
@@ -54,7 +55,8 @@ std::vector<std::pair<double, double>> joined(std::vector<std::pair<double, doub
 Detection Transcriber::detect(Audio audio, TranscribeOptions options) {
   return with_errors([&] {
     if (!options.vad || options.split_channels || !options.speakers.empty())
-      fail(ErrorCode::invalid_argument, "detecting takes one track, with vad and without speakers");
+      fail(ErrorCode::invalid_argument,
+           "detect needs vad, and takes no split_channels or speakers");
     api::Core& core = api::Access::core(*this);
     Detection found;
     engine::Request request{audio::opener(std::move(audio), engine::audio_choice(options)),

@@ -24,7 +24,7 @@ hub::Metadata option_labels(const TranscribeOptions& options) {
   return labels;
 }
 
-// An option that is newer than the file had its default.
+// Opens an encoded file. Options that were added after it was written get their defaults.
 engine::EncodedFile with_all_labels(const fs::path& path) {
   engine::EncodedFile file(path);
   file.labels.merge(option_labels({}));
@@ -51,7 +51,7 @@ hub::Metadata source_labels(const Audio& audio) {
   return labels;
 }
 
-// One that was cut short, say by a copy, is worth nothing and may be replaced.
+// Recognises an empty or truncated encoded file, such as a partial copy, which is safe to replace.
 bool was_encoded_file(const fs::path& path) {
   const File file(path, O_RDONLY | O_NONBLOCK);
   const std::string start = file.bytes_at(0, std::min<std::uint64_t>(file.size(), 256));
@@ -63,7 +63,7 @@ bool was_encoded_file(const fs::path& path) {
 EncodedLabels::EncodedLabels(const Backend& backend)
     : backend_(backend), model_name_(lasting_name(backend.options().model)) {}
 
-// Weights that are not here cannot be compared, and are not used.
+// Weights that are not on disk have no fingerprint to compare, but are not used either.
 void EncodedLabels::check_model(const fs::path& path, hub::Metadata& labels) const {
   if (labels.contains("model_tuning") && labels["model_tuning"] != backend_.tuning()) {
     fail(ErrorCode::bad_model, path.string(), " was encoded by another model, ", labels["model"],

@@ -10,20 +10,22 @@
 
 namespace pinna::api {
 
-/// What an encoded file says of its model, its source and its options, and the checks of that.
+/// Writes and checks an encoded file's labels: the metadata that names its model, source and
+/// options.
 class EncodedLabels {
  public:
   explicit EncodedLabels(const Backend& backend);
 
-  /// Throws if `file` exists and is not this model's encoding of this source.
+  /// Returns a writer for `file`. Throws if it exists and is not this model's encoding of `audio`.
   [[nodiscard]] std::unique_ptr<engine::EncodedWriter> writer(
       const Audio& audio, const std::filesystem::path& file,
       const TranscribeOptions& options) const;
-  /// Throws likewise.
+  /// Whether `file` is a complete, up-to-date encoding with these options. Throws as `writer` does.
   [[nodiscard]] bool is_current(const Audio& audio, const std::filesystem::path& file,
                                 const TranscribeOptions& options) const;
 
-  /// Refuses a file of another model, or options at odds with the file's. Fills in those it fixes.
+  /// Opens a file for decoding, and copies into `options` those that the file fixes. Throws for
+  /// another model's file, or for options that conflict with the file's.
   [[nodiscard]] std::shared_ptr<const engine::EncodedFile> open(const std::filesystem::path& path,
                                                                 TranscribeOptions& options) const;
 

@@ -43,7 +43,7 @@ bool Job::wait_for_segment(std::chrono::milliseconds timeout) const {
   return api::Access::state(*this).wait_for_segment(timeout);
 }
 
-// The copy keeps the state alive, should a discarded callback own this very job.
+// The copy keeps the state alive in case a callback, which cancelling destroys, owns this job.
 void Job::cancel() const {
   const auto state = state_;
   if (state && !state->process.is_another())

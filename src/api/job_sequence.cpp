@@ -12,19 +12,19 @@
 namespace pinna {
 
 struct JobSequence::State {
-  // The jobs write to it, from any thread.
+  // Jobs add their indices here when they end, from any thread.
   struct EndedJobs {
     std::mutex mutex;
     std::condition_variable grew;
     std::set<std::size_t> indices;
   };
 
-  // From the last, or each would make room for the next to start.
+  // Cancels in reverse order, or each cancellation would free capacity for the next job to start.
   ~State() {
     for (const auto& [index, job] : std::views::reverse(jobs)) job.cancel();
   }
 
-  // The job to give, if it has ended.
+  // Waits at most `timeout` for the job to return next to end, and returns its index.
   std::optional<std::size_t> ended_job(std::chrono::milliseconds timeout) const {
     if (jobs.empty()) return std::nullopt;
     if (options.order == JobOrder::submitted) {
@@ -37,7 +37,7 @@ struct JobSequence::State {
     return ended->indices.empty() ? std::nullopt : std::optional(*ended->indices.begin());
   }
 
-  // A result that is ready waits neither for a slow supply of inputs nor for room in the queue.
+  // Stops early so that a finished job waits neither for slow inputs nor for space in the queue.
   void submit_more() {
     while (submit_next && jobs.size() < options.ahead && (jobs.empty() || has_room()) &&
            !ended_job({})) {
@@ -59,7 +59,7 @@ struct JobSequence::State {
     });
   }
 
-  // With `submitted`, a job is due before it has ended.
+  // With `JobOrder::submitted`, a job is returned before it has ended.
   std::optional<std::size_t> due_job(std::chrono::milliseconds timeout) {
     submit_more();
     if (options.order == JobOrder::submitted && !jobs.empty()) return jobs.begin()->first;
@@ -84,7 +84,7 @@ JobSequence::~JobSequence() = default;
 
 std::optional<NumberedJob> JobSequence::next() {
   State& state = state_of(state_, "JobSequence");
-  // Other callers may have filled the queue, and nothing tells when there is room again.
+  // Polls, because other callers may have filled the queue and nothing signals when it has space.
   constexpr std::chrono::milliseconds kRetry{250};
   auto index = state.due_job(kRetry);
   while (!index && !state.jobs.empty()) index = state.due_job(kRetry);

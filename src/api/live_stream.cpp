@@ -6,7 +6,7 @@
 namespace pinna {
 namespace {
 
-// Each run of a stream is an urgent job.
+// Transcribes a live stream's context, submitting each run of the model as an urgent job.
 class Runs {
  public:
   Runs(std::weak_ptr<api::Core> core, search::WindowOptions options, std::stop_token stop)
@@ -45,8 +45,9 @@ class Runs {
   live::Languages languages_;
 };
 
-// Whisper's encoder costs the same for any length, and the others' in proportion to it. A
-// model that finds one language for all that it hears must hear each utterance alone.
+// Whisper gets a longer step and context, since its encoder costs the same for any length; the
+// others' cost is proportional. A model that detects one language for its whole input must get each
+// utterance separately.
 live::Pace pace_for(engine::Decoding decoding, const TranscribeOptions& options,
                     const LiveOptions& live) {
   check_range("pause", live.pause, 0.1, 10);

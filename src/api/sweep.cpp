@@ -50,7 +50,7 @@ std::vector<SweepPoint> sweep(Transcriber& transcriber, std::span<const KnownTex
       points.push_back({weight, bonus});
     }
   }
-  if (window.lm.rescores) {  // The lists do not depend on the weights, so one search serves all.
+  if (window.lm.rescores) {  // N-best lists do not depend on the weights, so one search is enough.
     options.nbest = static_cast<int>(window.readings);
     decode_all(transcriber, recordings, options,
                [&](std::string_view truth, const Transcript& heard) {

@@ -8,7 +8,7 @@
 
 namespace pinna::api {
 
-/// `Transcriber::sweep`. `window` is what the model makes of `options`.
+/// Implements `Transcriber::sweep`. `window` is the result of `Core::plan` for `options`.
 std::vector<SweepPoint> sweep(Transcriber& transcriber, std::span<const KnownText> recordings,
                               const SweepGrid& grid, TranscribeOptions options,
                               const search::WindowOptions& window);

@@ -18,7 +18,7 @@ auto with_core(const Transcriber& transcriber, const Work& work) {
   return with_errors([&] { return work(api::Access::core(transcriber)); });
 }
 
-// `open` comes after the options are checked, so a refusal leaves its input untouched.
+// `open` runs after the options are checked, so invalid options leave the input untouched.
 template <class Open>
 engine::Request request_for(const api::Core& core, const TranscribeOptions& options,
                             const Open& open) {
@@ -154,7 +154,7 @@ Job Transcriber::submit_encode(Audio audio, const std::filesystem::path& file,
     const TranscribeOptions cutting = options::as_transcription(options);
     std::unique_ptr<engine::Listener> writer;
     engine::Request request = request_for(core, cutting, [&](const audio::Choice& choice) {
-      core.backend->fetch(Part::encoder);  // The file gets the weights' fingerprints.
+      core.backend->fetch(Part::encoder);  // The labels need the weights' fingerprints.
       writer = core.labels.writer(audio, file, cutting);
       return audio::opener(std::move(audio), choice);
     });

@@ -8,13 +8,13 @@
 namespace pinna::corpus {
 namespace {
 
-// Rows that differ only in the user's own fields share a key, and any line with that key has the
-// transcript of them all.
+// A group of rows with the same key, which differ only in the user's own fields. Any line with that
+// key has the right transcript for all of them.
 struct Namesakes {
   std::vector<ManifestRow> rows;
-  std::vector<std::size_t> places;  // In the order: of those rows, and then of any strays.
+  std::vector<std::size_t> places;  // Indices in the order: the rows', then any unclaimed lines'.
 
-  // Each row gets the line that was made for it, or else another, with its own fields.
+  // Gives each row the line written for it, or else a spare line rewritten with the row's fields.
   void sort_out(Order& order, Rewritten& rewritten, LineTexts& text_of) const {
     std::multimap<std::string, const StoredLine*> free;
     for (const std::size_t place : places) {

@@ -38,13 +38,13 @@ std::optional<std::uint64_t> stamp_of(const std::filesystem::path& file) {
                                std::to_string(status.st_mtim.tv_nsec));
 }
 
-// The stamp comes first, so that a change during the reading shows at the next resume.
+// The stamp is taken first, so that the next resume notices a change made during the read.
 AudioState AudioMarks::of(const ManifestRow& row, const std::stop_token& stop) {
   constexpr std::size_t kMostKnown = 1 << 17;
   const auto stamp = stamp_of(row.path);
   if (!stamp) return {};
   if (!row.offset) return {stamp, whole_mark(row.path, stop)};
-  // The first to ask reads the file, and the others wait for it.
+  // The first caller reads the file, and the others wait for its result.
   std::unique_lock lock(mutex_);
   if (known_.size() == kMostKnown) known_.clear();
   auto& [known_stamp, known_mark] = known_[row.path];

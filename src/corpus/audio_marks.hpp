@@ -1,4 +1,5 @@
-// A stamp tells cheaply that a file is unchanged, and a mark tells surely that it has changed.
+// Detects changed recordings. An equal stamp (size and time) shows cheaply that a file is
+// unchanged, and a different checksum (the results' "audio_mark") proves that it has changed.
 #pragma once
 
 #include <cstdint>
@@ -14,19 +15,19 @@
 
 namespace pinna::corpus {
 
-/// A hash of a regular file's size and modification time.
+/// Returns a hash of a file's size and modification time, or nullopt if it is not a regular file.
 std::optional<std::uint64_t> stamp_of(const std::filesystem::path& file);
 
 struct AudioState {
   std::optional<std::uint64_t> stamp = {};
-  std::string mark = {};  ///< A checksum of all its bytes. Empty if they cannot be read.
+  std::string mark = {};  ///< A checksum of the whole file; empty if it cannot be read.
 };
 
-/// Reads each recording once, however many rows are parts of it. Thread-safe.
+/// Computes checksums, reading each file once however many rows are parts of it. Thread-safe.
 class AudioMarks {
  public:
   AudioState of(const ManifestRow& row, const std::stop_token& stop);
-  /// The file's mark, of the same kind as `stored`.
+  /// Returns the file's checksum of the same kind as `stored`: full or sampled.
   std::string like(const std::string& stored, const ManifestRow& row, const std::stop_token& stop);
 
  private:
@@ -36,7 +37,7 @@ class AudioMarks {
 
 bool is_whole_mark(const std::string& mark);
 
-/// The mark of version 1, which is of the size and of four samples of the bytes.
+/// Returns the checksum that version 1 stored, which covers the size and four blocks of the file.
 std::string sampled_mark(const std::filesystem::path& file);
 
 }  // namespace pinna::corpus

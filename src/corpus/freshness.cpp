@@ -18,11 +18,11 @@ struct FinishedRow {
 
 struct Findings {
   std::vector<std::uint64_t> stale;
-  std::vector<Stamp> stamps;  // Of recordings that have proved to be the same.
+  std::vector<Stamp> stamps;  // New stamps of the recordings whose content is unchanged.
   std::size_t compared = 0;
 };
 
-// Several threads look at the files, since each look may wait for a network.
+// Checks recordings on several threads, since each access may wait on a network file system.
 class Inspector {
  public:
   Inspector(const ResultIndex& results, std::vector<Stamp> stamps, bool has_moved,
@@ -70,14 +70,14 @@ class Inspector {
       }
       const std::string text = text_of(*line);
       std::string then = stored_field(text, "audio_mark");
-      // A result from before there were marks still tells where a folder's file was.
+      // An old result without a checksum still has a folder row's former path to compare with.
       if (then.empty() && !is_known && row.line == 0) {
         then = sampled_mark(stored_field(text, "file"));
       }
       const std::string now = then.empty() ? "" : marks_.like(then, row, stop_.get_token());
       if (!then.empty() && now.empty()) continue;
       ++findings.compared;
-      // Short of a mark of all the bytes, only a copy explains a new stamp.
+      // Without a full checksum, a new stamp counts as a change unless the corpus was moved.
       if (now != then || (!is_whole_mark(then) && is_known && !has_moved_)) {
         findings.stale.push_back(row.key);
       } else {
@@ -94,7 +94,7 @@ class Inspector {
   AudioMarks marks_;
   std::stop_source stop_;
   std::deque<std::future<Findings>> pending_;
-  TaskPool pool_{kThreads};  // Last, so that it ends before the rest goes.
+  TaskPool pool_{kThreads};  // Declared last, so that it is joined before the rest is destroyed.
 };
 
 bool has_transcript(const StoredLine* line) {
@@ -108,7 +108,7 @@ std::string origin_of(const BatchOptions& options) {
   return text::valid_utf8(canonical("." / reader.root()).string());
 }
 
-// Stamps are left aside: files of one length that were unpacked together may all have the same.
+// Stamps are ignored here: files of equal size that were unpacked together may share one.
 void check_same_corpus(const BatchOptions& options, const ResultIndex& results,
                        const Heartbeat& heartbeat) {
   constexpr std::size_t kFirstRows = 16;
@@ -148,7 +148,7 @@ Freshness::Freshness(const BatchOptions& options, const ResultIndex& results,
   Claims claims(results);
   std::vector<FinishedRow> rows;
   manifest::Reader reader(options.manifest, options.reading);
-  // Once every line has its row, any further row is a new one.
+  // Once every line has been matched, any further row is new.
   for (std::size_t left = results.lines.size(), count = 1; auto row = reader.next(); ++count) {
     if (count % 4096 == 0) heartbeat();
     if (!belongs_to(*row, options.shard)) continue;

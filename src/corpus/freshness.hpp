@@ -1,4 +1,4 @@
-// Compares a job's finished rows with their recordings as they are now.
+// Finds the finished rows of a job whose recordings have changed since they were transcribed.
 #pragma once
 
 #include <unordered_set>
@@ -7,17 +7,17 @@
 
 namespace pinna::corpus {
 
-/// Where the manifest's relative paths start, in one spelling.
+/// Returns the canonical path of the folder that the manifest's relative paths start from.
 std::string origin_of(const BatchOptions& options);
 
-/// Keys leave out that folder, so that a corpus can move. This throws `invalid_argument` if the
-/// first rows show that it is another corpus with the same names.
+/// Keys omit that folder, so that a corpus can be moved. Throws `invalid_argument` if the first
+/// rows show that this is a different corpus with the same file names.
 void check_same_corpus(const BatchOptions& options, const ResultIndex& results,
                        const Heartbeat& heartbeat);
 
 struct Freshness {
-  /// Reads only the recordings whose stamps have changed, and stores the new stamps of those whose
-  /// content has not. A recording that is gone leaves its result as it is.
+  /// Reads only the recordings whose stamps have changed, and stores the new stamp if the content
+  /// has not. A missing recording keeps its result.
   Freshness(const BatchOptions& options, const ResultIndex& results, const StateFolder& state,
             bool has_moved, const Heartbeat& heartbeat);
 

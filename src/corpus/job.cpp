@@ -14,7 +14,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// What can be refused is refused before the state folder is made.
+// Validates the options before the state folder is created.
 BatchOptions checked(BatchOptions options) {
   check(options.shard);
   if (std::error_code unknown; is_other(options.manifest, unknown)) {
@@ -56,7 +56,7 @@ void Job::warn_once(const std::vector<std::string>& warnings) {
 Settings Job::adopt(const Settings& settings, const ResultIndex& results) {
   const std::string name = options_.output.string();
   auto stored = StateFolder::stored_settings(state_.output());
-  // Removing the output is the way to start afresh.
+  // Deleting the output is how a user restarts a job from scratch.
   if (!exists(state_.output()) || !stored) {
     state_.forget_windows();
     state_.forget_stamps();
@@ -108,7 +108,7 @@ bool Job::recover(const Settings& settings, ResultIndex& results) {
   const Freshness found(options_, results, state_, has_moved, [this] { heartbeat(); });
   state_.store(kept, origin);
   if (!found.stale.empty()) {
-    // The user may have corrected them.
+    // Keep a copy of the stale lines, which the user may have corrected by hand.
     const File replaced(state_.replaced_lines(), O_WRONLY | O_CREAT | O_APPEND);
     LineTexts text_of(results);
     for (const StoredLine& line : results.lines) {
@@ -125,7 +125,7 @@ bool Job::recover(const Settings& settings, ResultIndex& results) {
   const File output(state_.output(), O_WRONLY | O_CREAT);
   if (output.size() > results.whole_bytes) output.truncate(results.whole_bytes);
   if (options_.retry_failed) {
-    // These stay in the file until better ones are there, since a retry may fail.
+    // Incomplete results stay in the file until they are replaced, since a retry may fail.
     std::erase_if(results.lines,
                   [](const StoredLine& line) { return line.outcome == Outcome::incomplete; });
     results.incomplete = 0;
@@ -151,7 +151,7 @@ void Job::heartbeat() {
   if (stopping_) fail(ErrorCode::cancelled, "the job was stopped");
 }
 
-// False if it was stopped.
+// Returns false if the job was stopped.
 bool Job::transcribe(api::Core& core, const TranscribeOptions& options, const Settings& settings,
                      const ResultIndex& results) {
   const std::size_t earlier = progress_.earlier = results.lines.size();
@@ -181,7 +181,7 @@ bool Job::transcribe(api::Core& core, const TranscribeOptions& options, const Se
     report();
   }
   note();
-  const double seconds = progress_.audio_seconds;  // Rows that are cut off forget theirs.
+  const double seconds = progress_.audio_seconds;  // Cancelled rows drop out of the tally.
   run.wind_up();
   note();
   progress_.audio_seconds = std::max(progress_.audio_seconds, seconds);
@@ -197,7 +197,7 @@ void Job::put_in_order(const ResultIndex& results) {
   }
   warn_once(arranged.warnings);
   if (arranged.strays > 0) {
-    log(LogLevel::warning, "the last ", arranged.strays, " results are of no row of the manifest");
+    log(LogLevel::warning, "the last ", arranged.strays, " results match no row of the manifest");
   }
   if (arranged.failed == 0 && arranged.missing == 0) state_.forget_windows();
   const std::size_t fresh = progress_.done + progress_.failed - progress_.earlier;
@@ -229,7 +229,8 @@ void Job::work(api::Core& core, const TranscribeOptions& options) {
   put_in_order(results);
 }
 
-// A fault on the way out, such as a full disk, still counts: the caller would think all was saved.
+// An error while stopping, such as a full disk, is still thrown, or the caller would assume that
+// everything was saved.
 BatchProgress Job::run(api::Core& core, const TranscribeOptions& options) {
   std::optional<Error> fault;
   try {

@@ -4,7 +4,7 @@
 
 namespace pinna::corpus {
 
-/// What `BatchJob` does.
+/// The implementation of `BatchJob`.
 class Job {
  public:
   explicit Job(BatchOptions options);
@@ -13,10 +13,10 @@ class Job {
   void stop() noexcept { stopping_ = true; }
 
  private:
-  /// Refuses other settings than those of the results, and gives the ones to store.
+  /// Returns the settings to store. Throws if they differ from those of the existing results.
   Settings adopt(const Settings& settings, const ResultIndex& results);
   void drop_lines(ResultIndex& results, const std::function<bool(const StoredLine&)>& goes);
-  /// Leaves only the lines of rows that are not to be done, and says whether any other row is left.
+  /// Drops the lines of rows that must be redone, and returns whether any row needs transcribing.
   bool recover(const Settings& settings, ResultIndex& results);
   bool transcribe(api::Core& core, const TranscribeOptions& options, const Settings& settings,
                   const ResultIndex& results);
@@ -29,7 +29,7 @@ class Job {
   BatchOptions options_;
   StateFolder state_;
   std::optional<ResultIndex> first_look_;
-  bool leaves_times_ = false;  // Unasked, because it began so.
+  bool leaves_times_ = false;  // Start and end fields are ignored because the job began that way.
   std::atomic<bool> stopping_{false};
   BatchProgress progress_;
   std::set<std::string> warned_;

@@ -18,7 +18,7 @@ std::optional<Settings> common_settings(Paths shards) {
     if (!exists(shard)) fail(ErrorCode::io, "there is no file ", shard.string());
     auto settings = StateFolder::stored_settings(shard);
     if (!settings) continue;
-    // Shards that read a manifest's times differently have other keys, which shows as missing rows.
+    // Shards that differ in `use_start_end` have different keys, and are reported as missing rows.
     if (common) (*settings)["use_start_end"] = common->value("use_start_end", Settings(false));
     (*settings)["shard"] = "0/1";
     if (!common) {
@@ -28,7 +28,7 @@ std::optional<Settings> common_settings(Paths shards) {
       fail(ErrorCode::io, "the shards were not made alike: from ", first.string(), " to ",
            shard.string(), ", ", changed);
     }
-    // A shard of version 1 lacks some of them.
+    // A version 1 shard lacks some settings, so take them from the others.
     for (const auto& [name, value] : settings->items()) common->emplace(name, Settings(value));
   }
   return common;
@@ -48,7 +48,8 @@ bool mixes_times(Paths shards) {
        " holds transcripts that the shards lack; choose another output");
 }
 
-// By key: the output's audio mark and the shards', where they differ.
+// Returns, by key, the output's and the shards' audio checksums where they differ. Throws if
+// merging would lose one of the output's transcripts.
 std::unordered_map<std::uint64_t, std::pair<std::string, std::string>> changed_marks(
     const ResultIndex& present, const ResultIndex& merged, const StateFolder& state) {
   std::unordered_map<std::uint64_t, std::pair<std::string, std::string>> marks;
@@ -61,19 +62,20 @@ std::unordered_map<std::uint64_t, std::pair<std::string, std::string>> changed_m
     if (next == nullptr || next->outcome == Outcome::failed) refuse(state);
     const std::string then = old_text(line);
     const std::string now = new_text(*next);
-    // Rows with one key may get each other's lines.
+    // Rows that share a key may have swapped lines.
     if (then == now || (merged.count(line.key) > 1 && has_same_outcome(then, now))) continue;
     const std::pair both(stored_field(then, "audio_mark"), stored_field(now, "audio_mark"));
     if (both.first != both.second) {
       marks.emplace(line.key, both);
     } else if (next->outcome >= line.outcome) {
-      refuse(state);  // It was corrected by hand, or retried since.
+      refuse(state);  // The output's line was edited by hand, or retried since.
     }
   }
   return marks;
 }
 
-// Of two transcripts of different audio, the one to keep is of the recording as it is now.
+// Throws if merging would overwrite a transcript that should be kept. Of two transcripts of
+// different audio, the one to keep is that of the current recording.
 void check_nothing_is_lost(const StateFolder& state, const ResultIndex& merged,
                            const std::optional<Settings>& settings,
                            const std::filesystem::path& manifest, const ManifestOptions& reading,
@@ -138,7 +140,7 @@ BatchProgress merge(const std::filesystem::path& manifest, Paths shards,
   const std::string origin = StateFolder::stored_origin(shards.front());
   check_nothing_is_lost(state, results, settings, manifest, reading, origin);
   state.forget_stamps();
-  // Without a state, no job goes on from results whose settings nobody has checked.
+  // Unchecked results get no stored settings, so that no job can resume from them.
   if (settings && !has_unchecked) {
     state.store(*settings, origin);
   } else {
@@ -147,7 +149,7 @@ BatchProgress merge(const std::filesystem::path& manifest, Paths shards,
   write_lines(results, arranged.order, arranged.rewritten, state, [] {});
   for (const auto& shard : shards) state.add_stamps(StateFolder::stamps_of(shard));
   if (arranged.strays > 0) {
-    log(LogLevel::warning, "the last ", arranged.strays, " results are of no row of the manifest");
+    log(LogLevel::warning, "the last ", arranged.strays, " results match no row of the manifest");
   }
   const std::size_t rows = arranged.done + arranged.failed;
   return {.done = arranged.done,

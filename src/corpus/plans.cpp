@@ -25,7 +25,7 @@ search::WindowOptions Plans::in_language(const ManifestRow& row) const {
   return core_.plan(options);
 }
 
-// A locale only stands in for detection. Common Voice has many that no model knows.
+// A locale is only a hint that replaces detection, since Common Voice has many that no model knows.
 search::WindowOptions Plans::with_hint(const std::string& locale) const {
   if (!locale.empty() && options_.language == "auto" && !options_.language_per_window) {
     TranscribeOptions options = options_;

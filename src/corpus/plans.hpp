@@ -7,14 +7,14 @@
 
 namespace pinna::corpus {
 
-/// A job's options, with each row's language. Planning takes time in proportion to the word lists,
-/// so it is done once for each language.
+/// Resolves a job's options for each row's language. That takes time in proportion to the word
+/// lists, so the result is cached for each language.
 class Plans {
  public:
   Plans(const api::Core& core, TranscribeOptions options)
       : core_(core), options_(std::move(options)) {}
 
-  /// Throws `invalid_argument` for a language that the model lacks.
+  /// Throws `invalid_argument` for a language that the model does not support.
   const search::WindowOptions& of(const ManifestRow& row);
 
  private:

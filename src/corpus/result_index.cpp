@@ -13,13 +13,13 @@ namespace pinna::corpus {
 ResultIndex::ResultIndex(std::vector<std::filesystem::path> paths) : files(std::move(paths)) {
   for (std::uint32_t file = 0; file < files.size(); ++file) read(file);
   std::ranges::sort(lines, {}, [](const StoredLine& line) {
-    // Of two incomplete ones, the later is a retry's.
+    // Of two incomplete lines, prefer the later one, which came from a retry.
     const bool is_incomplete = line.outcome == Outcome::incomplete;
     return std::tuple(line.key, line.outcome, is_incomplete ? ~line.offset : line.offset);
   });
 }
 
-// A kill tears the last line. After a power cut, what was not yet on the disk may read as zeros.
+// A kill may truncate the last line. After a power cut, unsynced data may read back as zeros.
 void ResultIndex::read(std::uint32_t file) {
   const std::filesystem::path& path = files[file];
   whole_bytes = 0;

@@ -14,25 +14,27 @@ namespace pinna::corpus {
 struct StoredLine {
   std::uint64_t key = 0;
   std::uint64_t offset = 0;
-  std::uint32_t size = 0;  ///< Without its line break.
+  std::uint32_t size = 0;  ///< In bytes, without the line break.
   std::uint32_t file : 24 = 0;
   Outcome outcome = Outcome::complete;
 };
 
-/// Where each row's line is in some files of results. A file that does not exist has none.
+/// An index of the lines in one or more results files. A file that does not exist counts as empty.
 struct ResultIndex {
-  /// Throws `invalid_argument` for a line that is no result, unless a crash can have left it.
+  /// Throws `invalid_argument` for a line that is not a result, unless a crash could have left it.
   explicit ResultIndex(std::vector<std::filesystem::path> paths);
 
   [[nodiscard]] std::size_t count(std::uint64_t key) const;
 
   std::vector<std::filesystem::path> files;
-  std::deque<StoredLine> lines;  ///< By key; of equal ones, the best outcome comes first.
+  std::deque<StoredLine> lines;  ///< Sorted by key, and then with the best outcome first.
   std::size_t incomplete = 0;
   std::size_t failed = 0;
-  std::set<std::string> settings_marks;  ///< Of the transcripts. That of version 1 is empty.
-  /// Of the last file: where its last whole line ends, and whether a crash has left a hole before.
+  /// The settings fingerprints of the transcripts. Version 1 lines give an empty one.
+  std::set<std::string> settings_marks;
+  /// The offset at which the last file's last whole line ends.
   std::uint64_t whole_bytes = 0;
+  /// Some lines are blank or were damaged by a crash, so the file needs rewriting.
   bool has_holes = false;
 
  private:
@@ -51,12 +53,12 @@ class LineTexts {
   std::map<std::uint32_t, File> open_;
 };
 
-/// Hands each line of an index out once. A manifest may hold the same row several times.
+/// Hands out each line of an index once, since a manifest may hold the same row several times.
 class Claims {
  public:
   explicit Claims(const ResultIndex& index) : lines_(index.lines), taken_(lines_.size()) {}
 
-  /// Null if there is none left for this key.
+  /// Returns the next unclaimed line with this key, or null if there is none.
   const StoredLine* take(std::uint64_t key);
 
   struct Leftover {
@@ -67,7 +69,7 @@ class Claims {
 
  private:
   const std::deque<StoredLine>& lines_;
-  std::vector<std::uint32_t> taken_;  // At the first line of each key.
+  std::vector<std::uint32_t> taken_;  // Claim counts, stored at each key's first line.
 };
 
 }  // namespace pinna::corpus

@@ -13,7 +13,7 @@ namespace {
 
 using formats::Json;
 
-// A manifest's field of such a name is passed on as "manifest_NAME".
+// The result's own fields. A manifest field with one of these names is copied as "manifest_NAME".
 constexpr auto kOwnFields = std::to_array<std::string_view>(
     {"file", "duration", "language", "text", "segments", "nbest", "language_probability",
      "warnings", "error", "line", "precision", "audio_mark", "turns", "key", "complete", "gaps",
@@ -53,7 +53,7 @@ std::string text_in(const nlohmann::json& line, const char* name) {
   return line.contains(name) && line[name].is_string() ? line[name].get<std::string>() : "";
 }
 
-// In a line of version 1, "complete" can only be a manifest's field.
+// In a version 1 line, a "complete" field can only have come from the manifest.
 Outcome outcome_of(const nlohmann::json& line) {
   if (line.contains("error")) return Outcome::failed;
   const auto tells_of_gap = [](const nlohmann::json& warning) {
@@ -66,7 +66,7 @@ Outcome outcome_of(const nlohmann::json& line) {
   return is_incomplete ? Outcome::incomplete : Outcome::complete;
 }
 
-// The value of the field that a text ends with, which is then taken off the text.
+// Removes the last field from `text` and returns its string value, if it starts with `opening`.
 std::string_view take_last(std::string_view& text, std::string_view opening) {
   const std::size_t start = text.rfind('"', text.size() - 2) + 1;
   if (!text.ends_with('"') || !text.substr(0, start).ends_with(opening)) return {};
@@ -127,8 +127,8 @@ std::string stored_field(std::string_view line, const char* name) {
 }
 
 std::optional<Verdict> read_verdict(std::string_view line) {
-  // Parsing would take seconds for a million lines. Most have neither an error nor a warning, and
-  // so are complete.
+  // Fast path: parsing a million lines would take seconds. Most lines have neither an error nor a
+  // warning, and so are complete.
   if (line.starts_with("{\"") && line.ends_with("\"}") &&
       line.find(R"("error":)") == std::string_view::npos &&
       line.find(R"("warnings":)") == std::string_view::npos) {

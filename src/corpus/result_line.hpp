@@ -1,4 +1,5 @@
-// A line of a job's results. It ends with its row's key, which is all that a resume has to read.
+// Writes and parses the lines of a job's results. Each line ends with its row's key, so a resume
+// can usually skip parsing the rest.
 #pragma once
 
 #include "pinna/manifest.hpp"
@@ -17,18 +18,18 @@ std::string result_line(const ManifestRow& row, const Transcript& transcript,
                         const Provenance& provenance);
 std::string result_line(const ManifestRow& row, const Error& error);
 
-/// The part of a line that comes from its row, and what that is for a row.
+/// Returns the fields that a line has from its manifest row, or that `row` would give it, as JSON.
 std::string row_part(std::string_view line);
 std::string row_part(const ManifestRow& row);
-/// A line's outcome with another row's fields.
+/// Returns `line` with its manifest fields replaced by those of `row`.
 std::string for_row(std::string_view line, const ManifestRow& row);
 
 bool has_same_outcome(std::string_view line, std::string_view other);
 
-/// One of a line's own fields that is text, or else empty.
+/// Returns a string field of `line`, or "" if it has no such string.
 std::string stored_field(std::string_view line, const char* name);
 
-/// The best comes first.
+/// Ordered from best to worst.
 enum class Outcome : std::uint8_t { complete, incomplete, failed };
 
 struct Verdict {
@@ -37,11 +38,11 @@ struct Verdict {
   std::string settings_mark = {};
 };
 
-/// Nothing for any other line.
+/// Returns a line's key, outcome and settings fingerprint, or nullopt if it is not a result.
 std::optional<Verdict> read_verdict(std::string_view line);
 
-/// Whether this can be what a kill has left of a result, or a power cut, after which a stretch may
-/// read as zeros. `is_last` says that the file ends within it.
+/// Whether `line` could be a result that a kill truncated, or in which a power cut left a run of
+/// zeros. `is_last` means that the file ends within the line.
 bool is_remnant(std::string_view line, bool is_last);
 
 }  // namespace pinna::corpus

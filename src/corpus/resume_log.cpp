@@ -4,13 +4,13 @@
 
 namespace pinna::corpus {
 
-// An excerpt with no checksum had no speech. The last window is saved by the row's result.
+// An excerpt with no checksum had no speech. The last window is stored only in the row's result.
 void ResumeLog::take(const engine::Excerpt& excerpt, const engine::HeardWindow& heard,
                      const engine::Coverage& coverage) {
   if (excerpt.checksum != 0 && !heard.is_recalled && !coverage.is_complete()) save_(heard);
 }
 
-// A window counts only if its very samples were heard, so a changed file is transcribed again.
+// A saved window is reused only if its samples' checksum matches, so changed audio is redone.
 std::optional<engine::HeardWindow> ResumeLog::recall(engine::Excerpt& excerpt) const {
   if (excerpt.checksum == 0) excerpt.checksum = checksum_of(excerpt);
   const auto found = std::ranges::find_if(earlier_, [&](const engine::HeardWindow& window) {

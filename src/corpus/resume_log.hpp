@@ -6,7 +6,7 @@
 
 namespace pinna::corpus {
 
-/// Saves the windows of an unfinished row, and gives back those of earlier runs.
+/// Saves the finished windows of a row in progress, and replays those that earlier runs saved.
 class ResumeLog final : public engine::Listener {
  public:
   ResumeLog(std::vector<engine::HeardWindow> earlier, std::function<void(engine::HeardWindow)> save)

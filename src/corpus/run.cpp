@@ -13,10 +13,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A device that has died would otherwise fail all the rest of the corpus within minutes.
+// Without this limit, a dead device would fail the rest of the corpus within minutes.
 constexpr std::size_t kMostFaultsInARow = 20;
 
-// `resumed_seconds` were heard by earlier runs.
+// Adds a row's progress to the tally. Earlier runs transcribed its first `resumed_seconds`.
 void count(Run::Tally& tally, double weight, double resumed_seconds, const Progress& progress) {
   const double resumed = std::min(resumed_seconds, progress.transcribed);
   tally.seconds += progress.transcribed - resumed;
@@ -31,7 +31,7 @@ void count(Run::Tally& tally, double weight, double resumed_seconds, const Progr
 struct Run::Mailbox {
   struct News {
     std::size_t number;
-    std::optional<engine::HeardWindow> window;  // Or else the row has ended.
+    std::optional<engine::HeardWindow> window;  // nullopt means that the row has ended.
   };
 
   void post(News item) {
@@ -81,7 +81,8 @@ bool Run::advance() {
   return !is_over;
 }
 
-// Each is tried once more, when the device is known to work or nothing else is left.
+// Resubmits the rows that await their one retry, and returns whether there were any. Called once
+// the device is known to work, or when no other work is left.
 bool Run::try_again() {
   const bool has_any = !let_down_.empty();
   for (auto& [source, error] : std::exchange(let_down_, {})) {
@@ -98,7 +99,8 @@ void Run::wind_up() {
   sync();
 }
 
-// A row's windows go only once its result is on the disk, or a power cut would lose both.
+// A row's saved windows are deleted only after its result is synced, or a power cut could lose
+// both.
 void Run::sync() {
   output_.sync();
   for (const std::uint64_t key : std::exchange(unsynced_, {})) state_.forget(key);
@@ -186,7 +188,7 @@ void Run::store_outcome(const Active& active) {
   }
   const ManifestRow& row = active.source.row;
   if (on_transcript) on_transcript(row, transcript);
-  // The stamp goes first, so that no kill leaves a line with that of an earlier recording.
+  // The stamp is written first, so that a kill cannot leave a new line with an old stamp.
   add_stamp(active);
   output_.write(result_line(row, transcript,
                             {join(active.precisions, "+"), settings_mark_, active.audio->mark}));
@@ -223,7 +225,7 @@ void Run::store_failure(const WeighedRow& source, const Error& error) {
   log(LogLevel::warning, names_row ? "" : concat("line ", row.line, ": "), error.what());
   ++tally_.failed;
   tally_.weight += weight;
-  tally_.resumed_weight += weight;  // It took no time either.
+  tally_.resumed_weight += weight;  // A failed row must not count towards the speed.
 }
 
 Run::Tally Run::tally() const {

@@ -10,17 +10,17 @@
 
 namespace pinna::corpus {
 
-/// Keeps a transcriber busy with a job's rows, and stores what comes back, in the order that it
-/// does. Only its own thread touches the files, so a slow disk holds no worker up.
+/// Keeps a transcriber busy with a job's rows, and stores the results as they finish. Only the
+/// calling thread writes the files, so a slow disk blocks no worker.
 class Run {
  public:
   struct Tally {
     std::size_t done = 0;
     std::size_t incomplete = 0;
     std::size_t failed = 0;
-    double seconds = 0;  ///< Of audio, with the finished parts of unfinished rows.
+    double seconds = 0;  ///< Audio transcribed, including parts of unfinished rows.
     double weight = 0;
-    double resumed_weight = 0;  ///< The part of that which earlier runs had heard.
+    double resumed_weight = 0;  ///< The part of `weight` that took no time in this run.
   };
 
   Run(api::Core& core, TranscribeOptions options, Slices& slices, const StateFolder& state,
@@ -29,9 +29,10 @@ class Run {
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
 
-  /// Takes a tenth of a second at most. False once all rows are stored.
+  /// Submits rows and stores results, waiting at most 0.1 s. Returns false once all rows are
+  /// stored.
   bool advance();
-  /// Cancels the rows in flight, and stores all that is finished.
+  /// Cancels the rows in flight, and stores everything that has finished.
   void wind_up();
   [[nodiscard]] Tally tally() const;
 
@@ -67,9 +68,11 @@ class Run {
   const StateFolder& state_;
   const File& output_;
   std::shared_ptr<Mailbox> mailbox_;
-  std::map<std::size_t, Active> active_;  // By the number of their submission.
-  std::vector<std::uint64_t> unsynced_;   // The keys of finished rows that have saved windows.
-  std::vector<std::pair<WeighedRow, Error>> let_down_;  // By the device, and not yet stored.
+  std::map<std::size_t, Active> active_;  // Keyed by submission number.
+  // Keys of finished rows whose saved windows await deletion.
+  std::vector<std::uint64_t> unsynced_;
+  // Rows that failed on a device or model error, and await a retry.
+  std::vector<std::pair<WeighedRow, Error>> let_down_;
   std::size_t submitted_ = 0;
   std::size_t faults_in_a_row_ = 0;
   std::chrono::steady_clock::time_point next_sync_;

@@ -53,7 +53,7 @@ std::string shown(const Settings& value) {
   return value.is_object() && name.is_string() ? name.get<std::string>() : name.dump();
 }
 
-// A voice differs a little with the precision, which a resume may change.
+// Compares by cosine: an embedding varies slightly with the precision, which a resume may change.
 bool is_same_voice(const Settings& before, const Settings& now) {
   constexpr float kSameSample = 0.97F;
   const auto a = before.get<std::vector<float>>();
@@ -62,7 +62,7 @@ bool is_same_voice(const Settings& before, const Settings& now) {
          std::inner_product(a.begin(), a.end(), b.begin(), 0.0F) > kSameSample;
 }
 
-// Of the speakers that both have.
+// Returns the names of the speakers that are in both settings but have different embeddings.
 std::vector<std::string> other_voices(const Settings& before, const Settings& now) {
   std::vector<std::string> names;
   for (const auto& [name, voices] : now.items()) {
@@ -103,7 +103,7 @@ Settings settings_of(const api::Core& core, const TranscribeOptions& options,
 
 std::string settings_mark(const Settings& settings) {
   const Settings usual = option_settings({}, {});
-  nlohmann::json chosen = nlohmann::json::object();  // In the order of the names.
+  nlohmann::json chosen = nlohmann::json::object();  // Sorted by name.
   for (const auto& [name, value] : settings.items()) {
     const bool decides_text = name != "shard" && name != "use_start_end" && name != "voices";
     if (decides_text && value != usual.value(name, Settings())) chosen[name] = essence(value);

@@ -6,20 +6,20 @@
 
 namespace pinna::corpus {
 
-/// All that decides a job's text, by name. Where a value is an object, only its "fingerprint"
-/// counts.
+/// Every setting that affects a job's text, by name. An object with a "fingerprint" is compared by
+/// that field alone.
 using Settings = nlohmann::ordered_json;
 
-/// Throws `invalid_argument` for options that the models cannot honour.
+/// Throws `invalid_argument` for options that the models do not support.
 Settings settings_of(const api::Core& core, const TranscribeOptions& options,
                      const BatchOptions& job);
 
-/// Each result carries this, so that it tells its settings even without the job's state. It leaves
-/// out the defaults, so that a new option changes no mark.
+/// Returns the fingerprint that each result carries, so that its settings can be checked without
+/// the state folder. Defaults are left out, so that adding an option changes no fingerprint.
 std::string settings_mark(const Settings& settings);
 
-/// As "beam_size was 1 and is 5"; empty if there are none. An option that one side lacks is newer
-/// than its job, which therefore ran with the default.
+/// Describes the differences, as in "beam_size was 1 and is 5", or returns "" if there are none. A
+/// missing option is newer than its job, and so counts as having its default.
 std::string differences(const Settings& before, const Settings& now);
 
 }  // namespace pinna::corpus

@@ -20,13 +20,13 @@ std::optional<int> number_in(const char* variable) {
   int number = -1;
   const char* end = std::to_address(text.end());
   if (std::from_chars(value, end, number).ptr != end || number < 0) {
-    fail(ErrorCode::invalid_argument, variable, " is \"", text, "\", which is no count");
+    fail(ErrorCode::invalid_argument, variable, " is \"", text, "\", which is not a count");
   }
   return number;
 }
 
-// A batch script and an interactive shell have a job's variables too, but run only once. Their
-// steps have numbers just below 2^32, or none.
+// A batch script and an interactive shell also have Slurm's task variables, but run only once.
+// Their step ids are just below 2^32, or unset.
 bool is_task_of_srun() {
   constexpr std::size_t kSpecialDigits = 10;
   const std::string step = variable("SLURM_STEP_ID", variable("SLURM_STEPID"));
@@ -35,7 +35,7 @@ bool is_task_of_srun() {
   return step.size() < kSpecialDigits && step.find_first_not_of("0123456789") == std::string::npos;
 }
 
-// torchrun's come first, since Slurm may have started it.
+// torchrun's variables take precedence, since Slurm may have started torchrun.
 std::optional<Rank> process_rank() {
   if (const auto rank = number_in("RANK"), size = number_in("WORLD_SIZE"); rank && size) {
     return Rank{{*rank, *size}, number_in("LOCAL_RANK")};

@@ -11,7 +11,7 @@ inline bool belongs_to(const ManifestRow& row, Shard shard) {
   return std::cmp_equal(row.key % shard.count, shard.index);
 }
 
-/// Throws `invalid_argument` for one that cannot be.
+/// Throws `invalid_argument` if the index or the count is out of range.
 void check(Shard shard);
 
 }  // namespace pinna::corpus

@@ -13,7 +13,7 @@ double weight_of(const ManifestRow& row) {
   return unknown ? 0 : static_cast<double>(bytes) / kBytesPerSecond;
 }
 
-// The last two slices may be unfinished.
+// Starts two slices before the end of the results, since those slices may be unfinished.
 Slices::Slices(const BatchOptions& options, const ResultIndex& results)
     : reader_(options.manifest, options.reading,
               (std::max(results.lines.size(), 2 * kRows) - (2 * kRows)) * options.shard.count),

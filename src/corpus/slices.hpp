@@ -6,7 +6,7 @@
 
 namespace pinna::corpus {
 
-/// About the seconds of a row's audio; from its file's size, unless it says.
+/// Estimates a row's seconds of audio: its stated duration, or else a guess from its file's size.
 double weight_of(const ManifestRow& row);
 
 struct WeighedRow {
@@ -15,16 +15,16 @@ struct WeighedRow {
   bool is_second_try = false;
 };
 
-/// The rows of a shard that have no result yet, a slice at a time, and the shortest of each first.
-/// It starts about where the results end and takes the rows before that last, since parsing them
-/// first would delay a resume by seconds for each million.
+/// Yields a shard's rows that have no result yet, a slice at a time, shortest first within a slice.
+/// It starts near where the results end and wraps around, since parsing the finished rows first
+/// would delay a resume by seconds for each million.
 class Slices {
  public:
   static constexpr std::size_t kRows = 1024;
 
   Slices(const BatchOptions& options, const ResultIndex& results);
 
-  /// Reads for a few milliseconds at most, and gives nothing if the slice is still not full.
+  /// Reads for a few milliseconds at most, and returns nullopt if the slice is not yet full.
   std::optional<WeighedRow> next();
   [[nodiscard]] bool exhausted() const { return is_read_ && slice_.empty(); }
 

@@ -8,8 +8,8 @@
 
 namespace pinna {
 
-// The names of these members are those of the stored format. One that a line lacks is newer than
-// the line, and keeps its default.
+// These member names are the stored format's JSON keys. A member that an older line lacks keeps its
+// default.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Word, start, end, text, probability)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Segment, start, end, text, avg_logprob, words,
                                                 channel, language, emotion, event, tags)
@@ -140,16 +140,16 @@ std::vector<SavedWindow> StateFolder::windows(std::uint64_t key) const {
   for (std::string line; std::getline(lines, line);) {
     try {
       const auto json = nlohmann::json::parse(line);
-      // Without them, the window's speech would be taken for silence.
+      // Without "segments", the window's speech would be mistaken for silence.
       if (json.at("heard").contains("segments")) saved.push_back(json.get<SavedWindow>());
     } catch (const nlohmann::json::exception&) {
-      continue;  // It was torn, and is transcribed again.
+      continue;  // A crash truncated the line, so the window is transcribed again.
     }
   }
   return saved;
 }
 
-// The line break comes first, to part the window from a torn one.
+// The line break comes first, to separate this window from a truncated one before it.
 void StateFolder::save(std::uint64_t key, const SavedWindow& window) const {
   const File file(windows_file(key), O_WRONLY | O_CREAT | O_APPEND);
   file.write('\n' +

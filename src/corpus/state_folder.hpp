@@ -11,36 +11,37 @@ struct SavedWindow {
   std::string precision;
 };
 
-/// The stamp that a row's recording had when it was transcribed, or last found to be the same.
+/// The stamp of a row's recording when it was transcribed, or when it was last found unchanged.
 struct Stamp {
   std::uint64_t key = 0;
   std::uint64_t audio = 0;
 };
 
-/// OUTPUT.state: the lock on an output, its settings, its stamps, and the windows of unfinished
-/// rows. docs/corpus.md describes the files.
+/// The folder OUTPUT.state, which holds an output's lock, settings and stamps, and the saved
+/// windows of unfinished rows. docs/corpus.md describes the files.
 class StateFolder {
  public:
   static constexpr int kVersion = 2;
 
-  /// Throws `io` if another job has the output, or it can be no plain file.
+  /// Creates and locks the folder. Throws `io` if another job holds the lock, and
+  /// `invalid_argument` if the output cannot be a regular file.
   explicit StateFolder(const std::filesystem::path& output);
 
-  /// With links resolved, so that one file has one lock.
+  /// The output's path with symlinks resolved, so that one file has one lock.
   [[nodiscard]] const std::filesystem::path& output() const { return output_; }
-  /// Where the lines of rows whose recordings have changed are kept.
+  /// The file that keeps the old lines of rows whose recordings have changed.
   [[nodiscard]] std::filesystem::path replaced_lines() const { return folder_ / "replaced.jsonl"; }
-  /// Where a new version of a file is made. A kill leaves no more than this one behind.
+  /// A cleared path for writing a file's replacement. It is fixed, so kills leave at most one.
   [[nodiscard]] std::filesystem::path fresh_temporary() const;
 
-  /// Takes no lock. Throws for another version's.
+  /// Reads the settings without locking. Throws `io` for an unsupported version.
   static std::optional<Settings> stored_settings(const std::filesystem::path& output);
-  /// The folder that the recordings were last found in. Empty where it is not known.
+  /// Returns the folder in which the recordings were last found, or "" if it is unknown.
   static std::string stored_origin(const std::filesystem::path& output);
   void store(const Settings& settings, const std::string& origin) const;
   void forget_settings() const;
 
-  /// The last of each key, in the order of the keys.
+  /// Returns the latest stamp of each key, sorted by key.
   [[nodiscard]] std::vector<Stamp> stamps() const { return stamps_of(output_); }
   static std::vector<Stamp> stamps_of(const std::filesystem::path& output);
   void add_stamps(std::span<const Stamp> stamps) const;

@@ -10,7 +10,8 @@ namespace pinna::corpus {
 
 Survey::Survey(const BatchOptions& options, const ResultIndex& results)
     : thread_(start_thread([this, &options, &results](const std::stop_token& stop) {
-        // On Linux this is the calling thread's alone. The model's threads wait for their slowest.
+        // On Linux this lowers only this thread's priority. Preempting one compute thread would
+        // stall all of them.
         ::setpriority(PRIO_PROCESS, 0, std::max(::getpriority(PRIO_PROCESS, 0), 10));
         try {
           Claims done(results);

@@ -7,11 +7,11 @@
 
 namespace pinna::corpus {
 
-/// Counts a shard's rows on a thread of its own, so that the first result need not wait for that.
+/// Counts a shard's rows on a background thread, so that transcription can start at once.
 class Survey {
  public:
   struct Totals {
-    std::size_t rows = 0;  ///< These two are of the rows with no result yet.
+    std::size_t rows = 0;  ///< Both totals cover only the rows with no result yet.
     double weight = 0;
   };
 

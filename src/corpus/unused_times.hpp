@@ -1,13 +1,13 @@
-// A job of version 1 left a manifest's start and end aside unless it was told otherwise, and its
-// keys depend on that. It goes on in that way only while that gives the right results.
+// Version 1 jobs ignored a manifest's start and end fields by default, and their keys depend on
+// that. Such a job resumes in the same way, but only while that gives correct results.
 #pragma once
 
 #include "corpus/arrangement.hpp"
 
 namespace pinna::corpus {
 
-/// Whether the job has to go on without those times. Throws `invalid_argument` if one of its
-/// results is of a whole file, and the row names only a part. It reads no recording.
+/// Whether the job must keep ignoring start and end. Throws `invalid_argument` if a stored result
+/// covers a whole file but its row selects only a part. Reads no audio.
 bool keeps_times_unused(const BatchOptions& options, const ResultIndex& results);
 
 }  // namespace pinna::corpus

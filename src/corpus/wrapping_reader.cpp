@@ -2,7 +2,7 @@
 
 namespace pinna::corpus {
 
-// Both are opened at once, so that they read the same file even if it is replaced later.
+// Both readers open now, so that they read the same file even if it is replaced later.
 WrappingReader::WrappingReader(const std::filesystem::path& manifest,
                                const ManifestOptions& options, std::size_t first_row)
     : tail_(manifest, options), first_row_(first_row) {

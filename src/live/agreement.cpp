@@ -12,7 +12,7 @@
 namespace pinna::live {
 namespace {
 
-constexpr double kMostDrift = 0.7;  // Of a word's times, from run to run.
+constexpr double kMostDrift = 0.7;  // Seconds by which a word's times may shift between runs.
 
 std::u32string letters_of(const Word& word) {
   return text::letters_of(word.text);
@@ -27,7 +27,7 @@ bool is_number(const Word& word) {
 
 }  // namespace
 
-// Only the start of the next word counts, since the run before may have heard no more of it.
+// Only the first letter of `next` is compared, since the previous run's audio may have ended in it.
 void part_joined(const Word& last, const Word& next, std::vector<Word>& run) {
   const std::u32string first = letters_of(last);
   const std::u32string both = first + letters_of(next).substr(0, 1);
@@ -46,8 +46,8 @@ void part_joined(const Word& last, const Word& next, std::vector<Word>& run) {
   run.insert(joined + 1, std::move(rest));
 }
 
-// The words on both sides of the place are sought at about their times, which tell apart the places
-// of a word that was said twice. If the run has neither, the times decide alone.
+// Looks for the words on both sides of the boundary near their earlier times, which distinguishes
+// the occurrences of a repeated word. If the run has neither word, the times alone decide.
 std::size_t count_settled(const Word& last, std::span<const Word> pending,
                           std::span<const Word> run) {
   const auto likeness = [](const Word& old, const Word& now, double Word::* time) {
@@ -69,7 +69,7 @@ std::size_t count_agreed(std::span<const Word> before, std::span<const Word> now
   return std::ranges::mismatch(before, now, {}, letters_of, letters_of).in2 - now.begin();
 }
 
-// The word after a number may be its unit, or the "and" or "point" before more of it.
+// The word after a number may be its unit, or an "and" or "point" that continues the number.
 std::size_t count_before_number(std::span<const Word> words, std::size_t count) {
   while ((count > 0 && is_number(words[count - 1])) || (count > 1 && is_number(words[count - 2])))
     --count;

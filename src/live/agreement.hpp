@@ -1,4 +1,4 @@
-// Compares the words of two runs of a model over much the same audio.
+// Compares the words of two runs of a model over mostly the same audio.
 
 #pragma once
 
@@ -9,20 +9,20 @@
 
 namespace pinna::live {
 
-/// Parts a word of the run that joins the `last` final one to the `next`, as "Hongkong" does after
-/// "Hong". Its second half would otherwise be lost.
+/// Splits a word of `run` that joins the `last` final word to the `next` word, as "Hongkong" does
+/// after "Hong". Its second half would otherwise be lost.
 void part_joined(const Word& last, const Word& next, std::vector<Word>& run);
 
-/// How many of a run's first words stand for those up to the `last` final one, though it may spell,
-/// split and time them otherwise. `pending` came after that word in the run before.
+/// Returns how many leading words of `run` correspond to the final words up to `last`, even if it
+/// spells, splits or times them differently. `pending` followed `last` in the previous run.
 std::size_t count_settled(const Word& last, std::span<const Word> pending,
                           std::span<const Word> run);
 
-/// How many of their first words are the same, letter case and punctuation aside.
+/// Returns the length of the common prefix, ignoring letter case and punctuation.
 std::size_t count_agreed(std::span<const Word> before, std::span<const Word> now);
 
-/// `count`, or less if so many words would end within what a later run may write as one figure, as
-/// "three thousand | dollars" would. Spoken numbers are known only in English.
+/// Returns `count`, reduced if the first `count` words would end inside a number that a later run
+/// may write as one word, as in "three thousand | dollars". Knows spoken numbers only in English.
 std::size_t count_before_number(std::span<const Word> words, std::size_t count);
 
 }  // namespace pinna::live

@@ -15,12 +15,12 @@ namespace pinna::live {
 namespace {
 
 constexpr std::size_t kBlockSamples = 4 * vad::kFrameSamples;
-constexpr double kMargin = 0.4;  // Before speech, as for a file.
-// A word is final after so long, whatever the runs make of it.
+constexpr double kMargin = 0.4;  // Seconds kept before speech, as for a file.
+// After this many seconds a word is final, even if the runs disagree.
 constexpr double kLongestDoubt = 3;
-// A number waits for its end, but not for longer than a card's takes to read out.
+// A number stays pending until it ends, for at most this many seconds: enough for a card number.
 constexpr double kLongestNumber = 10;
-// One window of any model.
+// In seconds. It fits in one window of any model.
 constexpr double kLongestContext = 28;
 
 std::string text_after(std::string_view before, std::span<const Word> words) {
@@ -73,7 +73,7 @@ void Captioner::take_block(double waiting) {
   }
 }
 
-// By the rules of a file's speech gate, but with no wait for what follows.
+// Applies the same voice activity thresholds as for a file, but without look-ahead.
 void Captioner::detect(std::span<const float> block) {
   const double start = heard();
   context_.insert(context_.end(), block.begin(), block.end());
@@ -133,8 +133,8 @@ void Captioner::warn(std::string text) const {
   emit_({.type = LiveEvent::Type::warning, .heard = heard(), .text = std::move(text)});
 }
 
-// Parakeet gives nothing for some short contexts that start within a sentence, and does so again at
-// each step. Such a cut is taken back.
+// Parakeet outputs nothing for some short contexts that start mid-sentence, and repeats that at
+// every step. In that case the last cut of the context is undone.
 void Captioner::run(bool is_whole) {
   last_run_ = heard();
   auto fresh = hear_from(cut_);
@@ -152,8 +152,8 @@ void Captioner::run(bool is_whole) {
   }
 }
 
-// Gives the words after the final ones. A run that suddenly lacks words has more likely failed than
-// those before it, and gives nothing.
+// Transcribes from sample `first`, and returns the words after the final ones. Returns nullopt if
+// the words of earlier runs have vanished, since this run is then the more likely to be wrong.
 std::optional<std::vector<Word>> Captioner::hear_from(std::int64_t first) {
   const double start = audio::seconds(first);
   Transcript transcript = hear_(std::span(context_).subspan(first - first_));
@@ -172,7 +172,7 @@ std::optional<std::vector<Word>> Captioner::hear_from(std::int64_t first) {
     const auto count = static_cast<std::ptrdiff_t>(count_settled(settled_.back(), pending_, words));
     words.erase(words.begin(), words.begin() + count);
   }
-  // The utterance before may have ended in a figure, which this run spells out.
+  // The previous utterance may have ended in digits, which this run spells out as more words.
   std::erase_if(words, [&](const Word& word) {
     return std::midpoint(word.start, word.end) < utterance_end_;
   });
@@ -180,8 +180,8 @@ std::optional<std::vector<Word>> Captioner::hear_from(std::int64_t first) {
   return words;
 }
 
-// A run's last word waits for another or for a pause, since it may wrongly end the sentence. One
-// run alone, however sure, may overrule only the last word of the run before.
+// A run's last word waits for another word or a pause, since it may wrongly end the sentence. A
+// single run, however confident, may overrule only the last word of the previous run.
 std::size_t Captioner::count_final(std::span<const Word> fresh) const {
   const std::size_t agreed = count_agreed(pending_, fresh);
   const bool may_be_sure = pace_.sure && agreed + 1 >= pending_.size();
@@ -198,8 +198,8 @@ std::size_t Captioner::count_final(std::span<const Word> fresh) const {
   return held < count && fresh[held].start > heard() - kLongestNumber ? held : count;
 }
 
-// Speech with no pause is parted at a sentence's end if it can be, so that no segment grows for
-// ever.
+// Makes `words` final and emits them. Long speech without a pause is split, at the end of a
+// sentence if possible, so that no segment grows without limit.
 void Captioner::settle(std::span<const Word> words, std::vector<Word> pending) {
   constexpr double kShortestWord = 0.02;
   constexpr double kLongSegment = 15;
@@ -240,13 +240,13 @@ void Captioner::end_utterance() {
   likely_frames_ = 0;
 }
 
-// The first words of an utterance are heard far better after those of the one before.
+// An utterance's first words are recognised far better with the previous utterance as context.
 void Captioner::pass_pause(double until) {
   if (pace_.hears_across_pauses && settled_end_ > audio::seconds(cut_)) return shorten_context();
   drop_before(until);
 }
 
-// It is cut between final words, best after a sentence or at a breath.
+// Cuts the context between final words, preferably after a sentence or at a short pause.
 void Captioner::shorten_context() {
   if (heard() - audio::seconds(cut_) < pace_.context) return;
   const double latest = std::clamp(pending_.empty() ? heard() : pending_.front().start - 1,

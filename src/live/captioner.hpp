@@ -12,30 +12,32 @@ namespace pinna::live {
 using Hear = std::function<Transcript(std::span<const float> samples)>;
 using Emit = std::function<void(LiveEvent)>;
 
-/// Times are in seconds.
+/// A captioner's tuning. Times are in seconds.
 struct Pace {
   double step = 0;
   double pause = 0;
-  double context = 0;                     ///< The model hears about half of this to all of it.
-  bool hears_across_pauses = false;       ///< The context goes on from one utterance to the next.
-  std::optional<double> sure{};           ///< A word with this probability needs no second run.
-  std::optional<double> vad_threshold{};  ///< Without it, all but digital silence is speech.
+  double context = 0;                ///< Each run gets from about half to all of this much audio.
+  bool hears_across_pauses = false;  ///< The context carries over between utterances.
+  std::optional<double> sure{};      ///< A word this probable is final after one run.
+  std::optional<double> vad_threshold{};  ///< If unset, all but digital silence is speech.
 };
 
-/// Finds utterances, runs the model again and again on the open one, and makes a word final once
-/// the runs agree on it or are sure of it. It has no thread and no clock.
+/// Finds utterances, reruns the model on the current one at each step, and makes a word final once
+/// two runs agree on it or one is confident. It has no thread and reads no clock.
 class Captioner {
  public:
   Captioner(const Pace& pace, Hear hear, Emit emit)
       : pace_(pace), hear_(std::move(hear)), emit_(std::move(emit)) {}
 
-  /// `waiting` is how many more seconds it may take in before it runs the model, to catch up.
+  /// `waiting` is the seconds of audio queued behind `samples`. Steps are skipped to catch up on
+  /// it.
   void push(std::span<const float> samples, double waiting = 0);
   void flush();
   void discard();
   void warn(std::string text) const;
   void report(const Gap& gap) const;
 
+  /// The seconds of audio consumed so far.
   [[nodiscard]] double heard() const { return audio::seconds(first_ + std::ssize(context_)); }
 
  private:
@@ -60,16 +62,16 @@ class Captioner {
   vad::Detector detector_{nullptr};
   std::vector<float> block_;
   std::vector<float> context_;
-  std::int64_t first_ = 0;  // Of the context, among all samples.
-  std::int64_t cut_ = 0;    // Where runs start. What is before it is kept for a run that fails.
-  int likely_frames_ = 0;   // Of speech, in a row.
+  std::int64_t first_ = 0;  // The stream position of the context's first sample.
+  std::int64_t cut_ = 0;    // The sample where runs start. Earlier audio is kept for a retry.
+  int likely_frames_ = 0;   // Consecutive frames that are probably speech.
   double speech_end_ = 0;
-  double utterance_end_ = 0;  // Of the speech before the open utterance.
+  double utterance_end_ = 0;  // When the previous utterance's speech ended.
   double last_run_ = 0;
   double next_warning_ = 0;
   bool is_open_ = false;
   Segment segment_;
-  std::vector<Word> settled_;  // The final words of the context.
+  std::vector<Word> settled_;  // The final words within the context.
   std::vector<Word> pending_;
   double settled_end_ = 0;
 };

@@ -8,12 +8,12 @@
 
 namespace pinna::live {
 
-/// Follows the languages of a stream whose model detects them. Each run finds its own, since a
-/// model that is told the wrong one translates. But a few seconds are easily mistaken, so a
-/// language that is new to the stream needs strong evidence.
+/// Tracks the languages of a stream whose model detects them. Each run detects its own, since a
+/// model that is given the wrong language translates. But detection on a few seconds is unreliable,
+/// so a language that is new to the stream needs a high probability.
 class Languages {
  public:
-  /// Transcribes the run's audio in the likeliest of those languages, or of all if none is given.
+  /// Transcribes the run's audio in the likeliest of `languages`, or of all if the list is empty.
   using HearAmong = std::function<Transcript(const std::vector<std::string>& languages)>;
 
   Transcript follow(const HearAmong& hear);

@@ -96,7 +96,7 @@ audio::ReadReport Stream::read_backlog(Captioner& captioner, const std::stop_tok
   return report;
 }
 
-// Blocks have one length, 32 ms, so that the result does not depend on the sizes of the pushes.
+// Blocks are a fixed 32 ms, so that the result does not depend on the sizes of the pushes.
 Stream::Piece Stream::take_piece(const std::stop_token& stop) {
   const std::size_t channels = layout_.channels;
   const std::size_t block = layout_.rate * 32 / 1000 * channels;

@@ -13,8 +13,8 @@
 
 namespace pinna::live {
 
-/// A captioner on a thread of its own, between a backlog of samples and a queue of events.
-/// `LiveStream` states the contracts of its members.
+/// Runs a captioner on its own thread, between a backlog of samples and a queue of events.
+/// `LiveStream` documents the members' contracts.
 class Stream {
  public:
   enum class Mark { flush, discard };
@@ -24,7 +24,7 @@ class Stream {
     audio::Choice choice;
     Pace pace;
     bool is_real_time = false;
-    /// Its `Hear` must throw soon after the token asks it to stop.
+    /// Makes the transcribing function, which must throw soon after a stop is requested.
     std::function<Hear(std::stop_token)> make_hear;
     std::vector<std::string> warnings;
   };
@@ -42,7 +42,7 @@ class Stream {
   const OwningProcess process;
 
  private:
-  // The next block of the backlog, and what comes after it.
+  // The next block of the backlog, the seconds queued behind it, and any mark that follows it.
   struct Piece {
     std::vector<float> samples = {};
     double waiting = 0;
@@ -68,13 +68,13 @@ class Stream {
   std::condition_variable_any changed_;
   std::deque<float> backlog_;
   std::size_t taken_ = 0;
-  std::deque<std::pair<std::size_t, Mark>> marks_;  // After so many samples in all.
+  std::deque<std::pair<std::size_t, Mark>> marks_;  // Each with its position in samples.
   bool is_woken_ = false;
   bool is_closed_ = false;
   bool has_ended_ = false;
   std::deque<LiveEvent> events_;
   std::optional<Error> fault_;
-  std::jthread thread_;  // Last, so that it ends before the rest goes.
+  std::jthread thread_;  // Declared last, so that it is joined before the rest is destroyed.
 };
 
 }  // namespace pinna::live

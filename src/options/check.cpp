@@ -46,7 +46,7 @@ void check(const TranscribeOptions& options) {
 void check_for_speakers_alone(const TranscribeOptions& options) {
   for (const auto& option : transcribe_option_table()) {
     require(option.bears_on_speakers || option.is_default(options), option.name,
-            " has no effect where only the speakers are sought");
+            " has no effect when only finding speakers");
   }
 }
 

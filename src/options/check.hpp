@@ -4,14 +4,14 @@
 
 namespace pinna::options {
 
-/// The limit of batch sizes and thread counts.
+/// The maximum batch size and thread count.
 inline constexpr int kLargestCount = 1024;
 
-/// Both throw `invalid_argument` for what no model could honour.
+/// Both throw `invalid_argument` for options that are invalid with any model.
 void check(const ModelOptions& options);
 void check(const TranscribeOptions& options);
 
-/// Refuses those that bear only on the words.
+/// Throws `invalid_argument` if an option that affects only the text is set.
 void check_for_speakers_alone(const TranscribeOptions& options);
 
 }  // namespace pinna::options

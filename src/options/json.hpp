@@ -5,7 +5,7 @@
 
 namespace pinna::options {
 
-/// As the stored formats hold it.
+/// Converts a value to the JSON that job settings and encoded files store.
 inline nlohmann::ordered_json to_json(const OptionValue& value) {
   return std::visit(
       []<class Held>(const Held& held) {

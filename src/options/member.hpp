@@ -12,10 +12,11 @@
 
 namespace pinna::options {
 
-/// Throws `invalid_argument`. The `unit` of a size; a number has none.
+/// Throws `invalid_argument` if `measure` is outside the option's range. `unit` is "bytes" or
+/// "entries" for the size of a string or list, and empty for a number.
 void check_measure(const OptionInfo& option, double measure, std::string_view unit);
 
-/// The place of a name among the option's choices. Throws `invalid_argument`.
+/// Returns the index of `name` among the option's choices. Throws `invalid_argument`.
 std::size_t find_choice(const OptionInfo& option, std::string_view name);
 
 template <class Enum>

@@ -12,16 +12,16 @@ std::span<const Option<ModelOptions>> model_option_table() {
   using M = ModelOptions;
   using enum Affects;
   constexpr double kMost = options::kLargestCount;
-  // Never destroyed, since a static Transcriber may outlive it otherwise.
+  // Never destroyed, since a static Transcriber might otherwise outlive the table.
   static const auto* const table = new std::vector{
     option<&M::model>({.name = "model", .help = "tiny, base, small, turbo, parakeet, a Hugging Face name or a folder", .affects = encoder, .letter = 'm', .is_path = true}),
     option<&M::device>({.name = "device", .help = "auto, cpu, cuda:1, or a list for a replica on each: cuda:0,cuda:1", .bears_on_speakers = true}),
     option<&M::encoder_device>({.name = "encoder_device", .help = "One device for the encoder"}),
     option<&M::decoder_device>({.name = "decoder_device", .help = "One device for the decoder"}),
-    option<&M::memory_limit>({.name = "memory_limit", .help = "The most memory to use on each device, such as 2G or 600M", .bears_on_speakers = true}),
+    option<&M::memory_limit>({.name = "memory_limit", .help = "The memory limit on each device, such as 2G or 600M", .bears_on_speakers = true}),
     option<&M::precision>({.name = "precision", .help = "auto is int8 on a CPU and f16 on CUDA; int4 needs the least memory", .bears_on_speakers = true}),
     option<&M::weight_cache>({.name = "weight_cache", .help = "The folder that keeps a CPU's packed weights between runs, or off", .is_path = true}),
-    option<&M::weight_cache_size>({.name = "weight_cache_size", .help = "The most that this folder holds, such as 8G"}),
+    option<&M::weight_cache_size>({.name = "weight_cache_size", .help = "The weight cache's size limit, such as 8G"}),
     option<&M::lm>({.name = "lm", .help = "A language model: an ARPA file, or a GPT-2's name or folder", .affects = text, .is_path = true}),
     option<&M::lm_device>({.name = "lm_device", .help = "One device for a GPT-2"}),
     option<&M::speaker_model>({.name = "speaker_model", .help = "CAM++ by its name, folder or file, in place of the built-in speaker model", .affects = text, .is_path = true, .bears_on_speakers = true}),
@@ -32,9 +32,9 @@ std::span<const Option<ModelOptions>> model_option_table() {
     option<&M::graphs>({.name = "graphs", .help = "Insist on CUDA graphs, which are used by default where they can be", .only_for = "Whisper and Parakeet TDT"}),
     option<&M::no_graphs>({.name = "no_graphs", .help = "Launch the decoder's operators one by one, with no CUDA graphs"}),
     option<&M::keep_warm>({.name = "keep_warm", .help = "The idle seconds after which caches and graphs are freed", .range = {0, 1e7}}),
-    option<&M::batch_size>({.name = "batch_size", .help = "The most windows of 30 s in a batch; 0 is 8 on a CPU, and fits a GPU's free memory", .range = {0, kMost}, .bears_on_speakers = true}),
+    option<&M::batch_size>({.name = "batch_size", .help = "The maximum windows of 30 s in a batch; 0 is 8 on a CPU, and fits a GPU's free memory", .range = {0, kMost}, .bears_on_speakers = true}),
     option<&M::threads>({.name = "threads", .help = "Compute threads; 0 uses the cores that are allowed", .range = {0, kMost}, .bears_on_speakers = true}),
-    option<&M::interleave>({.name = "interleave", .help = "How many recordings take turns, so that short ones pass long ones", .range = {1, kMost}, .bears_on_speakers = true}),
+    option<&M::interleave>({.name = "interleave", .help = "How many recordings are interleaved, so that short ones need not wait", .range = {1, kMost}, .bears_on_speakers = true}),
   };
   return *table;
 }
@@ -49,9 +49,9 @@ std::span<const Option<TranscribeOptions>> transcribe_option_table() {
     option<&T::timestamps>({.name = "timestamps", .help = "Timed segments within a window, which some tuned models lack", .affects = text}),
     option<&T::word_timestamps>({.name = "word_timestamps", .help = "Time each word; srt, vtt and ctm always do", .affects = text}),
     option<&T::speakers>({.name = "speakers", .help = "Label who speaks: auto, their number, or a range such as 2-5", .affects = text, .range = {0, 16}, .bears_on_speakers = true}),
-    option<&T::beam_size>({.name = "beam_size", .help = "1 is greedy; 0 takes a beam where other options need one", .affects = text, .range = {0, 1000}}),
+    option<&T::beam_size>({.name = "beam_size", .help = "1 is greedy; 0 uses a beam only if other options need one", .affects = text, .range = {0, 1000}}),
     option<&T::beam_threshold>({.name = "beam_threshold", .help = "How far a prefix may fall behind, in nats: 12, or 20 with a GPT-2", .affects = text, .range = {1, 100}, .only_for = "CTC models and Parakeet TDT"}),
-    option<&T::nbest>({.name = "nbest", .help = "List this many readings of each window in json and jsonl", .affects = text, .range = {0, 1000}}),
+    option<&T::nbest>({.name = "nbest", .help = "List this many hypotheses of each window in json and jsonl", .affects = text, .range = {0, 1000}}),
     option<&T::lexicon>({.name = "lexicon", .help = "The only words to write", .affects = text, .range = {0, kMostLexiconWords}, .only_for = "CTC models", .read_list = read_lexicon}),
     option<&T::itn>({.name = "itn", .help = "Punctuation and numbers as figures", .affects = encoder, .only_for = "SenseVoice"}),
     option<&T::digits>({.name = "digits", .help = "Write spoken English numbers, dates and money as figures", .affects = text}),
@@ -59,12 +59,12 @@ std::span<const Option<TranscribeOptions>> transcribe_option_table() {
     option<&T::hotwords>({.name = "hotwords", .help = "Words or phrases to favour", .affects = text, .range = {0, 10000}, .read_list = read_hotwords}),
     option<&T::hotword_boost>({.name = "hotword_boost", .help = "How strongly hotwords are favoured", .affects = text, .range = {0, 10, true}}),
     option<&T::vad>({.name = "vad", .help = "Voice activity detection, which gives the model only the speech", .affects = encoder}),
-    option<&T::vad_threshold>({.name = "vad_threshold", .help = "A lower one takes more for speech", .affects = encoder, .range = {0, 1, true, true}, .bears_on_speakers = true}),
+    option<&T::vad_threshold>({.name = "vad_threshold", .help = "Lower values count more of the audio as speech", .affects = encoder, .range = {0, 1, true, true}, .bears_on_speakers = true}),
     option<&T::safeguards>({.name = "safeguards", .help = "Checks for hallucinations, loops and lost speech", .affects = text}),
-    option<&T::audio_track>({.name = "audio_track", .help = "The sound track of a video, from 1; 0 goes by the language, or takes the default one", .affects = encoder, .range = {0, 1000}, .bears_on_speakers = true}),
-    option<&T::channel>({.name = "channel", .help = "The one to transcribe, from 1; 0 takes them all", .affects = encoder, .range = {0, audio::kMaxChannels}, .bears_on_speakers = true}),
+    option<&T::audio_track>({.name = "audio_track", .help = "The sound track of a video, from 1; 0 picks by language, or else the default track", .affects = encoder, .range = {0, 1000}, .bears_on_speakers = true}),
+    option<&T::channel>({.name = "channel", .help = "The channel to transcribe, from 1; 0 means all", .affects = encoder, .range = {0, audio::kMaxChannels}, .bears_on_speakers = true}),
     option<&T::split_channels>({.name = "split_channels", .help = "Transcribe each channel separately, and label it", .affects = encoder, .bears_on_speakers = true}),
-    option<&T::lm_weight>({.name = "lm_weight", .help = "What the language model counts for", .affects = text, .range = {0, 100}}),
+    option<&T::lm_weight>({.name = "lm_weight", .help = "The weight of the language model's score", .affects = text, .range = {0, 100}}),
     option<&T::word_bonus>({.name = "word_bonus", .help = "Added for each word, with a language model", .affects = text, .range = {-100, 100}}),
   };
   return *table;

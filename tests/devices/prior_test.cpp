@@ -110,6 +110,8 @@ TEST_F(Priors, ActAsFarAsTheLanguageIsInDoubtAndOnlyChooseAmongLetters) {
   };
   EXPECT_EQ(named(-0.5), "");
   EXPECT_EQ(named(-1.5), "en");
+  window.speech.clear();
+  EXPECT_EQ(named(-1.5), "");
 }
 
 }  // namespace

@@ -71,9 +71,10 @@ Prior::Weighed Prior::weigh(const nn::Context& context, runner::Windows windows,
   return {weights, context.scope().start_download(rivals)};
 }
 
+// Without detected speech the mean frame may be mostly silence, which resembles any language.
 void Prior::Weighed::name_language(std::int64_t index, const engine::Window& window,
                                    search::Hypothesis& heard) const {
-  if (!rivals || !window.options.prior) return;
+  if (!rivals || !window.options.prior || !search::has_sure_speech(window.speech)) return;
   const float row = rivals->get().const_data_ptr<float>()[index];
   if (row >= 0) heard.likeliest_language = window.options.prior->rivals.at(std::lround(row));
 }

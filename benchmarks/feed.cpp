@@ -11,55 +11,57 @@
 namespace {
 
 using namespace pinna;
-using Windows = std::span<const engine::Window* const>;
+using Windows = std::span<const inference::Window* const>;
 
-class InstantModel final : public engine::Model {
+class InstantModel final : public inference::Model {
  public:
-  [[nodiscard]] const engine::Capabilities& capabilities() const override { return capabilities_; }
+  [[nodiscard]] const inference::Capabilities& capabilities() const override {
+    return capabilities_;
+  }
   [[nodiscard]] hub::Shape output_shape(std::int64_t /*samples*/) const override { return {}; }
   [[nodiscard]] std::string spelling(std::int32_t /*token*/) const override { return " word"; }
 
  private:
-  engine::Capabilities capabilities_{
+  inference::Capabilities capabilities_{
       "the instant model",
-      engine::Decoding::ctc,
+      inference::Decoding::ctc,
       {audio::kSampleRate / 10, std::size_t{30} * audio::kSampleRate}};
 };
 
-class InstantRunner final : public engine::Runner {
+class InstantRunner final : public inference::Runner {
  public:
   [[nodiscard]] std::optional<Device> place_of(Part /*part*/) const override { return {}; }
   void load(Part /*part*/) override {}
   void unload(Part /*part*/) override {}
   void move(Part /*part*/, const Device& /*device*/) override {}
-  std::size_t prepare(std::size_t wanted, const engine::Workload& /*workload*/) override {
+  std::size_t prepare(std::size_t wanted, const inference::Workload& /*workload*/) override {
     return wanted;
   }
   [[nodiscard]] std::string memory_needs() const override { return {}; }
   [[nodiscard]] std::size_t admission_size() const override { return SIZE_MAX; }
-  std::vector<engine::Encoding> encode(Windows windows) override {
-    return std::vector<engine::Encoding>(windows.size());
+  std::vector<inference::Encoding> encode(Windows windows) override {
+    return std::vector<inference::Encoding>(windows.size());
   }
 
   void admit(Windows windows) override {
-    for (const engine::Window* window : windows) {
-      report_.finished.emplace_back(window, search::Hypothesis{{{0, 1, {{}}}}});
+    for (const inference::Window* window : windows) {
+      report_.finished.emplace_back(window, search::WindowResult{{{0, 1, {{}}}}});
     }
   }
 
-  engine::StepReport step() override { return std::exchange(report_, {}); }
-  void drop(const engine::Window* window) override {
+  inference::StepReport step() override { return std::exchange(report_, {}); }
+  void drop(const inference::Window* window) override {
     std::erase_if(report_.finished, [&](const auto& row) { return row.first == window; });
   }
   void release() override { report_ = {}; }
 
  private:
-  engine::StepReport report_;
+  inference::StepReport report_;
 };
 
 class InstantBackend final : public api::Backend {
  public:
-  [[nodiscard]] const engine::Model& model() const override { return model_; }
+  [[nodiscard]] const inference::Model& model() const override { return model_; }
   [[nodiscard]] std::vector<engine::RunnerFactory> runners() const override {
     return {[] { return std::make_unique<InstantRunner>(); }};
   }

@@ -1,4 +1,4 @@
-# cmake -DFOLDER=src/engine -DROOMS="engine;audio;base" -DTORCH=OFF -P CheckIncludes.cmake
+# cmake -DFOLDER=src/engine -DMODULES="engine;audio;base" -DTORCH=OFF -P CheckIncludes.cmake
 # Linking alone would not notice a header that is used without its library.
 
 cmake_minimum_required(VERSION 3.25)
@@ -8,9 +8,9 @@ foreach(file IN LISTS files)
   foreach(line IN LISTS lines)
     if(NOT TORCH AND line MATCHES "[<\"](ATen/|c10/|torch/|pinna/torch.hpp)")
       message(SEND_ERROR "${file} must stay free of LibTorch, but has ${line}")
-    elseif(line MATCHES "\"([^/\"]+)/" AND NOT CMAKE_MATCH_1 IN_LIST ROOMS
+    elseif(line MATCHES "\"([^/\"]+)/" AND NOT CMAKE_MATCH_1 IN_LIST USES
            AND NOT CMAKE_MATCH_1 STREQUAL "pinna")
-      message(SEND_ERROR "${file} may not use the room ${CMAKE_MATCH_1}, but has ${line}")
+      message(SEND_ERROR "${file} may not use the module ${CMAKE_MATCH_1}, but has ${line}")
     endif()
   endforeach()
 endforeach()

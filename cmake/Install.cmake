@@ -31,7 +31,7 @@ if(TARGET pinna_cli)
   set_target_properties(pinna_cli PROPERTIES
     INSTALL_RPATH "$ORIGIN/${to_library};${CMAKE_BUILD_RPATH}" INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS pinna_cli)
-  install(FILES examples/cli/completion.bash RENAME pinna
+  install(FILES src/cli/completion.bash RENAME pinna
     DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 endif()
 

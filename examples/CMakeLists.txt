@@ -1,9 +1,3 @@
-add_subdirectory(server)
-if(NOT PINNA_WITH_TORCH)
-  return()
-endif()
-add_subdirectory(cli)
-
 add_executable(transcribe_file transcribe_file.cpp)
 target_link_libraries(transcribe_file PRIVATE pinna::pinna)
 

@@ -43,7 +43,7 @@ endforeach()
 if(SKBUILD)
   install(TARGETS pinna pinna_python pinna_python_command LIBRARY DESTINATION pinna)
   install(FILES ${package}/_build_facts.py ${package}/_option_types.py DESTINATION pinna)
-  install(FILES ../examples/cli/completion.bash RENAME pinna
+  install(FILES ../src/cli/completion.bash RENAME pinna
     DESTINATION ${SKBUILD_DATA_DIR}/share/bash-completion/completions)
   pinna_install_weight_licences(pinna/licenses)
   file(GLOB licence ${nanobind_DIR}/../../nanobind-*.dist-info/licenses/*)

@@ -77,8 +77,8 @@ target_sources(pinna_test_support PRIVATE support/process.cpp support/speech.cpp
 target_link_libraries(pinna_test_support PUBLIC pinna_audio)
 target_compile_definitions(pinna_test_support PRIVATE PINNA_FFMPEG="${PINNA_FFMPEG_COMMAND}")
 
-# Linking these rooms without LibTorch also proves that they use none of it.
-get_property(torch_free_rooms GLOBAL PROPERTY PINNA_TORCH_FREE_ROOMS)
+# Linking these modules without LibTorch also proves that they use none of it.
+get_property(torch_free_modules GLOBAL PROPERTY PINNA_TORCH_FREE_MODULES)
 pinna_add_tests(pinna_host_tests
   SOURCES host/align_test.cpp
           host/assembler_test.cpp host/audio_test.cpp host/base_test.cpp host/ctc_beam_test.cpp
@@ -91,11 +91,11 @@ pinna_add_tests(pinna_host_tests
           host/speakers_test.cpp host/text_test.cpp host/timing_test.cpp host/transducer_beam_test.cpp host/vad_test.cpp
           host/language_prior_test.cpp host/transducer_text_test.cpp
           host/whisper_search_test.cpp
-  LIBRARIES ${torch_free_rooms})
+  LIBRARIES ${torch_free_modules})
 pinna_add_tests(pinna_hub_tests PROCESSES 1
   SOURCES host/download_test.cpp LIBRARIES pinna_hub httplib::httplib anl)
 
-# These two files of the device room need no LibTorch, and their tests need a driver.
+# These two files of the device module need no LibTorch, and their tests need a driver.
 add_subdirectory(fake_nvml)
 pinna_add_tests(pinna_driver_tests
   SOURCES host/gpu_support_test.cpp ../src/device/gpu_support.cpp ../src/device/nvml.cpp
@@ -162,13 +162,13 @@ pinna_add_python_tests("${PINNA_SLOW_TEST_PYTHON}" slow ray page)
 
 add_subdirectory(scenarios)
 
-add_test(NAME Rooms.RefuseAnIndirectLinkToLibTorch
-  COMMAND ${CMAKE_COMMAND} --fresh -S ${CMAKE_CURRENT_SOURCE_DIR}/leaky_room -B leaky_room
+add_test(NAME Modules.RefuseAnIndirectLinkToLibTorch
+  COMMAND ${CMAKE_COMMAND} --fresh -S ${CMAKE_CURRENT_SOURCE_DIR}/leaky_module -B leaky_module
           -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -G ${CMAKE_GENERATOR})
-set_tests_properties(Rooms.RefuseAnIndirectLinkToLibTorch PROPERTIES
+set_tests_properties(Modules.RefuseAnIndirectLinkToLibTorch PROPERTIES
   PASS_REGULAR_EXPRESSION "pinna_leaky must stay free of LibTorch")
-add_test(NAME Rooms.RefuseAnIncludeOfAnotherRoomOrOfLibTorch
-  COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/leaky_room -DROOMS=base
+add_test(NAME Modules.RefuseAnIncludeOfAnotherModuleOrOfLibTorch
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/leaky_module -DMODULES=base
           -P ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake)
-set_tests_properties(Rooms.RefuseAnIncludeOfAnotherRoomOrOfLibTorch PROPERTIES
-  PASS_REGULAR_EXPRESSION "LibTorch.*ATen.*room[ \n]+engine" FAIL_REGULAR_EXPRESSION "base/error")
+set_tests_properties(Modules.RefuseAnIncludeOfAnotherModuleOrOfLibTorch PROPERTIES
+  PASS_REGULAR_EXPRESSION "LibTorch.*ATen.*module[ \n]+engine" FAIL_REGULAR_EXPRESSION "base/error")

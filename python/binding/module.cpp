@@ -26,11 +26,11 @@ void bind_log(nb::module_& module) {
     std::mutex mutex;
     std::vector<std::pair<int, std::string>> waiting;
   };
-  static constexpr std::size_t kMostWaiting = 10000;
+  static constexpr std::size_t kMaxQueuedMessages = 10000;
   const auto messages = std::make_shared<Messages>();
   pinna::set_log_handler([messages](pinna::LogLevel level, std::string_view message) {
     const std::scoped_lock lock(messages->mutex);
-    if (messages->waiting.size() == kMostWaiting) return;
+    if (messages->waiting.size() == kMaxQueuedMessages) return;
     messages->waiting.emplace_back(level == pinna::LogLevel::warning ? 30 : 20, message);
   });
   module.def("take_log", [messages] {

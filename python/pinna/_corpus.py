@@ -43,4 +43,5 @@ def normalize(text: str, normalizer: Normalizer = "basic") -> str:
 def evaluate_speakers(results: StrPath, reference: StrPath, collar: float = 0.25) -> dict[str, Any]:
     """Returns diarization error rates: the report of `pinna eval --speakers --format json`."""
     scores: dict[str, Any] = json.loads(_native.evaluate_speakers(results, reference, collar))
+    forward_log()
     return scores

@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-SEARCHED = [ROOT / name for name in ["include", "src", "tests", "examples", "examples/cli"]]
+SEARCHED = [ROOT / name for name in ["include", "src", "tests"]]
 
 
 @functools.cache

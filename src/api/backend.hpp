@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "engine/scheduler.hpp"
-#include "engine/window_options.hpp"
 #include "hub/safetensors.hpp"
+#include "inference/window_options.hpp"
 
 namespace pinna::api {
 
@@ -15,8 +15,8 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  [[nodiscard]] virtual const engine::Model& model() const = 0;
-  [[nodiscard]] virtual engine::LanguageModels language_models() const { return {}; }
+  [[nodiscard]] virtual const inference::Model& model() const = 0;
+  [[nodiscard]] virtual inference::LanguageModels language_models() const { return {}; }
   [[nodiscard]] virtual speakers::Traits speaker_traits() const { return {}; }
 
   /// One factory for each replica.
@@ -37,12 +37,12 @@ class Backend {
   /// because version 1 corpus jobs and encoded files lack it.
   [[nodiscard]] virtual std::string tuning() const { return {}; }
   /// Bytes that identify the language model or a speaker model, for fingerprinting.
-  [[nodiscard]] virtual std::string sample_of(Part /*part*/) const { return {}; }
+  [[nodiscard]] virtual std::string identifying_bytes(Part /*part*/) const { return {}; }
 
   /// Downloads a part's weights if they were skipped at load time. Call it before using the part.
   virtual void fetch(Part /*part*/) const {}
   /// Called on the runner's thread. Throws `invalid_argument` for a part that cannot be moved.
-  virtual void move(engine::Runner& runner, Part part, const Device& device) {
+  virtual void move(inference::Runner& runner, Part part, const Device& device) {
     runner.move(part, device);
   }
 };

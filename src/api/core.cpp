@@ -3,26 +3,26 @@
 #include <algorithm>
 
 #include "base/recovery.hpp"
-#include "speakers/wishes.hpp"
+#include "speakers/options.hpp"
 
 namespace pinna::api {
 
 engine::QueueOptions queue_options(const ModelOptions& in_effect) {
-  constexpr std::size_t kMostStagedBytes = 1U << 30U;
+  constexpr std::size_t kMaxStagedBytes = 1U << 30U;
   // Each reader holds a few windows of samples, which the memory budget does not count per reader.
   constexpr std::size_t kLimitPerReader = 256U << 20U;
   const std::size_t limit = in_effect.memory_limit > 0 ? in_effect.memory_limit : SIZE_MAX;
   const std::size_t readers = std::min<std::size_t>(in_effect.threads, limit / kLimitPerReader);
   // At least two readers, so that one slow disk or callback does not stop all reading.
-  return {.readers = std::clamp<std::size_t>(readers, 2, 16),
-          // Three helpers leave a recording's reader only the work that cannot be offloaded.
-          .helpers = std::clamp<std::size_t>(readers, 1, 4) - 1,
-          .interleave = static_cast<std::size_t>(in_effect.interleave),
-          .staged_bytes =
-              in_effect.staged ? std::clamp<std::size_t>(limit / 8, 1, kMostStagedBytes) : 0,
-          .keep_warm = std::chrono::ceil<std::chrono::milliseconds>(
-              std::chrono::duration<double>(in_effect.keep_warm)),
-          .first_pause = Recovery::kFirstPause};
+  return {
+      .readers = std::clamp<std::size_t>(readers, 2, 16),
+      // Three helpers leave a recording's reader only the work that cannot be offloaded.
+      .helpers = std::clamp<std::size_t>(readers, 1, 4) - 1,
+      .interleave = static_cast<std::size_t>(in_effect.interleave),
+      .staged_bytes = in_effect.staged ? std::clamp<std::size_t>(limit / 8, 1, kMaxStagedBytes) : 0,
+      .keep_warm = std::chrono::ceil<std::chrono::milliseconds>(
+          std::chrono::duration<double>(in_effect.keep_warm)),
+      .first_pause = Recovery::kFirstPause};
 }
 
 Core::Core(std::unique_ptr<Backend> models, engine::QueueOptions queue)
@@ -32,13 +32,13 @@ Core::Core(std::unique_ptr<Backend> models, engine::QueueOptions queue)
 
 std::shared_ptr<Core> make_core(std::unique_ptr<Backend> backend, engine::QueueOptions queue) {
   return {new Core(std::move(backend), queue), [](const Core* core) {
-            if (!core->process.is_another()) delete core;
+            if (!core->process.is_forked_child()) delete core;
           }};
 }
 
 search::WindowOptions Core::plan(const TranscribeOptions& options) const {
-  auto planned = engine::window_options(backend->model(), backend->language_models(), options);
-  planned.speakers = speakers::read_wishes(options, backend->speaker_traits());
+  auto planned = inference::window_options(backend->model(), backend->language_models(), options);
+  planned.speakers = speakers::diarization_options(options, backend->speaker_traits());
   return planned;
 }
 
@@ -47,11 +47,11 @@ Job Core::submit(engine::Request request) {
   if (request.options.speakers && !has_samples) {
     fail(ErrorCode::invalid_argument, "speakers cannot be found in an encoded file");
   }
-  if (has_samples && request.stage != engine::Stage::speakers) backend->fetch(Part::encoder);
+  if (has_samples && request.stage != inference::Stage::speakers) backend->fetch(Part::encoder);
   return Access::job(scheduler_.submit(std::move(request)));
 }
 
-void Core::with_each_runner(const std::function<void(engine::Runner&)>& command) {
+void Core::with_each_runner(const std::function<void(inference::Runner&)>& command) {
   auto results = scheduler_.post_to_runners(command);
   for (const auto& result : results) result.wait();
   for (auto& result : results) result.get();

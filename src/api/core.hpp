@@ -22,7 +22,7 @@ class Core {
   [[nodiscard]] bool has_room() const { return scheduler_.has_room(); }
 
   /// Runs `command` on every worker once its batch has drained, and rethrows the first failure.
-  void with_each_runner(const std::function<void(engine::Runner&)>& command);
+  void with_each_runner(const std::function<void(inference::Runner&)>& command);
   [[nodiscard]] Statistics statistics() const;
   [[nodiscard]] std::size_t replicas() const { return scheduler_.reports().size(); }
 

@@ -7,12 +7,13 @@ namespace {
 
 // Collects the spans of speech and the first confidently detected language. Once the language is
 // known, it supplies empty results, so that the remaining windows skip the model.
-class Detective final : public engine::Listener {
+class DetectionListener final : public assembly::Listener {
  public:
-  Detective(Detection& found, bool needs_model) : found_(found), needs_model_(needs_model) {}
+  DetectionListener(Detection& found, bool needs_model)
+      : found_(found), needs_model_(needs_model) {}
 
-  void take(const engine::Excerpt& excerpt, const engine::HeardWindow& heard,
-            const engine::Coverage& /*coverage*/) override {
+  void take(const windowing::Excerpt& excerpt, const assembly::WindowTranscript& heard,
+            const assembly::Coverage& /*coverage*/) override {
     for (const search::Speech& run : excerpt.window.speech) {
       if (run.is_doubtful) continue;
       const auto [start, end] = excerpt.on_recording(run);
@@ -27,9 +28,9 @@ class Detective final : public engine::Listener {
     needs_model_ = false;
   }
 
-  std::optional<engine::HeardWindow> recall(engine::Excerpt& excerpt) const override {
+  std::optional<assembly::WindowTranscript> recall(windowing::Excerpt& excerpt) const override {
     if (needs_model_) return std::nullopt;
-    return engine::HeardWindow{.begin = excerpt.begin, .length = excerpt.length()};
+    return assembly::WindowTranscript{.begin = excerpt.begin, .length = excerpt.length()};
   }
 
  private:
@@ -59,12 +60,12 @@ Detection Transcriber::detect(Audio audio, TranscribeOptions options) {
            "detect needs vad, and takes no split_channels or speakers");
     api::Core& core = api::Access::core(*this);
     Detection found;
-    engine::Request request{audio::opener(std::move(audio), engine::audio_choice(options)),
+    engine::Request request{audio::opener(std::move(audio), inference::audio_choice(options)),
                             core.plan(options)};
     const bool needs_model =
         request.options.language.empty() &&
-        core.backend->model().capabilities().language_choice != engine::LanguageChoice::none;
-    request.listeners.push_back(std::make_unique<Detective>(found, needs_model));
+        core.backend->model().capabilities().language_choice != inference::LanguageChoice::none;
+    request.listeners.push_back(std::make_unique<DetectionListener>(found, needs_model));
     Transcript heard = core.submit(std::move(request)).get();
     if (!needs_model && !found.speech.empty()) found.language = heard.language;
     found.duration = heard.duration;

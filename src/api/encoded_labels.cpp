@@ -25,13 +25,13 @@ hub::Metadata option_labels(const TranscribeOptions& options) {
 }
 
 // Opens an encoded file. Options that were added after it was written get their defaults.
-engine::EncodedFile with_all_labels(const fs::path& path) {
-  engine::EncodedFile file(path);
+encoded::EncodedFile with_all_labels(const fs::path& path) {
+  encoded::EncodedFile file(path);
   file.labels.merge(option_labels({}));
   return file;
 }
 
-std::string lasting_name(const std::string& model) {
+std::string absolute_model_name(const std::string& model) {
   return hub::means_folder(model) ? fs::absolute(model).lexically_normal().string() : model;
 }
 
@@ -61,7 +61,7 @@ bool was_encoded_file(const fs::path& path) {
 }  // namespace
 
 EncodedLabels::EncodedLabels(const Backend& backend)
-    : backend_(backend), model_name_(lasting_name(backend.options().model)) {}
+    : backend_(backend), model_name_(absolute_model_name(backend.options().model)) {}
 
 // Weights that are not on disk have no fingerprint to compare, but are not used either.
 void EncodedLabels::check_model(const fs::path& path, hub::Metadata& labels) const {
@@ -83,7 +83,7 @@ bool EncodedLabels::is_current(const Audio& audio, const fs::path& file,
   hub::Metadata labels;
   bool is_complete = false;
   try {
-    engine::EncodedFile stored = with_all_labels(file);
+    encoded::EncodedFile stored = with_all_labels(file);
     labels = std::move(stored.labels);
     is_complete = stored.report.gaps.empty();
   } catch (const Error&) {
@@ -108,7 +108,7 @@ bool EncodedLabels::is_current(const Audio& audio, const fs::path& file,
          });
 }
 
-std::unique_ptr<engine::EncodedWriter> EncodedLabels::writer(
+std::unique_ptr<encoded::EncodedWriter> EncodedLabels::writer(
     const Audio& audio, const fs::path& file, const TranscribeOptions& options) const {
   std::ignore = is_current(audio, file, options);
   hub::Metadata labels = backend_.fingerprints();
@@ -116,17 +116,17 @@ std::unique_ptr<engine::EncodedWriter> EncodedLabels::writer(
   labels["model_tuning"] = backend_.tuning();
   labels.merge(source_labels(audio));
   labels.merge(option_labels(options));
-  return std::make_unique<engine::EncodedWriter>(
+  return std::make_unique<encoded::EncodedWriter>(
       file, std::move(labels),
       backend_.model().capabilities().gives_emissions() ? "emissions" : "states");
 }
 
-std::shared_ptr<const engine::EncodedFile> EncodedLabels::open(const fs::path& path,
-                                                               TranscribeOptions& options) const {
-  auto file = std::make_shared<engine::EncodedFile>(with_all_labels(path));
+std::shared_ptr<const encoded::EncodedFile> EncodedLabels::open(const fs::path& path,
+                                                                TranscribeOptions& options) const {
+  auto file = std::make_shared<encoded::EncodedFile>(with_all_labels(path));
   hub::Metadata& labels = file->labels;
   check_model(path, labels);
-  const engine::Capabilities& model = backend_.model().capabilities();
+  const inference::Capabilities& model = backend_.model().capabilities();
   const bool can_encode = !backend_.fingerprints()["model_encoder"].empty();
   for (auto& [excerpt, output, samples] : file->excerpts) {
     if (!can_encode && !model.needs_samples()) samples.reset();
@@ -142,7 +142,7 @@ std::shared_ptr<const engine::EncodedFile> EncodedLabels::open(const fs::path& p
   hub::Metadata usual = option_labels({});
   for (const auto& [key, value] : option_labels(options)) {
     const bool is_free =
-        key == "language" && model.language_choice != engine::LanguageChoice::encoder;
+        key == "language" && model.language_choice != inference::LanguageChoice::encoder;
     if (is_free || value == usual[key] || value == labels[key]) continue;
     fail(ErrorCode::invalid_argument, path.string(), " was encoded with ", key, " = ", labels[key],
          ", which decoding cannot change");
@@ -157,7 +157,7 @@ std::shared_ptr<const engine::EncodedFile> EncodedLabels::open(const fs::path& p
 }  // namespace api
 
 EncodedInfo inspect_encoded(const std::filesystem::path& file) {
-  auto encoded = with_errors([&] { return engine::EncodedFile(file); });
+  auto encoded = with_errors([&] { return encoded::EncodedFile(file); });
   return {encoded.labels["source"], encoded.labels["source_path"], encoded.labels["model"],
           audio::seconds(encoded.samples), encoded.report.gaps.empty()};
 }

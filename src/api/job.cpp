@@ -22,7 +22,7 @@ Job& Job::operator=(Job&& other) noexcept {
 }
 
 Job::~Job() {
-  if (!state_ || state_->process.is_another()) return;
+  if (!state_ || state_->process.is_forked_child()) return;
   cancel();
   state_->wait();
 }
@@ -46,7 +46,7 @@ bool Job::wait_for_segment(std::chrono::milliseconds timeout) const {
 // The copy keeps the state alive in case a callback, which cancelling destroys, owns this job.
 void Job::cancel() const {
   const auto state = state_;
-  if (state && !state->process.is_another())
+  if (state && !state->process.is_forked_child())
     state->fail({ErrorCode::cancelled, "the job was cancelled"});
 }
 

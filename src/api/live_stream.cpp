@@ -7,24 +7,25 @@ namespace pinna {
 namespace {
 
 // Transcribes a live stream's context, submitting each run of the model as an urgent job.
-class Runs {
+class LiveRunSubmitter {
  public:
-  Runs(std::weak_ptr<api::Core> core, search::WindowOptions options, std::stop_token stop)
+  LiveRunSubmitter(std::weak_ptr<api::Core> core, search::WindowOptions options,
+                   std::stop_token stop)
       : core_(std::move(core)), options_(std::move(options)), stop_(std::move(stop)) {}
 
   Transcript operator()(std::span<const float> samples) {
     if (!options_.detect_language || options_.asked->language_per_window)
-      return hear(samples, options_);
+      return transcribe_run(samples, options_);
     return languages_.follow([&](const std::vector<std::string>& languages) {
       search::WindowOptions options = options_;
       if (!languages.empty()) options.allowed_languages = languages;
-      return hear(samples, std::move(options));
+      return transcribe_run(samples, std::move(options));
     });
   }
 
  private:
-  [[nodiscard]] Transcript hear(std::span<const float> samples,
-                                search::WindowOptions options) const {
+  [[nodiscard]] Transcript transcribe_run(std::span<const float> samples,
+                                          search::WindowOptions options) const {
     const Job job = submit(samples, std::move(options));
     const std::stop_callback cancel(stop_, [&] { job.cancel(); });
     return job.get();
@@ -48,17 +49,17 @@ class Runs {
 // Whisper gets a longer step and context, since its encoder costs the same for any length; the
 // others' cost is proportional. A model that detects one language for its whole input must get each
 // utterance separately.
-live::Pace pace_for(engine::Decoding decoding, const TranscribeOptions& options,
+live::Pace pace_for(inference::Decoding decoding, const TranscribeOptions& options,
                     const LiveOptions& live) {
   check_range("pause", live.pause, 0.1, 10);
   check_range("step", live.step, 0, 10);
-  const bool is_whisper = decoding == engine::Decoding::attention;
-  const bool is_transducer = decoding == engine::Decoding::transducer;
+  const bool is_whisper = decoding == inference::Decoding::attention;
+  const bool is_transducer = decoding == inference::Decoding::transducer;
   const double usual_step = is_whisper ? 1.15 : 0.5;
   return {.step = live.step > 0 ? live.step : usual_step,
           .pause = live.pause,
           .context = is_whisper ? 15.0 : 7.0,
-          .hears_across_pauses = is_transducer,
+          .keeps_context_across_pauses = is_transducer,
           .sure = is_transducer ? std::optional(0.95) : std::nullopt,
           .vad_threshold = options.vad ? std::optional(options.vad_threshold) : std::nullopt};
 }
@@ -77,13 +78,15 @@ live::Stream::Setup setup_for(const std::shared_ptr<api::Core>& core, Transcribe
   options.word_timestamps = true;
   const search::WindowOptions planned = core->plan(options);
   core->backend->fetch(Part::encoder);
-  audio::Choice choice = engine::audio_choice(options);
+  audio::Choice choice = inference::audio_choice(options);
   choice.channels = audio::Channels::mixed;
   return {.choice = std::move(choice),
           .pace = pace_for(core->backend->model().capabilities().decoding, options, live),
           .is_real_time = live.real_time,
-          .make_hear = [weak = std::weak_ptr(core), planned](
-                           std::stop_token stop) { return Runs(weak, planned, std::move(stop)); },
+          .make_transcribe =
+              [weak = std::weak_ptr(core), planned](std::stop_token stop) {
+                return LiveRunSubmitter(weak, planned, std::move(stop));
+              },
           .warnings = planned.warnings};
 }
 
@@ -112,7 +115,7 @@ LiveStream Transcriber::live_from(Audio audio, TranscribeOptions options, const 
 
 LiveStream::LiveStream(std::unique_ptr<live::Stream> stream) : stream_(std::move(stream)) {}
 LiveStream::~LiveStream() {
-  if (stream_ && stream_->process.is_another()) std::ignore = stream_.release();
+  if (stream_ && stream_->process.is_forked_child()) std::ignore = stream_.release();
 }
 
 LiveStream::LiveStream(LiveStream&& other) noexcept = default;

@@ -29,8 +29,8 @@ void count(SweepPoint& point, std::string_view truth, std::string_view heard) {
 std::string best_text(const Transcript& transcript, search::LmWeights weights) {
   std::string text;
   for (const NbestList& list : transcript.nbest) {
-    text += ' ' + std::ranges::max(list.alternatives, {}, [&](const Alternative& reading) {
-                    return reading.acoustic + weights.of(reading.lm, reading.words);
+    text += ' ' + std::ranges::max(list.alternatives, {}, [&](const Alternative& hypothesis) {
+                    return hypothesis.acoustic + weights.of(hypothesis.lm, hypothesis.words);
                   }).text;
   }
   return text;
@@ -51,7 +51,7 @@ std::vector<SweepPoint> sweep(Transcriber& transcriber, std::span<const KnownTex
     }
   }
   if (window.lm.rescores) {  // N-best lists do not depend on the weights, so one search is enough.
-    options.nbest = static_cast<int>(window.readings);
+    options.nbest = static_cast<int>(window.hypotheses);
     decode_all(transcriber, recordings, options,
                [&](std::string_view truth, const Transcript& heard) {
                  for (SweepPoint& point : points) {

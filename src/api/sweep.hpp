@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/model.hpp"
+#include "inference/model.hpp"
 #include "pinna/transcriber.hpp"
 
 namespace pinna::api {

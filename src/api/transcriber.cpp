@@ -23,7 +23,7 @@ template <class Open>
 engine::Request request_for(const api::Core& core, const TranscribeOptions& options,
                             const Open& open) {
   search::WindowOptions planned = core.plan(options);
-  return {open(engine::audio_choice(options)), std::move(planned), options.on_segment,
+  return {open(inference::audio_choice(options)), std::move(planned), options.on_segment,
           options.on_progress};
 }
 
@@ -92,8 +92,9 @@ JobSequence Transcriber::transcribe_all(std::function<std::optional<Audio>()> ne
     const auto core = weak.lock();
     if (!core) throw engine::shutdown_error();
     try {
-      return core->submit({audio::opener(std::move(*audio), engine::audio_choice(*planned.asked)),
-                           planned, on_segment, on_progress});
+      return core->submit(
+          {audio::opener(std::move(*audio), inference::audio_choice(*planned.asked)), planned,
+           on_segment, on_progress});
     } catch (...) {
       return Job(current_error());
     }
@@ -117,10 +118,10 @@ JobSequence Transcriber::transcribe_all(std::function<std::optional<Job>()> subm
 
 Job Transcriber::submit_speakers(Audio audio, TranscribeOptions options) {
   return with_core(*this, [&](api::Core& core) {
-    options::check_for_speakers_alone(options);
+    options::check_for_diarization_only(options);
     if (options.speakers.empty()) options.speakers = "auto";
     engine::Request request = audio_request(core, options, audio);
-    request.stage = engine::Stage::speakers;
+    request.stage = inference::Stage::speakers;
     return core.submit(std::move(request));
   });
 }
@@ -137,7 +138,7 @@ Speaker Transcriber::learn_speaker(std::string name, Audio sample) {
 double Transcriber::expected_work(double seconds) const {
   constexpr double kEncodersShare = 2.0 / 3;
   return with_core(*this, [&](api::Core& core) {
-    const engine::Capabilities& model = core.backend->model().capabilities();
+    const inference::Capabilities& model = core.backend->model().capabilities();
     if (!model.pads_windows()) return seconds;
     const double window = audio::seconds(static_cast<std::int64_t>(model.windows.longest));
     return seconds + (kEncodersShare * std::max(window - seconds, 0.0));
@@ -152,13 +153,13 @@ Job Transcriber::submit_encode(Audio audio, const std::filesystem::path& file,
                                const EncodeOptions& options) {
   return with_core(*this, [&](api::Core& core) {
     const TranscribeOptions cutting = options::as_transcription(options);
-    std::unique_ptr<engine::Listener> writer;
+    std::unique_ptr<assembly::Listener> writer;
     engine::Request request = request_for(core, cutting, [&](const audio::Choice& choice) {
       core.backend->fetch(Part::encoder);  // The labels need the weights' fingerprints.
       writer = core.labels.writer(audio, file, cutting);
       return audio::opener(std::move(audio), choice);
     });
-    request.stage = engine::Stage::encode;
+    request.stage = inference::Stage::encode;
     request.listeners.push_back(std::move(writer));
     return core.submit(std::move(request));
   });
@@ -202,13 +203,13 @@ std::vector<SweepPoint> Transcriber::sweep(std::span<const KnownText> recordings
 void Transcriber::load(Part part) {
   with_core(*this, [&](api::Core& core) {
     core.backend->fetch(part);
-    core.with_each_runner([part](engine::Runner& runner) { runner.load(part); });
+    core.with_each_runner([part](inference::Runner& runner) { runner.load(part); });
   });
 }
 
 void Transcriber::unload(Part part) {
   with_core(*this, [&](api::Core& core) {
-    core.with_each_runner([part](engine::Runner& runner) { runner.unload(part); });
+    core.with_each_runner([part](inference::Runner& runner) { runner.unload(part); });
   });
 }
 
@@ -216,7 +217,7 @@ void Transcriber::move(Part part, const Device& device) {
   with_core(*this, [&](api::Core& core) {
     core.backend->fetch(part);
     core.with_each_runner(
-        [&](engine::Runner& runner) { core.backend->move(runner, part, device); });
+        [&](inference::Runner& runner) { core.backend->move(runner, part, device); });
   });
 }
 

@@ -17,20 +17,20 @@ constexpr double kPatience = 10;
 constexpr double kLongestWait = 3;
 // The maximum clock drift, in seconds per second. An error that shrinks faster is delayed packets
 // catching up.
-constexpr double kMostDrift = 0.04;
+constexpr double kMaxDrift = 0.04;
 
 // Bounds on the held samples. Each frame counts as at least the minimum, which also bounds the
 // number of frames.
-constexpr std::size_t kMostValues = std::size_t{1} << 23U;
-constexpr std::size_t kLeastValues = std::size_t{1} << 11U;
+constexpr std::size_t kMaxHeldSamples = std::size_t{1} << 23U;
+constexpr std::size_t kMinFrameSamples = std::size_t{1} << 11U;
 
 // Shortens a frame by up to `seconds` by speeding it up slightly, since cutting samples out would
 // click. Returns the seconds removed.
-double squeeze(Frame& frame, double seconds) {
+double speed_up(Frame& frame, double seconds) {
   const auto channels = static_cast<std::size_t>(frame.channels);
   const std::size_t before = frame.samples.size() / channels;
   const auto saved =
-      static_cast<std::size_t>(std::min(seconds, kMostDrift * frame.duration()) * frame.rate);
+      static_cast<std::size_t>(std::min(seconds, kMaxDrift * frame.duration()) * frame.rate);
   if (saved == 0) return 0;
   const std::size_t after = before - saved;
   for (std::size_t i = 0; i < after; ++i) {
@@ -48,8 +48,8 @@ double squeeze(Frame& frame, double seconds) {
 }  // namespace
 
 void Clock::push(Frame frame) {
-  const bool is_paced = frame.stamp && paced_from_ && *frame.stamp >= *paced_from_;
-  if (frame.stamp) paced_from_ = *frame.stamp + (frame.duration() / 2);
+  const bool is_paced = frame.timestamp && paced_from_ && *frame.timestamp >= *paced_from_;
+  if (frame.timestamp) paced_from_ = *frame.timestamp + (frame.duration() / 2);
   held_.push_back({std::move(frame), is_paced});
 }
 
@@ -61,7 +61,7 @@ std::optional<Frame> Clock::pop() {
   if (due_) *due_ += frame.pause + frame.duration();
   has_run_ |= is_paced;
   // Timestamps that do not advance are not worth syncing to.
-  if (is_paced && surplus_ > 0) surplus_ -= squeeze(frame, surplus_);
+  if (is_paced && surplus_ > 0) surplus_ -= speed_up(frame, surplus_);
   return std::move(frame);
 }
 
@@ -73,10 +73,10 @@ bool Clock::settle() {
            (size <= kSlack || search_.waited >= std::min(kPatience * size, kLongestWait));
   };
   while (!is_sure() && search_.count < held_.size()) compare(held_[search_.count].frame);
-  if (!is_sure() && !is_finished_ && search_.values < kMostValues) return false;
+  if (!is_sure() && !is_finished_ && search_.values < kMaxHeldSamples) return false;
   // The wait may end early within a burst, whose late timestamps are not a dropout.
   const bool is_catching_up = !is_sure() && search_.waited < search_.first_error - search_.error;
-  if (std::abs(search_.error) > kSlack && !is_catching_up) mend(search_.error);
+  if (std::abs(search_.error) > kSlack && !is_catching_up) correct_error(search_.error);
   settled_ = is_catching_up ? search_.count : search_.best + 1;
   search_ = {};
   return true;
@@ -85,11 +85,11 @@ bool Clock::settle() {
 void Clock::compare(const Frame& frame) {
   search_.seconds += frame.pause;
   search_.waited += frame.pause + frame.duration();
-  if (frame.stamp) {
-    if (!due_) due_ = *frame.stamp - search_.seconds;
-    const double error = *frame.stamp - *due_ - search_.seconds;
+  if (frame.timestamp) {
+    if (!due_) due_ = *frame.timestamp - search_.seconds;
+    const double error = *frame.timestamp - *due_ - search_.seconds;
     if (search_.count == 0) search_.first_error = error;
-    const double to_beat = std::abs(search_.error) - kSlack - (kMostDrift * search_.waited);
+    const double to_beat = std::abs(search_.error) - kSlack - (kMaxDrift * search_.waited);
     if (search_.count == 0 || std::abs(error) <= std::max(kSlack, to_beat)) {
       search_.best = search_.count;
       search_.error = error;
@@ -97,16 +97,16 @@ void Clock::compare(const Frame& frame) {
     }
   }
   ++search_.count;
-  search_.values += std::max(frame.samples.size(), kLeastValues);
+  search_.values += std::max(frame.samples.size(), kMinFrameSamples);
   search_.seconds += frame.duration();
 }
 
 // Late timestamps leave a hole. Early ones come from a fast sample clock, or from a capture that
 // starts within a burst. A large jump either way is a clock reset.
-void Clock::mend(double error) {
+void Clock::correct_error(double error) {
   Frame& first = held_.front().frame;
   due_ = due_.value_or(0) + error;
-  if (error < (has_run_ ? -kLengthTolerance : 0) || error > first.longest_hole) return;
+  if (error < (has_run_ ? -kLengthTolerance : 0) || error > first.max_hole) return;
   first.hole = std::max(0.0, error - surplus_);
   surplus_ = std::max(0.0, surplus_ - error);
 }

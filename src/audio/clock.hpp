@@ -11,10 +11,10 @@ struct Frame {
   std::vector<float> samples;  ///< Interleaved.
   int rate = 0;
   int channels = 0;
-  std::optional<double> stamp = {};
+  std::optional<double> timestamp = {};
   double pause = 0;                   ///< Known silence before the frame.
-  double longest_hole = 0;            ///< A larger timestamp jump means a clock reset.
-  double excused = 0;                 ///< A hole up to this long is not reported as a gap.
+  double max_hole = 0;                ///< A larger timestamp jump means a clock reset.
+  double tolerated_hole = 0;          ///< A hole up to this long is not reported as a gap.
   std::optional<double> damage = {};  ///< Duration of the bad packets before the frame.
   double hole = 0;                    ///< Extra silence that `Clock` inserts before the frame.
 
@@ -57,7 +57,7 @@ class Clock {
 
   bool settle();
   void compare(const Frame& frame);
-  void mend(double error);
+  void correct_error(double error);
 
   std::deque<Held> held_;
   std::size_t settled_ = 0;  // Held frames that are ready for `pop`.

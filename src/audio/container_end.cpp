@@ -105,9 +105,9 @@ std::uint64_t matroska_element(const std::string& header) {
 }
 
 bool ends_within_element(const ByteStream& stream, std::uint64_t size, ElementLength length_of) {
-  constexpr int kMostElements = 100'000;
+  constexpr int kMaxElements = 100'000;
   std::uint64_t at = 0;
-  for (int count = 0; count < kMostElements && size - at >= kElementHeader; ++count) {
+  for (int count = 0; count < kMaxElements && size - at >= kElementHeader; ++count) {
     std::string header = stream.bytes_at(static_cast<std::int64_t>(at), kElementHeader);
     header.resize(kElementHeader);
     const std::uint64_t length = length_of(header);

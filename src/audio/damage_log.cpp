@@ -24,7 +24,7 @@ void DamageLog::frame(double time, const Frame& frame) {
     report_.add_gap(time, time + std::max(frame.hole, *frame.damage));
   } else if (time > kLengthTolerance && frame.hole >= shortest_loss_) {
     first_hole_ = first_hole_.value_or(time);
-    if (frame.hole > frame.excused) report_.add_gap(time, time + frame.hole);
+    if (frame.hole > frame.tolerated_hole) report_.add_gap(time, time + frame.hole);
   }
 }
 

@@ -44,14 +44,14 @@ const Headerless* headerless_kind(ByteStream& bytes) {
   return size > 0 && av_probe_input_format2(&probe, 1, &score) == nullptr ? kind : nullptr;
 }
 
-bool is_bare_format(std::string_view name) {
-  constexpr std::array kBare{"mp3", "aac", "loas", "ac3", "eac3", "amr"};
-  return std::ranges::count(kBare, name) > 0;
+bool is_elementary_format(std::string_view name) {
+  constexpr std::array kElementaryFormats{"mp3", "aac", "loas", "ac3", "eac3", "amr"};
+  return std::ranges::count(kElementaryFormats, name) > 0;
 }
 
-bool keeps_time(const AVInputFormat& format) {
+bool stores_timestamps(const AVInputFormat& format) {
   const std::string_view name = format.name;
-  return (format.flags & AVFMT_NOTIMESTAMPS) == 0 && !is_bare_format(name) && name != "wav" &&
+  return (format.flags & AVFMT_NOTIMESTAMPS) == 0 && !is_elementary_format(name) && name != "wav" &&
          name != "w64";
 }
 
@@ -63,8 +63,8 @@ Demuxer::Demuxer(int descriptor, std::string name, const Choice& choice, std::st
       end_(bytes_),
       format_(open_container(bytes_)),
       track_(choose_sound_track(*format_, bytes_.name(), choice)),
-      is_bare_(is_bare_format(format_->iformat->name)),
-      has_clock_(keeps_time(*format_->iformat)) {
+      is_elementary_stream_(is_elementary_format(format_->iformat->name)),
+      has_timestamps_(stores_timestamps(*format_->iformat)) {
   if (audio::is_broadcast(*format_)) {
     follower_.emplace(*format_, *track_.stream, choice.sound_track > 0);
   } else {
@@ -183,10 +183,10 @@ bool Demuxer::may_reset_clock() const {
 }
 
 // Without video, a clock reset looks like a dropout, but a reset rarely jumps by only minutes.
-double Demuxer::longest_hole() const {
+double Demuxer::max_hole() const {
   constexpr double kUnproven = 600;
   constexpr double kDay = 86400;
-  return may_reset_clock() ? std::clamp(mute_picture(), kUnproven, kDay) : kDay;
+  return may_reset_clock() ? std::clamp(video_without_audio(), kUnproven, kDay) : kDay;
 }
 
 bool Demuxer::can_seek() const {
@@ -195,12 +195,12 @@ bool Demuxer::can_seek() const {
 
 bool Demuxer::seek_before(double seconds) {
   // Concatenated files state the duration of only one of their parts.
-  if (!is_bare_ && duration_ && seconds > *duration_) return false;
-  const std::int64_t stamp =
+  if (!is_elementary_stream_ && duration_ && seconds > *duration_) return false;
+  const std::int64_t timestamp =
       std::llround((start().value_or(0) + seconds) / av_q2d(stream().time_base));
-  if (is_bare_) recall_seek_point(bytes_.identity(), *track_.stream, stamp);
-  const int status = av_seek_frame(format_.get(), stream().index, stamp, AVSEEK_FLAG_BACKWARD);
-  if (is_bare_) remember_seek_points(bytes_.identity(), *track_.stream);
+  if (is_elementary_stream_) recall_seek_point(bytes_.identity(), *track_.stream, timestamp);
+  const int status = av_seek_frame(format_.get(), stream().index, timestamp, AVSEEK_FLAG_BACKWARD);
+  if (is_elementary_stream_) remember_seek_points(bytes_.identity(), *track_.stream);
   return status >= 0;
 }
 

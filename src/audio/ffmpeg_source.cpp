@@ -35,7 +35,7 @@ class FfmpegSource final : public Source {
     if (!has_frame_ && !take_frame()) {
       splitter_.flush(out);
       ended_ = true;
-      if (decoded_ == 0 && (damage_.is_in_damage() || !read_fault_.empty())) {
+      if (decoded_ == 0 && (damage_.is_in_damage() || !read_error_.empty())) {
         fail(ErrorCode::bad_audio, demuxer_.name(),
              " is damaged: none of its audio can be decoded");
       }
@@ -57,15 +57,15 @@ class FfmpegSource final : public Source {
   }
 
   std::optional<double> skip_towards(double seconds) override {
-    constexpr double kLeadIn = 1;  // Seconds of pre-roll, for the decoder to settle.
-    if (seconds < 5 * kLeadIn || !demuxer_.can_seek()) return 0;
-    if (!demuxer_.seek_before(seconds - kLeadIn)) return std::nullopt;
+    constexpr double kPreroll = 1;  // Seconds of pre-roll, for the decoder to settle.
+    if (seconds < 5 * kPreroll || !demuxer_.can_seek()) return 0;
+    if (!demuxer_.seek_before(seconds - kPreroll)) return std::nullopt;
     if (!receive_frame() || frame_->pts == AV_NOPTS_VALUE) return std::nullopt;
     damage_.clear();
     paused_ = 0;
     clock_ = Clock();
     clock_.push(make_frame());
-    decoded_ = in_time(frame_->pts) - demuxer_.start().value_or(0);
+    decoded_ = ticks_to_seconds(frame_->pts) - demuxer_.start().value_or(0);
     return decoded_ <= seconds ? std::optional(decoded_) : std::nullopt;
   }
 
@@ -77,13 +77,13 @@ class FfmpegSource final : public Source {
   [[nodiscard]] ReadReport report() const override {
     ReadReport report = damage_.report();
     const auto stated = demuxer_.stated_end();
-    if (!read_fault_.empty() || (ended_ && is_cut_short())) {
+    if (!read_error_.empty() || (ended_ && is_cut_short())) {
       const double end = std::max(stated.value_or(0), decoded_);
       report.add_gap(decoded_, end);
       report.warnings.push_back(
-          concat(read_fault_.empty() ? "the file is cut short" : "reading stopped", " at ",
+          concat(read_error_.empty() ? "the file is cut short" : "reading stopped", " at ",
                  in_seconds(decoded_), end > decoded_ ? " of " + in_seconds(end) : "",
-                 read_fault_.empty() ? "" : ": ", read_fault_));
+                 read_error_.empty() ? "" : ": ", read_error_));
     }
     report.add(splitter_.report());
     report.add({demuxer_.warnings()});
@@ -98,7 +98,7 @@ class FfmpegSource final : public Source {
     decoded_ += static_cast<double>(interleaved.size()) / next_.channels / next_.rate;
   }
 
-  [[nodiscard]] double in_time(std::int64_t ticks) const {
+  [[nodiscard]] double ticks_to_seconds(std::int64_t ticks) const {
     return static_cast<double>(ticks) * av_q2d(decoder_->pkt_timebase);
   }
 
@@ -116,11 +116,11 @@ class FfmpegSource final : public Source {
 
   // Each FLAC packet is one frame, and the decoder drops a truncated one without an error.
   [[nodiscard]] bool is_cut_flac() const {
-    return decoder_->codec_id == AV_CODEC_ID_FLAC && packet_gave_nothing_;
+    return decoder_->codec_id == AV_CODEC_ID_FLAC && packet_has_no_frame_;
   }
 
   // Phones send only comfort-noise and no-data frames in a pause, and FFmpeg cannot decode them.
-  [[nodiscard]] bool is_amr_pause() const {
+  [[nodiscard]] bool is_amr_dtx() const {
     const AVCodecID codec = decoder_->codec_id;
     return (codec == AV_CODEC_ID_AMR_NB || codec == AV_CODEC_ID_AMR_WB) && packet_->size <= 6 &&
            (packet_->data[0] >> 3U & 15U) >= 8;
@@ -186,7 +186,7 @@ class FfmpegSource final : public Source {
       if (status < 0) note_bad_packet();
     }
     check_layout(demuxer_.name(), frame_->sample_rate, frame_->ch_layout.nb_channels);
-    packet_gave_nothing_ = false;
+    packet_has_no_frame_ = false;
     return true;
   }
 
@@ -195,13 +195,13 @@ class FfmpegSource final : public Source {
                 .rate = frame_->sample_rate,
                 .channels = frame_->ch_layout.nb_channels,
                 .pause = std::exchange(paused_, 0),
-                .longest_hole = demuxer_.longest_hole(),
-                .excused = demuxer_.mute_picture(),
+                .max_hole = demuxer_.max_hole(),
+                .tolerated_hole = demuxer_.video_without_audio(),
                 .damage = damage_.end_damage()};
     convert_frame(frame.samples);
-    if (demuxer_.has_clock() && frame_->pts != AV_NOPTS_VALUE) {
-      frame.stamp = in_time(frame_->pts);
-      last_end_ = *frame.stamp + frame.duration();
+    if (demuxer_.has_timestamps() && frame_->pts != AV_NOPTS_VALUE) {
+      frame.timestamp = ticks_to_seconds(frame_->pts);
+      last_end_ = *frame.timestamp + frame.duration();
     }
     return frame;
   }
@@ -209,11 +209,13 @@ class FfmpegSource final : public Source {
   // The frames of an elementary stream start with a sync word, which padding and unknown tags lack.
   void note_bad_packet() {
     const AVPacket& packet = *packet_;
-    const bool is_audio = !demuxer_.is_bare() || (packet.size > 0 && packet.data[0] == 0xFF);
-    if (!demuxer_.has_clock()) paused_ += std::max(0.0, in_time(packet.duration));
-    damage_.bad_packet(std::max(in_time(packet.duration),
-                                demuxer_.is_bare() ? demuxer_.seconds_in(packet.size) : 0),
-                       is_audio);
+    const bool is_audio =
+        !demuxer_.is_elementary_stream() || (packet.size > 0 && packet.data[0] == 0xFF);
+    if (!demuxer_.has_timestamps()) paused_ += std::max(0.0, ticks_to_seconds(packet.duration));
+    damage_.bad_packet(
+        std::max(ticks_to_seconds(packet.duration),
+                 demuxer_.is_elementary_stream() ? demuxer_.seconds_in(packet.size) : 0),
+        is_audio);
   }
 
   int send_packet() {
@@ -221,14 +223,14 @@ class FfmpegSource final : public Source {
     if (status == 0) {
       if (packet_->size == 0) return 0;
       if (demuxer_.is_broadcast() && !follow_codec()) return AVERROR_DECODER_NOT_FOUND;
-      if (is_amr_pause()) {
+      if (is_amr_dtx()) {
         paused_ += kAmrFrame;
         return 0;
       }
-      packet_gave_nothing_ = true;
+      packet_has_no_frame_ = true;
       return avcodec_send_packet(decoder_.get(), packet_.get());
     }
-    if (status != AVERROR_EOF) read_fault_ = ffmpeg_message(status);
+    if (status != AVERROR_EOF) read_error_ = ffmpeg_message(status);
     return avcodec_send_packet(decoder_.get(), nullptr);  // Drains the decoder.
   }
 
@@ -257,14 +259,14 @@ class FfmpegSource final : public Source {
   bool has_frame_ = false;
   bool is_drained_ = false;
   bool ended_ = false;
-  bool packet_gave_nothing_ = false;
+  bool packet_has_no_frame_ = false;
   std::int64_t silence_ = 0;  // Samples of silence still to emit before `next_`.
   // With discontinuous transmission (DTX), Opus sends a packet only every 0.4 s of a pause.
   DamageLog damage_{demuxer_.stream().codecpar->codec_id == AV_CODEC_ID_OPUS ? 0.5 : 0.1};
   double decoded_ = 0;
   double paused_ = 0;               // Seconds of known silence since the last frame.
   std::optional<double> last_end_;  // End of the last frame, by its timestamp.
-  std::string read_fault_;
+  std::string read_error_;
 };
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t kTagHeader = 32;
 constexpr std::int64_t kChunkHeader = 8;
-constexpr std::int64_t kLeastSurplus = 4096;
+constexpr std::int64_t kMinSurplusBytes = 4096;
 
 // Streaming writers use a placeholder length of about 2 or 4 GiB.
 bool is_placeholder(std::uint32_t length) {
@@ -111,7 +111,7 @@ WavHeader::WavHeader(ByteStream& stream) : stream_(stream) {
 void WavHeader::correct_length(ByteStream& stream, std::int64_t end) {
   const std::int64_t size = stream.size().value_or(0);
   is_streamed_ = stated_bytes_ == 0;
-  if (size - end < kLeastSurplus ||
+  if (size - end < kMinSurplusBytes ||
       ends_samples(stream.bytes_at(end, kTagHeader), end - start_, size - end)) {
     return;
   }

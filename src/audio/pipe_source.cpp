@@ -59,7 +59,7 @@ class PipeSource final : public Source {
             decode(pipe, opener, stop);
           } catch (...) {
             const std::scoped_lock lock(mutex_);
-            fault_ = current_error();
+            error_ = current_error();
             wake_();
           }
         })) {}
@@ -67,12 +67,12 @@ class PipeSource final : public Source {
   Flow read(Tracks& out) override {
     const std::scoped_lock lock(mutex_);
     if (held() == 0 && !has_ended_) {
-      if (fault_) throw Error(*fault_);
+      if (error_) throw Error(*error_);
       is_starved_ = true;
       return Flow::starved;
     }
     move_to_end(decoded_, out);
-    room_.notify_one();
+    not_full_.notify_one();
     return has_ended_ ? Flow::ended : Flow::more;
   }
 
@@ -92,7 +92,7 @@ class PipeSource final : public Source {
   }
 
  private:
-  static constexpr std::size_t kMostHeld = std::size_t{10} * kSampleRate;
+  static constexpr std::size_t kMaxBufferedSamples = std::size_t{10} * kSampleRate;
 
   [[nodiscard]] std::size_t held() const { return decoded_.empty() ? 0 : decoded_.front().size(); }
 
@@ -109,17 +109,17 @@ class PipeSource final : public Source {
       has_ended_ = flow == Flow::ended;
       if (has_ended_) report_ = source->report();
       if (std::exchange(is_starved_, false)) wake_();
-      room_.wait(lock, stop, [this] { return has_ended_ || held() < kMostHeld; });
+      not_full_.wait(lock, stop, [this] { return has_ended_ || held() < kMaxBufferedSamples; });
     }
   }
 
   std::function<void()> wake_;
   mutable std::mutex mutex_;
-  std::condition_variable_any room_;
+  std::condition_variable_any not_full_;
   Tracks decoded_;
   std::optional<double> duration_;
   ReadReport report_;
-  std::optional<Error> fault_;
+  std::optional<Error> error_;
   bool guesses_duration_ = false;
   bool has_ended_ = false;
   bool is_starved_ = false;

@@ -18,7 +18,7 @@ void ReadReport::add(ReadReport other) {
   std::ranges::stable_sort(gaps, {}, &Gap::start);
 }
 
-bool tells_of_unreadable_audio(std::string_view version_1_warning) {
+bool is_unreadable_audio_warning(std::string_view version_1_warning) {
   constexpr std::array kOpenings{"reading stopped", "the file is cut short", "damaged audio",
                                  "missing audio",   "the pipe held more",    "the file ends"};
   return std::ranges::any_of(

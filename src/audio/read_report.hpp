@@ -20,6 +20,6 @@ struct ReadReport {
 
 /// Whether a warning reports unreadable audio. Version 1 of the stored formats has no gaps, so
 /// these warnings are its only record of them.
-bool tells_of_unreadable_audio(std::string_view version_1_warning);
+bool is_unreadable_audio_warning(std::string_view version_1_warning);
 
 }  // namespace pinna::audio

@@ -23,7 +23,7 @@ class SampleFeed::Lease {
     feed->reader_ = Reader::gone;
     feed->wake_ = nullptr;
     feed->backlog_.clear();
-    feed->room_.notify_all();
+    feed->not_full_.notify_all();
   }
   Lease(const Lease&) = delete;
   Lease& operator=(const Lease&) = delete;
@@ -92,7 +92,7 @@ void SampleFeed::wake_if_starved() {
 
 bool SampleFeed::push(std::span<const float> samples) {
   std::unique_lock lock(mutex_);
-  room_.wait(lock, [this] { return has_room(); });
+  not_full_.wait(lock, [this] { return has_room(); });
   if (is_closed_) fail(ErrorCode::invalid_argument, "the stream is closed");
   if (reader_ == Reader::gone) return false;
   backlog_.insert(backlog_.end(), samples.begin(), samples.end());
@@ -102,14 +102,14 @@ bool SampleFeed::push(std::span<const float> samples) {
 
 bool SampleFeed::wait_for_room(std::chrono::milliseconds timeout) {
   std::unique_lock lock(mutex_);
-  return room_.wait_until(lock, deadline_after(timeout), [this] { return has_room(); });
+  return not_full_.wait_until(lock, deadline_after(timeout), [this] { return has_room(); });
 }
 
 void SampleFeed::close(bool is_cut_short) {
   const std::scoped_lock lock(mutex_);
   is_cut_short_ |= is_cut_short && !is_closed_;
   is_closed_ = true;
-  room_.notify_all();
+  not_full_.notify_all();
   wake_if_starved();
 }
 
@@ -125,7 +125,7 @@ Flow SampleFeed::take_block(std::vector<float>& block, const std::function<void(
       backlog_.begin() + static_cast<std::ptrdiff_t>(std::min(block_size(), backlog_.size()));
   block.assign(backlog_.begin(), end);
   backlog_.erase(backlog_.begin(), end);
-  if (has_room()) room_.notify_all();
+  if (has_room()) not_full_.notify_all();
   return block.empty() ? Flow::ended : Flow::more;
 }
 

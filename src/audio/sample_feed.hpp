@@ -38,7 +38,7 @@ class SampleFeed : public std::enable_shared_from_this<SampleFeed> {
   int rate_;
   int channels_;
   std::mutex mutex_;
-  std::condition_variable room_;
+  std::condition_variable not_full_;
   std::deque<float> backlog_;
   std::function<void()> wake_;  // Set while the source is starved.
   Reader reader_ = Reader::awaited;

@@ -9,12 +9,12 @@ namespace pinna::audio {
 namespace {
 
 struct SeekPoint {
-  std::int64_t stamp;
+  std::int64_t timestamp;
   std::int64_t position;
 };
 
 struct KnownPoints {
-  static constexpr std::size_t kMost = 1 << 20;  // 16 MiB, for 290 hours.
+  static constexpr std::size_t kMaxPoints = 1 << 20;  // 16 MiB, for 290 hours.
 
   std::mutex mutex;
   std::map<FileIdentity, std::vector<SeekPoint>> by_file;
@@ -28,20 +28,20 @@ KnownPoints& known_points() {
 
 }  // namespace
 
-void recall_seek_point(const FileIdentity& file, AVStream& stream, std::int64_t stamp) {
+void recall_seek_point(const FileIdentity& file, AVStream& stream, std::int64_t timestamp) {
   KnownPoints& known = known_points();
   const std::scoped_lock lock(known.mutex);
   const auto found = known.by_file.find(file);
   if (found == known.by_file.end()) return;
-  const auto after = std::ranges::upper_bound(found->second, stamp, {}, &SeekPoint::stamp);
+  const auto after = std::ranges::upper_bound(found->second, timestamp, {}, &SeekPoint::timestamp);
   if (after == found->second.begin()) return;
-  av_add_index_entry(&stream, after[-1].position, after[-1].stamp, 0, 0, AVINDEX_KEYFRAME);
+  av_add_index_entry(&stream, after[-1].position, after[-1].timestamp, 0, 0, AVINDEX_KEYFRAME);
 }
 
 void remember_seek_points(const FileIdentity& file, AVStream& stream) {
   KnownPoints& known = known_points();
   const std::scoped_lock lock(known.mutex);
-  if (known.count > KnownPoints::kMost) {
+  if (known.count > KnownPoints::kMaxPoints) {
     known.by_file.clear();
     known.count = 0;
   }
@@ -49,7 +49,7 @@ void remember_seek_points(const FileIdentity& file, AVStream& stream) {
   const std::int64_t second = av_rescale(1, stream.time_base.den, stream.time_base.num);
   for (int i = 0; i < avformat_index_get_entries_count(&stream); ++i) {
     const AVIndexEntry& entry = *avformat_index_get_entry(&stream, i);
-    if (!points.empty() && entry.timestamp < points.back().stamp + second) continue;
+    if (!points.empty() && entry.timestamp < points.back().timestamp + second) continue;
     points.push_back({entry.timestamp, entry.pos});
     ++known.count;
   }

@@ -7,9 +7,9 @@
 
 namespace pinna::audio {
 
-/// Adds the last cached point at or before `stamp` to the stream's index, so that FFmpeg counts
+/// Adds the last cached point at or before `timestamp` to the stream's index, so that FFmpeg counts
 /// frames from there.
-void recall_seek_point(const FileIdentity& file, AVStream& stream, std::int64_t stamp);
+void recall_seek_point(const FileIdentity& file, AVStream& stream, std::int64_t timestamp);
 
 void remember_seek_points(const FileIdentity& file, AVStream& stream);
 

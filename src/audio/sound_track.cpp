@@ -28,10 +28,10 @@ std::string language_of(const AVStream& stream) {
   return label == "und" ? "" : label;
 }
 
-bool is_aside(const AVStream& stream) {
-  constexpr int kAside =
+bool is_commentary(const AVStream& stream) {
+  constexpr int kCommentary =
       AV_DISPOSITION_COMMENT | AV_DISPOSITION_VISUAL_IMPAIRED | AV_DISPOSITION_DESCRIPTIONS;
-  return (stream.disposition & kAside) != 0;
+  return (stream.disposition & kCommentary) != 0;
 }
 
 bool is_broadcast(const AVFormatContext& format) {
@@ -57,7 +57,7 @@ SoundTrack choose_sound_track(AVFormatContext& format, const std::string& name,
   AVStream* chosen = std::ranges::max(tracks, {}, [&](const AVStream* track) {
     const bool is_wanted = choice.wants_language && track->codecpar->sample_rate > 0 &&
                            choice.wants_language(language_of(*track));
-    return std::tuple(is_wanted, track->index == usual, !is_aside(*track));
+    return std::tuple(is_wanted, track->index == usual, !is_commentary(*track));
   });
   return {chosen, describe(tracks, chosen)};
 }

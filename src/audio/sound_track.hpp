@@ -15,7 +15,7 @@ struct SoundTrack {
 /// The stream's language tag, truncated and sanitised, or "" if it has none.
 std::string language_of(const AVStream& stream);
 /// Whether the stream is a commentary or an audio description.
-bool is_aside(const AVStream& stream);
+bool is_commentary(const AVStream& stream);
 /// Whether this is an MPEG transport or program stream, whose audio tracks may come and go.
 bool is_broadcast(const AVFormatContext& format);
 

@@ -27,11 +27,11 @@ TrackFollower::TrackFollower(AVFormatContext& format, AVStream& track, bool is_n
 
 bool TrackFollower::was_one_track() const {
   return has_moved_ && std::ranges::none_of(
-                           others_, [](const auto& entry) { return entry.second.beside > kSkew; });
+                           others_, [](const auto& entry) { return entry.second.overlap > kSkew; });
 }
 
-double TrackFollower::mute_picture() const {
-  const double shown = shown_[0] + shown_[1];
+double TrackFollower::video_without_audio() const {
+  const double shown = video_seconds_[0] + video_seconds_[1];
   return shown > kSkew ? shown + kSkew : 0;
 }
 
@@ -39,7 +39,7 @@ bool TrackFollower::offer(AVPacket& packet) {
   AVStream& stream = *format_.streams[packet.stream_index];
   if (const AVMediaType type = stream.codecpar->codec_type; type != AVMEDIA_TYPE_AUDIO) {
     if (type == AVMEDIA_TYPE_VIDEO && is_listed(stream)) {
-      see_picture(packet);
+      on_video_packet(packet);
     } else if (&stream != &chosen_ && is_listed(*current_)) {
       stream.discard = AVDISCARD_ALL;
     }
@@ -47,17 +47,17 @@ bool TrackFollower::offer(AVPacket& packet) {
   }
   if (&stream == &chosen_) current_ = &chosen_;
   if (&stream == current_) {
-    hear_track(packet);
+    on_track_packet(packet);
     return true;
   }
   Other& other = others_[stream.index];
   // An overlapping stream that is not listed belongs to another programme.
-  if (other.beside > kSkew && !is_listed(stream)) stream.discard = AVDISCARD_ALL;
+  if (other.overlap > kSkew && !is_listed(stream)) stream.discard = AVDISCARD_ALL;
   other.alone += std::max(seconds(packet, packet.duration), kShortestPacket);
   if (!may_take_over(stream, other)) return false;
   other.waiting.emplace_back(allocated(av_packet_alloc()));
   av_packet_move_ref(other.waiting.back().get(), &packet);
-  if (other.alone > kSkew) move_on();
+  if (other.alone > kSkew) switch_stream();
   return false;
 }
 
@@ -66,38 +66,38 @@ bool TrackFollower::pop(AVPacket& packet) {
   av_packet_unref(&packet);
   av_packet_move_ref(&packet, ready_.front().get());
   ready_.pop_front();
-  hear_track(packet);
+  on_track_packet(packet);
   return true;
 }
 
 // A successor's first packets may arrive before the track's last, so keep those stamped later.
-void TrackFollower::hear_track(const AVPacket& packet) {
+void TrackFollower::on_track_packet(const AVPacket& packet) {
   may_move_ = true;
-  if (packet.pos >= 0) shown_ = {shown_[1], shown_[2], 0};
-  if (packet.pts != AV_NOPTS_VALUE) last_stamp_ = seconds(packet, packet.pts);
+  if (packet.pos >= 0) video_seconds_ = {video_seconds_[1], video_seconds_[2], 0};
+  if (packet.pts != AV_NOPTS_VALUE) last_timestamp_ = seconds(packet, packet.pts);
   for (auto& [index, other] : others_) {
-    other.beside += std::min(std::exchange(other.alone, 0), kSkew);
+    other.overlap += std::min(std::exchange(other.alone, 0), kSkew);
     std::erase_if(other.waiting,
                   [&](const Packet& each) { return lead(*each) <= 0 || lead(*each) > kSkew; });
   }
 }
 
-void TrackFollower::see_picture(const AVPacket& packet) {
+void TrackFollower::on_video_packet(const AVPacket& packet) {
   // Only the timestamps matter, and parsing video frames would cost more than decoding the audio.
   AVCodecParserContext* parser = av_stream_get_parser(format_.streams[packet.stream_index]);
   if (parser != nullptr) parser->flags |= PARSER_FLAG_COMPLETE_FRAMES;
   if (packet.pts == AV_NOPTS_VALUE) return;
-  const double stamp = seconds(packet, packet.pts);
-  const double step = stamp - std::exchange(picture_stamp_, stamp);
-  if (std::abs(step) <= kSkew) shown_[2] += step;
+  const double timestamp = seconds(packet, packet.pts);
+  const double step = timestamp - std::exchange(video_timestamp_, timestamp);
+  if (std::abs(step) <= kSkew) video_seconds_[2] += step;
 }
 
-void TrackFollower::move_on() {
+void TrackFollower::switch_stream() {
   const auto rank = [&](const std::pair<const int, Other>& entry) {
     const AVStream& stream = *format_.streams[entry.first];
     return std::tuple(!entry.second.waiting.empty() && may_take_over(stream, entry.second),
                       language_of(stream) == language_of(chosen_),
-                      is_aside(stream) == is_aside(chosen_));
+                      is_commentary(stream) == is_commentary(chosen_));
   };
   const auto next = std::ranges::max_element(others_, {}, rank);
   if (next == others_.end() || !std::get<0>(rank(*next))) return;
@@ -106,7 +106,7 @@ void TrackFollower::move_on() {
   programme_ = av_find_program_from_stream(&format_, nullptr, next->first);
   ready_ = std::move(next->second.waiting);
   // Overlapping streams both carry the last moments, so drop the duplicates.
-  if (next->second.beside > 0) {
+  if (next->second.overlap > 0) {
     std::erase_if(ready_,
                   [&](const Packet& each) { return lead(*each) <= 0 && lead(*each) > -kSkew; });
   }
@@ -115,7 +115,7 @@ void TrackFollower::move_on() {
 
 bool TrackFollower::may_take_over(const AVStream& stream, const Other& other) const {
   if (!may_move_ || avcodec_find_decoder(stream.codecpar->codec_id) == nullptr) return false;
-  if (other.beside > kSkew) return !is_listed(*current_) && is_listed(stream);
+  if (other.overlap > kSkew) return !is_listed(*current_) && is_listed(stream);
   const std::string language = language_of(stream);
   const std::string wanted = language_of(chosen_);
   return !is_listed(*current_) || language.empty() || wanted.empty() || language == wanted;
@@ -134,7 +134,7 @@ double TrackFollower::seconds(const AVPacket& packet, std::int64_t ticks) const 
 
 // Seconds by which `packet` is ahead of the track's last packet.
 double TrackFollower::lead(const AVPacket& packet) const {
-  return seconds(packet, packet.pts) - last_stamp_;
+  return seconds(packet, packet.pts) - last_timestamp_;
 }
 
 }  // namespace pinna::audio

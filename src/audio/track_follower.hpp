@@ -24,12 +24,12 @@ class TrackFollower {
   [[nodiscard]] bool was_one_track() const;
 
   /// An upper bound on the seconds of video without audio before the last packet, or 0.
-  [[nodiscard]] double mute_picture() const;
+  [[nodiscard]] double video_without_audio() const;
 
   /// Returns true if this is the track's next packet. Otherwise it may be taken and kept for `pop`.
   bool offer(AVPacket& packet);
   /// Signals the end of the input.
-  void finish() { move_on(); }
+  void finish() { switch_stream(); }
   /// Takes a packet that the new stream sent before it took over. Returns false if none is left.
   bool pop(AVPacket& packet);
 
@@ -38,13 +38,13 @@ class TrackFollower {
 
   struct Other {
     std::deque<Packet> waiting;
-    double alone = 0;   // Seconds of this stream since the track's last packet.
-    double beside = 0;  // Seconds of this stream that overlapped the track.
+    double alone = 0;    // Seconds of this stream since the track's last packet.
+    double overlap = 0;  // Seconds of this stream that overlapped the track.
   };
 
-  void hear_track(const AVPacket& packet);
-  void see_picture(const AVPacket& packet);
-  void move_on();
+  void on_track_packet(const AVPacket& packet);
+  void on_video_packet(const AVPacket& packet);
+  void switch_stream();
   [[nodiscard]] bool may_take_over(const AVStream& stream, const Other& other) const;
   [[nodiscard]] bool is_listed(const AVStream& stream) const;
   [[nodiscard]] double seconds(const AVPacket& packet, std::int64_t ticks) const;
@@ -56,11 +56,11 @@ class TrackFollower {
   const AVProgram* programme_;
   bool may_move_;
   bool has_moved_ = false;
-  double last_stamp_ = 0;
-  double picture_stamp_ = 0;
+  double last_timestamp_ = 0;
+  double video_timestamp_ = 0;
   // Seconds of video before each of the track's last two PES packets, and since the last. A dropout
   // that begins within a PES packet shows only in the next one's timestamp.
-  std::array<double, 3> shown_{};
+  std::array<double, 3> video_seconds_{};
   std::map<int, Other> others_;  // The other audio streams, by stream index.
   std::deque<Packet> ready_;
 };

@@ -9,7 +9,7 @@ namespace pinna::audio {
 namespace {
 
 // The clipping level. Floats scaled like 32-bit integers fit, and no sum of squares overflows.
-constexpr float kLoudest = 0x1p32F;
+constexpr float kMaxAmplitude = 0x1p32F;
 
 }  // namespace
 
@@ -76,7 +76,7 @@ void TrackSplitter::separate(std::span<const float> interleaved, int channels) {
       const float sample = interleaved[(i * channels) + channel];
       const bool finite = std::isfinite(sample);
       non_finite_ += finite ? 0 : 1;
-      samples[i] = finite ? std::clamp(sample, -kLoudest, kLoudest) : 0;
+      samples[i] = finite ? std::clamp(sample, -kMaxAmplitude, kMaxAmplitude) : 0;
     }
   }
 }

@@ -1,4 +1,4 @@
-pinna_add_room(base
+pinna_add_module(base
   SOURCES batch_limit.cpp error.cpp file.cpp host.cpp json_file.cpp line_reader.cpp log.cpp
           messages.cpp options.cpp recovery.cpp version.cpp yaml.cpp
   LIBRARIES nlohmann_json::nlohmann_json ZLIB::ZLIB)

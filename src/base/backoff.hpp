@@ -15,7 +15,7 @@ class Backoff {
     return first_ * (1 << (count_ - 1));
   }
   /// Whether `next` has returned the maximum delay.
-  [[nodiscard]] bool is_spent() const { return count_ == kSteps; }
+  [[nodiscard]] bool is_exhausted() const { return count_ == kSteps; }
   void reset() { count_ = 0; }
 
  private:

@@ -16,12 +16,12 @@ class BatchLimit {
   void succeeded(std::size_t items);
 
  private:
-  static constexpr std::size_t kLeastPatience = 4;
-  static constexpr std::size_t kMostPatience = 256;
+  static constexpr std::size_t kMinProbeInterval = 4;
+  static constexpr std::size_t kMaxProbeInterval = 256;
 
   std::size_t ceiling_;
   std::size_t current_;
-  std::size_t patience_ = kLeastPatience;  // Batches between probes.
+  std::size_t probe_interval_ = kMinProbeInterval;  // Batches between probes.
   std::size_t since_change_ = 0;
   bool probing_ = false;
 };

@@ -8,7 +8,7 @@ namespace pinna {
 namespace {
 
 // Copying or printing a value recurses, so one nested deeply enough would overflow the stack.
-constexpr int kMostLevels = 32;
+constexpr int kMaxDepth = 32;
 
 bool is_deeper_than(const nlohmann::json& value, int levels) {
   return value.is_structured() &&
@@ -31,8 +31,8 @@ JsonFile::JsonFile(std::filesystem::path path) : path_(std::move(path)) {
     fail(ErrorCode::bad_model, name, " is not valid JSON: ", error.what());
   }
   if (!root_.is_object()) fail(ErrorCode::bad_model, name, " is not a JSON object");
-  if (is_deeper_than(root_, kMostLevels)) {
-    fail(ErrorCode::bad_model, name, " is nested past the limit of ", kMostLevels, " levels");
+  if (is_deeper_than(root_, kMaxDepth)) {
+    fail(ErrorCode::bad_model, name, " is nested past the limit of ", kMaxDepth, " levels");
   }
 }
 

@@ -7,7 +7,7 @@
 namespace pinna {
 
 LineReader::LineReader(const std::filesystem::path& path, ErrorCode damage)
-    : path_(path), damage_(damage), file_(gzopen(path.c_str(), "rbe"), gzclose) {
+    : path_(path), error_code_(damage), file_(gzopen(path.c_str(), "rbe"), gzclose) {
   if (!file_) {
     const std::string cause = std::generic_category().message(errno);
     fail(ErrorCode::io, "cannot open ", path.string(), ": ", cause);
@@ -22,7 +22,7 @@ std::string LineReader::read_block() {
   const std::string_view cause = gzerror(file_.get(), &status);
   // zlib reports truncation along with the last bytes that it returns, and may then clear it.
   if (count < 0 || (status != Z_OK && status != Z_BUF_ERROR)) {
-    fail(damage_, path_.string(), " cannot be read",
+    fail(error_code_, path_.string(), " cannot be read",
          cause.substr(std::min(cause.rfind(':'), cause.size())));
   }
   block.resize(count);
@@ -31,7 +31,7 @@ std::string LineReader::read_block() {
                                gzdirect(file_.get()) == 1 &&
                                (count > 0 || path_.extension() == ".gz");
   if (status == Z_BUF_ERROR || lacks_signature)
-    fail(damage_, path_.string(), " is cut short: its gzipped data has no end");
+    fail(error_code_, path_.string(), " is cut short: its gzipped data has no end");
   return block;
 }
 
@@ -42,15 +42,16 @@ std::string LineReader::from_utf16(std::string_view block) {
     units_ += static_cast<char16_t>((static_cast<unsigned char>(block[i + high]) << 8U) |
                                     static_cast<unsigned char>(block[i + 1 - high]));
   }
-  const bool is_parted = !block.empty() && !units_.empty() && units_.back() >> 10U == 0xD800 >> 10U;
-  const std::size_t whole = units_.size() - (is_parted ? 1 : 0);
+  const bool splits_surrogate_pair =
+      !block.empty() && !units_.empty() && units_.back() >> 10U == 0xD800 >> 10U;
+  const std::size_t whole = units_.size() - (splits_surrogate_pair ? 1 : 0);
   try {
     // std::filesystem::path is the only standard UTF-16 converter that is not deprecated.
     std::string text = std::filesystem::path(units_.substr(0, whole)).string();
     units_.erase(0, whole);
     return text;
   } catch (const std::system_error&) {
-    fail(damage_, path_.string(), " starts as UTF-16, but is not; save it as UTF-8");
+    fail(error_code_, path_.string(), " starts as UTF-16, but is not; save it as UTF-8");
   }
 }
 
@@ -66,7 +67,7 @@ bool LineReader::refill() {
   buffer_ += encoding_ == Encoding::utf8 ? block : from_utf16(block);
   bytes_ += buffer_.size() - held;
   if (size_limit_ && bytes_ > *size_limit_)
-    fail(damage_, path_.string(), " is over the limit of ", mebibytes(*size_limit_));
+    fail(error_code_, path_.string(), " is over the limit of ", mebibytes(*size_limit_));
   return !block.empty();
 }
 
@@ -103,7 +104,7 @@ std::optional<std::string_view> LineReader::next() {
   return line;
 }
 
-std::uint64_t LineReader::most_bytes() const {
+std::uint64_t LineReader::max_text_bytes() const {
   constexpr std::uint64_t kBestCompression = 1032;
   if (!is_regular_file(path_)) return std::numeric_limits<std::uint64_t>::max();
   return file_size(path_) * (gzdirect(file_.get()) == 1 ? 1 : kBestCompression);

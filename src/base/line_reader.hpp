@@ -39,12 +39,12 @@ class LineReader {
   /// The next line, valid until the next call, or nullopt at the end of the file.
   std::optional<std::string_view> next();
   /// An upper bound on the size of the uncompressed text.
-  [[nodiscard]] std::uint64_t most_bytes() const;
+  [[nodiscard]] std::uint64_t max_text_bytes() const;
 
   /// Throws an error that names the file and the current line.
   template <class... Parts>
   [[noreturn]] void reject(const Parts&... parts) const {
-    fail(damage_, path_.string(), ", line ", line_, ": ", parts...);
+    fail(error_code_, path_.string(), ", line ", line_, ": ", parts...);
   }
 
  private:
@@ -56,7 +56,7 @@ class LineReader {
   [[nodiscard]] std::size_t find_end(std::size_t from) const;
 
   std::filesystem::path path_;
-  ErrorCode damage_;
+  ErrorCode error_code_;
   std::shared_ptr<gzFile_s> file_;
   std::optional<Encoding> encoding_;
   std::u16string units_;  // UTF-16 code units not yet converted into `buffer_`.

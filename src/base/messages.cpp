@@ -10,26 +10,26 @@ namespace pinna {
 namespace {
 
 // Edit distance in which swapping adjacent characters costs 1. Ignores case, and treats _ as -.
-std::size_t count_slips(std::string_view typed, std::string_view meant) {
+std::size_t typo_distance(std::string_view typed, std::string_view meant) {
   const auto same = [&](std::size_t i, std::size_t j) {
     const auto plain = [](char c) {
       return c == '_' ? '-' : std::tolower(c, std::locale::classic());
     };
     return plain(typed[i - 1]) == plain(meant[j - 1]);
   };
-  std::vector slips(typed.size() + 1, std::vector<std::size_t>(meant.size() + 1));
-  std::iota(slips[0].begin(), slips[0].end(), 0);
+  std::vector edits(typed.size() + 1, std::vector<std::size_t>(meant.size() + 1));
+  std::iota(edits[0].begin(), edits[0].end(), 0);
   for (std::size_t i = 1; i <= typed.size(); ++i) {
-    slips[i][0] = i;
+    edits[i][0] = i;
     for (std::size_t j = 1; j <= meant.size(); ++j) {
-      slips[i][j] = std::min(
-          {slips[i - 1][j] + 1, slips[i][j - 1] + 1, slips[i - 1][j - 1] + (same(i, j) ? 0 : 1)});
+      edits[i][j] = std::min(
+          {edits[i - 1][j] + 1, edits[i][j - 1] + 1, edits[i - 1][j - 1] + (same(i, j) ? 0 : 1)});
       if (i > 1 && j > 1 && same(i, j - 1) && same(i - 1, j)) {
-        slips[i][j] = std::min(slips[i][j], slips[i - 2][j - 2] + 1);
+        edits[i][j] = std::min(edits[i][j], edits[i - 2][j - 2] + 1);
       }
     }
   }
-  return slips.back().back();
+  return edits.back().back();
 }
 
 }  // namespace
@@ -59,8 +59,8 @@ std::string nearest_name(std::string_view word, std::span<const std::string> kno
   std::string nearest;
   std::size_t fewest = word.size() < 8 ? 2 : 3;
   for (const std::string& name : known) {
-    if (const std::size_t slips = count_slips(word, name); slips < fewest) {
-      fewest = slips;
+    if (const std::size_t edits = typo_distance(word, name); edits < fewest) {
+      fewest = edits;
       nearest = name;
     }
   }

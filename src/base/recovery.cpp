@@ -6,7 +6,7 @@ namespace pinna {
 namespace {
 
 // An item's first failure on its own may be due to another program's brief use of memory.
-constexpr int kLoneAttempts = 2;
+constexpr int kSingleItemAttempts = 2;
 
 }  // namespace
 
@@ -37,11 +37,11 @@ void Recovery::shrink(const Error& error, std::size_t items) {
 bool Recovery::failed_alone(const Error& error, int& lone_failures) {
   halve(error, 1);
   ++lone_failures_;
-  if (++lone_failures < kLoneAttempts) return false;
+  if (++lone_failures < kSingleItemAttempts) return false;
   lone_failures = 0;
   // A bad item does not mean that the batch was too large, so restore the size. If several items
   // fail in a row, stay at one, which finds the next bad item soonest.
-  if (before_isolating_ && lone_failures_ <= kLoneAttempts) limit_ = *before_isolating_;
+  if (before_isolating_ && lone_failures_ <= kSingleItemAttempts) limit_ = *before_isolating_;
   return true;
 }
 
@@ -49,7 +49,8 @@ std::optional<std::chrono::milliseconds> Recovery::pause_after(const Error& erro
   const bool may_be_device =
       error.code() == ErrorCode::internal || error.code() == ErrorCode::out_of_memory;
   // Stop pausing after the maximum backoff.
-  if (!may_be_device || lone_failures_ <= kLoneAttempts || pauses_.is_spent()) return std::nullopt;
+  if (!may_be_device || lone_failures_ <= kSingleItemAttempts || pauses_.is_exhausted())
+    return std::nullopt;
   const std::chrono::milliseconds pause = pauses_.next();
   log(LogLevel::warning, "the device keeps failing (", error.what(), "); trying again in ",
       std::chrono::duration<double>(pause).count(), " s");

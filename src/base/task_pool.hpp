@@ -15,14 +15,14 @@ namespace pinna {
 /// that have not started.
 class TaskPool {
  public:
-  explicit TaskPool(std::size_t threads) : most_threads_(threads) { threads_.reserve(threads); }
+  explicit TaskPool(std::size_t threads) : max_threads_(threads) { threads_.reserve(threads); }
 
   template <class Work>
   auto run(Work work) {
     std::packaged_task<std::invoke_result_t<Work>()> task(std::move(work));
     auto result = task.get_future();
     const std::scoped_lock lock(mutex_);
-    if (threads_.size() < most_threads_) {
+    if (threads_.size() < max_threads_) {
       threads_.emplace_back(start_thread(std::bind_front(&TaskPool::serve, this)));
     }
     tasks_.emplace_back(std::move(task));
@@ -43,7 +43,7 @@ class TaskPool {
     }
   }
 
-  std::size_t most_threads_;
+  std::size_t max_threads_;
   std::mutex mutex_;
   std::condition_variable_any arrived_;
   std::deque<std::packaged_task<void()>> tasks_;

@@ -10,12 +10,12 @@ namespace {
 
 // A group of rows with the same key, which differ only in the user's own fields. Any line with that
 // key has the right transcript for all of them.
-struct Namesakes {
+struct SameKeyRows {
   std::vector<ManifestRow> rows;
   std::vector<std::size_t> places;  // Indices in the order: the rows', then any unclaimed lines'.
 
   // Gives each row the line written for it, or else a spare line rewritten with the row's fields.
-  void sort_out(Order& order, Rewritten& rewritten, LineTexts& text_of) const {
+  void assign_lines(Order& order, Rewritten& rewritten, LineTexts& text_of) const {
     std::multimap<std::string, const StoredLine*> free;
     for (const std::size_t place : places) {
       free.emplace(row_part(text_of(*order[place])), order[place]);
@@ -43,15 +43,15 @@ Arrangement::Arrangement(const std::filesystem::path& manifest, const ManifestOp
   constexpr std::size_t kNamed = 3;
   Claims claims(results);
   ManifestReader reader(manifest, {}, reading);
-  std::map<std::uint64_t, Namesakes> namesakes;
+  std::map<std::uint64_t, SameKeyRows> same_key_rows;
   order.reserve(results.lines.size());
   for (std::size_t count = 1; const auto row = reader.next(); ++count) {
     if (count % 4096 == 0) heartbeat();
     if (!belongs_to(*row, shard)) continue;
     if (const StoredLine* line = claims.take(row->key)) {
       if (results.count(row->key) > 1) {
-        namesakes[row->key].rows.push_back(*row);
-        namesakes[row->key].places.push_back(order.size());
+        same_key_rows[row->key].rows.push_back(*row);
+        same_key_rows[row->key].places.push_back(order.size());
       }
       order.push_back(line);
       ++(line->outcome == Outcome::failed ? failed : done);
@@ -60,23 +60,24 @@ Arrangement::Arrangement(const std::filesystem::path& manifest, const ManifestOp
       first_missing.push_back(row->line > 0 ? concat("line ", row->line) : row->file);
     }
   }
-  for (const auto& [line, is_double] : claims.leftovers()) {
-    if (line->outcome == Outcome::failed || (is_double && line->outcome == Outcome::incomplete))
+  for (const auto& [line, is_duplicate] : claims.leftovers()) {
+    if (line->outcome == Outcome::failed || (is_duplicate && line->outcome == Outcome::incomplete))
       continue;
-    if (is_double) namesakes[line->key].places.push_back(order.size());
+    if (is_duplicate) same_key_rows[line->key].places.push_back(order.size());
     order.push_back(line);
-    ++strays;
-    doubled += is_double ? 1 : 0;
+    ++unclaimed;
+    duplicates += is_duplicate ? 1 : 0;
   }
   LineTexts text_of(results);
-  for (const auto& [key, group] : namesakes) group.sort_out(order, rewritten, text_of);
+  for (const auto& [key, group] : same_key_rows) group.assign_lines(order, rewritten, text_of);
   warnings = reader.warnings();
-  std::ranges::sort(std::span(order).last(strays), {}, [](const StoredLine* line) {
+  std::ranges::sort(std::span(order).last(unclaimed), {}, [](const StoredLine* line) {
     return std::pair(std::uint32_t{line->file}, line->offset);
   });
 }
 
-void check_apart(const std::filesystem::path& manifest, const std::filesystem::path& output) {
+void check_different_files(const std::filesystem::path& manifest,
+                           const std::filesystem::path& output) {
   if (std::error_code absent; !equivalent(manifest, output, absent)) return;
   fail(ErrorCode::invalid_argument, output.string(), " is the manifest; choose another output");
 }

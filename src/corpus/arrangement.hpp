@@ -25,14 +25,15 @@ struct Arrangement {
   std::size_t done = 0;
   std::size_t incomplete = 0;  ///< Rows in `done` that are incomplete.
   std::size_t failed = 0;
-  std::size_t strays = 0;   ///< Lines at the end of `order` that no row claimed.
-  std::size_t doubled = 0;  ///< Unclaimed lines whose row already has another line.
+  std::size_t unclaimed = 0;   ///< Lines at the end of `order` that no row claimed.
+  std::size_t duplicates = 0;  ///< Unclaimed lines whose row already has another line.
   std::size_t missing = 0;
   std::vector<std::string> first_missing;
 };
 
 /// Throws `invalid_argument` if the manifest and the output are the same file.
-void check_apart(const std::filesystem::path& manifest, const std::filesystem::path& output);
+void check_different_files(const std::filesystem::path& manifest,
+                           const std::filesystem::path& output);
 
 /// Atomically replaces the output with the lines in `order`.
 void write_lines(const ResultIndex& results, const Order& order, const Rewritten& rewritten,

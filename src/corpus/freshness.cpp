@@ -3,7 +3,7 @@
 #include <chrono>
 
 #include "base/task_pool.hpp"
-#include "corpus/audio_marks.hpp"
+#include "corpus/audio_checksums.hpp"
 #include "corpus/result_line.hpp"
 #include "manifest/reader.hpp"
 #include "text/unicode.hpp"
@@ -72,13 +72,13 @@ class Inspector {
       std::string then = stored_field(text, "audio_mark");
       // An old result without a checksum still has a folder row's former path to compare with.
       if (then.empty() && !is_known && row.line == 0) {
-        then = sampled_mark(stored_field(text, "file"));
+        then = sampled_checksum(stored_field(text, "file"));
       }
-      const std::string now = then.empty() ? "" : marks_.like(then, row, stop_.get_token());
+      const std::string now = then.empty() ? "" : checksums_.like(then, row, stop_.get_token());
       if (!then.empty() && now.empty()) continue;
       ++findings.compared;
       // Without a full checksum, a new stamp counts as a change unless the corpus was moved.
-      if (now != then || (!is_whole_mark(then) && is_known && !has_moved_)) {
+      if (now != then || (!is_full_checksum(then) && is_known && !has_moved_)) {
         findings.stale.push_back(row.key);
       } else {
         findings.stamps.push_back({row.key, *stamp});
@@ -91,7 +91,7 @@ class Inspector {
   std::vector<Stamp> stamps_;
   bool has_moved_;
   const Heartbeat& heartbeat_;
-  AudioMarks marks_;
+  AudioChecksums checksums_;
   std::stop_source stop_;
   std::deque<std::future<Findings>> pending_;
   TaskPool pool_{kThreads};  // Declared last, so that it is joined before the rest is destroyed.

@@ -6,7 +6,7 @@
 #include "base/log.hpp"
 #include "corpus/arrangement.hpp"
 #include "corpus/freshness.hpp"
-#include "corpus/survey.hpp"
+#include "corpus/row_counter.hpp"
 #include "corpus/unused_times.hpp"
 
 namespace pinna::corpus {
@@ -21,7 +21,7 @@ BatchOptions checked(BatchOptions options) {
     fail(ErrorCode::invalid_argument, options.manifest.string(),
          " is a pipe or a device, but a manifest is read more than once; save it to a file");
   }
-  check_apart(options.manifest, options.output);
+  check_different_files(options.manifest, options.output);
   if (ManifestReader reader(options.manifest, {}, options.reading); !reader.next()) {
     for (const std::string& warning : reader.warnings()) log(LogLevel::warning, warning);
     fail(ErrorCode::invalid_argument, options.manifest.string(), " names no recordings");
@@ -35,14 +35,14 @@ BatchOptions checked(BatchOptions options) {
 Job::Job(BatchOptions options)
     : options_(checked(std::move(options))),
       state_(options_.output),
-      first_look_(ResultIndex({state_.output()})) {
+      initial_index_(ResultIndex({state_.output()})) {
   if (exists(state_.output())) {
     std::ignore = File(state_.output(), O_WRONLY);
     const auto stored = StateFolder::stored_settings(state_.output());
-    leaves_times_ = !options_.reading.use_start_end.has_value() && stored &&
-                    stored->value("use_start_end", Settings(false)) == false &&
-                    keeps_times_unused(options_, ResultIndex({state_.output()}));
-    if (leaves_times_) options_.reading.use_start_end = false;
+    ignores_start_end_ = !options_.reading.use_start_end.has_value() && stored &&
+                         stored->value("use_start_end", Settings(false)) == false &&
+                         must_ignore_start_end(options_, ResultIndex({state_.output()}));
+    if (ignores_start_end_) options_.reading.use_start_end = false;
   }
   warn_once(ManifestReader(options_.manifest, {}, options_.reading).warnings());
 }
@@ -136,12 +136,12 @@ bool Job::recover(const Settings& settings, ResultIndex& results) {
 void Job::report() {
   const auto now = Clock::now();
   progress_.elapsed_seconds = std::chrono::duration<double>(now - start_).count();
-  if (!options_.on_progress || callback_fault_ || now < next_report_) return;
+  if (!options_.on_progress || callback_error_ || now < next_report_) return;
   next_report_ = now + std::chrono::milliseconds(100);
   try {
     options_.on_progress(progress_);
   } catch (...) {
-    callback_fault_ = std::current_exception();
+    callback_error_ = std::current_exception();
     stop();
   }
 }
@@ -156,7 +156,7 @@ bool Job::transcribe(api::Core& core, const TranscribeOptions& options, const Se
                      const ResultIndex& results) {
   const std::size_t earlier = progress_.earlier = results.lines.size();
   const File output(state_.output(), O_WRONLY | O_APPEND);
-  const Survey survey(options_, results);
+  const RowCounter survey(options_, results);
   Slices slices(options_, results);
   Run run(core, options, slices, state_, output, settings_mark(settings));
   run.on_transcript = options_.on_transcript;
@@ -182,7 +182,7 @@ bool Job::transcribe(api::Core& core, const TranscribeOptions& options, const Se
   }
   note();
   const double seconds = progress_.audio_seconds;  // Cancelled rows drop out of the tally.
-  run.wind_up();
+  run.shut_down();
   note();
   progress_.audio_seconds = std::max(progress_.audio_seconds, seconds);
   return is_over;
@@ -196,8 +196,9 @@ void Job::put_in_order(const ResultIndex& results) {
     write_lines(results, arranged.order, arranged.rewritten, state_, [this] { heartbeat(); });
   }
   warn_once(arranged.warnings);
-  if (arranged.strays > 0) {
-    log(LogLevel::warning, "the last ", arranged.strays, " results match no row of the manifest");
+  if (arranged.unclaimed > 0) {
+    log(LogLevel::warning, "the last ", arranged.unclaimed,
+        " results match no row of the manifest");
   }
   if (arranged.failed == 0 && arranged.missing == 0) state_.forget_windows();
   const std::size_t fresh = progress_.done + progress_.failed - progress_.earlier;
@@ -218,13 +219,14 @@ void Job::work(api::Core& core, const TranscribeOptions& options) {
   const Settings settings = settings_of(core, options, options_);
   progress_ = {};
   start_ = Clock::now();
-  ResultIndex results = first_look_ ? std::move(*first_look_) : ResultIndex({state_.output()});
-  first_look_.reset();
+  ResultIndex results =
+      initial_index_ ? std::move(*initial_index_) : ResultIndex({state_.output()});
+  initial_index_.reset();
   if (recover(settings, results)) {
     if (!transcribe(core, options, settings, results)) return;
     results.lines.clear();
     results = ResultIndex({state_.output()});
-    if (leaves_times_) keeps_times_unused(options_, results);
+    if (ignores_start_end_) must_ignore_start_end(options_, results);
   }
   put_in_order(results);
 }
@@ -241,7 +243,7 @@ BatchProgress Job::run(api::Core& core, const TranscribeOptions& options) {
   }
   if (!fault) report();
   stopping_ = false;
-  const std::exception_ptr from_callback = std::exchange(callback_fault_, nullptr);
+  const std::exception_ptr from_callback = std::exchange(callback_error_, nullptr);
   if (fault) throw Error(*fault);
   if (from_callback) std::rethrow_exception(from_callback);
   return progress_;

@@ -28,12 +28,13 @@ class Job {
 
   BatchOptions options_;
   StateFolder state_;
-  std::optional<ResultIndex> first_look_;
-  bool leaves_times_ = false;  // Start and end fields are ignored because the job began that way.
+  std::optional<ResultIndex> initial_index_;
+  bool ignores_start_end_ =
+      false;  // Start and end fields are ignored because the job began that way.
   std::atomic<bool> stopping_{false};
   BatchProgress progress_;
   std::set<std::string> warned_;
-  std::exception_ptr callback_fault_;
+  std::exception_ptr callback_error_;
   std::chrono::steady_clock::time_point start_;
   std::chrono::steady_clock::time_point next_report_;
 };

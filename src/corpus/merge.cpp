@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "corpus/arrangement.hpp"
-#include "corpus/audio_marks.hpp"
+#include "corpus/audio_checksums.hpp"
 
 namespace pinna {
 namespace corpus {
@@ -50,7 +50,7 @@ bool mixes_times(Paths shards) {
 
 // Returns, by key, the output's and the shards' audio checksums where they differ. Throws if
 // merging would lose one of the output's transcripts.
-std::unordered_map<std::uint64_t, std::pair<std::string, std::string>> changed_marks(
+std::unordered_map<std::uint64_t, std::pair<std::string, std::string>> changed_checksums(
     const ResultIndex& present, const ResultIndex& merged, const StateFolder& state) {
   std::unordered_map<std::uint64_t, std::pair<std::string, std::string>> marks;
   LineTexts old_text(present);
@@ -85,8 +85,8 @@ void check_nothing_is_lost(const StateFolder& state, const ResultIndex& merged,
   if (present.lines.size() > present.failed && before && settings &&
       !differences(*before, *settings).empty())
     refuse(state);
-  auto changed = changed_marks(present, merged, state);
-  AudioMarks marks;
+  auto changed = changed_checksums(present, merged, state);
+  AudioChecksums marks;
   for (ManifestReader reader(manifest, {}, reading); !changed.empty();) {
     auto row = reader.next();
     if (!row) refuse(state);
@@ -102,7 +102,7 @@ void check_nothing_is_lost(const StateFolder& state, const ResultIndex& merged,
 
 BatchProgress merge(const std::filesystem::path& manifest, Paths shards,
                     const std::filesystem::path& output) {
-  check_apart(manifest, output);
+  check_different_files(manifest, output);
   const auto settings = common_settings(shards);
   const ResultIndex results({shards.begin(), shards.end()});
   bool has_unchecked = false;
@@ -132,8 +132,8 @@ BatchProgress merge(const std::filesystem::path& manifest, Paths shards,
                                "--no-start-end again with it"
                              : "");
   }
-  if (arranged.doubled > 0) {
-    fail(ErrorCode::io, "the shards hold ", arranged.doubled,
+  if (arranged.duplicates > 0) {
+    fail(ErrorCode::io, "the shards hold ", arranged.duplicates,
          " rows more than once; one was given twice, or they are of different splits");
   }
   const StateFolder state(output);
@@ -148,8 +148,9 @@ BatchProgress merge(const std::filesystem::path& manifest, Paths shards,
   }
   write_lines(results, arranged.order, arranged.rewritten, state, [] {});
   for (const auto& shard : shards) state.add_stamps(StateFolder::stamps_of(shard));
-  if (arranged.strays > 0) {
-    log(LogLevel::warning, "the last ", arranged.strays, " results match no row of the manifest");
+  if (arranged.unclaimed > 0) {
+    log(LogLevel::warning, "the last ", arranged.unclaimed,
+        " results match no row of the manifest");
   }
   const std::size_t rows = arranged.done + arranged.failed;
   return {.done = arranged.done,

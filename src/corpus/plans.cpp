@@ -6,10 +6,10 @@
 namespace pinna::corpus {
 
 const search::WindowOptions& Plans::of(const ManifestRow& row) {
-  constexpr std::size_t kMostLanguages = 256;
+  constexpr std::size_t kMaxLanguages = 256;
   const std::pair key(row.language, row.locale);
   if (const auto found = known_.find(key); found != known_.end()) return found->second;
-  if (known_.size() == kMostLanguages) known_.clear();
+  if (known_.size() == kMaxLanguages) known_.clear();
   return known_.emplace(key, row.language.empty() ? with_hint(row.locale) : in_language(row))
       .first->second;
 }

@@ -30,12 +30,12 @@ void ResultIndex::read(std::uint32_t file) {
   bool has_results = false;
   for (std::size_t number = 1; std::getline(stream, text); ++number) {
     const bool is_torn = stream.eof();
-    const bool is_spare =
-        trim(text).empty() || ((is_ours || (is_torn && has_results)) && is_remnant(text, is_torn));
+    const bool is_spare = trim(text).empty() || ((is_ours || (is_torn && has_results)) &&
+                                                 is_crash_remnant(text, is_torn));
     if (is_spare && is_torn) return;
     if (is_spare) {
       has_holes = true;
-    } else if (const auto verdict = is_torn ? std::nullopt : read_verdict(text)) {
+    } else if (const auto verdict = is_torn ? std::nullopt : read_summary(text)) {
       lines.push_back({verdict->key, whole_bytes, static_cast<std::uint32_t>(text.size()), file,
                        verdict->outcome});
       has_results = true;
@@ -59,9 +59,9 @@ std::size_t ResultIndex::count(std::uint64_t key) const {
 }
 
 std::string LineTexts::operator()(const StoredLine& line) {
-  constexpr std::size_t kMostOpen = 512;
+  constexpr std::size_t kMaxOpenFiles = 512;
   const std::uint32_t number = line.file;
-  if (open_.size() == kMostOpen && !open_.contains(number)) open_.erase(open_.begin());
+  if (open_.size() == kMaxOpenFiles && !open_.contains(number)) open_.erase(open_.begin());
   return open_.try_emplace(number, index_.files[number], O_RDONLY)
       .first->second.bytes_at(line.offset, line.size);
 }

@@ -63,7 +63,7 @@ class Claims {
 
   struct Leftover {
     const StoredLine* line;
-    bool is_double;  ///< Another line with its key was taken.
+    bool is_duplicate;  ///< Another line with its key was taken.
   };
   [[nodiscard]] std::vector<Leftover> leftovers() const;
 

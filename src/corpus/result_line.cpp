@@ -57,7 +57,7 @@ std::string text_in(const nlohmann::json& line, const char* name) {
 Outcome outcome_of(const nlohmann::json& line) {
   if (line.contains("error")) return Outcome::failed;
   const auto tells_of_gap = [](const nlohmann::json& warning) {
-    return warning.is_string() && audio::tells_of_unreadable_audio(warning.get<std::string>());
+    return warning.is_string() && audio::is_unreadable_audio_warning(warning.get<std::string>());
   };
   const bool is_incomplete =
       line.contains("settings_mark")
@@ -104,7 +104,7 @@ std::string for_row(std::string_view line, const ManifestRow& row) {
   return finish_line(row, fields_of(line, true));
 }
 
-bool is_remnant(std::string_view line, bool is_last) {
+bool is_crash_remnant(std::string_view line, bool is_last) {
   constexpr std::size_t kShortestHole = 16;
   const std::string_view before = line.substr(0, line.find('\0'));
   const auto opens = [&](std::string_view opening) {
@@ -112,7 +112,7 @@ bool is_remnant(std::string_view line, bool is_last) {
   };
   if (!opens(R"({"id":)") && !opens(R"({"file":)")) return false;
   if (before.size() == line.size()) {
-    return is_last && (read_verdict(line) || !nlohmann::json::accept(line));
+    return is_last && (read_summary(line) || !nlohmann::json::accept(line));
   }
   const std::size_t after = line.find_first_not_of('\0', before.size());
   return after == std::string_view::npos || after - before.size() >= kShortestHole;
@@ -126,7 +126,7 @@ std::string stored_field(std::string_view line, const char* name) {
   return text_in(nlohmann::json::parse(line, nullptr, false), name);
 }
 
-std::optional<Verdict> read_verdict(std::string_view line) {
+std::optional<LineSummary> read_summary(std::string_view line) {
   // Fast path: parsing a million lines would take seconds. Most lines have neither an error nor a
   // warning, and so are complete.
   if (line.starts_with("{\"") && line.ends_with("\"}") &&
@@ -135,14 +135,14 @@ std::optional<Verdict> read_verdict(std::string_view line) {
     std::string_view rest = line.substr(0, line.size() - 1);
     if (const auto key = manifest::parse_key(take_last(rest, R"(,"key":")"));
         key && rest.ends_with('"')) {
-      return Verdict{*key, Outcome::complete,
-                     std::string(take_last(rest, R"(,"settings_mark":")"))};
+      return LineSummary{*key, Outcome::complete,
+                         std::string(take_last(rest, R"(,"settings_mark":")"))};
     }
   }
   const auto json = nlohmann::json::parse(line, nullptr, false);
   const auto key = manifest::parse_key(text_in(json, "key"));
   if (!key) return std::nullopt;
-  return Verdict{*key, outcome_of(json), text_in(json, "settings_mark")};
+  return LineSummary{*key, outcome_of(json), text_in(json, "settings_mark")};
 }
 
 }  // namespace pinna::corpus

@@ -32,17 +32,17 @@ std::string stored_field(std::string_view line, const char* name);
 /// Ordered from best to worst.
 enum class Outcome : std::uint8_t { complete, incomplete, failed };
 
-struct Verdict {
+struct LineSummary {
   std::uint64_t key = 0;
   Outcome outcome = Outcome::complete;
   std::string settings_mark = {};
 };
 
 /// Returns a line's key, outcome and settings fingerprint, or nullopt if it is not a result.
-std::optional<Verdict> read_verdict(std::string_view line);
+std::optional<LineSummary> read_summary(std::string_view line);
 
 /// Whether `line` could be a result that a kill truncated, or in which a power cut left a run of
 /// zeros. `is_last` means that the file ends within the line.
-bool is_remnant(std::string_view line, bool is_last);
+bool is_crash_remnant(std::string_view line, bool is_last);
 
 }  // namespace pinna::corpus

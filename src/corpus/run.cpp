@@ -14,7 +14,7 @@ namespace {
 using namespace std::chrono_literals;
 
 // Without this limit, a dead device would fail the rest of the corpus within minutes.
-constexpr std::size_t kMostFaultsInARow = 20;
+constexpr std::size_t kMaxConsecutiveErrors = 20;
 
 // Adds a row's progress to the tally. Earlier runs transcribed its first `resumed_seconds`.
 void count(Run::Tally& tally, double weight, double resumed_seconds, const Progress& progress) {
@@ -29,20 +29,20 @@ void count(Run::Tally& tally, double weight, double resumed_seconds, const Progr
 }  // namespace
 
 struct Run::Mailbox {
-  struct News {
+  struct Update {
     std::size_t number;
-    std::optional<engine::HeardWindow> window;  // nullopt means that the row has ended.
+    std::optional<assembly::WindowTranscript> window;  // nullopt means that the row has ended.
   };
 
-  void post(News item) {
+  void post(Update item) {
     const std::scoped_lock lock(mutex);
-    news.push_back(std::move(item));
+    updates.push_back(std::move(item));
     arrived.notify_one();
   }
 
   std::mutex mutex;
   std::condition_variable arrived;
-  std::vector<News> news;
+  std::vector<Update> updates;
   std::map<std::size_t, Progress> progress;
 };
 
@@ -76,26 +76,26 @@ bool Run::advance() {
   }
   const bool is_idle = slices_.exhausted() && active_.empty();
   const bool is_over = is_idle && !try_again();
-  store_news(is_reading || is_over ? 0ms : 100ms);
-  if (faults_in_a_row_ == 0) try_again();
+  store_updates(is_reading || is_over ? 0ms : 100ms);
+  if (consecutive_errors_ == 0) try_again();
   return !is_over;
 }
 
 // Resubmits the rows that await their one retry, and returns whether there were any. Called once
 // the device is known to work, or when no other work is left.
 bool Run::try_again() {
-  const bool has_any = !let_down_.empty();
-  for (auto& [source, error] : std::exchange(let_down_, {})) {
+  const bool has_any = !retry_later_.empty();
+  for (auto& [source, error] : std::exchange(retry_later_, {})) {
     source.is_second_try = true;
     submit(std::move(source));
   }
   return has_any;
 }
 
-void Run::wind_up() {
+void Run::shut_down() {
   cancel_all();
   for (const auto& [number, active] : active_) api::Access::state(active.job).wait();
-  store_news(0ms);
+  store_updates(0ms);
   sync();
 }
 
@@ -116,21 +116,21 @@ void Run::submit(WeighedRow source) {
     return store_failure(source, error);
   }
   const auto audio = std::make_shared<AudioState>();
-  request.input = [row, audio, marks = marks_,
+  request.input = [row, audio, marks = checksums_,
                    open = audio::part_opener(manifest::part_of(row),
-                                             engine::audio_choice(*request.options.asked))](
+                                             inference::audio_choice(*request.options.asked))](
                       const audio::Signals& signals) {
     *audio = marks->of(row, signals.abandoned);
     return open(signals);
   };
   std::set<std::string> precisions{precision_};
   double resumed_seconds = 0;
-  std::vector<engine::HeardWindow> earlier;
-  for (auto& [heard, precision] : state_.windows(row.key)) {
+  std::vector<assembly::WindowTranscript> earlier;
+  for (auto& [result, precision] : state_.windows(row.key)) {
     precisions.insert(precision);
     resumed_seconds =
-        std::max(resumed_seconds, audio::seconds(heard.begin) + audio::seconds(heard.length));
-    earlier.push_back(std::move(heard));
+        std::max(resumed_seconds, audio::seconds(result.begin) + audio::seconds(result.length));
+    earlier.push_back(std::move(result));
   }
   const bool has_windows = !earlier.empty();
   const std::size_t number = submitted_++;
@@ -139,7 +139,7 @@ void Run::submit(WeighedRow source) {
     mailbox->progress[number] = progress;
   };
   request.listeners.push_back(std::make_unique<ResumeLog>(
-      std::move(earlier), [number, mailbox = mailbox_](engine::HeardWindow window) {
+      std::move(earlier), [number, mailbox = mailbox_](assembly::WindowTranscript window) {
         mailbox->post({number, std::move(window)});
       }));
   pinna::Job job = core_.submit(std::move(request));
@@ -149,12 +149,12 @@ void Run::submit(WeighedRow source) {
                                  resumed_seconds, has_windows, audio});
 }
 
-void Run::store_news(std::chrono::milliseconds patience) {
+void Run::store_updates(std::chrono::milliseconds patience) {
   std::unique_lock lock(mailbox_->mutex);
-  mailbox_->arrived.wait_for(lock, patience, [this] { return !mailbox_->news.empty(); });
-  auto news = std::exchange(mailbox_->news, {});
+  mailbox_->arrived.wait_for(lock, patience, [this] { return !mailbox_->updates.empty(); });
+  auto updates = std::exchange(mailbox_->updates, {});
   lock.unlock();
-  for (auto& [number, window] : news) {
+  for (auto& [number, window] : updates) {
     Active& active = active_.at(number);
     if (window) {
       state_.save(active.source.row.key, {std::move(*window), precision_});
@@ -183,7 +183,7 @@ void Run::store_outcome(const Active& active) {
   } catch (const Error& error) {
     if (error.code() == ErrorCode::cancelled) return;
     if (error.code() == ErrorCode::bad_audio) add_stamp(active);
-    take_fault(active.source, error);
+    handle_error(active.source, error);
     return;
   }
   const ManifestRow& row = active.source.row;
@@ -196,25 +196,27 @@ void Run::store_outcome(const Active& active) {
   for (const std::string& warning : transcript.warnings) {
     log(LogLevel::warning, row.file, ": ", warning);
   }
-  faults_in_a_row_ = 0;
+  consecutive_errors_ = 0;
   ++tally_.done;
   tally_.incomplete += transcript.complete ? 0 : 1;
   count(tally_, active.source.weight, active.resumed_seconds,
         {transcript.duration, transcript.duration});
 }
 
-void Run::take_fault(const WeighedRow& source, const Error& error) {
+void Run::handle_error(const WeighedRow& source, const Error& error) {
   const bool is_ours = error.code() == ErrorCode::internal ||
                        error.code() == ErrorCode::out_of_memory ||
                        error.code() == ErrorCode::bad_model;
   if (is_ours && !source.is_second_try) {
-    let_down_.emplace_back(source, error);
+    retry_later_.emplace_back(source, error);
   } else {
     store_failure(source, error);
   }
-  if (!is_ours || source.is_second_try || ++faults_in_a_row_ < kMostFaultsInARow) return;
-  for (const auto& [each, its_error] : std::exchange(let_down_, {})) store_failure(each, its_error);
-  fail(error.code(), kMostFaultsInARow, " rows in a row have failed, the last with: ", error.what(),
+  if (!is_ours || source.is_second_try || ++consecutive_errors_ < kMaxConsecutiveErrors) return;
+  for (const auto& [each, its_error] : std::exchange(retry_later_, {}))
+    store_failure(each, its_error);
+  fail(error.code(), kMaxConsecutiveErrors,
+       " rows in a row have failed, the last with: ", error.what(),
        "; the job stops, and they can be retried");
 }
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "corpus/audio_marks.hpp"
+#include "corpus/audio_checksums.hpp"
 #include "corpus/plans.hpp"
 #include "corpus/slices.hpp"
 #include "corpus/state_folder.hpp"
@@ -33,7 +33,7 @@ class Run {
   /// stored.
   bool advance();
   /// Cancels the rows in flight, and stores everything that has finished.
-  void wind_up();
+  void shut_down();
   [[nodiscard]] Tally tally() const;
 
   std::function<void(const ManifestRow&, const Transcript&)> on_transcript;
@@ -51,10 +51,10 @@ class Run {
 
   void submit(WeighedRow source);
   bool try_again();
-  void store_news(std::chrono::milliseconds patience);
+  void store_updates(std::chrono::milliseconds patience);
   void add_stamp(const Active& active) const;
   void store_outcome(const Active& active);
-  void take_fault(const WeighedRow& source, const Error& error);
+  void handle_error(const WeighedRow& source, const Error& error);
   void store_failure(const WeighedRow& source, const Error& error);
   void sync();
   void cancel_all();
@@ -62,7 +62,7 @@ class Run {
   api::Core& core_;
   std::string precision_;
   std::string settings_mark_;
-  std::shared_ptr<AudioMarks> marks_ = std::make_shared<AudioMarks>();
+  std::shared_ptr<AudioChecksums> checksums_ = std::make_shared<AudioChecksums>();
   Plans plans_;
   Slices& slices_;
   const StateFolder& state_;
@@ -72,9 +72,9 @@ class Run {
   // Keys of finished rows whose saved windows await deletion.
   std::vector<std::uint64_t> unsynced_;
   // Rows that failed on a device or model error, and await a retry.
-  std::vector<std::pair<WeighedRow, Error>> let_down_;
+  std::vector<std::pair<WeighedRow, Error>> retry_later_;
   std::size_t submitted_ = 0;
-  std::size_t faults_in_a_row_ = 0;
+  std::size_t consecutive_errors_ = 0;
   std::chrono::steady_clock::time_point next_sync_;
   Tally tally_;
 };

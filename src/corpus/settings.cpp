@@ -43,7 +43,7 @@ Settings option_settings(const ModelOptions& model, const TranscribeOptions& tra
   return settings;
 }
 
-Settings essence(const Settings& value) {
+Settings compared_value(const Settings& value) {
   return value.contains("fingerprint") ? value["fingerprint"] : value;
 }
 
@@ -80,16 +80,18 @@ Settings settings_of(const api::Core& core, const TranscribeOptions& options,
                      const BatchOptions& job) {
   const api::Backend& backend = *core.backend;
   const ModelOptions model = backend.options();
-  Settings settings = option_settings(model, engine::in_effect(options, core.plan(options)));
+  Settings settings = option_settings(model, inference::in_effect(options, core.plan(options)));
   backend.fetch(Part::encoder);
   settings["model"] = named(model.model, Settings(backend.fingerprints()).dump());
   settings["model_tuning"] = backend.tuning().empty() ? Settings() : Settings(backend.tuning());
-  if (!model.lm.empty()) settings["lm"] = named(model.lm, backend.sample_of(Part::language_model));
+  if (!model.lm.empty())
+    settings["lm"] = named(model.lm, backend.identifying_bytes(Part::language_model));
   if (!model.speaker_model.empty())
-    settings["speaker_model"] = named(model.speaker_model, backend.sample_of(Part::speaker_model));
+    settings["speaker_model"] =
+        named(model.speaker_model, backend.identifying_bytes(Part::speaker_model));
   if (!model.segmentation_model.empty())
     settings["segmentation_model"] =
-        named(model.segmentation_model, backend.sample_of(Part::segmentation_model));
+        named(model.segmentation_model, backend.identifying_bytes(Part::segmentation_model));
   std::vector<std::string> names(options.known_speakers.size());
   std::ranges::transform(options.known_speakers, names.begin(), &Speaker::name);
   settings["known_speakers"] = word_list(std::move(names));
@@ -106,7 +108,8 @@ std::string settings_mark(const Settings& settings) {
   nlohmann::json chosen = nlohmann::json::object();  // Sorted by name.
   for (const auto& [name, value] : settings.items()) {
     const bool decides_text = name != "shard" && name != "use_start_end" && name != "voices";
-    if (decides_text && value != usual.value(name, Settings())) chosen[name] = essence(value);
+    if (decides_text && value != usual.value(name, Settings()))
+      chosen[name] = compared_value(value);
   }
   return hub::fingerprint(chosen.dump());
 }
@@ -129,7 +132,7 @@ std::string differences(const Settings& before, const Settings& now) {
     }
     const bool is_unknown =
         name == "model_tuning" && !(before.contains(name) && now.contains(name));
-    if (is_unknown || essence(was) == essence(is)) continue;
+    if (is_unknown || compared_value(was) == compared_value(is)) continue;
     found.push_back(concat(name, " was ", shown(was), " and is ", shown(is),
                            shown(was) == shown(is) ? " with another content" : ""));
   }

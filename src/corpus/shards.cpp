@@ -11,7 +11,7 @@
 namespace pinna {
 namespace {
 
-constexpr int kMostShards = 1'000'000;
+constexpr int kMaxShards = 1'000'000;
 
 std::optional<int> number_in(const char* variable) {
   const char* value = std::getenv(variable);
@@ -65,7 +65,7 @@ std::optional<Shard> array_task() {
 }  // namespace
 
 void corpus::check(Shard shard) {
-  check_range("the count of shards", shard.count, 1, kMostShards);
+  check_range("the count of shards", shard.count, 1, kMaxShards);
   check_range("the shard", shard.index, 0, shard.count - 1);
 }
 
@@ -80,7 +80,7 @@ Rank rank_from_environment() {
   const Shard outer = task.value_or(Shard());
   corpus::check(inner);
   corpus::check(outer);
-  check_range("the count of shards", std::int64_t{outer.count} * inner.count, 1, kMostShards);
+  check_range("the count of shards", std::int64_t{outer.count} * inner.count, 1, kMaxShards);
   return {{(outer.index * inner.count) + inner.index, outer.count * inner.count}, local};
 }
 

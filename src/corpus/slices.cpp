@@ -22,8 +22,8 @@ Slices::Slices(const BatchOptions& options, const ResultIndex& results)
 
 void Slices::gather() {
   constexpr std::size_t kRowsAtOnce = 4096;
-  constexpr std::size_t kMostBytes = 8 << 20;
-  for (std::size_t count = 0; slice_.size() < kRows && bytes_ < kMostBytes; ++count) {
+  constexpr std::size_t kMaxSliceBytes = 8 << 20;
+  for (std::size_t count = 0; slice_.size() < kRows && bytes_ < kMaxSliceBytes; ++count) {
     if (count == kRowsAtOnce) return;
     if (reader_.seek()) continue;
     auto row = reader_.next();

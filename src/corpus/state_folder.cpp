@@ -16,16 +16,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Segment, start, end, text, avg_l
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Alternative, text, score, acoustic, lm, words)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(NbestList, start, end, channel, alternatives)
 
-namespace engine {
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(HeardWindow, track, begin, length, checksum,
-                                                segments, nbest, language, settled_language,
-                                                language_probability, unheard,
-                                                opens_with_common_word, other_language)
-}
-
 namespace corpus {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SavedWindow, heard, precision)
 
 namespace {
 
@@ -33,6 +24,38 @@ namespace fs = std::filesystem;
 
 constexpr const char* kSettingsFile = "job.json";
 constexpr const char* kStampsFile = "stamps";
+
+// Calls `visit` with each stored member of a window, and its key in the stored format.
+template <class Window, class Visit>
+void for_each_stored(Window& window, const Visit& visit) {
+  visit("track", window.track);
+  visit("begin", window.begin);
+  visit("length", window.length);
+  visit("checksum", window.checksum);
+  visit("segments", window.segments);
+  visit("nbest", window.nbest);
+  visit("language", window.language);
+  visit("settled_language", window.settled_language);
+  visit("language_probability", window.language_probability);
+  visit("unheard", window.missed);
+  visit("opens_with_common_word", window.opens_with_common_word);
+  visit("other_language", window.other_language);
+}
+
+nlohmann::json window_json(const SavedWindow& window) {
+  nlohmann::json json{{"precision", window.precision}};
+  for_each_stored(window.result,
+                  [&](const char* key, const auto& member) { json["heard"][key] = member; });
+  return json;
+}
+
+SavedWindow parse_window(const nlohmann::json& json) {
+  SavedWindow window{{}, json.value("precision", "")};
+  for_each_stored(window.result, [&](const char* key, auto& member) {
+    if (json.at("heard").contains(key)) json["heard"][key].get_to(member);
+  });
+  return window;
+}
 
 fs::path resolved(const fs::path& output) {
   if (exists(output) ? !is_regular_file(output) : !output.has_filename()) {
@@ -141,7 +164,7 @@ std::vector<SavedWindow> StateFolder::windows(std::uint64_t key) const {
     try {
       const auto json = nlohmann::json::parse(line);
       // Without "segments", the window's speech would be mistaken for silence.
-      if (json.at("heard").contains("segments")) saved.push_back(json.get<SavedWindow>());
+      if (json.at("heard").contains("segments")) saved.push_back(parse_window(json));
     } catch (const nlohmann::json::exception&) {
       continue;  // A crash truncated the line, so the window is transcribed again.
     }
@@ -153,7 +176,7 @@ std::vector<SavedWindow> StateFolder::windows(std::uint64_t key) const {
 void StateFolder::save(std::uint64_t key, const SavedWindow& window) const {
   const File file(windows_file(key), O_WRONLY | O_CREAT | O_APPEND);
   file.write('\n' +
-             nlohmann::json(window).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+             window_json(window).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
 void StateFolder::forget(std::uint64_t key) const {

@@ -1,13 +1,13 @@
 #pragma once
 
+#include "assembly/window_transcript.hpp"
 #include "base/file.hpp"
 #include "corpus/settings.hpp"
-#include "engine/heard_window.hpp"
 
 namespace pinna::corpus {
 
 struct SavedWindow {
-  engine::HeardWindow heard;
+  assembly::WindowTranscript result;
   std::string precision;
 };
 

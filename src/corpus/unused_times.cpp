@@ -7,7 +7,7 @@
 
 namespace pinna::corpus {
 
-bool keeps_times_unused(const BatchOptions& options, const ResultIndex& results) {
+bool must_ignore_start_end(const BatchOptions& options, const ResultIndex& results) {
   manifest::Reader with_times(options.manifest, {options.reading.audio_root});
   manifest::Reader without(options.manifest, {options.reading.audio_root, false});
   Claims claims(results);

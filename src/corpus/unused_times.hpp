@@ -8,6 +8,6 @@ namespace pinna::corpus {
 
 /// Whether the job must keep ignoring start and end. Throws `invalid_argument` if a stored result
 /// covers a whole file but its row selects only a part. Reads no audio.
-bool keeps_times_unused(const BatchOptions& options, const ResultIndex& results);
+bool must_ignore_start_end(const BatchOptions& options, const ResultIndex& results);
 
 }  // namespace pinna::corpus

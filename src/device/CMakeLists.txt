@@ -1,7 +1,7 @@
-pinna_add_room(device TORCH
-  SOURCES device.cpp device_scope.cpp errors.cpp event.cpp gpu_support.cpp graph.cpp lane.cpp
-          memory.cpp nvml.cpp scoped.cpp threads.cpp
-  ROOMS base)
+pinna_add_module(device TORCH
+  SOURCES device.cpp device_scope.cpp errors.cpp event.cpp gpu_support.cpp graph.cpp
+          memory.cpp nvml.cpp scoped.cpp thread_stream.cpp threads.cpp
+  USES base)
 # The flag, because CMake cannot find the library of a compiler whose path has a space.
 target_link_libraries(pinna_device PRIVATE ${OpenMP_CXX_FLAGS} ${CMAKE_DL_LIBS})
 

@@ -33,7 +33,7 @@ class CudaGraph {
  public:
   void capture_begin(c10::MempoolId_t pool, cudaStreamCaptureMode mode) {
     try {
-      apart_from_generator([&] { graph_->capture_begin(pool, mode); });
+      with_cloned_generator([&] { graph_->capture_begin(pool, mode); });
     } catch (...) {
       // `capture_begin` allocates the generator's state, and undoes nothing if that fails. Later
       // LibTorch versions leave the stream capturing, and in earlier ones the graph's destructor
@@ -61,7 +61,7 @@ class CudaGraph {
   // any other thread then throws, and does so permanently if the capture fails. Pinna draws no
   // random numbers here, so a clone of the generator takes the mark.
   template <class State = at::CUDAGeneratorState>
-  static void apart_from_generator(const std::function<void()>& begin) {
+  static void with_cloned_generator(const std::function<void()>& begin) {
     if constexpr (requires(State state) { state.capturing_; }) {
       at::Generator generator = at::cuda::detail::getDefaultCUDAGenerator();
       const std::scoped_lock lock(generator.mutex());

@@ -90,8 +90,8 @@ std::vector<std::string> why_gpus_are_unused() {
     if (info.device.type() == "cuda") reasons.push_back(why_unusable(info.device));
   }
   if (reasons.empty()) {
-    reasons.push_back(device::why_unseen(device::nvidia_driver(), device::cuda_version(),
-                                         std::getenv("CUDA_VISIBLE_DEVICES")));
+    reasons.push_back(device::why_not_visible(device::nvidia_driver(), device::cuda_version(),
+                                              std::getenv("CUDA_VISIBLE_DEVICES")));
   }
   std::erase(reasons, "");
   return reasons;
@@ -125,7 +125,8 @@ void require_support(const Device& device, Precision precision) {
   if (const std::string reason = why_unusable(device); !reason.empty()) {
     fail(ErrorCode::device_unavailable, reason);
   }
-  if (const std::string reason = why_not_in(precision, cuda_gpu(device.index())); !reason.empty()) {
+  if (const std::string reason = why_precision_unsupported(precision, cuda_gpu(device.index()));
+      !reason.empty()) {
     fail(ErrorCode::invalid_argument, reason, "; use f16 on ", device.name());
   }
 }

@@ -12,7 +12,7 @@
 #include "device/errors.hpp"
 #include "device/event.hpp"
 #include "device/graph.hpp"
-#include "device/lane.hpp"
+#include "device/thread_stream.hpp"
 #include "device/torch_device.hpp"
 
 namespace pinna {
@@ -24,8 +24,9 @@ std::string described(const at::Tensor& tensor) {
 
 // A host tensor for transfers. It is pinned if possible, which makes the copy asynchronous.
 at::Tensor staging_for(const at::Tensor& like, c10::Device place) {
-  return at::empty(like.sizes(),
-                   at::dtype(like.dtype()).pinned_memory(device::lane_of(place).pins));
+  return at::empty(
+      like.sizes(),
+      at::dtype(like.dtype()).pinned_memory(device::thread_stream(place).has_pinned_memory));
 }
 
 }  // namespace
@@ -38,7 +39,7 @@ class StreamSwitch {
   StreamSwitch(c10::Device device, Stream wanted)
       : backend_(device.type()),
         before_(backend_.getStream(device)),
-        chosen_(wanted == Stream::own ? lane_of(device).stream.value_or(before_) : before_) {
+        chosen_(wanted == Stream::own ? thread_stream(device).stream.value_or(before_) : before_) {
     backend_.exchangeStream(chosen_);
   }
   ~StreamSwitch() { backend_.exchangeStream(before_); }
@@ -106,7 +107,7 @@ at::Tensor DeviceScope::upload(const at::Tensor& host) const {
     const c10::DeviceGuard own(state_->place);
     return staging_for(host, state_->place)
         .copy_(host)
-        .to(state_->place, /*non_blocking=*/device::lane_of(state_->place).pins);
+        .to(state_->place, /*non_blocking=*/device::thread_stream(state_->place).has_pinned_memory);
   });
 }
 
@@ -121,7 +122,7 @@ void DeviceScope::upload_into(const at::Tensor& target,
     const c10::DeviceGuard own(state_->place);
     const at::Tensor staged = staging_for(target, state_->place);
     fill(staged);
-    target.copy_(staged, /*non_blocking=*/device::lane_of(state_->place).pins);
+    target.copy_(staged, /*non_blocking=*/device::thread_stream(state_->place).has_pinned_memory);
   });
 }
 
@@ -177,9 +178,10 @@ PendingDownload DeviceScope::start_download(const at::Tensor& tensor) const {
       return PendingDownload(std::move(pending));
     }
     const c10::DeviceGuard own(state_->place);
-    const bool pins = device::lane_of(state_->place).pins;
-    pending->host = staging_for(tensor, state_->place).copy_(tensor.contiguous(), pins);
-    if (pins) pending->arrival.emplace(*this);
+    const bool has_pinned_memory = device::thread_stream(state_->place).has_pinned_memory;
+    pending->host =
+        staging_for(tensor, state_->place).copy_(tensor.contiguous(), has_pinned_memory);
+    if (has_pinned_memory) pending->arrival.emplace(*this);
     return PendingDownload(std::move(pending));
   });
 }

@@ -36,13 +36,14 @@ std::string why_no_kernels(const NvidiaGpu& gpu, const std::string& flags) {
                 ", and this LibTorch was built for ", join(names));
 }
 
-std::string why_not_in(Precision precision, const NvidiaGpu& gpu) {
+std::string why_precision_unsupported(Precision precision, const NvidiaGpu& gpu) {
   if (precision != Precision::bf16 || gpu.capability == 0 || gpu.capability >= 80) return {};
   return concat("bf16 needs compute capability 8.0, and the ", gpu.name, " has ",
                 capability_name(gpu.capability));
 }
 
-std::string why_unseen(const NvidiaDriver& driver, std::optional<int> build, const char* visible) {
+std::string why_not_visible(const NvidiaDriver& driver, std::optional<int> build,
+                            const char* visible) {
   if (driver.gpus.empty()) return {};
   const std::string unused = concat("the ", driver.gpus.front().name, " is unused, because ");
   if (!build) return unused + "this build of Pinna has no CUDA";

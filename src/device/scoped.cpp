@@ -6,7 +6,7 @@
 
 namespace pinna::device {
 
-void tidy_up(const Device& device, const std::function<void()>& destroy) {
+void release_memory(const Device& device, const std::function<void()>& destroy) {
   bool destroyed = false;
   try {
     within(device, Stream::current, [&](const DeviceScope& scope) {

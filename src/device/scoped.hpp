@@ -19,7 +19,7 @@ auto within(const Device& device, Stream stream, const Work& work) {
 
 /// Runs `destroy` within a scope and then releases the allocator's cache. Does not throw: if the
 /// device has failed so badly that no scope can be opened, `destroy` runs without one.
-void tidy_up(const Device& device, const std::function<void()>& destroy = [] {});
+void release_memory(const Device& device, const std::function<void()>& destroy = [] {});
 
 /// A health check that runs a tiny computation. Returns any error other than running out of memory.
 /// After some errors, CUDA fails this way for the rest of the process.

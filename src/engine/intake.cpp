@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "engine/level.hpp"
-#include "speakers/wishes.hpp"
+#include "speakers/options.hpp"
+#include "windowing/level.hpp"
 
 namespace pinna::engine {
 
@@ -21,7 +21,7 @@ std::vector<float> sum_of(const audio::Tracks& tracks, std::size_t first, std::s
 
 }  // namespace
 
-Flow Intake::take_turn(std::uint64_t order) try {
+Flow Intake::read_time_slice(std::uint64_t order) try {
   order_ = order;
   const std::size_t windows = windows_;
   const std::int64_t end = samples_ + static_cast<std::int64_t>(2 * limits_.longest);
@@ -84,7 +84,7 @@ void Intake::cut_samples() {
 }
 
 void Intake::catch_up() {
-  for (std::size_t leaving = vad::Detector::kMostLead; leaving-- > 0;) {
+  for (std::size_t leaving = vad::Detector::kMaxQueuedBlocks; leaving-- > 0;) {
     cut([&](Cutting& each) { return each.cutter.catch_up(leaving); });
   }
 }
@@ -98,37 +98,38 @@ void Intake::add_cutters() {
   if (tracks_.size() > 1) router_.emplace(tracks_.size(), options.split_channels);
   for (std::size_t track = 0; track < tracks_.size(); ++track) {
     if (recording_->seeks_words()) {
-      cuttings_.emplace_back(track, &Intake::hand_on, limits_.longest, threshold(options.vad),
-                             helpers_, TrackCutter::Keeps::doubtful_sound);
+      cuttings_.emplace_back(track, &Intake::enqueue, limits_.longest, threshold(options.vad),
+                             helpers_, windowing::TrackCutter::Keeps::doubtful_sound);
     }
-    const speakers::Wishes* wishes = recording_->speakers();
-    if (wishes == nullptr || (track > 0 && !options.split_channels)) continue;
+    const speakers::DiarizationOptions* diarization = recording_->speakers();
+    if (diarization == nullptr || (track > 0 && !options.split_channels)) continue;
     cuttings_.emplace_back(options.split_channels ? std::optional(track) : std::nullopt,
-                           &Intake::hand_on_for_voices, kVoiceWindows.longest,
-                           threshold(!wishes->traits.has_segmentation), helpers_,
-                           TrackCutter::Keeps::speech);
+                           &Intake::enqueue_for_speakers, inference::kVoiceWindows.longest,
+                           threshold(!diarization->traits.has_segmentation), helpers_,
+                           windowing::TrackCutter::Keeps::speech);
   }
 }
 
-Flow Intake::read_stored(const EncodedFile& file) {
+Flow Intake::read_stored(const encoded::EncodedFile& file) {
   if (announced_tracks_ == 0) announce(audio::seconds(file.samples), file.tracks);
   if (stored_ < file.excerpts.size()) {
-    const StoredExcerpt& next = file.excerpts[stored_++];
-    hand_on(clock_.time(&StageSeconds::reading, [&] { return read_excerpt(next); }));
+    const encoded::StoredExcerpt& next = file.excerpts[stored_++];
+    enqueue(clock_.time(&StageSeconds::reading, [&] { return encoded::read_excerpt(next); }));
   }
   if (stored_ < file.excerpts.size()) return Flow::more;
   recording_->finish_reading(file.samples, file.report);
   return Flow::ended;
 }
 
-void Intake::cut(const std::function<std::vector<Excerpt>(Cutting&)>& step) {
-  const auto take = [&](const Cutting& from, Excerpt excerpt) {
+void Intake::cut(const std::function<std::vector<windowing::Excerpt>(Cutting&)>& step) {
+  const auto take = [&](const Cutting& from, windowing::Excerpt excerpt) {
     excerpt.track = from.track.value_or(0);
     (this->*from.take)(std::move(excerpt));
   };
   const std::size_t windows = windows_;
   for (Cutting& each : cuttings_) {
-    for (Excerpt& excerpt : clock_.time(&StageSeconds::detecting, [&] { return step(each); })) {
+    for (windowing::Excerpt& excerpt :
+         clock_.time(&StageSeconds::detecting, [&] { return step(each); })) {
       take(each, std::move(excerpt));
     }
   }
@@ -139,22 +140,22 @@ void Intake::cut(const std::function<std::vector<Excerpt>(Cutting&)>& step) {
   }
 }
 
-void Intake::hand_on_for_voices(Excerpt excerpt) {
-  if (!may_hold_speech(excerpt.window.samples, kVoiceWindows))
+void Intake::enqueue_for_speakers(windowing::Excerpt excerpt) {
+  if (!windowing::may_hold_speech(excerpt.window.samples, inference::kVoiceWindows))
     return recording_->add_voices(excerpt, {});
-  level(excerpt.window.samples);
+  windowing::level(excerpt.window.samples);
   queue_.push(std::make_unique<Ticket>(Ticket{.recording = recording_,
                                               .excerpt = std::move(excerpt),
                                               .order = order_,
                                               .seeks_voices = true}));
 }
 
-void Intake::hand_on(Excerpt excerpt) {
+void Intake::enqueue(windowing::Excerpt excerpt) {
   excerpt.order = excerpts_++;
-  if (!excerpt.window.encoding && !may_hold_speech(excerpt.window.samples, limits_)) {
+  if (!excerpt.window.encoding && !windowing::may_hold_speech(excerpt.window.samples, limits_)) {
     return recording_->add(excerpt, {});
   }
-  if (!excerpt.window.encoding) level(excerpt.window.samples);
+  if (!excerpt.window.encoding) windowing::level(excerpt.window.samples);
   const std::size_t number = windows_++;
   const std::int64_t begin = excerpt.begin;
   const bool is_done = recording_->resume(excerpt, number);

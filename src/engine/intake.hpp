@@ -5,23 +5,23 @@
 #include <variant>
 
 #include "audio/source.hpp"
-#include "engine/encoded_file.hpp"
+#include "encoded/encoded_file.hpp"
 #include "engine/stage_clock.hpp"
-#include "engine/track_cutter.hpp"
 #include "engine/work_queue.hpp"
 #include "vad/channel_router.hpp"
+#include "windowing/track_cutter.hpp"
 
 namespace pinna::engine {
 
 /// What a recording is read from.
-using Input = std::variant<audio::Opener, std::shared_ptr<const EncodedFile>>;
+using Input = std::variant<audio::Opener, std::shared_ptr<const encoded::EncodedFile>>;
 
 /// One recording's way from its input to the queue: decoding, finding speech and planning windows.
 /// It belongs to whichever reader has its turn.
 class Intake {
  public:
-  Intake(std::shared_ptr<Recording> recording, Input input, WindowLimits limits, WorkQueue& queue,
-         StageClock& clock, TaskPool* helpers)
+  Intake(std::shared_ptr<Recording> recording, Input input, inference::WindowLimits limits,
+         WorkQueue& queue, StageClock& clock, TaskPool* helpers)
       : recording_(std::move(recording)),
         input_(std::move(input)),
         limits_(limits),
@@ -34,34 +34,34 @@ class Intake {
   [[nodiscard]] JobState& job() const { return recording_->job(); }
 
   /// Reads up to the next window, or past as much without one. A fault fails the job.
-  audio::Flow take_turn(std::uint64_t order);
+  audio::Flow read_time_slice(std::uint64_t order);
 
  private:
   // Voices are sought in windows of their own, which are the same for every speech model.
   struct Cutting {
     template <class... Arguments>
-    Cutting(std::optional<std::size_t> of_track, void (Intake::*taker)(Excerpt),
+    Cutting(std::optional<std::size_t> of_track, void (Intake::*taker)(windowing::Excerpt),
             Arguments... cutting)
         : track(of_track), take(taker), cutter(cutting...) {}
 
     std::optional<std::size_t> track;  // Or else the sum of all.
-    void (Intake::*take)(Excerpt);
-    TrackCutter cutter;
+    void (Intake::*take)(windowing::Excerpt);
+    windowing::TrackCutter cutter;
   };
 
   audio::Flow read_samples(const audio::Opener& open);
-  audio::Flow read_stored(const EncodedFile& file);
+  audio::Flow read_stored(const encoded::EncodedFile& file);
   void announce(std::optional<double> seconds, std::size_t tracks);
   void add_cutters();
   void cut_samples();
   void catch_up();
-  void cut(const std::function<std::vector<Excerpt>(Cutting&)>& step);
-  void hand_on(Excerpt excerpt);
-  void hand_on_for_voices(Excerpt excerpt);
+  void cut(const std::function<std::vector<windowing::Excerpt>(Cutting&)>& step);
+  void enqueue(windowing::Excerpt excerpt);
+  void enqueue_for_speakers(windowing::Excerpt excerpt);
 
   std::shared_ptr<Recording> recording_;
   Input input_;
-  WindowLimits limits_;
+  inference::WindowLimits limits_;
   WorkQueue& queue_;
   StageClock& clock_;
   TaskPool* helpers_;  // Of voice detection, if there are any.

@@ -27,7 +27,7 @@ class LanguageGate {
     const std::scoped_lock lock(mutex_);
     leading_window_ = window + 1;
     if (options_.detect_language) language.clear();  // It was in doubt.
-    if (options_.listens_for_language()) {
+    if (options_.may_detect_language()) {
       finished_[window] = std::move(language);
     }
   }

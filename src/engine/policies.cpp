@@ -37,7 +37,7 @@ bool look_ahead_is_full(const QueueState& state, std::size_t promised) {
   std::size_t windows = 0;
   std::size_t samples = promised * state.longest_window;
   for (const QueuedWindow& window : state.windows) {
-    if (is_staged(state) && window.stage == Stage::decode) continue;
+    if (is_staged(state) && window.stage == inference::Stage::decode) continue;
     ++windows;
     samples += window.samples;
   }
@@ -60,8 +60,8 @@ bool readers_will_bring_more(const QueueState& state, bool counts_starved, Time 
          !look_ahead_is_full(state, 0) && now < state.last_arrival + state.options.patience;
 }
 
-bool may_start(const QueuedWindow& window, Stage stage) {
-  return window.stage == stage && (stage == Stage::encode || !window.awaits_language);
+bool may_start(const QueuedWindow& window, inference::Stage stage) {
+  return window.stage == stage && (stage == inference::Stage::encode || !window.awaits_language);
 }
 
 // Without this, the first worker would take all of a small job and leave the others idle.
@@ -79,18 +79,18 @@ std::size_t fair_share(const QueueState& state, std::size_t worker, std::size_t 
 }  // namespace
 
 // A starved recording counts for nothing here, so it holds no other up.
-std::optional<Turn> next_turn(const QueueState& state) {
-  const bool takes_turns = state.options.interleave > 1;
-  std::optional<Turn> next_open;
+std::optional<TimeSlice> next_time_slice(const QueueState& state) {
+  const bool interleaves = state.options.interleave > 1;
+  std::optional<TimeSlice> next_open;
   for (std::size_t i = 0; i < state.open.size(); ++i) {
     if (state.open[i].status != Status::ready) continue;
-    if (!next_open || (!takes_turns && state.open[i].order < state.open[next_open->index].order)) {
-      next_open = Turn{.index = i};
+    if (!next_open || (!interleaves && state.open[i].order < state.open[next_open->index].order)) {
+      next_open = TimeSlice{.index = i};
     }
   }
-  const Turn newcomer{.is_newcomer = true};
+  const TimeSlice newcomer{.is_newcomer = true};
   const bool has_place =
-      takes_turns && !state.submitted.empty() &&
+      interleaves && !state.submitted.empty() &&
       state.open.size() - count_open(state, Status::starved) < state.options.interleave;
   if (look_ahead_is_full(state, count_open(state, Status::being_read))) {
     return has_place && newcomer_may_overflow(state) ? std::optional(newcomer) : std::nullopt;
@@ -113,29 +113,31 @@ std::size_t place_for(const QueueState& state, const QueuedWindow& window) {
 
 // A change of stage may reload parts, so a worker keeps to its own while it can, and a staged one
 // even waits a little for a pipe.
-std::optional<Workload> next_workload(const QueueState& state, std::size_t worker, Stage current,
-                                      Time now) {
-  const auto has_work = [&](Stage stage) {
+std::optional<inference::Workload> next_workload(const QueueState& state, std::size_t worker,
+                                                 inference::Stage current, Time now) {
+  const auto has_work = [&](inference::Stage stage) {
     return std::ranges::any_of(state.windows,
                                [&](const auto& window) { return may_start(window, stage); });
   };
-  const bool gathers = is_staged(state) && current == Stage::encode;
+  const bool gathers = is_staged(state) && current == inference::Stage::encode;
   if (state.workers[worker].is_resting ||
       (gathers && !has_work(current) && readers_will_bring_more(state, true, now))) {
     return std::nullopt;
   }
-  for (const Stage stage : {gathers && has_encoded_enough(state) ? Stage::decode : current,
-                            Stage::both, Stage::encode, Stage::decode}) {
+  for (const inference::Stage stage :
+       {gathers && has_encoded_enough(state) ? inference::Stage::decode : current,
+        inference::Stage::both, inference::Stage::encode, inference::Stage::decode}) {
     if (!has_work(stage)) continue;
-    return Workload{
+    return inference::Workload{
         stage, std::ranges::max_element(state.windows, {}, &QueuedWindow::beam_size)->beam_size};
   }
   return std::nullopt;
 }
 
-std::vector<std::size_t> next_batch(const QueueState& state, std::size_t worker, std::size_t room,
-                                    const Workload& workload, Time now, std::size_t least) {
-  if (room == 0 || state.workers[worker].is_resting) return {};
+std::vector<std::size_t> next_batch(const QueueState& state, std::size_t worker,
+                                    std::size_t capacity, const inference::Workload& workload,
+                                    Time now, std::size_t least) {
+  if (capacity == 0 || state.workers[worker].is_resting) return {};
   std::vector<std::size_t> eligible;
   for (std::size_t i = 0; i < state.windows.size(); ++i) {
     const QueuedWindow& window = state.windows[i];
@@ -146,7 +148,7 @@ std::vector<std::size_t> next_batch(const QueueState& state, std::size_t worker,
   const bool is_urgent = !std::ranges::all_of(eligible, can_wait);
   if (is_urgent) std::erase_if(eligible, can_wait);
   const bool could_fill =
-      !is_urgent && eligible.size() < room && eligible.size() == state.windows.size();
+      !is_urgent && eligible.size() < capacity && eligible.size() == state.windows.size();
   if (eligible.empty() || (could_fill && readers_will_bring_more(state, false, now))) return {};
 
   const std::size_t oldest = state.windows[eligible.front()].samples;
@@ -154,21 +156,22 @@ std::vector<std::size_t> next_batch(const QueueState& state, std::size_t worker,
     const auto [shorter, longer] = std::minmax(state.windows[i].samples, oldest);
     return longer - shorter;
   });
-  eligible.resize(std::min({eligible.size(), room, fair_share(state, worker, eligible.size())}));
+  eligible.resize(
+      std::min({eligible.size(), capacity, fair_share(state, worker, eligible.size())}));
   if (eligible.size() < least && !is_urgent) eligible.clear();
   return eligible;
 }
 
-std::size_t voice_windows_due(const QueueState& state, std::size_t worker, std::size_t room,
+std::size_t voice_windows_due(const QueueState& state, std::size_t worker, std::size_t capacity,
                               Time now) {
-  const std::size_t count = std::min(state.voice_windows.size(), room);
-  const bool waits = count < room && readers_will_bring_more(state, false, now);
+  const std::size_t count = std::min(state.voice_windows.size(), capacity);
+  const bool waits = count < capacity && readers_will_bring_more(state, false, now);
   return waits || state.workers[worker].is_resting ? 0 : count;
 }
 
 // A batch of one is there to isolate a window, or because memory is short.
-Room room_for(std::size_t holding, std::size_t batch_size, std::size_t admission,
-              bool works_ahead) {
+Capacity capacity_for(std::size_t holding, std::size_t batch_size, std::size_t admission,
+                      bool works_ahead) {
   if (holding > batch_size) return {};
   if (!works_ahead || batch_size <= 1) return {std::min(batch_size - holding, admission)};
   const std::size_t full = std::min(batch_size, admission);

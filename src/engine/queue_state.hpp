@@ -46,7 +46,7 @@ struct QueuedWindow {
   std::uint64_t order = 0;  ///< These two are the ticket's.
   std::size_t number = 0;
   std::size_t samples = 0;
-  Stage stage = Stage::both;  ///< What it waits for.
+  inference::Stage stage = inference::Stage::both;  ///< What it waits for.
   std::size_t beam_size = 1;
   std::size_t encoded_bytes = 0;
   bool awaits_language = false;

@@ -1,13 +1,13 @@
 #include "engine/recording.hpp"
 
+#include "assembly/time_shift.hpp"
 #include "audio/source.hpp"
-#include "engine/later.hpp"
 
 namespace pinna::engine {
 
-Recording::Recording(const Model& model, std::shared_ptr<JobState> job,
-                     const search::WindowOptions& options, Stage stage, double origin,
-                     Listeners listeners)
+Recording::Recording(const inference::Model& model, std::shared_ptr<JobState> job,
+                     const search::WindowOptions& options, inference::Stage stage, double origin,
+                     assembly::Listeners listeners)
     : model_(model),
       job_(std::move(job)),
       options_(options.asked),
@@ -35,7 +35,7 @@ void Recording::change(const std::function<void()>& work) {
     for (const auto& listener : listeners_) {
       if (!job_->ended()) listener->finish(coverage_, transcript);
     }
-    make_later(transcript, coverage_.origin);
+    assembly::shift_times(transcript, coverage_.origin);
     job_->succeed(std::move(transcript));
   });
 }
@@ -55,14 +55,16 @@ void Recording::finish_reading(std::int64_t samples, audio::ReadReport report) {
   });
 }
 
-void Recording::pass_on(const Excerpt& excerpt, const HeardWindow& heard) {
+void Recording::pass_on(const windowing::Excerpt& excerpt,
+                        const assembly::WindowTranscript& result) {
   coverage_.done_samples += excerpt.end - excerpt.begin;
-  for (const auto& listener : listeners_) listener->take(excerpt, heard, coverage_);
+  for (const auto& listener : listeners_) listener->take(excerpt, result, coverage_);
 }
 
-void Recording::add(const Excerpt& excerpt, const search::Hypothesis& heard) {
+void Recording::add(const windowing::Excerpt& excerpt, const search::WindowResult& result) {
   change([&] {
-    HeardWindow window = make_heard_window(model_, excerpt, heard, *options_);
+    assembly::WindowTranscript window =
+        assembly::make_window_transcript(model_, excerpt, result, *options_);
     window.settled_language = gate_.language();
     if (!window.settled_language.empty() && !window.language.empty() &&
         window.language != window.settled_language &&
@@ -74,7 +76,7 @@ void Recording::add(const Excerpt& excerpt, const search::Hypothesis& heard) {
 }
 
 // No voice reaches across a pause that was cut out, since its margins are longer than a clip spans.
-void Recording::add_voices(const Excerpt& excerpt, speakers::Voices voices) {
+void Recording::add_voices(const windowing::Excerpt& excerpt, speakers::Voices voices) {
   for (speakers::Voice& voice : voices) {
     for (search::Interval& time : voice.times) time = excerpt.word_on_recording(time);
     if (const auto chunk = voice.chunk) voice.chunk = *chunk + audio::seconds(excerpt.begin);
@@ -89,23 +91,23 @@ void Recording::add_voices(const Excerpt& excerpt, speakers::Voices voices) {
   });
 }
 
-std::optional<HeardWindow> Recording::recall(Excerpt& excerpt) const {
+std::optional<assembly::WindowTranscript> Recording::recall(windowing::Excerpt& excerpt) const {
   for (const auto& listener : listeners_) {
-    if (auto heard = listener->recall(excerpt)) return heard;
+    if (auto result = listener->recall(excerpt)) return result;
   }
   return std::nullopt;
 }
 
 // The language is taken over only with a window, so a recording that was replaced finds its own.
-bool Recording::resume(Excerpt& excerpt, std::size_t number) {
-  while (const auto heard = recall(excerpt)) {
-    if (!heard->settled_language.empty()) gate_.settle(heard->settled_language);
+bool Recording::resume(windowing::Excerpt& excerpt, std::size_t number) {
+  while (const auto result = recall(excerpt)) {
+    if (!result->settled_language.empty()) gate_.settle(result->settled_language);
     if (!gate_.lets_pass(number)) break;
-    const bool is_whole = heard->length >= excerpt.length();
-    Excerpt rest = is_whole ? Excerpt() : excerpt.split(heard->length);
-    change([&] { pass_on(excerpt, *heard); });
+    const bool is_whole = result->length >= excerpt.length();
+    windowing::Excerpt rest = is_whole ? windowing::Excerpt() : excerpt.split(result->length);
+    change([&] { pass_on(excerpt, *result); });
     if (is_whole) {
-      gate_.note_finished(number, heard->language);
+      gate_.note_finished(number, result->language);
       return true;
     }
     excerpt = std::move(rest);

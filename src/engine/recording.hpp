@@ -4,9 +4,9 @@
 #include <memory>
 #include <optional>
 
+#include "assembly/listener.hpp"
 #include "engine/job_state.hpp"
 #include "engine/language_gate.hpp"
-#include "engine/listener.hpp"
 
 namespace pinna::engine {
 
@@ -15,41 +15,42 @@ namespace pinna::engine {
 class Recording {
  public:
   /// `stage` and `origin` are the request's.
-  Recording(const Model& model, std::shared_ptr<JobState> job, const search::WindowOptions& options,
-            Stage stage, double origin, Listeners listeners);
+  Recording(const inference::Model& model, std::shared_ptr<JobState> job,
+            const search::WindowOptions& options, inference::Stage stage, double origin,
+            assembly::Listeners listeners);
 
   [[nodiscard]] JobState& job() const { return *job_; }
   [[nodiscard]] LanguageGate& gate() { return gate_; }
   [[nodiscard]] const TranscribeOptions& options() const { return *options_; }
   [[nodiscard]] std::size_t beam_size() const { return beam_size_; }
-  [[nodiscard]] bool only_encodes() const { return stage_ == Stage::encode; }
-  [[nodiscard]] bool seeks_words() const { return stage_ != Stage::speakers; }
+  [[nodiscard]] bool only_encodes() const { return stage_ == inference::Stage::encode; }
+  [[nodiscard]] bool seeks_words() const { return stage_ != inference::Stage::speakers; }
   /// Null unless it seeks voices.
-  [[nodiscard]] const speakers::Wishes* speakers() const { return speakers_.get(); }
+  [[nodiscard]] const speakers::DiarizationOptions* speakers() const { return speakers_.get(); }
 
   void expect(std::optional<double> seconds, bool is_guess, std::size_t tracks);
-  void add(const Excerpt& excerpt, const search::Hypothesis& heard);
+  void add(const windowing::Excerpt& excerpt, const search::WindowResult& result);
   /// Their times are those of the window.
-  void add_voices(const Excerpt& excerpt, speakers::Voices voices);
+  void add_voices(const windowing::Excerpt& excerpt, speakers::Voices voices);
   /// Takes the part of a planned window that an earlier run has heard. False if any of it is left.
-  bool resume(Excerpt& excerpt, std::size_t number);
+  bool resume(windowing::Excerpt& excerpt, std::size_t number);
   void finish_reading(std::int64_t samples, audio::ReadReport report);
 
  private:
   void change(const std::function<void()>& work);
-  void pass_on(const Excerpt& excerpt, const HeardWindow& heard);
-  std::optional<HeardWindow> recall(Excerpt& excerpt) const;
+  void pass_on(const windowing::Excerpt& excerpt, const assembly::WindowTranscript& result);
+  std::optional<assembly::WindowTranscript> recall(windowing::Excerpt& excerpt) const;
 
-  const Model& model_;
+  const inference::Model& model_;
   std::shared_ptr<JobState> job_;
   std::shared_ptr<const TranscribeOptions> options_;
   std::vector<std::string> option_warnings_;
-  std::shared_ptr<const speakers::Wishes> speakers_;
+  std::shared_ptr<const speakers::DiarizationOptions> speakers_;
   std::size_t beam_size_;
-  Stage stage_;
+  inference::Stage stage_;
   LanguageGate gate_;
-  Listeners listeners_;
-  Coverage coverage_;  // Only within `change`.
+  assembly::Listeners listeners_;
+  assembly::Coverage coverage_;  // Only within `change`.
 };
 
 }  // namespace pinna::engine

@@ -1,13 +1,13 @@
 #include "engine/scheduler.hpp"
 
+#include "assembly/time_shift.hpp"
 #include "base/thread.hpp"
-#include "engine/later.hpp"
 #include "engine/speaker_labeller.hpp"
 #include "engine/worker.hpp"
 
 namespace pinna::engine {
 
-Scheduler::Scheduler(const Model& model, const std::vector<RunnerFactory>& factories,
+Scheduler::Scheduler(const inference::Model& model, const std::vector<RunnerFactory>& factories,
                      std::size_t batch_size, QueueOptions options)
     : model_(model),
       queue_(std::make_shared<WorkQueue>(model.capabilities().windows.longest, factories.size(),
@@ -23,7 +23,7 @@ Scheduler::Scheduler(const Model& model, const std::vector<RunnerFactory>& facto
     }
     for (auto& load : loads) load.get();
     for (std::size_t i = 0; i < options.readers; ++i)
-      threads_.push_back(start_thread([this] { read_in_turns(); }));
+      threads_.push_back(start_thread([this] { run_reader(); }));
   } catch (...) {
     stop();
     throw;
@@ -46,7 +46,7 @@ std::future<void> Scheduler::start_worker(std::size_t index, RunnerFactory facto
   auto load = promise.get_future();
   threads_.push_back(start_thread(
       [this, index, batch_size, make = std::move(factory), loaded = std::move(promise)]() mutable {
-        std::unique_ptr<Runner> runner;
+        std::unique_ptr<inference::Runner> runner;
         try {
           runner = clock_.time(&StageSeconds::loading, make);
         } catch (...) {
@@ -60,9 +60,9 @@ std::future<void> Scheduler::start_worker(std::size_t index, RunnerFactory facto
   return load;
 }
 
-void Scheduler::read_in_turns() {
-  while (const auto turn = queue_->next_turn()) {
-    queue_->end_turn(turn->order, turn->intake->take_turn(turn->order));
+void Scheduler::run_reader() {
+  while (const auto slice = queue_->next_time_slice()) {
+    queue_->end_time_slice(slice->order, slice->intake->read_time_slice(slice->order));
   }
 }
 
@@ -71,15 +71,15 @@ std::shared_ptr<JobState> Scheduler::submit(Request request) {
     if (const auto queue = weak.lock()) queue->notify();
   });
   Announce announce = [&state = *job, on_segment = std::move(request.on_segment),
-                       origin = request.origin](std::span<const Segment> heard) {
-    std::vector<Segment> segments(heard.begin(), heard.end());
-    make_later(segments, origin);
+                       origin = request.origin](std::span<const Segment> result) {
+    std::vector<Segment> segments(result.begin(), result.end());
+    assembly::shift_times(segments, origin);
     state.publish(segments);
     for (const Segment& segment : segments) {
       if (on_segment && !state.ended()) on_segment(segment);
     }
   };
-  Listeners& listeners = request.listeners;
+  assembly::Listeners& listeners = request.listeners;
   if (request.options.speakers) {
     listeners.insert(listeners.begin(),
                      std::make_unique<SpeakerLabeller>(
@@ -94,7 +94,7 @@ std::shared_ptr<JobState> Scheduler::submit(Request request) {
                                          model_.capabilities().windows, *queue_, clock_,
                                          helpers_ ? &*helpers_ : nullptr);
   if (request.is_urgent) {
-    while (intake->take_turn(kUrgent) == audio::Flow::more && !job->ended()) {
+    while (intake->read_time_slice(kUrgent) == audio::Flow::more && !job->ended()) {
     }
   } else {
     queue_->submit(std::move(intake));
@@ -103,7 +103,7 @@ std::shared_ptr<JobState> Scheduler::submit(Request request) {
 }
 
 std::vector<std::future<void>> Scheduler::post_to_runners(
-    const std::function<void(Runner&)>& command) {
+    const std::function<void(inference::Runner&)>& command) {
   std::vector<std::future<void>> results(links_.size());
   for (std::size_t i = 0; i < links_.size(); ++i) results[i] = links_[i].post(command);
   queue_->notify();

@@ -12,7 +12,7 @@
 
 namespace pinna::engine {
 
-using RunnerFactory = std::function<std::unique_ptr<Runner>()>;
+using RunnerFactory = std::function<std::unique_ptr<inference::Runner>()>;
 
 /// All that there is to say about a job.
 struct Request {
@@ -20,8 +20,9 @@ struct Request {
   search::WindowOptions options;
   std::function<void(const Segment&)> on_segment = {};
   std::function<void(const Progress&)> on_progress = {};
-  Stage stage = Stage::both;  ///< Or `encode`, for a listener that takes its output, or `speakers`.
-  Listeners listeners = {};   ///< They come after the one that builds the transcript.
+  inference::Stage stage = inference::Stage::both;  ///< Or `encode`, for a listener that takes its
+                                                    ///< output, or `speakers`.
+  assembly::Listeners listeners = {};  ///< They come after the one that builds the transcript.
   /// For a few seconds of samples in memory, which the caller reads itself.
   bool is_urgent = false;
   double origin = 0;  ///< The time that the results give to the first sample.
@@ -31,8 +32,8 @@ struct Request {
 class Scheduler {
  public:
   /// Each runner is made, used and destroyed on its worker's thread. A factory's error passes.
-  Scheduler(const Model& model, const std::vector<RunnerFactory>& factories, std::size_t batch_size,
-            QueueOptions options);
+  Scheduler(const inference::Model& model, const std::vector<RunnerFactory>& factories,
+            std::size_t batch_size, QueueOptions options);
   ~Scheduler();
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
@@ -42,17 +43,18 @@ class Scheduler {
   [[nodiscard]] bool has_room() const { return queue_->has_room(); }
 
   /// Has every worker run `command` once its rows have run out.
-  std::vector<std::future<void>> post_to_runners(const std::function<void(Runner&)>& command);
+  std::vector<std::future<void>> post_to_runners(
+      const std::function<void(inference::Runner&)>& command);
 
   [[nodiscard]] std::vector<WorkerReport> reports() const;
   [[nodiscard]] StageClock::Totals seconds() const { return clock_.totals(); }
 
  private:
   std::future<void> start_worker(std::size_t index, RunnerFactory factory, std::size_t batch_size);
-  void read_in_turns();
+  void run_reader();
   void stop();
 
-  const Model& model_;
+  const inference::Model& model_;
   StageClock clock_;
   std::optional<TaskPool> helpers_;
   std::shared_ptr<WorkQueue> queue_;

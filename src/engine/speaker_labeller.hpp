@@ -1,24 +1,24 @@
 #pragma once
 
 #include "engine/transcript_builder.hpp"
-#include "speakers/wishes.hpp"
+#include "speakers/options.hpp"
 
 namespace pinna::engine {
 
 /// Collects a recording's voices, and labels its transcript at the end. Only then is it known who
 /// said a segment, so this announces them in the builder's place.
-class SpeakerLabeller final : public Listener {
+class SpeakerLabeller final : public assembly::Listener {
  public:
   SpeakerLabeller(const search::WindowOptions& options, Announce announce)
-      : wishes_(options.speakers),
+      : diarization_(options.speakers),
         are_channels_(options.asked->split_channels),
         announce_(std::move(announce)) {}
 
-  void take_voices(const Excerpt& excerpt, const speakers::Voices& voices) override;
-  void finish(const Coverage& coverage, Transcript& transcript) override;
+  void take_voices(const windowing::Excerpt& excerpt, const speakers::Voices& voices) override;
+  void finish(const assembly::Coverage& coverage, Transcript& transcript) override;
 
  private:
-  std::shared_ptr<const speakers::Wishes> wishes_;
+  std::shared_ptr<const speakers::DiarizationOptions> diarization_;
   bool are_channels_;
   Announce announce_;
   std::vector<speakers::Voices> tracks_;

@@ -9,26 +9,27 @@
 
 namespace pinna::engine {
 
-void TranscriptBuilder::take(const Excerpt& excerpt, const HeardWindow& heard,
-                             const Coverage& coverage) {
-  nbest_.insert(nbest_.end(), heard.nbest.begin(), heard.nbest.end());
-  if (!heard.segments.empty()) {
-    Share& share = languages_[heard.language];
-    share.samples += heard.length;
-    share.detected += heard.language_probability > 0 ? heard.length : 0;
-    share.likely += std::llround(heard.language_probability * static_cast<double>(heard.length));
+void TranscriptBuilder::take(const windowing::Excerpt& excerpt,
+                             const assembly::WindowTranscript& result,
+                             const assembly::Coverage& coverage) {
+  nbest_.insert(nbest_.end(), result.nbest.begin(), result.nbest.end());
+  if (!result.segments.empty()) {
+    Share& share = languages_[result.language];
+    share.samples += result.length;
+    share.detected += result.language_probability > 0 ? result.length : 0;
+    share.likely += std::llround(result.language_probability * static_cast<double>(result.length));
   }
-  if (!heard.other_language.empty() && !heard.segments.empty()) {
-    double& first = other_languages_.try_emplace(heard.other_language, HUGE_VAL).first->second;
-    first = std::min(first, heard.segments.front().start);
+  if (!result.other_language.empty() && !result.segments.empty()) {
+    double& first = other_languages_.try_emplace(result.other_language, HUGE_VAL).first->second;
+    first = std::min(first, result.segments.front().start);
   }
-  for (const auto& [start, end] : heard.unheard) unheard_.emplace(start, end, excerpt.track);
+  for (const auto& [start, end] : result.missed) missed_.emplace(start, end, excerpt.track);
   assembler_.set_tracks(coverage.tracks);
-  announce_(assembler_.add(excerpt.track, excerpt.begin, excerpt.end, heard.segments,
-                           heard.opens_with_common_word));
+  announce_(assembler_.add(excerpt.track, excerpt.begin, excerpt.end, result.segments,
+                           result.opens_with_common_word));
 }
 
-void TranscriptBuilder::update(const Coverage& coverage) {
+void TranscriptBuilder::update(const assembly::Coverage& coverage) {
   if (!on_progress_ || job_.ended()) return;
   Progress progress{
       audio::seconds(coverage.done_samples) / static_cast<double>(coverage.tracks),
@@ -38,7 +39,7 @@ void TranscriptBuilder::update(const Coverage& coverage) {
   on_progress_(progress);
 }
 
-void TranscriptBuilder::finish(const Coverage& coverage, Transcript& transcript) {
+void TranscriptBuilder::finish(const assembly::Coverage& coverage, Transcript& transcript) {
   announce_(assembler_.finish());
   Transcript assembled = assembler_.take();
   transcript.text = std::move(assembled.text);
@@ -64,7 +65,7 @@ void TranscriptBuilder::finish(const Coverage& coverage, Transcript& transcript)
                " s seems to be ", language,
                ", but was taken for another, so the text there may be wrong or translated"));
   }
-  for (const auto& [start, end, track] : unheard_) {
+  for (const auto& [start, end, track] : missed_) {
     const int channel = splits_channels_ ? static_cast<int>(track) + 1 : 0;
     transcript.gaps.push_back({start, end, Gap::Reason::no_words, channel});
     transcript.warnings.push_back(

@@ -5,9 +5,9 @@
 #include <set>
 #include <tuple>
 
-#include "engine/assembler.hpp"
+#include "assembly/assembler.hpp"
+#include "assembly/listener.hpp"
 #include "engine/job_state.hpp"
-#include "engine/listener.hpp"
 
 namespace pinna::engine {
 
@@ -15,7 +15,7 @@ namespace pinna::engine {
 using Announce = std::function<void(std::span<const Segment>)>;
 
 /// Makes the transcript, and tells the caller of its segments and its progress on the way.
-class TranscriptBuilder final : public Listener {
+class TranscriptBuilder final : public assembly::Listener {
  public:
   TranscriptBuilder(JobState& job, const search::WindowOptions& options, Announce announce,
                     std::function<void(const Progress&)> on_progress)
@@ -26,9 +26,10 @@ class TranscriptBuilder final : public Listener {
         detects_language_(options.detect_language),
         splits_channels_(options.asked->split_channels) {}
 
-  void take(const Excerpt& excerpt, const HeardWindow& heard, const Coverage& coverage) override;
-  void update(const Coverage& coverage) override;
-  void finish(const Coverage& coverage, Transcript& transcript) override;
+  void take(const windowing::Excerpt& excerpt, const assembly::WindowTranscript& result,
+            const assembly::Coverage& coverage) override;
+  void update(const assembly::Coverage& coverage) override;
+  void finish(const assembly::Coverage& coverage, Transcript& transcript) override;
 
  private:
   // In whole numbers, whose sums do not depend on the order of the windows.
@@ -41,13 +42,13 @@ class TranscriptBuilder final : public Listener {
   JobState& job_;
   Announce announce_;
   std::function<void(const Progress&)> on_progress_;
-  Assembler assembler_;
+  assembly::Assembler assembler_;
   bool detects_language_;
   bool splits_channels_;
   std::vector<NbestList> nbest_;
   std::map<std::string, Share> languages_;
-  std::map<std::string, double> other_languages_;              // When each is first spoken.
-  std::set<std::tuple<double, double, std::size_t>> unheard_;  // Each with its track.
+  std::map<std::string, double> other_languages_;             // When each is first spoken.
+  std::set<std::tuple<double, double, std::size_t>> missed_;  // Each with its track.
 };
 
 }  // namespace pinna::engine

@@ -38,7 +38,7 @@ void WorkQueue::tell_workers() {
 // malloc keeps memory for every thread that has read.
 void WorkQueue::changed() {
   tell_workers();
-  if (!idle_readers_.empty() && policy::next_turn(state_)) idle_readers_.back()->notify_one();
+  if (!idle_readers_.empty() && policy::next_time_slice(state_)) idle_readers_.back()->notify_one();
   if (state_.submitted.size() < kMostSubmissions) for_callers_.notify_all();
 }
 
@@ -48,17 +48,17 @@ void WorkQueue::wake_all_workers() {
 
 QueuedWindow WorkQueue::queued(std::unique_ptr<Ticket> ticket) const {
   Recording& recording = *ticket->recording;
-  const Window& window = ticket->window();
+  const inference::Window& window = ticket->window();
   const bool encodes_apart = state_.options.staged_bytes > 0 || recording.only_encodes();
   QueuedWindow entry{.order = ticket->order,
                      .number = ticket->number,
                      .samples = ticket->review ? window.samples.size()
                                                : static_cast<std::size_t>(ticket->excerpt.length()),
-                     .stage = encodes_apart ? Stage::encode : Stage::both,
+                     .stage = encodes_apart ? inference::Stage::encode : inference::Stage::both,
                      .beam_size = recording.beam_size(),
                      .awaits_language = ticket->awaits_language()};
   if (window.encoding) {
-    entry.stage = Stage::decode;
+    entry.stage = inference::Stage::decode;
     entry.encoded_bytes = window.encoding->bytes.size() + (window.samples.size() * sizeof(float));
   }
   entry.ticket = std::move(ticket);
@@ -121,21 +121,21 @@ bool WorkQueue::closed() const {
   return closed_;
 }
 
-std::optional<QueuedRecording> WorkQueue::next_turn() {
+std::optional<QueuedRecording> WorkQueue::next_time_slice() {
   std::unique_lock lock(mutex_);
-  std::optional<policy::Turn> turn;
+  std::optional<policy::TimeSlice> slice;
   std::condition_variable woken;
   idle_readers_.push_back(&woken);
-  woken.wait(lock, [&] { return closed_ || (turn = policy::next_turn(state_)); });
+  woken.wait(lock, [&] { return closed_ || (slice = policy::next_time_slice(state_)); });
   std::erase(idle_readers_, &woken);
-  if (closed_ || !turn) return std::nullopt;
+  if (closed_ || !slice) return std::nullopt;
   auto& open = state_.open;
-  state_.newcomer_was_last = turn->is_newcomer;
-  if (turn->is_newcomer) {
+  state_.newcomer_was_last = slice->is_newcomer;
+  if (slice->is_newcomer) {
     open.push_back(std::move(state_.submitted.front()));
     state_.submitted.pop_front();
   } else {
-    const auto chosen = open.begin() + static_cast<std::ptrdiff_t>(turn->index);
+    const auto chosen = open.begin() + static_cast<std::ptrdiff_t>(slice->index);
     std::rotate(chosen, chosen + 1, open.end());
   }
   open.back().status = State::being_read;
@@ -162,7 +162,7 @@ void WorkQueue::push(std::unique_ptr<Ticket> ticket) {
 }
 
 // The reader still holds the intake, and destroys it. It also asks for the next turn itself.
-void WorkQueue::end_turn(std::uint64_t order, audio::Flow flow) {
+void WorkQueue::end_time_slice(std::uint64_t order, audio::Flow flow) {
   const std::scoped_lock lock(mutex_);
   const auto entry = std::ranges::find(state_.open, order, &QueuedRecording::order);
   if (flow == audio::Flow::ended || entry->intake->job().ended()) {
@@ -190,18 +190,19 @@ void WorkQueue::set_batch_size(std::size_t worker, std::size_t size) {
   changed();
 }
 
-std::optional<Workload> WorkQueue::workload_for(std::size_t worker, Stage current) const {
+std::optional<inference::Workload> WorkQueue::workload_for(std::size_t worker,
+                                                           inference::Stage current) const {
   const std::scoped_lock lock(mutex_);
   return policy::next_workload(state_, worker, current, Clock::now());
 }
 
-Tickets WorkQueue::take(std::size_t worker, policy::Room room, std::size_t holding,
-                        const Workload& workload) {
+Tickets WorkQueue::take(std::size_t worker, policy::Capacity capacity, std::size_t holding,
+                        const inference::Workload& workload) {
   const std::scoped_lock lock(mutex_);
   if (std::exchange(state_.workers[worker].holding, holding) != holding) changed();
   Tickets taken;
   for (const std::size_t index :
-       policy::next_batch(state_, worker, room.most, workload, Clock::now(), room.least)) {
+       policy::next_batch(state_, worker, capacity.most, workload, Clock::now(), capacity.least)) {
     Ticket& ticket = *taken.emplace_back(std::move(state_.windows[index].ticket));
     if (ticket.review) continue;
     ticket.window().options =
@@ -215,11 +216,11 @@ Tickets WorkQueue::take(std::size_t worker, policy::Room room, std::size_t holdi
   return taken;
 }
 
-Tickets WorkQueue::take_for_voices(std::size_t worker, std::size_t room) {
+Tickets WorkQueue::take_for_voices(std::size_t worker, std::size_t capacity) {
   const std::scoped_lock lock(mutex_);
   Tickets& waiting = state_.voice_windows;
   const auto end = waiting.begin() + static_cast<std::ptrdiff_t>(policy::voice_windows_due(
-                                         state_, worker, room, Clock::now()));
+                                         state_, worker, capacity, Clock::now()));
   Tickets taken(std::move_iterator(waiting.begin()), std::move_iterator{end});
   if (taken.empty()) return taken;
   waiting.erase(waiting.begin(), end);

@@ -34,9 +34,9 @@ class WorkQueue {
   // For readers. A recording is known by its order.
 
   /// Waits until a recording is due to be read. Nothing, once the queue is closed.
-  std::optional<QueuedRecording> next_turn();
+  std::optional<QueuedRecording> next_time_slice();
   void push(std::unique_ptr<Ticket> ticket);
-  void end_turn(std::uint64_t order, audio::Flow flow);
+  void end_time_slice(std::uint64_t order, audio::Flow flow);
   /// For a starved recording's source.
   void wake(std::uint64_t order);
 
@@ -44,11 +44,12 @@ class WorkQueue {
 
   /// The look-ahead grows and shrinks with the workers' batches, which start at 1.
   void set_batch_size(std::size_t worker, std::size_t size);
-  [[nodiscard]] std::optional<Workload> workload_for(std::size_t worker, Stage current) const;
+  [[nodiscard]] std::optional<inference::Workload> workload_for(std::size_t worker,
+                                                                inference::Stage current) const;
   /// `holding` is how many the worker has in flight.
-  Tickets take(std::size_t worker, policy::Room room, std::size_t holding,
-               const Workload& workload);
-  Tickets take_for_voices(std::size_t worker, std::size_t room);
+  Tickets take(std::size_t worker, policy::Capacity capacity, std::size_t holding,
+               const inference::Workload& workload);
+  Tickets take_for_voices(std::size_t worker, std::size_t capacity);
   /// Returns windows to the front, past any bound.
   void put_back(Tickets tickets);
   /// Takes windows that are now to be decoded.

@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "engine/planner.hpp"
+#include "windowing/planner.hpp"
 
 namespace pinna::engine {
 
@@ -99,7 +99,7 @@ bool Worker::find_voices() {
   std::ranges::move(
       queue_.take_for_voices(index_, std::min(recovery_.batch_size(), policy::kVoiceBatch)),
       std::back_inserter(in_flight_));
-  const std::vector<const Window*> windows = windows_from(holding);
+  const std::vector<const inference::Window*> windows = windows_from(holding);
   if (windows.empty()) return false;
   is_warm_ = true;
   auto voices =
@@ -114,14 +114,14 @@ bool Worker::find_voices() {
   return true;
 }
 
-std::vector<const Window*> Worker::windows_from(std::size_t first) const {
-  std::vector<const Window*> windows;
+std::vector<const inference::Window*> Worker::windows_from(std::size_t first) const {
+  std::vector<const inference::Window*> windows;
   for (const auto& ticket : std::span(in_flight_).subspan(first))
     windows.push_back(&ticket->window());
   return windows;
 }
 
-void Worker::prepare(const Workload& workload) {
+void Worker::prepare(const inference::Workload& workload) {
   try {
     rows_that_fit_ =
         clock_.time(&StageSeconds::loading, [&] { return runner_.prepare(batch_size_, workload); });
@@ -143,28 +143,29 @@ bool Worker::admit() {
   queue_.set_batch_size(index_, std::max<std::size_t>(size, 1));
   runner_.set_batch_size(size);
   // A command waits until the rows have run out.
-  policy::Room room = policy::room_for(holding, link_.has_commands() ? 0 : size,
-                                       runner_.admission_size(), runner_.works_ahead());
+  policy::Capacity capacity = policy::capacity_for(holding, link_.has_commands() ? 0 : size,
+                                                   runner_.admission_size(), runner_.works_ahead());
   // An urgent row would wait while a CPU encodes the others.
-  if (holds_urgent() && !runner_.works_ahead()) room.least = SIZE_MAX;
-  in_flight_.reserve(holding + room.most);
-  for (auto& ticket : queue_.take(index_, room, holding, workload_)) {
+  if (holds_urgent() && !runner_.works_ahead()) capacity.least = SIZE_MAX;
+  in_flight_.reserve(holding + capacity.most);
+  for (auto& ticket : queue_.take(index_, capacity, holding, workload_)) {
     in_flight_.push_back(std::move(ticket));
   }
-  const std::vector<const Window*> windows = windows_from(holding);
+  const std::vector<const inference::Window*> windows = windows_from(holding);
   if (windows.empty()) return false;
   if (holds_urgent()) last_urgent_ = Time::clock::now();
   log(LogLevel::debug, "took a batch of ", windows.size());
-  if (workload_.stage == Stage::encode) {
+  if (workload_.stage == inference::Stage::encode) {
     encode(windows);
   } else {
-    clock_.time(workload_.stage == Stage::both ? &StageSeconds::encoding : &StageSeconds::decoding,
+    clock_.time(workload_.stage == inference::Stage::both ? &StageSeconds::encoding
+                                                          : &StageSeconds::decoding,
                 [&] { runner_.admit(windows); });
   }
   return true;
 }
 
-void Worker::encode(std::span<const Window* const> windows) {
+void Worker::encode(std::span<const inference::Window* const> windows) {
   auto encodings = clock_.time(&StageSeconds::encoding, [&] { return runner_.encode(windows); });
   Tickets tickets = std::exchange(in_flight_, {});
   // Before any job can end, so that its caller finds its windows counted.
@@ -172,7 +173,7 @@ void Worker::encode(std::span<const Window* const> windows) {
                     return ticket->recording->only_encodes();
                   }));
   for (std::size_t i = 0; i < tickets.size(); ++i) {
-    Window& window = tickets[i]->window();
+    inference::Window& window = tickets[i]->window();
     window.encoding = std::move(encodings[i]);
     if (!tickets[i]->recording->only_encodes()) continue;
     // Without detected speech, no review asks for the samples again.
@@ -186,7 +187,8 @@ void Worker::encode(std::span<const Window* const> windows) {
 }
 
 void Worker::step() {
-  StepReport report = clock_.time(&StageSeconds::decoding, [&] { return runner_.step(); });
+  inference::StepReport report =
+      clock_.time(&StageSeconds::decoding, [&] { return runner_.step(); });
   clock_.shift(&StageSeconds::decoding, &StageSeconds::encoding, report.late_encoding_seconds);
   link_.note_step(std::min(in_flight_.size(), current_size()), report.finished.size());
   for (auto& [window, language] : report.languages) {
@@ -197,7 +199,7 @@ void Worker::step() {
   note_success(report.finished.size());
 }
 
-void Worker::collect(const Window* window, search::Hypothesis hypothesis) {
+void Worker::collect(const inference::Window* window, search::WindowResult hypothesis) {
   const auto place = find(window);
   Ticket& ticket = **place;
   Tickets again;
@@ -209,13 +211,14 @@ void Worker::collect(const Window* window, search::Hypothesis hypothesis) {
     if (auto rest = split_off_rest(ticket, hypothesis)) again.push_back(std::move(rest));
     ticket.has_rest = !again.empty();
     ticket.excerpt.window.encoding.reset();
-    ticket.review = std::make_unique<Review>(model_, ticket.excerpt.window, std::move(hypothesis));
+    ticket.review =
+        std::make_unique<safeguards::Review>(model_, ticket.excerpt.window, std::move(hypothesis));
   }
   if (ticket.review && ticket.review->finished()) {
-    const search::Hypothesis& heard = ticket.review->result();
-    if (!ticket.has_rest) ticket.recording->gate().note_finished(ticket.number, heard.language);
+    const search::WindowResult& result = ticket.review->result();
+    if (!ticket.has_rest) ticket.recording->gate().note_finished(ticket.number, result.language);
     queue_.put_back(std::move(again));
-    ticket.recording->add(ticket.excerpt, heard);
+    ticket.recording->add(ticket.excerpt, result);
     in_flight_.erase(place);
   } else {
     again.push_back(std::move(*place));
@@ -226,12 +229,13 @@ void Worker::collect(const Window* window, search::Hypothesis hypothesis) {
 
 // Where the search stopped short of the window's end.
 std::unique_ptr<Ticket> Worker::split_off_rest(Ticket& ticket,
-                                               const search::Hypothesis& heard) const {
+                                               const search::WindowResult& result) const {
   const std::span samples(ticket.excerpt.window.samples);
-  if (!heard.resume_at) return nullptr;
+  if (!result.resume_at) return nullptr;
   const std::size_t first = std::clamp<std::size_t>(
-      std::lround(*heard.resume_at * audio::kSampleRate), 1, samples.size());
-  if (!may_hold_speech(samples.subspan(first), model_.capabilities().windows)) return nullptr;
+      std::lround(*result.resume_at * audio::kSampleRate), 1, samples.size());
+  if (!windowing::may_hold_speech(samples.subspan(first), model_.capabilities().windows))
+    return nullptr;
   auto rest = std::make_unique<Ticket>(
       Ticket{ticket.recording, ticket.excerpt.split(first), ticket.order, ticket.number});
   log(LogLevel::debug, "a window stopped short; going on from ", audio::seconds(ticket.excerpt.end),
@@ -287,7 +291,7 @@ void Worker::release() {
   queue_.set_batch_size(index_, 1);
 }
 
-Tickets::iterator Worker::find(const Window* window) {
+Tickets::iterator Worker::find(const inference::Window* window) {
   return std::ranges::find(in_flight_, window,
                            [](const auto& ticket) { return &ticket->window(); });
 }

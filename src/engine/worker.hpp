@@ -7,10 +7,10 @@
 
 #include "base/backoff.hpp"
 #include "base/recovery.hpp"
-#include "engine/model.hpp"
 #include "engine/stage_clock.hpp"
 #include "engine/work_queue.hpp"
 #include "engine/worker_link.hpp"
+#include "inference/model.hpp"
 
 namespace pinna::engine {
 
@@ -18,8 +18,8 @@ namespace pinna::engine {
 /// by the time it is handed to its recording.
 class Worker {
  public:
-  Worker(WorkQueue& queue, std::size_t index, WorkerLink& link, StageClock& clock, Runner& runner,
-         const Model& model, std::size_t batch_size)
+  Worker(WorkQueue& queue, std::size_t index, WorkerLink& link, StageClock& clock,
+         inference::Runner& runner, const inference::Model& model, std::size_t batch_size)
       : queue_(queue),
         index_(index),
         link_(link),
@@ -37,13 +37,13 @@ class Worker {
   [[nodiscard]] bool holds_urgent() const;
   void drop_ended();
   bool find_voices();
-  [[nodiscard]] std::vector<const Window*> windows_from(std::size_t first) const;
-  void prepare(const Workload& workload);
+  [[nodiscard]] std::vector<const inference::Window*> windows_from(std::size_t first) const;
+  void prepare(const inference::Workload& workload);
   bool admit();
-  void encode(std::span<const Window* const> windows);
+  void encode(std::span<const inference::Window* const> windows);
   void step();
-  void collect(const Window* window, search::Hypothesis hypothesis);
-  std::unique_ptr<Ticket> split_off_rest(Ticket& ticket, const search::Hypothesis& heard) const;
+  void collect(const inference::Window* window, search::WindowResult hypothesis);
+  std::unique_ptr<Ticket> split_off_rest(Ticket& ticket, const search::WindowResult& result) const;
   void recover(const Error& error);
   void give_up(Ticket& ticket, const Error& error);
   void note_success(std::size_t windows);
@@ -52,20 +52,20 @@ class Worker {
   [[nodiscard]] std::size_t current_size() const {
     return std::min(recovery_.batch_size(), rows_that_fit_);
   }
-  Tickets::iterator find(const Window* window);
+  Tickets::iterator find(const inference::Window* window);
 
   WorkQueue& queue_;
   std::size_t index_;
   WorkerLink& link_;
   StageClock& clock_;
-  Runner& runner_;
-  const Model& model_;
+  inference::Runner& runner_;
+  const inference::Model& model_;
   std::size_t batch_size_;
   Recovery recovery_;
   Tickets in_flight_;
   std::size_t rows_that_fit_ = 0;  // 0 until the runner has been prepared for a stretch of work.
-  Workload workload_{.beam_size = 0};  // What it has been prepared for.
-  bool is_warm_ = false;               // The runner may hold caches.
+  inference::Workload workload_{.beam_size = 0};  // What it has been prepared for.
+  bool is_warm_ = false;                          // The runner may hold caches.
   Time last_work_;
   Time last_urgent_ = Time::min();
   Backoff rests_{queue_.options().first_rest};

@@ -4,10 +4,10 @@
 
 namespace pinna::engine {
 
-std::future<void> WorkerLink::post(std::function<void(Runner&)> command) {
+std::future<void> WorkerLink::post(std::function<void(inference::Runner&)> command) {
   const std::scoped_lock lock(mutex_);
   return commands_
-      .emplace_back([this, run = std::move(command)](Runner& runner) {
+      .emplace_back([this, run = std::move(command)](inference::Runner& runner) {
         run(runner);
         note_placement(runner);
       })
@@ -19,7 +19,7 @@ bool WorkerLink::has_commands() const {
   return !commands_.empty();
 }
 
-void WorkerLink::run_commands(Runner& runner) {
+void WorkerLink::run_commands(inference::Runner& runner) {
   std::vector<Command> due;
   {
     const std::scoped_lock lock(mutex_);
@@ -28,10 +28,10 @@ void WorkerLink::run_commands(Runner& runner) {
   for (Command& command : due) command(runner);
 }
 
-void WorkerLink::note_placement(const Runner& runner) {
+void WorkerLink::note_placement(const inference::Runner& runner) {
   const std::scoped_lock lock(mutex_);
   auto& [statistics, devices] = report_;
-  for (const PartInfo& part : kParts) {
+  for (const inference::PartInfo& part : inference::kParts) {
     const auto& device = statistics.*part.place = runner.place_of(part.part);
     if (device && std::ranges::count(devices, *device) == 0) devices.push_back(*device);
   }

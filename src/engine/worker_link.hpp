@@ -5,7 +5,7 @@
 #include <mutex>
 #include <vector>
 
-#include "engine/model.hpp"
+#include "inference/model.hpp"
 #include "pinna/statistics.hpp"
 
 namespace pinna::engine {
@@ -18,13 +18,13 @@ struct WorkerReport {
 /// How other threads reach a worker: commands go in, and figures come out.
 class WorkerLink {
  public:
-  using Command = std::packaged_task<void(Runner&)>;
+  using Command = std::packaged_task<void(inference::Runner&)>;
 
-  std::future<void> post(std::function<void(Runner&)> command);
+  std::future<void> post(std::function<void(inference::Runner&)> command);
   [[nodiscard]] bool has_commands() const;
-  void run_commands(Runner& runner);
+  void run_commands(inference::Runner& runner);
 
-  void note_placement(const Runner& runner);
+  void note_placement(const inference::Runner& runner);
   void note_step(std::size_t rows, std::size_t finished);
   void note_failure(std::string device_fault);
   [[nodiscard]] WorkerReport report() const;

@@ -1,4 +1,4 @@
-pinna_add_room(formats GLUE
+pinna_add_module(formats GLUE
   SOURCES cues.cpp formats.cpp json.cpp lines.cpp live.cpp subtitles.cpp tables.cpp
           timed_words.cpp
-  ROOMS text)
+  USES text)

@@ -14,17 +14,17 @@ namespace {
 // In milliseconds: the longest pause within a cue, a cue's minimum duration, and how long it stays
 // after its last word. The last two apply only if the next cue leaves time.
 constexpr std::int64_t kLongPause = 1500;
-constexpr std::int64_t kShortestCue = 1000;
-constexpr std::int64_t kLingering = 200;
+constexpr std::int64_t kMinCueDuration = 1000;
+constexpr std::int64_t kCueLeadOut = 200;
 constexpr double kCharactersPerSecond = 17;
 // Maximum words in a cue. Bounds the search when words have no width or duration.
-constexpr std::size_t kMostWords = 500;
+constexpr std::size_t kMaxCueWords = 500;
 
 using Words = std::span<const TimedWord>;
 
 // Penalises short cues, since one that flashes by is worse than two sentences in one cue.
 double cue_cost(std::int64_t duration) {
-  return 0.1 + std::max(0.0, 1 - (static_cast<double>(duration) / (1.5 * kShortestCue)));
+  return 0.1 + std::max(0.0, 1 - (static_cast<double>(duration) / (1.5 * kMinCueDuration)));
 }
 
 // Finds the cheapest split into cues by dynamic programming. Returns, for each word, the end index
@@ -36,9 +36,9 @@ std::vector<std::size_t> cue_ends(Words words, const SubtitleOptions& limits) {
   for (std::size_t i = 1; i < words.size(); ++i) breaks[i] = break_cost(words[i - 1], words[i]);
   best.back() = 0;
   for (std::size_t first = words.size(); first-- > 0;) {
-    LineCount lines(limits.max_line_width);
+    LineCounter lines(limits.max_line_width);
     double passed = 0;  // Penalty for the good break points inside the cue.
-    for (std::size_t last = first; last < std::min(words.size(), first + kMostWords); ++last) {
+    for (std::size_t last = first; last < std::min(words.size(), first + kMaxCueWords); ++last) {
       const std::int64_t duration = words[last].end - words[first].start;
       const bool fits = lines.add(words[last]) <= limits.max_lines &&
                         duration <= milliseconds(limits.max_cue_seconds);
@@ -69,8 +69,8 @@ std::vector<Cue> cues_of(Words words, const SubtitleOptions& limits, std::int64_
     const std::int64_t start = std::max(shown.front().start, free_from);
     const std::int64_t next = ends[first] < words.size() ? words[ends[first]].start : duration;
     std::vector<std::string> lines = break_lines(shown, limits.max_line_width);
-    const std::int64_t wanted = std::max(shown.back().end + kLingering,
-                                         start + std::max(kShortestCue, reading_time(lines)));
+    const std::int64_t wanted = std::max(shown.back().end + kCueLeadOut,
+                                         start + std::max(kMinCueDuration, reading_time(lines)));
     // Players skip a cue of no length.
     free_from = std::clamp(std::min(wanted, std::max(next, shown.back().end)), start + 1,
                            start + milliseconds(limits.max_cue_seconds));
@@ -103,7 +103,7 @@ std::vector<Cue> make_cues(const Transcript& transcript, const SubtitleOptions& 
     narrower.max_line_width -= static_cast<int>(channel_label(voice.first).size());
     narrower.max_line_width -= std::min(name_width, narrower.max_line_width / 2);
     std::ranges::move(
-        cues_of(unbreakable_words(words), narrower, milliseconds(transcript.duration)),
+        cues_of(merge_unbreakable_words(words), narrower, milliseconds(transcript.duration)),
         std::back_inserter(cues));
   }
   std::ranges::stable_sort(cues, {}, &Cue::start);

@@ -32,12 +32,12 @@ int width_after(int used, const TimedWord& word) {
 // French puts spaces before punctuation and inside quotes, and many languages group digits with
 // spaces. A break must not fall on such a space.
 bool belong_together(std::string_view before, std::string_view after) {
-  constexpr std::size_t kLongestUnit = 100;
+  constexpr std::size_t kMaxUnitBytes = 100;
   constexpr std::string_view kDigits = "0123456789";
   const std::u32string marks = text::decode_utf8(after);
   const auto digits_at_start = std::min(after.find_first_not_of(kDigits), after.size());
   const std::size_t digits_at_end = before.size() - (before.find_last_not_of(kDigits) + 1);
-  return before.size() < kLongestUnit &&
+  return before.size() < kMaxUnitBytes &&
          (before.ends_with("«") || before.ends_with("‹") ||
           marks.find_first_not_of(U"?!:;»›.,…%€$£") == std::u32string::npos ||
           (digits_at_start == 3 && digits_at_end >= 1 && digits_at_end <= 3));
@@ -48,10 +48,10 @@ bool belong_together(std::string_view before, std::string_view after) {
 double break_cost(const TimedWord& before, const TimedWord& after) {
   const double pause =
       std::clamp(static_cast<double>(after.start - before.end) / kClearPause, 0.0, 1.0);
-  return punctuation_cost(before.text) * (1 - pause) * (after.opens_segment ? 0.8 : 1);
+  return punctuation_cost(before.text) * (1 - pause) * (after.starts_segment ? 0.8 : 1);
 }
 
-std::vector<TimedWord> unbreakable_words(std::vector<TimedWord> words) {
+std::vector<TimedWord> merge_unbreakable_words(std::vector<TimedWord> words) {
   std::vector<TimedWord> units;
   for (TimedWord& word : words) {
     if (units.empty() || units.back().speaker != word.speaker ||
@@ -67,7 +67,7 @@ std::vector<TimedWord> unbreakable_words(std::vector<TimedWord> words) {
   return units;
 }
 
-int LineCount::add(const TimedWord& word) {
+int LineCounter::add(const TimedWord& word) {
   used_ = width_after(used_, word);
   if (lines_ == 0 || used_ > width_) {
     ++lines_;

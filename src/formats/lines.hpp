@@ -14,12 +14,12 @@ namespace pinna::formats {
 double break_cost(const TimedWord& before, const TimedWord& after);
 
 /// Merges words that must stay on one line, such as "vraiment ?" and "2 000".
-std::vector<TimedWord> unbreakable_words(std::vector<TimedWord> words);
+std::vector<TimedWord> merge_unbreakable_words(std::vector<TimedWord> words);
 
 /// Counts the minimum number of lines needed, as words are added one by one.
-class LineCount {
+class LineCounter {
  public:
-  explicit LineCount(int width) : width_(width) {}
+  explicit LineCounter(int width) : width_(width) {}
 
   int add(const TimedWord& word);
 

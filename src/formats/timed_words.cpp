@@ -26,11 +26,12 @@ std::vector<Word> estimated_words(const Segment& segment) {
 }
 
 // Assigns the segment to the first free layer, given each layer's end time. An overlap of up to
-// `kSlight` seconds is timing error, and does not need a new layer.
-std::size_t take_layer(std::vector<double>& ends, const Segment& segment) {
-  constexpr double kSlight = 0.5;
+// `kOverlapTolerance` seconds is timing error, and does not need a new layer.
+std::size_t assign_layer(std::vector<double>& ends, const Segment& segment) {
+  constexpr double kOverlapTolerance = 0.5;
   const std::size_t layer =
-      std::ranges::find_if(ends, [&](double end) { return end <= segment.start + kSlight; }) -
+      std::ranges::find_if(ends,
+                           [&](double end) { return end <= segment.start + kOverlapTolerance; }) -
       ends.begin();
   (layer < ends.size() ? ends[layer] : ends.emplace_back()) = segment.end;
   return layer;
@@ -43,7 +44,7 @@ std::vector<TimedWord> timed_words(const Transcript& transcript) {
   std::map<int, std::string_view> last_texts;
   std::map<int, std::vector<double>> layer_ends;
   for (const Segment& segment : transcript.segments) {
-    const std::size_t layer = take_layer(layer_ends[segment.channel], segment);
+    const std::size_t layer = assign_layer(layer_ends[segment.channel], segment);
     const bool estimated = segment.words.empty();
     const std::string_view before = std::exchange(last_texts[segment.channel], segment.text);
     std::string_view rest = segment.text;
@@ -54,7 +55,7 @@ std::vector<TimedWord> timed_words(const Transcript& transcript) {
       all.push_back({.text = text::on_one_line(word.text),
                      .width = text::display_width(word.text),
                      .after_space = first ? !text::separator(before, word.text).empty() : gap != 0,
-                     .opens_segment = first,
+                     .starts_segment = first,
                      .channel = segment.channel,
                      .start = milliseconds(word.start),
                      .end = milliseconds(word.end),

@@ -28,7 +28,7 @@ struct TimedWord {
   std::string text;
   int width = 0;
   bool after_space = true;
-  bool opens_segment = false;
+  bool starts_segment = false;
   int channel = 0;
   std::int64_t start = 0;
   std::int64_t end = 0;

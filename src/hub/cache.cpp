@@ -41,7 +41,7 @@ std::optional<fs::path> CacheEntry::snapshot_of(const std::string& revision) con
 }
 
 // Another client may have fetched only some of the files.
-std::optional<fs::path> CacheEntry::described_snapshot(const std::string& revision) const {
+std::optional<fs::path> CacheEntry::snapshot_with_metadata(const std::string& revision) const {
   const auto found = snapshot_of(revision);
   if (!found) return std::nullopt;
   const fs::path& folder = *found;
@@ -59,7 +59,7 @@ std::optional<fs::path> CacheEntry::described_snapshot(const std::string& revisi
   return complete ? std::optional(folder) : std::nullopt;
 }
 
-std::vector<std::string> CacheEntry::unasked_files(const fs::path& snapshot) const {
+std::vector<std::string> CacheEntry::missing_optional_files(const fs::path& snapshot) const {
   const auto type = JsonFile::optional(snapshot / "config.json").get<std::string>("model_type", "");
   std::vector<std::string> files;
   if (type == "whisper") files = {"generation_config.json"};

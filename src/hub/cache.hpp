@@ -33,10 +33,11 @@ class CacheEntry {
   /// A revision's snapshot folder, even if it is incomplete.
   [[nodiscard]] std::optional<std::filesystem::path> snapshot_of(const std::string& revision) const;
   /// A revision's snapshot, if it has every file that a model needs, weights aside.
-  [[nodiscard]] std::optional<std::filesystem::path> described_snapshot(
+  [[nodiscard]] std::optional<std::filesystem::path> snapshot_with_metadata(
       const std::string& revision) const;
   /// Missing files that would change how the model runs, and that the hub is not known to lack.
-  [[nodiscard]] std::vector<std::string> unasked_files(const std::filesystem::path& snapshot) const;
+  [[nodiscard]] std::vector<std::string> missing_optional_files(
+      const std::filesystem::path& snapshot) const;
 
   /// Links a snapshot's file to its blob. Returns false if the file system has no symbolic links.
   [[nodiscard]] bool link(const std::string& commit, const std::string& file,

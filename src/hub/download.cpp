@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 class Download {
  public:
-  Download(const Address& address, const Settings& settings, const Observer& observer)
+  Download(const RepoRef& address, const Settings& settings, const Observer& observer)
       : model_(address.model),
         revision_(address.revision),
         settings_(settings),
@@ -115,17 +115,17 @@ class Download {
 
 }  // namespace
 
-fs::path download(const Address& address, const Settings& settings, const Observer& observer) {
+fs::path download(const RepoRef& address, const Settings& settings, const Observer& observer) {
   return Download(address, settings, observer).run();
 }
 
-fs::path download_first(const Address& address, const Settings& settings,
+fs::path download_first(const RepoRef& address, const Settings& settings,
                         const std::vector<std::string>& files,
                         const DownloadCallback& on_download) {
   return Download(address, settings, {on_download}).first_of(files);
 }
 
-void download_files(const Address& address, const Settings& settings,
+void download_files(const RepoRef& address, const Settings& settings,
                     const std::vector<std::string>& files) {
   Download(address, settings, {}).add(files);
 }

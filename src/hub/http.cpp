@@ -28,8 +28,8 @@ std::string origin_of_url(const std::string& url) {
 }  // namespace
 
 std::string Reply::problem() const {
-  if (status >= 400 || fault.empty()) return concat("HTTP status ", status);
-  return fault;
+  if (status >= 400 || transport_error.empty()) return concat("HTTP status ", status);
+  return transport_error;
 }
 
 Http::Http(const Settings& settings)
@@ -88,14 +88,15 @@ Reply Http::perform(const std::string& url) {
 
   Reply reply;
   curl_easy_getinfo(curl_.get(), CURLINFO_RESPONSE_CODE, &reply.status);
-  if (code != CURLE_OK) reply.fault = detail[0] != '\0' ? detail.data() : curl_easy_strerror(code);
+  if (code != CURLE_OK)
+    reply.transport_error = detail[0] != '\0' ? detail.data() : curl_easy_strerror(code);
   const bool misconfigured = code == CURLE_PEER_FAILED_VERIFICATION ||
                              code == CURLE_SSL_CACERT_BADFILE || code == CURLE_URL_MALFORMAT ||
                              code == CURLE_UNSUPPORTED_PROTOCOL;
-  reply.worth_retrying = reply.status >= 400
-                             ? reply.status == 408 || reply.status == 429 || reply.status >= 500
-                             : code != CURLE_OK && !misconfigured;
-  reply.retry_after = asked_pause();
+  reply.is_retryable = reply.status >= 400
+                           ? reply.status == 408 || reply.status == 429 || reply.status >= 500
+                           : code != CURLE_OK && !misconfigured;
+  reply.retry_after = requested_retry_delay();
   const char* redirect = nullptr;
   curl_easy_getinfo(curl_.get(), CURLINFO_REDIRECT_URL, &redirect);
   if (redirect != nullptr) reply.redirect = redirect;
@@ -103,7 +104,7 @@ Reply Http::perform(const std::string& url) {
 }
 
 // The hub's RateLimit header reads "resolvers";r=0;t=55 if the quota is used up for the next 55 s.
-std::chrono::seconds Http::asked_pause() const {
+std::chrono::seconds Http::requested_retry_delay() const {
   curl_off_t seconds = 0;
   curl_easy_getinfo(curl_.get(), CURLINFO_RETRY_AFTER, &seconds);
   std::string limit = header("ratelimit");

@@ -12,13 +12,13 @@
 namespace pinna::hub {
 
 struct Reply {
-  long status = 0;         ///< The HTTP status, or 0 if there was no response.
-  std::string fault = {};  ///< Why the transfer failed, or empty.
-  bool worth_retrying = false;
+  long status = 0;                   ///< The HTTP status, or 0 if there was no response.
+  std::string transport_error = {};  ///< Why the transfer failed, or empty.
+  bool is_retryable = false;
   std::chrono::seconds retry_after{0};  ///< The delay that the server asked for.
   std::string redirect = {};            ///< The redirect's absolute URL, or empty.
 
-  [[nodiscard]] bool ok() const { return fault.empty() && status >= 200 && status < 400; }
+  [[nodiscard]] bool ok() const { return transport_error.empty() && status >= 200 && status < 400; }
   [[nodiscard]] std::string problem() const;
 };
 
@@ -42,7 +42,7 @@ class Http {
  private:
   static std::size_t receive(char* bytes, std::size_t size, std::size_t count, void* self);
   Reply perform(const std::string& url);
-  [[nodiscard]] std::chrono::seconds asked_pause() const;
+  [[nodiscard]] std::chrono::seconds requested_retry_delay() const;
 
   const Settings& settings_;
   std::unique_ptr<void, void (*)(void*)> curl_;

@@ -19,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kMaxRedirects = 5;
-constexpr std::chrono::minutes kLongestPause{10};
+constexpr std::chrono::minutes kMaxRetryAfter{10};
 
 struct RemoteFile {
   std::string name;
@@ -29,7 +29,7 @@ struct RemoteFile {
 
 class HttpRemote final : public Remote {
  public:
-  HttpRemote(const Address& address, const Settings& settings, const DownloadCallback& on_download)
+  HttpRemote(const RepoRef& address, const Settings& settings, const DownloadCallback& on_download)
       : model_(address.model),
         revision_(address.revision),
         settings_(settings),
@@ -49,13 +49,13 @@ class HttpRemote final : public Remote {
       create_directories(path.parent_path());
     }
     const File lock(entry_.lock(remote->hash), O_RDWR | O_CREAT);
-    const bool is_alone = wait_for_turn(lock, file);
+    const bool has_lock = acquire_lock(lock, file);
     if (exists(place)) return true;
     const bool is_new = !exists(blob);
-    if (is_new) store(*remote, blob, is_alone);
+    if (is_new) store(*remote, blob, has_lock);
     if (settings_.makes_links && entry_.link(commit, file, remote->hash)) return true;
     // Without symlinks, move a new blob but copy an old one, which other snapshots may link to.
-    const fs::path own = is_new && is_alone ? blob : temporary_beside(blob);
+    const fs::path own = is_new && has_lock ? blob : temporary_beside(blob);
     if (own != blob) copy_file(blob, own);
     rename(own, place);
     return true;
@@ -85,10 +85,10 @@ class HttpRemote final : public Remote {
                            settings_.endpoint, '/', model_, ", make a token at ",
                            settings_.endpoint, "/settings/tokens, and set that variable to it"));
     }
-    if (!reply.worth_retrying || ++failures == settings_.attempts) give_up(file, reply.problem());
+    if (!reply.is_retryable || ++failures == settings_.attempts) give_up(file, reply.problem());
     const std::string wait =
         reply.retry_after.count() > 0 ? concat(" in ", reply.retry_after.count(), " s") : "";
-    if (reply.retry_after > kLongestPause) give_up(file, reply.problem() + "; try again" + wait);
+    if (reply.retry_after > kMaxRetryAfter) give_up(file, reply.problem() + "; try again" + wait);
     log(LogLevel::warning, "downloading ", file, ": ", reply.problem(), "; trying again", wait);
     std::this_thread::sleep_for(std::max(reply.retry_after, std::chrono::seconds(0)) +
                                 (settings_.first_retry_delay * (1 << (failures - 1))));
@@ -131,7 +131,7 @@ class HttpRemote final : public Remote {
   }
 
   // Blocks until the lock is held. Returns false if the file system has no locks.
-  static bool wait_for_turn(const File& lock, const std::string& file) try {
+  static bool acquire_lock(const File& lock, const std::string& file) try {
     if (lock.lock(false)) return true;
     log(LogLevel::info, "waiting for another process that is downloading ", file);
     return lock.lock(true);
@@ -141,13 +141,13 @@ class HttpRemote final : public Remote {
   }
 
   // Without a lock, a partial file cannot be shared, and so cannot be resumed by a later run.
-  void store(const RemoteFile& remote, const fs::path& blob, bool is_alone) {
-    const File partial(is_alone ? fs::path(blob) += ".incomplete" : temporary_beside(blob),
+  void store(const RemoteFile& remote, const fs::path& blob, bool has_lock) {
+    const File partial(has_lock ? fs::path(blob) += ".incomplete" : temporary_beside(blob),
                        O_RDWR | O_CREAT | O_APPEND);
     try {
       fill(remote, partial);
     } catch (...) {
-      if (!is_alone) remove(partial.path());
+      if (!has_lock) remove(partial.path());
       throw;
     }
     rename(partial.path(), blob);  // Only a verified file gets the blob's name.
@@ -180,7 +180,7 @@ class HttpRemote final : public Remote {
         if (on_download_) on_download_({remote.name, received, remote.size});
       });
       if (received == remote.size) break;
-      if (reply.ok()) reply = {.fault = "it ended early", .worth_retrying = true};
+      if (reply.ok()) reply = {.transport_error = "it ended early", .is_retryable = true};
       if (received > furthest) failures = 0;
       furthest = std::max(furthest, received);
       retry_or_give_up(remote.name, reply, failures);
@@ -197,7 +197,7 @@ class HttpRemote final : public Remote {
 
 }  // namespace
 
-std::unique_ptr<Remote> open_over_http(const Address& address, const Settings& settings,
+std::unique_ptr<Remote> open_over_http(const RepoRef& address, const Settings& settings,
                                        const DownloadCallback& on_download) {
   return std::make_unique<HttpRemote>(address, settings, on_download);
 }

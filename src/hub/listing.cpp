@@ -31,7 +31,7 @@ void remove_model(const std::string& model) {
   with_errors([&] {
     if (model.find('@') != std::string::npos)
       fail(ErrorCode::invalid_argument, "omit the @revision: all revisions of a model are removed");
-    const std::string name = hub::Address(model).model;
+    const std::string name = hub::RepoRef(model).model;
     if (remove_all(hub::CacheEntry(hub::Settings::from_environment().cache, name).folder()) == 0)
       fail(ErrorCode::bad_model, name, " is not in the cache");
   });

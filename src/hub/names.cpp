@@ -84,7 +84,7 @@ std::string foreign_format(const fs::path& path) {
 
 }  // namespace
 
-bool is_address(const std::string& given) {
+bool is_repo_ref(const std::string& given) {
   const auto at = given.find('@');
   return is_name(given.substr(0, at), 2) &&
          (at == std::string::npos || is_name(given.substr(at + 1), 4));
@@ -93,7 +93,7 @@ bool is_address(const std::string& given) {
 bool means_folder(const std::string& given) {
   const fs::path folder = given;
   if (!is_directory(folder)) return false;
-  if (!is_address(given) || has_tokenizer(folder)) return true;
+  if (!is_repo_ref(given) || has_tokenizer(folder)) return true;
   const auto is_of_a_model = [](const fs::directory_entry& entry) {
     const std::string name = entry.path().filename();
     return name == "config.json" || name == kFunasrConfig || name == kAdapterConfig ||
@@ -102,9 +102,9 @@ bool means_folder(const std::string& given) {
   return std::ranges::any_of(fs::directory_iterator(folder), is_of_a_model);
 }
 
-Address::Address(const std::string& given) : model(given.substr(0, given.find('@'))) {
+RepoRef::RepoRef(const std::string& given) : model(given.substr(0, given.find('@'))) {
   if (model.size() < given.size()) revision = given.substr(model.size() + 1);
-  if (!is_address(given)) {
+  if (!is_repo_ref(given)) {
     fail(ErrorCode::bad_model, '"', given,
          "\" is neither a folder nor a Hugging Face name such as openai/whisper-small");
   }
@@ -162,7 +162,7 @@ void check_not_foreign(const fs::path& path, const std::string& name) {
 }  // namespace hub
 
 std::string full_model_name(const std::string& model) {
-  const hub::Address address(model);
+  const hub::RepoRef address(model);
   return address.revision == "main" ? address.model : concat(address.model, '@', address.revision);
 }
 

@@ -10,17 +10,17 @@
 namespace pinna::hub {
 
 /// A model on the hub.
-struct Address {
+struct RepoRef {
   /// Parses "owner/model" or a short name such as "turbo", with an optional "@REVISION". Throws
   /// `bad_model`.
-  explicit Address(const std::string& given);
+  explicit RepoRef(const std::string& given);
 
   std::string model;
   std::string revision = "main";  ///< A branch, a tag or a commit.
 };
 
 /// Whether `given` is a well-formed hub name, with an optional revision.
-bool is_address(const std::string& given);
+bool is_repo_ref(const std::string& given);
 
 /// Whether the user's model argument means a local folder rather than a hub name. A folder with no
 /// model files, such as one of transcripts, does not hide the hub model of the same name.

@@ -11,7 +11,7 @@ class Unpickler::Machine {
 
   const Object& run() {
     for (char code = 0; (code = in_.take(1).front()) != '.';) {
-      if (!read_value(code) && !build(code) && !keep_books(code)) {
+      if (!read_value(code) && !build(code) && !handle_memo_or_framing(code)) {
         reject(in_.file(), "not a PyTorch checkpoint, or a damaged one");
       }
     }
@@ -19,16 +19,16 @@ class Unpickler::Machine {
   }
 
  private:
-  static constexpr std::size_t kMostObjects = 1 << 21;
-  static constexpr std::size_t kLongestName = 256;
-  static constexpr std::size_t kMostArguments = 16;
+  static constexpr std::size_t kMaxObjects = 1 << 21;
+  static constexpr std::size_t kMaxNameBytes = 256;
+  static constexpr std::size_t kMaxArguments = 16;
 
   void require(bool condition) const {
     if (!condition) reject(in_.file(), "its list of tensors is damaged or too long");
   }
 
   bool push(Object object) {
-    require(objects_.size() < kMostObjects);
+    require(objects_.size() < kMaxObjects);
     stack_.push_back(&objects_.emplace_back(std::move(object)));
     return true;
   }
@@ -61,7 +61,7 @@ class Unpickler::Machine {
 
   // Names and argument lists are capped, or a small file could copy a large value many times.
   static std::string name(std::string_view text) {
-    return std::string(text.substr(0, kLongestName));
+    return std::string(text.substr(0, kMaxNameBytes));
   }
 
   bool push_integer(std::uint64_t value) {
@@ -78,7 +78,7 @@ class Unpickler::Machine {
   }
 
   bool push_with_arguments(Kind kind, const Object& arguments, std::string function) {
-    if (arguments.items.size() > kMostArguments) return push({});
+    if (arguments.items.size() > kMaxArguments) return push({});
     return push({.kind = kind, .text = std::move(function), .items = arguments.items});
   }
 
@@ -172,7 +172,7 @@ class Unpickler::Machine {
     }
   }
 
-  bool keep_books(char code) {
+  bool handle_memo_or_framing(char code) {
     switch (code) {
       case '\x80':
       case '\x95':  // The protocol, and a frame's length.
@@ -185,7 +185,7 @@ class Unpickler::Machine {
       case 'r':
       case '\x94': {
         const std::uint64_t key = code == '\x94' ? memo_.size() : in_.number(code == 'q' ? 1 : 4);
-        require(key < kMostObjects);
+        require(key < kMaxObjects);
         memo_[key] = top();
         return true;
       }

@@ -13,7 +13,7 @@ FileFetcher own_fetcher;
 
 class FetchedRemote final : public Remote {
  public:
-  FetchedRemote(FileFetcher fetcher, Address address, std::filesystem::path cache)
+  FetchedRemote(FileFetcher fetcher, RepoRef address, std::filesystem::path cache)
       : fetcher_(std::move(fetcher)), address_(std::move(address)), cache_(std::move(cache)) {}
 
   bool fetch(const std::string& file) override {
@@ -34,13 +34,13 @@ class FetchedRemote final : public Remote {
 
  private:
   FileFetcher fetcher_;
-  Address address_;
+  RepoRef address_;
   std::filesystem::path cache_;
 };
 
 }  // namespace
 
-std::unique_ptr<Remote> open_remote(const Address& address, const Settings& settings,
+std::unique_ptr<Remote> open_remote(const RepoRef& address, const Settings& settings,
                                     const DownloadCallback& on_download) {
   const std::scoped_lock lock(fetcher_mutex);
   if (!own_fetcher) return open_over_http(address, settings, on_download);

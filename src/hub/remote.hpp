@@ -25,9 +25,9 @@ class Remote {
 
 /// Uses the program's `FileFetcher` if one is set, and otherwise libcurl. `settings` and
 /// `on_download` must outlive the result.
-std::unique_ptr<Remote> open_remote(const Address& address, const Settings& settings,
+std::unique_ptr<Remote> open_remote(const RepoRef& address, const Settings& settings,
                                     const DownloadCallback& on_download);
-std::unique_ptr<Remote> open_over_http(const Address& address, const Settings& settings,
+std::unique_ptr<Remote> open_over_http(const RepoRef& address, const Settings& settings,
                                        const DownloadCallback& on_download);
 
 }  // namespace pinna::hub

@@ -14,8 +14,8 @@ namespace fs = std::filesystem;
 
 // Fetches the optional files that another tool may have skipped. The model runs without them, so an
 // unreachable hub gets one short attempt and a warning.
-void complete(Address address, Settings settings, const fs::path& snapshot) {
-  const auto files = CacheEntry(settings.cache, address.model).unasked_files(snapshot);
+void complete(RepoRef address, Settings settings, const fs::path& snapshot) {
+  const auto files = CacheEntry(settings.cache, address.model).missing_optional_files(snapshot);
   if (files.empty()) return;
   address.revision = snapshot.filename();
   settings.attempts = 1;
@@ -36,9 +36,9 @@ void check_online(const std::string& name, const Settings& settings) {
 }
 
 fs::path resolve_name(const std::string& name, const Settings& settings, const Observer& observer) {
-  const Address address(name);
+  const RepoRef address(name);
   const auto cached =
-      CacheEntry(settings.cache, address.model).described_snapshot(address.revision);
+      CacheEntry(settings.cache, address.model).snapshot_with_metadata(address.revision);
   if (cached) check_not_foreign(*cached, address.model);
   const bool adapts = cached && is_adapter(*cached);
   if (cached && (adapts ? exists(adapter_weights(*cached))
@@ -55,7 +55,7 @@ fs::path locate(const std::string& model, const Settings& settings, const Observ
   check_not_foreign(model, model);
   if (means_folder(model)) return model;
   const bool is_folder = fs::is_directory(model);
-  const bool is_short_name = is_address(model) && full_model_name(model) != model;
+  const bool is_short_name = is_repo_ref(model) && full_model_name(model) != model;
   if (!is_folder && !is_short_name && fs::exists(model)) {
     fail(ErrorCode::bad_model, model, " is a file; a model is the folder that holds config.json");
   }
@@ -101,13 +101,13 @@ fs::path resolve_file(const std::string& model, const std::vector<std::string>& 
   const auto folder =
       is_folder
           ? fs::path(model)
-          : CacheEntry(settings.cache, Address(model).model).snapshot_of(Address(model).revision);
+          : CacheEntry(settings.cache, RepoRef(model).model).snapshot_of(RepoRef(model).revision);
   for (const std::string& file : files) {
     if (folder && exists(*folder / file)) return *folder / file;
   }
   if (is_folder) fail(ErrorCode::bad_model, model, " holds none of ", join(files));
   check_online(model, settings);
-  return download_first(Address(model), settings, files, on_download);
+  return download_first(RepoRef(model), settings, files, on_download);
 }
 
 ModelFolder resolve(const std::string& model, const Settings& settings, const Observer& observer) {

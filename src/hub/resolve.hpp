@@ -30,16 +30,16 @@ ModelFolder resolve(const std::string& model, const Settings& settings,
 /// that folder or hub repository.
 std::filesystem::path resolve_file(const std::string& model, const std::vector<std::string>& files,
                                    const Settings& settings, const DownloadCallback& on_download);
-std::filesystem::path download_first(const Address& address, const Settings& settings,
+std::filesystem::path download_first(const RepoRef& address, const Settings& settings,
                                      const std::vector<std::string>& files,
                                      const DownloadCallback& on_download);
 
 /// Downloads the model's files that are not cached, and returns its snapshot folder.
-std::filesystem::path download(const Address& address, const Settings& settings,
+std::filesystem::path download(const RepoRef& address, const Settings& settings,
                                const Observer& observer);
 
 /// Downloads those of `files` that the model has. `address.revision` must be a commit.
-void download_files(const Address& address, const Settings& settings,
+void download_files(const RepoRef& address, const Settings& settings,
                     const std::vector<std::string>& files);
 
 }  // namespace pinna::hub

@@ -35,7 +35,7 @@ class TorchFile {
 
   Tensors read() {
     const bool is_archive = file_->size() >= 2 && file_->bytes_at(0, 2) == "PK";
-    const Object* dictionary = is_archive ? &read_archive() : &read_old_form();
+    const Object* dictionary = is_archive ? &read_archive() : &read_legacy_format();
     for (const char* wrapper : {"state_dict", "model_state_dict", "model"}) {
       if (dictionary->entries.contains(wrapper)) dictionary = dictionary->entries.at(wrapper);
     }
@@ -86,7 +86,7 @@ class TorchFile {
 
   // The legacy format: three header pickles, the content, the storage keys, and then each storage's
   // element count and data.
-  const Object& read_old_form() {
+  const Object& read_legacy_format() {
     const std::uint64_t size = file_->size();
     const std::string bytes = file_->bytes_at(0, std::min(size, kMaxHeaderBytes));
     ByteReader in(*file_, bytes);
@@ -116,23 +116,23 @@ class TorchFile {
 
   // The arguments are the storage, the first element, the shape and the strides.
   [[nodiscard]] StoredTensor locate(const std::string& name, const Object& call) const {
-    constexpr std::size_t kMostDimensions = 16;
+    constexpr std::size_t kMaxDimensions = 16;
     const StorageType type = type_of(item(call, 0));
     const auto storage = storages_.find(item(item(call, 0), 2).text);
     const std::int64_t first = item(call, 1).integer;
     StoredTensor tensor{.file = file_, .type = type.type};
     const std::size_t dimensions = item(call, 2).items.size();
-    bool sound = storage != storages_.end() && first >= 0 && dimensions <= kMostDimensions;
+    bool sound = storage != storages_.end() && first >= 0 && dimensions <= kMaxDimensions;
     double count = 1;  // A double cannot overflow here, and is exact for any real file.
     double reach = 1;
-    bool in_order = true;
+    bool is_contiguous = true;
     for (std::size_t d = dimensions; sound && d-- > 0;) {
       const std::int64_t extent = item(item(call, 2), d).integer;
       const std::int64_t stride = item(item(call, 3), d).integer;
       tensor.shape.insert(tensor.shape.begin(), extent);
       tensor.strides.insert(tensor.strides.begin(), stride);
       sound = extent >= 0 && stride >= 0;
-      in_order = in_order && (extent == 1 || static_cast<double>(stride) == count);
+      is_contiguous = is_contiguous && (extent == 1 || static_cast<double>(stride) == count);
       count *= static_cast<double>(extent);
       reach += (static_cast<double>(extent) - 1) * static_cast<double>(stride);
     }
@@ -142,7 +142,7 @@ class TorchFile {
         (static_cast<double>(first) + reach) * each > static_cast<double>(storage->second.bytes)) {
       reject(*file_, "tensor ", name, " lies outside its data");
     }
-    if (in_order) tensor.strides.clear();
+    if (is_contiguous) tensor.strides.clear();
     tensor.offset = storage->second.offset + (first * type.bytes);
     tensor.bytes = static_cast<std::uint64_t>(reach * each);
     return tensor;

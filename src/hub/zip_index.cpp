@@ -40,7 +40,7 @@ Extent find_directory(const File& file) {
 }
 
 // Reads the values that overflow 32 bits from the ZIP64 extra field (tag 1), in the order given.
-void widen(ByteReader extras, std::initializer_list<std::uint64_t*> values) {
+void read_zip64_extra(ByteReader extras, std::initializer_list<std::uint64_t*> values) {
   while (extras.left() >= 4) {
     const std::uint64_t tag = extras.number(2);
     ByteReader field(extras.file(), extras.take(extras.number(2)));
@@ -69,7 +69,7 @@ std::map<std::string, Extent> index_zip(const File& file) {
     in.take(8);
     std::uint64_t offset = in.number(4);
     const std::string name(in.take(name_bytes));
-    widen({file, in.take(extra_bytes)}, {&bytes, &packed_bytes, &offset});
+    read_zip64_extra({file, in.take(extra_bytes)}, {&bytes, &packed_bytes, &offset});
     in.take(comment_bytes);
     if (compressed) continue;
 

@@ -74,7 +74,7 @@ struct SlabOperands {
 class Slab {
  public:
   /// Rows are read up to the next multiple of `kMatrixRows`, but those past `count` affect nothing.
-  HWY_INLINE Slab(const SlabOperands in, std::size_t count, Upcoming upcoming = {}) {
+  HWY_INLINE Slab(const SlabOperands in, std::size_t count, PrefetchCursor prefetch = {}) {
     constexpr std::size_t kSumStride = kTileColumns * sizeof(std::int32_t);
     const bool is_tall = count > kMatrixRows;
     for (std::size_t panel = 0; panel < kTileColumns / kPanelColumns; panel += 2) {
@@ -95,7 +95,7 @@ class Slab {
           add_matrix_product<3, 5, 7>();
         }
         columns += kMatrixDepth / kQuad * in.quad_stride;
-        upcoming.fetch_some();  // The two passes add up to one call per chunk.
+        prefetch.issue_next();  // The two passes add up to one call per chunk.
       }
       std::int32_t* upper = sums_.data() + (panel * kPanelColumns);
       store_matrix<0>(upper, kSumStride);

@@ -177,7 +177,7 @@ class QueryTile {
             }
           }
         },
-        kNothingAhead);
+        kNoPrefetch);
     return peak;
   }
 

@@ -26,7 +26,7 @@ class Buffer {
 
   /// For long-lived memory that may never be filled. Only the pages that are written become
   /// resident, whereas the heap would hand out resident pages and then have to grow.
-  static Buffer of_fresh_pages(std::size_t size) {
+  static Buffer lazily_mapped(std::size_t size) {
     const std::size_t bytes = size * sizeof(T);
     void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED) throw std::bad_alloc();

@@ -17,7 +17,7 @@ inline constexpr std::size_t kQuad = 4;  // A quad is the four bytes that share 
 /// ARM's dot products take two signed operands, so an operand that is unsigned on other targets is
 /// stored there without its offset.
 inline constexpr bool kProductsAreSigned = HWY_TARGET == HWY_NEON || HWY_TARGET == HWY_NEON_BF16;
-inline constexpr bool kMultipliesMatrices = HWY_TARGET == HWY_NEON_BF16;
+inline constexpr bool kHasI8mm = HWY_TARGET == HWY_NEON_BF16;
 /// Whether byte products are first summed in 16 bits, for lack of a dot-product instruction.
 #ifdef PINNA_TARGET_HAS_VNNI
 inline constexpr bool kSumsAreNarrow = false;
@@ -25,9 +25,9 @@ inline constexpr bool kSumsAreNarrow = false;
 inline constexpr bool kSumsAreNarrow = !kProductsAreSigned;
 #endif
 #ifdef PINNA_TARGET_HAS_AMX
-inline constexpr bool kHasMatrixRegisters = true;
+inline constexpr bool kHasAmx = true;
 #else
-inline constexpr bool kHasMatrixRegisters = false;
+inline constexpr bool kHasAmx = false;
 #endif
 inline constexpr std::size_t kIntTileRows = kLanes < 16 ? 3 : (kSumsAreNarrow ? 4 : 6);
 
@@ -47,7 +47,7 @@ HWY_INLINE auto splat_quad(const Byte* bytes) {
 /// An optimisation barrier that returns its argument. Without it the compiler would reassociate a
 /// tile's sums and run out of registers.
 template <class Vector>
-HWY_INLINE Vector settled(Vector vector) {
+HWY_INLINE Vector optimization_barrier(Vector vector) {
 #if HWY_ARCH_X86
   asm volatile("" : "+v"(vector.raw));
 #endif

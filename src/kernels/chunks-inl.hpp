@@ -23,22 +23,23 @@ inline constexpr std::size_t kChunkQuads = 8;
 inline constexpr std::size_t kChunk = kChunkQuads * kQuad;
 inline constexpr std::size_t kChunkTileRows = 6;
 /// The zero point of the stored weights on this target.
-inline constexpr std::uint8_t kStoredOffset = kProductsAreSigned ? 0 : kWeightOffset;
+inline constexpr std::uint8_t kStoredZeroPoint = kProductsAreSigned ? 0 : kWeightZeroPoint;
 /// The number of a column's bytes that are contiguous in a panel.
-inline constexpr std::size_t kColumnRun = kMultipliesMatrices ? 2 * kQuad : kQuad;
+inline constexpr std::size_t kColumnRun = kHasI8mm ? 2 * kQuad : kQuad;
 
 /// Limits on a row's scaled values before rounding, which adds up to 1 to a pair's sum and up to 2
 /// to a group's L2 norm (its "length").
 struct Limits {
   float value;
   float pair_sum;
-  float group_length;
+  float group_norm;
 };
 
-inline constexpr Limits kWeightLimits{kWeightOffset, 2 * kWeightOffset, kLongestWeightGroup - 2};
+inline constexpr Limits kWeightLimits{kWeightZeroPoint, 2 * kWeightZeroPoint,
+                                      kMaxWeightGroupNorm - 2};
 inline constexpr Limits kInputLimits{127, 191, 238};
-static_assert((kWeightLimits.group_length + 2) * (kInputLimits.group_length + 2) < 0x8000);
-static_assert(2 * kWeightOffset * (kInputLimits.pair_sum + 1) < 0x8000, "a pair would saturate");
+static_assert((kWeightLimits.group_norm + 2) * (kInputLimits.group_norm + 2) < 0x8000);
+static_assert(2 * kWeightZeroPoint * (kInputLimits.pair_sum + 1) < 0x8000, "a pair would saturate");
 
 /// The scale factor that brings a rotated row within the limits. Quads are taken from the row's
 /// four quarters in turn, so that a rotation block with an outlier does not fill a whole group.
@@ -62,7 +63,7 @@ HWY_INLINE float factor_within(Limits limits, const float* row, std::size_t dept
   }
   const float length = std::sqrt(hn::ReduceMax(kF, squared_length));
   const float step = std::max({1 / limits.value, hn::ReduceMax(kF, pair_sum) / limits.pair_sum,
-                               length / limits.group_length});
+                               length / limits.group_norm});
   return factor_to(1 / step, largest);
 }
 
@@ -90,7 +91,7 @@ HWY_INLINE float quantize_chunks(Limits limits, const float* in, std::size_t wid
 template <std::size_t Block>
 HWY_INLINE float pack_column(const float* in, std::size_t width, std::size_t depth, float* work,
                              std::uint8_t* panels, std::size_t column,
-                             std::uint8_t offset = kStoredOffset) {
+                             std::uint8_t offset = kStoredZeroPoint) {
   auto* bytes = reinterpret_cast<std::int8_t*>(work + depth);
   const float step = quantize_chunks<Block>(kWeightLimits, in, width, depth, work, bytes);
   for (std::size_t k = 0; k < depth; k += kQuad * kLanes) {
@@ -112,7 +113,7 @@ struct ChunkRows {
   std::size_t depth;
   std::size_t gap = 0;  // Bytes of padding between rows. Used only with AMX.
 
-  [[nodiscard]] std::size_t stride() const { return kHasMatrixRegisters ? depth + gap : depth; }
+  [[nodiscard]] std::size_t stride() const { return kHasAmx ? depth + gap : depth; }
   [[nodiscard]] ChunkRows from(std::size_t row) const {
     return {bytes + (row * stride()), starts + (row * depth / kChunk), depth, gap};
   }
@@ -128,7 +129,7 @@ HWY_INLINE float pack_row(const float* in, std::size_t width, float* work, Chunk
     const hn::FixedTag<std::int32_t, 4> ints;
     const auto offsets = [&](std::size_t at) HWY_ATTR {
       return hn::SatWidenMulPairwiseAdd(
-          shorts, hn::Set(hn::FixedTag<std::uint8_t, 16>(), kWeightOffset),
+          shorts, hn::Set(hn::FixedTag<std::uint8_t, 16>(), kWeightZeroPoint),
           hn::LoadU(hn::FixedTag<std::int8_t, 16>(), rows.bytes + at));
     };
     for (std::size_t at = 0; at < rows.depth; at += kChunk) {
@@ -140,7 +141,7 @@ HWY_INLINE float pack_row(const float* in, std::size_t width, float* work, Chunk
   } else if constexpr (kProductsAreSigned) {
     *rows.starts = 0;
   } else {
-    const Unsigned offset = hn::Set(UnsignedByteTag(), kWeightOffset);
+    const Unsigned offset = hn::Set(UnsignedByteTag(), kWeightZeroPoint);
     Ints sums = hn::Zero(kI);
     for (std::size_t at = 0; at < rows.depth; at += kQuad * kLanes) {
       sums = add_quads(sums, offset, hn::LoadU(ByteTag(), rows.bytes + at));
@@ -152,13 +153,13 @@ HWY_INLINE float pack_row(const float* in, std::size_t width, float* work, Chunk
 
 /// Weights to prefetch. A product prefetches a few of them with each chunk, which hides the memory
 /// latency behind its arithmetic.
-struct Upcoming {
+struct PrefetchCursor {
   const std::uint8_t* bytes = nullptr;
   std::size_t per_chunk = 0;
 
-  HWY_INLINE void fetch_some() {
+  HWY_INLINE void issue_next() {
     for (const std::uint8_t* end = bytes + per_chunk; bytes < end; bytes += kCacheLine) {
-      prefetch_far(bytes);
+      prefetch_l2(bytes);
     }
   }
 };
@@ -167,12 +168,12 @@ struct Upcoming {
 /// With i8mm a tile is one panel, and each vector holds the sums of two rows with two columns.
 template <std::size_t Rows>
 HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* panels,
-                                            std::size_t column, Upcoming upcoming = {}) {
+                                            std::size_t column, PrefetchCursor prefetch = {}) {
   constexpr std::size_t kPairs = (Rows + 1) / 2;
   constexpr hn::Half<ByteTag> kRun;
   auto squares = Registers<Registers<Ints, kPanelColumns / 2>, kPairs>::zeros();
   for (std::size_t k = 0; k < rows.depth; k += kColumnRun) {
-    if (k % kChunk == 0) upcoming.fetch_some();
+    if (k % kChunk == 0) prefetch.issue_next();
     Registers<Signed, kPairs> inputs;
     PINNA_UNROLL for (std::size_t p = 0; p < kPairs; ++p) {
       const std::int8_t* second = rows.from(std::min((2 * p) + 1, Rows - 1)).bytes;
@@ -202,7 +203,7 @@ HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* 
 /// The exact products of the rows with a tile of columns.
 template <std::size_t Rows>
 HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* panels,
-                                            std::size_t column, Upcoming upcoming = {}) {
+                                            std::size_t column, PrefetchCursor prefetch = {}) {
   const std::size_t panel_quads = rows.depth / kQuad * kPanelColumns;
   const std::uint8_t* quads = panels + (column_offset(column, panel_quads) * kQuad);
   const auto for_products = [&](std::size_t k, const auto& add) HWY_ATTR {
@@ -220,7 +221,7 @@ HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* 
   auto sums = Tile<Ints, Rows>::zeros();
   if constexpr (kSumsAreNarrow) {
     for (std::size_t chunk = 0; chunk < rows.depth / kChunk; ++chunk) {
-      upcoming.fetch_some();
+      prefetch.issue_next();
       Tile<hn::Vec<ShortTag>, Rows> groups;  // Only the partial sums may wrap around.
       PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
         groups[r].fill(hn::BitCast(ShortTag(), hn::Set(kI, rows.from(r).starts[chunk])));
@@ -228,7 +229,7 @@ HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* 
       PINNA_UNROLL for (std::size_t q = 0; q < kChunkQuads; ++q) {
         for_products((chunk * kChunk) + (q * kQuad),
                      [&](std::size_t r, std::size_t v, Unsigned weights, Signed inputs) HWY_ATTR {
-                       groups[r][v] = settled(hn::Add(
+                       groups[r][v] = optimization_barrier(hn::Add(
                            groups[r][v], hn::SatWidenMulPairwiseAdd(ShortTag(), weights, inputs)));
                      });
       }
@@ -243,7 +244,7 @@ HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* 
     PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) sums[r].fill(
         hn::Set(kI, *rows.from(r).starts));
     for (std::size_t chunk = 0; chunk < rows.depth; chunk += kChunk) {
-      upcoming.fetch_some();
+      prefetch.issue_next();
       _Pragma("GCC unroll 1") for (std::size_t k = chunk; k < chunk + kChunk; k += kQuad) {
         for_products(k, [&](std::size_t r, std::size_t v, Unsigned weights, Signed inputs)
                             HWY_ATTR { sums[r][v] = add_quads(sums[r][v], weights, inputs); });

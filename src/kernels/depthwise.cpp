@@ -32,8 +32,8 @@ struct Input {
 
 // The sums of a few vectors of channels stay in registers through all the taps.
 template <std::size_t Vectors>
-HWY_INLINE void convolve_place(const DepthwiseCall& call, Input input, std::size_t row,
-                               std::size_t column, std::size_t first, float* out) {
+HWY_INLINE void convolve_position(const DepthwiseCall& call, Input input, std::size_t row,
+                                  std::size_t column, std::size_t first, float* out) {
   const std::size_t count = Vectors > 1 ? kLanes : call.channels - first;
   Registers<Floats, Vectors> sums;
   for (std::size_t v = 0; v < Vectors; ++v) sums[v] = load(call.bias + first + (v * kLanes), count);
@@ -82,10 +82,10 @@ void convolve_rows(Cpu& cpu, std::size_t thread, const DepthwiseCall& call, std:
     float* out = call.output + (place * call.channels);
     std::size_t c = 0;
     for (; c + (kVectors * kLanes) <= call.channels; c += kVectors * kLanes) {
-      convolve_place<kVectors>(call, input, place / columns, place % columns, c, out);
+      convolve_position<kVectors>(call, input, place / columns, place % columns, c, out);
     }
     for (; c < call.channels; c += kLanes) {
-      convolve_place<1>(call, input, place / columns, place % columns, c, out);
+      convolve_position<1>(call, input, place / columns, place % columns, c, out);
     }
     activate_row(call.activation, out, call.channels);
   }

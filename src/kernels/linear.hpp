@@ -19,9 +19,9 @@ inline constexpr std::size_t kPanelColumns = 16;
 /// A packed matrix's columns are padded to a multiple of this, the widest tile of any target.
 inline constexpr std::size_t kWidestTile = 64;
 /// The zero point of weights that are stored as unsigned bytes.
-inline constexpr std::uint8_t kWeightOffset = 85;
+inline constexpr std::uint8_t kWeightZeroPoint = 85;
 /// The maximum L2 norm of a group of quantised weights. chunks-inl.hpp explains why.
-inline constexpr int kLongestWeightGroup = 136;
+inline constexpr int kMaxWeightGroupNorm = 136;
 
 /// A weight matrix with one row per output. Several threads `read` it, a few rows at a time.
 struct WeightSource {
@@ -94,6 +94,6 @@ void linear(Cpu& cpu, const FloatWeights& weights, const LinearCall& call);
 void linear_pair(Cpu& cpu, const PackedWeights& expand, const LinearCall& first,
                  const PackedWeights& contract, const LinearCall& second);
 /// Whether `linear_pair` is worthwhile for this many rows.
-bool pairs_products(const Cpu& cpu, std::size_t rows);
+bool should_fuse_pair(const Cpu& cpu, std::size_t rows);
 
 }  // namespace pinna::kernels

@@ -17,12 +17,12 @@ HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
 namespace {
 
-constexpr Grain kGrain = kHasMatrixRegisters ? kMatrixGrain : kVectorGrain;
+constexpr Grain kGrain = kHasAmx ? kMatrixGrain : kVectorGrain;
 
 // A call's input rows from `first` on, quantised to 8 bits.
 struct PreparedRows {
   // Without this padding, the rows of one AMX load would all fall into the same cache sets.
-  static constexpr std::size_t kGap = kHasMatrixRegisters ? kCacheLine : 0;
+  static constexpr std::size_t kGap = kHasAmx ? kCacheLine : 0;
 
   static std::size_t byte_floats(std::size_t rows, std::size_t depth) {
     return (rows + kSpareRows) * (depth + kGap) / kQuad;
@@ -63,9 +63,9 @@ HWY_NOINLINE void prepare(const PackedWeights& weights, const LinearCall& call, 
 }
 
 // Spreads the prefetching of the next column tile's weights over this tile's bands of rows.
-class NextColumns {
+class WeightPrefetcher {
  public:
-  NextColumns(const PackedWeights& weights, const Block& block)
+  WeightPrefetcher(const PackedWeights& weights, const Block& block)
       : weights_(weights),
         chunks_(weights.depth / kChunk),
         tile_bytes_(weights.panel_bytes() * kTileColumns / kPanelColumns),
@@ -79,7 +79,7 @@ class NextColumns {
   }
 
   // With very few rows the product is memory-bound, and a burst of prefetches would only slow it.
-  Upcoming share() {
+  PrefetchCursor share() {
     const std::size_t first = std::exchange(next_, next_ + (chunks_ * per_chunk_));
     if (per_chunk_ > 8 * kCacheLine || first >= end_ || next_ > weights_.bytes()) return {};
     return {weights_.data.get() + first, per_chunk_};
@@ -98,13 +98,13 @@ HWY_NOINLINE void multiply_block(const PackedWeights& weights, const LinearCall&
                                  const Block& block, const PreparedRows rows, float* work) {
   auto* widened = reinterpret_cast<std::uint8_t*>(work);
   [[maybe_unused]] const MatrixScope scope;
-  NextColumns next(weights, block);
+  WeightPrefetcher next(weights, block);
   for (std::size_t column = block.column_begin; column < block.column_end; column += kTileColumns) {
     next.follow(column);
     const bool is_narrow = weights.bits == Bits::four;
     if (is_narrow && column % kWidenedColumns == 0) {
       for (std::size_t c = 0; c < kWidenedColumns; c += kPanelColumns) {
-        widen_panel(weights.panel(column + c), weights.depth, widened + (c * weights.depth));
+        unpack_int4_panel(weights.panel(column + c), weights.depth, widened + (c * weights.depth));
       }
     }
     const std::uint8_t* panels = is_narrow ? widened : weights.panel(column);
@@ -193,7 +193,7 @@ void pack_panel(Cpu& cpu, std::size_t thread, const WeightSource& source, std::s
   std::uint8_t* place = data + weights.panel_offset(first);
   std::uint8_t* panel =
       weights.bits == Bits::four ? reinterpret_cast<std::uint8_t*>(work + (2 * depth)) : place;
-  const std::uint8_t offset = weights.bits == Bits::four ? kWeightOffset : kStoredOffset;
+  const std::uint8_t offset = weights.bits == Bits::four ? kWeightZeroPoint : kStoredZeroPoint;
   const std::size_t present =
       std::min(kPanelColumns, weights.outputs - std::min(first, weights.outputs));
   if (present > 0) source.read(first, present, rows);
@@ -204,7 +204,7 @@ void pack_panel(Cpu& cpu, std::size_t thread, const WeightSource& source, std::s
                                                    depth, work, panel, c, offset);
     reinterpret_cast<float*>(data)[first + c] = step / kRotationBlock;
   }
-  if (weights.bits == Bits::four) narrow_panel(panel, depth, kSumsAreNarrow, place);
+  if (weights.bits == Bits::four) pack_int4_panel(panel, depth, kSumsAreNarrow, place);
 }
 
 }  // namespace
@@ -244,7 +244,7 @@ void linear(Cpu& cpu, const PackedWeights& weights, const LinearCall& call) {
   PINNA_DISPATCH(isa, multiply)(cpu, weights, call);
 }
 
-bool pairs_products(const Cpu& cpu, std::size_t rows) {
+bool should_fuse_pair(const Cpu& cpu, std::size_t rows) {
   return PINNA_DISPATCH(cpu.isa(), takes_whole_rows)(cpu, rows);
 }
 

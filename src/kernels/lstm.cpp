@@ -12,7 +12,7 @@ HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
 namespace {
 
-HWY_INLINE Floats squash(Floats x) {
+HWY_INLINE Floats fast_tanh(Floats x) {
   return hn::MulSub(sigmoid(hn::Add(x, x)), splat(2), splat(1));
 }
 
@@ -22,9 +22,9 @@ void update_cell(const float* gates, std::size_t width, float* cell, float* hidd
     const auto gate = [&](std::size_t kind)
                           HWY_ATTR { return load(gates + (kind * width) + i, rest); };
     const Floats kept = hn::Mul(sigmoid(gate(1)), load(cell + i, rest));
-    const Floats next = hn::MulAdd(sigmoid(gate(0)), squash(gate(2)), kept);
+    const Floats next = hn::MulAdd(sigmoid(gate(0)), fast_tanh(gate(2)), kept);
     store(next, cell + i, rest);
-    store(hn::Mul(sigmoid(gate(3)), squash(next)), hidden + i, rest);
+    store(hn::Mul(sigmoid(gate(3)), fast_tanh(next)), hidden + i, rest);
   }
 }
 

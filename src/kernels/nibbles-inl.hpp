@@ -26,14 +26,15 @@ HWY_INLINE hn::Vec<Tag> load_tables(Tag tag, const std::uint8_t* numbers) {
   }
 }
 
-HWY_INLINE void widen_panel(const std::uint8_t* nibbles, std::size_t depth, std::uint8_t* out) {
+HWY_INLINE void unpack_int4_panel(const std::uint8_t* nibbles, std::size_t depth,
+                                  std::uint8_t* out) {
   constexpr UnsignedByteTag kBytes;
   const std::uint8_t* numbers = nibbles + (depth / 8 * kQuadBytes);
   for (std::size_t pair = 0; pair < depth / 8; ++pair) {
     hwy::Prefetch(nibbles + 1024);
     PINNA_UNROLL for (std::size_t at = 0; at < kQuadBytes; at += kQuad * kLanes) {
       const Unsigned tables = hn::Sub(load_tables(kBytes, numbers + (at / kNibbleLevels)),
-                                      hn::Set(kBytes, kWeightOffset - kStoredOffset));
+                                      hn::Set(kBytes, kWeightZeroPoint - kStoredZeroPoint));
       const Unsigned both = hn::Load(kBytes, nibbles + at);
       const Unsigned low = hn::And(both, hn::Set(kBytes, 15));
       hn::Store(hn::TableLookupBytes(tables, low), kBytes, out + at);

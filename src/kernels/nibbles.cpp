@@ -5,21 +5,21 @@
 namespace pinna::kernels {
 namespace {
 
-constexpr std::size_t kByteValues = (2 * kWeightOffset) + 1;
+constexpr std::size_t kByteValues = (2 * kWeightZeroPoint) + 1;
 constexpr std::size_t kGroupWeights = 2 * kNibbleLevels;
 constexpr std::size_t kChunkBytes = 8 * kQuadBytes;
 
 // For each byte value and lookup table, the nearest level and its squared error.
 struct Nearest {
   Nearest() {
-    constexpr int kMostError = INT16_MAX / kGroupWeights;
+    constexpr int kMaxError = INT16_MAX / kGroupWeights;
     for (std::size_t value = 0; value < kByteValues; ++value) {
       const auto distance = [&](int entry) { return std::abs(entry - static_cast<int>(value)); };
       for (std::size_t t = 0; t < kNibbleTables; ++t) {
         const auto* entry = std::ranges::min_element(kNibbleTable[t], {}, distance);
         levels[t][value] = static_cast<std::uint8_t>(entry - kNibbleTable[t].data());
         const int error = distance(*entry) * distance(*entry);
-        errors[value][t] = static_cast<std::int16_t>(std::min(error, kMostError));
+        errors[value][t] = static_cast<std::int16_t>(std::min(error, kMaxError));
       }
     }
   }
@@ -57,7 +57,7 @@ class Chunk {
   // A group's norm exceeds the limit rarely and slightly, so shrinking its largest weight suffices.
   void bound_groups() {
     for (std::size_t first = 0; first < kQuadBytes; first += 2) {
-      while (squared_length(first) > kLongestWeightGroup * kLongestWeightGroup) {
+      while (squared_length(first) > kMaxWeightGroupNorm * kMaxWeightGroupNorm) {
         std::size_t largest = first;
         for (std::size_t quad = first; quad < kChunkBytes; quad += kQuadBytes) {
           for (const std::size_t at : {quad, quad + 1}) {
@@ -81,7 +81,7 @@ class Chunk {
  private:
   [[nodiscard]] int weight(std::size_t at) const {
     const std::size_t group = (at / (2 * kQuadBytes) * 4) + (at % kQuadBytes / kNibbleLevels);
-    return kNibbleTable[tables_[group]][levels_[at]] - kWeightOffset;
+    return kNibbleTable[tables_[group]][levels_[at]] - kWeightZeroPoint;
   }
 
   [[nodiscard]] int squared_length(std::size_t first) const {
@@ -98,8 +98,8 @@ class Chunk {
 
 }  // namespace
 
-void narrow_panel(const std::uint8_t* panel, std::size_t depth, bool bounds_groups,
-                  std::uint8_t* out) {
+void pack_int4_panel(const std::uint8_t* panel, std::size_t depth, bool bounds_groups,
+                     std::uint8_t* out) {
   const std::size_t weights = depth * kPanelColumns;
   for (std::size_t at = 0; at < weights; at += kChunkBytes) {
     Chunk chunk(panel + at);

@@ -29,9 +29,10 @@ alignas(64) inline constexpr auto kNibbleTable = [] {
     const double shift = 0.73 * (static_cast<double>(t % 4) - 1.5);
     for (std::size_t level = 0; level < kNibbleLevels; ++level) {
       const double x = (static_cast<double>(level) - 7.5 + shift) / 7.5;
-      const double value = kWeightOffset + (scale * x * (1 + (0.35 * x * x)) / 1.35);
+      const double value = kWeightZeroPoint + (scale * x * (1 + (0.35 * x * x)) / 1.35);
       // NOLINTNEXTLINE(bugprone-incorrect-roundings): std::lround is not constexpr.
-      tables[t][level] = static_cast<std::uint8_t>(std::clamp(value, 0., 2. * kWeightOffset) + 0.5);
+      tables[t][level] =
+          static_cast<std::uint8_t>(std::clamp(value, 0., 2. * kWeightZeroPoint) + 0.5);
     }
     if (t % 4 == 3) scale *= 1.1487;
   }
@@ -44,7 +45,7 @@ constexpr std::size_t nibble_panel_bytes(std::size_t depth) {
 
 /// Quantises an 8-bit panel to 4 bits. With `bounds_groups`, the L2 norm of each group of a chunk
 /// stays within the limit that keeps AVX2's sums from overflowing (see chunks-inl.hpp).
-void narrow_panel(const std::uint8_t* panel, std::size_t depth, bool bounds_groups,
-                  std::uint8_t* out);
+void pack_int4_panel(const std::uint8_t* panel, std::size_t depth, bool bounds_groups,
+                     std::uint8_t* out);
 
 }  // namespace pinna::kernels

@@ -120,7 +120,7 @@ HWY_INLINE void pack_keys(const PackedHead& head, float* rows) {
 HWY_INLINE void pack_values(const PackedHead& head, const float* rows) {
   auto* quads = reinterpret_cast<std::int32_t*>(head.values);
   const std::size_t row_quads = head.columns / kQuad;
-  if constexpr (kHasMatrixRegisters) std::fill_n(quads, head.depth * row_quads, 0);
+  if constexpr (kHasAmx) std::fill_n(quads, head.depth * row_quads, 0);
   for (std::size_t d = 0; d < head.size; d += kLanes) {
     const auto value = [&](std::size_t t)
                            HWY_ATTR { return hn::Load(kF, rows + (t * head.depth) + d); };
@@ -137,7 +137,7 @@ HWY_INLINE void pack_values(const PackedHead& head, const float* rows) {
       const Ints bytes = interleave_bytes([&](std::size_t i) HWY_ATTR {
         return hn::And(nearest_int(hn::Mul(value(t + i), factor)), hn::Set(kI, 0xFF));
       });
-      if constexpr (kHasMatrixRegisters) {
+      if constexpr (kHasAmx) {
         const Ints places = hn::Mul(hn::Iota(kI, 0), hn::Set(kI, static_cast<int>(row_quads)));
         hn::ScatterIndex(bytes, kI, quads + (d * row_quads) + (t / kQuad), places);
       } else {

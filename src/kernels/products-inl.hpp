@@ -50,7 +50,7 @@ HWY_INLINE void for_products(ChunkRows rows, std::size_t begin, std::size_t end,
 #endif
 }
 
-inline constexpr auto kNothingAhead = [](std::size_t, std::size_t) { return Upcoming{}; };
+inline constexpr auto kNoPrefetch = [](std::size_t, std::size_t) { return PrefetchCursor{}; };
 
 /// Dequantises a tile of sums with its rows' `steps` and its columns' `scales`.
 template <std::size_t Rows>

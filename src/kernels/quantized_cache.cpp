@@ -21,7 +21,7 @@ namespace {
 
 constexpr std::size_t kGroup = QuantizedCache::kGroup;
 constexpr hn::Rebind<std::int8_t, FloatTag> kNarrow;
-constexpr std::size_t kSharingRows = 5;
+constexpr std::size_t kRowsPerPass = 5;
 
 // Quantises `size` values and pads them with zeros to `padded`. Returns the step size.
 HWY_INLINE float quantize(const float* in, std::size_t size, std::size_t padded, std::int8_t* out) {
@@ -72,13 +72,13 @@ struct Rows {
     return std::max(cache.capacity, cache.value_size);
   }
   static std::size_t floats(const QuantizedCache& cache) {
-    return 3 * kSharingRows * stride_for(cache) / 2;
+    return 3 * kRowsPerPass * stride_for(cache) / 2;
   }
 
   Rows(const QuantizedCache& cache, float* memory)
       : stride(stride_for(cache)),
         scores(memory),
-        factors(reinterpret_cast<std::int16_t*>(memory + (kSharingRows * stride))) {}
+        factors(reinterpret_cast<std::int16_t*>(memory + (kRowsPerPass * stride))) {}
 
   // `total` bounds the sum of the values' magnitudes, and so the 32-bit sums.
   HWY_INLINE void round(std::size_t row, const float* values, std::size_t count, float total) {
@@ -95,7 +95,7 @@ struct Rows {
   std::size_t stride;
   float* scores;
   std::int16_t* factors;
-  std::array<float, kSharingRows> steps{};
+  std::array<float, kRowsPerPass> steps{};
 };
 
 // For each row, sums `count` groups of bytes, weighted by the row's factors. Groups are interleaved
@@ -177,7 +177,7 @@ void attend_head(CacheView view, std::size_t head, const float* queries, std::si
   const std::size_t size = cache.heads.size;
   const std::int8_t* values = cache.values.data() + (head * cache.capacity * cache.value_size);
   Rows rows(cache, scratch);
-  for_row_tiles<kSharingRows>(0, count, [&](auto height, std::size_t row) HWY_ATTR {
+  for_row_tiles<kRowsPerPass>(0, count, [&](auto height, std::size_t row) HWY_ATTR {
     score<height>(view, head, queries + (row * stride), stride, rows);
     for (std::size_t r = 0; r < height; ++r) weigh(view, head, rows, r);
     for (std::size_t d = 0; d < size; d += kGroup) {
@@ -195,9 +195,9 @@ void score_rows(Cpu& cpu, CacheView view, std::size_t head, const float* queries
                 float* output) {
   const Heads heads = view.cache->heads;
   const float scale = 1 / std::sqrt(static_cast<float>(heads.size));
-  cpu.parallel(divide_up(count, kSharingRows), [&](std::size_t task, std::size_t thread) HWY_ATTR {
+  cpu.parallel(divide_up(count, kRowsPerPass), [&](std::size_t task, std::size_t thread) HWY_ATTR {
     Rows rows(*view.cache, cpu.scratch(thread, Rows::floats(*view.cache)));
-    const std::size_t begin = task * kSharingRows;
+    const std::size_t begin = task * kRowsPerPass;
     const auto score_tile = [&](auto height, std::size_t row) HWY_ATTR {
       score<height>(view, head, queries + (row * heads.width()) + (head * heads.size),
                     heads.width(), rows);
@@ -207,7 +207,7 @@ void score_rows(Cpu& cpu, CacheView view, std::size_t head, const float* queries
                        [scale](float value) { return value * scale; });
       }
     };
-    for_row_tiles<kSharingRows>(begin, std::min(count, begin + kSharingRows), score_tile);
+    for_row_tiles<kRowsPerPass>(begin, std::min(count, begin + kRowsPerPass), score_tile);
   });
 }
 
@@ -241,8 +241,8 @@ QuantizedCache::QuantizedCache(Heads shape, std::size_t positions)
       capacity(round_up(positions, kGroup)),
       key_size(round_up(heads.size, 2)),
       value_size(round_up(heads.size, kGroup)),
-      keys(Buffer<std::int8_t>::of_fresh_pages(capacity * heads.count * key_size)),
-      values(Buffer<std::int8_t>::of_fresh_pages(capacity * heads.count * value_size)),
+      keys(Buffer<std::int8_t>::lazily_mapped(capacity * heads.count * key_size)),
+      values(Buffer<std::int8_t>::lazily_mapped(capacity * heads.count * value_size)),
       key_scales(capacity * heads.count),
       value_scales(capacity * heads.count) {}
 

@@ -113,7 +113,7 @@ class RowTile {
               }
             }
           },
-          kNothingAhead);
+          kNoPrefetch);
     }
   }
 
@@ -170,8 +170,8 @@ void attend_rows(const Layout& layout, const float* queries, std::size_t first, 
   }
 }
 
-void attend_relatively(Cpu& cpu, const float* qkv, std::size_t length, Heads heads,
-                       const RelativeKeys& relative, float* output) {
+void attend_relative(Cpu& cpu, const float* qkv, std::size_t length, Heads heads,
+                     const RelativeKeys& relative, float* output) {
   const Layout layout{length, heads};
   float* packed = cpu.shared_scratch(heads.count * layout.head_floats());
   cpu.parallel(2 * heads.count, [&](std::size_t task, std::size_t thread) {
@@ -211,7 +211,7 @@ namespace pinna::kernels {
 void relative_attention(Cpu& cpu, const float* qkv, std::size_t length, Heads heads,
                         const RelativeKeys& relative, float* output) {
   const auto timer = cpu.tally().time(Tally::attention, 6 * length * length * heads.width());
-  PINNA_DISPATCH(cpu.isa(), attend_relatively)(cpu, qkv, length, heads, relative, output);
+  PINNA_DISPATCH(cpu.isa(), attend_relative)(cpu, qkv, length, heads, relative, output);
 }
 
 }  // namespace pinna::kernels

@@ -27,7 +27,7 @@ using Tile = Registers<Registers<Vector, kTileVectors>, Rows>;
 inline constexpr std::size_t kCacheLine = 64;
 
 /// Prefetches into the L2 cache, which leaves L1 to the current work.
-HWY_INLINE void prefetch_far(const void* address) {
+HWY_INLINE void prefetch_l2(const void* address) {
   __builtin_prefetch(address, 0, 2);
 }
 
@@ -80,8 +80,8 @@ HWY_INLINE void prefetch_outputs(const LinearCall& call, std::size_t row, std::s
   PINNA_UNROLL for (std::size_t r = 0; r < rows; ++r) {
     PINNA_UNROLL for (std::size_t c = 0; c < kTileColumns; c += kLineFloats) {
       const std::size_t at = ((row + r) * call.output_stride) + std::min(column + c, outputs - 1);
-      prefetch_far(call.output + at);
-      if (call.residual != nullptr) prefetch_far(call.residual + at);
+      prefetch_l2(call.output + at);
+      if (call.residual != nullptr) prefetch_l2(call.residual + at);
     }
   }
 }

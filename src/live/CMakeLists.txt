@@ -1,3 +1,3 @@
-pinna_add_room(live
+pinna_add_module(live
   SOURCES agreement.cpp captioner.cpp languages.cpp stream.cpp
-  ROOMS audio text vad)
+  USES audio text vad)

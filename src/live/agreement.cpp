@@ -12,7 +12,7 @@
 namespace pinna::live {
 namespace {
 
-constexpr double kMostDrift = 0.7;  // Seconds by which a word's times may shift between runs.
+constexpr double kMaxTimeDrift = 0.7;  // Seconds by which a word's times may shift between runs.
 
 std::u32string letters_of(const Word& word) {
   return text::letters_of(word.text);
@@ -28,7 +28,7 @@ bool is_number(const Word& word) {
 }  // namespace
 
 // Only the first letter of `next` is compared, since the previous run's audio may have ended in it.
-void part_joined(const Word& last, const Word& next, std::vector<Word>& run) {
+void split_joined_word(const Word& last, const Word& next, std::vector<Word>& run) {
   const std::u32string first = letters_of(last);
   const std::u32string both = first + letters_of(next).substr(0, 1);
   const auto distance = [&](const Word& word) {
@@ -36,7 +36,7 @@ void part_joined(const Word& last, const Word& next, std::vector<Word>& run) {
   };
   const auto joined = std::ranges::min_element(run, {}, distance);
   if (first.empty() || both == first || joined == run.end()) return;
-  if (distance(*joined) > kMostDrift || !letters_of(*joined).starts_with(both)) return;
+  if (distance(*joined) > kMaxTimeDrift || !letters_of(*joined).starts_with(both)) return;
   std::u32string head = text::decode_utf8(joined->text);
   while (text::letters_of(text::encode_utf8(head)).size() > first.size()) head.pop_back();
   Word rest = *joined;
@@ -48,11 +48,11 @@ void part_joined(const Word& last, const Word& next, std::vector<Word>& run) {
 
 // Looks for the words on both sides of the boundary near their earlier times, which distinguishes
 // the occurrences of a repeated word. If the run has neither word, the times alone decide.
-std::size_t count_settled(const Word& last, std::span<const Word> pending,
-                          std::span<const Word> run) {
+std::size_t count_already_final(const Word& last, std::span<const Word> pending,
+                                std::span<const Word> run) {
   const auto likeness = [](const Word& old, const Word& now, double Word::* time) {
     if (letters_of(old) != letters_of(now)) return 0.0;
-    return std::max(kMostDrift - std::abs(old.*time - now.*time), 0.0);
+    return std::max(kMaxTimeDrift - std::abs(old.*time - now.*time), 0.0);
   };
   std::size_t best = std::ranges::count_if(
       run, [&](const Word& word) { return word.start < std::midpoint(last.start, last.end); });

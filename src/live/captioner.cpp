@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t kBlockSamples = 4 * vad::kFrameSamples;
 constexpr double kMargin = 0.4;  // Seconds kept before speech, as for a file.
 // After this many seconds a word is final, even if the runs disagree.
-constexpr double kLongestDoubt = 3;
+constexpr double kMaxPendingSeconds = 3;
 // A number stays pending until it ends, for at most this many seconds: enough for a card number.
 constexpr double kLongestNumber = 10;
 // In seconds. It fits in one window of any model.
@@ -56,7 +56,7 @@ void Captioner::flush() {
 void Captioner::discard() {
   first_ += std::ssize(std::exchange(block_, {}));
   end_utterance();
-  settled_.clear();
+  final_words_.clear();
   drop_before(heard());
 }
 
@@ -66,7 +66,7 @@ void Captioner::take_block(double waiting) {
   if (heard() - speech_end_ >= pace_.pause) {
     finish_words();
     end_utterance();
-    pass_pause(std::max(settled_end_, speech_end_));
+    pass_pause(std::max(final_end_, speech_end_));
   } else if (is_due(waiting)) {
     run(false);
     shorten_context();
@@ -87,8 +87,9 @@ void Captioner::detect(std::span<const float> block) {
   detector_.push(block);
   for (double end = start; const float probability : detector_.pop()) {
     end = std::min(end + frame, heard());
-    likely_frames_ = probability >= vad::kHold * *pace_.vad_threshold ? likely_frames_ + 1 : 0;
-    if (likely_frames_ < vad::kShortestRun || (!is_open_ && probability < *pace_.vad_threshold))
+    likely_frames_ =
+        probability >= vad::kHysteresis * *pace_.vad_threshold ? likely_frames_ + 1 : 0;
+    if (likely_frames_ < vad::kMinSpeechFrames || (!is_open_ && probability < *pace_.vad_threshold))
       continue;
     speech_end_ = end;
     if (!is_open_) begin(std::max(end - (likely_frames_ * frame), audio::seconds(first_)));
@@ -118,7 +119,7 @@ bool Captioner::is_due(double waiting) {
 void Captioner::finish_words() {
   constexpr double kTooLongToBeSilent = 2;
   run(true);
-  const double from = std::max(settled_end_, segment_.start);
+  const double from = std::max(final_end_, segment_.start);
   if (speech_end_ - from < kTooLongToBeSilent || !pace_.vad_threshold) return;
   warn(concat(std::fixed, std::setprecision(1), "speech from ", from, " s to ", speech_end_,
               " s got no words"));
@@ -137,26 +138,27 @@ void Captioner::warn(std::string text) const {
 // every step. In that case the last cut of the context is undone.
 void Captioner::run(bool is_whole) {
   last_run_ = heard();
-  auto fresh = hear_from(cut_);
+  auto fresh = transcribe_from(cut_);
   if (!fresh && cut_ > first_ && heard() - audio::seconds(first_) < kLongestContext) {
-    fresh = hear_from(first_);
+    fresh = transcribe_from(first_);
     if (fresh) cut_ = first_;
   }
   if (fresh) {
     const std::span<const Word> words = *fresh;
     const auto rest = words.subspan(is_whole ? words.size() : count_final(words));
-    settle(words.first(words.size() - rest.size()), {rest.begin(), rest.end()});
-  } else if (!pending_.empty() && (is_whole ? !segment_.words.empty()
-                                            : pending_.front().end < heard() - kLongestDoubt)) {
-    settle(std::exchange(pending_, {}), {});
+    finalize(words.first(words.size() - rest.size()), {rest.begin(), rest.end()});
+  } else if (!pending_.empty() &&
+             (is_whole ? !segment_.words.empty()
+                       : pending_.front().end < heard() - kMaxPendingSeconds)) {
+    finalize(std::exchange(pending_, {}), {});
   }
 }
 
 // Transcribes from sample `first`, and returns the words after the final ones. Returns nullopt if
 // the words of earlier runs have vanished, since this run is then the more likely to be wrong.
-std::optional<std::vector<Word>> Captioner::hear_from(std::int64_t first) {
+std::optional<std::vector<Word>> Captioner::transcribe_from(std::int64_t first) {
   const double start = audio::seconds(first);
-  Transcript transcript = hear_(std::span(context_).subspan(first - first_));
+  Transcript transcript = transcribe_(std::span(context_).subspan(first - first_));
   std::vector<Word> words;
   for (Segment& segment : transcript.segments) {
     for (Word& word : segment.words) {
@@ -165,11 +167,12 @@ std::optional<std::vector<Word>> Captioner::hear_from(std::int64_t first) {
       words.push_back(std::move(word));
     }
   }
-  if (words.empty() && settled_end_ > start) return std::nullopt;
+  if (words.empty() && final_end_ > start) return std::nullopt;
   if (!words.empty()) segment_.language = transcript.language;
-  if (!settled_.empty()) {
-    if (!pending_.empty()) part_joined(settled_.back(), pending_.front(), words);
-    const auto count = static_cast<std::ptrdiff_t>(count_settled(settled_.back(), pending_, words));
+  if (!final_words_.empty()) {
+    if (!pending_.empty()) split_joined_word(final_words_.back(), pending_.front(), words);
+    const auto count =
+        static_cast<std::ptrdiff_t>(count_already_final(final_words_.back(), pending_, words));
     words.erase(words.begin(), words.begin() + count);
   }
   // The previous utterance may have ended in digits, which this run spells out as more words.
@@ -187,7 +190,7 @@ std::size_t Captioner::count_final(std::span<const Word> fresh) const {
   const bool may_be_sure = pace_.sure && agreed + 1 >= pending_.size();
   const auto is_final = [&](std::size_t i) {
     const double age = heard() - fresh[i].end;
-    if (age > kLongestDoubt) return true;
+    if (age > kMaxPendingSeconds) return true;
     if (i + 1 == fresh.size() && age <= pace_.pause) return false;
     return i < agreed ||
            (may_be_sure && i + 1 < fresh.size() && fresh[i].probability >= *pace_.sure);
@@ -200,7 +203,7 @@ std::size_t Captioner::count_final(std::span<const Word> fresh) const {
 
 // Makes `words` final and emits them. Long speech without a pause is split, at the end of a
 // sentence if possible, so that no segment grows without limit.
-void Captioner::settle(std::span<const Word> words, std::vector<Word> pending) {
+void Captioner::finalize(std::span<const Word> words, std::vector<Word> pending) {
   constexpr double kShortestWord = 0.02;
   constexpr double kLongSegment = 15;
   const bool is_same = std::ranges::equal(pending, pending_, {}, &Word::text, &Word::text);
@@ -211,17 +214,17 @@ void Captioner::settle(std::span<const Word> words, std::vector<Word> pending) {
       .text = text_after(segment_.words.empty() ? "" : segment_.words.back().text, words),
       .pending = text_after("", pending_)};
   for (Word word : words) {
-    settled_.push_back(word);
-    word.start = std::max(word.start, settled_end_);
-    word.end = settled_end_ = std::max(word.end, word.start + kShortestWord);
+    final_words_.push_back(word);
+    word.start = std::max(word.start, final_end_);
+    word.end = final_end_ = std::max(word.end, word.start + kShortestWord);
     segment_.words.push_back(event.words.emplace_back(std::move(word)));
   }
   segment_.text += event.text;
   emit_(std::move(event));
   if (!words.empty() && !pending_.empty() &&
-      settled_end_ - segment_.start >= (ends_sentence(words.back()) ? 1 : 2) * kLongSegment) {
+      final_end_ - segment_.start >= (ends_sentence(words.back()) ? 1 : 2) * kLongSegment) {
     end_segment();
-    segment_ = {.start = settled_end_, .end = settled_end_};
+    segment_ = {.start = final_end_, .end = final_end_};
     emit_({.type = LiveEvent::Type::speech, .heard = heard(), .segment = segment_});
   }
 }
@@ -235,14 +238,15 @@ void Captioner::end_segment() {
 
 void Captioner::end_utterance() {
   if (std::exchange(is_open_, false)) end_segment();
-  if (pace_.hears_across_pauses) utterance_end_ = speech_end_;
+  if (pace_.keeps_context_across_pauses) utterance_end_ = speech_end_;
   pending_.clear();
   likely_frames_ = 0;
 }
 
 // An utterance's first words are recognised far better with the previous utterance as context.
 void Captioner::pass_pause(double until) {
-  if (pace_.hears_across_pauses && settled_end_ > audio::seconds(cut_)) return shorten_context();
+  if (pace_.keeps_context_across_pauses && final_end_ > audio::seconds(cut_))
+    return shorten_context();
   drop_before(until);
 }
 
@@ -250,14 +254,14 @@ void Captioner::pass_pause(double until) {
 void Captioner::shorten_context() {
   if (heard() - audio::seconds(cut_) < pace_.context) return;
   const double latest = std::clamp(pending_.empty() ? heard() : pending_.front().start - 1,
-                                   heard() - kLongestNumber, heard() - kLongestDoubt - 0.5);
+                                   heard() - kLongestNumber, heard() - kMaxPendingSeconds - 0.5);
   const double earliest = std::min(heard() - (0.75 * pace_.context), latest - 1);
   double cut = earliest;
   double best = -1;
-  for (std::size_t i = 1; i < settled_.size(); ++i) {
-    const Word& before = settled_[i - 1];
-    const double middle = std::midpoint(before.end, settled_[i].start);
-    const double fitness = settled_[i].start - before.end + (ends_sentence(before) ? 0.3 : 0);
+  for (std::size_t i = 1; i < final_words_.size(); ++i) {
+    const Word& before = final_words_[i - 1];
+    const double middle = std::midpoint(before.end, final_words_[i].start);
+    const double fitness = final_words_[i].start - before.end + (ends_sentence(before) ? 0.3 : 0);
     if (middle >= earliest && middle <= latest && fitness >= best)
       std::tie(cut, best) = std::pair(middle, fitness);
   }
@@ -271,7 +275,7 @@ void Captioner::drop_before(double time) {
   context_.erase(context_.begin(), context_.begin() + count);
   first_ += count;
   cut_ = std::max(cut_, first_);
-  std::erase_if(settled_, [&](const Word& word) { return word.end <= time; });
+  std::erase_if(final_words_, [&](const Word& word) { return word.end <= time; });
 }
 
 }  // namespace pinna::live

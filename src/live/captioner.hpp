@@ -9,25 +9,25 @@
 namespace pinna::live {
 
 /// Transcribes mono samples, with word times.
-using Hear = std::function<Transcript(std::span<const float> samples)>;
+using TranscribeFunction = std::function<Transcript(std::span<const float> samples)>;
 using Emit = std::function<void(LiveEvent)>;
 
 /// A captioner's tuning. Times are in seconds.
 struct Pace {
   double step = 0;
   double pause = 0;
-  double context = 0;                ///< Each run gets from about half to all of this much audio.
-  bool hears_across_pauses = false;  ///< The context carries over between utterances.
-  std::optional<double> sure{};      ///< A word this probable is final after one run.
-  std::optional<double> vad_threshold{};  ///< If unset, all but digital silence is speech.
+  double context = 0;  ///< Each run gets from about half to all of this much audio.
+  bool keeps_context_across_pauses = false;  ///< The context carries over between utterances.
+  std::optional<double> sure{};              ///< A word this probable is final after one run.
+  std::optional<double> vad_threshold{};     ///< If unset, all but digital silence is speech.
 };
 
 /// Finds utterances, reruns the model on the current one at each step, and makes a word final once
 /// two runs agree on it or one is confident. It has no thread and reads no clock.
 class Captioner {
  public:
-  Captioner(const Pace& pace, Hear hear, Emit emit)
-      : pace_(pace), hear_(std::move(hear)), emit_(std::move(emit)) {}
+  Captioner(const Pace& pace, TranscribeFunction transcribe_run, Emit emit)
+      : pace_(pace), transcribe_(std::move(transcribe_run)), emit_(std::move(emit)) {}
 
   /// `waiting` is the seconds of audio queued behind `samples`. Steps are skipped to catch up on
   /// it.
@@ -47,9 +47,9 @@ class Captioner {
   [[nodiscard]] bool is_due(double waiting);
   void finish_words();
   void run(bool is_whole);
-  [[nodiscard]] std::optional<std::vector<Word>> hear_from(std::int64_t first);
+  [[nodiscard]] std::optional<std::vector<Word>> transcribe_from(std::int64_t first);
   [[nodiscard]] std::size_t count_final(std::span<const Word> fresh) const;
-  void settle(std::span<const Word> words, std::vector<Word> pending);
+  void finalize(std::span<const Word> words, std::vector<Word> pending);
   void end_segment();
   void end_utterance();
   void pass_pause(double until);
@@ -57,7 +57,7 @@ class Captioner {
   void drop_before(double time);
 
   Pace pace_;
-  Hear hear_;
+  TranscribeFunction transcribe_;
   Emit emit_;
   vad::Detector detector_{nullptr};
   std::vector<float> block_;
@@ -71,9 +71,9 @@ class Captioner {
   double next_warning_ = 0;
   bool is_open_ = false;
   Segment segment_;
-  std::vector<Word> settled_;  // The final words within the context.
+  std::vector<Word> final_words_;  // The final words within the context.
   std::vector<Word> pending_;
-  double settled_end_ = 0;
+  double final_end_ = 0;
 };
 
 }  // namespace pinna::live

@@ -14,9 +14,9 @@ namespace pinna::live {
 class Languages {
  public:
   /// Transcribes the run's audio in the likeliest of `languages`, or of all if the list is empty.
-  using HearAmong = std::function<Transcript(const std::vector<std::string>& languages)>;
+  using TranscribeAmong = std::function<Transcript(const std::vector<std::string>& languages)>;
 
-  Transcript follow(const HearAmong& hear);
+  Transcript follow(const TranscribeAmong& transcribe_run);
 
  private:
   std::vector<std::string> spoken_;

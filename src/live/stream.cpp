@@ -11,7 +11,7 @@ namespace pinna::live {
 namespace {
 
 constexpr const char* kName = "the stream";
-constexpr double kMostWaitingSeconds = 30;
+constexpr double kMaxBacklogSeconds = 30;
 
 SampleLayout layout_of(const Stream::Setup& setup) {
   const auto* layout = std::get_if<SampleLayout>(&setup.input);
@@ -36,7 +36,8 @@ Stream::Stream(Setup setup)
 void Stream::work(const std::stop_token& stop) {
   std::optional<Error> fault;
   try {
-    Captioner captioner(setup_.pace, setup_.make_hear(stop), std::bind_front(&Stream::emit, this));
+    Captioner captioner(setup_.pace, setup_.make_transcribe(stop),
+                        std::bind_front(&Stream::emit, this));
     const auto warn = [&](const std::vector<std::string>& warnings) {
       for (const std::string& warning : warnings) captioner.warn(warning);
     };
@@ -51,7 +52,7 @@ void Stream::work(const std::stop_token& stop) {
     fault = current_error();
   }
   const std::scoped_lock lock(mutex_);
-  fault_ = std::move(fault);
+  error_ = std::move(fault);
   has_ended_ = true;
   backlog_.clear();
   changed_.notify_all();
@@ -136,7 +137,7 @@ double Stream::waiting_seconds() const {
 }
 
 bool Stream::has_room() const {
-  return is_closed_ || has_ended_ || waiting_seconds() < kMostWaitingSeconds;
+  return is_closed_ || has_ended_ || waiting_seconds() < kMaxBacklogSeconds;
 }
 
 bool Stream::push(std::span<const float> samples) {
@@ -181,7 +182,7 @@ bool Stream::wait_for_event(std::chrono::milliseconds timeout) {
 std::optional<LiveEvent> Stream::next_event() {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [this] { return !events_.empty() || has_ended_; });
-  if (events_.empty() && fault_) throw Error(*fault_);
+  if (events_.empty() && error_) throw Error(*error_);
   if (events_.empty()) return std::nullopt;
   LiveEvent event = std::move(events_.front());
   events_.pop_front();

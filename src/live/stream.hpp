@@ -25,7 +25,7 @@ class Stream {
     Pace pace;
     bool is_real_time = false;
     /// Makes the transcribing function, which must throw soon after a stop is requested.
-    std::function<Hear(std::stop_token)> make_hear;
+    std::function<TranscribeFunction(std::stop_token)> make_transcribe;
     std::vector<std::string> warnings;
   };
 
@@ -73,7 +73,7 @@ class Stream {
   bool is_closed_ = false;
   bool has_ended_ = false;
   std::deque<LiveEvent> events_;
-  std::optional<Error> fault_;
+  std::optional<Error> error_;
   std::jthread thread_;  // Declared last, so that it is joined before the rest is destroyed.
 };
 

@@ -1,4 +1,4 @@
-pinna_add_room(loader TORCH GLUE
+pinna_add_module(loader TORCH GLUE
   SOURCES backend.cpp c_api.cpp families.cpp layer_probes.cpp placement.cpp
           self_test.cpp
-  ROOMS api models module)
+  USES api models module)

@@ -26,16 +26,16 @@ class CheckpointBackend final : public api::Backend {
       : options_(options),
         replicas_(plan_replicas(options)),
         has_fetched_(std::ranges::count(options.preload, Part::encoder) > 0),
-        hears_words_(options.model != kNoSpeechModel || hub::means_folder(options.model)),
+        transcribes_(options.model != kNoSpeechModel || hub::means_folder(options.model)),
         speaker_model_(open_speaker_model(options.speaker_model, options.on_download)),
         segmentation_model_(
             open_segmentation_model(options.segmentation_model, options.on_download)) {
     if (is_ngram_file(options.lm))
       ngrams_ = std::make_shared<search::NgramModel>(search::read_arpa(options.lm));
-    family_ = hears_words_
+    family_ = transcribes_
                   ? open_model(pull_speech_model(options.model, options.on_download, !has_fetched_))
                   : std::make_unique<NoSpeechModel>();
-    if (hears_words_ && (has_fetched_ || !family_->capabilities().gives_emissions())) {
+    if (transcribes_ && (has_fetched_ || !family_->capabilities().gives_emissions())) {
       std::ignore = family_->checkpoint();  // A fault there shows at once.
     }
     if (options.lm.empty() && family_->has_own_language_model()) {
@@ -53,8 +53,8 @@ class CheckpointBackend final : public api::Backend {
     log_options(in_effect(options, replicas_));
   }
 
-  [[nodiscard]] const engine::Model& model() const override { return *family_; }
-  [[nodiscard]] engine::LanguageModels language_models() const override {
+  [[nodiscard]] const inference::Model& model() const override { return *family_; }
+  [[nodiscard]] inference::LanguageModels language_models() const override {
     return {ngrams_, neural_ != nullptr};
   }
 
@@ -100,7 +100,7 @@ class CheckpointBackend final : public api::Backend {
     return family_->tuning().empty() ? "" : hub::fingerprint(family_->tuning());
   }
 
-  [[nodiscard]] std::string sample_of(Part part) const override {
+  [[nodiscard]] std::string identifying_bytes(Part part) const override {
     constexpr std::uint64_t kSampleBytes = 1 << 20;
     if (part == Part::speaker_model) return speaker_model_.checkpoint()->fingerprint(false);
     if (part == Part::segmentation_model)
@@ -114,13 +114,13 @@ class CheckpointBackend final : public api::Backend {
 
   void fetch(Part part) const override {
     if (part != Part::encoder) return;
-    if (!hears_words_) NoSpeechModel::refuse();
+    if (!transcribes_) NoSpeechModel::refuse();
     const std::scoped_lock lock(fetch_mutex_);
     if (!has_fetched_) pull_speech_model(options_.model, options_.on_download, false);
     has_fetched_ = true;
   }
 
-  void move(engine::Runner& runner, Part part, const Device& device) override {
+  void move(inference::Runner& runner, Part part, const Device& device) override {
     if (replicas().size() > 1) {
       fail(ErrorCode::invalid_argument, "a part cannot be moved in a model with several replicas");
     }
@@ -135,10 +135,11 @@ class CheckpointBackend final : public api::Backend {
     return replicas_;
   }
 
-  void preload(engine::Runner& runner) const {
+  void preload(inference::Runner& runner) const {
     try {
       for (const Part part : options_.preload) {
-        if (hears_words_ || engine::info(part).stage == engine::Stage::speakers) runner.load(part);
+        if (transcribes_ || inference::info(part).stage == inference::Stage::speakers)
+          runner.load(part);
       }
     } catch (const Error& error) {
       if (error.code() != ErrorCode::out_of_memory || !runner.place_of(Part::encoder)) throw;
@@ -160,7 +161,7 @@ class CheckpointBackend final : public api::Backend {
   std::vector<runner::RunnerOptions> replicas_;
   mutable std::mutex fetch_mutex_;
   mutable bool has_fetched_;
-  bool hears_words_;
+  bool transcribes_;
   runner::SpeakerModel speaker_model_;
   std::optional<runner::SpeakerModel> segmentation_model_;
   std::shared_ptr<const search::NgramModel> ngrams_;

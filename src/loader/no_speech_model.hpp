@@ -14,7 +14,9 @@ class NoSpeechModel final : public runner::Family {
          "\", so only speakers can be found");
   }
 
-  [[nodiscard]] const engine::Capabilities& capabilities() const override { return capabilities_; }
+  [[nodiscard]] const inference::Capabilities& capabilities() const override {
+    return capabilities_;
+  }
   [[nodiscard]] hub::Shape output_shape(std::int64_t /*samples*/) const override { refuse(); }
   [[nodiscard]] std::string spelling(std::int32_t /*token*/) const override { refuse(); }
   [[nodiscard]] runner::Footprint footprint(Part /*part*/) const override { return {}; }
@@ -28,8 +30,8 @@ class NoSpeechModel final : public runner::Family {
   }
 
  private:
-  engine::Capabilities capabilities_{"no speech model", engine::Decoding::ctc,
-                                     engine::kVoiceWindows};
+  inference::Capabilities capabilities_{"no speech model", inference::Decoding::ctc,
+                                        inference::kVoiceWindows};
 };
 
 }  // namespace pinna::loader

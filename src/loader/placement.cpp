@@ -15,7 +15,7 @@
 namespace pinna::loader {
 namespace {
 
-using Placed = engine::PerPart<std::optional<Device>>;
+using Placed = inference::PerPart<std::optional<Device>>;
 
 std::vector<Device> resolve_list(const std::string& names) {
   if (names == "auto") return {device::resolve(names)};
@@ -36,7 +36,7 @@ bool has_neural_lm(const ModelOptions& options) {
 
 Placed own_devices(const ModelOptions& options) {
   Placed placed;
-  for (const engine::PartInfo& part : engine::kParts) {
+  for (const inference::PartInfo& part : inference::kParts) {
     const std::string& name = options.*part.device;
     if (name.empty()) continue;
     if (options.device.find(',') != std::string::npos) {
@@ -90,7 +90,7 @@ std::vector<runner::RunnerOptions> plan_replicas(const ModelOptions& options) {
                                   .staged = options.staged,
                                   .weight_cache = packing::CacheFolder::named(
                                       options.weight_cache, options.weight_cache_size)};
-    for (const engine::PartInfo& part : engine::kParts) {
+    for (const inference::PartInfo& part : inference::kParts) {
       replica.devices[part.part] =
           placed[part.part].value_or(part.follows ? replica.devices[*part.follows] : shared);
       runner::resolve_precision(options.precision, replica.devices[part.part]);
@@ -118,7 +118,7 @@ ModelOptions in_effect(ModelOptions options, const std::vector<runner::RunnerOpt
   options.device = join(names, ",");
   const auto& devices = replicas.front().devices;
   const bool is_split = devices[Part::encoder] != devices[Part::decoder];
-  for (const engine::PartInfo& part : engine::kParts) {
+  for (const inference::PartInfo& part : inference::kParts) {
     const bool is_apart = part.follows ? devices[part.part] != devices[*part.follows] : is_split;
     options.*part.device = is_apart ? devices[part.part].name() : "";
   }

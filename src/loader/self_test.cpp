@@ -85,7 +85,7 @@ std::vector<DeviceCheck> check_device(const Device& device) {
     checks.push_back(compare(device, usual, probe));
   }
   if (device::can_capture(device)) checks.push_back(compare(device, usual, {"graph", probe_graph}));
-  device::tidy_up(device);
+  device::release_memory(device);
   checks.push_back(still_without_context(device, std::move(untouched)));
   return checks;
 }

@@ -1,4 +1,4 @@
-pinna_add_room(manifest
+pinna_add_module(manifest
   SOURCES fields.cpp folder.cpp json_lines.cpp kaldi.cpp key.cpp lines.cpp path_lists.cpp reader.cpp
           table.cpp times.cpp
-  ROOMS audio text)
+  USES audio text)

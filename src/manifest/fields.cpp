@@ -55,7 +55,7 @@ std::string quoted(const Fields& value) {
       value.dump(-1, ' ', false, Fields::error_handler_t::replace).substr(0, 60));
 }
 
-bool names_audio(std::string_view name) {
+bool is_audio_column(std::string_view name) {
   return std::ranges::any_of(kAudioNames, [&](auto known) { return is_spelling_of(name, known); });
 }
 
@@ -84,13 +84,13 @@ void read_fields(const Fields& fields, bool decimal_comma, const ManifestOptions
 }
 
 Fields parse_object(std::string_view line) {
-  static constexpr int kDeepest = 100;  // Serialising JSON is recursive.
+  static constexpr int kMaxDepth = 100;  // Serialising JSON is recursive.
   const auto check_depth = [](int depth, Fields::parse_event_t /*event*/, Fields& /*value*/) {
-    if (depth > kDeepest) reject_row("it is nested more than ", kDeepest, " deep");
+    if (depth > kMaxDepth) reject_row("it is nested more than ", kMaxDepth, " deep");
     return true;
   };
   const bool is_shallow =
-      std::ranges::count_if(line, [](char c) { return c == '[' || c == '{'; }) <= kDeepest;
+      std::ranges::count_if(line, [](char c) { return c == '[' || c == '{'; }) <= kMaxDepth;
   try {
     Fields object = is_shallow ? Fields::parse(line) : Fields::parse(line, check_depth);
     if (!object.is_object()) reject_row("it is no JSON object");

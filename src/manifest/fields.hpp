@@ -11,7 +11,7 @@ namespace pinna::manifest {
 using Fields = nlohmann::ordered_json;
 
 /// Whether a column of this name holds the audio file's path.
-bool names_audio(std::string_view name);
+bool is_audio_column(std::string_view name);
 /// All accepted names of the audio column, for error messages.
 std::string audio_names();
 

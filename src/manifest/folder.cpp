@@ -38,7 +38,7 @@ class FolderWalk {
         return row;
       }
     }
-    if (!passed_over_.empty()) warnings_->push_back(describe(std::exchange(passed_over_, {})));
+    if (!skipped_.empty()) warnings_->push_back(describe(std::exchange(skipped_, {})));
     return std::nullopt;
   }
 
@@ -59,13 +59,13 @@ class FolderWalk {
       const bool is_folder = entry.is_directory(unknown);
       const std::string extension = text::lower_case(name.extension().string());
       if (is_folder && entry.is_symlink(unknown)) {
-        ++passed_over_["linked folders"];
+        ++skipped_["linked folders"];
       } else if (entry.is_other(unknown)) {  // Reading a pipe or device may never end.
-        ++passed_over_["pipes or devices"];
+        ++skipped_["pipes or devices"];
       } else if (is_folder || std::ranges::count(extensions_, extension) > 0) {
         waiting_.push_back({below / name, is_folder});
       } else {
-        ++passed_over_[extension.empty() ? "no extension" : extension];
+        ++skipped_[extension.empty() ? "no extension" : extension];
       }
     }
     std::ranges::sort(waiting_.begin() + known, waiting_.end(), std::greater(), &Entry::below);
@@ -94,7 +94,7 @@ class FolderWalk {
   fs::path root_;
   std::vector<std::string> extensions_;
   std::vector<std::string>* warnings_;
-  Counts passed_over_;
+  Counts skipped_;
   std::deque<Entry> waiting_{{"", true}};  // A stack, with the next entry at the back.
 };
 

@@ -42,9 +42,9 @@ std::string dumped(const Fields& fields) {
 }
 
 // A Kaldi table file, with an ID and its value on each line. A missing file is an empty table.
-class Entries {
+class KaldiTable {
  public:
-  explicit Entries(const std::filesystem::path& path) : name_(path.filename()) {
+  explicit KaldiTable(const std::filesystem::path& path) : name_(path.filename()) {
     if (!exists(path)) return;
     for (Lines lines(path, {}); const auto line = lines.next();) {
       std::string_view rest = trim(line->text);
@@ -66,9 +66,9 @@ class Entries {
   std::unordered_map<std::string, std::optional<std::string>> entries_;
 };
 
-class DataFolder {
+class KaldiDataFolder {
  public:
-  DataFolder(const std::filesystem::path& folder, bool has_segments)
+  KaldiDataFolder(const std::filesystem::path& folder, bool has_segments)
       : texts_(folder / "text"), speakers_(folder / "utt2spk") {
     if (has_segments) recordings_.emplace(folder / "wav.scp");
   }
@@ -105,9 +105,9 @@ class DataFolder {
     if (!row.offset) reject_row("its start is not a valid time");
   }
 
-  Entries texts_;
-  Entries speakers_;
-  std::optional<Entries> recordings_;
+  KaldiTable texts_;
+  KaldiTable speakers_;
+  std::optional<KaldiTable> recordings_;
 };
 
 }  // namespace
@@ -121,9 +121,9 @@ RowSource kaldi_rows(Lines& lines) {
 }
 
 RowSource kaldi_folder_rows(Lines& lines) {
-  const auto folder = std::make_shared<const DataFolder>(lines.path().parent_path(),
-                                                         lines.path().filename() == "segments");
-  return rows_of_lines(lines, std::bind_front(&DataFolder::fill, folder));
+  const auto folder = std::make_shared<const KaldiDataFolder>(
+      lines.path().parent_path(), lines.path().filename() == "segments");
+  return rows_of_lines(lines, std::bind_front(&KaldiDataFolder::fill, folder));
 }
 
 }  // namespace pinna::manifest

@@ -6,13 +6,13 @@
 namespace pinna::manifest {
 
 RowSource json_rows(Lines& lines);
-RowSource listed_rows(Lines& lines);
+RowSource path_list_rows(Lines& lines);
 /// CSV or TSV. Returns an empty source unless one of the first `within` lines is a header that
 /// names the audio column.
 RowSource table_rows(Lines& lines, std::size_t within);
 /// A one-column table with no header. Returns an empty source unless the first line is a single
 /// cell that names a recording.
-RowSource column_rows(Lines& lines);
+RowSource single_column_rows(Lines& lines);
 
 /// A wav.scp file, without the rest of a Kaldi data folder.
 RowSource kaldi_rows(Lines& lines);

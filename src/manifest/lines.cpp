@@ -9,9 +9,9 @@
 namespace pinna::manifest {
 
 std::filesystem::path locate(const std::filesystem::path& root, std::string file) {
-  constexpr std::size_t kLongestPath = 4096;
+  constexpr std::size_t kMaxPathBytes = 4096;
   if (file.empty()) reject_row("it names no audio file");
-  if (file.size() > kLongestPath || file.find('\0') != std::string::npos) {
+  if (file.size() > kMaxPathBytes || file.find('\0') != std::string::npos) {
     reject_row("its audio file's name is no path");
   }
   const bool is_utf8 = text::is_text(file);
@@ -29,7 +29,7 @@ Lines::Lines(std::filesystem::path path, ManifestOptions options)
       options_(std::move(options)),
       root_(options_.audio_root.empty() ? path_.parent_path() : options_.audio_root),
       reader_(path_, ErrorCode::invalid_argument) {
-  reader_.cut_lines_after(kLongest);
+  reader_.cut_lines_after(kMaxLineBytes);
 }
 
 const Line* Lines::peek(std::size_t ahead) {
@@ -59,7 +59,8 @@ ManifestRow Lines::make_row(const Line& line, Detail detail,
   ManifestRow row{.line = line.number};
   if (detail == Detail::place) return row;
   try {
-    if (line.text.size() > kLongest) reject_row("it is longer than ", mebibytes(kLongest));
+    if (line.text.size() > kMaxLineBytes)
+      reject_row("it is longer than ", mebibytes(kMaxLineBytes));
     fill(row);
     row.path = locate(root_, row.file);
     row.key = key_of(row);

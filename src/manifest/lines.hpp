@@ -22,7 +22,7 @@ struct Line {
 /// A manifest's lines, with a look-ahead.
 class Lines {
  public:
-  static constexpr std::size_t kLongest = 4 << 20;
+  static constexpr std::size_t kMaxLineBytes = 4 << 20;
 
   Lines(std::filesystem::path path, ManifestOptions options);
 

@@ -20,7 +20,7 @@ RowSource rows_of_lines(Lines& lines, std::function<void(std::string_view, Manif
   };
 }
 
-RowSource listed_rows(Lines& lines) {
+RowSource path_list_rows(Lines& lines) {
   return rows_of_lines(lines,
                        [](std::string_view text, ManifestRow& row) { row.file = unquoted(text); });
 }

@@ -21,7 +21,7 @@ std::string extension_of(const std::filesystem::path& path) {
 RowSource rows_in(Lines& lines) {
   constexpr std::size_t kTitleLines = 20;
   while (lines.peek() != nullptr && trim(lines.peek()->text).empty()) lines.drop(1);
-  if (lines.peek() == nullptr) return listed_rows(lines);
+  if (lines.peek() == nullptr) return path_list_rows(lines);
   const std::string_view first = trim(lines.peek()->text);
   if (first.find('\0') != std::string_view::npos) {
     fail(ErrorCode::invalid_argument, lines.path().string(),
@@ -35,8 +35,8 @@ RowSource rows_in(Lines& lines) {
   }
   const bool is_table = extension == ".csv" || extension == ".tsv";
   if (RowSource table = table_rows(lines, is_table ? kTitleLines : 1)) return table;
-  if (!is_table) return listed_rows(lines);
-  if (RowSource column = column_rows(lines)) return column;
+  if (!is_table) return path_list_rows(lines);
+  if (RowSource column = single_column_rows(lines)) return column;
   fail(ErrorCode::invalid_argument, lines.path().string(),
        " has no header that names the audio files' column; call it one of ", audio_names());
 }

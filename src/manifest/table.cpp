@@ -73,16 +73,17 @@ class Table {
   // Appends the following lines to a record with an unclosed quote, but only if they form a valid
   // row: a cell may hold line breaks, yet a stray quote must not swallow the rows after it.
   void join_following(Line& line, Record& record) {
-    constexpr std::size_t kMostLines = 200;
+    constexpr std::size_t kMaxRecordLines = 200;
     std::string text = line.text;
-    for (std::size_t ahead = 0; ahead < kMostLines && text.size() <= Lines::kLongest; ++ahead) {
+    for (std::size_t ahead = 0; ahead < kMaxRecordLines && text.size() <= Lines::kMaxLineBytes;
+         ++ahead) {
       const Line* next = lines_->peek(ahead);
       if (next == nullptr || is_whole_tab_row(next->text)) return;
       (text += '\n') += next->text;
       if (next->text.find('"') == std::string::npos) continue;
       Record joined = split_record(text, delimiter_);
       if (joined.is_open) continue;
-      if (!is_sound_row(joined, text)) return;
+      if (!is_valid_row(joined, text)) return;
       lines_->drop(ahead + 1);
       line.text = std::move(text);
       record = std::move(joined);
@@ -94,7 +95,7 @@ class Table {
     return delimiter_ == '\t' && std::ranges::count(text, '\t') + 1 >= std::ssize(header_);
   }
 
-  [[nodiscard]] bool is_sound_row(const Record& joined, std::string_view text) const {
+  [[nodiscard]] bool is_valid_row(const Record& joined, std::string_view text) const {
     const auto is_quoted_break = [](const std::string& cell) {
       return cell.find('\n') != std::string::npos && !cell.starts_with('"');
     };
@@ -125,12 +126,12 @@ class Table {
 }  // namespace
 
 RowSource table_rows(Lines& lines, std::size_t within) {
-  constexpr std::size_t kMostColumns = 1000;
+  constexpr std::size_t kMaxColumns = 1000;
   for (std::size_t ahead = 0; ahead < within && lines.peek(ahead) != nullptr; ++ahead) {
     for (const char delimiter : {'\t', ',', ';', '|'}) {
       const Line& line = *lines.peek(ahead);
       auto header = split_record(line.text, delimiter).cells;
-      if (header.size() > kMostColumns || std::ranges::none_of(header, names_audio)) continue;
+      if (header.size() > kMaxColumns || std::ranges::none_of(header, is_audio_column)) continue;
       // With one column, split only at tabs, since paths may contain the other delimiters.
       const char used = header.size() == 1 ? '\t' : delimiter;
       if (ahead > 0) log(LogLevel::debug, "the header is on line ", line.number);
@@ -141,7 +142,7 @@ RowSource table_rows(Lines& lines, std::size_t within) {
   return {};
 }
 
-RowSource column_rows(Lines& lines) {
+RowSource single_column_rows(Lines& lines) {
   const std::string_view first = lines.peek()->text;
   const std::size_t after = first.find_first_of("\t,;|", first.rfind('"') + 1);
   const char delimiter = after == std::string_view::npos ? '\t' : first[after];

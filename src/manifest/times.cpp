@@ -122,7 +122,7 @@ std::optional<double> parse_time(std::string text) {
 }
 
 std::optional<double> seconds_of(const Time& time, bool decimal_comma) {
-  constexpr double kLongest = 1e8;
+  constexpr double kMaxSeconds = 1e8;
   if (time.value == nullptr) return std::nullopt;
   const auto reject = [&](const auto&... parts) {
     reject_row("its ", quoted(*time.name), parts...,
@@ -147,7 +147,7 @@ std::optional<double> seconds_of(const Time& time, bool decimal_comma) {
     number = parse_time(has_no_hours ? "0:" + text : text);
     if (number && !is_clock) *number *= time.unit;
   }
-  if (!number || std::isnan(*number) || *number < 0 || *number > kLongest) {
+  if (!number || std::isnan(*number) || *number < 0 || *number > kMaxSeconds) {
     reject(" must be a time, such as 12.5 or 0:01:30, not ", quoted(*time.value));
   }
   return number;
@@ -160,7 +160,7 @@ bool is_blank(const Fields& value) {
 
 // Whether the value is not a position in the audio: a date or Unix time, which says when the
 // recording was made, or a placeholder for a missing value, such as -1 or "n/a".
-bool is_no_place_in_file(const Fields& value) {
+bool is_date_or_placeholder(const Fields& value) {
   if (value.is_number()) return value == -1 || value >= 1e9;
   if (!value.is_string()) return false;
   const std::string text = text::lower_case(trim(value.get_ref<const std::string&>()));
@@ -173,7 +173,7 @@ bool is_no_place_in_file(const Fields& value) {
 
 // Infers the seconds per unit of a row's start and end by comparing their span with its duration.
 // SpeechBrain gives start and stop in samples, and nothing else in the row reveals that.
-double unit_of(double span, double duration) {
+double infer_time_unit(double span, double duration) {
   if (span <= duration + audio::kRounding) return 1;
   for (const double rate : {1000, 8000, 11025, 16000, 22050, 24000, 32000, 44100, 48000}) {
     if (std::abs((span / rate) - duration) < 0.02 * duration) return 1 / rate;
@@ -199,7 +199,7 @@ void read_times(const Fields& fields, bool decimal_comma, std::optional<bool> us
     // Ignore a duration in an unknown unit, such as frames, since it selects no part of the file.
     const bool is_note = role == Role::duration && time.unit == 0;
     if (is_note || (use_start_end == false && !time.is_plain)) continue;
-    if (role >= Role::start && is_no_place_in_file(value)) continue;
+    if (role >= Role::start && is_date_or_placeholder(value)) continue;
     if (rank(time) > rank(field(role))) field(role) = time;
   }
   // In a row with an "onset", "offset" means the end time.
@@ -221,7 +221,7 @@ void read_times(const Fields& fields, bool decimal_comma, std::optional<bool> us
   const double first = start.value_or(row.offset.value_or(0));
   if (end && *end <= first) reject_row("its end is not after its start");
   const double unit =
-      end && row.duration && row.may_be_cut ? unit_of(*end - first, *row.duration) : 1;
+      end && row.duration && row.may_be_cut ? infer_time_unit(*end - first, *row.duration) : 1;
   row.offset = first * unit;
   if (end) row.duration = (*end - first) * unit;
 }

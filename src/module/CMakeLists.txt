@@ -1,4 +1,4 @@
-pinna_add_room(module TORCH GLUE
+pinna_add_module(module TORCH GLUE
   SOURCES batch_loop.cpp batched_module.cpp collation.cpp errors.cpp exported.cpp module_file.cpp
           place.cpp torchscript.cpp
-  ROOMS device hub options)
+  USES device hub options)

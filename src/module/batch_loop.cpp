@@ -40,14 +40,14 @@ BatchLoop::BatchLoop(Device device, Collation collation, std::size_t batch_size,
     forward_ = std::move(loaded);
   } catch (...) {
     const Error error =
-        current_error_of_user(device_, ErrorCode::bad_model, "the module cannot be loaded: ");
-    if (error.code() == ErrorCode::out_of_memory) device::tidy_up(device_);
+        current_user_error(device_, ErrorCode::bad_model, "the module cannot be loaded: ");
+    if (error.code() == ErrorCode::out_of_memory) device::release_memory(device_);
     throw Error(error);
   }
 }
 
 BatchLoop::~BatchLoop() {
-  device::tidy_up(device_, [&] {
+  device::release_memory(device_, [&] {
     launched_.reset();
     forward_ = nullptr;
   });
@@ -61,13 +61,13 @@ void BatchLoop::run(const std::function<std::optional<Item>()>& next,
   const auto on_early_exit = c10::make_scope_exit([&] {
     if (delivered < submitted) withdraw(*call);
   });
-  bool is_read = false;
+  bool is_exhausted = false;
   std::exception_ptr read_failure;
-  while (!is_read || delivered < submitted) {
+  while (!is_exhausted || delivered < submitted) {
     if (std::optional<ItemResult> result = poll(*call)) {
       ++delivered;
       take(std::move(*result));
-    } else if (is_read || submitted - delivered >= look_ahead_) {
+    } else if (is_exhausted || submitted - delivered >= look_ahead_) {
       advance(*call);
     } else {
       std::optional<Item> item;
@@ -76,7 +76,7 @@ void BatchLoop::run(const std::function<std::optional<Item>()>& next,
       } catch (...) {
         read_failure = std::current_exception();
       }
-      is_read = !item;
+      is_exhausted = !item;
       if (!item) continue;
       submit(call, submitted, std::move(*item));
       ++submitted;
@@ -87,7 +87,7 @@ void BatchLoop::run(const std::function<std::optional<Item>()>& next,
 
 void BatchLoop::submit(const std::shared_ptr<Call>& call, std::size_t index, Item item) {
   const std::scoped_lock lock(mutex_);
-  if (turn_ == std::this_thread::get_id()) {
+  if (running_thread_ == std::this_thread::get_id()) {
     fail(ErrorCode::invalid_argument, "a module cannot run itself");
   }
   try {
@@ -106,8 +106,8 @@ void BatchLoop::withdraw(Call& call) {
   std::unique_lock lock(mutex_);
   call.has_ended = true;
   waiting_.remove_if([&](const Entry& entry) { return entry.call.get() == &call; });
-  if (turn_ == std::thread::id()) return;
-  changed_.wait(lock, [&, before = turns_ended_] { return turns_ended_ != before; });
+  if (running_thread_ == std::thread::id()) return;
+  changed_.wait(lock, [&, before = runs_ended_] { return runs_ended_ != before; });
 }
 
 std::optional<ItemResult> BatchLoop::poll(Call& call) {
@@ -121,15 +121,16 @@ std::optional<ItemResult> BatchLoop::poll(Call& call) {
 // Blocks until the call has a result or no batch is running. Without a result, runs the next batch.
 void BatchLoop::advance(const Call& call) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return !call.finished.empty() || turn_ == std::thread::id(); });
+  changed_.wait(lock,
+                [&] { return !call.finished.empty() || running_thread_ == std::thread::id(); });
   if (!call.finished.empty()) return;
   Entries entries = take_batch();
-  turn_ = std::this_thread::get_id();
+  running_thread_ = std::this_thread::get_id();
   lock.unlock();
   const auto end_turn = c10::make_scope_exit([&] {
     lock.lock();
-    turn_ = {};
-    ++turns_ended_;
+    running_thread_ = {};
+    ++runs_ended_;
     changed_.notify_all();
   });
   run_batch(std::move(entries));
@@ -160,7 +161,7 @@ void BatchLoop::run_batch(Entries entries) {
     failure = error;
     if (batch.entries.size() > 1) unusable_ = error;
   } catch (...) {
-    failure = current_error_of_user(device_, ErrorCode::invalid_argument, "the module failed: ");
+    failure = current_user_error(device_, ErrorCode::invalid_argument, "the module failed: ");
   }
   if (earlier) collect(*earlier);
   if (failure) {
@@ -214,7 +215,7 @@ void BatchLoop::collect(Launched& batch) {
 void BatchLoop::recover(Entries entries, const Error& error) {
   const bool lacks_memory = error.code() == ErrorCode::out_of_memory;
   // cuBLAS and cuDNN cannot allocate memory that LibTorch's allocator has cached.
-  if (lacks_memory) device::tidy_up(device_);
+  if (lacks_memory) device::release_memory(device_);
   const auto fault = error.code() == ErrorCode::internal ? device::probe(device_) : std::nullopt;
   bool gives_up = false;
   if (unusable_) {

@@ -68,8 +68,8 @@ class BatchLoop {
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;
-  std::thread::id turn_;
-  std::size_t turns_ended_ = 0;
+  std::thread::id running_thread_;
+  std::size_t runs_ended_ = 0;
   Entries waiting_;
   ReplicaStatistics statistics_;
 

@@ -32,7 +32,7 @@ bool is_own_error() {
 
 // TorchScript turns every exception into one type, so a device failure is detected by probing the
 // device.
-Error current_error_of_user(const Device& device, ErrorCode code, std::string_view prefix) {
+Error current_user_error(const Device& device, ErrorCode code, std::string_view prefix) {
   Error on_device = device::current_error_on(device);
   if (is_own_error() || on_device.code() != ErrorCode::internal) return on_device;
   if (auto fault = device.is_cpu() ? std::nullopt : device::probe(device)) return *fault;

@@ -7,6 +7,6 @@ namespace pinna::module {
 
 /// Converts the exception being handled, which user code threw on this device. Unless memory ran
 /// out or the device failed, the error gets `code`, and `prefix` followed by the whole message.
-Error current_error_of_user(const Device& device, ErrorCode code, std::string_view prefix);
+Error current_user_error(const Device& device, ErrorCode code, std::string_view prefix);
 
 }  // namespace pinna::module

@@ -19,7 +19,7 @@ constexpr const char* kModelName = "model";
 std::string device_type_of(const std::filesystem::path& file) try {
   return Package::load_metadata_from_package(file.string(), kModelName).at("AOTI_DEVICE_KEY");
 } catch (...) {
-  throw module::current_error_of_user(Device(), ErrorCode::bad_model, file.string() + ": ");
+  throw module::current_user_error(Device(), ErrorCode::bad_model, file.string() + ": ");
 }
 
 // Counts the arguments in a serialised PyTorch pytree spec.

@@ -1,6 +1,6 @@
-pinna_add_room(nn TORCH
+pinna_add_module(nn TORCH
   SOURCES attention.cpp context.cpp depthwise.cpp embedding.cpp frame_scores.cpp layer_norm.cpp
           linear.cpp low_rank.cpp lstm.cpp mask.cpp matrix.cpp mel_spectrum.cpp packed_cache.cpp
           padding.cpp relative_attention.cpp
           replays.cpp select.cpp selection.cpp tensor_cache.cpp weights.cpp
-  ROOMS device hub kernels packing search)
+  USES device hub kernels packing search)

@@ -2,7 +2,7 @@
 
 #include <ATen/ops/stack.h>
 
-#include "kernels/peak.hpp"
+#include "kernels/top_k.hpp"
 
 namespace pinna::nn {
 namespace {
@@ -18,7 +18,7 @@ void for_row_peaks(kernels::Cpu& cpu, const at::Tensor& logits, std::size_t coun
                  for (std::size_t row = task * rows_per_task;
                       row < std::min(rows, (task + 1) * rows_per_task); ++row) {
                    const std::span values(logits.const_data_ptr<float>() + (row * width), width);
-                   take(row, values, kernels::find_peaks(cpu.isa(), values, count));
+                   take(row, values, kernels::top_k(cpu.isa(), values, count));
                  }
                });
 }
@@ -33,13 +33,13 @@ at::Tensor find_best(const Context& context, const at::Tensor& logits, std::int6
   at::Tensor best = context.empty({logits.size(0), logits.size(1), count, 2});
   auto* numbers = best.mutable_data_ptr<float>();
   for_row_peaks(*context.cpu(), logits.flatten(0, 1), count,
-                [&](std::size_t row, auto values, const kernels::Peaks& peaks) {
+                [&](std::size_t row, auto values, const kernels::TopK& peaks) {
                   float* next = numbers + (2 * row * count);
                   for (std::int64_t i = 0; i < count; ++i) {
-                    const bool found = i < std::ssize(peaks.places);
-                    *next++ = found ? static_cast<float>(peaks.places[i]) : 0;
+                    const bool found = i < std::ssize(peaks.indices);
+                    *next++ = found ? static_cast<float>(peaks.indices[i]) : 0;
                     *next++ =
-                        found ? values[peaks.places[i]] - peaks.log_sum_exp : search::kRuledOut;
+                        found ? values[peaks.indices[i]] - peaks.log_sum_exp : search::kRuledOut;
                   }
                 });
   return best;
@@ -66,17 +66,17 @@ std::vector<search::Candidate> BestTokens::of(std::int64_t window, std::int64_t 
 }
 
 at::Tensor logprobs_at(const Context& context, const at::Tensor& logits,
-                       std::span<const std::int64_t> places) {
+                       std::span<const std::int64_t> indices) {
   if (context.cpu() == nullptr) {
-    return logits.log_softmax(-1, at::kFloat).view(-1).index_select(0, context.upload(places));
+    return logits.log_softmax(-1, at::kFloat).view(-1).index_select(0, context.upload(indices));
   }
   std::vector<float> totals(logits.size(0));
   for_row_peaks(*context.cpu(), logits, 1,
-                [&](std::size_t row, auto /*values*/, const kernels::Peaks& peaks) {
+                [&](std::size_t row, auto /*values*/, const kernels::TopK& peaks) {
                   totals[row] = peaks.log_sum_exp;
                 });
-  at::Tensor logprobs = context.empty({std::ssize(places)});
-  std::ranges::transform(places, logprobs.mutable_data_ptr<float>(), [&](std::int64_t place) {
+  at::Tensor logprobs = context.empty({std::ssize(indices)});
+  std::ranges::transform(indices, logprobs.mutable_data_ptr<float>(), [&](std::int64_t place) {
     return logits.const_data_ptr<float>()[place] - totals[place / logits.size(1)];
   });
   return logprobs;

@@ -65,7 +65,7 @@ at::Tensor Linear::feed_forward(const Context& context, const at::Tensor& input,
   const auto* second = std::get_if<kernels::PackedWeights>(&contract.weights_);
   const std::size_t rows = input.numel() / input.size(-1);
   if (first == nullptr || second == nullptr || !input.is_contiguous() ||
-      !kernels::pairs_products(*context.cpu(), rows)) {
+      !kernels::should_fuse_pair(*context.cpu(), rows)) {
     return contract(context, (*this)(context, input, fused), {.residual = &input});
   }
   at::Tensor output = context.empty(input.sizes());

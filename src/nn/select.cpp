@@ -2,7 +2,7 @@
 
 #include <ATen/ops/empty.h>
 
-#include "kernels/peak.hpp"
+#include "kernels/top_k.hpp"
 #include "nn/selection.hpp"
 
 namespace pinna::nn {
@@ -30,15 +30,15 @@ search::Answer answer_with_kernels(kernels::Isa isa, std::span<float> logits,
                                    const search::Query& query) {
   search::Answer answer;
   for (const std::int32_t token : query.watched) answer.watched.push_back(logits[token]);
-  if (query.wants_total) answer.total = kernels::find_peaks(isa, logits, 1).log_sum_exp;
+  if (query.wants_total) answer.total = kernels::top_k(isa, logits, 1).log_sum_exp;
   for (const std::int32_t token : query.banned) logits[token] = kRuledOut;
   for (std::size_t i = 0; i < answer.ranges.size(); ++i) {
     const search::TokenRange range = query.ranges.at(i);
     if (range.empty()) continue;
     const auto part = logits.subspan(range.begin, range.end - range.begin);
-    const kernels::Peaks peaks = kernels::find_peaks(isa, part, query.count);
+    const kernels::TopK peaks = kernels::top_k(isa, part, query.count);
     answer.ranges.at(i).log_sum_exp = peaks.log_sum_exp;
-    for (const std::size_t place : peaks.places) {
+    for (const std::size_t place : peaks.indices) {
       answer.ranges.at(i).best.push_back(
           {range.begin + static_cast<std::int32_t>(place), part[place]});
     }

@@ -1,1 +1,1 @@
-pinna_add_room(options GLUE SOURCES check.cpp encoding.cpp member.cpp table.cpp ROOMS audio text)
+pinna_add_module(options GLUE SOURCES check.cpp encoding.cpp member.cpp table.cpp USES audio text)

@@ -43,7 +43,7 @@ void check(const TranscribeOptions& options) {
   }
 }
 
-void check_for_speakers_alone(const TranscribeOptions& options) {
+void check_for_diarization_only(const TranscribeOptions& options) {
   for (const auto& option : transcribe_option_table()) {
     require(option.bears_on_speakers || option.is_default(options), option.name,
             " has no effect when only finding speakers");

@@ -12,6 +12,6 @@ void check(const ModelOptions& options);
 void check(const TranscribeOptions& options);
 
 /// Throws `invalid_argument` if an option that affects only the text is set.
-void check_for_speakers_alone(const TranscribeOptions& options);
+void check_for_diarization_only(const TranscribeOptions& options);
 
 }  // namespace pinna::options

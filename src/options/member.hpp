@@ -14,7 +14,7 @@ namespace pinna::options {
 
 /// Throws `invalid_argument` if `measure` is outside the option's range. `unit` is "bytes" or
 /// "entries" for the size of a string or list, and empty for a number.
-void check_measure(const OptionInfo& option, double measure, std::string_view unit);
+void check_option_range(const OptionInfo& option, double measure, std::string_view unit);
 
 /// Returns the index of `name` among the option's choices. Throws `invalid_argument`.
 std::size_t find_choice(const OptionInfo& option, std::string_view name);
@@ -79,12 +79,12 @@ Field from_value(const OptionInfo& option, OptionValue value) {
 template <class Field>
 void check_field(const OptionInfo& option, const Field& field) {
   if constexpr (std::is_same_v<Field, std::optional<double>>) {
-    if (field) check_measure(option, *field, "");
+    if (field) check_option_range(option, *field, "");
   } else if constexpr (std::is_arithmetic_v<Field>) {
-    check_measure(option, static_cast<double>(field), "");
+    check_option_range(option, static_cast<double>(field), "");
   } else if constexpr (!std::is_enum_v<Field>) {
-    check_measure(option, static_cast<double>(field.size()),
-                  std::is_same_v<Field, std::string> ? "bytes" : "entries");
+    check_option_range(option, static_cast<double>(field.size()),
+                       std::is_same_v<Field, std::string> ? "bytes" : "entries");
   }
 }
 

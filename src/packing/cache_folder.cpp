@@ -27,7 +27,7 @@ namespace fs = std::filesystem;
 // Only files with this extension or this prefix are ever touched in the folder.
 constexpr const char* kExtension = ".pinna-packed";
 constexpr const char* kUnfinished = ".pinna-unfinished";
-constexpr std::size_t kLeastMapped = 4096;
+constexpr std::size_t kMinMappedBytes = 4096;
 
 // Leave disk space for transcripts, and stay within `ulimit -f`, since exceeding it is fatal.
 bool may_write(const fs::path& folder, std::uint64_t bytes) {
@@ -77,10 +77,10 @@ void share(const File& file, const File& folder) {
 
 }  // namespace
 
-std::optional<CacheFolder> CacheFolder::named(std::string name, std::uint64_t most_bytes) {
+std::optional<CacheFolder> CacheFolder::named(std::string name, std::uint64_t max_bytes) {
   if (name.empty()) name = path_variable("PINNA_WEIGHT_CACHE", user_cache() / "pinna/weights");
-  if (name == "off" || most_bytes == 0) return std::nullopt;
-  return CacheFolder(name, most_bytes);
+  if (name == "off" || max_bytes == 0) return std::nullopt;
+  return CacheFolder(name, max_bytes);
 }
 
 fs::path CacheFolder::path_of(std::uint64_t key) const {
@@ -93,7 +93,7 @@ fs::path CacheFolder::own_path_of(std::uint64_t key) const {
 
 // The checksum is cached under the file's ctime, which no program can set. A second change within
 // one clock tick would not alter the ctime, so a file that has just changed is not cached.
-std::uint64_t CacheFolder::content_of(kernels::Cpu& cpu, const File& file) const {
+std::uint64_t CacheFolder::cached_checksum(kernels::Cpu& cpu, const File& file) const {
   constexpr std::time_t kCoarsestTick = 2;
   const std::time_t now = std::time(nullptr);
   struct stat status{};
@@ -123,7 +123,7 @@ Mapping CacheFolder::map(std::uint64_t key) const try {
                   O_RDONLY | O_NONBLOCK);
   const std::size_t size = file.size();
   ::futimens(file.descriptor(), nullptr);  // Marks the file as recently used, if permitted.
-  if (size < kLeastMapped || !is_on_a_local_disk(file)) {
+  if (size < kMinMappedBytes || !is_on_a_local_disk(file)) {
     const auto copy = std::make_shared<kernels::Buffer<std::uint8_t>>(size);
     file.read_at(0, std::as_writable_bytes(std::span(copy->data(), size)));
     return {{copy, copy->data()}, size};
@@ -139,7 +139,7 @@ Mapping CacheFolder::map(std::uint64_t key) const try {
 }
 
 // Other users' files count towards the limit even if they cannot be removed.
-bool CacheFolder::make_room(std::uint64_t bytes) const {
+bool CacheFolder::evict_to_fit(std::uint64_t bytes) const {
   std::error_code kept;
   std::vector<std::pair<fs::file_time_type, fs::path>> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
@@ -151,9 +151,9 @@ bool CacheFolder::make_room(std::uint64_t bytes) const {
   std::ranges::sort(files);
   for (const auto& [used, path] : files) {
     const std::uint64_t size = file_size(path);
-    if (bytes > most_bytes_ && remove(path, kept)) bytes -= size;
+    if (bytes > max_bytes_ && remove(path, kept)) bytes -= size;
   }
-  return bytes <= most_bytes_;
+  return bytes <= max_bytes_;
 }
 
 // There is no fsync, since a file truncated by a crash fails its checksums.
@@ -161,11 +161,11 @@ void CacheFolder::save(std::uint64_t key,
                        const std::vector<std::span<const std::byte>>& pieces) const try {
   std::uint64_t bytes = 0;
   for (const auto& piece : pieces) bytes += piece.size();
-  if (bytes > most_bytes_) return;
+  if (bytes > max_bytes_) return;
   create_directories(path_);
   // Lock the folder itself, since a lock file would belong to one user.
   const File folder(path_, O_RDONLY | O_DIRECTORY);
-  if (!folder.lock(/*wait=*/false) || !make_room(bytes) || !may_write(path_, bytes)) return;
+  if (!folder.lock(/*wait=*/false) || !evict_to_fit(bytes) || !may_write(path_, bytes)) return;
   const fs::path unfinished = path_ / concat(kUnfinished, '-', std::random_device{}());
   try {
     const File file(unfinished, O_WRONLY | O_CREAT | O_EXCL);
@@ -174,9 +174,9 @@ void CacheFolder::save(std::uint64_t key,
       file.write({reinterpret_cast<const char*>(piece.data()), piece.size()});
     }
     remove(own_path_of(key));
-    std::error_code is_anothers;
-    rename(unfinished, path_of(key), is_anothers);
-    if (is_anothers) rename(unfinished, own_path_of(key));
+    std::error_code rename_error;
+    rename(unfinished, path_of(key), rename_error);
+    if (rename_error) rename(unfinished, own_path_of(key));
   } catch (...) {
     remove(unfinished);
     throw;

@@ -23,14 +23,14 @@ struct Mapping {
 /// thrown. Files are replaced or removed but never modified, so existing mappings stay valid.
 class CacheFolder {
  public:
-  CacheFolder(std::filesystem::path path, std::uint64_t most_bytes)
-      : path_(std::move(path)), most_bytes_(most_bytes) {}
+  CacheFolder(std::filesystem::path path, std::uint64_t max_bytes)
+      : path_(std::move(path)), max_bytes_(max_bytes) {}
 
   /// The folder that `ModelOptions::weight_cache` selects, or nullopt if the cache is off.
-  static std::optional<CacheFolder> named(std::string name, std::uint64_t most_bytes);
+  static std::optional<CacheFolder> named(std::string name, std::uint64_t max_bytes);
 
   /// The checksum of a whole file, cached for as long as the file is unchanged.
-  [[nodiscard]] std::uint64_t content_of(kernels::Cpu& cpu, const File& file) const;
+  [[nodiscard]] std::uint64_t cached_checksum(kernels::Cpu& cpu, const File& file) const;
 
   /// Empty if there is no such file.
   [[nodiscard]] Mapping map(std::uint64_t key) const;
@@ -42,10 +42,10 @@ class CacheFolder {
   [[nodiscard]] std::filesystem::path path_of(std::uint64_t key) const;
   /// A per-user path, for when another user's file is unusable and cannot be replaced.
   [[nodiscard]] std::filesystem::path own_path_of(std::uint64_t key) const;
-  [[nodiscard]] bool make_room(std::uint64_t bytes) const;
+  [[nodiscard]] bool evict_to_fit(std::uint64_t bytes) const;
 
   std::filesystem::path path_;
-  std::uint64_t most_bytes_;
+  std::uint64_t max_bytes_;
 };
 
 }  // namespace pinna::packing

@@ -38,7 +38,7 @@ CachedPart::CachedPart(kernels::Cpu& cpu, CacheFolder folder, std::string_view n
 std::uint64_t CachedPart::current_key() const {
   std::string facts =
       concat(kFileVersion, ' ', kernels::kPackingVersion, ' ', to_string(cpu_.isa()), ' ', name_);
-  for (const auto& file : sources_) facts += concat(' ', folder_.content_of(cpu_, *file));
+  for (const auto& file : sources_) facts += concat(' ', folder_.cached_checksum(cpu_, *file));
   return checksum(std::as_bytes(std::span(facts)));
 }
 
@@ -65,15 +65,15 @@ kernels::PackedWeights CachedPart::next(const kernels::WeightSource& origin,
       return matrices_.emplace_back(header, weights).second;
     }
   }
-  has_made_any_ = true;
+  had_miss_ = true;
   weights = make();
   return matrices_.emplace_back(header_of(origin, weights), weights).second;
 }
 
 void CachedPart::save() const {
-  log(LogLevel::debug, has_made_any_ ? "packed the weights" : "mapped the weights from the cache");
+  log(LogLevel::debug, had_miss_ ? "packed the weights" : "mapped the weights from the cache");
   // Do not save if a source file changed during packing: the weights could mix both versions.
-  if (!has_made_any_ || current_key() != key_) return;
+  if (!had_miss_ || current_key() != key_) return;
   std::vector<std::span<const std::byte>> pieces;
   for (const auto& [header, weights] : matrices_) {
     pieces.insert(pieces.end(), {std::as_bytes(std::span(header)), bytes_of(weights)});

@@ -42,7 +42,7 @@ class CachedPart {
   std::uint64_t key_;
   Mapping file_;
   std::size_t offset_ = 0;
-  bool has_made_any_ = false;
+  bool had_miss_ = false;
   std::vector<std::pair<Header, kernels::PackedWeights>> matrices_;
 };
 

@@ -1,3 +1,3 @@
-pinna_add_room(runner TORCH GLUE
+pinna_add_module(runner TORCH GLUE
   SOURCES budget.cpp ctc_family.cpp encoded.cpp late_time.cpp staged_runner.cpp voices.cpp
-  ROOMS engine nn)
+  USES inference nn)

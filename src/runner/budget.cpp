@@ -92,15 +92,15 @@ std::size_t Budget::automatic_batch(const std::vector<Demand>& parts,
                                     std::size_t most_admitted) const {
   std::size_t batch = 128;
   for (const Device& device : devices_of(parts)) {
-    if (device.is_cpu() || !device::available_bytes(device)) return kUsualBatch;
+    if (device.is_cpu() || !device::available_bytes(device)) return kDefaultBatch;
     std::size_t free = room(device);
     for (const Demand& part : parts) {
       if (part.device != device) continue;
       free -= std::min(free, weight_bytes(part));
     }
-    while (batch > kUsualBatch &&
+    while (batch > kDefaultBatch &&
            need(parts, device, batch, std::min(most_admitted, batch)) > free / 3) {
-      batch -= kUsualBatch;
+      batch -= kDefaultBatch;
     }
   }
   return batch;

@@ -11,7 +11,7 @@
 namespace pinna::runner {
 
 /// Where none is given and none can be worked out.
-inline constexpr std::size_t kUsualBatch = 8;
+inline constexpr std::size_t kDefaultBatch = 8;
 
 /// Whether it runs on Pinna's own kernels.
 constexpr bool is_quantized(Precision precision) {

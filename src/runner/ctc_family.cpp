@@ -28,20 +28,20 @@ class CtcDecoder final : public Decoder {
     if (!context.is_accelerated()) begin_searches();
   }
 
-  engine::StepReport step(const nn::Context& /*context*/) override {
+  inference::StepReport step(const nn::Context& /*context*/) override {
     using namespace std::chrono_literals;
     if (!on_their_way_.empty()) begin_searches();
-    engine::StepReport report;
+    inference::StepReport report;
     for (Row& row : rows_) {
       if (row.search.wait_for(&row == &rows_.front() ? 20ms : 0ms)) {
         report.finished.emplace_back(row.window, row.search.take_result());
       }
     }
-    for (const auto& [window, heard] : report.finished) drop(window);
+    for (const auto& [window, result] : report.finished) drop(window);
     return report;
   }
 
-  void drop(const engine::Window* window) override {
+  void drop(const inference::Window* window) override {
     rows_.remove_if([&](const Row& row) { return row.window == window; });
     for (Batch& batch : on_their_way_) {
       std::erase_if(batch.arrivals, [&](const Arrival& each) { return each.window == window; });
@@ -55,15 +55,15 @@ class CtcDecoder final : public Decoder {
 
  private:
   struct Row {
-    Row(const engine::Window* heard, search::CtcDecoding& decoding, search::Emissions emissions)
-        : window(heard), search(decoding, heard->options, std::move(emissions)) {}
+    Row(const inference::Window* result, search::CtcDecoding& decoding, search::Emissions emissions)
+        : window(result), search(decoding, result->options, std::move(emissions)) {}
 
-    const engine::Window* window;
+    const inference::Window* window;
     search::CtcWindow search;
   };
 
   struct Arrival {
-    const engine::Window* window;
+    const inference::Window* window;
     std::int64_t index;
     std::int64_t frames;
     std::int64_t candidates;

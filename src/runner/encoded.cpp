@@ -9,13 +9,13 @@
 
 namespace pinna::runner {
 
-std::vector<engine::Encoding> download(const nn::Context& context, const Encoded& encoded) {
+std::vector<inference::Encoding> download(const nn::Context& context, const Encoded& encoded) {
   const at::Tensor host = context.to_host(encoded.states);
   auto type = hub::StoredType::f32;
   for (const auto narrow : {hub::StoredType::f16, hub::StoredType::bf16}) {
     if (nn::scalar_type(narrow) == host.scalar_type()) type = narrow;
   }
-  std::vector<engine::Encoding> encodings;
+  std::vector<inference::Encoding> encodings;
   for (std::int64_t i = 0; i < std::ssize(encoded.lengths); ++i) {
     const at::Tensor row = host[i].narrow(0, 0, encoded.lengths[i]);
     const auto* bytes = static_cast<const std::byte*>(row.const_data_ptr());
@@ -28,7 +28,7 @@ Encoded upload(const nn::Context& context, Windows windows) {
   Encoded encoded;
   std::vector<at::Tensor> rows;
   at::ScalarType widest = context.dtype();
-  for (const engine::Window* window : windows) {
+  for (const inference::Window* window : windows) {
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access): a batch is all of one stage.
     const auto& [type, frames, width, bytes] = *window->encoding;
     // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): it is only read.

@@ -3,12 +3,12 @@
 #include <span>
 #include <vector>
 
-#include "engine/model.hpp"
+#include "inference/model.hpp"
 #include "nn/context.hpp"
 
 namespace pinna::runner {
 
-using Windows = std::span<const engine::Window* const>;
+using Windows = std::span<const inference::Window* const>;
 
 struct Encoded {
   at::Tensor states;                  ///< [window, frame, width], padded.
@@ -23,14 +23,14 @@ struct Encoded {
 template <class Measure>
 std::vector<std::int64_t> lengths_of(Windows windows, const Measure& measure) {
   std::vector<std::int64_t> lengths;
-  for (const engine::Window* window : windows) {
+  for (const inference::Window* window : windows) {
     lengths.push_back(measure(std::ssize(window->samples)));
   }
   return lengths;
 }
 
 /// To the host and back, in one transfer each, and with no rounding.
-std::vector<engine::Encoding> download(const nn::Context& context, const Encoded& encoded);
+std::vector<inference::Encoding> download(const nn::Context& context, const Encoded& encoded);
 Encoded upload(const nn::Context& context, Windows windows);
 
 }  // namespace pinna::runner

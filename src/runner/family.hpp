@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "audio/source.hpp"
-#include "engine/model.hpp"
+#include "inference/model.hpp"
 #include "nn/replays.hpp"
 #include "nn/weights.hpp"
 #include "runner/encoded.hpp"
@@ -25,13 +25,13 @@ class Encoder : public LoadedPart {
 };
 
 /// Runs the network for the windows' searches, which are in src/search. The members mean what
-/// those of `engine::Runner` do; `clear` drops all rows.
+/// those of `inference::Runner` do; `clear` drops all rows.
 class Decoder : public LoadedPart {
  public:
   virtual void set_batch_size(std::size_t /*size*/) {}
   virtual void admit(const nn::Context& context, Windows windows, const Encoded& encoded) = 0;
-  virtual engine::StepReport step(const nn::Context& context) = 0;
-  virtual void drop(const engine::Window* window) = 0;
+  virtual inference::StepReport step(const nn::Context& context) = 0;
+  virtual void drop(const inference::Window* window) = 0;
 };
 
 struct DecoderOptions {
@@ -39,7 +39,7 @@ struct DecoderOptions {
   nn::GraphUse& graphs;  ///< It outlives the decoder.
 };
 
-class Family : public engine::Model {
+class Family : public inference::Model {
  public:
   explicit Family(hub::ModelFolder folder) : folder_(std::move(folder)) {}
 

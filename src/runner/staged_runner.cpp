@@ -26,7 +26,7 @@ struct PartSource {
   std::function<std::unique_ptr<LoadedPart>(const nn::Context&)> load;
 };
 
-using PartSources = engine::PerPart<std::optional<PartSource>>;
+using PartSources = inference::PerPart<std::optional<PartSource>>;
 
 PartSources sources_of(const Family& family, const RunnerOptions& options, const SideModels& others,
                        nn::GraphUse& graphs) {
@@ -66,7 +66,7 @@ Budget budget_of(const Family& family, const RunnerOptions& options) {
 }
 
 // Each part is made, used and destroyed within a scope on its own device.
-class StagedRunner final : public engine::Runner {
+class StagedRunner final : public inference::Runner {
  public:
   StagedRunner(const Family& family, const RunnerOptions& options, const SideModels& others)
       : graphs_{.is_on = options.graphs != Graphs::never},
@@ -99,7 +99,7 @@ class StagedRunner final : public engine::Runner {
   void unload(Part part) override {
     if (!parts_[part]) return;
     cpu_.release_scratch();
-    device::tidy_up(device_of(part), [&] { parts_[part].reset(); });
+    device::release_memory(device_of(part), [&] { parts_[part].reset(); });
   }
 
   // The old copy goes last, so that a failure changes nothing.
@@ -112,16 +112,16 @@ class StagedRunner final : public engine::Runner {
     try {
       within(device, [&](const nn::Context& context) { fresh = load_in(context, part); });
     } catch (...) {
-      device::tidy_up(device);
+      device::release_memory(device);
       throw;
     }
     unload(part);
     parts_[part] = std::move(fresh);
     options_.devices[part] = device;
-    device::tidy_up(device);
+    device::release_memory(device);
   }
 
-  std::size_t prepare(std::size_t wanted, const engine::Workload& workload) override {
+  std::size_t prepare(std::size_t wanted, const inference::Workload& workload) override {
     if (std::exchange(is_prepared_, true)) clear_parts();  // Or their caches would count twice.
     workload_ = workload;
     is_retry_ = std::exchange(ran_out_of_memory_, false);
@@ -147,12 +147,12 @@ class StagedRunner final : public engine::Runner {
   }
 
   [[nodiscard]] bool works_ahead() const override {
-    return workload_.stage != engine::Stage::encode && !device_of(Part::decoder).is_cpu() &&
+    return workload_.stage != inference::Stage::encode && !device_of(Part::decoder).is_cpu() &&
            admission_size() > 1;
   }
 
   [[nodiscard]] std::string memory_needs() const override {
-    const bool shared = workload_.stage == engine::Stage::both && exists(Part::language_model) &&
+    const bool shared = workload_.stage == inference::Stage::both && exists(Part::language_model) &&
                         device_of(Part::language_model) == device_of(Part::encoder);
     return budget_.describe(demands()) + (shared ? "; a staged run needs less" : "");
   }
@@ -163,8 +163,8 @@ class StagedRunner final : public engine::Runner {
     return uses_kernels(device_of(first)) ? 1 : largest_encoder_batch_;
   }
 
-  std::vector<engine::Encoding> encode(Windows windows) override {
-    std::vector<engine::Encoding> encodings;
+  std::vector<inference::Encoding> encode(Windows windows) override {
+    std::vector<inference::Encoding> encodings;
     within(device_of(Part::encoder), [&](const nn::Context& context) {
       encodings = download(context, encoder().encode(context, windows));
     });
@@ -172,18 +172,18 @@ class StagedRunner final : public engine::Runner {
   }
 
   std::vector<speakers::Voices> find_voices(Windows windows) override {
-    Sketches sketches;
+    VoicePlans voice_plans;
     if (const SpeakerModel* model = others_.segmentation_model) {
       with_network(Part::segmentation_model, [&](const auto& context, const auto& network) {
-        sketches = segment(context, *model, network, windows);
+        voice_plans = segment(context, *model, network, windows);
       });
     } else {
-      for (const engine::Window* window : windows)
-        sketches.push_back(speakers::sketch_speech(window->speech));
+      for (const inference::Window* window : windows)
+        voice_plans.push_back(speakers::plan_speech(window->speech));
     }
     std::vector<speakers::Voices> voices;
     with_network(Part::speaker_model, [&](const auto& context, const auto& network) {
-      voices = embed(context, *others_.speaker_model, network, windows, std::move(sketches));
+      voices = embed(context, *others_.speaker_model, network, windows, std::move(voice_plans));
     });
     return voices;
   }
@@ -216,8 +216,8 @@ class StagedRunner final : public engine::Runner {
     });
   }
 
-  engine::StepReport step() override {
-    engine::StepReport report;
+  inference::StepReport step() override {
+    inference::StepReport report;
     within(device_of(Part::decoder), [&](const auto& context) {
       report = decoder().step(context);
       report.late_encoding_seconds = late_encoding_.take();
@@ -230,12 +230,12 @@ class StagedRunner final : public engine::Runner {
     };
     std::vector<search::Rescorer::Finished> finished;
     finished.reserve(report.finished.size());
-    for (auto& [window, heard] : report.finished) finished.push_back({window->options.lm, heard});
+    for (auto& [window, result] : report.finished) finished.push_back({window->options.lm, result});
     rescorer_.choose(finished, score, uses_kernels(device));
     return report;
   }
 
-  void drop(const engine::Window* window) override {
+  void drop(const inference::Window* window) override {
     within(device_of(Part::decoder), [&](const auto& /*context*/) { decoder().drop(window); });
   }
 
@@ -262,7 +262,7 @@ class StagedRunner final : public engine::Runner {
     if (options_.weight_cache && context.cpu() != nullptr && source.checkpoint &&
         source.footprint.weights >= kWorthCaching) {
       cache.emplace(cpu_, *options_.weight_cache,
-                    concat(engine::info(part).name, ' ', to_string(precision),
+                    concat(inference::info(part).name, ' ', to_string(precision),
                            source.checkpoint().adapter_scales()),
                     source.checkpoint().files());
     }
@@ -288,7 +288,7 @@ class StagedRunner final : public engine::Runner {
     std::vector<Device> tidied;
     for (const Part part : kAllParts) {
       if (!parts_[part] || std::ranges::count(tidied, device_of(part)) > 0) continue;
-      device::tidy_up(tidied.emplace_back(device_of(part)), [&] {
+      device::release_memory(tidied.emplace_back(device_of(part)), [&] {
         for (const Part other : kAllParts) {
           if (place_of(other) == device_of(part)) parts_[other]->clear();
         }
@@ -305,12 +305,12 @@ class StagedRunner final : public engine::Runner {
   [[nodiscard]] const Device& device_of(Part part) const { return options_.devices[part]; }
   [[nodiscard]] bool exists(Part part) const { return sources_[part].has_value(); }
   [[nodiscard]] bool is_needed(Part part) const {
-    return exists(part) && engine::info(part).works_in(workload_.stage);
+    return exists(part) && inference::info(part).works_in(workload_.stage);
   }
 
   [[nodiscard]] const PartSource& source_of(Part part) const {
     const auto& source = sources_[part];
-    if (!source) fail(ErrorCode::invalid_argument, "there is no ", engine::info(part).name);
+    if (!source) fail(ErrorCode::invalid_argument, "there is no ", inference::info(part).name);
     return *source;
   }
 
@@ -326,7 +326,8 @@ class StagedRunner final : public engine::Runner {
   [[nodiscard]] std::vector<Demand> demands() const {
     std::vector<Demand> all;
     for (const Part part : kAllParts) {
-      const bool works_beside = parts_[part] && engine::info(part).stage == engine::Stage::speakers;
+      const bool works_beside =
+          parts_[part] && inference::info(part).stage == inference::Stage::speakers;
       if (is_needed(part) || works_beside) all.push_back(demand(part, device_of(part)));
     }
     return all;
@@ -352,13 +353,13 @@ class StagedRunner final : public engine::Runner {
   Budget budget_;
   kernels::Cpu cpu_;
   search::Rescorer rescorer_;
-  engine::Workload workload_;
+  inference::Workload workload_;
   bool is_prepared_ = false;
   bool ran_out_of_memory_ = false;  // Since the last `prepare`.
   bool is_retry_ = false;           // The stretch of work before this one did.
   std::size_t batch_size_ = 1;
   LateTime late_encoding_;
-  engine::PerPart<std::unique_ptr<LoadedPart>> parts_;
+  inference::PerPart<std::unique_ptr<LoadedPart>> parts_;
 };
 
 }  // namespace
@@ -390,8 +391,8 @@ std::size_t automatic_batch(const Family& family, const RunnerOptions& options,
   return budget_of(family, options).automatic_batch(parts, family.largest_encoder_batch());
 }
 
-std::unique_ptr<engine::Runner> make_runner(const Family& family, const RunnerOptions& options,
-                                            const SideModels& others) {
+std::unique_ptr<inference::Runner> make_runner(const Family& family, const RunnerOptions& options,
+                                               const SideModels& others) {
   return std::make_unique<StagedRunner>(family, options, others);
 }
 

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "engine/model.hpp"
+#include "inference/model.hpp"
 #include "packing/cache_folder.hpp"
 #include "pinna/device.hpp"
 #include "pinna/options.hpp"
@@ -18,7 +18,7 @@ struct SpeakerModel;
 enum class Graphs { never, where_possible, required };
 
 struct RunnerOptions {
-  engine::PerPart<Device> devices = {};
+  inference::PerPart<Device> devices = {};
   Precision precision = Precision::automatic;
   int threads = 1;
   std::size_t memory_limit = 0;
@@ -47,7 +47,7 @@ struct SideModels {
 
 /// Runs a family's encoder and decoder, and the other parts, each within a scope on its own device.
 /// None is loaded yet.
-std::unique_ptr<engine::Runner> make_runner(const Family& family, const RunnerOptions& options,
-                                            const SideModels& others = {});
+std::unique_ptr<inference::Runner> make_runner(const Family& family, const RunnerOptions& options,
+                                               const SideModels& others = {});
 
 }  // namespace pinna::runner

@@ -62,8 +62,8 @@ speakers::Activity likeliest(std::span<const float> scores) {
 
 }  // namespace
 
-Sketches segment(const nn::Context& context, const SpeakerModel& model,
-                 const SpeakerNetwork& network, Windows windows) {
+VoicePlans segment(const nn::Context& context, const SpeakerModel& model,
+                   const SpeakerNetwork& network, Windows windows) {
   std::vector<Row> rows;
   for (std::size_t i = 0; i < windows.size(); ++i) {
     const std::span samples(windows[i]->samples);
@@ -77,20 +77,20 @@ Sketches segment(const nn::Context& context, const SpeakerModel& model,
   run_rows(context, model, network, speakers::kChunkSamples, rows);
   std::vector<std::vector<speakers::Activity>> chunks(windows.size());
   for (const Row& row : rows) chunks[row.window].push_back(likeliest(row.output));
-  Sketches sketches(windows.size());
+  VoicePlans voice_plans(windows.size());
   for (std::size_t i = 0; i < windows.size(); ++i) {
-    sketches[i] = speakers::sketch_chunks(std::ssize(windows[i]->samples), chunks[i]);
+    voice_plans[i] = speakers::plan_chunks(std::ssize(windows[i]->samples), chunks[i]);
   }
-  return sketches;
+  return voice_plans;
 }
 
 std::vector<speakers::Voices> embed(const nn::Context& context, const SpeakerModel& model,
                                     const SpeakerNetwork& network, Windows windows,
-                                    Sketches sketches) {
+                                    VoicePlans voice_plans) {
   std::vector<Row> rows;
   for (std::size_t i = 0; i < windows.size(); ++i) {
-    for (const speakers::Sketch& sketch : sketches[i]) {
-      for (const speakers::Clip& clip : sketch.clips) {
+    for (const speakers::VoicePlan& voice_plan : voice_plans[i]) {
+      for (const speakers::Clip& clip : voice_plan.clips) {
         rows.push_back({i, std::bind_front(speakers::fill_clip, std::span(windows[i]->samples),
                                            std::cref(clip))});
       }
@@ -100,7 +100,7 @@ std::vector<speakers::Voices> embed(const nn::Context& context, const SpeakerMod
   std::vector<speakers::Voices> voices(windows.size());
   auto row = rows.begin();
   for (std::size_t i = 0; i < windows.size(); ++i) {
-    for (auto& [voice, clips] : sketches[i]) {
+    for (auto& [voice, clips] : voice_plans[i]) {
       std::vector<float>& sum = voice.embedding;
       sum.resize(model.traits.width);
       for (const auto end = row + std::ssize(clips); row != end; ++row) {

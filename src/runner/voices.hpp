@@ -8,13 +8,13 @@
 namespace pinna::runner {
 
 /// For each window.
-using Sketches = std::vector<std::vector<speakers::Sketch>>;
+using VoicePlans = std::vector<std::vector<speakers::VoicePlan>>;
 
-Sketches segment(const nn::Context& context, const SpeakerModel& model,
-                 const SpeakerNetwork& network, Windows windows);
+VoicePlans segment(const nn::Context& context, const SpeakerModel& model,
+                   const SpeakerNetwork& network, Windows windows);
 
 std::vector<speakers::Voices> embed(const nn::Context& context, const SpeakerModel& model,
                                     const SpeakerNetwork& network, Windows windows,
-                                    Sketches sketches);
+                                    VoicePlans voice_plans);
 
 }  // namespace pinna::runner

@@ -16,7 +16,7 @@ namespace {
 
 constexpr const char* kTag = "alignment";
 // About 70 hours of speech.
-constexpr std::size_t kMostScriptBytes = 4 << 20;
+constexpr std::size_t kMaxScriptBytes = 4 << 20;
 
 struct Unit {
   Word word;
@@ -48,9 +48,9 @@ void spread(std::span<Unit> units, double start, double end) {
   }
 }
 
-std::vector<Unit> units_of(const Transcript& heard) {
+std::vector<Unit> units_of(const Transcript& hypothesis) {
   std::vector<Unit> all;
-  for (const Segment& segment : heard.segments) {
+  for (const Segment& segment : hypothesis.segments) {
     if (segment.words.empty() || segment.channel != 0)
       fail(ErrorCode::invalid_argument,
            "alignment needs a single-channel transcript with word times");
@@ -70,23 +70,23 @@ std::vector<std::u32string> letters_of(std::span<const Unit> units) {
   return all;
 }
 
-class Aligned {
+class AlignmentBuilder {
  public:
-  explicit Aligned(const Transcript& heard)
-      : transcript{.duration = heard.duration,
-                   .language = heard.language,
-                   .warnings = heard.warnings,
-                   .language_probability = heard.language_probability,
-                   .complete = heard.complete,
-                   .gaps = heard.gaps} {}
+  explicit AlignmentBuilder(const Transcript& hypothesis)
+      : transcript{.duration = hypothesis.duration,
+                   .language = hypothesis.language,
+                   .warnings = hypothesis.warnings,
+                   .language_probability = hypothesis.language_probability,
+                   .complete = hypothesis.complete,
+                   .gaps = hypothesis.gaps} {}
 
   void add(std::span<const Unit> units, const std::string& mark = "") {
     constexpr double kPause = 1;
-    constexpr double kLongest = 30;
+    constexpr double kMaxSegmentSeconds = 30;
     std::vector<Segment>& segments = transcript.segments;
     for (const auto& [word, ends_sentence] : units) {
       if (is_closed_ || mark != mark_ || word.start - now_ > kPause || word.end < now_ ||
-          word.end - segments.back().start > kLongest) {
+          word.end - segments.back().start > kMaxSegmentSeconds) {
         segments.push_back({.start = word.start});
         if (!mark.empty()) segments.back().tags[kTag] = mark;
       }
@@ -102,24 +102,24 @@ class Aligned {
   }
 
   // Adds the unmatched words between two matched pairs. The second pair starts at `next` seconds.
-  void add_gap(std::span<Unit> written, std::span<const Unit> heard, double next) {
+  void add_gap(std::span<Unit> written, std::span<const Unit> hypothesis, double next) {
     constexpr double kWordSeconds = 0.3;
-    if (written.size() >= kLeastPassage) {
+    if (written.size() >= kMinPassageWords) {
       spread(written, now_, now_);
       add(written, "unspoken");
       warn(written, "of the text are not spoken");
     } else if (!written.empty()) {
       const double length =
           std::clamp(next - now_, 0.0, kWordSeconds * static_cast<double>(written.size()));
-      const double start = is_closed_ && heard.empty() ? next - length : now_;
-      spread(
-          written, start,
-          heard.empty() ? start + length : std::clamp(heard[0].word.start, start, start + length));
+      const double start = is_closed_ && hypothesis.empty() ? next - length : now_;
+      spread(written, start,
+             hypothesis.empty() ? start + length
+                                : std::clamp(hypothesis[0].word.start, start, start + length));
       add(written);
     }
-    if (heard.size() < kLeastPassage) return;
-    add(heard, "unscripted");
-    warn(heard, "are not in the text");
+    if (hypothesis.size() < kMinPassageWords) return;
+    add(hypothesis, "unscripted");
+    warn(hypothesis, "are not in the text");
   }
 
   Transcript transcript;
@@ -138,25 +138,25 @@ class Aligned {
 };
 
 Transcript aligned(const Transcript& transcript, std::string_view script) {
-  if (trim(script).size() > kMostScriptBytes) {
+  if (trim(script).size() > kMaxScriptBytes) {
     fail(ErrorCode::invalid_argument, "the text to align is over the limit of ",
-         mebibytes(kMostScriptBytes));
+         mebibytes(kMaxScriptBytes));
   }
   if (!text::is_text(script)) fail(ErrorCode::invalid_argument, "the text to align is not UTF-8");
   std::vector<Unit> written = units_of(trim(script));
   if (written.empty()) fail(ErrorCode::invalid_argument, "the text to align is empty");
-  const std::vector<Unit> heard = units_of(transcript);
-  auto pairs = pair_words(letters_of(written), letters_of(heard));
-  pairs.emplace_back(heard.size());
-  Aligned result(transcript);
+  const std::vector<Unit> hypothesis = units_of(transcript);
+  auto pairs = pair_words(letters_of(written), letters_of(hypothesis));
+  pairs.emplace_back(hypothesis.size());
+  AlignmentBuilder result(transcript);
   for (std::size_t i = 0, next_written = 0, next_heard = 0; i < pairs.size(); ++i) {
     const std::optional<std::size_t> pair = pairs[i];
     if (!pair) continue;
     result.add_gap(std::span(written).first(i).subspan(next_written),
-                   std::span(heard).first(*pair).subspan(next_heard),
-                   *pair < heard.size() ? heard[*pair].word.start : transcript.duration);
+                   std::span(hypothesis).first(*pair).subspan(next_heard),
+                   *pair < hypothesis.size() ? hypothesis[*pair].word.start : transcript.duration);
     if (i == written.size()) break;
-    const Word& timed = heard[*pair].word;
+    const Word& timed = hypothesis[*pair].word;
     written[i].word = {timed.start, timed.end, written[i].word.text, timed.probability};
     result.add({&written[i], 1});
     next_written = i + 1;
@@ -168,16 +168,16 @@ Transcript aligned(const Transcript& transcript, std::string_view script) {
 }  // namespace
 }  // namespace scoring
 
-Transcript align(const Transcript& heard, std::string_view text) {
-  return with_errors([&] { return scoring::aligned(heard, text); });
+Transcript align(const Transcript& hypothesis, std::string_view text) {
+  return with_errors([&] { return scoring::aligned(hypothesis, text); });
 }
 
 std::string read_text(const std::filesystem::path& file) {
   return with_errors([&] {
     std::string text;
     LineReader lines(file, ErrorCode::io);
-    lines.limit_size(scoring::kMostScriptBytes);
-    lines.limit_lines(scoring::kMostScriptBytes);
+    lines.limit_size(scoring::kMaxScriptBytes);
+    lines.limit_lines(scoring::kMaxScriptBytes);
     while (const auto line = lines.next()) (text += *line) += '\n';
     return text;
   });

@@ -14,20 +14,22 @@ class PathFinder {
   explicit PathFinder(std::size_t alphabet) : table_(alphabet) {}
 
   // `bound` is an upper bound on the edit distance.
-  void align(Symbols reference, Symbols heard, std::size_t bound) {
-    const std::size_t head = std::ranges::mismatch(reference, heard).in1 - reference.begin();
+  void align(Symbols reference, Symbols hypothesis, std::size_t bound) {
+    const std::size_t head = std::ranges::mismatch(reference, hypothesis).in1 - reference.begin();
     reference = reference.subspan(head);
-    heard = heard.subspan(head);
+    hypothesis = hypothesis.subspan(head);
     const std::size_t tail =
-        std::mismatch(reference.rbegin(), reference.rend(), heard.rbegin(), heard.rend()).first -
+        std::mismatch(reference.rbegin(), reference.rend(), hypothesis.rbegin(), hypothesis.rend())
+            .first -
         reference.rbegin();
     reference = reference.first(reference.size() - tail);
-    heard = heard.first(heard.size() - tail);
+    hypothesis = hypothesis.first(hypothesis.size() - tail);
     path.insert(path.end(), head, Edit::match);
-    if (is_small(reference.size(), heard.size(), bound)) {
-      trace(reference, heard, {reference.size(), heard.size(), bound});
+    if (is_small(reference.size(), hypothesis.size(), bound)) {
+      trace(reference, hypothesis, {reference.size(), hypothesis.size(), bound});
     } else {
-      halve(reference, heard, {reference.size(), heard.size(), tighten(reference, heard, bound)});
+      halve(reference, hypothesis,
+            {reference.size(), hypothesis.size(), tighten(reference, hypothesis, bound)});
     }
     path.insert(path.end(), tail, Edit::match);
   }
@@ -36,51 +38,51 @@ class PathFinder {
 
  private:
   // Splitting affects how ties are broken, so it starts at the same size as in jiwer.
-  static bool is_small(std::size_t reference, std::size_t heard, std::size_t bound) {
+  static bool is_small(std::size_t reference, std::size_t hypothesis, std::size_t bound) {
     const std::size_t band = std::min(reference, (2 * bound) + 1);
-    return reference <= kBlockSymbols || heard < 10 ||
-           (band * heard < (4U << 20U) && reference * heard < (1U << 30U));
+    return reference <= kBlockSymbols || hypothesis < 10 ||
+           (band * hypothesis < (4U << 20U) && reference * hypothesis < (1U << 30U));
   }
 
   // Lowers `bound` by trying narrow bands, which are fast and whose best path is seldom much longer
   // than the optimal one.
-  std::size_t tighten(Symbols reference, Symbols heard, std::size_t bound) {
-    const std::size_t least =
-        std::max(reference.size(), heard.size()) - std::min(reference.size(), heard.size());
+  std::size_t tighten(Symbols reference, Symbols hypothesis, std::size_t bound) {
+    const std::size_t least = std::max(reference.size(), hypothesis.size()) -
+                              std::min(reference.size(), hypothesis.size());
     for (std::size_t trial = least + (8 * kBlockSymbols); 8 * trial < bound; trial *= 4) {
-      const Band band(reference.size(), heard.size(), trial);
-      bound = std::min(bound, table_.distances(reference, heard, band).back());
+      const Band band(reference.size(), hypothesis.size(), trial);
+      bound = std::min(bound, table_.distances(reference, hypothesis, band).back());
     }
     return bound;
   }
 
-  void halve(Symbols reference, Symbols heard, const Band& band) {
-    const std::size_t middle = heard.size() / 2;
+  void halve(Symbols reference, Symbols hypothesis, const Band& band) {
+    const std::size_t middle = hypothesis.size() / 2;
     const auto reversed = [](Symbols all) { return std::vector(all.rbegin(), all.rend()); };
-    const auto left = table_.distances(reference, heard.first(middle), band);
-    auto right = table_.distances(reversed(reference), reversed(heard.subspan(middle)), band);
+    const auto left = table_.distances(reference, hypothesis.first(middle), band);
+    auto right = table_.distances(reversed(reference), reversed(hypothesis.subspan(middle)), band);
     std::ranges::reverse(right);
     std::size_t cut = 1;
     for (std::size_t i = 1; i <= reference.size(); ++i) {
       if (left[i] + right[i] < left[cut] + right[cut]) cut = i;
     }
     if (left[0] + right[0] < left[cut] + right[cut]) cut = 0;
-    align(reference.first(cut), heard.first(middle), left[cut]);
-    align(reference.subspan(cut), heard.subspan(middle), right[cut]);
+    align(reference.first(cut), hypothesis.first(middle), left[cut]);
+    align(reference.subspan(cut), hypothesis.subspan(middle), right[cut]);
   }
 
-  void trace(Symbols reference, Symbols heard, const Band& band) {
-    table_.fill(reference, heard, band);
+  void trace(Symbols reference, Symbols hypothesis, const Band& band) {
+    table_.fill(reference, hypothesis, band);
     const auto known = std::ssize(path);
-    for (std::size_t i = reference.size(), j = heard.size(); i + j > 0;) {
-      if (i > 0 && table_.slope(i, j) > 0) {
+    for (std::size_t i = reference.size(), j = hypothesis.size(); i + j > 0;) {
+      if (i > 0 && table_.vertical_delta(i, j) > 0) {
         path.push_back(Edit::deletion);
         --i;
-      } else if (i == 0 || table_.slope(i, j - 1) < 0) {
+      } else if (i == 0 || table_.vertical_delta(i, j - 1) < 0) {
         path.push_back(Edit::insertion);
         --j;
       } else {
-        path.push_back(reference[--i] == heard[--j] ? Edit::match : Edit::substitution);
+        path.push_back(reference[--i] == hypothesis[--j] ? Edit::match : Edit::substitution);
       }
     }
     std::reverse(path.begin() + known, path.end());
@@ -91,9 +93,9 @@ class PathFinder {
 
 }  // namespace
 
-std::vector<Edit> edit_path(Symbols reference, Symbols heard, std::size_t alphabet) {
+std::vector<Edit> edit_path(Symbols reference, Symbols hypothesis, std::size_t alphabet) {
   PathFinder finder(alphabet);
-  finder.align(reference, heard, std::max(reference.size(), heard.size()));
+  finder.align(reference, hypothesis, std::max(reference.size(), hypothesis.size()));
   return std::move(finder.path);
 }
 

@@ -13,6 +13,6 @@ using Symbols = std::span<const std::uint32_t>;
 /// A minimum-cost Levenshtein alignment of the reference with the hypothesis. All symbols must be
 /// less than `alphabet`. Ties are broken as in jiwer, so that the counts of substitutions,
 /// deletions and insertions match jiwer's.
-std::vector<Edit> edit_path(Symbols reference, Symbols heard, std::size_t alphabet);
+std::vector<Edit> edit_path(Symbols reference, Symbols hypothesis, std::size_t alphabet);
 
 }  // namespace pinna::scoring

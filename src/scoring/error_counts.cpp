@@ -29,7 +29,7 @@ std::vector<std::string_view> words_of(std::string_view text, bool splits_unspac
 }
 
 template <class Items>
-std::vector<Edit> path_between(const Items& reference, const Items& heard) {
+std::vector<Edit> path_between(const Items& reference, const Items& hypothesis) {
   std::unordered_map<typename Items::value_type, std::uint32_t> alphabet;
   const auto numbered = [&](const Items& items) {
     std::vector<std::uint32_t> symbols(items.size());
@@ -39,7 +39,7 @@ std::vector<Edit> path_between(const Items& reference, const Items& heard) {
     return symbols;
   };
   const auto from = numbered(reference);
-  const auto to = numbered(heard);
+  const auto to = numbered(hypothesis);
   return edit_path(from, to, alphabet.size());
 }
 
@@ -53,9 +53,10 @@ ErrorCounts count_edits(const std::vector<Edit>& path) {
 
 }  // namespace
 
-ScoredRow score_words(std::string_view reference, std::string_view heard, Normalizer normalizer) {
+ScoredRow score_words(std::string_view reference, std::string_view hypothesis,
+                      Normalizer normalizer) {
   const auto truth = words_of(reference, normalizer != Normalizer::none);
-  const auto words = words_of(heard, normalizer != Normalizer::none);
+  const auto words = words_of(hypothesis, normalizer != Normalizer::none);
   const auto path = path_between(truth, words);
   ScoredRow row{.words = count_edits(path)};
   auto said = truth.begin();
@@ -67,8 +68,8 @@ ScoredRow score_words(std::string_view reference, std::string_view heard, Normal
   return row;
 }
 
-ErrorCounts score_characters(std::string_view reference, std::string_view heard) {
-  return count_edits(path_between(text::decode_utf8(reference), text::decode_utf8(heard)));
+ErrorCounts score_characters(std::string_view reference, std::string_view hypothesis) {
+  return count_edits(path_between(text::decode_utf8(reference), text::decode_utf8(hypothesis)));
 }
 
 }  // namespace pinna::scoring

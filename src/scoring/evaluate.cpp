@@ -93,8 +93,8 @@ Evaluation evaluate(const std::filesystem::path& results, const std::filesystem:
                     const EvaluationOptions& options) try {
   Evaluation evaluation;
   const auto rows = scoring::read_reference(reference, options, evaluation);
-  const auto [heard, are_incomplete] = scoring::read_results(results, evaluation);
-  const auto matches = scoring::match_results(rows, heard);
+  const auto [hypothesis, are_incomplete] = scoring::read_results(results, evaluation);
+  const auto matches = scoring::match_results(rows, hypothesis);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const ManifestRow* result = matches[i];
     const std::string truth = normalize(rows[i].text.value_or(""), options.normalizer);
@@ -112,14 +112,14 @@ Evaluation evaluate(const std::filesystem::path& results, const std::filesystem:
       scoring::add(group.characters, characters);
     }
     if (result != nullptr && result->text) {
-      if (are_incomplete[result - heard.data()]) evaluation.incomplete.push_back(row.name);
+      if (are_incomplete[result - hypothesis.data()]) evaluation.incomplete.push_back(row.name);
       scoring::keep_if_among_worst(evaluation.worst, std::move(row), options.worst);
     } else {
       (result == nullptr ? evaluation.missing : evaluation.failed).push_back(std::move(row.name));
     }
   }
   evaluation.rows = rows.size();
-  evaluation.unmatched = heard.size() - (rows.size() - evaluation.missing.size());
+  evaluation.unmatched = hypothesis.size() - (rows.size() - evaluation.missing.size());
   return evaluation;
 } catch (...) {
   throw current_error();

@@ -39,26 +39,27 @@ std::string errors_text(const SpeakerErrors& errors) {
 SpeakerEvaluation evaluate_speakers(const std::filesystem::path& results,
                                     const std::filesystem::path& reference, double collar,
                                     const ManifestOptions& reading) try {
-  scoring::TurnFile truth = scoring::read_true_turns(reference, reading);
-  scoring::TurnFile heard = scoring::read_heard_turns(results);
+  scoring::TurnFile truth = scoring::read_reference_turns(reference, reading);
+  scoring::TurnFile hypothesis = scoring::read_hypothesis_turns(results);
   if (truth.rows.empty())
     fail(ErrorCode::invalid_argument, reference.string(), " has no turns to compare with");
-  if (truth.is_rttm || heard.is_rttm) {
+  if (truth.is_rttm || hypothesis.is_rttm) {
     name_as_in_rttm(truth);
-    name_as_in_rttm(heard);
+    name_as_in_rttm(hypothesis);
   }
-  const auto matches = scoring::match_results(truth.rows, heard.rows);
+  const auto matches = scoring::match_results(truth.rows, hypothesis.rows);
   SpeakerEvaluation evaluation;
   for (std::size_t i = 0; i < matches.size(); ++i) {
     const std::string& name = truth.rows[i].id.empty() ? truth.rows[i].file : truth.rows[i].id;
     if (matches[i] == nullptr)
       evaluation.missing.push_back(name);
-    else if (heard.incomplete.contains(matches[i] - heard.rows.data()))
+    else if (hypothesis.incomplete.contains(matches[i] - hypothesis.rows.data()))
       evaluation.incomplete.push_back(name);
     const SpeakerErrors errors = score_turns(
         truth.turns[i],
-        matches[i] != nullptr ? std::span<const Turn>(heard.turns[matches[i] - heard.rows.data()])
-                              : std::span<const Turn>(),
+        matches[i] != nullptr
+            ? std::span<const Turn>(hypothesis.turns[matches[i] - hypothesis.rows.data()])
+            : std::span<const Turn>(),
         collar);
     for (const auto kind : {&SpeakerErrors::missed, &SpeakerErrors::false_alarm,
                             &SpeakerErrors::confusion, &SpeakerErrors::speech}) {

@@ -37,7 +37,8 @@ Json evaluation_json(const Evaluation& evaluation) {
             {"worst", Json::array()}};
   for (const ScoredRow& row : evaluation.worst) {
     Json pairs = Json::array();
-    for (const auto& [said, heard] : row.alignment) pairs.push_back(Json::array({said, heard}));
+    for (const auto& [said, hypothesis] : row.alignment)
+      pairs.push_back(Json::array({said, hypothesis}));
     json["worst"].push_back(
         {{"name", row.name}, {"words", counts_json(row.words)}, {"alignment", std::move(pairs)}});
   }
@@ -63,7 +64,8 @@ std::string counts_text(const ErrorCounts& counts, const char* unit) {
 
 std::string lost_rows(const std::vector<std::string>& names, const char* cause) {
   if (names.empty()) return {};
-  return concat(names.size(), ' ', cause, ", and counted as deleted: ", some_names(names), '\n');
+  return concat(names.size(), ' ', cause, ", and counted as deleted: ", first_few_names(names),
+                '\n');
 }
 
 // Lines without errors are elided, since a row may hold hours of speech.
@@ -73,15 +75,15 @@ std::string aligned_text(const std::vector<AlignedWord>& words) {
   for (auto word = words.begin(); word != words.end();) {
     std::array<std::string, 3> lines{"  said  ", "  heard ", "        "};
     for (int used = 0; word != words.end() && used < kLineWidth; ++word) {
-      const auto& [said, heard] = *word;
-      const int width = std::max({text::display_width(said), text::display_width(heard), 1});
+      const auto& [said, hypothesis] = *word;
+      const int width = std::max({text::display_width(said), text::display_width(hypothesis), 1});
       const auto padded = [&](const std::string& cell, char filler) {
         return cell + std::string(width - text::display_width(cell), filler) + ' ';
       };
-      const char* mark = said.empty() ? "I" : (heard.empty() ? "D" : "S");
+      const char* mark = said.empty() ? "I" : (hypothesis.empty() ? "D" : "S");
       lines[0] += padded(said, said.empty() ? '*' : ' ');
-      lines[1] += padded(heard, heard.empty() ? '*' : ' ');
-      lines[2] += padded(said == heard ? "" : mark, ' ');
+      lines[1] += padded(hypothesis, hypothesis.empty() ? '*' : ' ');
+      lines[2] += padded(said == hypothesis ? "" : mark, ' ');
       used += width + 1;
     }
     if (trim(lines[2]).empty()) {

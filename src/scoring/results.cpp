@@ -34,7 +34,7 @@ bool is_incomplete(const manifest::Fields& json) {
   return json.contains("complete") && json["complete"] == false;
 }
 
-std::string some_names(std::span<const std::string> names) {
+std::string first_few_names(std::span<const std::string> names) {
   constexpr std::size_t kNamed = 5;
   return text::on_one_line(join(names.first(std::min(kNamed, names.size())))) +
          (names.size() > kNamed ? ", ..." : "");
@@ -42,7 +42,7 @@ std::string some_names(std::span<const std::string> names) {
 
 std::string report_incomplete(const std::vector<std::string>& names) {
   if (names.empty()) return "";
-  return concat(names.size(), " incomplete, and scored as far as they go: ", some_names(names),
+  return concat(names.size(), " incomplete, and scored as far as they go: ", first_few_names(names),
                 '\n');
 }
 

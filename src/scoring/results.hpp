@@ -19,7 +19,7 @@ ManifestRow parse_result(const manifest::Fields& json);
 bool is_incomplete(const manifest::Fields& json);
 
 /// The first few names, joined on one line.
-std::string some_names(std::span<const std::string> names);
+std::string first_few_names(std::span<const std::string> names);
 /// The report's line about incomplete results, or an empty string if `names` is empty.
 std::string report_incomplete(const std::vector<std::string>& names);
 

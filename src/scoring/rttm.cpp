@@ -61,14 +61,14 @@ bool is_absent(std::string_view field) {
   return field == "<NA>" || field == "<na>";
 }
 
-bool is_passed_over(std::string_view type) {
+bool is_ignored_record(std::string_view type) {
   return type.starts_with(';') || type.starts_with('#') ||
          std::ranges::count(kOtherRecords, text::lower_case(type)) > 0;
 }
 
 // A space in a name shifts the later fields, so check that each field has the expected form. A
 // confidence must have a decimal point, or the name "Speaker 1" would pass.
-bool are_in_place(std::span<const std::string_view> fields) {
+bool has_valid_fields(std::span<const std::string_view> fields) {
   if (fields.size() <= kSpeaker || fields.size() > kFields || is_absent(fields[kSpeaker]) ||
       rttm_number(fields[kOrthography]) || rttm_number(fields[kSubtype])) {
     return false;
@@ -96,11 +96,11 @@ std::optional<RttmTurn> parse_rttm(std::string_view line, const LineReader& line
   const auto fields = rttm_fields(line);
   if (fields.empty()) return std::nullopt;
   if (text::lower_case(fields[kType]) != "speaker") {
-    if (is_passed_over(fields[kType])) return std::nullopt;
+    if (is_ignored_record(fields[kType])) return std::nullopt;
     lines.reject(
         "it is not an RTTM record that can be scored; a turn starts with SPEAKER and a space");
   }
-  if (!are_in_place(fields)) {
+  if (!has_valid_fields(fields)) {
     lines.reject(
         "a line of RTTM is SPEAKER, a recording, a channel, a start, a duration, <NA>, <NA>, a "
         "name, <NA> and <NA>, and no name has a space");

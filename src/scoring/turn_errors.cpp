@@ -12,7 +12,7 @@ using Matrix = std::vector<std::vector<double>>;
 
 // The total gain of the best one-to-one assignment in a square matrix, by the Hungarian algorithm.
 // Column 0 is a dummy that holds the row being added.
-double best_pairing(const Matrix& gains) {
+double best_assignment(const Matrix& gains) {
   const std::size_t size = gains.size();
   std::vector<double> row_prices(size + 1);
   std::vector<double> column_prices(size + 1);
@@ -52,20 +52,20 @@ struct Edge {
 };
 
 std::size_t add_edges(std::span<const Turn> turns, std::size_t layer, std::vector<Edge>& edges) {
-  constexpr std::size_t kMostSpeakers = 1000;
+  constexpr std::size_t kMaxSpeakers = 1000;
   std::map<std::string, std::size_t> numbers;
   for (const Turn& turn : turns) {
     if (turn.end <= turn.start) continue;
     const std::size_t speaker = numbers.try_emplace(turn.speaker, numbers.size()).first->second;
     edges.insert(edges.end(), {{turn.start, layer, speaker, 1}, {turn.end, layer, speaker, -1}});
   }
-  check_range("the number of speakers", numbers.size(), std::size_t{0}, kMostSpeakers);
+  check_range("the number of speakers", numbers.size(), std::size_t{0}, kMaxSpeakers);
   return numbers.size();
 }
 
 }  // namespace
 
-SpeakerErrors score_turns(std::span<const Turn> reference, std::span<const Turn> heard,
+SpeakerErrors score_turns(std::span<const Turn> reference, std::span<const Turn> hypothesis,
                           double collar) {
   check_range("collar", collar, 0.0, 10.0);
   std::vector<Edge> edges;
@@ -73,7 +73,7 @@ SpeakerErrors score_turns(std::span<const Turn> reference, std::span<const Turn>
   for (const Edge& edge : std::vector(edges)) {
     edges.insert(edges.end(), {{edge.time - collar, 2, 0, 1}, {edge.time + collar, 2, 0, -1}});
   }
-  size = std::max(size, add_edges(heard, 1, edges));
+  size = std::max(size, add_edges(hypothesis, 1, edges));
   std::ranges::sort(edges, {}, &Edge::time);
 
   SpeakerErrors errors;
@@ -94,7 +94,7 @@ SpeakerErrors score_turns(std::span<const Turn> reference, std::span<const Turn>
       for (const auto& found : detected) together[real.first][found.first] += seconds;
     }
   }
-  errors.confusion = std::max(errors.confusion - best_pairing(together), 0.0);
+  errors.confusion = std::max(errors.confusion - best_assignment(together), 0.0);
   return errors;
 }
 

@@ -18,9 +18,9 @@ namespace fs = std::filesystem;
 // pipe can be read only once.
 struct OpenedTurns {
   explicit OpenedTurns(const fs::path& path) : lines(result_lines(path)) {
-    constexpr std::size_t kMostRttmBytes = 256 << 20;
+    constexpr std::size_t kMaxRttmBytes = 256 << 20;
     if (path.extension() == ".rttm") lines.limit_lines(LineReader::kLongestLine);
-    lines.limit_size(kMostRttmBytes);
+    lines.limit_size(kMaxRttmBytes);
     do {
       line = lines.next();
     } while (line && trim(*line).empty());
@@ -49,7 +49,7 @@ TurnFile read_rttm(OpenedTurns& opened) {
 
 }  // namespace
 
-TurnFile read_heard_turns(const fs::path& results) {
+TurnFile read_hypothesis_turns(const fs::path& results) {
   OpenedTurns opened(results);
   if (opened.is_rttm) return read_rttm(opened);
   TurnFile file;
@@ -88,7 +88,7 @@ bool is_cut_clip(const ManifestRow& row, const std::vector<Turn>& turns) {
 }  // namespace
 
 // Each row's turns are clipped to its time range, and made relative to its offset like its result.
-TurnFile read_true_turns(const fs::path& manifest, const ManifestOptions& reading) {
+TurnFile read_reference_turns(const fs::path& manifest, const ManifestOptions& reading) {
   if (OpenedTurns opened(manifest); opened.is_rttm) return read_rttm(opened);
   if (!is_regular_file(manifest))
     fail(ErrorCode::invalid_argument, manifest.string(), " must be RTTM, or else a regular file");

@@ -17,7 +17,8 @@ struct TurnFile {
 
 // Both functions also accept RTTM, which they detect by the extension or the first line.
 
-TurnFile read_heard_turns(const std::filesystem::path& results);
-TurnFile read_true_turns(const std::filesystem::path& manifest, const ManifestOptions& reading);
+TurnFile read_hypothesis_turns(const std::filesystem::path& results);
+TurnFile read_reference_turns(const std::filesystem::path& manifest,
+                              const ManifestOptions& reading);
 
 }  // namespace pinna::scoring

@@ -81,7 +81,7 @@ class ArpaReader {
   std::vector<std::size_t> read_counts() {
     constexpr std::size_t kShortestEntry = 4;
     const std::size_t most =
-        std::min<std::size_t>(lines_.most_bytes() / kShortestEntry, 1ULL << 40U);
+        std::min<std::size_t>(lines_.max_text_bytes() / kShortestEntry, 1ULL << 40U);
     std::vector<std::size_t> counts;
     for (advance(); counts.empty() || !line_.starts_with('\\'); advance()) {
       std::string text(line_);

@@ -8,22 +8,23 @@ namespace pinna::search {
 
 void Rescorer::choose(std::span<const Finished> windows, const Score& score, bool lists_apart) {
   std::vector<Text> texts;
-  for (const auto& [lm, heard] : windows) {
-    spell_readings(heard, spelling_);
+  for (const auto& [lm, result] : windows) {
+    spell_hypotheses(result, spelling_);
     if (!lm.rescores) continue;
     // A neural model has learnt from ordinary writing, which many acoustic models do not give.
-    const bool cased = std::ranges::any_of(heard.readings, text::has_both_cases, &Reading::text);
-    for (Reading& reading : heard.readings) {
+    const bool cased =
+        std::ranges::any_of(result.hypotheses, text::has_both_cases, &Hypothesis::text);
+    for (Hypothesis& hypothesis : result.hypotheses) {
       if (lm.ngrams) {
-        reading.language = text_logprob(*lm.ngrams, reading.text);
+        hypothesis.language = text_logprob(*lm.ngrams, hypothesis.text);
       } else {
         texts.push_back(
-            {&heard, cased ? reading.text : text::sentence_case(reading.text), &reading});
+            {&result, cased ? hypothesis.text : text::sentence_case(hypothesis.text), &hypothesis});
       }
     }
   }
   score_all(texts, score, lists_apart);
-  for (const auto& [lm, heard] : windows) rank_readings(heard, lm.weights);
+  for (const auto& [lm, result] : windows) rank_hypotheses(result, lm.weights);
 }
 
 // Its batch shrinks apart from that of the windows, which would have to be encoded again.
@@ -42,7 +43,7 @@ void Rescorer::score_all(std::span<const Text> texts, const Score& score, bool l
     }
     try {
       const std::vector<double> logprobs = score(lists);
-      for (std::size_t i = 0; i < count; ++i) texts[i].reading->language = logprobs.at(i);
+      for (std::size_t i = 0; i < count; ++i) texts[i].hypothesis->language = logprobs.at(i);
       texts = texts.subspan(count);
       limit_.succeeded(count);
     } catch (const Error& error) {

@@ -20,7 +20,7 @@ class Rescorer {
 
   struct Finished {
     const LmOptions& lm;
-    Hypothesis& heard;
+    WindowResult& result;
   };
 
   explicit Rescorer(Spelling spelling) : spelling_(std::move(spelling)) {}
@@ -30,9 +30,9 @@ class Rescorer {
 
  private:
   struct Text {
-    const Hypothesis* window;
+    const WindowResult* window;
     std::string spelling;
-    Reading* reading;
+    Hypothesis* hypothesis;
   };
 
   void score_all(std::span<const Text> texts, const Score& score, bool lists_apart);

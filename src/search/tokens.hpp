@@ -40,6 +40,20 @@ inline double overlap(Interval a, Interval b) {
   return std::max(0.0, std::min(a.end, b.end) - std::max(a.start, b.start));
 }
 
+/// The speech that lies within `time`, with `shift` added to its times.
+inline std::vector<Speech> speech_within(std::span<const Speech> speech, Interval time,
+                                         double shift = 0) {
+  std::vector<Speech> within;
+  for (const Speech& run : speech) {
+    if (overlap(run, time) <= 0) continue;
+    within.push_back(
+        {{std::max(run.start, time.start) + shift, std::min(run.end, time.end) + shift},
+         run.probability,
+         run.is_doubtful});
+  }
+  return within;
+}
+
 struct Token {
   std::int32_t id = 0;
   float logprob = 0;
@@ -74,7 +88,7 @@ inline void join_segments(std::vector<TimedTokens>& segments) {
 }
 
 /// One of the ways to read a window. The log-probabilities are in nats.
-struct Reading {
+struct Hypothesis {
   std::vector<TimedTokens> segments;
   double acoustic = 0;  ///< With the gains of hotwords.
   double language = 0;
@@ -87,17 +101,18 @@ struct Reading {
 inline constexpr double kSureLanguage = 0.9;
 
 /// What was heard in one window.
-struct Hypothesis {
+struct WindowResult {
   std::vector<TimedTokens> segments;
   /// Set where the model stopped short: the audio from this time on needs a window of its own.
   std::optional<double> resume_at = {};
   std::string language = {};
   std::map<std::string, std::string> tags = {};  ///< Whatever else the model says of the window.
-  std::vector<Reading> readings = {};  ///< Where they were asked for; the first has `segments`.
+  std::vector<Hypothesis> hypotheses =
+      {};  ///< Where they were asked for; the first has `segments`.
   double temperature = 0;
   double no_speech = 0;
-  std::vector<Interval> unheard = {};  ///< Speech that has no words.
-  double language_probability = 0;     ///< Where the language was listened for.
+  std::vector<Interval> missed = {};  ///< Speech that has no words.
+  double language_probability = 0;    ///< Where the language was listened for.
   /// Of all that the model knows, whatever it was told. Empty if the model does not say.
   std::string likeliest_language = {};
   double likeliest_probability = 1;

@@ -6,12 +6,12 @@
 
 #include "pinna/options.hpp"
 #include "search/bias.hpp"
+#include "search/hypotheses.hpp"
 #include "search/ngram_model.hpp"
-#include "search/readings.hpp"
 #include "text/chinese.hpp"
 
 namespace pinna::speakers {
-struct Wishes;
+struct DiarizationOptions;
 }
 
 namespace pinna::search {
@@ -47,18 +47,19 @@ struct WindowOptions {
   std::shared_ptr<const Bias> bias = {};
   std::shared_ptr<const LanguagePrior> prior = {};  ///< For a transducer that is given a language.
   std::shared_ptr<const WordList> lexicon = {};
-  std::size_t readings = 0;  ///< How many the search should give.
+  std::size_t hypotheses = 0;  ///< How many the search should give.
   LmOptions lm = {};
   std::vector<std::string> warnings = {};  ///< Of options that this model serves badly.
-  std::shared_ptr<const speakers::Wishes> speakers = {};  ///< Null where they are not labelled.
+  std::shared_ptr<const speakers::DiarizationOptions> speakers =
+      {};  ///< Null where they are not labelled.
 
   /// Whether the window's language may turn out to be another than `language`.
-  [[nodiscard]] bool listens_for_language() const {
+  [[nodiscard]] bool may_detect_language() const {
     return detect_language || following != Following::none;
   }
   /// For a model that works frame by frame.
   [[nodiscard]] bool is_greedy() const {
-    return beam_size == 1 && readings == 0 && !bias && !lexicon;
+    return beam_size == 1 && hypotheses == 0 && !bias && !lexicon;
   }
 };
 

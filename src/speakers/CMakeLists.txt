@@ -1,3 +1,3 @@
-pinna_add_room(speakers
-  SOURCES clips.cpp clustering.cpp groups.cpp labels.cpp turns.cpp wishes.cpp
-  ROOMS audio search)
+pinna_add_module(speakers
+  SOURCES clips.cpp clustering.cpp groups.cpp labels.cpp turns.cpp options.cpp
+  USES audio search)

@@ -45,7 +45,7 @@ std::vector<Clip> spread_clips(std::span<const Interval> stretches, std::size_t 
   return clips;
 }
 
-void sketch_run(Interval run, std::vector<Sketch>& sketches) {
+void plan_run(Interval run, std::vector<VoicePlan>& voice_plans) {
   constexpr double kHop = kClipSeconds / 2;
   const double length = run.end - run.start;
   const auto count =
@@ -55,7 +55,7 @@ void sketch_run(Interval run, std::vector<Sketch>& sketches) {
   for (std::size_t i = 0; i < count; ++i) {
     const double to =
         i + 1 < count ? std::midpoint(clips[i].back().end, clips[i + 1].front().start) : run.end;
-    sketches.push_back({{{{from, to}}, length / static_cast<double>(count)}, {clips[i]}});
+    voice_plans.push_back({{{{from, to}}, length / static_cast<double>(count)}, {clips[i]}});
     from = to;
   }
 }
@@ -91,14 +91,14 @@ std::vector<Interval> within(std::span<const Interval> times, Interval bounds) {
 // The segmentation model often misses a speaker change at a pause. So one speaker's speech is cut
 // at its longest pauses, as long as each part stays long enough for a reliable embedding.
 std::vector<double> cuts_of(std::span<const Interval> alone) {
-  constexpr double kLeastPause = 0.25;
-  constexpr double kLeastPart = 1;
+  constexpr double kMinPause = 0.25;
+  constexpr double kMinPart = 1;
   std::size_t cut = 0;
-  double longest = kLeastPause;
+  double longest = kMinPause;
   for (std::size_t i = 1; i < alone.size(); ++i) {
     const double pause = alone[i].start - alone[i - 1].end;
     if (pause > longest &&
-        std::min(total_seconds(alone.first(i)), total_seconds(alone.subspan(i))) >= kLeastPart)
+        std::min(total_seconds(alone.first(i)), total_seconds(alone.subspan(i))) >= kMinPart)
       std::tie(cut, longest) = std::pair(i, pause);
   }
   if (cut == 0) return {};
@@ -109,10 +109,10 @@ std::vector<double> cuts_of(std::span<const Interval> alone) {
 }
 
 // `alone` is this speaker's speech without overlap. `own` is the time that this chunk labels.
-void sketch_speaker(std::span<const Interval> speech, std::span<const Interval> alone,
-                    Interval whole, Interval own, unsigned speaker, std::vector<Sketch>& sketches) {
-  constexpr double kMostClips = 3;
-  constexpr double kLeastAlone = 0.2;
+void plan_speaker(std::span<const Interval> speech, std::span<const Interval> alone, Interval whole,
+                  Interval own, unsigned speaker, std::vector<VoicePlan>& voice_plans) {
+  constexpr double kMaxClips = 3;
+  constexpr double kMinAlone = 0.2;
   std::vector<double> ends = cuts_of(alone);
   ends.push_back(whole.end);
   for (double start = whole.start; const double end : ends) {
@@ -120,13 +120,13 @@ void sketch_speaker(std::span<const Interval> speech, std::span<const Interval> 
     std::vector<Interval> times = within(within(speech, part), own);
     if (times.empty()) continue;
     const double seconds = total_seconds(within(alone, part));
-    const double count = std::clamp(std::round(seconds / kClipSeconds), 1.0, kMostClips);
-    sketches.push_back({{.times = std::move(times),
-                         .evidence = std::clamp(seconds, kLeastAlone / 2, count * kClipSeconds),
-                         .chunk = whole.start,
-                         .speaker_in_chunk = speaker},
-                        spread_clips(within(seconds < kLeastAlone ? speech : alone, part),
-                                     static_cast<std::size_t>(count))});
+    const double count = std::clamp(std::round(seconds / kClipSeconds), 1.0, kMaxClips);
+    voice_plans.push_back({{.times = std::move(times),
+                            .evidence = std::clamp(seconds, kMinAlone / 2, count * kClipSeconds),
+                            .chunk = whole.start,
+                            .speaker_in_chunk = speaker},
+                           spread_clips(within(seconds < kMinAlone ? speech : alone, part),
+                                        static_cast<std::size_t>(count))});
   }
 }
 
@@ -153,16 +153,16 @@ void fill_clip(std::span<const float> window, const Clip& clip, std::span<float>
 }
 
 // A clip never spans a pause that is long enough to make a speaker change likely.
-std::vector<Sketch> sketch_speech(std::span<const search::Speech> speech) {
+std::vector<VoicePlan> plan_speech(std::span<const search::Speech> speech) {
   constexpr double kPause = 0.2;
   std::vector<Interval> runs;
   for (const Interval& run : speech) {
     if (runs.empty() || run.start - runs.back().end > kPause) runs.push_back(run);
     runs.back().end = run.end;
   }
-  std::vector<Sketch> sketches;
-  for (const Interval& run : runs) sketch_run(run, sketches);
-  return sketches;
+  std::vector<VoicePlan> voice_plans;
+  for (const Interval& run : runs) plan_run(run, voice_plans);
+  return voice_plans;
 }
 
 std::vector<std::int64_t> chunk_starts(std::int64_t samples) {
@@ -174,25 +174,25 @@ std::vector<std::int64_t> chunk_starts(std::int64_t samples) {
   return starts;
 }
 
-std::vector<Sketch> sketch_chunks(std::int64_t samples, std::span<const Activity> chunks) {
+std::vector<VoicePlan> plan_chunks(std::int64_t samples, std::span<const Activity> chunks) {
   const std::vector<std::int64_t> starts = chunk_starts(samples);
   const auto border = [&](std::size_t i) {
     if (i == 0 || i == starts.size()) return i == 0 ? 0 : audio::seconds(samples);
     return audio::seconds((starts[i - 1] + starts[i] + kChunkSamples) / 2);
   };
-  std::vector<Sketch> sketches;
+  std::vector<VoicePlan> voice_plans;
   for (std::size_t i = 0; i < starts.size(); ++i) {
     const Interval whole{audio::seconds(starts[i]),
                          audio::seconds(std::min(starts[i] + kChunkSamples, samples))};
     for (const unsigned speaker : {1U, 2U, 4U}) {
       const auto speaks = [&](unsigned bits) { return (bits & speaker) != 0; };
       const auto is_alone = [&](unsigned bits) { return bits == speaker; };
-      sketch_speaker(frames_where(chunks[i], starts[i], whole, speaks),
-                     frames_where(chunks[i], starts[i], whole, is_alone), whole,
-                     {border(i), border(i + 1)}, speaker, sketches);
+      plan_speaker(frames_where(chunks[i], starts[i], whole, speaks),
+                   frames_where(chunks[i], starts[i], whole, is_alone), whole,
+                   {border(i), border(i + 1)}, speaker, voice_plans);
     }
   }
-  return sketches;
+  return voice_plans;
 }
 
 }  // namespace pinna::speakers

@@ -19,7 +19,7 @@ inline constexpr std::int64_t kChunkSamples = 160000;
 using Clip = std::vector<Interval>;
 
 /// A voice whose embedding is still to be computed, as the mean of its clips' embeddings.
-struct Sketch {
+struct VoicePlan {
   Voice voice;
   std::vector<Clip> clips;
 };
@@ -29,7 +29,7 @@ struct Sketch {
 void fill_clip(std::span<const float> window, const Clip& clip, std::span<float> out);
 
 /// Covers each run of speech with overlapping clips, and makes one voice per clip.
-std::vector<Sketch> sketch_speech(std::span<const search::Speech> speech);
+std::vector<VoicePlan> plan_speech(std::span<const search::Speech> speech);
 
 /// The start, in samples, of each of the overlapping chunks that cover a window.
 std::vector<std::int64_t> chunk_starts(std::int64_t samples);
@@ -38,6 +38,6 @@ std::vector<std::int64_t> chunk_starts(std::int64_t samples);
 using Activity = std::vector<std::uint8_t>;
 
 /// Makes voices for each chunk's speakers. Where chunks overlap, the nearer one labels the audio.
-std::vector<Sketch> sketch_chunks(std::int64_t samples, std::span<const Activity> chunks);
+std::vector<VoicePlan> plan_chunks(std::int64_t samples, std::span<const Activity> chunks);
 
 }  // namespace pinna::speakers

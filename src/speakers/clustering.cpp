@@ -21,8 +21,8 @@ Groups groups_of(std::span<const Voice> voices, const Labels& labels, const Trai
 }
 
 template <class Score>
-void merge_while(Groups& groups, const Score& score, double least, std::size_t fewest) {
-  while (groups.size() > fewest) {
+void merge_while(Groups& groups, const Score& score, double least, std::size_t min_speakers) {
+  while (groups.size() > min_speakers) {
     const auto pair = groups.best_pair(score);
     if (!pair || pair->score < least) return;
     groups.merge(*pair);
@@ -33,7 +33,7 @@ void merge_while(Groups& groups, const Score& score, double least, std::size_t f
 // are carried over to the next block, which bounds the work per block.
 Groups gather(std::span<const Voice> voices, const Traits& traits) {
   constexpr std::size_t kBlock = 192;
-  constexpr std::size_t kCarried = 2 * kMostSpeakers;
+  constexpr std::size_t kCarried = 2 * kMaxSpeakers;
   Groups groups(traits);
   for (std::size_t first = 0; first < voices.size(); first += kBlock) {
     Labels apart(std::min(kBlock, voices.size() - first));
@@ -74,28 +74,30 @@ Labels assign(std::span<const Voice> voices, const Groups& groups, const Labels&
 }
 
 // Reassigns the voices, unless that would leave too few speakers.
-void refine(std::span<const Voice> voices, Labels& labels, const Wishes& wishes) {
-  Labels better = assign(voices, groups_of(voices, labels, wishes.traits), labels);
-  if (std::ranges::max(better) >= std::min(wishes.fewest - 1, std::ranges::max(labels)))
+void refine(std::span<const Voice> voices, Labels& labels, const DiarizationOptions& diarization) {
+  Labels better = assign(voices, groups_of(voices, labels, diarization.traits), labels);
+  if (std::ranges::max(better) >= std::min(diarization.min_speakers - 1, std::ranges::max(labels)))
     labels = std::move(better);
 }
 
 // Drops groups with too little speech to be a speaker. The threshold grows with the recording's
 // speech, since coughs and laughs add up.
-void drop_strays(Groups& groups, std::span<const Voice> voices, std::size_t fewest) {
+void drop_small_groups(Groups& groups, std::span<const Voice> voices, std::size_t min_speakers) {
   double stray = 0;
   for (const Voice& voice : voices) stray += voice.evidence / 100;
-  const auto least = [&] { return std::clamp(stray, groups.size() > fewest ? 1.5 : 0.0, 8.0); };
+  const auto least = [&] {
+    return std::clamp(stray, groups.size() > min_speakers ? 1.5 : 0.0, 8.0);
+  };
   while (groups.size() > 1 && groups.evidence(groups.smallest()) < least())
     groups.drop(groups.smallest());
 }
 
-void merge_alike(Groups& groups, const Wishes& wishes) {
-  merge_while(groups, std::bind_front(&Groups::likeness, &groups), wishes.traits.same_speaker,
-              wishes.fewest);
+void merge_similar(Groups& groups, const DiarizationOptions& diarization) {
+  merge_while(groups, std::bind_front(&Groups::likeness, &groups), diarization.traits.same_speaker,
+              diarization.min_speakers);
   merge_while(
       groups, [&](std::size_t a, std::size_t b) { return -groups.gain(a, b); }, -HUGE_VAL,
-      wishes.most);
+      diarization.max_speakers);
 }
 
 // Gives a new label to a group's voices on one side of its principal axis.
@@ -124,7 +126,7 @@ Labels halved(std::span<const Voice> voices, Labels labels, const Groups& groups
 }
 
 // Makes the split with the highest gain. Returns false if no group has two different voices.
-bool add_a_speaker(std::span<const Voice> voices, Labels& labels, const Traits& traits) {
+bool split_best_group(std::span<const Voice> voices, Labels& labels, const Traits& traits) {
   const Groups groups = groups_of(voices, labels, traits);
   std::map<double, Labels> splits;
   for (std::size_t group = 0; group < groups.size(); ++group) {
@@ -140,41 +142,42 @@ bool add_a_speaker(std::span<const Voice> voices, Labels& labels, const Traits& 
 
 // Merges the two closest speakers and splits a group again, if that improves the fit. Early
 // merges of noisy clips may have misplaced the boundary between them.
-void redraw_closest(std::span<const Voice> voices, Labels& labels, const Wishes& wishes) {
-  const Groups groups = groups_of(voices, labels, wishes.traits);
+void resplit_closest(std::span<const Voice> voices, Labels& labels,
+                     const DiarizationOptions& diarization) {
+  const Groups groups = groups_of(voices, labels, diarization.traits);
   const auto pair = groups.best_pair(std::bind_front(&Groups::linkage, &groups));
   if (!pair) return;
   Labels other = labels;
   for (std::size_t& label : other)
     label = label == pair->second ? pair->first : label - (label > pair->second ? 1 : 0);
-  if (!add_a_speaker(voices, other, wishes.traits)) return;
-  refine(voices, other, wishes);
-  const Groups redrawn = groups_of(voices, other, wishes.traits);
+  if (!split_best_group(voices, other, diarization.traits)) return;
+  refine(voices, other, diarization);
+  const Groups redrawn = groups_of(voices, other, diarization.traits);
   if (redrawn.size() == groups.size() && redrawn.fit() > groups.fit()) labels = std::move(other);
 }
 
 }  // namespace
 
-Clusters cluster(std::span<const Voice> voices, const Wishes& wishes) {
+Clusters cluster(std::span<const Voice> voices, const DiarizationOptions& diarization) {
   constexpr int kRounds = 3;
   if (voices.empty()) return {};
-  Groups groups = gather(voices, wishes.traits);
-  drop_strays(groups, voices, wishes.fewest);
+  Groups groups = gather(voices, diarization.traits);
+  drop_small_groups(groups, voices, diarization.min_speakers);
   Labels labels = assign(voices, groups);
   for (int round = 0; round < kRounds; ++round) {
-    refine(voices, labels, wishes);
-    redraw_closest(voices, labels, wishes);
-    groups = groups_of(voices, labels, wishes.traits);
+    refine(voices, labels, diarization);
+    resplit_closest(voices, labels, diarization);
+    groups = groups_of(voices, labels, diarization.traits);
     const std::size_t before = groups.size();
-    merge_alike(groups, wishes);
-    drop_strays(groups, voices, wishes.fewest);
+    merge_similar(groups, diarization);
+    drop_small_groups(groups, voices, diarization.min_speakers);
     if (groups.size() < before) labels = assign(voices, groups);
   }
-  while (std::ranges::max(labels) + 1 < wishes.fewest) {
-    if (!add_a_speaker(voices, labels, wishes.traits)) break;
-    refine(voices, labels, wishes);
+  while (std::ranges::max(labels) + 1 < diarization.min_speakers) {
+    if (!split_best_group(voices, labels, diarization.traits)) break;
+    refine(voices, labels, diarization);
   }
-  groups = groups_of(voices, labels, wishes.traits);
+  groups = groups_of(voices, labels, diarization.traits);
   Clusters clusters{std::move(labels)};
   for (std::size_t group = 0; group < groups.size(); ++group)
     normalize(clusters.voices.emplace_back(groups.sum(group)));

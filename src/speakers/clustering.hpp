@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "speakers/wishes.hpp"
+#include "speakers/options.hpp"
 
 namespace pinna::speakers {
 
@@ -13,6 +13,6 @@ struct Clusters {
 
 /// Clusters one track's voices, which must be in time order, into speakers. The running time is
 /// linear in the number of voices.
-Clusters cluster(std::span<const Voice> voices, const Wishes& wishes);
+Clusters cluster(std::span<const Voice> voices, const DiarizationOptions& diarization);
 
 }  // namespace pinna::speakers

@@ -31,8 +31,8 @@ void Groups::add(std::span<const Voice> voices, std::span<const std::size_t> lab
       --other;
       if (voices[other].speaker_in_chunk == voice.speaker_in_chunk) continue;
       const double seconds = std::min(voice.evidence, voices[other].evidence);
-      group.links[first + labels[other]].rivalry += seconds;
-      groups_[first + labels[other]].links[first + labels[i]].rivalry += seconds;
+      group.links[first + labels[other]].cannot_link_seconds += seconds;
+      groups_[first + labels[other]].links[first + labels[i]].cannot_link_seconds += seconds;
     }
   }
   for (std::size_t a = first; a < size(); ++a) {
@@ -43,7 +43,7 @@ void Groups::add(std::span<const Voice> voices, std::span<const std::size_t> lab
 
 void Groups::merge(const Pair& pair) {
   const auto added = [](const Link& a, const Link& b) {
-    return Link{a.product + b.product, a.rivalry + b.rivalry};
+    return Link{a.product + b.product, a.cannot_link_seconds + b.cannot_link_seconds};
   };
   Group& kept = groups_[pair.first];
   const Group& gone = groups_[pair.second];
@@ -84,13 +84,15 @@ double Groups::cosine_within(std::size_t group) const {
 
 // A penalty for merging groups that the segmentation model told apart. It is a soft constraint,
 // since that model sometimes splits one speaker.
-double Groups::discord(std::size_t a, std::size_t b) const {
+double Groups::cannot_link_penalty(std::size_t a, std::size_t b) const {
   constexpr double kTrust = 0.6;
-  return kTrust * std::min(groups_[a].links[b].rivalry / std::min(evidence(a), evidence(b)), 1.0);
+  return kTrust *
+         std::min(groups_[a].links[b].cannot_link_seconds / std::min(evidence(a), evidence(b)),
+                  1.0);
 }
 
 double Groups::linkage(std::size_t a, std::size_t b) const {
-  return (mean_cosine(a, b) / traits_.within_speaker) - discord(a, b);
+  return (mean_cosine(a, b) / traits_.within_speaker) - cannot_link_penalty(a, b);
 }
 
 // The centroid of a few clips is noisy, and more so the more one speaker's clips vary.
@@ -98,7 +100,7 @@ double Groups::likeness(std::size_t a, std::size_t b) const {
   constexpr double kNoisySeconds = 0.6;
   const double noise = kNoisySeconds * (1 - traits_.within_speaker) / traits_.within_speaker;
   return (mean_cosine(a, b) / std::sqrt(cosine_within(a) * cosine_within(b))) +
-         (noise / evidence(a)) + (noise / evidence(b)) - discord(a, b);
+         (noise / evidence(a)) + (noise / evidence(b)) - cannot_link_penalty(a, b);
 }
 
 double Groups::gain(std::size_t a, std::size_t b) const {

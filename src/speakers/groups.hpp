@@ -59,7 +59,8 @@ class Groups {
  private:
   struct Link {
     double product = 0;  ///< The dot product of the two groups' sums.
-    double rivalry = 0;  ///< Seconds for which the segmentation model told the two groups apart.
+    double cannot_link_seconds =
+        0;  ///< Seconds for which the segmentation model told the two groups apart.
   };
   struct Group {
     std::vector<float> sum;
@@ -70,7 +71,7 @@ class Groups {
 
   [[nodiscard]] double mean_cosine(std::size_t a, std::size_t b) const;
   [[nodiscard]] double cosine_within(std::size_t group) const;
-  [[nodiscard]] double discord(std::size_t a, std::size_t b) const;
+  [[nodiscard]] double cannot_link_penalty(std::size_t a, std::size_t b) const;
 
   Traits traits_;
   std::vector<Group> groups_;

@@ -16,11 +16,11 @@ using Timeline = std::vector<search::Interval>;
 
 // The cost of giving a word to the speaker with these turns: the seconds of the word that are
 // outside them. A word that is in no turn leans towards the nearest one.
-double misfit(const Word& word, const Timeline& turns) {
-  constexpr double kLeastLength = 0.1;
+double word_cost(const Word& word, const Timeline& turns) {
+  constexpr double kMinLength = 0.1;
   constexpr double kLongestWord = 0.6;
   const search::Interval time{
-      word.start, std::clamp(word.end, word.start + kLeastLength, word.start + kLongestWord)};
+      word.start, std::clamp(word.end, word.start + kMinLength, word.start + kLongestWord)};
   auto turn = std::ranges::lower_bound(turns, time.start, {}, &search::Interval::end);
   double distance = turn == turns.begin() ? 1 : time.start - turn[-1].end;
   if (turn != turns.end()) distance = std::min(distance, turn->start - time.end);
@@ -46,7 +46,7 @@ void label_channel(const std::vector<Word*>& words,
   const auto path = cheapest_path(
       words.size(), speakers.size(),
       [&](std::size_t i, std::size_t speaker) {
-        return misfit(*words[i], speakers[speaker].second);
+        return word_cost(*words[i], speakers[speaker].second);
       },
       [&](std::size_t i) { return change_cost(*words[i - 1], *words[i]); });
   for (std::size_t i = 0; i < words.size(); ++i) words[i]->speaker = speakers[path[i]].first;

@@ -1,8 +1,8 @@
-pinna_add_room(text
+pinna_add_module(text
   SOURCES byte_level.cpp byte_pairs.cpp figures.cpp hotword_list.cpp language_names.cpp
           language_samples.cpp language_tag.cpp lexicon.cpp pieces.cpp plain_words.cpp
           punctuation.cpp spoken_numbers.cpp unicode.cpp vocabulary.cpp words.cpp
-  ROOMS base)
+  USES base)
 target_link_libraries(pinna_text PRIVATE pinna_utf8proc)
 if(PINNA_WITH_ICU)
   target_sources(pinna_text PRIVATE chinese.cpp)

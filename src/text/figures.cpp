@@ -20,7 +20,7 @@ constexpr std::string_view kMonths =
 struct Phrase {
   std::vector<std::string> parts;
   std::vector<std::size_t> owners;  // The index of each part's word.
-  std::vector<bool> are_titles;     // Whether each part's word is in title case.
+  std::vector<bool> is_title_case;  // Whether each part's word is in title case.
 };
 
 // `text` replaces `length` parts. The next `kept` parts stay as words, such as "million", and the
@@ -40,7 +40,7 @@ std::string_view at(Spoken words, std::size_t place) {
   return place < words.size() ? std::string_view(words[place]) : "";
 }
 
-std::string two_places(std::int64_t value) {
+std::string two_digits(std::int64_t value) {
   return concat(std::setfill('0'), std::setw(2), value);
 }
 
@@ -55,9 +55,9 @@ std::string ordinal(std::int64_t value) {
   return with_commas(value) + std::array{"th", "st", "nd", "rd"}.at(last < 4 ? last : 0);
 }
 
-class Reader {
+class FigureParser {
  public:
-  Reader(const Phrase& phrase, std::size_t place)
+  FigureParser(const Phrase& phrase, std::size_t place)
       : phrase_(phrase), place_(place), words_(Spoken(phrase.parts).subspan(place)) {}
 
   // A result with empty text is a number that stays spelled out.
@@ -83,7 +83,7 @@ class Reader {
   [[nodiscard]] bool follows_month(std::size_t length) const {
     const std::size_t back = before() == "the" ? 2 : 1;
     if (!is_among(before(back), kMonths)) return false;
-    return !is_among(before(back), " may march ") || phrase_.are_titles[place_ - back] ||
+    return !is_among(before(back), " may march ") || phrase_.is_title_case[place_ - back] ||
            is_among(before(back + 1), " on of by from until since ") ||
            read_two_digits(words_.subspan(length));
   }
@@ -131,12 +131,12 @@ class Reader {
     if (first.value <= 31 && follows_month(first.length) && read_two_digits(rest)) {
       return {concat(first.value), first.length};
     }
-    if (is_time(first, second)) return {concat(first.value, ':', two_places(second.value)), length};
+    if (is_time(first, second)) return {concat(first.value, ':', two_digits(second.value)), length};
     const std::string_view next = at(rest, 0);
     const bool is_year = first.value <= 20 &&
                          first.value >= (is_among(before(), " in of year since ") ? 10 : 13) &&
                          scale_of(next) == 0 && !is_among(next, " hundred dollar dollars percent ");
-    if (is_year) return {concat(first.value, two_places(second.value)), length};
+    if (is_year) return {concat(first.value, two_digits(second.value)), length};
     return {"", first.length + read_number(words_.subspan(first.length)).value_or(second).length};
   }
 
@@ -192,7 +192,7 @@ class Reader {
     if (is_pounds && !has_cents) return true;
     const char* other_sign = is_pounds ? "£" : "€";
     figure.text.insert(0, unit.starts_with('d') ? "$" : other_sign);
-    if (has_cents) figure.text += '.' + two_places(cents->value);
+    if (has_cents) figure.text += '.' + two_digits(cents->value);
     (figure.kept > 0 ? figure.dropped : figure.length) += has_cents ? link + cents->length + 1 : 1;
     return true;
   }
@@ -223,7 +223,8 @@ void rewrite(const Phrase& phrase, std::span<const Trimmed> words, std::vector<R
     return part == 0 || part == owners.size() || owners[part] != owners[part - 1];
   };
   for (std::size_t place = 0; place < owners.size();) {
-    const auto [text, length, kept, dropped] = Reader(phrase, place).read().value_or(Figure{"", 1});
+    const auto [text, length, kept, dropped] =
+        FigureParser(phrase, place).read().value_or(Figure{"", 1});
     const std::size_t end = place + length;
     const std::size_t after = end + kept + dropped;
     if (!text.empty() && begins_word(place) && begins_word(end) && begins_word(after)) {
@@ -252,7 +253,7 @@ std::vector<Rewrite> find_figures(std::span<const std::string> words) {
     for (std::string part; std::getline(parts, part, '-');) {
       phrase.parts.push_back(std::move(part));
       phrase.owners.push_back(i);
-      phrase.are_titles.push_back(core == title_case(core));
+      phrase.is_title_case.push_back(core == title_case(core));
     }
     if (i + 1 == words.size() || !trimmed[i].closing.empty() || !trimmed[i + 1].opening.empty()) {
       rewrite(std::exchange(phrase, {}), trimmed, rewrites);

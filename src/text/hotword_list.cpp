@@ -10,26 +10,26 @@
 namespace pinna {
 namespace {
 
-constexpr std::string_view kFigures = "0123456789";
+constexpr std::string_view kDigitCharacters = "0123456789";
 
 // A bare number may be part of the phrase, as in "Apollo 13". A number marked by punctuation, as in
 // "Ann:2", is taken for a weight or a list number.
 enum class Numbering { none, bare, marked };
 
-bool is_figure(char character) {
-  return kFigures.find(character) != std::string_view::npos;
+bool is_ascii_digit(char character) {
+  return kDigitCharacters.find(character) != std::string_view::npos;
 }
 
 // Detects a leading list number, as in "1. Ann", "(2) Ann", "3 - Ann", "a) Ann" and "4 Ann".
 Numbering list_number_of(std::string_view phrase) {
   constexpr std::array kMarks{".", ")", "]", ":", "- ", "– ", "\"", "、", "．", "）"};
   if (phrase.starts_with('(') || phrase.starts_with('[')) phrase.remove_prefix(1);
-  const std::size_t end = phrase.find_first_not_of(kFigures);
+  const std::size_t end = phrase.find_first_not_of(kDigitCharacters);
   if (end == std::string_view::npos) return Numbering::none;
   if (end == 0) return phrase.substr(1).starts_with(") ") ? Numbering::marked : Numbering::none;
   const std::string_view rest = trim(phrase.substr(end));
   for (const std::string_view mark : kMarks) {
-    if (rest.starts_with(mark) && rest.size() > mark.size() && !is_figure(rest[mark.size()]))
+    if (rest.starts_with(mark) && rest.size() > mark.size() && !is_ascii_digit(rest[mark.size()]))
       return Numbering::marked;
   }
   return phrase[end] == ' ' ? Numbering::bare : Numbering::none;
@@ -42,12 +42,12 @@ Numbering weight_of(std::string_view phrase) {
   phrase = phrase.substr(0, phrase.find_last_not_of(")]}") + 1);
   const std::size_t start = phrase.find_last_not_of(".0123456789") + 1;
   const std::string_view number = phrase.substr(start);
-  if (start == 0 || number.empty() || !is_figure(number.back())) return Numbering::none;
+  if (start == 0 || number.empty() || !is_ascii_digit(number.back())) return Numbering::none;
   std::string_view before = trim(phrase.substr(0, start));
   if (before.ends_with(":-") || before.ends_with("=-")) before.remove_suffix(1);
   for (const std::string_view mark : kMarks) {
     if (!before.ends_with(mark) || before.size() == mark.size()) continue;
-    const bool is_ratio = mark == ":" && is_figure(before[before.size() - 2]);
+    const bool is_ratio = mark == ":" && is_ascii_digit(before[before.size() - 2]);
     return is_ratio ? Numbering::bare : Numbering::marked;
   }
   if (phrase[start - 1] != ' ') return Numbering::none;
@@ -129,11 +129,11 @@ std::vector<std::string> text::parse_hotwords(std::string_view content, const st
 }
 
 std::vector<std::string> read_hotwords(const std::filesystem::path& path) {
-  constexpr std::size_t kMostBytes = 4 << 20;
+  constexpr std::size_t kMaxFileBytes = 4 << 20;
   std::string content;
   LineReader lines(path, ErrorCode::invalid_argument);
-  lines.limit_size(kMostBytes);
-  lines.limit_lines(kMostBytes);
+  lines.limit_size(kMaxFileBytes);
+  lines.limit_lines(kMaxFileBytes);
   while (const auto line = lines.next()) (content += *line) += '\n';
   return text::parse_hotwords(content, path.string());
 }

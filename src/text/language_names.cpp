@@ -49,11 +49,11 @@ std::string code_for_name(std::string_view name) {
   return look_up(kLanguageNames, name);
 }
 
-std::string usual_code(std::string_view code) {
+std::string canonical_code(std::string_view code) {
   return look_up(kOtherCodes, code);
 }
 
-bool is_usual_code(std::string_view code) {
+bool is_canonical_code(std::string_view code) {
   return concat(kLanguageNames, ',').find(concat('=', code, ',')) != std::string::npos;
 }
 

@@ -11,9 +11,9 @@ namespace pinna::text {
 std::string code_for_name(std::string_view name);
 
 /// Maps other ISO 639 codes to Whisper's: "de" for "deu" and "ger", and "no" for "nb".
-std::string usual_code(std::string_view code);
+std::string canonical_code(std::string_view code);
 
 /// Whether `code` is one of Whisper's language codes.
-bool is_usual_code(std::string_view code);
+bool is_canonical_code(std::string_view code);
 
 }  // namespace pinna::text

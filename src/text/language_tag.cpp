@@ -49,7 +49,7 @@ bool can_write(std::string_view letters, std::string_view language) {
        {"\u3147", " ko "},    {"č", " sr "},
        {"a", " uz "},         {"ў", " uz "},
        {"\u0627", " pa "}});
-  const std::string code = usual_code(language);
+  const std::string code = canonical_code(language);
   const std::string spaced = concat(' ', code, ' ');
   bool is_listed = false;
   for (const auto& [letter, codes] : kLetters) {
@@ -57,7 +57,7 @@ bool can_write(std::string_view letters, std::string_view language) {
     if (letters.find(letter) != std::string_view::npos) return true;
     is_listed = true;
   }
-  return !is_listed && (!is_usual_code(code) || letters.find('a') != std::string_view::npos);
+  return !is_listed && (!is_canonical_code(code) || letters.find('a') != std::string_view::npos);
 }
 
 }  // namespace pinna::text

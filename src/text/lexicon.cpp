@@ -5,9 +5,9 @@
 namespace pinna {
 
 std::vector<std::string> read_lexicon(const std::filesystem::path& path) {
-  constexpr std::size_t kMostBytes = 256 << 20;
+  constexpr std::size_t kMaxFileBytes = 256 << 20;
   LineReader lines(path, ErrorCode::invalid_argument);
-  lines.limit_size(kMostBytes);
+  lines.limit_size(kMaxFileBytes);
   std::vector<std::string> words;
   while (const auto line = lines.next()) {
     if (line->empty()) continue;

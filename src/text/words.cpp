@@ -13,17 +13,17 @@ bool is_katakana(char32_t character) {
 
 // Whether the character attaches to the one before it: small kana, long-vowel and repetition marks,
 // vowels that follow a Thai consonant, combining marks and non-opening punctuation.
-bool leans_back(char32_t character) {
+bool attaches_to_previous(char32_t character) {
   constexpr std::u32string_view kMarks = U"ぁぃぅぇぉっゃゅょゎァィゥェォッャュョヮー々ゝゞะาำๆ";
   return kMarks.find(character) != std::u32string_view::npos ||
          !(is_word_character(character) || opens_phrase(character)) || is_mark(character);
 }
 
-bool may_part(char32_t before, char32_t after) {
+bool may_split_between(char32_t before, char32_t after) {
   constexpr std::u32string_view kLeadingVowels = U"เแโใไເແໂໃໄ";
   if (!is_unspaced(before) && !is_unspaced(after)) return false;
   if ((is_katakana(before) || before == U'ー') && is_katakana(after)) return false;
-  return !leans_back(after) && !opens_phrase(before) &&
+  return !attaches_to_previous(after) && !opens_phrase(before) &&
          kLeadingVowels.find(before) == std::u32string_view::npos;
 }
 
@@ -42,7 +42,8 @@ std::vector<SpelledWord> split_words(std::span<const std::string> pieces) {
   for (std::size_t at = 0; at < bytes.size();) {
     const auto [character, length] = first_character(std::string_view(bytes).substr(at));
     if (!is_space(character)) {
-      if (is_space(before) || (owners[at] != owners[at - 1] && may_part(before, character))) {
+      if (is_space(before) ||
+          (owners[at] != owners[at - 1] && may_split_between(before, character))) {
         words.emplace_back();
         has_letter = false;
       }

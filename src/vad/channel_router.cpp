@@ -15,15 +15,15 @@ using kernels::Spectrum;
 
 constexpr std::size_t kBins = 64;  // Up to 4 kHz, which telephone audio also covers.
 // In 16 ms frames: the hop between decisions, the compared span, and the longest echo delay.
-constexpr std::size_t kDecided = 16;
-constexpr std::size_t kCompared = 3 * kDecided;
+constexpr std::size_t kHopFrames = 16;
+constexpr std::size_t kComparedFrames = 3 * kHopFrames;
 constexpr std::size_t kLags = 32;
-constexpr std::size_t kHopSamples = kDecided * Spectrum::kTaps;
+constexpr std::size_t kHopSamples = kHopFrames * Spectrum::kTaps;
 
 // Hysteresis: the correlations at which two channels start and stop counting as copies. Two
 // microphones in a room are mostly above the first, and two simultaneous voices below the second.
-constexpr float kAlike = 0.68F;
-constexpr float kUnlike = 0.45F;
+constexpr float kCopyOnCorrelation = 0.68F;
+constexpr float kCopyOffCorrelation = 0.45F;
 // A copy with less than this share of the loudest copy's power is a leak (crosstalk).
 constexpr double kLeak = 0.1;
 // A bin's variance over its squared mean: the value for steady noise, and the maximum for "steady".
@@ -32,7 +32,7 @@ constexpr float kSteady = 0.6F;
 
 // The compared spectra, `lag` frames earlier.
 std::span<const float> compared(std::span<const float> spectra, std::size_t lag = 0) {
-  return spectra.subspan((kLags - lag) * kBins, kCompared * kBins);
+  return spectra.subspan((kLags - lag) * kBins, kComparedFrames * kBins);
 }
 
 // Per-bin sums over time, for the covariance of two spectrograms.
@@ -90,8 +90,8 @@ double dot(std::span<const float> a, std::span<const float> b) {
 ChannelRouter::ChannelRouter(std::size_t channels, bool keeps_channels)
     : keeps_channels_(keeps_channels), channels_(channels), levels_(channels) {
   for (std::size_t number = 0; Channel& channel : channels_) {
-    channel.spectra.resize((kLags + kCompared) * kBins);
-    channel.lag_fits.resize(channels * kLags);
+    channel.spectra.resize((kLags + kComparedFrames) * kBins);
+    channel.lag_scores.resize(channels * kLags);
     channel.is_silenced = !keeps_channels && number > 0;
     channel.track = number++;
   }
@@ -115,7 +115,7 @@ void ChannelRouter::route(Tracks& samples, bool is_last) {
 
 // Fills the history with the first hop. After a silent history, any noise would look like a signal.
 void ChannelRouter::add_first_spectra(Channel& channel) {
-  for (std::size_t frames = 0; frames < kLags + kCompared; frames += kDecided) {
+  for (std::size_t frames = 0; frames < kLags + kComparedFrames; frames += kHopFrames) {
     add_spectra(channel, 0);
   }
 }
@@ -130,13 +130,13 @@ void ChannelRouter::add_spectra(Channel& channel, std::size_t first_sample) {
       std::span(channel.samples).subspan(std::min(first_sample, channel.samples.size()));
   std::vector<float> hop(kHopSamples);
   std::ranges::copy(rest.first(std::min(rest.size(), kHopSamples)), hop.begin());
-  std::array<const float*, kDecided> starts{};
-  for (std::size_t i = 0; i < kDecided; ++i) starts[i] = &hop[i * Spectrum::kTaps];
-  std::vector<float> magnitudes(kDecided * Spectrum::kBins);
+  std::array<const float*, kHopFrames> starts{};
+  for (std::size_t i = 0; i < kHopFrames; ++i) starts[i] = &hop[i * Spectrum::kTaps];
+  std::vector<float> magnitudes(kHopFrames * Spectrum::kBins);
   (*spectrum)(cpu_, starts, magnitudes.data());
-  auto next = std::copy(channel.spectra.begin() + (kDecided * kBins), channel.spectra.end(),
+  auto next = std::copy(channel.spectra.begin() + (kHopFrames * kBins), channel.spectra.end(),
                         channel.spectra.begin());
-  for (std::size_t i = 0; i < std::min(kDecided, rest.size() / Spectrum::kTaps); ++i) {
+  for (std::size_t i = 0; i < std::min(kHopFrames, rest.size() / Spectrum::kTaps); ++i) {
     for (std::size_t bin = 0; bin < kBins; ++bin) {
       *next++ =
           magnitudes[(i * Spectrum::kBins) + bin] * std::min(static_cast<float>(bin), kFullBin);
@@ -170,14 +170,14 @@ bool ChannelRouter::is_copy(std::size_t channel, std::size_t of) {
     return correlation(own, spread, compared(channels_[of].spectra, lag));
   };
   const auto [worse, better] = std::minmax(levels_[channel].reliability, levels_[of].reliability);
-  const double bar =
-      std::min<double>(channels_[channel].track == channels_[of].track ? kUnlike : 1,
-                       kAlike * (worse > 0 ? std::sqrt(std::max(worse / better, kLeak)) : 1));
-  if (fit_at(0) >= bar) return true;
+  const double threshold = std::min<double>(
+      channels_[channel].track == channels_[of].track ? kCopyOffCorrelation : 1,
+      kCopyOnCorrelation * (worse > 0 ? std::sqrt(std::max(worse / better, kLeak)) : 1));
+  if (fit_at(0) >= threshold) return true;
   if (is_steady(own)) return false;
-  const auto fits = std::span(channels_[channel].lag_fits).subspan(of * kLags, kLags);
+  const auto fits = std::span(channels_[channel].lag_scores).subspan(of * kLags, kLags);
   for (std::size_t lag = 0; lag < kLags; ++lag) fits[lag] = (kMemory * fits[lag]) + fit_at(lag);
-  return fit_at(std::ranges::max_element(fits) - fits.begin()) >= bar;
+  return fit_at(std::ranges::max_element(fits) - fits.begin()) >= threshold;
 }
 
 // Groups the channels that carry the same sound. Each group starts with its loudest channel.

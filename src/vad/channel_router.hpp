@@ -24,11 +24,11 @@ class ChannelRouter {
 
  private:
   struct Channel {
-    std::vector<float> samples;   // Buffered input, starting at the current hop.
-    std::vector<float> spectra;   // [frame][bin], around the current hop.
-    std::vector<float> lag_fits;  // [other channel][lag]: decaying sum of correlations.
-    std::vector<float> weights;   // Mix weight of each channel in this channel's track.
-    std::size_t track = 0;        // The track that this channel's sound goes to.
+    std::vector<float> samples;     // Buffered input, starting at the current hop.
+    std::vector<float> spectra;     // [frame][bin], around the current hop.
+    std::vector<float> lag_scores;  // [other channel][lag]: decaying sum of correlations.
+    std::vector<float> weights;     // Mix weight of each channel in this channel's track.
+    std::size_t track = 0;          // The track that this channel's sound goes to.
     bool is_silenced = false;
   };
 

@@ -10,8 +10,8 @@ namespace pinna::vad {
 namespace {
 
 // Silero works well from this peak level up, so louder audio is not amplified.
-constexpr float kLeastPeak = 0.1F;
-constexpr float kMostGain = 300;
+constexpr float kMinPeak = 0.1F;
+constexpr float kMaxGain = 300;
 // The envelope falls 10 dB a step: soon enough for a quiet reply, but not between words.
 constexpr float kRelease = 0.3F;
 constexpr std::size_t kStepSamples = 8 * kFrameSamples;
@@ -40,9 +40,9 @@ void Detector::push(std::span<const float> block) {
   for (std::size_t first = 0; first < block.size(); first += kStepSamples) {
     const auto step = block.subspan(first, std::min(kStepSamples, block.size() - first));
     envelope_ = std::max(envelope_ * kRelease, peak_about(offset, step));
-    const float gain =
-        envelope_ > 1 ? 1 / envelope_
-                      : std::max(1.0F, kLeastPeak / std::max(envelope_, kLeastPeak / kMostGain));
+    const float gain = envelope_ > 1
+                           ? 1 / envelope_
+                           : std::max(1.0F, kMinPeak / std::max(envelope_, kMinPeak / kMaxGain));
     next = std::ranges::transform(step, next, [&](float sample) {
              return (sample - offset) * gain;
            }).out;

@@ -12,23 +12,23 @@
 namespace pinna::vad {
 
 /// Hysteresis: speech must reach the threshold once, and lasts while above this share of it.
-inline constexpr double kHold = 0.7;
+inline constexpr double kHysteresis = 0.7;
 /// The shortest speech, in frames. About 0.1 s: longer than a click, shorter than a "no".
-inline constexpr int kShortestRun = 3;
+inline constexpr int kMinSpeechFrames = 3;
 
 /// Silero VAD behind automatic gain control, since Silero misses very quiet speech. Helper threads
 /// compute the features of queued blocks while the caller decodes; results do not depend on them.
 class Detector {
  public:
   static constexpr std::size_t kBlockSamples = 32 * kFrameSamples;
-  static constexpr std::size_t kMostLead = 6;
+  static constexpr std::size_t kMaxQueuedBlocks = 6;
 
   explicit Detector(TaskPool* helpers) : helpers_(helpers) {}
 
   /// Queues a block of `kBlockSamples` samples. Only the last block may be shorter.
   void push(std::span<const float> block);
   /// How many blocks the caller should leave queued to keep the helpers busy.
-  [[nodiscard]] std::size_t lead() const { return helpers_ != nullptr ? kMostLead : 0; }
+  [[nodiscard]] std::size_t lead() const { return helpers_ != nullptr ? kMaxQueuedBlocks : 0; }
   /// The probability of speech in each frame of the oldest block.
   std::vector<float> pop();
   /// The probabilities for the last popped block, from a fresh LSTM state. The running state adapts

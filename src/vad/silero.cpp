@@ -102,11 +102,13 @@ kernels::Buffer<float> spectra(kernels::Cpu& cpu, std::span<const float> samples
   kernels::Buffer<float> ends(frames * Spectrum::kTaps);
   std::vector<const float*> starts;
   for (std::size_t frame = 0; frame < frames; ++frame) {
-    const auto heard = samples.subspan(frame * kFrameSamples, kContextSamples + kFrameSamples);
+    const auto with_context =
+        samples.subspan(frame * kFrameSamples, kContextSamples + kFrameSamples);
     float* end = ends.data() + (frame * Spectrum::kTaps);
-    std::copy_n(heard.rbegin() + 1, kContextSamples,
-                std::ranges::copy(heard.last(kUnmirrored), end).out);
-    starts.insert(starts.end(), {heard.data(), &heard[kHop], &heard[2 * kHop], end});
+    std::copy_n(with_context.rbegin() + 1, kContextSamples,
+                std::ranges::copy(with_context.last(kUnmirrored), end).out);
+    starts.insert(starts.end(),
+                  {with_context.data(), &with_context[kHop], &with_context[2 * kHop], end});
   }
   kernels::Buffer<float> magnitudes(starts.size() * Spectrum::kBins);
   network().spectrum(cpu, starts, magnitudes.data());

@@ -34,11 +34,11 @@ class Counts : public SimulatedGraphs {
   static Cost cost_of(const ModelOptions& options, const std::vector<Samples>& audio,
                       const TranscribeOptions& asked = {}) {
     Transcriber transcriber(options);
-    hear_together(transcriber, audio, asked);
+    transcribe_together(transcriber, audio, asked);
     const std::size_t earlier = steps_of(transcriber);
     const LogLines log(LogLevel::debug);
     sim::reset();
-    hear_together(transcriber, audio, asked);
+    transcribe_together(transcriber, audio, asked);
     return {sim::report(2), steps_of(transcriber) - earlier, log.with("took a batch of").size()};
   }
 };
@@ -111,11 +111,11 @@ TEST_F(Counts, OtherRecordingsBringNoNewShapesOfConvolution) {
   for (const char* model : {"parakeet_ctc", "parakeet_tdt", "sensevoice"}) {
     sim::reset();
     Transcriber transcriber(warm(model));
-    hear_together(transcriber, clips(11, 40000));
+    transcribe_together(transcriber, clips(11, 40000));
     const std::size_t planned = sim::report(2).planned_shapes;
     ASSERT_GT(planned, 0);
     for (const std::size_t count : {2, 5, 7})
-      hear_together(transcriber, clips(count, 5000 * count));
+      transcribe_together(transcriber, clips(count, 5000 * count));
     EXPECT_EQ(sim::report(2).planned_shapes, planned) << model;
   }
 }
@@ -142,11 +142,11 @@ TEST_F(Counts, ASpeakerModelWaitsOnceForAllTheGroupsOfABatch) {
   const auto network = model.load({context, *model.checkpoint()});
   auto in_small_groups = model;
   in_small_groups.rows_for_accelerator = 2;
-  const engine::Window window{.samples = sample_audio().values};
-  const speakers::Sketch sketch{{}, {{{0, speakers::kClipSamples}}}};
+  const inference::Window window{.samples = sample_audio().values};
+  const speakers::VoicePlan voice_plan{{}, {{{0, speakers::kClipSamples}}}};
   sim::reset();
   std::ignore = runner::embed(context, in_small_groups, *network, std::array{&window},
-                              {std::vector(5, sketch)});
+                              {std::vector(5, voice_plan)});
   EXPECT_EQ(sim::report(2).synchronizations, 1);
   EXPECT_EQ(sim::report(2).unpinned_downloads, 0);
 }

@@ -89,7 +89,8 @@ TEST_F(Families, SenseVoiceHoldsSumsThatSixteenBitsCannot) {
   Transcriber wide(options);
   options.precision = Precision::f16;
   Transcriber narrow(options);
-  EXPECT_EQ(hear_together(narrow, clips(2, 20000)), hear_together(wide, clips(2, 20000)));
+  EXPECT_EQ(transcribe_together(narrow, clips(2, 20000)),
+            transcribe_together(wide, clips(2, 20000)));
 }
 
 TEST_F(Families, NumbersThatAreNotFiniteAreAnErrorAndNeverText) {
@@ -101,8 +102,9 @@ TEST_F(Families, NumbersThatAreNotFiniteAreAnErrorAndNeverText) {
     spoilt.write("model.safetensors", weights);
     Transcriber transcriber({.model = spoilt.path(), .device = "sim:2"});
     for (const int beam_size : {1, model == std::string("parakeet_tdt") ? 1 : 3}) {
-      EXPECT_THAT([&] { hear_together(transcriber, clips(1, 20000), {.beam_size = beam_size}); },
-                  fails_with(ErrorCode::internal, "not finite"))
+      EXPECT_THAT(
+          [&] { transcribe_together(transcriber, clips(1, 20000), {.beam_size = beam_size}); },
+          fails_with(ErrorCode::internal, "not finite"))
           << model << beam_size;
     }
   }
@@ -112,7 +114,7 @@ TEST_F(Families, ACancelledJobLeavesTheOthersOfItsBatchAlone) {
   for (const char* model : {"whisper_short", "parakeet_tdt", "wav2vec2_base"}) {
     const std::vector<Samples> audio = clips(6, 40000);
     Transcriber transcriber(on("sim:2", model));
-    const auto right = hear_together(transcriber, audio);
+    const auto right = transcribe_together(transcriber, audio);
     const TranscribeOptions plain{.timestamps = false, .vad = false, .safeguards = false};
     for (std::size_t operators = 1; operators < 1000; operators *= 4) {
       sim::reset();
@@ -160,7 +162,7 @@ TEST_F(Families, TheBatchFollowsTheFreeMemoryUnlessItIsGiven) {
 
 TEST_F(Families, EncodingIsTimedOnTheDeviceThoughTheDecoderWaitsForIt) {
   Transcriber transcriber(on("sim:2", "wav2vec2_base"));
-  hear_together(transcriber, clips(4, 400000));
+  transcribe_together(transcriber, clips(4, 400000));
   const StageSeconds seconds = transcriber.statistics().seconds;
   EXPECT_GT(seconds.encoding, seconds.decoding);
 }

@@ -81,7 +81,7 @@ class SimulatedModel : public Simulated, public testing::WithParamInterface<std:
 
   /// The text of each of `count` copies of the first two seconds of the sample.
   std::vector<std::string> hear(Transcriber& transcriber, std::size_t count = 1) const {
-    return hear_together(transcriber, std::vector(count, clip_));
+    return transcribe_together(transcriber, std::vector(count, clip_));
   }
 
   [[nodiscard]] auto all_right() const {

@@ -13,7 +13,7 @@ ModelOptions graphed(const char* model, int batch_size = 3) {
 }
 
 // The first window takes several passes, and meanwhile wider beams join, so the cache grows.
-std::vector<std::string> hear_a_mixed_batch(const ModelOptions& options, int widest_beam) {
+std::vector<std::string> transcribe_a_mixed_batch(const ModelOptions& options, int widest_beam) {
   Transcriber transcriber(options);
   std::vector<Job> jobs;
   for (int i = 0; i < 7; ++i) {
@@ -34,13 +34,13 @@ std::vector<std::string> hear_a_mixed_batch(const ModelOptions& options, int wid
 TEST_F(SimulatedGraphs, AreOnByDefaultAndGiveTheEagerText) {
   for (const int widest_beam : {1, 3}) {
     ModelOptions options = graphed("whisper_english");
-    const auto replayed = hear_a_mixed_batch(options, widest_beam);
+    const auto replayed = transcribe_a_mixed_batch(options, widest_beam);
     EXPECT_THAT(replayed, testing::Contains(testing::Ne("")));
     EXPECT_GT(sim::report(2).graph_launches, 20);
     EXPECT_THAT(touched(), testing::ElementsAre(2));
     sim::reset();
     options.no_graphs = true;
-    EXPECT_EQ(hear_a_mixed_batch(options, widest_beam), replayed);
+    EXPECT_EQ(transcribe_a_mixed_batch(options, widest_beam), replayed);
     EXPECT_EQ(sim::report(2).graph_captures, 0);
   }
 }
@@ -52,8 +52,8 @@ TEST_F(SimulatedGraphs, ThatFailOrDifferAreGivenUpWithOneWarning) {
       sim::reset();
       sim::spoil_graphs(2, fault);
       Transcriber transcriber(graphed(model));
-      hear_together(transcriber, clips(3, 30000));
-      return hear_together(transcriber, clips(5, 40000));
+      transcribe_together(transcriber, clips(3, 30000));
+      return transcribe_together(transcriber, clips(5, 40000));
     };
     const auto right = hear(none);
     for (const auto& [fault, cause] :
@@ -75,7 +75,7 @@ TEST_F(SimulatedGraphs, SurviveAFailedAllocationAnywhere) {
       Transcriber transcriber(options);
       const std::size_t loading = sim::report(2).allocations;
       if (failing > 0) sim::fail_allocation(2, failing);
-      const auto texts = hear_together(transcriber, audio);
+      const auto texts = transcribe_together(transcriber, audio);
       return std::pair(texts, sim::report(2).allocations - loading);
     };
     const auto [right, allocations] = hear(0);
@@ -117,10 +117,11 @@ TEST_F(SimulatedGraphs, AreKeptBetweenJobsWhileTheModelIsWarm) {
   ModelOptions options = graphed("whisper_short");
   options.keep_warm = 3600;
   Transcriber transcriber(options);
-  const auto first = hear_together(transcriber, clips(3, 30000));
+  const auto first = transcribe_together(transcriber, clips(3, 30000));
   const std::size_t captures = sim::report(2).graph_captures;
   EXPECT_GT(captures, 0);
-  for (int job = 0; job < 3; ++job) EXPECT_EQ(hear_together(transcriber, clips(3, 30000)), first);
+  for (int job = 0; job < 3; ++job)
+    EXPECT_EQ(transcribe_together(transcriber, clips(3, 30000)), first);
   EXPECT_EQ(sim::report(2).graph_captures, captures);
 }
 

@@ -15,7 +15,7 @@ class SimulatedLm : public SimulatedCheckpoints {
 
   static std::vector<std::string> hear(const ModelOptions& options) {
     Transcriber transcriber(options);
-    return hear_together(transcriber, clips(3, 10000));
+    return transcribe_together(transcriber, clips(3, 10000));
   }
 };
 
@@ -43,19 +43,19 @@ TEST_F(SimulatedLm, ATransducerRunsOnItsOwnDevice) {
 TEST_F(SimulatedLm, ItsBatchShrinksWithoutEncodingAgain) {
   ModelOptions options = on("sim:1");
   options.lm_device = "sim:3";
-  const auto hear_one = [](Transcriber transcriber) {
+  const auto transcribe_one = [](Transcriber transcriber) {
     const auto texts =
-        hear_together(transcriber, clips(1, 10000), {.nbest = 200});  // Several lists.
+        transcribe_together(transcriber, clips(1, 10000), {.nbest = 200});  // Several lists.
     EXPECT_EQ(transcriber.statistics().replicas.at(0).failed_batches, 0);
     return texts;
   };
-  const auto right = hear_one(Transcriber(options));
+  const auto right = transcribe_one(Transcriber(options));
   const std::size_t peak = sim::report(3).peak_bytes;
   const std::size_t weights =
       (sim::reset(), Transcriber(options).statistics().memory.at(1).allocated_bytes);
   sim::reset();
   sim::set_capacity(3, weights + ((peak - weights) * 2 / 3));
-  EXPECT_EQ(hear_one(Transcriber(options)), right);
+  EXPECT_EQ(transcribe_one(Transcriber(options)), right);
   EXPECT_GT(sim::report(3).out_of_memory, 0);
 }
 
@@ -68,7 +68,7 @@ TEST_F(SimulatedLm, AStagedRunFinishesOnADeviceTooSmallForBoth) {
   sim::reset();
   {
     Transcriber transcriber(options);
-    hear_together(transcriber, {sample_audio()});
+    transcribe_together(transcriber, {sample_audio()});
     EXPECT_FALSE(transcriber.statistics().replicas.at(0).encoder);
   }
   const std::size_t staged_peak = sim::report(2).peak_bytes;

@@ -12,9 +12,9 @@ TEST_F(SimulatedMasks, HoldNoTileOfInfinities) {
   for (const char* model : {"wav2vec2_base", "parakeet_ctc", "sensevoice"}) {
     Transcriber transcriber(
         {.model = random_checkpoint(model), .device = "sim:2", .precision = Precision::f16});
-    const auto right = hear_together(transcriber, audio);
+    const auto right = transcribe_together(transcriber, audio);
     sim::spoil_masked_tiles(2, -INFINITY);
-    EXPECT_EQ(hear_together(transcriber, audio), right) << model;
+    EXPECT_EQ(transcribe_together(transcriber, audio), right) << model;
     EXPECT_EQ(transcriber.statistics().replicas.at(0).failed_batches, 0) << model;
     sim::reset();
   }

@@ -54,7 +54,7 @@ TEST_P(SimulatedModel, KeepsWithinAMemoryLimitOrSaysThatItCannot) {
     sim::reset();
     options.memory_limit = limit;
     Transcriber transcriber(options);
-    EXPECT_THAT(hear_together(transcriber, std::vector(6, sample_audio(2))),
+    EXPECT_THAT(transcribe_together(transcriber, std::vector(6, sample_audio(2))),
                 testing::Each(testing::Ne("")));
     return sim::report(2).peak_bytes;
   };

@@ -38,7 +38,7 @@ TEST_P(SimulatedModel, OnTheCpuEvenAPaddedBatchTouchesNoAccelerator) {
     ModelOptions options = quick("cpu");
     options.precision = precision;
     Transcriber transcriber(options);
-    EXPECT_THAT(hear_together(transcriber, {sample_audio(), clip_}),
+    EXPECT_THAT(transcribe_together(transcriber, {sample_audio(), clip_}),
                 testing::Each(testing::Ne("")));
   }
   EXPECT_THAT(touched(), testing::IsEmpty());

@@ -66,7 +66,7 @@ TEST_F(Priors, RuleAScriptOutInSixteenBitsToo) {
   Transcriber transcriber({.model = random_checkpoint("parakeet_tdt_scripts"),
                            .device = "sim:2",
                            .precision = Precision::f16});
-  const auto texts = hear_together(transcriber, clips(2, 30000), {.language = "uk"});
+  const auto texts = transcribe_together(transcriber, clips(2, 30000), {.language = "uk"});
   EXPECT_EQ(scripts_in(texts[0] + texts[1]), std::set{Script::cyrillic});
 }
 
@@ -76,7 +76,7 @@ TEST_F(Priors, ActAsFarAsTheLanguageIsInDoubtAndOnlyChooseAmongLetters) {
   parakeet::Config config(random_checkpoint("parakeet_tdt_scripts"));
   config.alphabet.spellings = {" the", " le", ".", ""};
   const parakeet::Prior prior(context, config);
-  engine::Window window;
+  inference::Window window;
   window.options.prior = std::make_shared<search::LanguagePrior>(
       search::LanguagePrior{.leads = {1},
                             .margins = {1},
@@ -89,7 +89,7 @@ TEST_F(Priors, ActAsFarAsTheLanguageIsInDoubtAndOnlyChooseAmongLetters) {
     const at::Tensor frames = at::full({1, 3, 1}, lead);
     frames[0][2].fill_(100);  // Padding.
     const at::Tensor logits = context.upload(std::array{5.0F, 3.0F, 4.0F, 4.0F, 9.0F});
-    const engine::Window* const address = &window;
+    const inference::Window* const address = &window;
     prior.apply(logits.unsqueeze(0), prior.weigh(context, {&address, 1}, {frames, {2}}).weights);
     return context.download(logits);
   };
@@ -102,8 +102,8 @@ TEST_F(Priors, ActAsFarAsTheLanguageIsInDoubtAndOnlyChooseAmongLetters) {
   EXPECT_THAT(steered(-1), ElementsAre(3, 5, 2.5, 2.5, 9));
 
   const auto named = [&](float lead) {
-    const engine::Window* const address = &window;
-    search::Hypothesis heard;
+    const inference::Window* const address = &window;
+    search::WindowResult heard;
     prior.weigh(context, {&address, 1}, {at::full({1, 3, 1}, lead), {3}})
         .name_language(0, window, heard);
     return heard.likeliest_language;

@@ -15,7 +15,7 @@ namespace {
 using Words = std::vector<Word>;
 
 constexpr live::Pace kPace{
-    .step = 0.5, .pause = 0.8, .context = 7, .hears_across_pauses = true, .sure = 0.95};
+    .step = 0.5, .pause = 0.8, .context = 7, .keeps_context_across_pauses = true, .sure = 0.95};
 
 // Each word takes 0.4 s. One that ends in "_" takes 0.4 s more for each, and "_" is a gap.
 Words said(const std::string& text, double start = 0, double probability = 0.5) {
@@ -45,7 +45,7 @@ Captions caption(std::initializer_list<double> stretches,
                  const live::Pace& pace = kPace) {
   Captions captions;
   const live::Captioner* clock = nullptr;
-  const auto hear = [&](std::span<const float> samples) {
+  const auto transcribe_run = [&](std::span<const float> samples) {
     const double end = clock->heard();
     const double start = end - audio::seconds(std::ssize(samples));
     captions.longest_context = std::max(captions.longest_context, end - start);
@@ -56,7 +56,7 @@ Captions caption(std::initializer_list<double> stretches,
     }
     return Transcript{.segments = {segment}};
   };
-  live::Captioner captioner(pace, hear, [&](const LiveEvent& event) {
+  live::Captioner captioner(pace, transcribe_run, [&](const LiveEvent& event) {
     for (const Word& word : event.words) {
       captions.text += (captions.text.empty() ? "" : " ") + word.text;
       captions.words.push_back(word);
@@ -161,7 +161,7 @@ TEST(Captioner, GivesEveryWordALength) {
 TEST(Agreement, FindsTheSettledWordsHoweverTheyAreSpelledOrTimed) {
   const auto count = [](const std::string& settled, const std::string& pending, const Words& run) {
     const Word last = said(settled).back();
-    return live::count_settled(last, said(pending, last.end), run);
+    return live::count_already_final(last, said(pending, last.end), run);
   };
   EXPECT_EQ(count("Is any one", "", said("is anyone_ there")), 2);
   EXPECT_EQ(count("go to bed", "", said("go to bed now", 0.4)), 3);
@@ -177,13 +177,13 @@ TEST(Agreement, FindsTheSettledWordsHoweverTheyAreSpelledOrTimed) {
 TEST(Languages, FollowsASureChangeAndDoubtsALanguageThatIsNew) {
   live::Languages languages;
   const auto follow = [&](const std::string& likeliest, double probability, double duration) {
-    const auto hear = [&](const std::vector<std::string>& among) {
+    const auto transcribe_run = [&](const std::vector<std::string>& among) {
       return Transcript{.duration = duration,
                         .language = among.empty() ? likeliest : among.front(),
                         .text = "words",
                         .language_probability = probability};
     };
-    return languages.follow(hear).language;
+    return languages.follow(transcribe_run).language;
   };
   EXPECT_EQ(follow("cy", 0.4, 1), "cy");
   EXPECT_EQ(follow("en", 0.6, 6), "en");

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "corpus/audio_marks.hpp"
+#include "corpus/audio_checksums.hpp"
 #include "corpus/settings.hpp"
 #include "support/errors.hpp"
 #include "support/fake_corpus.hpp"
@@ -97,7 +97,7 @@ TEST_F(Freshness, ARowWithASampledMarkIsDoneAgainIfItsFileIsTouchedInPlace) {
   batch_.manifest = scratch_ / "a";
   run();
   Json old = rows().at(0);
-  old["audio_mark"] = corpus::sampled_mark(scratch_ / "a/1.wav");
+  old["audio_mark"] = corpus::sampled_checksum(scratch_ / "a/1.wav");
   scratch_.write("out.jsonl", old.dump() + '\n');
   fs::copy(scratch_ / "a", batch_.manifest = scratch_ / "copy");
   touch("copy/1.wav");
@@ -195,7 +195,7 @@ TEST_F(Freshness, MarksNeverChange) {
   run();
   EXPECT_EQ(rows().at(0)["settings_mark"], "e0ec8212");
   const ManifestRow row{.path = scratch_.write("digits", "123456789")};
-  EXPECT_EQ(corpus::AudioMarks().of(row, {}).mark, "00000009cbf43926");
+  EXPECT_EQ(corpus::AudioChecksums().of(row, {}).mark, "00000009cbf43926");
 }
 
 TEST(Settings, TellAnotherSampleOfASpeakerFromRounding) {

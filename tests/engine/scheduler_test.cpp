@@ -34,7 +34,7 @@ class Loop : public testing::Test {
   // The numbers are no speech to a detector.
   Handle submit_opener(audio::Opener open, TranscribeOptions options = {.language = "en"}) {
     options.vad = false;
-    return scheduler_->submit({std::move(open), engine::window_options(model_, {}, options),
+    return scheduler_->submit({std::move(open), inference::window_options(model_, {}, options),
                                options.on_segment, options.on_progress});
   }
 
@@ -377,8 +377,8 @@ TEST_F(Loop, ACommandWaitsForTheRowsAndTheWorkGoesOn) {
   std::vector<std::future<void>> posted;
   script_.on_admit = [&](const auto&) {
     if (posted.empty())
-      posted =
-          scheduler_->post_to_runners([](engine::Runner& runner) { runner.unload(Part::encoder); });
+      posted = scheduler_->post_to_runners(
+          [](inference::Runner& runner) { runner.unload(Part::encoder); });
   };
   start(4);
   expect_right(count_from(1, 100));

@@ -1,12 +1,11 @@
 # With PINNA_FUZZ each is a libFuzzer program. Otherwise it is a target only to be linted.
 find_package(CLI11 2.6 CONFIG REQUIRED)
-set(cli ${PROJECT_SOURCE_DIR}/examples/cli)
+set(cli ${PROJECT_SOURCE_DIR}/src/cli)
 set(fuzzers arpa audio config encoded funasr hotwords manifest results safetensors text
             torch_file vocabulary)
 
 add_library(pinna_fuzz_support INTERFACE)
-target_include_directories(pinna_fuzz_support INTERFACE ${cli} ${cli}/..)
-target_link_libraries(pinna_fuzz_support INTERFACE pinna_test_support ${torch_free_rooms} CLI11::CLI11)
+target_link_libraries(pinna_fuzz_support INTERFACE pinna_test_support ${torch_free_modules} CLI11::CLI11)
 
 if(NOT PINNA_FUZZ)
   list(TRANSFORM fuzzers APPEND .cpp)

@@ -2,8 +2,8 @@
 
 #include <sstream>
 
+#include "cli/options.hpp"
 #include "fuzz/fuzz.hpp"
-#include "options.hpp"
 
 void fuzz(std::string_view input) {
   CLI::App app;

@@ -16,7 +16,7 @@ void fuzz(std::string_view input) {
   for (pinna::ManifestReader reader(path); const auto row = reader.next();) {
     const std::string line = row->fault ? pinna::corpus::result_line(*row, *row->fault)
                                         : pinna::corpus::result_line(*row, {}, {"int8", "", ""});
-    const auto verdict = pinna::corpus::read_verdict(line.substr(0, line.size() - 1));
+    const auto verdict = pinna::corpus::read_summary(line.substr(0, line.size() - 1));
     require(line.find('\n') == line.size() - 1 && verdict && verdict->key == row->key &&
             (verdict->outcome == pinna::corpus::Outcome::failed) == row->fault.has_value());
   }

@@ -72,13 +72,13 @@ TEST_P(Cuda, GraphsAreCapturedAndGiveTheEagerText) {
 }
 
 TEST_P(Cuda, ALanguageModelChoosesAsOnTheCpu) {
-  const auto hear_on = [](const std::string& device) {
+  const auto transcribe_on = [](const std::string& device) {
     ModelOptions options = on(device);
     options.lm = random_checkpoint("gpt2");
     Transcriber transcriber(options);
     return hear(transcriber, 2);
   };
-  EXPECT_EQ(hear_on(last_), hear_on("cpu"));
+  EXPECT_EQ(transcribe_on(last_), transcribe_on("cpu"));
 }
 
 TEST_P(Cuda, BeamsAndWordTimesAreTheCpus) {

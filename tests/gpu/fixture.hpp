@@ -54,7 +54,7 @@ class Cuda : public testing::TestWithParam<const char*> {
   }
 
   static std::vector<std::string> hear(Transcriber& transcriber, std::size_t count) {
-    return hear_together(transcriber, noise(count));
+    return transcribe_together(transcriber, noise(count));
   }
 
   c10::DeviceIndex count_ = at::detail::getCUDAHooks().deviceCount();

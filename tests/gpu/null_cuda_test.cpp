@@ -86,7 +86,7 @@ TEST_P(NullCuda, NothingIsCompiledMisalignedOrPageable) {
   Transcriber rescored(options);
   hear(rescored, 3);
   Transcriber plain(on(last_, Precision::f16));
-  hear_together(plain, noise(3), {.word_timestamps = true});
+  transcribe_together(plain, noise(3), {.word_timestamps = true});
   const Scratch scratch;
   plain.encode(noise(1).front(), scratch / "encoded", {.vad = false});
   expect_no_slow_path();
@@ -195,7 +195,7 @@ TEST_P(NullCuda, AnyAllocationMayFail) {
   enum Outcome { kRight, kNothingFailed, kWrong };
   const bool has_lm = std::string_view(GetParam()) == "wav2vec2_base";
   const auto trial = [&](std::size_t failing) {
-    const auto hear_on = [&](const std::string& device) {
+    const auto transcribe_on = [&](const std::string& device) {
       ModelOptions options = on(device);
       if (has_lm) options.lm = random_checkpoint("gpt2");
       std::optional<Transcriber> transcriber;
@@ -205,10 +205,10 @@ TEST_P(NullCuda, AnyAllocationMayFail) {
         EXPECT_EQ(error.code(), ErrorCode::out_of_memory) << error.what();
         transcriber.emplace(options);
       }
-      return hear_together(*transcriber, noise(2), {.word_timestamps = true});
+      return transcribe_together(*transcriber, noise(2), {.word_timestamps = true});
     };
     null_cuda::fail_allocation(failing);
-    EXPECT_EQ(hear_on(last_), hear_on("cpu"));
+    EXPECT_EQ(transcribe_on(last_), transcribe_on("cpu"));
     EXPECT_THAT(null_cuda::report(),
                 testing::FieldsAre(IsEmpty(), ElementsAre(count_ - 1), testing::_));
     if (HasFailure()) return kWrong;

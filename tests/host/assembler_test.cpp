@@ -1,21 +1,21 @@
-#include "engine/assembler.hpp"
+#include "assembly/assembler.hpp"
 
 #include <gmock/gmock.h>
 
 #include <random>
 
+#include "assembly/segments.hpp"
 #include "audio/source.hpp"
-#include "engine/segments.hpp"
 #include "support/fake_model.hpp"
 
 namespace pinna::test {
 namespace {
 
 TEST(Segments, AreSpelledAndTimedOnTheRecording) {
-  const engine::Excerpt excerpt{.begin = 16000, .end = 48000, .spans = {{16000, 32000}}};
-  const search::Hypothesis heard{{{0, 1.5, {{1, -1, {0.25, 0.5}}, {2, -3, {0.5, 1}}}},
-                                  {0, 0, {}},
-                                  {1, 9, {{7, 0, {0.75, 9}}}}}};
+  const windowing::Excerpt excerpt{.begin = 16000, .end = 48000, .spans = {{16000, 32000}}};
+  const search::WindowResult heard{{{0, 1.5, {{1, -1, {0.25, 0.5}}, {2, -3, {0.5, 1}}}},
+                                    {0, 0, {}},
+                                    {1, 9, {{7, 0, {0.75, 9}}}}}};
   EXPECT_THAT(
       make_segments(FakeModel(), excerpt, heard, false),
       testing::ElementsAre(
@@ -40,19 +40,20 @@ TEST(Segments, AreSpelledAndTimedOnTheRecording) {
 }
 
 // An excerpt with cuts, and what a model with no sense of time made of it.
-std::vector<Segment> wild_segments(std::mt19937& generator, engine::Excerpt& excerpt, int& word) {
+std::vector<Segment> wild_segments(std::mt19937& generator, windowing::Excerpt& excerpt,
+                                   int& word) {
   const auto below = [&](int limit) { return static_cast<std::int64_t>(generator() % limit); };
   std::int64_t length = 0;
   for (excerpt.end = excerpt.begin; excerpt.spans.empty() || below(3) > 0;) {
-    const engine::Span& span =
-        excerpt.spans.emplace_back(engine::Span{excerpt.end + below(99999), 1 + below(99999)});
+    const windowing::Span& span =
+        excerpt.spans.emplace_back(windowing::Span{excerpt.end + below(99999), 1 + below(99999)});
     excerpt.end = span.begin + span.length;
     excerpt.window.speech.push_back({{audio::seconds(length + (span.length / 3)),
                                       audio::seconds(length + (span.length / 2) + 1)}});
     length += span.length;
   }
   const auto time = [&] { return audio::seconds(below(480000) - 16000); };
-  search::Hypothesis heard;
+  search::WindowResult heard;
   for (auto count = below(4); count > 0; --count) {
     heard.segments.push_back(
         {time(), time(), {{word, -1, {time(), time()}}, {word + 1, -1, {time(), time()}}}});
@@ -66,11 +67,11 @@ TEST(Assembler, ForAnyOrderOfArrivalGivesEveryWordOnceWithTimesThatNeverGoBack) 
     SCOPED_TRACE(seed);
     std::mt19937 generator(seed);
     const std::size_t tracks = 1 + (seed % 3);
-    std::vector<std::pair<engine::Excerpt, std::vector<Segment>>> pieces;
+    std::vector<std::pair<windowing::Excerpt, std::vector<Segment>>> pieces;
     int words = 0;
     for (std::size_t track = 0; track < tracks; ++track) {
       for (int i = 0; i < 6; ++i) {
-        engine::Excerpt excerpt{.track = track, .begin = i == 0 ? 0 : pieces.back().first.end};
+        windowing::Excerpt excerpt{.track = track, .begin = i == 0 ? 0 : pieces.back().first.end};
         auto segments = wild_segments(generator, excerpt, words);
         for (Segment& segment : segments) {
           EXPECT_TRUE(segment.start >= audio::seconds(excerpt.begin) &&
@@ -82,7 +83,7 @@ TEST(Assembler, ForAnyOrderOfArrivalGivesEveryWordOnceWithTimesThatNeverGoBack) 
     }
     const auto assemble = [&] {
       std::ranges::shuffle(pieces, generator);
-      engine::Assembler assembler;
+      assembly::Assembler assembler;
       assembler.set_tracks(tracks);
       std::vector<Segment> streamed;
       for (const auto& [excerpt, segments] : pieces) {
@@ -109,7 +110,7 @@ TEST(Assembler, ForAnyOrderOfArrivalGivesEveryWordOnceWithTimesThatNeverGoBack) 
 }
 
 TEST(Assembler, PutsNoSpaceBetweenSegmentsOfAScriptWithoutSpaces) {
-  engine::Assembler assembler;
+  assembly::Assembler assembler;
   assembler.add(0, 0, 1,
                 {{.text = "你好。"}, {.text = "再见"}, {.text = "Bye."}, {.text = "Ciao."}});
   EXPECT_EQ(assembler.take().text, "你好。再见 Bye. Ciao.");

@@ -3,11 +3,11 @@
 #include <numeric>
 #include <random>
 
+#include "assembly/assembler.hpp"
 #include "audio/downmix.hpp"
-#include "engine/assembler.hpp"
-#include "engine/level.hpp"
 #include "support/speech.hpp"
 #include "vad/channel_router.hpp"
+#include "windowing/level.hpp"
 
 namespace pinna::test {
 namespace {
@@ -148,7 +148,7 @@ TEST_F(Channels, AVoiceStaysInItsTrackWhenTheOtherStops) {
 
 TEST(Tracks, WordsThatTwoHaveAtOneTimeAreWrittenOnce) {
   const auto text = [](const char* other, double start, bool drops_copies = true) {
-    engine::Assembler assembler(false, drops_copies);
+    assembly::Assembler assembler(false, drops_copies);
     assembler.set_tracks(2);
     assembler.add(0, 0, kLength,
                   {{.start = 1, .end = 4, .text = "we met in a hall", .avg_logprob = -1}});
@@ -166,7 +166,7 @@ TEST(Tracks, WordsThatTwoHaveAtOneTimeAreWrittenOnce) {
 TEST(Tracks, CopiesOfPartsOfASegmentNeitherReplaceNorDoubleIt) {
   const Segment whole{.start = 0, .end = 9, .text = "a b c d e f g h i", .avg_logprob = -1};
   const auto text = [&](std::vector<Segment> surer) {
-    engine::Assembler assembler(false, true);
+    assembly::Assembler assembler(false, true);
     assembler.set_tracks(2);
     assembler.add(0, 0, kLength, std::move(surer));
     assembler.add(1, 0, kLength, {whole});
@@ -185,7 +185,7 @@ TEST(Level, IsMadeUsualOnlyWhereItIsFarOffAndNotByAClick) {
   for (const float gain : {1.0F, 1e-4F, 32768.0F}) {
     Sound sound = mix(Sound(usual.size()), usual, gain);
     sound.front() = 1e9;
-    engine::level(sound);
+    windowing::level(sound);
     EXPECT_LE(std::exchange(sound.front(), usual.front()), 8);
     EXPECT_THAT(energy(sound) / energy(usual), testing::AllOf(testing::Gt(0.1), testing::Lt(10)));
     EXPECT_EQ(sound == usual, gain == 1);

@@ -47,8 +47,8 @@ Played play(const std::vector<double>& stamps) {
     clock.push({.samples = std::vector<float>(100),
                 .rate = 5000,
                 .channels = 1,
-                .stamp = stamps[i],
-                .longest_hole = 10000});
+                .timestamp = stamps[i],
+                .max_hole = 10000});
     drain();
     played.delay =
         std::max(played.delay, kPacket * static_cast<double>(i + 1 - played.starts.size()));
@@ -59,10 +59,10 @@ Played play(const std::vector<double>& stamps) {
   return played;
 }
 
-// `stamp` gets the time at which each packet is due.
-Played play(double seconds, const std::function<double(double)>& stamp) {
+// `timestamp` gets the time at which each packet is due.
+Played play(double seconds, const std::function<double(double)>& timestamp) {
   std::vector<double> stamps(std::lround(seconds / kPacket));
-  for (int i = 0; i < std::ssize(stamps); ++i) stamps[i] = stamp(i / 50.0);
+  for (int i = 0; i < std::ssize(stamps); ++i) stamps[i] = timestamp(i / 50.0);
   return play(stamps);
 }
 

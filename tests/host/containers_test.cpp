@@ -7,7 +7,7 @@
 
 #include "audio/headerless.hpp"
 #include "base/file.hpp"
-#include "engine/window_options.hpp"
+#include "inference/window_options.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
@@ -53,7 +53,7 @@ TEST_F(Containers, TheSoundTrackGoesByNumberThenLanguageThenDefault) {
            "-map 0 -map 1 -map 2 -c:a flac -metadata:s:0 language=eng -metadata:s:1 language=fre "
            "-metadata:s:2 language=ger -disposition:0 0 -disposition:1 default");
   const auto hear = [&](const TranscribeOptions& options) {
-    return read_all(audio::opener(film, engine::audio_choice(options)));
+    return read_all(audio::opener(film, inference::audio_choice(options)));
   };
   EXPECT_NEAR(level(hear({}), 500), kTone, 0.01);
   EXPECT_THAT(hear({}).warnings,

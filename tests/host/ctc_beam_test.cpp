@@ -33,21 +33,22 @@ class CtcBeam : public testing::Test {
     return emissions;
   }
 
-  search::Hypothesis hear(const search::Emissions& emissions) const {
+  search::WindowResult hear(const search::Emissions& emissions) const {
     std::vector<std::string> folded(alphabet_.spellings.size());
     std::ranges::transform(alphabet_.spellings, folded.begin(), text::fold_words);
-    search::Hypothesis heard{.readings = ctc_beam_search(alphabet_, folded, emissions, options_)};
-    spell_readings(heard, [&](std::int32_t token) { return alphabet_.spellings[token]; });
-    rank_readings(heard, options_.weights);
+    search::WindowResult heard{.hypotheses =
+                                   ctc_beam_search(alphabet_, folded, emissions, options_)};
+    spell_hypotheses(heard, [&](std::int32_t token) { return alphabet_.spellings[token]; });
+    rank_hypotheses(heard, options_.weights);
     return heard;
   }
 
   [[nodiscard]] std::string best(std::string_view letters) const {
-    return hear(said(letters)).readings.at(0).text;
+    return hear(said(letters)).hypotheses.at(0).text;
   }
 
   search::Alphabet alphabet_{{"", " ", "A", "C", "E", "H", "O", "T"}, 0, 1, 0.1};
-  search::CtcBeamOptions options_{.beam_size = 8, .threshold = 12, .readings = 8};
+  search::CtcBeamOptions options_{.beam_size = 8, .threshold = 12, .hypotheses = 8};
 };
 
 TEST_F(CtcBeam, SumsEveryAlignmentOfEveryText) {
@@ -71,28 +72,28 @@ TEST_F(CtcBeam, SumsEveryAlignmentOfEveryText) {
       logprob +=
           logprobs.at(frame).at(frames.emplace_back(search::Token{(path >> (2 * frame)) % 4}).id);
     }
-    search::Hypothesis one{
-        .readings = {{group_tokens(alphabet_, collapse_frames(alphabet_, frames), false)}}};
-    spell_readings(one, [&](std::int32_t token) { return alphabet_.spellings[token]; });
-    exact[one.readings[0].text] += std::exp(logprob);
+    search::WindowResult one{
+        .hypotheses = {{group_tokens(alphabet_, collapse_frames(alphabet_, frames), false)}}};
+    spell_hypotheses(one, [&](std::int32_t token) { return alphabet_.spellings[token]; });
+    exact[one.hypotheses[0].text] += std::exp(logprob);
   }
-  options_ = {.beam_size = 1000, .threshold = 100, .readings = 1000};
-  const auto readings = hear(emissions).readings;
-  ASSERT_EQ(readings.size(), exact.size());
-  for (const auto& reading : readings) {
-    EXPECT_NEAR(reading.acoustic, std::log(exact[reading.text]), 1e-4) << reading.text;
+  options_ = {.beam_size = 1000, .threshold = 100, .hypotheses = 1000};
+  const auto hypotheses = hear(emissions).hypotheses;
+  ASSERT_EQ(hypotheses.size(), exact.size());
+  for (const auto& hypothesis : hypotheses) {
+    EXPECT_NEAR(hypothesis.acoustic, std::log(exact[hypothesis.text]), 1e-4) << hypothesis.text;
   }
 }
 
 TEST_F(CtcBeam, TimesItsTokensAndPrunes) {
   const auto heard = hear(said("_THEE _____C?T_T"));
-  ASSERT_EQ(heard.readings.size(), 2);
-  EXPECT_EQ(heard.readings[0].text, "THE COTT");
+  ASSERT_EQ(heard.hypotheses.size(), 2);
+  EXPECT_EQ(heard.hypotheses[0].text, "THE COTT");
   EXPECT_THAT(heard.segments.at(0).tokens.at(2).time,
               testing::FieldsAre(testing::DoubleEq(0.3), testing::DoubleEq(0.5)));
-  EXPECT_DOUBLE_EQ(heard.readings[1].segments.at(1).start, 1.1);
+  EXPECT_DOUBLE_EQ(heard.hypotheses[1].segments.at(1).start, 1.1);
   options_.threshold = 0.2;
-  EXPECT_EQ(hear(said("C?T")).readings.size(), 1);
+  EXPECT_EQ(hear(said("C?T")).hypotheses.size(), 1);
 }
 
 TEST_F(CtcBeam, FollowsALanguageModelAsFarAsItsWeightSays) {
@@ -104,8 +105,8 @@ TEST_F(CtcBeam, FollowsALanguageModelAsFarAsItsWeightSays) {
   EXPECT_EQ(best("THE C?T"), "THE COT");
   options_.weights = {0.5, 2};
   EXPECT_EQ(best("THE C?T THE C?T THE C?T"), "THE CAT THE CAT THE CAT");
-  const auto reading = hear(said("THE C?T")).readings.at(0);
-  EXPECT_NEAR(reading.score, std::log(0.4) + (0.5 * text_logprob(model, "the cat")) + 4, 1e-4);
+  const auto hypothesis = hear(said("THE C?T")).hypotheses.at(0);
+  EXPECT_NEAR(hypothesis.score, std::log(0.4) + (0.5 * text_logprob(model, "the cat")) + 4, 1e-4);
 }
 
 TEST_F(CtcBeam, WritesOnlyTheWordsOfALexicon) {

@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "base/recovery.hpp"
-#include "engine/encoded_file.hpp"
+#include "encoded/encoded_file.hpp"
 #include "support/files.hpp"
 
 namespace pinna::test {
@@ -69,10 +69,10 @@ TEST(EncodedFile, OfVersionOneOpensWhole) {
   const std::string header = read_file(PINNA_SOURCE_DIR "/tests/fuzz/seeds/encoded/header.json");
   const auto length = std::bit_cast<std::array<char, 8>>(header.size());
   const Scratch scratch;
-  const engine::EncodedFile file(
+  const encoded::EncodedFile file(
       scratch.write("a", std::string(length.begin(), length.end()) + header + std::string(32, 0)));
   EXPECT_EQ(file.samples, 9);
-  const engine::Excerpt excerpt = read_excerpt(file.excerpts.at(0));
+  const windowing::Excerpt excerpt = read_excerpt(file.excerpts.at(0));
   EXPECT_THAT(excerpt.spans, testing::ElementsAre(testing::FieldsAre(1, 2)));
   EXPECT_EQ(excerpt.window.speech.at(0).end, 1);
   EXPECT_THAT(excerpt.window.samples, testing::ElementsAre(0, 0));

@@ -51,18 +51,19 @@ TEST(GpuSupport, GoesByTheArchitecturesThatLibTorchWasBuiltFor) {
 }
 
 TEST(GpuSupport, SaysWhyAGpuIsTooOldForBf16) {
-  EXPECT_THAT(device::why_not_in(Precision::bf16, {"T4", 75}), HasSubstr("bf16 needs"));
-  EXPECT_EQ(device::why_not_in(Precision::f16, {"T4", 75}), "");
-  EXPECT_EQ(device::why_not_in(Precision::bf16, {"A100", 80}), "");
+  EXPECT_THAT(device::why_precision_unsupported(Precision::bf16, {"T4", 75}),
+              HasSubstr("bf16 needs"));
+  EXPECT_EQ(device::why_precision_unsupported(Precision::f16, {"T4", 75}), "");
+  EXPECT_EQ(device::why_precision_unsupported(Precision::bf16, {"A100", 80}), "");
 }
 
 TEST(GpuSupport, SaysWhyCudaSeesNoGpu) {
   const device::NvidiaDriver driver = device::nvidia_driver();
-  EXPECT_EQ(device::why_unseen({}, 13010, nullptr), "");
-  EXPECT_THAT(device::why_unseen(driver, std::nullopt, nullptr), HasSubstr("has no CUDA"));
-  EXPECT_THAT(device::why_unseen(driver, 13010, nullptr), HasSubstr("runs CUDA 12.4 at most"));
-  EXPECT_THAT(device::why_unseen(driver, 12090, ""), HasSubstr("CUDA_VISIBLE_DEVICES"));
-  EXPECT_THAT(device::why_unseen(driver, 12090, nullptr), HasSubstr("could not start"));
+  EXPECT_EQ(device::why_not_visible({}, 13010, nullptr), "");
+  EXPECT_THAT(device::why_not_visible(driver, std::nullopt, nullptr), HasSubstr("has no CUDA"));
+  EXPECT_THAT(device::why_not_visible(driver, 13010, nullptr), HasSubstr("runs CUDA 12.4 at most"));
+  EXPECT_THAT(device::why_not_visible(driver, 12090, ""), HasSubstr("CUDA_VISIBLE_DEVICES"));
+  EXPECT_THAT(device::why_not_visible(driver, 12090, nullptr), HasSubstr("could not start"));
 }
 
 TEST(GpuSupport, TheRunScriptTakesTheCudaThatEveryUsableGpuAllows) {

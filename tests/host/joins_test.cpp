@@ -1,27 +1,29 @@
-#include "engine/joins.hpp"
+#include "assembly/joins.hpp"
 
 #include <gmock/gmock.h>
 
-#include "engine/assembler.hpp"
+#include "assembly/assembler.hpp"
 
 namespace pinna::test {
 namespace {
 
-class Vocabulary final : public engine::Model {
+class Vocabulary final : public inference::Model {
  public:
-  [[nodiscard]] const engine::Capabilities& capabilities() const override { return capabilities_; }
+  [[nodiscard]] const inference::Capabilities& capabilities() const override {
+    return capabilities_;
+  }
   [[nodiscard]] hub::Shape output_shape(std::int64_t /*samples*/) const override { return {}; }
   [[nodiscard]] std::string spelling(std::int32_t token) const override {
     return std::array{" we", " We", " Paris", " paris", "ber", ","}.at(token);
   }
 
  private:
-  engine::Capabilities capabilities_{"", engine::Decoding::attention, {}};
+  inference::Capabilities capabilities_{"", inference::Decoding::attention, {}};
 };
 
 std::string joined(const char* before, const char* after, bool is_common, double pause = 1) {
   constexpr std::int64_t kCut = 160000;
-  engine::Assembler assembler(true);
+  assembly::Assembler assembler(true);
   std::string streamed;
   for (const Segment& segment :
        assembler.add(0, 0, kCut, {{.start = 5, .end = 9.9, .text = before}})) {
@@ -54,7 +56,7 @@ TEST(Joins, RealStopsAndCapitalsStay) {
 
 TEST(Joins, ACommonWordIsAWholeTokenWhoseSmallFormComesFirst) {
   const auto is_common = [](std::vector<search::Token> tokens) {
-    return engine::opens_with_common_word(Vocabulary(), {{{0, 1, std::move(tokens)}}});
+    return assembly::opens_with_common_word(Vocabulary(), {{{0, 1, std::move(tokens)}}});
   };
   EXPECT_TRUE(is_common({{1}, {5}}));
   EXPECT_FALSE(is_common({{1}, {4}}));

@@ -13,11 +13,11 @@
 #include "kernels/depthwise.hpp"
 #include "kernels/linear.hpp"
 #include "kernels/lstm.hpp"
-#include "kernels/peak.hpp"
 #include "kernels/quantized_cache.hpp"
 #include "kernels/relative_attention.hpp"
 #include "kernels/rotation.hpp"
 #include "kernels/spectrum.hpp"
+#include "kernels/top_k.hpp"
 #include "packing/checksum.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
@@ -239,7 +239,7 @@ TEST_P(Kernels, APairOfProductsGivesTheBitsOfTwoWhateverTheThreads) {
   const Values bias = noise(first.outputs, 3);
   const kernels::LinearCall activated{.bias = bias.data(), .activation = Activation::silu};
   kernels::Cpu many(GetParam(), 5);
-  ASSERT_FALSE(pairs_products(many, first.rows));
+  ASSERT_FALSE(should_fuse_pair(many, first.rows));
   const Product second{first.rows, first.outputs, first.inputs, first.in_int8(many, activated)};
   Values paired(first.input.size());
   linear_pair(cpu_, {cpu_, first.source()},
@@ -560,10 +560,10 @@ TEST_P(Kernels, PeaksComeHighestAndEarliestFirst) {
   logits[0] = kRuledOut;
   logits[34] = logits[36] = -500;
   logits[9] = -600;
-  const auto peaks = kernels::find_peaks(GetParam(), logits, 4);
-  EXPECT_THAT(peaks.places, testing::ElementsAre(34, 36, 9, 1));
+  const auto peaks = kernels::top_k(GetParam(), logits, 4);
+  EXPECT_THAT(peaks.indices, testing::ElementsAre(34, 36, 9, 1));
   EXPECT_NEAR(peaks.log_sum_exp, -500 + std::numbers::ln2, 1e-4);
-  EXPECT_THAT(kernels::find_peaks(GetParam(), Values(5, kRuledOut), 2),
+  EXPECT_THAT(kernels::top_k(GetParam(), Values(5, kRuledOut), 2),
               testing::FieldsAre(testing::IsEmpty(), kRuledOut));
 }
 

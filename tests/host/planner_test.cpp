@@ -3,7 +3,7 @@
 #include <random>
 
 #include "audio/source.hpp"
-#include "engine/track_cutter.hpp"
+#include "windowing/track_cutter.hpp"
 
 namespace pinna::test {
 namespace {
@@ -11,18 +11,18 @@ namespace {
 constexpr std::size_t kSecond = audio::kSampleRate;
 constexpr std::int64_t kFrame = vad::kFrameSamples;
 
-std::vector<engine::Excerpt> plan_all(const std::vector<float>& samples) {
-  engine::TrackCutter cutter(30 * kSecond, std::nullopt);
-  std::vector<engine::Excerpt> all = cutter.push(samples);
+std::vector<windowing::Excerpt> plan_all(const std::vector<float>& samples) {
+  windowing::TrackCutter cutter(30 * kSecond, std::nullopt);
+  std::vector<windowing::Excerpt> all = cutter.push(samples);
   std::ranges::move(cutter.finish(), std::back_inserter(all));
   return all;
 }
 
 // Each sample is the number of its frame.
-std::vector<engine::Excerpt> plan_speech(const std::vector<float>& probabilities) {
-  engine::SpeechGate gate(0.5);
-  engine::Planner planner(30 * kSecond);
-  std::vector<engine::Excerpt> all;
+std::vector<windowing::Excerpt> plan_speech(const std::vector<float>& probabilities) {
+  windowing::SpeechGate gate(0.5);
+  windowing::Planner planner(30 * kSecond);
+  std::vector<windowing::Excerpt> all;
   for (std::int64_t i = 0; i < std::ssize(probabilities); ++i) {
     gate.push({i * kFrame, std::vector(kFrame, static_cast<float>(i)), probabilities[i]});
     if (i + 1 == std::ssize(probabilities)) gate.finish();
@@ -93,7 +93,7 @@ TEST(Planner, TakesOutLongPausesClicksAndDoubtThatNeverBecomesSpeech) {
 TEST(SpeechGate, KeepsWhatOnlyTheSecondOpinionFindsAndMarksIt) {
   const std::vector first = runs({{10, 1}, {190, 0}});
   const std::vector second = runs({{15, 1}, {85, 0.1F}, {10, 0.25F}, {90, 0}});
-  engine::SpeechGate gate(0.5);
+  windowing::SpeechGate gate(0.5);
   for (std::size_t i = 0; i < first.size(); ++i) gate.push({0, {}, first[i], second[i]});
   gate.finish();
   for (int i = 0; const auto frame = gate.pop(); ++i) {
@@ -123,7 +123,7 @@ TEST(Planner, ForAnySpeechKeepsItAllWithItsMarginsInFullWindowsCutInPauses) {
         EXPECT_GT(window.samples.size(), 16 * kSecond);
       }
       std::size_t at = 0;
-      for (const engine::Span& span : spans) {
+      for (const windowing::Span& span : spans) {
         EXPECT_TRUE(span.begin >= begin && span.begin + span.length <= end);
         for (std::int64_t frame = span.begin / kFrame; frame < (span.begin + span.length) / kFrame;
              ++frame, at += kFrame) {
@@ -149,7 +149,7 @@ TEST(Planner, HoldsNoSpeechBackThroughALongSilence) {
 }
 
 // Speech from 10.4 to 12.6 s and from 50.4 to 52.6 s.
-engine::Excerpt two_spans() {
+windowing::Excerpt two_spans() {
   return {.end = 60 * kSecond,
           .spans = {{10 * kSecond, 3 * kSecond}, {50 * kSecond, 3 * kSecond}},
           .window = {std::vector<float>(6 * kSecond), {{{0.4, 2.6}}, {{3.4, 5.6}}}}};
@@ -161,7 +161,7 @@ auto lasts(double start, double end) {
 }
 
 TEST(Excerpt, PutsTimesOnTheSideOfACutWhereTheirSpeechIs) {
-  const engine::Excerpt excerpt = two_spans();
+  const windowing::Excerpt excerpt = two_spans();
   EXPECT_THAT(excerpt.on_recording({1, 5}), lasts(11, 52));
   EXPECT_THAT(excerpt.parts_on_recording({1, 5}),
               testing::ElementsAre(lasts(11, 12.75), lasts(50.25, 52)));
@@ -172,8 +172,8 @@ TEST(Excerpt, PutsTimesOnTheSideOfACutWhereTheirSpeechIs) {
 }
 
 TEST(Excerpt, KeepsItsClockWhenSplit) {
-  engine::Excerpt first = two_spans();
-  const engine::Excerpt rest = first.split(2 * kSecond);
+  windowing::Excerpt first = two_spans();
+  const windowing::Excerpt rest = first.split(2 * kSecond);
   EXPECT_EQ(first.end, 12 * kSecond);
   EXPECT_EQ(rest.begin, first.end);
   EXPECT_EQ(rest.end, 60 * kSecond);

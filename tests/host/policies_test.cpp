@@ -8,9 +8,9 @@ namespace {
 class Policies : public testing::Test {
  protected:
   using Status = engine::QueuedRecording::Status;
-  using Turn = engine::policy::Turn;
+  using TimeSlice = engine::policy::TimeSlice;
   static constexpr std::size_t kLongest = 100;
-  static constexpr Turn kNewcomer{.is_newcomer = true};
+  static constexpr TimeSlice kNewcomer{.is_newcomer = true};
 
   void add_windows(const std::vector<std::size_t>& lengths, std::uint64_t order = 0) {
     for (const std::size_t length : lengths) {
@@ -19,17 +19,19 @@ class Policies : public testing::Test {
     }
   }
 
-  [[nodiscard]] std::optional<Turn> turn() const { return engine::policy::next_turn(state_); }
+  [[nodiscard]] std::optional<TimeSlice> slice() const {
+    return engine::policy::next_time_slice(state_);
+  }
 
   /// So many milliseconds after the last window came.
-  [[nodiscard]] std::vector<std::size_t> batch(std::size_t room, int after = 0,
+  [[nodiscard]] std::vector<std::size_t> batch(std::size_t capacity, int after = 0,
                                                std::size_t worker = 0) const {
-    return engine::policy::next_batch(state_, worker, room, {},
+    return engine::policy::next_batch(state_, worker, capacity, {},
                                       engine::Time(std::chrono::milliseconds(after)));
   }
 
-  [[nodiscard]] std::optional<engine::Stage> stage_after(engine::Stage current,
-                                                         int after = 0) const {
+  [[nodiscard]] std::optional<inference::Stage> stage_after(inference::Stage current,
+                                                            int after = 0) const {
     const auto next = engine::policy::next_workload(state_, 0, current,
                                                     engine::Time(std::chrono::milliseconds(after)));
     return next ? std::optional(next->stage) : std::nullopt;
@@ -59,19 +61,19 @@ TEST_F(Policies, ABatchLeavesOutWindowsThatAwaitTheLanguageOrNeedAWiderBeam) {
   state_.windows[2].awaits_language = true;
   state_.open = {{.status = Status::being_read}};
   EXPECT_THAT(batch(3), testing::ElementsAre(1));
-  EXPECT_THAT(engine::policy::next_workload(state_, 0, engine::Stage::both, {}),
-              testing::Optional(testing::FieldsAre(engine::Stage::both, 5)));
+  EXPECT_THAT(engine::policy::next_workload(state_, 0, inference::Stage::both, {}),
+              testing::Optional(testing::FieldsAre(inference::Stage::both, 5)));
 }
 
 TEST_F(Policies, ARunnerThatWorksAheadIsGivenFullBatchesUnlessItIsHalfEmpty) {
-  using engine::policy::room_for;
+  using engine::policy::capacity_for;
   using testing::FieldsAre;
-  EXPECT_THAT(room_for(5, 8, 32, false), FieldsAre(3, 1));
-  EXPECT_THAT(room_for(5, 8, 32, true), FieldsAre(8, 8));
-  EXPECT_THAT(room_for(4, 8, 32, true), FieldsAre(8, 1));
-  EXPECT_THAT(room_for(64, 64, 32, true), FieldsAre(32, 32));
-  EXPECT_EQ(room_for(9, 8, 32, true).most, 0);
-  EXPECT_EQ(room_for(1, 1, 32, true).most, 0);
+  EXPECT_THAT(capacity_for(5, 8, 32, false), FieldsAre(3, 1));
+  EXPECT_THAT(capacity_for(5, 8, 32, true), FieldsAre(8, 8));
+  EXPECT_THAT(capacity_for(4, 8, 32, true), FieldsAre(8, 1));
+  EXPECT_THAT(capacity_for(64, 64, 32, true), FieldsAre(32, 32));
+  EXPECT_EQ(capacity_for(9, 8, 32, true).most, 0);
+  EXPECT_EQ(capacity_for(1, 1, 32, true).most, 0);
   add_windows({10, 10});
   EXPECT_THAT(engine::policy::next_batch(state_, 0, 3, {}, {}, 3), testing::IsEmpty());
   EXPECT_THAT(engine::policy::next_batch(state_, 0, 3, {}, {}, 2), testing::SizeIs(2));
@@ -91,42 +93,42 @@ TEST_F(Policies, TheLookAheadIsABatchOfLongWindowsOrFourOfShortOnes) {
   for (const auto& [length, count] : {std::pair(kLongest, 3), {1, 12}}) {
     state_.windows.clear();
     add_windows(std::vector(count - 1, length));
-    EXPECT_EQ(turn(), kNewcomer);
+    EXPECT_EQ(slice(), kNewcomer);
     add_windows({length});
-    EXPECT_EQ(turn(), std::nullopt);
+    EXPECT_EQ(slice(), std::nullopt);
   }
 }
 
 TEST_F(Policies, TurnsInProgressCountTowardsTheLookAheadButCannotFillIt) {
   state_.submitted.resize(1);
   state_.open.assign(5, {.status = Status::being_read});
-  EXPECT_EQ(turn(), kNewcomer);
+  EXPECT_EQ(slice(), kNewcomer);
   add_windows({1});
-  EXPECT_EQ(turn(), std::nullopt);
+  EXPECT_EQ(slice(), std::nullopt);
 }
 
 TEST_F(Policies, TheEarliestRecordingIsReadFirstAndOthersOnlyWhenItCannotBe) {
   state_.submitted.resize(1);
   state_.open = {{.order = 2}, {.order = 1}};
-  EXPECT_EQ(turn(), Turn{.index = 1});
+  EXPECT_EQ(slice(), TimeSlice{.index = 1});
   state_.open[1].status = Status::being_read;
-  EXPECT_EQ(turn(), Turn{.index = 0});
+  EXPECT_EQ(slice(), TimeSlice{.index = 0});
   state_.open[0].status = Status::starved;
-  EXPECT_EQ(turn(), kNewcomer);
+  EXPECT_EQ(slice(), kNewcomer);
 }
 
 TEST_F(Policies, InterleavedNewcomersAlternateWithOpenRecordingsUpToTheLimit) {
   state_.options.interleave = 3;
   state_.submitted.resize(1);
   state_.open = {{.order = 2}, {.order = 1}};
-  EXPECT_EQ(turn(), kNewcomer);
+  EXPECT_EQ(slice(), kNewcomer);
   state_.newcomer_was_last = true;
-  EXPECT_EQ(turn(), Turn{.index = 0});
+  EXPECT_EQ(slice(), TimeSlice{.index = 0});
   state_.newcomer_was_last = false;
   state_.open.push_back({.order = 3});
-  EXPECT_EQ(turn(), Turn{.index = 0});
+  EXPECT_EQ(slice(), TimeSlice{.index = 0});
   state_.open.back().status = Status::starved;
-  EXPECT_EQ(turn(), kNewcomer);
+  EXPECT_EQ(slice(), kNewcomer);
 }
 
 TEST_F(Policies, InterleavedAFewNewcomersMayExceedTheLookAhead) {
@@ -134,9 +136,9 @@ TEST_F(Policies, InterleavedAFewNewcomersMayExceedTheLookAhead) {
   state_.submitted.resize(1);
   add_windows({kLongest, kLongest, kLongest});
   state_.windows[0].number = 0;
-  EXPECT_EQ(turn(), kNewcomer);
+  EXPECT_EQ(slice(), kNewcomer);
   state_.windows[1].number = 0;
-  EXPECT_EQ(turn(), std::nullopt);
+  EXPECT_EQ(slice(), std::nullopt);
 }
 
 TEST_F(Policies, AWindowPassesThoseOfLaterRecordings) {
@@ -155,7 +157,7 @@ TEST_F(Policies, InterleavedAFirstWindowPassesOnlyThoseThatHaveNotLetABatchBy) {
 }
 
 TEST_F(Policies, AStagedRunEncodesUntilItHoldsEnoughOrNothingMoreComes) {
-  using enum engine::Stage;
+  using enum inference::Stage;
   state_.options.staged_bytes = 100;
   state_.windows.push_back({.stage = decode, .encoded_bytes = 99});
   state_.open = {{.status = Status::starved}};

@@ -63,7 +63,7 @@ TEST(WhisperSegments, KeepUnclosedTextWhenThereIsNothingToResumeFrom) {
 TEST(CtcGreedy, CollapsesRepeatsAndSplitsOnlyAtPausesBetweenWords) {
   const search::Alphabet alphabet{{"", " ", "", "", "", "a", "b", "c"}, 0, 1, 0.2};
   const auto frames = tokens_of({1, 5, 5, 0, 0, 0, 5, 1, 6, 1, 0, 0, 7, 7, 1});
-  const search::Hypothesis heard{group_tokens(alphabet, collapse_frames(alphabet, frames), true)};
+  const search::WindowResult heard{group_tokens(alphabet, collapse_frames(alphabet, frames), true)};
   ASSERT_THAT(heard.segments, testing::ElementsAre(spans(0.2, 1.8, 4), spans(2.4, 2.8, 1)));
   EXPECT_EQ(heard.segments[0].tokens[2].id, 1);
   EXPECT_THAT(heard.segments[1].tokens[0].time,

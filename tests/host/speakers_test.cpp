@@ -42,8 +42,8 @@ class Clustering : public testing::Test {
   Transcript found(std::vector<speakers::Voices> tracks, const TranscribeOptions& options) {
     Transcript transcript;
     const bool are_channels = tracks.size() > 1;
-    speakers::add_turns(std::move(tracks), are_channels, *speakers::read_wishes(options, traits_),
-                        transcript);
+    speakers::add_turns(std::move(tracks), are_channels,
+                        *speakers::diarization_options(options, traits_), transcript);
     return transcript;
   }
 
@@ -121,26 +121,26 @@ TEST_F(Clustering, KeepsChannelsApart) {
                                              testing::FieldsAre(0, testing::_, "SPEAKER_01", 2))));
 }
 
-TEST(Sketches, OfChunksLabelEachMomentOnceAndHearOnlyOneSpeaker) {
+TEST(VoicePlans, OfChunksLabelEachMomentOnceAndHearOnlyOneSpeaker) {
   ASSERT_THAT(speakers::chunk_starts(240000), testing::ElementsAre(0, 80000));
   std::vector<speakers::Activity> chunks(2, speakers::Activity(589, 1));
   std::fill_n(chunks[0].begin(), 100, 3);
-  const auto sketches = speakers::sketch_chunks(240000, chunks);
-  ASSERT_EQ(sketches.size(), 3);
-  EXPECT_THAT(sketches[0].voice.times, testing::ElementsAre(testing::FieldsAre(0, 7.5)));
-  EXPECT_NEAR(sketches[0].clips.front().front().start, 1.71, 1e-6);
-  EXPECT_NEAR(sketches[1].voice.times.front().end, 1.71, 1e-6);
-  EXPECT_THAT(sketches[2].voice.times, testing::ElementsAre(testing::FieldsAre(7.5, 15)));
+  const auto voice_plans = speakers::plan_chunks(240000, chunks);
+  ASSERT_EQ(voice_plans.size(), 3);
+  EXPECT_THAT(voice_plans[0].voice.times, testing::ElementsAre(testing::FieldsAre(0, 7.5)));
+  EXPECT_NEAR(voice_plans[0].clips.front().front().start, 1.71, 1e-6);
+  EXPECT_NEAR(voice_plans[1].voice.times.front().end, 1.71, 1e-6);
+  EXPECT_THAT(voice_plans[2].voice.times, testing::ElementsAre(testing::FieldsAre(7.5, 15)));
 }
 
-TEST(Sketches, OfOneSpeakerAreCutAtAPauseIfBothSidesAreLongEnough) {
+TEST(VoicePlans, OfOneSpeakerAreCutAtAPauseIfBothSidesAreLongEnough) {
   speakers::Activity frames(589, 1);
   std::fill_n(frames.begin() + 20, 60, 0);
   std::fill_n(frames.begin() + 300, 30, 0);
-  const auto sketches = speakers::sketch_chunks(160000, {&frames, 1});
-  ASSERT_EQ(sketches.size(), 2);
-  EXPECT_EQ(sketches[0].voice.times.size(), 2);
-  EXPECT_NEAR(sketches[1].clips.front().front().start, 5.59, 0.01);
+  const auto voice_plans = speakers::plan_chunks(160000, {&frames, 1});
+  ASSERT_EQ(voice_plans.size(), 2);
+  EXPECT_EQ(voice_plans[0].voice.times.size(), 2);
+  EXPECT_NEAR(voice_plans[1].clips.front().front().start, 5.59, 0.01);
 }
 
 // Each word takes 0.3 s.

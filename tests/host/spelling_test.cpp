@@ -1,4 +1,4 @@
-#include "engine/spelling.hpp"
+#include "assembly/spelling.hpp"
 
 #include <gmock/gmock.h>
 
@@ -15,7 +15,7 @@ const search::WindowOptions& with_digits() {
 
 std::string in_figures(std::string text, std::string_view language = "en") {
   Segment segment{.text = std::move(text)};
-  engine::respell(segment, with_digits(), language);
+  assembly::respell(segment, with_digits(), language);
   EXPECT_THAT(segment.words, testing::IsEmpty());
   return segment.text;
 }
@@ -67,7 +67,7 @@ TEST(Digits, AFigureKeepsTheTimeOfItsWords) {
                             {2, 3, "two", 0.5},
                             {3, 4, "dollars,", 1},
                             {5, 6, "please", 1}}};
-  engine::respell(segment, with_digits(), "");
+  assembly::respell(segment, with_digits(), "");
   EXPECT_EQ(segment.text, "Pay $42, please");
   EXPECT_THAT(segment.words, testing::ElementsAre(Word{0, 1, "Pay", 1}, Word{1, 4, "$42,", 0.5},
                                                   Word{5, 6, "please", 1}));
@@ -75,7 +75,7 @@ TEST(Digits, AFigureKeepsTheTimeOfItsWords) {
 
 TEST(ChineseScript, FollowsTheTagAndTheWordsAroundACharacter) {
   const auto written = [](const char* tag, Segment segment) {
-    engine::respell(
+    assembly::respell(
         segment,
         {.asked = std::make_shared<TranscribeOptions>(), .script = text::LanguageTag(tag).script},
         "zh");

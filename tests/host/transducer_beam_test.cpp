@@ -16,7 +16,7 @@ class TransducerBeams : public testing::Test {
  protected:
   using Joint = std::function<Odds(const Ids& said, std::int64_t frame)>;
 
-  search::Hypothesis run(const Joint& joint, std::int64_t frames) {
+  search::WindowResult run(const Joint& joint, std::int64_t frames) {
     search::TransducerBeam beam(alphabet_, alphabet_.spellings, rules_, options_, frames);
     std::vector<Ids> states(beam.states());
     while (!beam.finished()) {
@@ -45,12 +45,12 @@ TEST_F(TransducerBeams, FindWhatGreedMissesAndListTheOthers) {
     return said.back() == 0 ? Odds{{1, 1}} : Odds{{3, 0.6}, {kBlank, 0.4}};
   };
   EXPECT_THAT(text_of(run(joint, 2)), ElementsAre(2, 3));
-  options_.beam_size = options_.readings = 3;
-  const search::Hypothesis heard = run(joint, 2);
+  options_.beam_size = options_.hypotheses = 3;
+  const search::WindowResult heard = run(joint, 2);
   EXPECT_THAT(text_of(heard), ElementsAre(0, 1));
   EXPECT_THAT(heard.segments.at(0).tokens.at(1).time, testing::FieldsAre(1, 2));
-  ASSERT_EQ(heard.readings.size(), 3);
-  EXPECT_NEAR(heard.readings[2].acoustic, std::log(0.55 * 0.4), 1e-5);
+  ASSERT_EQ(heard.hypotheses.size(), 3);
+  EXPECT_NEAR(heard.hypotheses[2].acoustic, std::log(0.55 * 0.4), 1e-5);
 }
 
 TEST_F(TransducerBeams, AddUpTheAlignmentsOfOneText) {

@@ -5,17 +5,17 @@
 #include <random>
 
 #include "audio/source.hpp"
-#include "engine/track_cutter.hpp"
 #include "support/speech.hpp"
 #include "vad/silero.hpp"
+#include "windowing/track_cutter.hpp"
 
 namespace pinna::test {
 namespace {
 
-std::vector<engine::Excerpt> excerpts_of(std::span<const float> samples,
-                                         std::size_t block = 100000) {
-  engine::TrackCutter cutter(std::size_t{30} * audio::kSampleRate, 0.5);
-  std::vector<engine::Excerpt> all;
+std::vector<windowing::Excerpt> excerpts_of(std::span<const float> samples,
+                                            std::size_t block = 100000) {
+  windowing::TrackCutter cutter(std::size_t{30} * audio::kSampleRate, 0.5);
+  std::vector<windowing::Excerpt> all;
   for (std::size_t first = 0; first < samples.size(); first += block) {
     std::ranges::move(cutter.push(samples.subspan(first, std::min(block, samples.size() - first))),
                       std::back_inserter(all));
@@ -93,7 +93,7 @@ TEST(VoiceDetection, DoesNotGoDeafOnAWordThatIsRepeated) {
 TEST(VoiceDetection, HelpersChangeNothingAndCanBeCaughtUpWith) {
   const std::vector<float> speech = sample_audio(2).values;
   const auto cut = [&](TaskPool* helpers) {
-    engine::TrackCutter cutter(std::size_t{3} * audio::kSampleRate, 0.5, helpers);
+    windowing::TrackCutter cutter(std::size_t{3} * audio::kSampleRate, 0.5, helpers);
     std::vector<std::pair<std::int64_t, std::vector<float>>> windows;
     for (const auto& excerpts : {cutter.push(speech), cutter.catch_up()}) {
       for (const auto& each : excerpts) windows.emplace_back(each.end, each.window.samples);

@@ -108,9 +108,9 @@ TEST_F(LoraAdapter, HearsWhatTheMergedModelDoes) {
   const auto states = [](const std::unique_ptr<runner::Family>& model) {
     const DeviceScope scope{Device()};
     const nn::Context context(scope, at::kFloat, nullptr);
-    engine::Window window;
+    inference::Window window;
     window.samples.assign(8000, 0.1F);
-    const std::array<const engine::Window*, 1> windows{&window};
+    const std::array<const inference::Window*, 1> windows{&window};
     return model->load_encoder(context)->encode(context, windows).states;
   };
   const at::Tensor adapted = states(open());

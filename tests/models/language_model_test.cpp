@@ -69,12 +69,13 @@ TEST_F(LanguageModels, RescoreBothFamiliesAndTheBestReadingIsTheText) {
                                              .word_bonus = 0.5});
       };
       const Transcript steered = hear(5);
-      const auto& readings = steered.nbest.at(0).alternatives;
-      EXPECT_EQ(steered.text, readings.at(0).text);
-      EXPECT_LT(readings[0].lm, 0);
-      EXPECT_NEAR(readings[0].score,
-                  readings[0].acoustic + (5 * readings[0].lm) + (0.5 * readings[0].words), 1e-6);
-      EXPECT_TRUE(std::ranges::is_sorted(readings, std::greater(), &Alternative::score));
+      const auto& hypotheses = steered.nbest.at(0).alternatives;
+      EXPECT_EQ(steered.text, hypotheses.at(0).text);
+      EXPECT_LT(hypotheses[0].lm, 0);
+      EXPECT_NEAR(hypotheses[0].score,
+                  hypotheses[0].acoustic + (5 * hypotheses[0].lm) + (0.5 * hypotheses[0].words),
+                  1e-6);
+      EXPECT_TRUE(std::ranges::is_sorted(hypotheses, std::greater(), &Alternative::score));
       EXPECT_GT(steered.segments.back().words.back().end, 1.5);
       if (lm == gpt2_) {
         EXPECT_NE(steered.text, hear(0).text) << speech;

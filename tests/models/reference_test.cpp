@@ -9,7 +9,7 @@
 #include "base/file.hpp"
 #include "base/json.hpp"
 #include "base/strings.hpp"
-#include "engine/window_options.hpp"
+#include "inference/window_options.hpp"
 #include "loader/families.hpp"
 #include "models/whisper/config.hpp"
 #include "runner/staged_runner.hpp"
@@ -32,7 +32,7 @@ class Reference : public testing::TestWithParam<std::string> {
       TranscribeOptions asked{.timestamps = expected_[i].value("timestamps", true),
                               .itn = expected_[i].value("itn", true),
                               .safeguards = false};
-      windows_.at(i).options = engine::window_options(*model_, {}, asked);
+      windows_.at(i).options = inference::window_options(*model_, {}, asked);
       // It is set after the checks, which refuse it for turbo's shape.
       if (expected_[i].value("translate", false)) asked.task = Task::translate;
       windows_.at(i).options.asked = std::make_shared<TranscribeOptions>(asked);
@@ -58,10 +58,10 @@ class Reference : public testing::TestWithParam<std::string> {
   }
 
   // The rows join at different steps, so each is at a position of its own.
-  std::map<const engine::Window*, search::Hypothesis> hear_all() {
+  std::map<const inference::Window*, search::WindowResult> transcribe_all() {
     const auto runner = runner::make_runner(*model_, {.precision = Precision::f32, .threads = 2});
     runner->prepare(all_.size(), {});
-    std::map<const engine::Window*, search::Hypothesis> heard;
+    std::map<const inference::Window*, search::WindowResult> heard;
     for (std::size_t step = 0; heard.size() < all_.size(); ++step) {
       if (step < all_.size()) runner->admit(std::span(all_).subspan(step, 1));
       const auto report = runner->step();
@@ -74,8 +74,8 @@ class Reference : public testing::TestWithParam<std::string> {
   nlohmann::json expected_;
   double largest_error_ = 0;
   std::unique_ptr<runner::Family> model_;
-  std::array<engine::Window, 3> windows_;
-  std::vector<const engine::Window*> all_;
+  std::array<inference::Window, 3> windows_;
+  std::vector<const inference::Window*> all_;
 };
 
 TEST_P(Reference, TheEncoderMatchesAloneAndInAPaddedBatch) {
@@ -130,7 +130,7 @@ TEST_P(WhisperReference, BeamSearchAfterAPromptGivesTheSameTokens) {
     windows_.at(i).options.beam_size = 4;
     expected_[i]["prompt"].get_to(windows_.at(i).options.prompt);
   }
-  auto heard = hear_all();
+  auto heard = transcribe_all();
   for (std::size_t i = 0; i < all_.size(); ++i) {
     std::vector<search::Token> tokens;
     for (const auto& token : expected_[i]["beam"]) tokens.push_back({token});
@@ -142,8 +142,8 @@ TEST_P(WhisperReference, BeamSearchAfterAPromptGivesTheSameTokens) {
 TEST_P(WhisperReference, AlignmentGivesTheSameTimes) {
   TranscribeOptions asked = *windows_[2].options.asked;
   asked.word_timestamps = true;
-  windows_[2].options = engine::window_options(*model_, {}, asked);
-  const auto tokens = hear_all()[all_[2]].segments.at(0).tokens;
+  windows_[2].options = inference::window_options(*model_, {}, asked);
+  const auto tokens = transcribe_all()[all_[2]].segments.at(0).tokens;
   std::vector<double> starts(tokens.size());
   std::ranges::transform(tokens, starts.begin(),
                          [](const auto& token) { return token.time.start; });
@@ -153,7 +153,7 @@ TEST_P(WhisperReference, AlignmentGivesTheSameTimes) {
 }
 
 TEST_P(WhisperReference, GreedySearchGivesTheSameTokens) {
-  auto heard = hear_all();
+  auto heard = transcribe_all();
   std::size_t compared = 0;
   for (std::size_t i = 0; i < all_.size(); ++i) {
     EXPECT_EQ(heard[all_[i]].language, expected_[i].value("language", ""));
@@ -174,9 +174,9 @@ TEST_P(WhisperReference, GreedySearchGivesTheSameTokens) {
 using FrameReference = Reference;
 
 TEST_P(FrameReference, GivesTheSameTokensTimesAndTags) {
-  auto heard = hear_all();
+  auto heard = transcribe_all();
   for (std::size_t i = 0; i < all_.size(); ++i) {
-    search::Hypothesis& actual = heard[all_[i]];
+    search::WindowResult& actual = heard[all_[i]];
     nlohmann::json tokens;
     nlohmann::json frames;
     std::string text;

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "engine/window_options.hpp"
+#include "inference/window_options.hpp"
 #include "loader/families.hpp"
 #include "pinna/pinna.hpp"
 #include "support/errors.hpp"
@@ -13,13 +13,13 @@ namespace {
 TEST(Steering, APromptIsTokenisedAsTheReferenceDoesAndStaysText) {
   const auto model = loader::open_model(pull(kWhisper));
   EXPECT_THAT(
-      engine::window_options(
+      inference::window_options(
           *model, {}, {.prompt = "Dr. O'Neil's  Kubernetes costs $1,250.50…\n Größe 会议 नमस्ते 🙂"})
           .prompt,
       testing::ElementsAre(2491, 13, 422, 6, 15496, 388, 311, 220, 23145, 5497, 1848, 16, 11, 23538,
                            13, 2803, 1260, 198, 45778, 11451, 220, 12949, 7422, 106, 8485, 101,
                            48521, 45938, 27099, 36158, 21981, 7385, 247, 224));
-  EXPECT_THAT(engine::window_options(*model, {}, {.prompt = "<|endoftext|>"}).prompt,
+  EXPECT_THAT(inference::window_options(*model, {}, {.prompt = "<|endoftext|>"}).prompt,
               testing::Each(testing::Lt(50257)));
 }
 

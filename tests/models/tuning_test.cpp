@@ -1,6 +1,6 @@
 #include <ATen/ops/cat.h>
 
-#include "engine/window_options.hpp"
+#include "inference/window_options.hpp"
 #include "models/tuned_folder.hpp"
 #include "models/wav2vec2/config.hpp"
 #include "models/whisper/config.hpp"
@@ -66,8 +66,8 @@ TEST_F(Tuning, ASettingThatIsNotHonouredIsRefusedByName) {
 TEST_F(Tuning, TheCheckpointsBeamIsTheDefault) {
   link(small("whisper"));
   set("generation_config.json", {{"num_beams", 3}});
-  EXPECT_EQ(engine::window_options(*open(), {}, {}).beam_size, 3);
-  EXPECT_EQ(engine::window_options(*open(), {}, {.beam_size = 1}).beam_size, 1);
+  EXPECT_EQ(inference::window_options(*open(), {}, {}).beam_size, 3);
+  EXPECT_EQ(inference::window_options(*open(), {}, {.beam_size = 1}).beam_size, 1);
 }
 
 TEST_F(Tuning, TheProcessorsFeatureSettingsComeFirst) {

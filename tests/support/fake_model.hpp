@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "audio/source.hpp"
-#include "engine/model.hpp"
+#include "inference/model.hpp"
 
 namespace pinna::test {
 
@@ -63,14 +63,14 @@ inline constexpr int kMumble = 999;
 inline constexpr int kForeign = 995;
 
 /// Hears `numbered` audio, in windows of 4 s.
-class FakeModel final : public engine::Model {
+class FakeModel final : public inference::Model {
  public:
   FakeModel() {
     own_capabilities.options.insert("language_per_window");
-    own_capabilities.language_choice = engine::LanguageChoice::search;
+    own_capabilities.language_choice = inference::LanguageChoice::search;
   }
 
-  [[nodiscard]] const engine::Capabilities& capabilities() const override {
+  [[nodiscard]] const inference::Capabilities& capabilities() const override {
     return own_capabilities;
   }
   [[nodiscard]] hub::Shape output_shape(std::int64_t /*samples*/) const override { return {1, 1}; }
@@ -78,8 +78,8 @@ class FakeModel final : public engine::Model {
     return ' ' + std::to_string(token);
   }
 
-  engine::Capabilities own_capabilities{
-      "the fake", engine::Decoding::attention, {1600, std::size_t{4} * audio::kSampleRate}};
+  inference::Capabilities own_capabilities{
+      "the fake", inference::Decoding::attention, {1600, std::size_t{4} * audio::kSampleRate}};
 };
 
 /// What a test sets on a runner and sees of it.
@@ -97,7 +97,7 @@ struct Script {
 };
 
 /// A row takes as many steps as its first word says, modulo 4, so rows finish out of order.
-class FakeRunner final : public engine::Runner {
+class FakeRunner final : public inference::Runner {
  public:
   explicit FakeRunner(Script& script) : script_(script) {}
 
@@ -105,32 +105,33 @@ class FakeRunner final : public engine::Runner {
   void load(Part /*part*/) override {}
   void unload(Part /*part*/) override { script_.rows_at_unload += rows_.size(); }
   void move(Part /*part*/, const Device& /*device*/) override {}
-  std::size_t prepare(std::size_t wanted, const engine::Workload& workload) override {
+  std::size_t prepare(std::size_t wanted, const inference::Workload& workload) override {
     if (std::exchange(stage_, workload.stage) != workload.stage) ++script_.stage_changes;
     return std::max<std::size_t>(wanted / workload.beam_size, 1);
   }
   [[nodiscard]] std::string memory_needs() const override { return "it needs more"; }
   [[nodiscard]] std::size_t admission_size() const override { return 1000; }
 
-  std::vector<engine::Encoding> encode(std::span<const engine::Window* const> windows) override {
+  std::vector<inference::Encoding> encode(
+      std::span<const inference::Window* const> windows) override {
     return std::vector(
         windows.size(),
-        engine::Encoding{.frames = 1, .width = 1, .bytes = std::vector<std::byte>(4)});
+        inference::Encoding{.frames = 1, .width = 1, .bytes = std::vector<std::byte>(4)});
   }
 
-  void admit(std::span<const engine::Window* const> windows) override {
+  void admit(std::span<const inference::Window* const> windows) override {
     for (const auto* window : windows) rows_.push_back(listen(*window));
     std::vector<std::vector<int>> words;
     for (const Row& row : rows_) {
       words.emplace_back();
-      for (const auto& segment : row.heard.segments) words.back().push_back(segment.tokens[0].id);
+      for (const auto& segment : row.result.segments) words.back().push_back(segment.tokens[0].id);
     }
     script_.on_admit(words);
     script_.largest_batch = std::max(script_.largest_batch.load(), rows_.size());
   }
 
-  engine::StepReport step() override {
-    engine::StepReport report;
+  inference::StepReport step() override {
+    inference::StepReport report;
     if (script_.is_stuck) {
       std::this_thread::yield();
       return report;
@@ -139,17 +140,17 @@ class FakeRunner final : public engine::Runner {
       if (row.steps++ == 0 && row.window->options.detect_language) {
         ++script_.detections;
         if (row.first_word != kMumble) {
-          report.languages.emplace_back(row.window, row.heard.language);
+          report.languages.emplace_back(row.window, row.result.language);
         }
       }
-      if (row.steps > row.first_word % 4) report.finished.emplace_back(row.window, row.heard);
+      if (row.steps > row.first_word % 4) report.finished.emplace_back(row.window, row.result);
     }
-    for (const auto& [window, heard] : report.finished) drop(window);
+    for (const auto& [window, result] : report.finished) drop(window);
     script_.windows_done += static_cast<int>(report.finished.size());
     return report;
   }
 
-  void drop(const engine::Window* window) override {
+  void drop(const inference::Window* window) override {
     std::erase_if(rows_, [&](const Row& row) { return row.window == window; });
   }
 
@@ -160,31 +161,31 @@ class FakeRunner final : public engine::Runner {
 
  private:
   struct Row {
-    const engine::Window* window;
-    search::Hypothesis heard = {};
+    const inference::Window* window;
+    search::WindowResult result = {};
     int first_word = 0;
     int steps = 0;
   };
 
-  [[nodiscard]] Row listen(const engine::Window& window) const {
+  [[nodiscard]] Row listen(const inference::Window& window) const {
     Row row{&window, {numbers_in(window.samples)}};
     if (script_.stops_after_one_word) {
-      row.heard.segments.resize(1);
-      row.heard.resume_at = row.heard.segments.front().start + 0.6;
+      row.result.segments.resize(1);
+      row.result.resume_at = row.result.segments.front().start + 0.6;
     }
-    row.first_word = row.heard.segments.at(0).tokens[0].id;
-    row.heard.language = "l" + std::to_string(row.first_word);
-    if (row.first_word == kMumble) row.heard.language_probability = 0.25;
+    row.first_word = row.result.segments.at(0).tokens[0].id;
+    row.result.language = "l" + std::to_string(row.first_word);
+    if (row.first_word == kMumble) row.result.language_probability = 0.25;
     if (window.options.following != search::Following::none) {
-      row.heard.language = row.first_word == kForeign ? "foreign" : window.options.language;
-      row.heard.is_deferred =
+      row.result.language = row.first_word == kForeign ? "foreign" : window.options.language;
+      row.result.is_deferred =
           row.first_word == kMumble && window.options.following == search::Following::or_defers;
     }
     return row;
   }
 
   Script& script_;
-  engine::Stage stage_ = engine::Stage::both;
+  inference::Stage stage_ = inference::Stage::both;
   std::vector<Row> rows_;
 };
 

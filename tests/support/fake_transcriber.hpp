@@ -18,7 +18,7 @@ inline Transcriber fake_transcriber(Script& script, ModelOptions options,
     FakeBackend(Script& script, ModelOptions options)
         : script_(script), options_(std::move(options)) {}
 
-    [[nodiscard]] const engine::Model& model() const override { return model_; }
+    [[nodiscard]] const inference::Model& model() const override { return model_; }
     [[nodiscard]] std::vector<engine::RunnerFactory> runners() const override {
       return {[this] { return std::make_unique<FakeRunner>(script_); }};
     }

@@ -51,7 +51,7 @@ struct ScriptedWhisper {
   Ids prefix = {};
   bool sure_of_language = false;
 
-  search::Hypothesis run(search::WhisperRequest request) {
+  search::WindowResult run(search::WhisperRequest request) {
     std::vector<Ids> sequences(request.beam_size);
     search::WhisperSearch search(small_rules(), std::move(request));
     for (passes = steps = 0; !search.finished(); ++steps) {
@@ -105,9 +105,9 @@ inline std::function<Odds(const Ids&)> reciting(const Ids& tokens) {
 }
 
 /// The text tokens of all segments.
-inline Ids text_of(const search::Hypothesis& heard) {
+inline Ids text_of(const search::WindowResult& result) {
   Ids ids;
-  for (const auto& segment : heard.segments) {
+  for (const auto& segment : result.segments) {
     for (const auto& token : segment.tokens) ids.push_back(token.id);
   }
   return ids;

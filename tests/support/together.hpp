@@ -10,9 +10,10 @@ namespace pinna::test {
 
 /// The text of each clip. None is read until all are submitted, so that batches do not depend on
 /// how threads are scheduled. The search is plain, since the models and clips may be random.
-inline std::vector<std::string> hear_together(Transcriber& transcriber,
-                                              const std::vector<Samples>& clips,
-                                              TranscribeOptions options = {.timestamps = false}) {
+inline std::vector<std::string> transcribe_together(Transcriber& transcriber,
+                                                    const std::vector<Samples>& clips,
+                                                    TranscribeOptions options = {
+                                                        .timestamps = false}) {
   std::latch submitted(1);
   options.vad = options.safeguards = false;
   options.on_progress = [&](const Progress&) { submitted.wait(); };

@@ -29,27 +29,27 @@ class BatchDecoder final : public runner::Decoder {
     }
   }
 
-  engine::StepReport step(const nn::Context& context) override {
+  inference::StepReport step(const nn::Context& context) override {
     Batch& batch = batches_.front();
     const at::Tensor choices = launch(context, batch).get();
     batch.choices.reset();
-    engine::StepReport report;
+    inference::StepReport report;
     for (Row& row : batch.rows) {
       for (std::int64_t step = 0; step < LabelLoop::kSteps && !row.search.finished(); ++step) {
         row.search.follow(LabelLoop::choice(choices, step, row.index));
       }
       if (row.search.finished()) {
-        search::Hypothesis heard = row.search.result(row.window->speech);
-        batch.prior.name_language(row.index, *row.window, heard);
-        report.finished.emplace_back(row.window, std::move(heard));
+        search::WindowResult result = row.search.result(row.window->speech);
+        batch.prior.name_language(row.index, *row.window, result);
+        report.finished.emplace_back(row.window, std::move(result));
       }
     }
-    for (const auto& [window, heard] : report.finished) drop(window);
+    for (const auto& [window, result] : report.finished) drop(window);
     if (!batches_.empty()) launch(context, batches_.front());
     return report;
   }
 
-  void drop(const engine::Window* window) override {
+  void drop(const inference::Window* window) override {
     for (Batch& batch : batches_) {
       batch.rows.remove_if([&](const Row& row) { return row.window == window; });
     }
@@ -64,7 +64,7 @@ class BatchDecoder final : public runner::Decoder {
 
  private:
   struct Row {
-    const engine::Window* window;
+    const inference::Window* window;
     std::int64_t index;
     search::TransducerWindow search;
   };

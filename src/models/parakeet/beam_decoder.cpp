@@ -33,7 +33,7 @@ class BeamDecoder final : public runner::Decoder {
     }
   }
 
-  engine::StepReport step(const nn::Context& context) override {
+  inference::StepReport step(const nn::Context& context) override {
     read_tokens(context);
     std::vector<at::Tensor> frames;
     std::vector<at::Tensor> predictions;
@@ -56,22 +56,22 @@ class BeamDecoder final : public runner::Decoder {
     }
     const auto answers = nn::answer(context, logits, queries);
 
-    engine::StepReport report;
+    inference::StepReport report;
     for (std::span rest = answers; Row& row : rows_) {
       const std::size_t count = row.search.asks().size();
       row.search.advance(rest.first(count));
       rest = rest.subspan(count);
       if (row.search.finished()) {
-        search::Hypothesis heard = row.search.result(row.window->speech);
-        row.prior.name_language(0, *row.window, heard);
-        report.finished.emplace_back(row.window, std::move(heard));
+        search::WindowResult result = row.search.result(row.window->speech);
+        row.prior.name_language(0, *row.window, result);
+        report.finished.emplace_back(row.window, std::move(result));
       }
     }
-    for (const auto& [window, heard] : report.finished) drop(window);
+    for (const auto& [window, result] : report.finished) drop(window);
     return report;
   }
 
-  void drop(const engine::Window* window) override {
+  void drop(const inference::Window* window) override {
     rows_.remove_if([&](const Row& row) { return row.window == window; });
   }
 
@@ -79,7 +79,7 @@ class BeamDecoder final : public runner::Decoder {
 
  private:
   struct Row {
-    const engine::Window* window;
+    const inference::Window* window;
     at::Tensor frames;
     search::TransducerBeam search;
     std::vector<at::Tensor> states = {};

@@ -84,7 +84,7 @@ Config::Config(const hub::ModelFolder& folder) {
   features.require("win_length", nn::MelSpectrum::kTaps);
   features.require("n_fft", 512);
   emphasis =
-      features.get("preemphasis", features.root().contains("preemphasis") ? 0 : kUsualEmphasis);
+      features.get("preemphasis", features.root().contains("preemphasis") ? 0 : kDefaultEmphasis);
 
   const JsonFile file(folder.file("config.json"));
   read_encoder(file.section("encoder_config"), *this);

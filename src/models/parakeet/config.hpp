@@ -11,7 +11,7 @@ namespace pinna::parakeet {
 /// Attention costs the square of a window's length, and the models were trained on less than this.
 inline constexpr std::int64_t kLongestWindow = std::int64_t{30} * 16000;
 
-inline constexpr float kUsualEmphasis = 0.97F;
+inline constexpr float kDefaultEmphasis = 0.97F;
 
 /// Of a token-and-duration transducer.
 struct Transducer {

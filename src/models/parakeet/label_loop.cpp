@@ -40,8 +40,8 @@ at::Tensor LabelLoop::step(const nn::Context& context, bool has_prior) const {
   const std::int64_t tokens = std::ssize(config_.alphabet.spellings);
   const std::int64_t blank = config_.alphabet.blank;
   const at::Tensor ahead = frame_.add(offsets_).clamp_max_(frames_.size(1) - 1);
-  const at::Tensor heard = frames_.gather(1, ahead.unsqueeze(2).expand({-1, -1, frames_.size(2)}));
-  const at::Tensor logits = network_.joint(context, heard.add_(state_.slice(1, -1)).relu_());
+  const at::Tensor result = frames_.gather(1, ahead.unsqueeze(2).expand({-1, -1, frames_.size(2)}));
+  const at::Tensor logits = network_.joint(context, result.add_(state_.slice(1, -1)).relu_());
   if (has_prior) network_.prior.apply(logits, prior_);
   const at::Tensor best_tokens = logits.slice(2, 0, tokens).argmax(2);
   const at::Tensor best_durations =

@@ -29,11 +29,11 @@ runner::Footprint footprint_of_encoder(const Config& config) {
                       .work_per_grouped_window = 3 * first_image * config.channels}};
 }
 
-engine::Capabilities capabilities_of(const Config& config) {
-  const engine::WindowLimits windows{audio::kSampleRate / 10, kLongestWindow};
-  using enum engine::Decoding;
-  engine::Capabilities model(config.is_transducer() ? "Parakeet TDT" : "Parakeet CTC",
-                             config.is_transducer() ? transducer : ctc, windows);
+inference::Capabilities capabilities_of(const Config& config) {
+  const inference::WindowLimits windows{audio::kSampleRate / 10, kLongestWindow};
+  using enum inference::Decoding;
+  inference::Capabilities model(config.is_transducer() ? "Parakeet TDT" : "Parakeet CTC",
+                                config.is_transducer() ? transducer : ctc, windows);
   if (config.is_transducer()) model.options.insert("graphs");
   // With pieces for single bytes it can write anything.
   if (std::ranges::count(config.alphabet.spellings, "\xE3") == 0) {
@@ -48,10 +48,12 @@ class Parakeet : public Base {
  public:
   explicit Parakeet(const hub::ModelFolder& folder) : Base(folder), config_(folder) {}
 
-  [[nodiscard]] const engine::Capabilities& capabilities() const override { return capabilities_; }
+  [[nodiscard]] const inference::Capabilities& capabilities() const override {
+    return capabilities_;
+  }
 
   [[nodiscard]] std::string tuning() const override {
-    return config_.emphasis == kUsualEmphasis ? "" : concat("preemphasis=", config_.emphasis);
+    return config_.emphasis == kDefaultEmphasis ? "" : concat("preemphasis=", config_.emphasis);
   }
 
   [[nodiscard]] hub::Shape output_shape(std::int64_t samples) const override {
@@ -67,7 +69,7 @@ class Parakeet : public Base {
   Config config_;
 
  private:
-  engine::Capabilities capabilities_ = capabilities_of(config_);
+  inference::Capabilities capabilities_ = capabilities_of(config_);
 };
 
 class ParakeetCtc final : public Parakeet<runner::CtcFamily> {

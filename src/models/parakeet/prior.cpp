@@ -39,7 +39,7 @@ Prior::Prior(const nn::Context& context, const Config& config) {
 Prior::Weighed Prior::weigh(const nn::Context& context, runner::Windows windows,
                             const runner::Encoded& encoded) const {
   std::set<const search::LanguagePrior*> priors;
-  for (const engine::Window* window : windows) priors.insert(window->options.prior.get());
+  for (const inference::Window* window : windows) priors.insert(window->options.prior.get());
   priors.erase(nullptr);
   if (priors.empty()) return {};
 
@@ -50,7 +50,7 @@ Prior::Weighed Prior::weigh(const nn::Context& context, runner::Windows windows,
   for (const search::LanguagePrior* prior : priors) {
     std::vector<float> takes_it;
     std::vector<float> bonuses;
-    for (const engine::Window* window : windows) {
+    for (const inference::Window* window : windows) {
       takes_it.push_back(window->options.prior.get() == prior ? 1 : 0);
       bonuses.push_back(search::has_sure_speech(window->speech) ? kLetterBonus : 0);
     }
@@ -72,11 +72,11 @@ Prior::Weighed Prior::weigh(const nn::Context& context, runner::Windows windows,
 }
 
 // Without detected speech the mean frame may be mostly silence, which resembles any language.
-void Prior::Weighed::name_language(std::int64_t index, const engine::Window& window,
-                                   search::Hypothesis& heard) const {
+void Prior::Weighed::name_language(std::int64_t index, const inference::Window& window,
+                                   search::WindowResult& result) const {
   if (!rivals || !window.options.prior || !search::has_sure_speech(window.speech)) return;
   const float row = rivals->get().const_data_ptr<float>()[index];
-  if (row >= 0) heard.likeliest_language = window.options.prior->rivals.at(std::lround(row));
+  if (row >= 0) result.likeliest_language = window.options.prior->rivals.at(std::lround(row));
 }
 
 // The best letters are lifted back to where the best were before. So the costs only choose among

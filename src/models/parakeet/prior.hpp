@@ -22,8 +22,8 @@ class Prior {
     std::optional<PendingDownload> rivals;
 
     /// Sets `likeliest_language` where the window is clearly not in the language that was given.
-    void name_language(std::int64_t index, const engine::Window& window,
-                       search::Hypothesis& heard) const;
+    void name_language(std::int64_t index, const inference::Window& window,
+                       search::WindowResult& result) const;
   };
 
   [[nodiscard]] Weighed weigh(const nn::Context& context, runner::Windows windows,

@@ -20,11 +20,11 @@ class TdtDecoder final : public runner::Decoder {
 
   void admit(const nn::Context& context, runner::Windows windows,
              const runner::Encoded& encoded) override {
-    const auto way_of = [&](const engine::Window* window) {
+    const auto way_of = [&](const inference::Window* window) {
       return context.is_accelerated() && window->options.is_greedy() ? kLooped : kStepwise;
     };
     for (const std::size_t way : {kLooped, kStepwise}) {
-      std::vector<const engine::Window*> own;
+      std::vector<const inference::Window*> own;
       std::vector<std::int64_t> places;
       runner::Encoded part{encoded.states, {}};
       for (std::int64_t i = 0; i < std::ssize(windows); ++i) {
@@ -41,8 +41,8 @@ class TdtDecoder final : public runner::Decoder {
     }
   }
 
-  engine::StepReport step(const nn::Context& context) override {
-    engine::StepReport report;
+  inference::StepReport step(const nn::Context& context) override {
+    inference::StepReport report;
     for (auto& [decoder, windows] : ways_) {
       if (windows.empty()) continue;
       for (auto& finished : decoder->step(context).finished) {
@@ -53,7 +53,7 @@ class TdtDecoder final : public runner::Decoder {
     return report;
   }
 
-  void drop(const engine::Window* window) override {
+  void drop(const inference::Window* window) override {
     for (auto& [decoder, windows] : ways_) {
       if (windows.erase(window) > 0) decoder->drop(window);
     }
@@ -69,7 +69,7 @@ class TdtDecoder final : public runner::Decoder {
  private:
   struct Way {
     std::unique_ptr<runner::Decoder> decoder;
-    std::set<const engine::Window*> windows = {};
+    std::set<const inference::Window*> windows = {};
   };
 
   static constexpr std::size_t kLooped = 0;

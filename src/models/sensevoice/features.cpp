@@ -71,7 +71,7 @@ at::Tensor Features::operator()(const nn::Context& context, runner::Windows wind
   const std::int64_t frames = config_.frames(longest);
   std::vector<std::int64_t> prompts;
   std::vector<std::int64_t> steps;
-  for (std::int64_t first = 0; const engine::Window* window : windows) {
+  for (std::int64_t first = 0; const inference::Window* window : windows) {
     std::ranges::copy(prompt_of(window->options), std::back_inserter(prompts));
     const std::int64_t last =
         (std::ssize(window->samples) - nn::MelSpectrum::kTaps) / nn::MelSpectrum::kHop;

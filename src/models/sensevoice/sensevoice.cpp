@@ -24,11 +24,11 @@ std::string tag_name(const std::string& piece) {
   return text::lower_case(piece.substr(2, piece.size() - 4));
 }
 
-engine::Capabilities sensevoice_capabilities() {
-  engine::Capabilities model("SenseVoice", engine::Decoding::ctc,
-                             {audio::kSampleRate / 10, kLongestWindow});
+inference::Capabilities sensevoice_capabilities() {
+  inference::Capabilities model("SenseVoice", inference::Decoding::ctc,
+                                {audio::kSampleRate / 10, kLongestWindow});
   model.options.insert({"itn", "language_per_window"});
-  model.language_choice = engine::LanguageChoice::encoder;
+  model.language_choice = inference::LanguageChoice::encoder;
   for (const auto& [code, token] : kLanguages) model.languages.emplace_back(code);
   return model;
 }
@@ -38,17 +38,20 @@ class SenseVoice final : public runner::CtcFamily {
   explicit SenseVoice(const hub::ModelFolder& folder)
       : CtcFamily(folder), config_(folder.weights()) {}
 
-  [[nodiscard]] const engine::Capabilities& capabilities() const override { return capabilities_; }
+  [[nodiscard]] const inference::Capabilities& capabilities() const override {
+    return capabilities_;
+  }
   [[nodiscard]] const search::Alphabet& alphabet() const override { return config_.alphabet; }
 
   [[nodiscard]] search::TagFrames tag_frames() const override {
-    return {kPromptFrames, [this](std::span<const std::int32_t> tokens, search::Hypothesis& heard) {
+    return {kPromptFrames,
+            [this](std::span<const std::int32_t> tokens, search::WindowResult& result) {
               const auto tag = [&](std::size_t frame) {
                 return tag_name(config_.pieces[tokens[frame]]);
               };
-              if (is_language(tag(0))) heard.language = tag(0);
-              heard.tags = {{"emotion", tag(1)}, {"event", tag(2)}};
-              std::erase_if(heard.tags, [](const auto& entry) { return entry.second.empty(); });
+              if (is_language(tag(0))) result.language = tag(0);
+              result.tags = {{"emotion", tag(1)}, {"event", tag(2)}};
+              std::erase_if(result.tags, [](const auto& entry) { return entry.second.empty(); });
             }};
   }
 
@@ -76,7 +79,7 @@ class SenseVoice final : public runner::CtcFamily {
 
  private:
   Config config_;
-  engine::Capabilities capabilities_ = sensevoice_capabilities();
+  inference::Capabilities capabilities_ = sensevoice_capabilities();
 };
 
 }  // namespace

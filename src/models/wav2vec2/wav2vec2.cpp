@@ -10,9 +10,9 @@
 namespace pinna::wav2vec2 {
 namespace {
 
-engine::Capabilities capabilities_of(const Config& config) {
-  engine::Capabilities model(
-      "wav2vec2", engine::Decoding::ctc,
+inference::Capabilities capabilities_of(const Config& config) {
+  inference::Capabilities model(
+      "wav2vec2", inference::Decoding::ctc,
       {std::max<std::size_t>(config.field, audio::kSampleRate / 10), kLongestWindow});
   if (!config.language.empty()) model.languages = {config.language};
   model.letters = config.letters;
@@ -23,7 +23,9 @@ class Wav2Vec2 final : public runner::CtcFamily {
  public:
   explicit Wav2Vec2(const hub::ModelFolder& folder) : CtcFamily(folder), config_(folder) {}
 
-  [[nodiscard]] const engine::Capabilities& capabilities() const override { return capabilities_; }
+  [[nodiscard]] const inference::Capabilities& capabilities() const override {
+    return capabilities_;
+  }
   [[nodiscard]] const search::Alphabet& alphabet() const override { return config_.alphabet; }
   [[nodiscard]] std::vector<std::string> stored_alphabet() const override {
     return config_.stored_alphabet;
@@ -65,7 +67,7 @@ class Wav2Vec2 final : public runner::CtcFamily {
 
  private:
   Config config_;
-  engine::Capabilities capabilities_ = capabilities_of(config_);
+  inference::Capabilities capabilities_ = capabilities_of(config_);
 };
 
 }  // namespace

@@ -24,10 +24,10 @@ void Cohort::launch(const nn::Context& context) {
   is_running_ = !feeds.empty() || !aligning_.empty();
 }
 
-engine::StepReport Cohort::digest(const nn::Context& context) {
+inference::StepReport Cohort::digest(const nn::Context& context) {
   const Stepper::Answers answers = running_.empty() ? Stepper::Answers() : stepper_->wait();
   std::list<Row> done = std::exchange(aligning_, {});
-  engine::StepReport report;
+  inference::StepReport report;
   for (std::size_t i = 0; i < running_.size(); ++i) {
     if (running_[i] == nullptr || answers[i].empty()) continue;
     Row& row = *running_[i];
@@ -48,12 +48,12 @@ engine::StepReport Cohort::digest(const nn::Context& context) {
   return report;
 }
 
-void Cohort::drop(const engine::Window* window) {
+void Cohort::drop(const inference::Window* window) {
   leave(*window, aligning_);
   aligning_.remove_if([&](const Row& row) { return &row.window == window; });
 }
 
-void Cohort::leave(const engine::Window& window, std::list<Row>& to) {
+void Cohort::leave(const inference::Window& window, std::list<Row>& to) {
   const auto row = std::ranges::find(rows_, &window, [](const Row& each) { return &each.window; });
   if (row == rows_.end()) return;
   std::ranges::replace(running_, &*row, nullptr);

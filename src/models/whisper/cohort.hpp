@@ -26,23 +26,23 @@ class Cohort {
             std::size_t limit);
   void launch(const nn::Context& context);
   /// Waits for the step and advances each search. The windows that finish leave.
-  engine::StepReport digest(const nn::Context& context);
+  inference::StepReport digest(const nn::Context& context);
   /// If it has that window.
-  void drop(const engine::Window* window);
+  void drop(const inference::Window* window);
 
  private:
   struct Row {
-    Row(const Config& config, const engine::Window& heard, std::size_t slot)
-        : window(heard),
-          search(config.rules, heard.options, heard.samples, heard.speech),
-          seat{slot, heard.options.beam_size} {}
+    Row(const Config& config, const inference::Window& result, std::size_t slot)
+        : window(result),
+          search(config.rules, result.options, result.samples, result.speech),
+          seat{slot, result.options.beam_size} {}
 
-    const engine::Window& window;
+    const inference::Window& window;
     search::AttentionWindow search;
     Seat seat;
   };
 
-  void leave(const engine::Window& window, std::list<Row>& to);
+  void leave(const inference::Window& window, std::list<Row>& to);
 
   const Config& config_;
   std::unique_ptr<Stepper> stepper_;

@@ -35,16 +35,16 @@ class Decoder final : public runner::Decoder {
     for (std::size_t i = 0; i < cohorts_.size(); ++i) fill(context, i);
   }
 
-  engine::StepReport step(const nn::Context& context) override {
+  inference::StepReport step(const nn::Context& context) override {
     for (std::size_t i = 0; i < cohorts_.size(); ++i) start(context, i);
     const std::size_t oldest = running_.front();
     running_.pop_front();
-    engine::StepReport report = cohorts_[oldest].digest(context);
+    inference::StepReport report = cohorts_[oldest].digest(context);
     if (context.is_accelerated()) start(context, oldest);
     return report;
   }
 
-  void drop(const engine::Window* window) override {
+  void drop(const inference::Window* window) override {
     std::erase_if(backlog_, [&](const Waiting& each) { return each.window == window; });
     for (Cohort& cohort : cohorts_) cohort.drop(window);
   }
@@ -57,7 +57,7 @@ class Decoder final : public runner::Decoder {
 
  private:
   struct Waiting {
-    const engine::Window* window;
+    const inference::Window* window;
     at::Tensor batch;  // The encoder's output, and the window's place in it.
     std::int64_t index;
   };
@@ -81,7 +81,7 @@ class Decoder final : public runner::Decoder {
     if (cohorts_[cohort].is_running()) return;
     for (std::size_t room = room_in(cohort); room > 0 && !backlog_.empty();) {
       const Waiting first = backlog_.front();
-      std::vector<const engine::Window*> windows;
+      std::vector<const inference::Window*> windows;
       for (; room > 0 && !backlog_.empty() && backlog_.front().batch.is_same(first.batch) &&
              backlog_.front().index == first.index + std::ssize(windows);
            --room, backlog_.pop_front()) {

@@ -13,19 +13,19 @@
 namespace pinna::whisper {
 namespace {
 
-engine::Capabilities capabilities_of(const Config& config) {
+inference::Capabilities capabilities_of(const Config& config) {
   const bool is_multilingual = !config.rules.language_codes.empty();
-  engine::Capabilities model(
-      is_multilingual ? "Whisper" : "an English-only Whisper", engine::Decoding::attention,
+  inference::Capabilities model(
+      is_multilingual ? "Whisper" : "an English-only Whisper", inference::Decoding::attention,
       {audio::kSampleRate / 10, static_cast<std::size_t>(2 * config.frames * kHop)});
   model.options.insert("graphs");
   model.tuned_beam = config.beam;
   model.languages = {"en"};
   if (is_multilingual) {
     model.options.insert({"language_per_window", "task"});
-    model.language_choice = engine::LanguageChoice::search;
+    model.language_choice = inference::LanguageChoice::search;
     model.languages = config.rules.language_codes;
-    model.usual_language = config.language;
+    model.default_language = config.language;
   }
   return model;
 }
@@ -34,7 +34,9 @@ class Whisper final : public runner::Family {
  public:
   explicit Whisper(const hub::ModelFolder& folder) : Family(folder), config_(folder) {}
 
-  [[nodiscard]] const engine::Capabilities& capabilities() const override { return capabilities_; }
+  [[nodiscard]] const inference::Capabilities& capabilities() const override {
+    return capabilities_;
+  }
 
   void steer(const TranscribeOptions& options, search::WindowOptions& window) const override {
     if (options.task == Task::translate && !config_.rules.translates && config_.is_pruned()) {
@@ -107,7 +109,7 @@ class Whisper final : public runner::Family {
 
  private:
   Config config_;
-  engine::Capabilities capabilities_ = capabilities_of(config_);
+  inference::Capabilities capabilities_ = capabilities_of(config_);
   search::AttentionSteering steering_{config_.rules, config_.rules.tokens};
 };
 

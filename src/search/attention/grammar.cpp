@@ -7,7 +7,7 @@ namespace {
 
 // Timestamps are rough. Only this much speech after a segment shows that the model has left some
 // out.
-constexpr double kUnheardSpeech = 1.0;
+constexpr double kMissedSpeech = 1.0;
 // Once the model has opened a segment, it agrees that there is more, so less will do.
 constexpr double kAnnouncedSpeech = 0.3;
 
@@ -45,14 +45,14 @@ Query allowed_after(const WhisperRules& rules, const WhisperRequest& request,
     time.begin = last + 1;
   } else if (tokens.size() == 1 || is_time(tokens[tokens.size() - 2])) {  // One has just opened.
     time = {};
-    if (after_speech(request, now, tokens.size() > 1 ? kAnnouncedSpeech : kUnheardSpeech)) {
+    if (after_speech(request, now, tokens.size() > 1 ? kAnnouncedSpeech : kMissedSpeech)) {
       text.end = rules.end;
     }
   } else {  // One has just closed: another opens, or the text ends.
     text.begin = rules.end;
     time.begin = last;
     if (request.safeguards && request.speech_after(now) == 0) time = {};
-    if (const auto latest = after_speech(request, now, kUnheardSpeech)) {
+    if (const auto latest = after_speech(request, now, kMissedSpeech)) {
       text = {};
       time.end = std::min(time.end, rules.timestamps.begin + 1 +
                                         static_cast<std::int32_t>(*latest / kSecondsPerTimestamp));

@@ -68,7 +68,7 @@ struct WhisperRequest {
   std::vector<std::int32_t> languages = {};
   /// The language so far, which is kept unless the window is surely in another.
   std::optional<std::int32_t> expected_language = {};
-  /// Where the window may be in another, the search ends at once: see `Hypothesis::is_deferred`.
+  /// Where the window may be in another, the search ends at once: see `WindowResult::is_deferred`.
   bool may_defer = false;
   bool translate = false;
   bool timestamps = true;
@@ -76,7 +76,7 @@ struct WhisperRequest {
   bool is_aligned = false;
   bool safeguards = true;
   std::size_t beam_size = 1;
-  bool readings = false;
+  bool hypotheses = false;
   std::span<const std::int32_t> prompt = {};
   const Bias* bias = nullptr;
   double duration = 30;

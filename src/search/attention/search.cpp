@@ -133,7 +133,7 @@ std::vector<Fork> WhisperSearch::advance(std::span<const Answer> answers) {
   }
   const auto kept = loop ? tokens.first(loop->sound_tokens) : tokens;
   Pass pass{setup_, {kept.begin(), kept.end()}, loop && !loop->spans_segments, mean_logprob(kept)};
-  if (request_.readings && !loop && setup_.temperature == 0) pass.ranking = beam_->ranking();
+  if (request_.hypotheses && !loop && setup_.temperature == 0) pass.ranking = beam_->ranking();
   judge(std::move(pass));
   return {};
 }
@@ -186,43 +186,43 @@ void WhisperSearch::judge(Pass pass) {
 }
 
 // Another reading must be sound, and account for the same audio.
-Hypothesis WhisperSearch::result() const {
-  Hypothesis heard = segments_of(best_.tokens);
-  heard.temperature = best_.setup.temperature;
-  heard.no_speech = no_speech_;
-  heard.language_probability = best_.setup.language_probability;
-  heard.likeliest_language = rules_.language_code(likeliest_.token);
-  heard.likeliest_probability = std::exp(likeliest_.logit);
-  heard.is_deferred = is_deferred_;
-  if (!request_.readings || heard.segments.empty()) return heard;
+WindowResult WhisperSearch::result() const {
+  WindowResult result = segments_of(best_.tokens);
+  result.temperature = best_.setup.temperature;
+  result.no_speech = no_speech_;
+  result.language_probability = best_.setup.language_probability;
+  result.likeliest_language = rules_.language_code(likeliest_.token);
+  result.likeliest_probability = std::exp(likeliest_.logit);
+  result.is_deferred = is_deferred_;
+  if (!request_.hypotheses || result.segments.empty()) return result;
   const double logprob = best_.ranking.empty()
                              ? best_.mean_logprob * static_cast<double>(best_.tokens.size())
                              : best_.ranking.front().logprob;
-  heard.readings.push_back({heard.segments, logprob});
+  result.hypotheses.push_back({result.segments, logprob});
   for (std::size_t i = 1; i < best_.ranking.size(); ++i) {
     const std::span<const Token> tokens = best_.ranking[i].tokens;
     if (request_.safeguards && tokens.size() > 1 &&
         find_loop(rules_, request_, tokens.first(tokens.size() - 1))) {
       continue;
     }
-    Hypothesis other = segments_of(tokens);
-    if (other.resume_at == heard.resume_at) {
-      heard.readings.push_back({std::move(other.segments), best_.ranking[i].logprob});
+    WindowResult other = segments_of(tokens);
+    if (other.resume_at == result.resume_at) {
+      result.hypotheses.push_back({std::move(other.segments), best_.ranking[i].logprob});
     }
   }
-  return heard;
+  return result;
 }
 
-Hypothesis WhisperSearch::segments_of(std::span<const Token> tokens) const {
-  Hypothesis heard = whisper_segments(rules_, tokens, request_.duration);
-  if (best_.loops && !request_.is_aligned && !heard.resume_at && !heard.segments.empty()) {
-    TimedTokens& last = heard.segments.back();
-    heard.resume_at = last.end = std::min(last.end, last.start + kLostToLoop);
+WindowResult WhisperSearch::segments_of(std::span<const Token> tokens) const {
+  WindowResult result = whisper_segments(rules_, tokens, request_.duration);
+  if (best_.loops && !request_.is_aligned && !result.resume_at && !result.segments.empty()) {
+    TimedTokens& last = result.segments.back();
+    result.resume_at = last.end = std::min(last.end, last.start + kLostToLoop);
   }
-  if (heard.resume_at && request_.speech_after(*heard.resume_at) < kShortestSpeech) {
-    heard.resume_at.reset();
+  if (result.resume_at && request_.speech_after(*result.resume_at) < kShortestSpeech) {
+    result.resume_at.reset();
   }
-  return heard;
+  return result;
 }
 
 }  // namespace pinna::search

@@ -26,7 +26,7 @@ class WhisperSearch {
   std::vector<Fork> advance(std::span<const Answer> answers);
 
   [[nodiscard]] bool finished() const { return feeds_.empty(); }
-  [[nodiscard]] Hypothesis result() const;
+  [[nodiscard]] WindowResult result() const;
 
   /// The language's token, after the first step and where the model has any. It is sure if it is
   /// the likelier by far and the window seems to hold speech. That may show only at the end.
@@ -60,7 +60,7 @@ class WhisperSearch {
   [[nodiscard]] bool is_better(const Pass& pass) const;
   [[nodiscard]] bool may_be_translated() const;
   void judge(Pass pass);
-  [[nodiscard]] Hypothesis segments_of(std::span<const Token> tokens) const;
+  [[nodiscard]] WindowResult segments_of(std::span<const Token> tokens) const;
 
   const WhisperRules& rules_;
   WhisperRequest request_;

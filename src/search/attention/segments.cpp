@@ -4,9 +4,9 @@
 
 namespace pinna::search {
 
-Hypothesis whisper_segments(const WhisperRules& rules, std::span<const Token> tokens,
-                            double duration) {
-  Hypothesis hypothesis;
+WindowResult whisper_segments(const WhisperRules& rules, std::span<const Token> tokens,
+                              double duration) {
+  WindowResult hypothesis;
   TimedTokens open;
   bool is_open = false;
   bool ended = false;

@@ -11,7 +11,7 @@ namespace pinna::search {
 inline constexpr double kShortestSpeech = 0.2;
 
 /// Splits generated tokens at their timestamps. `duration` is that of the window's audio.
-Hypothesis whisper_segments(const WhisperRules& rules, std::span<const Token> tokens,
-                            double duration);
+WindowResult whisper_segments(const WhisperRules& rules, std::span<const Token> tokens,
+                              double duration);
 
 }  // namespace pinna::search

@@ -31,13 +31,13 @@ WhisperRequest request_for(const WhisperRules& rules, const WindowOptions& optio
                          .is_aligned = is_aligned,
                          .safeguards = options.asked->safeguards,
                          .beam_size = options.beam_size,
-                         .readings = options.readings > 0,
+                         .hypotheses = options.hypotheses > 0,
                          .prompt = options.prompt,
                          .bias = options.bias.get(),
                          .duration = audio::seconds(std::ssize(samples)),
                          .speech = speech,
                          .seed = std::hash<std::string_view>()(bytes)};
-  const bool listens = options.listens_for_language();
+  const bool listens = options.may_detect_language();
   const auto& allowed = options.allowed_languages;
   for (std::int32_t i = 0; i < std::ssize(rules.language_codes); ++i) {
     const std::string& code = rules.language_codes[i];
@@ -84,21 +84,21 @@ std::optional<std::string> AttentionWindow::take_sure_language() {
 // The choice among the readings comes after the window has left the decoder, so each is timed.
 std::vector<std::vector<TimedTokens>*> AttentionWindow::texts() {
   std::vector<std::vector<TimedTokens>*> all;
-  if (heard_.readings.empty()) all.push_back(&heard_.segments);
-  for (Reading& reading : heard_.readings) all.push_back(&reading.segments);
+  if (result_.hypotheses.empty()) all.push_back(&result_.segments);
+  for (Hypothesis& hypothesis : result_.hypotheses) all.push_back(&hypothesis.segments);
   std::erase_if(all, [](const auto* segments) { return segments->empty(); });
   return all;
 }
 
 bool AttentionWindow::start_aligning(const Reread& reread) {
-  heard_ = search_.result();
-  heard_.language = language();
-  if (!options_.listens_for_language()) {
-    heard_.language_probability = 0;
+  result_ = search_.result();
+  result_.language = language();
+  if (!options_.may_detect_language()) {
+    result_.language_probability = 0;
   }
   if (!options_.asked->word_timestamps && !is_aligned_) return false;
   const auto frames = std::clamp<std::size_t>(
-      static_cast<std::size_t>(heard_.resume_at.value_or(duration_) / kSecondsPerTimestamp), 1,
+      static_cast<std::size_t>(result_.resume_at.value_or(duration_) / kSecondsPerTimestamp), 1,
       rules_.frames);
   for (const auto* segments : texts()) {
     std::vector<std::int32_t> tokens = search_.opening(false);
@@ -111,11 +111,11 @@ bool AttentionWindow::start_aligning(const Reread& reread) {
   return !alignments_.empty();
 }
 
-Hypothesis AttentionWindow::take_result() {
+WindowResult AttentionWindow::take_result() {
   const auto all = texts();
   for (std::size_t i = 0; i < alignments_.size(); ++i) apply(alignments_[i](), *all[i]);
-  if (!heard_.readings.empty()) heard_.segments = heard_.readings.front().segments;
-  return std::move(heard_);
+  if (!result_.hypotheses.empty()) result_.segments = result_.hypotheses.front().segments;
+  return std::move(result_);
 }
 
 void AttentionWindow::apply(const Alignment& alignment, std::vector<TimedTokens>& segments) const {

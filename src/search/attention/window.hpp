@@ -34,7 +34,7 @@ class AttentionWindow {
 
   /// Once it has finished, this is its last use of the network. False if there is nothing to align.
   bool start_aligning(const Reread& reread);
-  Hypothesis take_result();
+  WindowResult take_result();
 
  private:
   [[nodiscard]] std::string language() const;
@@ -48,7 +48,7 @@ class AttentionWindow {
   bool is_aligned_;
   WhisperSearch search_;
   bool owes_language_;
-  Hypothesis heard_;
+  WindowResult result_;
   std::vector<PendingAlignment> alignments_;  // Of `texts()`.
 };
 

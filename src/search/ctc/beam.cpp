@@ -92,7 +92,7 @@ class PrefixSearch {
     ++frame_;
   }
 
-  std::vector<Reading> finish() {
+  std::vector<Hypothesis> finish() {
     std::map<std::string, Ending> by_text;
     for (const Beam& beam : beams_) {
       const Ending ending = end(beam);
@@ -105,10 +105,10 @@ class PrefixSearch {
     std::ranges::stable_sort(endings, std::greater(), [&](const Ending& ending) {
       return ending.acoustic + options_.weights.of(ending.words.logprob, ending.words.words);
     });
-    std::vector<Reading> readings(std::min(endings.size(), options_.readings));
-    std::transform(endings.begin(), endings.begin() + std::ssize(readings), readings.begin(),
-                   [&](const Ending& ending) { return reading_of(ending); });
-    return readings;
+    std::vector<Hypothesis> hypotheses(std::min(endings.size(), options_.hypotheses));
+    std::transform(endings.begin(), endings.begin() + std::ssize(hypotheses), hypotheses.begin(),
+                   [&](const Ending& ending) { return hypothesis_of(ending); });
+    return hypotheses;
   }
 
  private:
@@ -218,7 +218,7 @@ class PrefixSearch {
     return std::string(trim(text));
   }
 
-  [[nodiscard]] Reading reading_of(const Ending& ending) const {
+  [[nodiscard]] Hypothesis hypothesis_of(const Ending& ending) const {
     std::vector<Token> frames(frame_, {alphabet_.blank});
     for (auto at = ending.trace; at != kNone; at = traces_[at].before) {
       frames[traces_[at].frame] = {traces_[at].emitted.token, traces_[at].emitted.logit};
@@ -244,9 +244,10 @@ class PrefixSearch {
 
 }  // namespace
 
-std::vector<Reading> ctc_beam_search(const Alphabet& alphabet, std::span<const std::string> folded,
-                                     const Emissions& emissions, const CtcBeamOptions& options,
-                                     const std::stop_token& stop) {
+std::vector<Hypothesis> ctc_beam_search(const Alphabet& alphabet,
+                                        std::span<const std::string> folded,
+                                        const Emissions& emissions, const CtcBeamOptions& options,
+                                        const std::stop_token& stop) {
   PrefixSearch search(alphabet, folded, options);
   for (std::size_t frame = 0; frame < emissions.frames(); ++frame) {
     if (stop.stop_requested()) return {};

@@ -8,9 +8,9 @@
 
 #include "search/alphabet.hpp"
 #include "search/bias.hpp"
+#include "search/hypotheses.hpp"
 #include "search/ngram_model.hpp"
 #include "search/query.hpp"
-#include "search/readings.hpp"
 
 namespace pinna::search {
 
@@ -28,7 +28,7 @@ struct Emissions {
 struct CtcBeamOptions {
   std::size_t beam_size = 1;
   double threshold = 0;  ///< How far behind the best a prefix may fall, in nats.
-  std::size_t readings = 1;
+  std::size_t hypotheses = 1;
   bool split = true;  ///< See `group_tokens`.
   const Bias* bias = nullptr;
   const WordList* lexicon = nullptr;
@@ -38,8 +38,9 @@ struct CtcBeamOptions {
 
 /// Prefix beam search. `folded` holds `fold_words` of each spelling. The readings have their
 /// segments and their two log-probabilities, and the best is first. A stop gives none.
-std::vector<Reading> ctc_beam_search(const Alphabet& alphabet, std::span<const std::string> folded,
-                                     const Emissions& emissions, const CtcBeamOptions& options,
-                                     const std::stop_token& stop = {});
+std::vector<Hypothesis> ctc_beam_search(const Alphabet& alphabet,
+                                        std::span<const std::string> folded,
+                                        const Emissions& emissions, const CtcBeamOptions& options,
+                                        const std::stop_token& stop = {});
 
 }  // namespace pinna::search

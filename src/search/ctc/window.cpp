@@ -9,7 +9,7 @@ namespace pinna::search {
 namespace {
 
 // The greedy result. It takes the tags' frames out of `emissions`.
-Hypothesis read_best(const CtcDecoding& decoding, Emissions& emissions, bool split) {
+WindowResult read_best(const CtcDecoding& decoding, Emissions& emissions, bool split) {
   std::vector<std::int32_t> tags;
   std::vector<Token> frames;
   for (std::size_t frame = 0; frame < emissions.frames(); ++frame) {
@@ -23,16 +23,16 @@ Hypothesis read_best(const CtcDecoding& decoding, Emissions& emissions, bool spl
   auto& candidates = emissions.candidates;
   candidates.erase(candidates.begin(),
                    candidates.begin() + static_cast<std::ptrdiff_t>(tags.size() * emissions.width));
-  Hypothesis heard{
+  WindowResult result{
       group_tokens(decoding.alphabet, collapse_frames(decoding.alphabet, frames), split)};
-  decoding.tags.read(tags, heard);
-  return heard;
+  decoding.tags.read(tags, result);
+  return result;
 }
 
 CtcBeamOptions beam_options(const WindowOptions& options) {
   return {.beam_size = options.beam_size,
           .threshold = options.beam_threshold,
-          .readings = std::max<std::size_t>(options.readings, 1),
+          .hypotheses = std::max<std::size_t>(options.hypotheses, 1),
           .split = options.asked->timestamps,
           .bias = options.bias.get(),
           .lexicon = options.lexicon.get(),
@@ -55,10 +55,10 @@ std::size_t CtcWindow::candidates(const WindowOptions& options) {
 }
 
 CtcWindow::CtcWindow(CtcDecoding& decoding, const WindowOptions& options, Emissions emissions)
-    : heard_(read_best(decoding, emissions, options.asked->timestamps)) {
+    : result_(read_best(decoding, emissions, options.asked->timestamps)) {
   if (!options.is_greedy()) {
     // The task has its own copy of the options, since it may outlive the window.
-    readings_ = decoding.pool.run(
+    hypotheses_ = decoding.pool.run(
         [&decoding, options, frames = std::move(emissions), stop = stop_.get_token()] {
           return ctc_beam_search(decoding.alphabet, decoding.folded, frames, beam_options(options),
                                  stop);
@@ -67,15 +67,15 @@ CtcWindow::CtcWindow(CtcDecoding& decoding, const WindowOptions& options, Emissi
 }
 
 bool CtcWindow::wait_for(std::chrono::milliseconds patience) const {
-  return !readings_.valid() || readings_.wait_for(patience) == std::future_status::ready;
+  return !hypotheses_.valid() || hypotheses_.wait_for(patience) == std::future_status::ready;
 }
 
-Hypothesis CtcWindow::take_result() {
-  if (readings_.valid()) {
-    heard_.readings = readings_.get();
-    heard_.segments = heard_.readings.front().segments;
+WindowResult CtcWindow::take_result() {
+  if (hypotheses_.valid()) {
+    result_.hypotheses = hypotheses_.get();
+    result_.segments = result_.hypotheses.front().segments;
   }
-  return std::move(heard_);
+  return std::move(result_);
 }
 
 }  // namespace pinna::search

@@ -14,7 +14,7 @@ namespace pinna::search {
 /// Frames before the audio's own, whose best tokens say something of the whole window.
 struct TagFrames {
   std::size_t count = 0;
-  std::function<void(std::span<const std::int32_t>, Hypothesis&)> read = [](auto&&...) {};
+  std::function<void(std::span<const std::int32_t>, WindowResult&)> read = [](auto&&...) {};
 };
 
 /// What the windows of one CTC decoder share. It must outlive them.
@@ -41,11 +41,11 @@ class CtcWindow {
 
   /// Says whether it has finished.
   [[nodiscard]] bool wait_for(std::chrono::milliseconds patience) const;
-  Hypothesis take_result();
+  WindowResult take_result();
 
  private:
-  Hypothesis heard_;
-  std::future<std::vector<Reading>> readings_;
+  WindowResult result_;
+  std::future<std::vector<Hypothesis>> hypotheses_;
   std::stop_source stop_;
 };
 

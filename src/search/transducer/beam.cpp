@@ -104,8 +104,8 @@ void TransducerBeam::advance(std::span<const Answer> answers) {
   plan();
 }
 
-Hypothesis TransducerBeam::result(std::span<const Speech> speech) {
-  Hypothesis heard;
+WindowResult TransducerBeam::result(std::span<const Speech> speech) {
+  WindowResult result;
   for (Path& path : paths_) {
     path.bias.follow(static_cast<std::int32_t>(alphabet_.spellings.size()), 0);
     scorer_.finish(path.words);
@@ -113,17 +113,18 @@ Hypothesis TransducerBeam::result(std::span<const Speech> speech) {
         static_cast<float>(options_.lm.weights.of(path.words.logprob, path.words.words));
   }
   std::ranges::stable_sort(paths_, std::greater(), &Path::safe_score);
-  paths_.resize(std::clamp<std::size_t>(options_.readings, 1, paths_.size()), paths_.front());
+  paths_.resize(std::clamp<std::size_t>(options_.hypotheses, 1, paths_.size()), paths_.front());
   for (const Path& path : paths_) {
     std::vector<Token> tokens;
     for (auto at = path.node; at >= 0; at = nodes_[at].parent) tokens.push_back(nodes_[at].token);
     std::ranges::reverse(tokens);
-    heard.readings.push_back({transducer_segments(alphabet_, options_, speech, std::move(tokens)),
-                              path.logprob + path.bias.earned(), path.words.logprob});
+    result.hypotheses.push_back(
+        {transducer_segments(alphabet_, options_, speech, std::move(tokens)),
+         path.logprob + path.bias.earned(), path.words.logprob});
   }
-  heard.segments = heard.readings.front().segments;
-  if (options_.readings == 0) heard.readings.clear();
-  return heard;
+  result.segments = result.hypotheses.front().segments;
+  if (options_.hypotheses == 0) result.hypotheses.clear();
+  return result;
 }
 
 }  // namespace pinna::search

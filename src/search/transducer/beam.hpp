@@ -37,7 +37,7 @@ class TransducerBeam {
   void advance(std::span<const Answer> answers);
 
   [[nodiscard]] bool finished() const { return asks_.empty(); }
-  [[nodiscard]] Hypothesis result(std::span<const Speech> speech);
+  [[nodiscard]] WindowResult result(std::span<const Speech> speech);
 
  private:
   // The texts so far, as a tree.

@@ -57,7 +57,7 @@ void TransducerSteering::apply(const TranscribeOptions& options, WindowOptions& 
   if (!window.language.empty()) {
     const LanguagePriors priors = priors_.get(
         true, [&] { return language_priors(alphabet_, splitter(alphabet_), joint_, width_); });
-    const auto found = priors.find(text::usual_code(window.language));
+    const auto found = priors.find(text::canonical_code(window.language));
     if (found != priors.end()) window.prior = found->second;
     if (window.prior && found->first == "el" && std::ranges::count(alphabet_.spellings, "ς") == 0) {
       window.warnings.emplace_back(

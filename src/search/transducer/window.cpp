@@ -15,7 +15,7 @@ Query transducer_query(const Alphabet& alphabet, const TransducerRules& rules) {
 std::vector<TimedTokens> transducer_segments(const Alphabet& alphabet, const WindowOptions& options,
                                              std::span<const Speech> speech,
                                              std::vector<Token> tokens) {
-  restore_missing_letters(alphabet, text::usual_code(options.language), tokens);
+  restore_missing_letters(alphabet, text::canonical_code(options.language), tokens);
   keep_out_of_pauses(alphabet, speech, tokens);
   return group_tokens(alphabet, tokens, options.asked->timestamps);
 }
@@ -33,7 +33,7 @@ void TransducerWindow::follow(const Choice& choice) {
   if (rules_.moves_on(duration, is_blank, symbols_)) frame_ = next_frame;
 }
 
-Hypothesis TransducerWindow::result(std::span<const Speech> speech) const {
+WindowResult TransducerWindow::result(std::span<const Speech> speech) const {
   return {transducer_segments(alphabet_, options_, speech, tokens_)};
 }
 

@@ -48,7 +48,7 @@ class TransducerWindow {
   void follow(const Choice& choice);
 
   [[nodiscard]] bool finished() const { return frame_ >= frames_; }
-  [[nodiscard]] Hypothesis result(std::span<const Speech> speech) const;
+  [[nodiscard]] WindowResult result(std::span<const Speech> speech) const;
 
  private:
   const Alphabet& alphabet_;

@@ -1,0 +1,156 @@
+#include "cli/output.hpp"
+
+#include <algorithm>
+
+#include "cli/interrupt.hpp"
+#include "cli/output_names.hpp"
+
+namespace cli {
+
+Output::Output(const Arguments& arguments, Console& console)
+    : arguments_(arguments), console_(console) {
+  if (!arguments.output_file.empty()) {
+    const std::filesystem::path file = file_of(0, {}).path();
+    if (exists(file) ? !is_regular_file(file) : !file.has_filename()) {
+      throw pinna::Error(pinna::ErrorCode::io,
+                         arguments.output_file.string() + " is not a plain file");
+    }
+    check_is_not_input(0, file);
+    make_writable_folder(file.parent_path());
+  } else if (!arguments.output_dir.empty()) {
+    make_writable_folder(arguments.output_dir);
+    names_ = output_names(arguments.inputs);
+  } else if (const auto format = arguments.formats.front();
+             format == pinna::Format::rttm || format == pinna::Format::ctm) {
+    labels_ = distinct_labels(arguments.inputs);
+  }
+  for (const OutputFile& file : all_files()) std::ignore = may_write(file);
+}
+
+// A link that the user names is written through.
+OutputFile Output::file_of(std::size_t input, pinna::Format format) const {
+  if (!arguments_.output_file.empty())
+    return OutputFile(weakly_canonical(absolute(arguments_.output_file)));
+  return OutputFile((arguments_.output_dir / names_[input]).concat(".").concat(to_string(format)));
+}
+
+std::vector<OutputFile> Output::all_files() const {
+  std::vector<OutputFile> files;
+  for (std::size_t input = 0; saves() && input < arguments_.inputs.size(); ++input) {
+    if (arguments_.inputs[input].fault) continue;
+    for (const pinna::Format format : arguments_.formats) files.push_back(file_of(input, format));
+  }
+  return files;
+}
+
+bool Output::may_write(const OutputFile& file) const {
+  const OutputFile::State found = file.state();
+  if (arguments_.overwrites || found == OutputFile::State::absent) return true;
+  if (arguments_.skips_existing) return found == OutputFile::State::partial;
+  throw pinna::Error(
+      pinna::ErrorCode::invalid_argument,
+      file.path().string() + " exists; --overwrite replaces it, and --skip-existing keeps it");
+}
+
+void Output::check_is_not_input(std::size_t input, const std::filesystem::path& file) const {
+  const Input& source = arguments_.inputs[input];
+  std::error_code absent;
+  if (equivalent(file, source.name, absent) || equivalent(file, source.encoded, absent)) {
+    throw pinna::Error(pinna::ErrorCode::io,
+                       "the transcript of " + source.name + " would overwrite it");
+  }
+}
+
+void Output::check_keeps(const std::filesystem::path& file) const {
+  for (const pinna::Format format : arguments_.formats) {
+    if (std::error_code absent; saves() && equivalent(file, file_of(0, format).path(), absent))
+      throw pinna::Error(pinna::ErrorCode::io, "the result would overwrite " + file.string());
+  }
+}
+
+bool Output::is_done(std::size_t input) const {
+  return arguments_.skips_existing && !arguments_.inputs[input].fault &&
+         std::ranges::all_of(arguments_.formats,
+                             [&](auto format) { return !may_write(file_of(input, format)); });
+}
+
+Status Output::report_edited_parts() const {
+  Status status = Status::complete;
+  for (const OutputFile& file : all_files()) {
+    if (!arguments_.skips_existing || file.state() != OutputFile::State::edited_partial) continue;
+    console_.say("warning: " + file.path().string() +
+                 " has been edited, and so is kept, but it was of only a part of its recording");
+    status = Status::incomplete;
+  }
+  return status;
+}
+
+bool Output::saves() const {
+  return !arguments_.output_dir.empty() || !arguments_.output_file.empty();
+}
+
+bool Output::streams() const {
+  return !saves() && arguments_.formats.front() == pinna::Format::txt;
+}
+
+// On a terminal each segment has a line, which the progress bar can follow.
+void Output::hear(const pinna::Segment& segment) {
+  if (!streams()) return;
+  if (console_.prints_to_terminal()) {
+    print(render_next(nullptr, segment) + '\n', "");
+  } else {
+    print(render_next(previous_ ? &*previous_ : nullptr, segment), "\n");
+  }
+  previous_ = segment;
+}
+
+void Output::write(std::size_t input, const pinna::Transcript& transcript) {
+  if (saves()) return save(input, transcript);
+  if (streams()) {
+    const bool parts_dialogues = transcript.turns && input + 1 < arguments_.inputs.size();
+    finish(input, parts_dialogues ? "\n\n" : "\n");
+  } else {
+    finish(input, render(arguments_.formats.front(),
+                         labels_.empty() ? arguments_.inputs[input].name : labels_[input],
+                         transcript, arguments_.subtitles));
+  }
+}
+
+void Output::write(std::size_t input, const pinna::Error& error) {
+  // In txt, an empty line is only needed to keep later lines beside their inputs.
+  if (saves() || (streams() && !previous_ && arguments_.inputs.size() == 1)) return;
+  finish(input, render(arguments_.formats.front(), arguments_.inputs[input].name, error));
+}
+
+void Output::save(std::size_t input, const pinna::Transcript& transcript) {
+  const std::string& name = arguments_.inputs[input].name;
+  for (const pinna::Format format : arguments_.formats) {
+    const OutputFile file = file_of(input, format);
+    check_is_not_input(input, file.path());
+    if (!written_.insert(file.path()).second || !may_write(file)) continue;
+    make_folder(file.path().parent_path());
+    const std::string text = render(format, name, transcript, arguments_.subtitles);
+    const Uninterrupted writing;
+    file.write(text, transcript.complete && !arguments_.offset && !arguments_.duration);
+  }
+}
+
+void Output::finish(std::size_t input, std::string text) {
+  const std::size_t count = arguments_.inputs.size();
+  if (arguments_.formats.front() == pinna::Format::json && count > 1) {
+    const bool last = input + 1 == count;
+    text.pop_back();
+    print((input == 0 ? "[\n" : ",\n") + text + (last ? "\n]\n" : ""), last ? "" : "\n]\n");
+  } else if (!previous_ || !console_.prints_to_terminal()) {
+    print(text, "");
+  }
+  previous_.reset();
+}
+
+void Output::print(std::string_view text, const char* closing) {
+  const Uninterrupted writing;
+  console_.print(text);
+  writing.close_with(closing);
+}
+
+}  // namespace cli

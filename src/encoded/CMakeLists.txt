@@ -1,0 +1,3 @@
+pinna_add_module(encoded
+  SOURCES encoded_file.cpp
+  USES assembly)

@@ -1,0 +1,71 @@
+// The parts of a model, which are loaded, placed and unloaded on their own.
+
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "pinna/options.hpp"
+#include "pinna/statistics.hpp"
+
+namespace pinna::inference {
+
+/// What a window waits for, and what a worker does.
+enum class Stage {
+  both,
+  encode,
+  decode,
+  speakers,  ///< Done between the steps of any other.
+};
+
+struct PartInfo {
+  Part part;
+  std::string_view name;
+  Stage stage;                         ///< In which it works, beside `both`.
+  std::string ModelOptions::* device;  ///< The option that places it.
+  std::optional<Part> follows;         ///< Where it goes if it is not placed; a part above it.
+  std::optional<Device> ReplicaStatistics::* place;
+
+  [[nodiscard]] constexpr bool works_in(Stage now) const {
+    return now == stage || (now == Stage::both && stage != Stage::speakers);
+  }
+};
+
+inline constexpr std::array<PartInfo, kAllParts.size()> kParts{{
+    {Part::encoder,
+     "encoder",
+     Stage::encode,
+     &ModelOptions::encoder_device,
+     {},
+     &ReplicaStatistics::encoder},
+    {Part::decoder,
+     "decoder",
+     Stage::decode,
+     &ModelOptions::decoder_device,
+     {},
+     &ReplicaStatistics::decoder},
+    {Part::language_model, "neural language model", Stage::decode, &ModelOptions::lm_device,
+     Part::decoder, &ReplicaStatistics::language_model},
+    {Part::speaker_model, "speaker model", Stage::speakers, &ModelOptions::speaker_device,
+     Part::encoder, &ReplicaStatistics::speaker_model},
+    {Part::segmentation_model, "segmentation model", Stage::speakers,
+     &ModelOptions::segmentation_device, Part::speaker_model,
+     &ReplicaStatistics::segmentation_model},
+}};
+
+constexpr const PartInfo& info(Part part) {
+  return kParts.at(static_cast<std::size_t>(part));
+}
+
+/// A value for each part.
+template <class Value>
+struct PerPart {
+  Value& operator[](Part part) { return values.at(static_cast<std::size_t>(part)); }
+  const Value& operator[](Part part) const { return values.at(static_cast<std::size_t>(part)); }
+
+  std::array<Value, kAllParts.size()> values = {};
+};
+
+}  // namespace pinna::inference

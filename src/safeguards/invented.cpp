@@ -1,0 +1,96 @@
+#include "safeguards/invented.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "safeguards/missed_speech.hpp"
+
+namespace pinna::safeguards {
+namespace {
+
+using search::Interval;
+using search::kSpeechSlack;
+
+// In seconds. A segment stays whatever the model thinks if it has any clear speech, or this much
+// within this distance. Whisper is unsure of most words that are said alone.
+constexpr double kAmpleSpeech = 1.5;
+// Less sound than this is weaker evidence, in proportion.
+constexpr double kWordLength = 0.5;
+// A text's probability is taken for so many bytes, since a token may be a letter or a word.
+constexpr double kWordBytes = 4;
+// Of the product of all the probabilities.
+constexpr double kLeastTrust = 0.08;
+
+// What speaks for a segment's words.
+struct Evidence {
+  bool is_ample = false;
+  double detector = 0;
+  double model = 0;
+  double seconds = 0;  // Of speech that needed no second opinion.
+
+  [[nodiscard]] bool falls_short() const { return !is_ample && detector * model < kLeastTrust; }
+};
+
+Interval reach_of(const search::TimedTokens& segment) {
+  return {segment.start - kSpeechSlack, segment.end + kSpeechSlack};
+}
+
+// Whisper is sure of a stock phrase once it has begun, but hears neither speech nor a language.
+Evidence evidence_for(const search::TimedTokens& segment, std::span<const search::Speech> speech,
+                      const search::Spelling& spelling, const search::WindowResult& result) {
+  const Interval time = reach_of(segment);
+  Evidence evidence;
+  double clear = 0;
+  double seconds = 0;
+  for (const search::Speech& run : speech) {
+    if (run.is_clear()) clear += overlap(run, {time.start - kAmpleSpeech, time.end + kAmpleSpeech});
+    if (run.is_clear() && overlap(run, time) > 0) evidence.is_ample = true;
+    if (!run.is_doubtful) evidence.seconds += overlap(run, time);
+    seconds += overlap(run, time);
+    evidence.detector += overlap(run, time) * run.probability;
+  }
+  evidence.is_ample |= clear >= kAmpleSpeech;
+  evidence.detector /= std::max(seconds, kWordLength);
+  double logprob = 0;
+  for (const search::Token& token : segment.tokens) logprob += token.logprob;
+  logprob *= kWordBytes / static_cast<double>(search::spell({&segment, 1}, spelling).size() + 1);
+  evidence.model = std::exp(logprob) * (1 - result.no_speech) * result.likeliest_probability;
+  return evidence;
+}
+
+void drop_if(search::WindowResult& result, const auto& is_dropped) {
+  std::erase_if(result.segments, is_dropped);
+  for (search::Hypothesis& hypothesis : result.hypotheses)
+    std::erase_if(hypothesis.segments, is_dropped);
+  if (result.segments.empty()) result.hypotheses.clear();
+}
+
+}  // namespace
+
+std::vector<search::Speech> drop_invented(std::span<const search::Speech> speech,
+                                          const search::Spelling& spelling,
+                                          search::WindowResult& result) {
+  std::vector<search::Speech> owed(speech.begin(), speech.end());
+  for (const search::TimedTokens& segment : result.segments) {
+    const Evidence evidence = evidence_for(segment, speech, spelling, result);
+    if (!evidence.falls_short() || evidence.model < kLeastTrust || evidence.seconds < kWordLength) {
+      continue;
+    }
+    for (search::Speech& run : owed) {
+      if (overlap(run, reach_of(segment)) > 0) run.probability = 1;
+    }
+  }
+  drop_if(result, [&](const search::TimedTokens& segment) {
+    return evidence_for(segment, speech, spelling, result).falls_short();
+  });
+  return owed;
+}
+
+void drop_doubtful(std::span<const search::Speech> speech, search::WindowResult& result) {
+  drop_if(result, [&](const search::TimedTokens& segment) {
+    const std::vector<search::Speech> runs = speech_within(speech, reach_of(segment));
+    return !runs.empty() && !search::has_sure_speech(runs);
+  });
+}
+
+}  // namespace pinna::safeguards

@@ -1,0 +1,66 @@
+#include "safeguards/missed_speech.hpp"
+
+#include <algorithm>
+
+#include "search/attention/segments.hpp"
+
+namespace pinna::safeguards {
+
+using search::Interval;
+using search::Speech;
+using search::TimedTokens;
+using search::Token;
+
+namespace {
+
+// In seconds: how far speech may reach past the time of a token, or of a segment whose tokens have
+// none, and how much beyond that shows that words are missing.
+constexpr double kTokenReach = 0.3;
+constexpr double kSegmentReach = 0.5;
+constexpr double kMinMissedSpeech = 0.6;
+
+constexpr double kMargin = 0.3;
+
+// From one word to the next, but with no more than a margin around the speech that lies clear of
+// both.
+void note_gap(std::span<const Speech> speech, Interval gap, Interval clear, double least,
+              std::vector<Interval>& missed) {
+  std::vector<Speech> runs = speech_within(speech, clear);
+  double seconds = 0;
+  for (const Speech& run : runs) seconds += run.is_clear() ? run.end - run.start : 0;
+  if (clear.start >= clear.end || seconds < least) return;
+  missed.push_back({std::max(gap.start, runs.front().start - kMargin),
+                    std::min(gap.end, runs.back().end + kMargin)});
+}
+
+}  // namespace
+
+bool has_times(const TimedTokens& segment) {
+  return std::ranges::any_of(segment.tokens, [](const Token& token) { return token.time.end > 0; });
+}
+
+std::vector<Interval> missed_speech(std::span<const Speech> speech,
+                                    std::span<const TimedTokens> segments) {
+  std::vector<Interval> missed;
+  if (speech.empty()) return missed;
+  double last_word = 0;
+  double reached = 0;
+  const auto pass = [&](Interval time, double reach) {
+    note_gap(speech, {last_word, time.start}, {reached, time.start - reach},
+             segments.empty() ? search::kShortestSpeech : kMinMissedSpeech, missed);
+    last_word = std::max(last_word, time.end);
+    reached = last_word + reach;
+  };
+  for (const TimedTokens& segment : segments) {
+    if (!has_times(segment)) {
+      pass({segment.start, segment.end}, kSegmentReach);
+      continue;
+    }
+    for (const Token& token : segment.tokens) pass(token.time, kTokenReach);
+  }
+  const double end = speech.back().end + kMargin;
+  pass({end, end}, 0);
+  return missed;
+}
+
+}  // namespace pinna::safeguards

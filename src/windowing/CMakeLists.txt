@@ -1,0 +1,3 @@
+pinna_add_module(windowing
+  SOURCES excerpt.cpp pauses.cpp planner.cpp speech_gate.cpp track_cutter.cpp
+  USES inference vad)

@@ -1,0 +1,38 @@
+#include "windowing/pauses.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace pinna::windowing {
+
+// About the mean, which a constant offset does not change.
+Activity::Activity(std::span<const float> samples, double speech_probability)
+    : probability(speech_probability) {
+  const auto count = static_cast<double>(samples.size());
+  const double mean = std::reduce(samples.begin(), samples.end(), 0.0) / count;
+  for (const float sample : samples) loudness += (sample - mean) * (sample - mean);
+  loudness = std::sqrt(loudness / count);
+}
+
+std::vector<double> cut_costs(std::span<const Activity> frames) {
+  // Frames to each side of a cut. It is longer than the closure of a consonant, so that the calmest
+  // stretch lies between words, and a long pause beats a short one.
+  constexpr std::size_t kReach = 10;
+  double usual = 0;
+  for (const Activity& frame : frames) usual += frame.loudness / static_cast<double>(frames.size());
+  const auto activity = [&](std::size_t at) {
+    const Activity& frame = frames[std::min(at, frames.size() - 1)];
+    return (frame.probability + (frame.loudness < usual ? frame.loudness / usual : 1)) / 2;
+  };
+  std::vector<double> costs(frames.size());
+  for (std::size_t cut = 0; cut < costs.size(); ++cut) {
+    for (std::size_t i = 0; i < kReach; ++i) {
+      costs[cut] += (activity(cut - std::min(cut, i + 1)) + activity(cut + i)) *
+                    static_cast<double>(kReach - i) / (kReach * (kReach + 1));
+    }
+  }
+  return costs;
+}
+
+}  // namespace pinna::windowing

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <vector>
+
+namespace pinna::windowing {
+
+/// 32 ms of a recording, or less at its end.
+struct Frame {
+  std::int64_t begin = 0;
+  std::vector<float> samples;
+  float probability = 1;     ///< Of speech.
+  float second_opinion = 0;  ///< The same, from a detector that has heard little before it.
+  bool speech = false;
+  bool is_doubtful = false;  ///< It is speech only by the second opinion.
+  bool kept = true;          ///< Speech or its margin.
+
+  [[nodiscard]] std::int64_t end() const { return begin + std::ssize(samples); }
+};
+
+/// Decides which frames are speech and which to keep, two seconds behind the newest. Of what the
+/// detector rejects, it keeps all that the second opinion finds at all likely.
+class SpeechGate {
+ public:
+  /// In frames: what is kept before and after speech, 0.4 s.
+  static constexpr std::int64_t kMargin = 13;
+
+  explicit SpeechGate(double threshold);
+
+  void push(Frame frame);
+  void finish();
+
+  /// The next frame, once it is decided.
+  std::optional<Frame> pop() { return second_.pop(); }
+
+ private:
+  struct Pass {
+    void push(Frame frame, float probability);
+    std::optional<Frame> pop();
+
+    double threshold;
+    bool is_second = false;
+    std::deque<Frame> frames = {};
+    std::int64_t run = 0;  // How many of the newest frames are likely enough to be part of speech.
+    bool run_is_speech = false;
+    std::int64_t since_speech = kMargin + 1;
+    bool finished = false;
+  };
+
+  void pass_on();
+
+  Pass first_;
+  Pass second_;
+};
+
+}  // namespace pinna::windowing

@@ -1,9 +1,0 @@
-# A room that reaches LibTorch through another, privately. Configuring this must fail.
-cmake_minimum_required(VERSION 3.25)
-project(leaky_room CXX)
-include(../../cmake/Rooms.cmake)
-
-add_library(torch INTERFACE)
-pinna_add_room(tensors TORCH SOURCES ../../src/base/error.cpp)
-pinna_add_room(leaky SOURCES ../../src/base/error.cpp)
-target_link_libraries(pinna_leaky PRIVATE pinna_tensors)

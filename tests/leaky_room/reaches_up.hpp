@@ -1,7 +1,0 @@
-// CheckIncludes.cmake must refuse the first and the last of these, for a room that has only base.
-#pragma once
-
-#include <ATen/core/Tensor.h>
-
-#include "base/error.hpp"
-#include "engine/model.hpp"

@@ -6,7 +6,7 @@
 namespace pinna {
 namespace {
 
-// Transcribes a live stream's context, submitting each run of the model as an urgent job.
+// Transcribes a live stream's context, submitting each run of the model as a job of live priority.
 class LiveRunSubmitter {
  public:
   LiveRunSubmitter(std::weak_ptr<api::Core> core, search::WindowOptions options,
@@ -36,7 +36,7 @@ class LiveRunSubmitter {
     if (!core) throw engine::shutdown_error();
     engine::Request request{audio::opener(Samples{{samples.begin(), samples.end()}}),
                             std::move(options)};
-    request.is_urgent = true;
+    request.priority = engine::kLivePriority;
     return core->submit(std::move(request));
   }
 

@@ -146,8 +146,8 @@ void Intake::enqueue_for_speakers(windowing::Excerpt excerpt) {
   windowing::level(excerpt.window.samples);
   queue_.push(std::make_unique<Ticket>(Ticket{.recording = recording_,
                                               .excerpt = std::move(excerpt),
-                                              .order = order_,
-                                              .seeks_voices = true}));
+                                              .task = Ticket::Task::diarization,
+                                              .order = order_}));
 }
 
 void Intake::enqueue(windowing::Excerpt excerpt) {
@@ -161,7 +161,8 @@ void Intake::enqueue(windowing::Excerpt excerpt) {
   const bool is_done = recording_->resume(excerpt, number);
   if (is_done || excerpt.begin != begin) queue_.notify();  // It may have brought the language.
   if (is_done) return;
-  queue_.push(std::make_unique<Ticket>(Ticket{recording_, std::move(excerpt), order_, number}));
+  queue_.push(std::make_unique<Ticket>(Ticket{
+      .recording = recording_, .excerpt = std::move(excerpt), .order = order_, .number = number}));
 }
 
 }  // namespace pinna::engine

@@ -29,14 +29,25 @@ bool has_encoded_enough(const QueueState& state) {
   return bytes >= state.options.staged_bytes || state.windows.size() >= kMostWindows;
 }
 
-// `promised` more windows count as full ones. They never fill it alone, since their readers may be
-// stuck.
+bool is_for_speakers(const QueuedWindow& window) {
+  return window.stage == inference::Stage::speakers;
+}
+
+// Live windows come from no reader, so counting them would let streams shut files out.
+bool is_in_look_ahead(const QueuedWindow& window) {
+  return window.priority == kDefaultPriority && !is_for_speakers(window);
+}
+
+// Each of the `promised` windows, which readers are working on, counts as a full one. They never
+// fill the look-ahead alone, since those readers may be stuck.
 bool look_ahead_is_full(const QueueState& state, std::size_t promised) {
-  if (has_encoded_enough(state) || state.voice_windows.size() >= kVoiceBatch * state.workers.size())
+  const std::size_t for_speakers = std::ranges::count_if(state.windows, is_for_speakers);
+  if (has_encoded_enough(state) || for_speakers >= kDiarizationBatch * state.workers.size())
     return true;
   std::size_t windows = 0;
   std::size_t samples = promised * state.longest_window;
   for (const QueuedWindow& window : state.windows) {
+    if (!is_in_look_ahead(window)) continue;
     if (is_staged(state) && window.stage == inference::Stage::decode) continue;
     ++windows;
     samples += window.samples;
@@ -49,7 +60,9 @@ bool look_ahead_is_full(const QueueState& state, std::size_t promised) {
 
 // A few newcomers may exceed the look-ahead, but too few to keep it full by themselves.
 bool newcomer_may_overflow(const QueueState& state) {
-  const std::size_t firsts = std::ranges::count(state.windows, 0, &QueuedWindow::number);
+  const std::size_t firsts = std::ranges::count_if(state.windows, [](const QueuedWindow& window) {
+    return is_in_look_ahead(window) && window.number == 0;
+  });
   return !has_encoded_enough(state) &&
          2 * (firsts + count_open(state, Status::being_read)) < batch_total(state);
 }
@@ -60,8 +73,24 @@ bool readers_will_bring_more(const QueueState& state, bool counts_starved, Time 
          !look_ahead_is_full(state, 0) && now < state.last_arrival + state.options.patience;
 }
 
-bool may_start(const QueuedWindow& window, inference::Stage stage) {
-  return window.stage == stage && (stage == inference::Stage::encode || !window.awaits_language);
+bool is_ready(const QueuedWindow& window) {
+  return window.stage == inference::Stage::encode || !window.awaits_language;
+}
+
+Priority aged_priority(const QueuedWindow& window) {
+  return window.priority + (window.age / kBatchesPerPriority);
+}
+
+Priority top_priority(const QueueState& state) {
+  Priority top = kDefaultPriority;
+  for (const QueuedWindow& window : state.windows) {
+    if (is_ready(window)) top = std::max(top, aged_priority(window));
+  }
+  return top;
+}
+
+bool may_start(const QueuedWindow& window, inference::Stage stage, Priority top) {
+  return window.stage == stage && is_ready(window) && aged_priority(window) == top;
 }
 
 // Without this, the first worker would take all of a small job and leave the others idle.
@@ -100,8 +129,10 @@ std::optional<TimeSlice> next_time_slice(const QueueState& state) {
 }
 
 std::size_t place_for(const QueueState& state, const QueuedWindow& window) {
+  if (!is_in_look_ahead(window)) return state.windows.size();
   const std::size_t batches = batch_total(state);
   const auto lets_pass = [&](const QueuedWindow& waiting) {
+    if (!is_in_look_ahead(waiting)) return true;
     if (state.options.interleave == 1) return waiting.order > window.order;
     // A window lets only so many pass, or a stream of short recordings would starve a long one.
     return window.number == 0 && waiting.number > 0 && waiting.overtaken < batches;
@@ -115,13 +146,15 @@ std::size_t place_for(const QueueState& state, const QueuedWindow& window) {
 // even waits a little for a pipe.
 std::optional<inference::Workload> next_workload(const QueueState& state, std::size_t worker,
                                                  inference::Stage current, Time now) {
+  const Priority top = top_priority(state);
   const auto has_work = [&](inference::Stage stage) {
     return std::ranges::any_of(state.windows,
-                               [&](const auto& window) { return may_start(window, stage); });
+                               [&](const auto& window) { return may_start(window, stage, top); });
   };
   const bool gathers = is_staged(state) && current == inference::Stage::encode;
   if (state.workers[worker].is_resting ||
-      (gathers && !has_work(current) && readers_will_bring_more(state, true, now))) {
+      (gathers && top == kDefaultPriority && !has_work(current) &&
+       readers_will_bring_more(state, true, now))) {
     return std::nullopt;
   }
   for (const inference::Stage stage :
@@ -134,21 +167,23 @@ std::optional<inference::Workload> next_workload(const QueueState& state, std::s
   return std::nullopt;
 }
 
-std::vector<std::size_t> next_batch(const QueueState& state, std::size_t worker,
-                                    std::size_t capacity, const inference::Workload& workload,
-                                    Time now, std::size_t least) {
-  if (capacity == 0 || state.workers[worker].is_resting) return {};
+std::vector<std::size_t> next_batch(const QueueState& state, std::size_t worker, Capacity capacity,
+                                    const inference::Workload& workload, Time now) {
+  const Priority top = top_priority(state);
+  if (capacity.max_windows == 0 || top < capacity.min_priority || state.workers[worker].is_resting)
+    return {};
   std::vector<std::size_t> eligible;
+  bool leaves_others = false;
   for (std::size_t i = 0; i < state.windows.size(); ++i) {
     const QueuedWindow& window = state.windows[i];
-    if (may_start(window, workload.stage) && window.beam_size <= workload.beam_size)
+    if (may_start(window, workload.stage, top) && window.beam_size <= workload.beam_size) {
       eligible.push_back(i);
+    } else if (is_for_speakers(window) == (workload.stage == inference::Stage::speakers)) {
+      leaves_others = true;
+    }
   }
-  const auto can_wait = [&](std::size_t i) { return state.windows[i].order != kUrgent; };
-  const bool is_urgent = !std::ranges::all_of(eligible, can_wait);
-  if (is_urgent) std::erase_if(eligible, can_wait);
-  const bool could_fill =
-      !is_urgent && eligible.size() < capacity && eligible.size() == state.windows.size();
+  const bool can_wait = top == kDefaultPriority;
+  const bool could_fill = can_wait && eligible.size() < capacity.max_windows && !leaves_others;
   if (eligible.empty() || (could_fill && readers_will_bring_more(state, false, now))) return {};
 
   const std::size_t oldest = state.windows[eligible.front()].samples;
@@ -156,17 +191,18 @@ std::vector<std::size_t> next_batch(const QueueState& state, std::size_t worker,
     const auto [shorter, longer] = std::minmax(state.windows[i].samples, oldest);
     return longer - shorter;
   });
-  eligible.resize(
-      std::min({eligible.size(), capacity, fair_share(state, worker, eligible.size())}));
-  if (eligible.size() < least && !is_urgent) eligible.clear();
+  eligible.resize(std::min(
+      {eligible.size(), capacity.max_windows, fair_share(state, worker, eligible.size())}));
+  if (can_wait && eligible.size() < capacity.min_windows) eligible.clear();
   return eligible;
 }
 
-std::size_t voice_windows_due(const QueueState& state, std::size_t worker, std::size_t capacity,
-                              Time now) {
-  const std::size_t count = std::min(state.voice_windows.size(), capacity);
-  const bool waits = count < capacity && readers_will_bring_more(state, false, now);
-  return waits || state.workers[worker].is_resting ? 0 : count;
+std::optional<std::size_t> next_to_age(const QueueState& state, Priority taken) {
+  const auto oldest = std::ranges::find_if(state.windows, [&](const QueuedWindow& window) {
+    return is_ready(window) && window.priority < taken;
+  });
+  if (oldest == state.windows.end()) return std::nullopt;
+  return oldest - state.windows.begin();
 }
 
 // A batch of one is there to isolate a window, or because memory is short.
@@ -180,7 +216,6 @@ Capacity capacity_for(std::size_t holding, std::size_t batch_size, std::size_t a
 
 bool is_drained(const QueueState& state) {
   return state.submitted.empty() && state.open.empty() && state.windows.empty() &&
-         state.voice_windows.empty() &&
          std::ranges::all_of(state.workers,
                              [](const WorkerLoad& load) { return load.holding == 0; });
 }

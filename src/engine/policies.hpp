@@ -26,23 +26,25 @@ std::size_t place_for(const QueueState& state, const QueuedWindow& window);
 std::optional<inference::Workload> next_workload(const QueueState& state, std::size_t worker,
                                                  inference::Stage current, Time now);
 
-/// Up to `capacity` windows: the oldest, and those nearest to it in length. None while a fuller
-/// batch is on its way, or if they would be fewer than `least`. Urgent ones go alone, and at once.
-std::vector<std::size_t> next_batch(const QueueState& state, std::size_t worker,
-                                    std::size_t capacity, const inference::Workload& workload,
-                                    Time now, std::size_t least = 1);
-
-inline constexpr std::size_t kVoiceBatch = 8;
-
-/// How many of the windows in which voices are sought a worker should take now, up to `capacity`.
-std::size_t voice_windows_due(const QueueState& state, std::size_t worker, std::size_t capacity,
-                              Time now);
-
-/// How many windows a worker asks for.
+/// The windows that a worker can take now.
 struct Capacity {
-  std::size_t most = 0;
-  std::size_t least = 1;
+  std::size_t max_windows = 0;
+  std::size_t min_windows = 1;  ///< Fewer are left waiting, unless their priority is raised.
+  Priority min_priority = kDefaultPriority;
 };
+
+inline constexpr std::size_t kDiarizationBatch = 8;
+/// A waiting window's priority rises by one for this many batches that are taken in its place.
+inline constexpr std::size_t kBatchesPerPriority = 4;
+
+/// Chooses among the waiting windows of the highest priority: the oldest, and those nearest to it
+/// in length. At the default priority, it chooses none while readers are about to fill the batch.
+std::vector<std::size_t> next_batch(const QueueState& state, std::size_t worker, Capacity capacity,
+                                    const inference::Workload& workload, Time now);
+
+/// The window that ages when a batch of this priority is taken. Only the oldest one below that
+/// priority does, so that a backlog of files never goes ahead of live speech all at once.
+std::optional<std::size_t> next_to_age(const QueueState& state, Priority taken);
 
 /// `admission` is the most that its runner takes at once. One that works ahead takes that many as
 /// soon as none of its windows is waiting, and fewer only to fill a batch that is half empty.

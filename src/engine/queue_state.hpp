@@ -50,7 +50,9 @@ struct QueuedWindow {
   std::size_t beam_size = 1;
   std::size_t encoded_bytes = 0;
   bool awaits_language = false;
-  std::size_t overtaken = 0;
+  std::size_t overtaken = 0;             ///< How many new windows have been placed ahead of it.
+  Priority priority = kDefaultPriority;  ///< Its recording's, before ageing.
+  std::size_t age = 0;  ///< How many batches of a higher priority have been taken in its place.
   std::unique_ptr<Ticket> ticket = {};
 };
 
@@ -69,7 +71,6 @@ struct QueueState {
   bool newcomer_was_last = false;
   std::vector<QueuedWindow> windows = {};  ///< The look-ahead.
   Time last_arrival = {};
-  Tickets voice_windows = {};  ///< They wait beside the look-ahead, for any worker in any stage.
 };
 
 }  // namespace pinna::engine

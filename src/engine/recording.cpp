@@ -6,8 +6,8 @@
 namespace pinna::engine {
 
 Recording::Recording(const inference::Model& model, std::shared_ptr<JobState> job,
-                     const search::WindowOptions& options, inference::Stage stage, double origin,
-                     assembly::Listeners listeners)
+                     const search::WindowOptions& options, inference::Stage stage,
+                     Priority priority, double origin, assembly::Listeners listeners)
     : model_(model),
       job_(std::move(job)),
       options_(options.asked),
@@ -15,6 +15,7 @@ Recording::Recording(const inference::Model& model, std::shared_ptr<JobState> jo
       speakers_(options.speakers),
       beam_size_(options.beam_size),
       stage_(stage),
+      priority_(priority),
       gate_(options),
       listeners_(std::move(listeners)) {
   coverage_.origin = origin;

@@ -10,19 +10,25 @@
 
 namespace pinna::engine {
 
+/// Of two waiting windows, the one with the higher priority goes to the model first.
+using Priority = std::size_t;
+inline constexpr Priority kDefaultPriority = 0;
+inline constexpr Priority kLivePriority = 1;
+
 /// Where the readers and the workers bring what they learn of one recording. It passes that on to
 /// its listeners, and ends the job once every sample is accounted for. Thread-safe.
 class Recording {
  public:
-  /// `stage` and `origin` are the request's.
+  /// `stage`, `priority` and `origin` are as in `Request`.
   Recording(const inference::Model& model, std::shared_ptr<JobState> job,
-            const search::WindowOptions& options, inference::Stage stage, double origin,
-            assembly::Listeners listeners);
+            const search::WindowOptions& options, inference::Stage stage, Priority priority,
+            double origin, assembly::Listeners listeners);
 
   [[nodiscard]] JobState& job() const { return *job_; }
   [[nodiscard]] LanguageGate& gate() { return gate_; }
   [[nodiscard]] const TranscribeOptions& options() const { return *options_; }
   [[nodiscard]] std::size_t beam_size() const { return beam_size_; }
+  [[nodiscard]] Priority priority() const { return priority_; }
   [[nodiscard]] bool only_encodes() const { return stage_ == inference::Stage::encode; }
   [[nodiscard]] bool seeks_words() const { return stage_ != inference::Stage::speakers; }
   /// Null unless it seeks voices.
@@ -48,6 +54,7 @@ class Recording {
   std::shared_ptr<const speakers::DiarizationOptions> speakers_;
   std::size_t beam_size_;
   inference::Stage stage_;
+  Priority priority_;
   LanguageGate gate_;
   assembly::Listeners listeners_;
   assembly::Coverage coverage_;  // Only within `change`.

@@ -88,13 +88,14 @@ std::shared_ptr<JobState> Scheduler::submit(Request request) {
   listeners.insert(listeners.begin(),
                    std::make_unique<TranscriptBuilder>(*job, request.options, std::move(announce),
                                                        std::move(request.on_progress)));
-  auto recording = std::make_shared<Recording>(model_, job, request.options, request.stage,
-                                               request.origin, std::move(request.listeners));
+  auto recording =
+      std::make_shared<Recording>(model_, job, request.options, request.stage, request.priority,
+                                  request.origin, std::move(request.listeners));
   auto intake = std::make_shared<Intake>(std::move(recording), std::move(request.input),
                                          model_.capabilities().windows, *queue_, clock_,
                                          helpers_ ? &*helpers_ : nullptr);
-  if (request.is_urgent) {
-    while (intake->read_time_slice(kUrgent) == audio::Flow::more && !job->ended()) {
+  if (request.priority > kDefaultPriority) {
+    while (intake->read_time_slice(0) == audio::Flow::more && !job->ended()) {
     }
   } else {
     queue_->submit(std::move(intake));

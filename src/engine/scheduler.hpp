@@ -23,8 +23,9 @@ struct Request {
   inference::Stage stage = inference::Stage::both;  ///< Or `encode`, for a listener that takes its
                                                     ///< output, or `speakers`.
   assembly::Listeners listeners = {};  ///< They come after the one that builds the transcript.
-  /// For a few seconds of samples in memory, which the caller reads itself.
-  bool is_urgent = false;
+  /// Above the default, `submit` reads the input itself, so that the request waits for no reader.
+  /// The input must then be a few seconds of samples in memory.
+  Priority priority = kDefaultPriority;
   double origin = 0;  ///< The time that the results give to the first sample.
 };
 

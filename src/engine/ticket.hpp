@@ -9,26 +9,28 @@
 
 namespace pinna::engine {
 
-/// In place of a recording's order: its windows go before all others, and wait for none.
-inline constexpr std::uint64_t kUrgent = UINT64_MAX;
-
-/// A window on its way through the loop.
+/// A window that waits for the model or is being processed, and the recording that it belongs to.
 struct Ticket {
+  enum class Task { transcription, diarization };
+
   std::shared_ptr<Recording> recording;
   windowing::Excerpt excerpt;
-  std::uint64_t order = 0;  ///< Of its recording, among all submissions.
-  std::size_t number = 0;   ///< Among its recording's windows. The rest of one keeps its number.
-  bool is_deferred = false;
-  bool has_rest = false;
-  int lone_failures = 0;
+  Task task = Task::transcription;
+  std::uint64_t order = 0;  ///< The recording's position among all submissions.
+  /// The window's position among the recording's windows to transcribe. If the search stops short,
+  /// the rest of the window keeps the number.
+  std::size_t number = 0;
+  bool is_deferred = false;  ///< It waits for the previous window, to take that one's language.
+  bool has_rest = false;     ///< Another ticket holds the audio at which the search stopped short.
+  int lone_failures = 0;     ///< Failed batches in which it was the only window.
   std::set<std::size_t> failed_on = {};             ///< The workers that have given it up.
-  std::unique_ptr<safeguards::Review> review = {};  ///< Once its window has been decoded.
-  bool seeks_voices = false;                        ///< In place of words.
+  std::unique_ptr<safeguards::Review> review = {};  ///< Set once the window has been decoded.
 
-  /// What the runner is to hear.
+  /// The audio to run next: the whole window, or the stretch that its review retries.
   [[nodiscard]] inference::Window& window() { return review ? review->stretch() : excerpt.window; }
   [[nodiscard]] bool awaits_language() const {
-    return !review && !recording->gate().lets_pass(number, is_deferred);
+    return task == Task::transcription && !review &&
+           !recording->gate().lets_pass(number, is_deferred);
   }
 };
 

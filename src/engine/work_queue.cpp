@@ -56,8 +56,12 @@ QueuedWindow WorkQueue::queued(std::unique_ptr<Ticket> ticket) const {
                                                : static_cast<std::size_t>(ticket->excerpt.length()),
                      .stage = encodes_apart ? inference::Stage::encode : inference::Stage::both,
                      .beam_size = recording.beam_size(),
-                     .awaits_language = ticket->awaits_language()};
-  if (window.encoding) {
+                     .awaits_language = ticket->awaits_language(),
+                     .priority = recording.priority()};
+  if (ticket->task == Ticket::Task::diarization) {
+    entry.stage = inference::Stage::speakers;
+    entry.beam_size = 1;
+  } else if (window.encoding) {
     entry.stage = inference::Stage::decode;
     entry.encoded_bytes = window.encoding->bytes.size() + (window.samples.size() * sizeof(float));
   }
@@ -89,8 +93,6 @@ void WorkQueue::notify() {
   const auto windows = take_out(state_.windows, [](const QueuedWindow& window) {
     return window.ticket->recording->job().ended();
   });
-  const auto voice_windows = take_out(
-      state_.voice_windows, [](const auto& ticket) { return ticket->recording->job().ended(); });
   for (QueuedWindow& window : state_.windows) {
     if (window.awaits_language) {
       window.awaits_language = window.ticket->awaits_language();
@@ -108,7 +110,6 @@ void WorkQueue::close() {
     for (const auto& entry : state_.submitted) held.push_back(entry.intake->recording());
     for (const auto& entry : state_.open) held.push_back(entry.intake->recording());
     for (const auto& window : state_.windows) held.push_back(window.ticket->recording);
-    for (const auto& ticket : state_.voice_windows) held.push_back(ticket->recording);
     changed();
     for_callers_.notify_all();
     for (std::condition_variable* reader : idle_readers_) reader->notify_one();
@@ -147,16 +148,12 @@ std::optional<QueuedRecording> WorkQueue::next_time_slice() {
 void WorkQueue::push(std::unique_ptr<Ticket> ticket) {
   const std::scoped_lock lock(mutex_);
   if (closed_ || ticket->recording->job().ended()) return;
-  if (ticket->seeks_voices) {
-    state_.voice_windows.push_back(std::move(ticket));
-  } else {
-    QueuedWindow window = queued(std::move(ticket));
-    auto& windows = state_.windows;
-    const auto place =
-        windows.begin() + static_cast<std::ptrdiff_t>(policy::place_for(state_, window));
-    std::for_each(place, windows.end(), [](QueuedWindow& passed) { ++passed.overtaken; });
-    windows.insert(place, std::move(window));
-  }
+  QueuedWindow window = queued(std::move(ticket));
+  auto& windows = state_.windows;
+  const auto place =
+      windows.begin() + static_cast<std::ptrdiff_t>(policy::place_for(state_, window));
+  std::for_each(place, windows.end(), [](QueuedWindow& passed) { ++passed.overtaken; });
+  windows.insert(place, std::move(window));
   state_.last_arrival = Clock::now();
   changed();
 }
@@ -202,7 +199,7 @@ Tickets WorkQueue::take(std::size_t worker, policy::Capacity capacity, std::size
   if (std::exchange(state_.workers[worker].holding, holding) != holding) changed();
   Tickets taken;
   for (const std::size_t index :
-       policy::next_batch(state_, worker, capacity.most, workload, Clock::now(), capacity.least)) {
+       policy::next_batch(state_, worker, capacity, workload, Clock::now())) {
     Ticket& ticket = *taken.emplace_back(std::move(state_.windows[index].ticket));
     if (ticket.review) continue;
     ticket.window().options =
@@ -210,20 +207,8 @@ Tickets WorkQueue::take(std::size_t worker, policy::Capacity capacity, std::size
   }
   if (taken.empty()) return taken;
   std::erase_if(state_.windows, [](const QueuedWindow& window) { return !window.ticket; });
-  state_.workers[worker].holding += taken.size();
-  state_.last_arrival = Clock::now();  // The readers may have been waiting for room.
-  changed();
-  return taken;
-}
-
-Tickets WorkQueue::take_for_voices(std::size_t worker, std::size_t capacity) {
-  const std::scoped_lock lock(mutex_);
-  Tickets& waiting = state_.voice_windows;
-  const auto end = waiting.begin() + static_cast<std::ptrdiff_t>(policy::voice_windows_due(
-                                         state_, worker, capacity, Clock::now()));
-  Tickets taken(std::move_iterator(waiting.begin()), std::move_iterator{end});
-  if (taken.empty()) return taken;
-  waiting.erase(waiting.begin(), end);
+  if (const auto passed = policy::next_to_age(state_, taken.back()->recording->priority()))
+    ++state_.windows[*passed].age;
   state_.workers[worker].holding += taken.size();
   state_.last_arrival = Clock::now();  // The readers may have been waiting for room.
   changed();
@@ -234,13 +219,8 @@ void WorkQueue::insert(Tickets tickets, bool at_front) {
   {
     const std::scoped_lock lock(mutex_);
     auto place = at_front ? state_.windows.begin() : state_.windows.end();
-    for (auto& ticket : tickets) {
-      if (ticket->seeks_voices) {
-        state_.voice_windows.insert(state_.voice_windows.begin(), std::move(ticket));
-      } else {
-        place = state_.windows.insert(place, queued(std::move(ticket))) + 1;
-      }
-    }
+    for (auto& ticket : tickets)
+      place = state_.windows.insert(place, queued(std::move(ticket))) + 1;
     if (!at_front) state_.last_arrival = Clock::now();
   }
   notify();
@@ -285,7 +265,7 @@ std::uint64_t WorkQueue::version() const {
 void WorkQueue::wait(std::uint64_t seen, std::optional<Time> deadline) {
   std::unique_lock lock(mutex_);
   const auto has_changed = [&] { return version_ != seen; };
-  if (!state_.windows.empty() || !state_.voice_windows.empty()) {
+  if (!state_.windows.empty()) {
     deadline = std::min(deadline.value_or(Time::max()), Clock::now() + state_.options.patience);
   }
   if (deadline) {

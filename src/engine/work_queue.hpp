@@ -49,7 +49,6 @@ class WorkQueue {
   /// `holding` is how many the worker has in flight.
   Tickets take(std::size_t worker, policy::Capacity capacity, std::size_t holding,
                const inference::Workload& workload);
-  Tickets take_for_voices(std::size_t worker, std::size_t capacity);
   /// Returns windows to the front, past any bound.
   void put_back(Tickets tickets);
   /// Takes windows that are now to be decoded.

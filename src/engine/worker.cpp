@@ -36,7 +36,7 @@ std::optional<Time> Worker::release_when_cold() {
   if (!is_warm_ || !queue_.drained()) return std::nullopt;
   constexpr std::chrono::seconds kUntilNextRun{10};  // Of a live stream.
   const Time cold =
-      std::max<Time>(last_work_ + queue_.options().keep_warm, last_urgent_ + kUntilNextRun);
+      std::max<Time>(last_work_ + queue_.options().keep_warm, last_live_ + kUntilNextRun);
   if (Time::clock::now() < cold) return cold;
   release();
   return std::nullopt;
@@ -56,7 +56,7 @@ bool Worker::advance() {
   }
   if (pause_end_ && Time::clock::now() < *pause_end_) return false;
   pause_end_.reset();
-  if (find_voices()) return true;
+  if (diarize()) return true;
   // Another stage or wider beams need a new count of the rows that fit, once there are none.
   if (const auto next = queue_.workload_for(index_, workload_.stage);
       next && (next->stage != workload_.stage || next->beam_size > workload_.beam_size)) {
@@ -73,9 +73,10 @@ bool Worker::advance() {
   return true;
 }
 
-bool Worker::holds_urgent() const {
-  return std::ranges::any_of(in_flight_,
-                             [](const auto& ticket) { return ticket->order == kUrgent; });
+Priority Worker::priority_in_flight() const {
+  Priority top = kDefaultPriority;
+  for (const auto& ticket : in_flight_) top = std::max(top, ticket->recording->priority());
+  return top;
 }
 
 void Worker::drop_ended() {
@@ -89,17 +90,31 @@ void Worker::drop_ended() {
   }
 }
 
-// They join the rows for the length of the call, so that a failure is handled alike. A batch of one
-// is there to isolate a window.
-bool Worker::find_voices() {
+std::vector<const inference::Window*> Worker::take(policy::Capacity capacity,
+                                                   const inference::Workload& workload) {
+  // Taking nothing lets the rows run out, which a command waits for.
+  if (link_.has_commands()) capacity.max_windows = 0;
   const std::size_t holding = in_flight_.size();
-  if (link_.has_commands() || holds_urgent() || (recovery_.batch_size() == 1 && holding > 0))
-    return false;
-  in_flight_.reserve(holding + policy::kVoiceBatch);
-  std::ranges::move(
-      queue_.take_for_voices(index_, std::min(recovery_.batch_size(), policy::kVoiceBatch)),
-      std::back_inserter(in_flight_));
-  const std::vector<const inference::Window*> windows = windows_from(holding);
+  std::vector<const inference::Window*> windows;
+  // Reserved first, so that a failed allocation loses no ticket.
+  windows.reserve(capacity.max_windows);
+  in_flight_.reserve(holding + capacity.max_windows);
+  for (auto& ticket : queue_.take(index_, capacity, holding, workload)) {
+    windows.push_back(&in_flight_.emplace_back(std::move(ticket))->window());
+  }
+  if (!windows.empty() && priority_in_flight() >= kLivePriority) last_live_ = Time::clock::now();
+  return windows;
+}
+
+// The windows are in flight for the length of the call, so a failure is recovered from like any
+// other. With a batch size of one, recovery is isolating a window, and nothing may join it.
+bool Worker::diarize() {
+  const std::size_t holding = in_flight_.size();
+  if (recovery_.batch_size() == 1 && holding > 0) return false;
+  const auto windows =
+      take({.max_windows = std::min(recovery_.batch_size(), policy::kDiarizationBatch),
+            .min_priority = priority_in_flight()},
+           {inference::Stage::speakers});
   if (windows.empty()) return false;
   is_warm_ = true;
   auto voices =
@@ -112,13 +127,6 @@ bool Worker::find_voices() {
   in_flight_.resize(holding);
   note_success(windows.size());
   return true;
-}
-
-std::vector<const inference::Window*> Worker::windows_from(std::size_t first) const {
-  std::vector<const inference::Window*> windows;
-  for (const auto& ticket : std::span(in_flight_).subspan(first))
-    windows.push_back(&ticket->window());
-  return windows;
 }
 
 void Worker::prepare(const inference::Workload& workload) {
@@ -138,22 +146,15 @@ void Worker::prepare(const inference::Workload& workload) {
 }
 
 bool Worker::admit() {
-  const std::size_t holding = in_flight_.size();
   const std::size_t size = current_size();
   queue_.set_batch_size(index_, std::max<std::size_t>(size, 1));
   runner_.set_batch_size(size);
-  // A command waits until the rows have run out.
-  policy::Capacity capacity = policy::capacity_for(holding, link_.has_commands() ? 0 : size,
+  policy::Capacity capacity = policy::capacity_for(in_flight_.size(), size,
                                                    runner_.admission_size(), runner_.works_ahead());
-  // An urgent row would wait while a CPU encodes the others.
-  if (holds_urgent() && !runner_.works_ahead()) capacity.least = SIZE_MAX;
-  in_flight_.reserve(holding + capacity.most);
-  for (auto& ticket : queue_.take(index_, capacity, holding, workload_)) {
-    in_flight_.push_back(std::move(ticket));
-  }
-  const std::vector<const inference::Window*> windows = windows_from(holding);
+  // On a CPU, the rows in flight wait while a new window is encoded.
+  if (!runner_.works_ahead()) capacity.min_priority = priority_in_flight();
+  const auto windows = take(capacity, workload_);
   if (windows.empty()) return false;
-  if (holds_urgent()) last_urgent_ = Time::clock::now();
   log(LogLevel::debug, "took a batch of ", windows.size());
   if (workload_.stage == inference::Stage::encode) {
     encode(windows);
@@ -236,8 +237,8 @@ std::unique_ptr<Ticket> Worker::split_off_rest(Ticket& ticket,
       std::lround(*result.resume_at * audio::kSampleRate), 1, samples.size());
   if (!windowing::may_hold_speech(samples.subspan(first), model_.capabilities().windows))
     return nullptr;
-  auto rest = std::make_unique<Ticket>(
-      Ticket{ticket.recording, ticket.excerpt.split(first), ticket.order, ticket.number});
+  auto rest = std::make_unique<Ticket>(Ticket{ticket.recording, ticket.excerpt.split(first),
+                                              ticket.task, ticket.order, ticket.number});
   log(LogLevel::debug, "a window stopped short; going on from ", audio::seconds(ticket.excerpt.end),
       " s");
   return rest;

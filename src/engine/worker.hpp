@@ -34,10 +34,11 @@ class Worker {
 
  private:
   bool advance();
-  [[nodiscard]] bool holds_urgent() const;
+  [[nodiscard]] Priority priority_in_flight() const;
   void drop_ended();
-  bool find_voices();
-  [[nodiscard]] std::vector<const inference::Window*> windows_from(std::size_t first) const;
+  bool diarize();
+  std::vector<const inference::Window*> take(policy::Capacity capacity,
+                                             const inference::Workload& workload);
   void prepare(const inference::Workload& workload);
   bool admit();
   void encode(std::span<const inference::Window* const> windows);
@@ -67,7 +68,7 @@ class Worker {
   inference::Workload workload_{.beam_size = 0};  // What it has been prepared for.
   bool is_warm_ = false;                          // The runner may hold caches.
   Time last_work_;
-  Time last_urgent_ = Time::min();
+  Time last_live_ = Time::min();
   Backoff rests_{queue_.options().first_rest};
   std::optional<Time> pause_end_;
   std::optional<Time> rest_end_;

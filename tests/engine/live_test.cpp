@@ -134,7 +134,7 @@ TEST_F(Live, GoesBeforeARecordingThatCameFirst) {
   const Job long_job = transcriber_.submit(numbered(count_from(100, 400)), options_);
   api::Core& core = api::Access::core(transcriber_);
   engine::Request request{audio::opener(numbered({7})), core.plan(options_)};
-  request.is_urgent = true;
+  request.priority = engine::kLivePriority;
   const Job urgent = core.submit(std::move(request));
   let_go.set_value();
   EXPECT_EQ(urgent.get().text, "7");

@@ -26,7 +26,7 @@ class Policies : public testing::Test {
   /// So many milliseconds after the last window came.
   [[nodiscard]] std::vector<std::size_t> batch(std::size_t capacity, int after = 0,
                                                std::size_t worker = 0) const {
-    return engine::policy::next_batch(state_, worker, capacity, {},
+    return engine::policy::next_batch(state_, worker, {capacity}, {},
                                       engine::Time(std::chrono::milliseconds(after)));
   }
 
@@ -68,15 +68,51 @@ TEST_F(Policies, ABatchLeavesOutWindowsThatAwaitTheLanguageOrNeedAWiderBeam) {
 TEST_F(Policies, ARunnerThatWorksAheadIsGivenFullBatchesUnlessItIsHalfEmpty) {
   using engine::policy::capacity_for;
   using testing::FieldsAre;
-  EXPECT_THAT(capacity_for(5, 8, 32, false), FieldsAre(3, 1));
-  EXPECT_THAT(capacity_for(5, 8, 32, true), FieldsAre(8, 8));
-  EXPECT_THAT(capacity_for(4, 8, 32, true), FieldsAre(8, 1));
-  EXPECT_THAT(capacity_for(64, 64, 32, true), FieldsAre(32, 32));
-  EXPECT_EQ(capacity_for(9, 8, 32, true).most, 0);
-  EXPECT_EQ(capacity_for(1, 1, 32, true).most, 0);
+  EXPECT_THAT(capacity_for(5, 8, 32, false), FieldsAre(3, 1, 0));
+  EXPECT_THAT(capacity_for(5, 8, 32, true), FieldsAre(8, 8, 0));
+  EXPECT_THAT(capacity_for(4, 8, 32, true), FieldsAre(8, 1, 0));
+  EXPECT_THAT(capacity_for(64, 64, 32, true), FieldsAre(32, 32, 0));
+  EXPECT_EQ(capacity_for(9, 8, 32, true).max_windows, 0);
+  EXPECT_EQ(capacity_for(1, 1, 32, true).max_windows, 0);
   add_windows({10, 10});
-  EXPECT_THAT(engine::policy::next_batch(state_, 0, 3, {}, {}, 3), testing::IsEmpty());
-  EXPECT_THAT(engine::policy::next_batch(state_, 0, 3, {}, {}, 2), testing::SizeIs(2));
+  EXPECT_THAT(engine::policy::next_batch(state_, 0, {3, 3}, {}, {}), testing::IsEmpty());
+  EXPECT_THAT(engine::policy::next_batch(state_, 0, {3, 2}, {}, {}), testing::SizeIs(2));
+}
+
+TEST_F(Policies, LiveWindowsGoFirstAndAtOnceAndLeaveTheLookAheadToFiles) {
+  add_windows({10});
+  state_.submitted.resize(1);
+  for (int i = 0; i < 20; ++i) state_.windows.push_back({.samples = kLongest, .priority = 1});
+  EXPECT_THAT(batch(30), testing::AllOf(testing::SizeIs(20), testing::Not(testing::Contains(0))));
+  EXPECT_EQ(slice(), kNewcomer);
+}
+
+TEST_F(Policies, AFileAgesUntilItGoesBeforeLiveWindowsButOnlyOneWindowAtATime) {
+  add_windows({10, 10, 10});
+  std::string taken;
+  while (taken.size() < 15) {
+    state_.windows.push_back({.samples = 10, .priority = engine::kLivePriority});
+    const auto chosen = state_.windows.begin() + static_cast<std::ptrdiff_t>(batch(1).at(0));
+    const engine::Priority priority = chosen->priority;
+    taken += priority == engine::kLivePriority ? 'L' : 'f';
+    state_.windows.erase(chosen);
+    if (const auto passed = engine::policy::next_to_age(state_, priority))
+      ++state_.windows[*passed].age;
+  }
+  EXPECT_EQ(taken, "LLLLfLLLLfLLLLf");
+}
+
+TEST_F(Policies, DiarizationWindowsFillBatchesOfTheirOwn) {
+  add_windows({10, 10, 10});
+  state_.windows[1].stage = inference::Stage::speakers;
+  state_.open = {{.status = Status::being_read}};
+  const auto for_speakers = [&](std::size_t capacity) {
+    return engine::policy::next_batch(state_, 0, {capacity}, {inference::Stage::speakers}, {});
+  };
+  EXPECT_THAT(for_speakers(2), testing::IsEmpty());
+  EXPECT_THAT(for_speakers(1), testing::ElementsAre(1));
+  EXPECT_THAT(batch(3), testing::IsEmpty());
+  EXPECT_THAT(batch(2), testing::ElementsAre(0, 2));
 }
 
 TEST_F(Policies, WorkersThatAreAwakeShareASmallJob) {

@@ -118,7 +118,7 @@ std::unique_ptr<encoded::EncodedWriter> EncodedLabels::writer(
   labels.merge(option_labels(options));
   return std::make_unique<encoded::EncodedWriter>(
       file, std::move(labels),
-      backend_.model().capabilities().gives_emissions() ? "emissions" : "states");
+      backend_.model().capabilities().gives_emissions ? "emissions" : "states");
 }
 
 std::shared_ptr<const encoded::EncodedFile> EncodedLabels::open(const fs::path& path,
@@ -129,10 +129,10 @@ std::shared_ptr<const encoded::EncodedFile> EncodedLabels::open(const fs::path& 
   const inference::Capabilities& model = backend_.model().capabilities();
   const bool can_encode = !backend_.fingerprints()["model_encoder"].empty();
   for (auto& [excerpt, output, samples] : file->excerpts) {
-    if (!can_encode && !model.needs_samples()) samples.reset();
+    if (!can_encode && !model.may_stop_short) samples.reset();
     const auto length = static_cast<std::size_t>(excerpt.length());
     if (output && (length < model.windows.shortest || length > model.windows.longest ||
-                   (!samples && model.needs_samples()) ||
+                   (!samples && model.may_stop_short) ||
                    output->shape != backend_.model().output_shape(excerpt.length()))) {
       fail(ErrorCode::bad_audio, path.string(),
            " is damaged: a window does not have this model's shape");

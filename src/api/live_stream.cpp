@@ -46,21 +46,15 @@ class LiveRunSubmitter {
   live::Languages languages_;
 };
 
-// Whisper gets a longer step and context, since its encoder costs the same for any length; the
-// others' cost is proportional. A model that detects one language for its whole input must get each
-// utterance separately.
-live::Pace pace_for(inference::Decoding decoding, const TranscribeOptions& options,
+live::Pace pace_for(const inference::LiveTraits& model, const TranscribeOptions& options,
                     const LiveOptions& live) {
   check_range("pause", live.pause, 0.1, 10);
   check_range("step", live.step, 0, 10);
-  const bool is_whisper = decoding == inference::Decoding::attention;
-  const bool is_transducer = decoding == inference::Decoding::transducer;
-  const double usual_step = is_whisper ? 1.15 : 0.5;
-  return {.step = live.step > 0 ? live.step : usual_step,
+  return {.step = live.step > 0 ? live.step : model.step,
           .pause = live.pause,
-          .context = is_whisper ? 15.0 : 7.0,
-          .keeps_context_across_pauses = is_transducer,
-          .sure = is_transducer ? std::optional(0.95) : std::nullopt,
+          .context = model.context,
+          .keeps_context_across_pauses = model.keeps_context_across_pauses,
+          .sure = model.sure_probability,
           .vad_threshold = options.vad ? std::optional(options.vad_threshold) : std::nullopt};
 }
 
@@ -81,7 +75,7 @@ live::Stream::Setup setup_for(const std::shared_ptr<api::Core>& core, Transcribe
   audio::Choice choice = inference::audio_choice(options);
   choice.channels = audio::Channels::mixed;
   return {.choice = std::move(choice),
-          .pace = pace_for(core->backend->model().capabilities().decoding, options, live),
+          .pace = pace_for(core->backend->model().capabilities().live, options, live),
           .is_real_time = live.real_time,
           .make_transcribe =
               [weak = std::weak_ptr(core), planned](std::stop_token stop) {

@@ -139,7 +139,7 @@ double Transcriber::expected_work(double seconds) const {
   constexpr double kEncodersShare = 2.0 / 3;
   return with_core(*this, [&](api::Core& core) {
     const inference::Capabilities& model = core.backend->model().capabilities();
-    if (!model.pads_windows()) return seconds;
+    if (!model.pads_windows) return seconds;
     const double window = audio::seconds(static_cast<std::int64_t>(model.windows.longest));
     return seconds + (kEncodersShare * std::max(window - seconds, 0.0));
   });
@@ -226,8 +226,7 @@ ModelOptions Transcriber::options() const {
 }
 
 std::vector<std::string> Transcriber::languages() const {
-  return with_core(*this,
-                   [](api::Core& core) { return core.backend->model().capabilities().languages; });
+  return with_core(*this, [](api::Core& core) { return core.backend->model().languages(); });
 }
 
 Statistics Transcriber::statistics() const {

@@ -104,7 +104,7 @@ void Intake::add_cutters() {
     const speakers::DiarizationOptions* diarization = recording_->speakers();
     if (diarization == nullptr || (track > 0 && !options.split_channels)) continue;
     cuttings_.emplace_back(options.split_channels ? std::optional(track) : std::nullopt,
-                           &Intake::enqueue_for_speakers, inference::kVoiceWindows.longest,
+                           &Intake::enqueue_for_speakers, inference::kDiarizationWindows.longest,
                            threshold(!diarization->traits.has_segmentation), helpers_,
                            windowing::TrackCutter::Keeps::speech);
   }
@@ -141,7 +141,7 @@ void Intake::cut(const std::function<std::vector<windowing::Excerpt>(Cutting&)>&
 }
 
 void Intake::enqueue_for_speakers(windowing::Excerpt excerpt) {
-  if (!windowing::may_hold_speech(excerpt.window.samples, inference::kVoiceWindows))
+  if (!windowing::may_hold_speech(excerpt.window.samples, inference::kDiarizationWindows))
     return recording_->add_voices(excerpt, {});
   windowing::level(excerpt.window.samples);
   queue_.push(std::make_unique<Ticket>(Ticket{.recording = recording_,

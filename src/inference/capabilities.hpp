@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -11,51 +12,65 @@
 
 namespace pinna::inference {
 
-/// In samples.
+/// The shortest and the longest window that a model takes, in samples.
 struct WindowLimits {
   std::size_t shortest = 0;
   std::size_t longest = 0;
 };
 
-/// Of the windows in which voices are sought.
-inline constexpr WindowLimits kVoiceWindows{1600, 480000};
+/// Diarization has windows of its own, which are the same for every speech model.
+inline constexpr WindowLimits kDiarizationWindows{1600, 480000};
 
-/// The folders of src/search.
-enum class Decoding { attention, ctc, transducer };
-
+/// Which part of a model is told the language.
 enum class LanguageChoice {
-  none,     ///< The model is not told. A language is only checked against its own, as a label.
-  encoder,  ///< The encoder is told, or else finds it for each window.
-  search,   ///< The search is told, or else finds it for the whole recording.
+  none,     ///< None is. A given language is only a label, which is checked against `languages`.
+  encoder,  ///< The encoder. Without one, it detects the language of each window.
+  search,   ///< The search. Without one, it detects the language of the whole recording.
 };
 
-/// All that the engine knows of a family.
-struct Capabilities {
-  /// Those that follow from the kind of decoding. A family adds its own.
-  Capabilities(std::string family, Decoding kind, WindowLimits limits);
+/// The limits and defaults of a model's search.
+struct SearchTraits {
+  int max_beam = 1;
+  int default_beam = 1;     ///< Used where another option, such as hotwords, needs a beam.
+  int checkpoint_beam = 1;  ///< The checkpoint's own `num_beams`.
+  /// Whether an n-gram model is applied during the search. If not, it rescores the hypotheses.
+  bool fuses_ngrams = false;
+  /// docs/performance.md says how these defaults were chosen.
+  search::LmWeights lm_weights = {.weight = 0.1, .word_bonus = 0.5};
+};
 
+/// How a live stream runs the model. Times are in seconds.
+struct LiveTraits {
+  double step = 0.5;   ///< The default time between two runs.
+  double context = 7;  ///< Each run gets from about half to all of this much audio.
+  /// Off for a model that finds one language for its whole input, so that utterances may differ.
+  bool keeps_context_across_pauses = false;
+  std::optional<double> sure_probability = {};  ///< A word this probable is final after one run.
+};
+
+/// All that the engine knows about a model family.
+struct Capabilities {
   /// Throws `invalid_argument` for an option that is only for other models.
   void require(const OptionInfo& option, const OptionValue& value = {}) const;
 
-  /// The search may stop short of a window's end, so decoding cannot do without the samples.
-  [[nodiscard]] bool needs_samples() const { return decoding == Decoding::attention; }
-  /// The encoder takes as long for a short window as for a full one.
-  [[nodiscard]] bool pads_windows() const { return decoding == Decoding::attention; }
-  /// The encoder gives a score for each token, so decoding takes no weights.
-  [[nodiscard]] bool gives_emissions() const { return decoding == Decoding::ctc; }
-
   std::string name;
-  Decoding decoding;
   WindowLimits windows;
-  std::set<std::string_view> options;  ///< Those with an `only_for` in their table that it takes.
+  /// The options that it takes, among those whose table row has an `only_for`.
+  std::set<std::string_view> options = {};
+  /// The encoder takes as long for a short window as for a full one.
+  bool pads_windows = false;
+  /// The search may stop before a window's end. The rest is encoded again, so decoding a stored
+  /// encoding also needs the samples.
+  bool may_stop_short = false;
+  /// The encoder outputs a score for each token, so decoding needs no weights.
+  bool gives_emissions = false;
+  SearchTraits search = {};
+  LiveTraits live = {};
+
   LanguageChoice language_choice = LanguageChoice::none;
-  std::vector<std::string> languages;  ///< Empty where the checkpoint does not say.
-  std::string letters;                 ///< There, all that its vocabulary spells, in lower case.
-  std::string default_language;        ///< That it was tuned for, which "auto" then means.
-  int widest_beam = 1;
-  int usual_beam = 1;  ///< Where other options need a beam.
-  int tuned_beam = 1;  ///< That the checkpoint asks for.
-  search::LmWeights usual_lm_weights;
+  std::vector<std::string> languages = {};  ///< Empty if the checkpoint does not list them.
+  std::string letters = {};  ///< The vocabulary's lower-case letters, used if `languages` is empty.
+  std::string default_language = {};  ///< The language it was tuned for, which "auto" then means.
 };
 
 }  // namespace pinna::inference

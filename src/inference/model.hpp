@@ -50,6 +50,10 @@ class Model {
   virtual ~Model() = default;
 
   [[nodiscard]] virtual const Capabilities& capabilities() const = 0;
+  /// The languages to advertise. They may be known even if the checkpoint does not list them.
+  [[nodiscard]] virtual std::vector<std::string> languages() const {
+    return capabilities().languages;
+  }
 
   /// Adds what takes the model's vocabulary, such as a prompt's tokens, to options that have passed
   /// the check against its capabilities. Throws `invalid_argument` for any that do not fit it.

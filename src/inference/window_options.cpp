@@ -72,22 +72,23 @@ search::LmOptions lm_options(const Capabilities& model, const LanguageModels& lm
     refuse("lm_weight and word_bonus have no effect without a language model");
   }
   return {.ngrams = lm.ngrams,
-          .weights = {options.lm_weight.value_or(model.usual_lm_weights.weight),
-                      options.word_bonus.value_or(model.usual_lm_weights.word_bonus)},
-          .rescores = lm.has_neural || model.decoding == Decoding::attention};
+          .weights = {options.lm_weight.value_or(model.search.lm_weights.weight),
+                      options.word_bonus.value_or(model.search.lm_weights.word_bonus)},
+          .rescores = lm.has_neural || !model.search.fuses_ngrams};
 }
 
 void choose_beam(const Capabilities& model, const TranscribeOptions& options,
                  search::WindowOptions& window) {
-  check_range("beam_size", options.beam_size, 0, model.widest_beam);
-  check_range("nbest", options.nbest, 0, model.widest_beam);
+  check_range("beam_size", options.beam_size, 0, model.search.max_beam);
+  check_range("nbest", options.nbest, 0, model.search.max_beam);
   const search::LmOptions& lm = window.lm;
   // Greedy search cannot take back the start of a hotword that turns out not to be spoken.
   const bool needs_beam = options.nbest > 0 || !options.hotwords.empty() ||
                           !options.lexicon.empty() || lm.ngrams || lm.rescores;
-  const int usual =
-      std::max(needs_beam ? std::max(model.usual_beam, options.nbest) : 1, model.tuned_beam);
-  const int size = options.beam_size > 0 ? options.beam_size : usual;
+  const int default_size =
+      std::max(needs_beam ? std::max(model.search.default_beam, options.nbest) : 1,
+               model.search.checkpoint_beam);
+  const int size = options.beam_size > 0 ? options.beam_size : default_size;
   if (size == 1 && options.beam_threshold)
     refuse("beam_threshold has no effect without beam search");
   if (size == 1 && lm.rescores) {

@@ -35,7 +35,7 @@ class CheckpointBackend final : public api::Backend {
     family_ = transcribes_
                   ? open_model(pull_speech_model(options.model, options.on_download, !has_fetched_))
                   : std::make_unique<NoSpeechModel>();
-    if (transcribes_ && (has_fetched_ || !family_->capabilities().gives_emissions())) {
+    if (transcribes_ && (has_fetched_ || !family_->capabilities().gives_emissions)) {
       std::ignore = family_->checkpoint();  // A fault there shows at once.
     }
     if (options.lm.empty() && family_->has_own_language_model()) {
@@ -152,7 +152,7 @@ class CheckpointBackend final : public api::Backend {
     std::string text = read_config(family_->folder())
                            .root()
                            .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-    if (!family_->capabilities().gives_emissions()) return text;
+    if (!family_->capabilities().gives_emissions) return text;
     return text + join(family_->stored_alphabet(), "\n") + '\n';
   }
 

@@ -120,7 +120,7 @@ hub::ModelFolder loader::pull_speech_model(const std::string& name,
              .check_config = [](const hub::ModelFolder& folder) { find_in(kFamilies, folder); },
              .wants_weights =
                  [&](const hub::ModelFolder& folder) {
-                   return !only_decodes || !open_model(folder)->capabilities().gives_emissions();
+                   return !only_decodes || !open_model(folder)->capabilities().gives_emissions;
                  },
              .check_description = open_model});
 }

@@ -122,28 +122,36 @@ Values relative_attention(const Context& context) {
   });
 }
 
-// As in Whisper, the first steps hide whole tiles of the cache's keys.
-Values decoder_steps(const Context& context) {
-  const nn::CacheShape shape{
-      .layers = 1, .heads = kHeads, .width = kWidth, .tokens = 448, .frames = kLonger};
-  nn::PackedCache packed(shape);
-  nn::TensorCache tensors(shape);
-  const bool is_packed = context.cpu() != nullptr;
-  is_packed ? packed.reserve(1, 1) : void(tensors.reserve(context, 1, 1));
-  nn::DecoderCache& cache = is_packed ? static_cast<nn::DecoderCache&>(packed) : tensors;
+template <class Cache, class BeginStep>
+Values steps_through(const Context& context, Cache& cache, const BeginStep& begin_step) {
   cache.set_cross(context, 0, std::array<std::size_t, 1>{},
                   noise_on(context, {1, kLonger, 2 * kWidth}, 13));
   std::vector<at::Tensor> outputs;
   for (unsigned position = 0; position < 4; ++position) {
-    const auto single = [&](std::int64_t value) { return context.upload(std::array{value}); };
-    is_packed ? packed.begin_step({{.position = position}})
-              : tensors.begin_step(context, single(tensors.target(0, position, 0)),
-                                   single(position), shape.tokens);
+    begin_step(position);
     outputs.push_back(
         cache.self_attention(context, 0, noise_on(context, {1, 3 * kWidth}, 20 + position)));
     outputs.push_back(cache.cross_attention(context, 0, outputs.back()));
   }
   return context.download(at::cat(outputs));
+}
+
+// As in Whisper, the first steps mask whole tiles of the cache's keys.
+Values decoder_steps(const Context& context) {
+  const nn::CacheShape shape{
+      .layers = 1, .heads = kHeads, .width = kWidth, .tokens = 448, .frames = kLonger};
+  if (context.cpu() != nullptr) {
+    nn::PackedCache cache(shape);
+    cache.reserve(1, 1);
+    return steps_through(context, cache,
+                         [&](unsigned position) { cache.begin_step({{.position = position}}); });
+  }
+  nn::TensorCache cache(shape);
+  cache.reserve(context, 1, 1);
+  const auto single = [&](std::int64_t value) { return context.upload(std::array{value}); };
+  return steps_through(context, cache, [&](unsigned position) {
+    cache.begin_step(context, single(cache.target(0, position, 0)), single(position), shape.tokens);
+  });
 }
 
 Values token_selection(const Context& context) {

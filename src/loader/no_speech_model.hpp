@@ -30,8 +30,7 @@ class NoSpeechModel final : public runner::Family {
   }
 
  private:
-  inference::Capabilities capabilities_{"no speech model", inference::Decoding::ctc,
-                                        inference::kVoiceWindows};
+  inference::Capabilities capabilities_{"no speech model", inference::kDiarizationWindows};
 };
 
 }  // namespace pinna::loader

@@ -35,6 +35,11 @@ class Context {
     return is_accelerated() ? static_cast<std::int64_t>(kernels::round_up(size, 8)) : size;
   }
 
+  /// How many of `sequences` a layer takes at once. The kernels take one, which needs no padding.
+  [[nodiscard]] std::size_t batch_limit(std::size_t sequences) const {
+    return cpu_ != nullptr ? 1 : sequences;
+  }
+
   /// The same place, for steps that need f32 whatever the model's precision.
   [[nodiscard]] Context in_f32() const;
   /// The same place, for loading a part whose matrices `packer` prepares for the kernels.

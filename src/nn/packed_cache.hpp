@@ -5,13 +5,14 @@
 #include <vector>
 
 #include "kernels/quantized_cache.hpp"
-#include "nn/decoder_cache.hpp"
+#include "nn/cache_shape.hpp"
+#include "nn/context.hpp"
 #include "search/query.hpp"
 
 namespace pinna::nn {
 
 /// In 8 bits, for the kernels. The caller numbers the slots of windows and those of sequences.
-class PackedCache final : public DecoderCache {
+class PackedCache {
  public:
   /// Where one row of a step belongs. The rows of a window are together, and those of a sequence
   /// are in the order of their positions.
@@ -29,13 +30,11 @@ class PackedCache final : public DecoderCache {
   void begin_step(std::vector<Place> places) { places_ = std::move(places); }
 
   void set_cross(const Context& context, std::int64_t layer, std::span<const std::size_t> windows,
-                 const at::Tensor& keys_values) override;
-  at::Tensor self_attention(const Context& context, std::int64_t layer,
-                            const at::Tensor& qkv) override;
-  at::Tensor cross_attention(const Context& context, std::int64_t layer,
-                             const at::Tensor& queries) override;
+                 const at::Tensor& keys_values);
+  at::Tensor self_attention(const Context& context, std::int64_t layer, const at::Tensor& qkv);
+  at::Tensor cross_attention(const Context& context, std::int64_t layer, const at::Tensor& queries);
   at::Tensor cross_scores(const Context& context, std::int64_t layer, std::int64_t head,
-                          const at::Tensor& queries) override;
+                          const at::Tensor& queries);
 
  private:
   using Slots = std::vector<std::vector<kernels::QuantizedCache>>;  // Each with its layers.

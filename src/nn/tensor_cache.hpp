@@ -3,14 +3,15 @@
 #include <cstdint>
 #include <vector>
 
-#include "nn/decoder_cache.hpp"
+#include "nn/cache_shape.hpp"
+#include "nn/context.hpp"
 
 namespace pinna::nn {
 
 /// In tensors, for ATen. A window's slot has a *lane* for each sequence of its beam. A sequence
 /// writes to its own lane and reads each position from the lane that wrote it, so a fork copies
 /// nothing. What a step launches depends on sizes alone, so that it can be a graph.
-class TensorCache final : public DecoderCache {
+class TensorCache {
  public:
   explicit TensorCache(const CacheShape& shape)
       : shape_(shape), size_(shape.width / shape.heads), own_(shape.layers), cross_(shape.layers) {}
@@ -41,13 +42,11 @@ class TensorCache final : public DecoderCache {
   void end_step() { step_ = {}; }
 
   void set_cross(const Context& context, std::int64_t layer, std::span<const std::size_t> windows,
-                 const at::Tensor& keys_values) override;
-  at::Tensor self_attention(const Context& context, std::int64_t layer,
-                            const at::Tensor& qkv) override;
-  at::Tensor cross_attention(const Context& context, std::int64_t layer,
-                             const at::Tensor& queries) override;
+                 const at::Tensor& keys_values);
+  at::Tensor self_attention(const Context& context, std::int64_t layer, const at::Tensor& qkv);
+  at::Tensor cross_attention(const Context& context, std::int64_t layer, const at::Tensor& queries);
   at::Tensor cross_scores(const Context& context, std::int64_t layer, std::int64_t head,
-                          const at::Tensor& queries) override;
+                          const at::Tensor& queries);
 
  private:
   struct Step {

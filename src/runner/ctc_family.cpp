@@ -91,6 +91,17 @@ class CtcDecoder final : public Decoder {
 
 }  // namespace
 
+inference::Capabilities ctc_capabilities(std::string name, inference::WindowLimits windows) {
+  return {.name = std::move(name),
+          .windows = windows,
+          .options = {"beam_threshold", "lexicon"},
+          .gives_emissions = true,
+          .search = {.max_beam = 1000,
+                     .default_beam = 100,
+                     .fuses_ngrams = true,
+                     .lm_weights = {.weight = 0.4, .word_bonus = 2}}};
+}
+
 Footprint CtcFamily::footprint(Part part) const {
   if (part == Part::encoder) return encoder_footprint();
   const hub::Shape shape = output_shape(static_cast<std::int64_t>(capabilities().windows.longest));

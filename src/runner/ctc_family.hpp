@@ -9,6 +9,9 @@
 
 namespace pinna::runner {
 
+/// The capabilities that all CTC models share.
+inference::Capabilities ctc_capabilities(std::string name, inference::WindowLimits windows);
+
 /// A family whose encoder gives CTC logits. Its decoder has no weights.
 class CtcFamily : public Family {
  public:

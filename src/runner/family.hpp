@@ -18,6 +18,11 @@
 
 namespace pinna::runner {
 
+/// How many windows go through a memory-hungry front end at once.
+inline std::size_t front_end_group(const nn::Context& context) {
+  return context.is_accelerated() ? kFrontEndGroup : 1;
+}
+
 class Encoder : public LoadedPart {
  public:
   /// In a context with kernels there is one window at a time.

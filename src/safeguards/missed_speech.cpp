@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "search/attention/segments.hpp"
-
 namespace pinna::safeguards {
 
 using search::Interval;

@@ -7,7 +7,6 @@
 #include "base/log.hpp"
 #include "safeguards/invented.hpp"
 #include "safeguards/missed_speech.hpp"
-#include "search/attention/segments.hpp"
 #include "search/hypotheses.hpp"
 #include "text/plain_words.hpp"
 #include "vad/silero.hpp"

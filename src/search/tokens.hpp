@@ -31,6 +31,9 @@ struct Speech : Interval {
 /// In seconds. Models place the edge of a word up to this much outside the detected speech.
 inline constexpr double kSpeechSlack = 0.15;
 
+/// In seconds. Less audio than this holds no word, and is not worth a window of its own.
+inline constexpr double kShortestSpeech = 0.2;
+
 /// Whether the detector has found any without its second opinion.
 inline bool has_sure_speech(std::span<const Speech> speech) {
   return !std::ranges::all_of(speech, &Speech::is_doubtful);

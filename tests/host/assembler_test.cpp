@@ -17,7 +17,7 @@ TEST(Segments, AreSpelledAndTimedOnTheRecording) {
                                     {0, 0, {}},
                                     {1, 9, {{7, 0, {0.75, 9}}}}}};
   EXPECT_THAT(
-      make_segments(FakeModel(), excerpt, heard, false),
+      assembly::make_segments(FakeModel(), excerpt, heard, false),
       testing::ElementsAre(
           Segment{.start = 1,
                   .end = 2.5,
@@ -27,7 +27,7 @@ TEST(Segments, AreSpelledAndTimedOnTheRecording) {
                   .token_scores = {{" 1", -1}, {" 2", -3}}},
           Segment{
               .start = 2.5, .end = 3, .text = "7", .tokens = {7}, .token_scores = {{" 7", 0}}}));
-  const auto timed = make_segments(FakeModel(), excerpt, heard, true);
+  const auto timed = assembly::make_segments(FakeModel(), excerpt, heard, true);
   ASSERT_THAT(timed, testing::SizeIs(2));
   EXPECT_THAT(std::tuple(timed[0].start, timed[0].end, timed[0].words.size()),
               testing::FieldsAre(1.25, 2, 2));
@@ -59,7 +59,7 @@ std::vector<Segment> wild_segments(std::mt19937& generator, windowing::Excerpt& 
         {time(), time(), {{word, -1, {time(), time()}}, {word + 1, -1, {time(), time()}}}});
     word += 2;
   }
-  return make_segments(FakeModel(), excerpt, heard, below(2) == 0);
+  return assembly::make_segments(FakeModel(), excerpt, heard, below(2) == 0);
 }
 
 TEST(Assembler, ForAnyOrderOfArrivalGivesEveryWordOnceWithTimesThatNeverGoBack) {

@@ -18,7 +18,7 @@ class Vocabulary final : public inference::Model {
   }
 
  private:
-  inference::Capabilities capabilities_{"", inference::Decoding::attention, {}};
+  inference::Capabilities capabilities_{"", {}};
 };
 
 std::string joined(const char* before, const char* after, bool is_common, double pause = 1) {

@@ -31,7 +31,7 @@ TEST(MemberOrder, OfTheOptionsStays) {
                            &E::split_channels, &E::on_progress));
   using B = BatchOptions;
   EXPECT_TRUE(are_in_order(B(), &B::manifest, &B::output, &B::shard, &B::retry_failed,
-                           &B::on_progress, &B::hypothesis, &B::on_transcript));
+                           &B::on_progress, &B::reading, &B::on_transcript));
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
-#include "search/attention/alignment.hpp"
-#include "search/attention/grammar.hpp"
-#include "search/attention/segments.hpp"
+#include "search/autoregressive/alignment.hpp"
 #include "search/ctc/greedy.hpp"
+#include "search/whisper/grammar.hpp"
+#include "search/whisper/segments.hpp"
 #include "support/scripted_whisper.hpp"
 
 namespace pinna::test {
@@ -25,7 +25,8 @@ auto spans(double start, double end, std::size_t tokens) {
 TEST(WhisperGrammar, KeepsTimestampsPairedAndRising) {
   Ids said;
   const auto expect_then = [&](TokenRange text, TokenRange time, std::int32_t next) {
-    const search::Query query = allowed_after(small_rules(), {}, tokens_of(said));
+    const search::Query query =
+        search::WhisperGrammar(small_rules(), {}).query_after(tokens_of(said));
     EXPECT_THAT(query.ranges, testing::ElementsAre(text, time));
     EXPECT_EQ(query.banned.size(), said.empty() ? 2 : 1);
     said.push_back(next);

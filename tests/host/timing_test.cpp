@@ -1,4 +1,4 @@
-#include "search/attention/timing.hpp"
+#include "search/whisper/timing.hpp"
 
 #include <gmock/gmock.h>
 

@@ -13,7 +13,7 @@
 #include "loader/families.hpp"
 #include "models/whisper/config.hpp"
 #include "runner/staged_runner.hpp"
-#include "search/attention/segments.hpp"
+#include "search/whisper/segments.hpp"
 #include "support/files.hpp"
 
 namespace pinna::test {

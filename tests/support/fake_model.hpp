@@ -65,11 +65,6 @@ inline constexpr int kForeign = 995;
 /// Hears `numbered` audio, in windows of 4 s.
 class FakeModel final : public inference::Model {
  public:
-  FakeModel() {
-    own_capabilities.options.insert("language_per_window");
-    own_capabilities.language_choice = inference::LanguageChoice::search;
-  }
-
   [[nodiscard]] const inference::Capabilities& capabilities() const override {
     return own_capabilities;
   }
@@ -78,8 +73,14 @@ class FakeModel final : public inference::Model {
     return ' ' + std::to_string(token);
   }
 
-  inference::Capabilities own_capabilities{
-      "the fake", inference::Decoding::attention, {1600, std::size_t{4} * audio::kSampleRate}};
+  inference::Capabilities own_capabilities{.name = "the fake",
+                                           .windows = {1600, std::size_t{4} * audio::kSampleRate},
+                                           .options = {"language_per_window", "prompt"},
+                                           .pads_windows = true,
+                                           .may_stop_short = true,
+                                           .search = {.max_beam = 16, .default_beam = 5},
+                                           .live = {.step = 1.15, .context = 15},
+                                           .language_choice = inference::LanguageChoice::search};
 };
 
 /// What a test sets on a runner and sees of it.

@@ -5,7 +5,7 @@
 #include <functional>
 #include <map>
 
-#include "search/attention/search.hpp"
+#include "search/whisper/search.hpp"
 
 namespace pinna::test {
 

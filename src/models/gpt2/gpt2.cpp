@@ -95,7 +95,7 @@ class Gpt2 final : public runner::LanguageModel {
           logprobs.push_back(0);
         }
       }
-      const std::size_t together = context.cpu() != nullptr ? 1 : trees.size();
+      const std::size_t together = context.batch_limit(trees.size());
       for (std::size_t first = 0; first < trees.size(); first += together) {
         network_.score(context, std::span(trees).subspan(first, together));
       }

@@ -20,7 +20,8 @@ nn::Matrix output_table(const Shape& shape, const nn::Weights& root, const nn::W
   return shape.tied_output ? body.matrix("wte.weight", size) : root.matrix("lm_head.weight", size);
 }
 
-std::vector<std::int64_t> loudest_channels(std::span<const float> gains) {
+// A few channels of the last hidden state are a hundred times as large as the others.
+std::vector<std::int64_t> outlier_channels(std::span<const float> gains) {
   constexpr std::size_t kCount = 16;
   std::vector<std::int64_t> channels(gains.size());
   std::iota(channels.begin(), channels.end(), 0);
@@ -30,46 +31,36 @@ std::vector<std::int64_t> loudest_channels(std::span<const float> gains) {
   return channels;
 }
 
-nn::Matrix columns_of(const nn::Matrix& matrix, const std::vector<std::int64_t>& columns) {
-  return {matrix.outputs, columns.size(),
-          [matrix, columns](std::size_t first, std::size_t rows, float* out) {
-            const std::vector<float> whole = nn::read_all(nn::slice_rows(matrix, first, rows));
-            for (std::size_t at = 0; at < whole.size(); at += matrix.inputs) {
-              for (const std::int64_t column : columns) *out++ = whole[at + column];
-            }
-          }};
+nn::TransformerDecoder load_gpt2(const Shape& shape, const nn::Weights& root) {
+  const nn::Context& context = root.context();
+  const nn::Weights body = root.has("wte.weight") ? root : root / "transformer";
+  const std::int64_t width = shape.width;
+  nn::LmHead head(context, (body / "ln_f").layer_norm(width, shape.epsilon),
+                  output_table(shape, root, body),
+                  outlier_channels(body.values("ln_f.weight", {width})));
+  nn::Embedding tokens(context, body.matrix("wte.weight", {shape.vocabulary, width}),
+                       shape.tied_output ? head.table() : at::Tensor());
+  nn::TransformerDecoder decoder{std::move(head),
+                                 std::move(tokens),
+                                 {context, body.matrix("wpe.weight", {shape.positions, width})}};
+  for (std::int64_t i = 0; i < shape.layers; ++i) {
+    const nn::Weights layer = body / "h" / i;
+    decoder.layers.push_back(
+        {.attention_norm = (layer / "ln_1").layer_norm(width, shape.epsilon),
+         .qkv = load_linear(layer / "attn.c_attn", 3 * width, width),
+         .attention_output = load_linear(layer / "attn.c_proj", width, width),
+         .feed_forward_norm = (layer / "ln_2").layer_norm(width, shape.epsilon),
+         .feed_forward = {load_linear(layer / "mlp.c_fc", shape.hidden, width),
+                          load_linear(layer / "mlp.c_proj", width, shape.hidden),
+                          shape.activation}});
+  }
+  return decoder;
 }
 
 }  // namespace
 
 Network::Network(const Shape& shape, const nn::Weights& root)
-    : Network(shape, root, root.has("wte.weight") ? root : root / "transformer") {}
-
-Network::Network(const Shape& shape, const nn::Weights& root, const nn::Weights& body)
-    : heads_(shape.heads),
-      norm_((body / "ln_f").layer_norm(shape.width, shape.epsilon)),
-      output_(root.context(), output_table(shape, root, body), {}, nn::Linear::Rounding::to_8_bits),
-      tokens_(root.context(), body.matrix("wte.weight", {shape.vocabulary, shape.width}),
-              shape.tied_output ? output_.tensor() : at::Tensor()),
-      positions_(root.context(), body.matrix("wpe.weight", {shape.positions, shape.width})) {
-  const std::int64_t width = shape.width;
-  if (root.context().cpu() != nullptr) {
-    loud_channels_ = loudest_channels(body.values("ln_f.weight", {width}));
-    loud_output_.emplace(root.context(),
-                         columns_of(output_table(shape, root, body), loud_channels_),
-                         std::span<const float>(), nn::Linear::Rounding::forbidden);
-  }
-  for (std::int64_t i = 0; i < shape.layers; ++i) {
-    const nn::Weights layer = body / "h" / i;
-    layers_.push_back({.attention_norm = (layer / "ln_1").layer_norm(width, shape.epsilon),
-                       .qkv = load_linear(layer / "attn.c_attn", 3 * width, width),
-                       .attention_output = load_linear(layer / "attn.c_proj", width, width),
-                       .feed_forward_norm = (layer / "ln_2").layer_norm(width, shape.epsilon),
-                       .feed_forward = {load_linear(layer / "mlp.c_fc", shape.hidden, width),
-                                        load_linear(layer / "mlp.c_proj", width, shape.hidden),
-                                        shape.activation}});
-  }
-}
+    : heads_(shape.heads), decoder_(load_gpt2(shape, root)) {}
 
 // [tree, node, width]. A node attends to itself and its ancestors, and padding to the root.
 at::Tensor Network::hidden_states(const nn::Context& context,
@@ -91,25 +82,14 @@ at::Tensor Network::hidden_states(const nn::Context& context,
     }
   }
   const at::Tensor mask = context.upload(hidden).view({-1, 1, length, length});
-  at::Tensor x = tokens_(context, context.upload(tokens))
-                     .add_(positions_(context, context.upload(depths)))
-                     .view({std::ssize(trees), length, -1});
-  for (const Layer& layer : layers_) {
-    const at::Tensor parts =
-        nn::split_heads(layer.qkv(context, x, {.norm = &layer.attention_norm}), 3, heads_);
-    x = layer.attention_output(context, nn::attend(parts[0], parts[1], parts[2], mask),
-                               {.residual = &x});
-    x = layer.feed_forward(context, x, &layer.feed_forward_norm);
-  }
-  return x;
-}
-
-at::Tensor Network::logits(const nn::Context& context, const at::Tensor& hidden) const {
-  const at::Tensor x = norm_(context, hidden);
-  if (!loud_output_) return output_(context, x);
-  const at::Tensor channels = context.upload(loud_channels_);
-  const at::Tensor loud = (*loud_output_)(context, x.index_select(1, channels));
-  return output_(context, x.index_fill_(1, channels, 0), {.residual = &loud});
+  const auto attend = [&](std::int64_t /*layer*/, const at::Tensor& qkv) {
+    const at::Tensor parts = nn::split_heads(qkv, 3, heads_);
+    return nn::attend(parts[0], parts[1], parts[2], mask);
+  };
+  return decoder_(context,
+                  decoder_.embed(context, context.upload(tokens), context.upload(depths))
+                      .view({std::ssize(trees), length, -1}),
+                  attend);
 }
 
 void Network::score(const nn::Context& context, std::span<TokenTree> trees) const {
@@ -132,7 +112,7 @@ void Network::score(const nn::Context& context, std::span<TokenTree> trees) cons
     const auto rows = rest.first(std::min<std::size_t>(rest.size(), kLogitRows));
     rest = rest.subspan(rows.size());
     const at::Tensor scores =
-        logits(context, hidden.flatten(0, 1).index_select(0, context.upload(rows)));
+        decoder_.head(context, hidden.flatten(0, 1).index_select(0, context.upload(rows)));
     std::vector<std::int64_t> places;
     for (std::int64_t i = 0; i < std::ssize(rows); ++i) {
       for (const std::size_t child : node_at(rows[i]).children) {

@@ -36,7 +36,7 @@ class Encoder final : public runner::Encoder {
         runner::lengths_of(windows, [&](std::int64_t samples) { return config_.frames(samples); });
     at::Tensor x =
         context.empty({std::ssize(windows), std::ranges::max(lengths), config_.width}).zero_();
-    const std::size_t group = context.is_accelerated() ? runner::kFrontEndGroup : 1;
+    const std::size_t group = runner::front_end_group(context);
     for (std::size_t first = 0; first < windows.size(); first += group) {
       const at::Tensor frames =
           front_end_(context, windows.subspan(first, std::min(group, windows.size() - first)));

@@ -1,10 +1,11 @@
 #include "models/parakeet/front_end.hpp"
 
-#include <ATen/ops/cat.h>
 #include <ATen/ops/constant_pad_nd.h>
 
 #include <algorithm>
 #include <cmath>
+
+#include "nn/tiling.hpp"
 
 namespace pinna::parakeet {
 namespace {
@@ -78,23 +79,14 @@ at::Tensor FrontEnd::subsample(const nn::Context& context, const at::Tensor& lev
   return x.flatten(2);
 }
 
-// A whole window's first image is 100 MB, so the kernels take it in pieces that stay in the cache.
-// A frame hears only its own steps and those of the frame before it, which is worked out again.
+// The first convolution's output is 100 MB for a whole window, hence the tiles.
 at::Tensor FrontEnd::operator()(const nn::Context& context, runner::Windows windows) const {
   const std::vector<std::int64_t> steps = runner::lengths_of(
       windows, [](std::int64_t samples) { return samples / nn::MelSpectrum::kHop; });
   const at::Tensor levels = spectrogram(context, windows, steps);
-  if (context.cpu() == nullptr) return projection_(context, subsample(context, levels, steps));
-
-  const std::int64_t frame = std::int64_t{1} << config_.halvings;
-  const std::int64_t piece = 16 * frame * static_cast<std::int64_t>(context.cpu()->threads());
-  std::vector<at::Tensor> pieces;
-  for (std::int64_t first = 0; first < levels.size(1); first += piece) {
-    const std::int64_t repeated = first > 0 ? 1 : 0;
-    const at::Tensor part = levels.slice(1, first - (repeated * frame), first + piece);
-    pieces.push_back(subsample(context, part, {part.size(1)}).slice(1, repeated));
-  }
-  return projection_(context, at::cat(pieces, 1));
+  return projection_(context, nn::subsample_in_tiles(
+                                  context, levels, steps, std::int64_t{1} << config_.halvings,
+                                  std::bind_front(&FrontEnd::subsample, this, std::cref(context))));
 }
 
 }  // namespace pinna::parakeet

@@ -29,12 +29,19 @@ runner::Footprint footprint_of_encoder(const Config& config) {
                       .work_per_grouped_window = 3 * first_image * config.channels}};
 }
 
+inference::Capabilities transducer_capabilities(inference::WindowLimits windows) {
+  return {.name = "Parakeet TDT",
+          .windows = windows,
+          .options = {"beam_threshold", "graphs"},
+          .search = {.max_beam = 64, .default_beam = 8, .fuses_ngrams = true},
+          .live = {.keeps_context_across_pauses = true, .sure_probability = 0.95}};
+}
+
 inference::Capabilities capabilities_of(const Config& config) {
   const inference::WindowLimits windows{audio::kSampleRate / 10, kLongestWindow};
-  using enum inference::Decoding;
-  inference::Capabilities model(config.is_transducer() ? "Parakeet TDT" : "Parakeet CTC",
-                                config.is_transducer() ? transducer : ctc, windows);
-  if (config.is_transducer()) model.options.insert("graphs");
+  inference::Capabilities model = config.is_transducer()
+                                      ? transducer_capabilities(windows)
+                                      : runner::ctc_capabilities("Parakeet CTC", windows);
   // With pieces for single bytes it can write anything.
   if (std::ranges::count(config.alphabet.spellings, "\xE3") == 0) {
     model.letters = text::lower_case(join(config.alphabet.spellings, ""));
@@ -88,6 +95,10 @@ class ParakeetTdt final : public Parakeet<runner::Family> {
 
   void steer(const TranscribeOptions& options, search::WindowOptions& window) const override {
     steering_.apply(options, window);
+  }
+
+  [[nodiscard]] std::vector<std::string> languages() const override {
+    return steering_.languages();
   }
 
   [[nodiscard]] std::string spelling(std::int32_t token) const override {

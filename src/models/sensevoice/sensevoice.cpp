@@ -25,8 +25,8 @@ std::string tag_name(const std::string& piece) {
 }
 
 inference::Capabilities sensevoice_capabilities() {
-  inference::Capabilities model("SenseVoice", inference::Decoding::ctc,
-                                {audio::kSampleRate / 10, kLongestWindow});
+  inference::Capabilities model =
+      runner::ctc_capabilities("SenseVoice", {audio::kSampleRate / 10, kLongestWindow});
   model.options.insert({"itn", "language_per_window"});
   model.language_choice = inference::LanguageChoice::encoder;
   for (const auto& [code, token] : kLanguages) model.languages.emplace_back(code);

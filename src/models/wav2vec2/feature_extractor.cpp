@@ -1,7 +1,5 @@
 #include "models/wav2vec2/feature_extractor.hpp"
 
-#include <ATen/ops/baddbmm.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -97,37 +95,6 @@ FeatureExtractor::Filters FeatureExtractor::first_filters(std::span<const float>
   return {std::move(weights), std::move(bias)};
 }
 
-// Its filters are narrow differences of neighbouring samples, which 16 bits would blur.
-std::function<at::Tensor(const at::Tensor&)> FeatureExtractor::first_layer(
-    const nn::Context& context, std::span<const Filters> filters, nn::Activation activation) const {
-  const std::int64_t count = std::ssize(filters);
-  const std::int64_t channels = std::ssize(first_bias_);
-  if (context.cpu() != nullptr) {
-    const auto layer =
-        std::make_shared<nn::Linear>(context, nn::host_matrix(filters.front().weights, channels),
-                                     filters.front().bias, nn::Linear::Rounding::forbidden);
-    return [layer, &context, activation](const at::Tensor& input) {
-      nn::require_one_sequence(input);
-      return (*layer)(context, input, {.activation = activation});
-    };
-  }
-  const auto upload = [&](std::vector<float> Filters::* part) {
-    return context
-        .upload_rows(
-            count, std::ssize(filters.front().*part),
-            [&](std::size_t i, auto row) { std::ranges::copy(filters[i].*part, row.begin()); })
-        .view({count, channels, -1});
-  };
-  const std::int64_t taps = context.aligned(config_.convolutions.front().taps);
-  return [weights = nn::widened(upload(&Filters::weights), taps).transpose(1, 2),
-          bias = upload(&Filters::bias).transpose(1, 2), taps, activation,
-          type = context.dtype()](const at::Tensor& input) {
-    const at::Tensor output = at::baddbmm(bias, nn::widened(input, taps), weights);
-    nn::activate(output, activation);
-    return output.to(type);
-  };
-}
-
 at::Tensor FeatureExtractor::operator()(const nn::Context& context, runner::Windows windows) const {
   const std::int64_t count = std::ssize(windows);
   const std::int64_t longest = std::ranges::max(runner::lengths_of(windows, std::identity()));
@@ -139,7 +106,8 @@ at::Tensor FeatureExtractor::operator()(const nn::Context& context, runner::Wind
     filters[i] = first_filters(samples);
   });
   const auto activation = config_.group_norm ? nn::Activation::gelu : nn::Activation::none;
-  const auto first = first_layer(context, filters, activation);
+  // It stays in f32: its filters are small differences of neighbouring samples, which 16 bits blur.
+  const nn::PerSequenceLinear first(context, filters);
 
   const std::int64_t frames = config_.frames(longest);
   at::Tensor features = context.empty({count, frames, config_.convolutions.back().channels});
@@ -149,7 +117,8 @@ at::Tensor FeatureExtractor::operator()(const nn::Context& context, runner::Wind
                        .unsqueeze(2);
     for (std::size_t i = 0; i < config_.convolutions.size(); ++i) {
       x = nn::convolution_input(x, config_.convolutions[i].taps, config_.convolutions[i].stride);
-      x = i == 0 ? first(x) : later_layers_[i - 1](context, x, {.activation = activation});
+      x = i == 0 ? first(context, x, activation)
+                 : later_layers_[i - 1](context, x, {.activation = activation});
       if (!config_.group_norm) x = layer_norms_[i](context, x, nn::Activation::gelu);
     }
     features.narrow(1, frame, piece).copy_(x);

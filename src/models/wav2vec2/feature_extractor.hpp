@@ -1,10 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <span>
 #include <vector>
 
 #include "models/wav2vec2/config.hpp"
+#include "nn/per_sequence_linear.hpp"
 #include "nn/weights.hpp"
 #include "runner/encoded.hpp"
 
@@ -22,16 +22,10 @@ class FeatureExtractor {
   at::Tensor operator()(const nn::Context& context, runner::Windows windows) const;
 
  private:
-  /// The first layer of one window.
-  struct Filters {
-    std::vector<float> weights;
-    std::vector<float> bias;
-  };
+  /// The first layer's weights for one window.
+  using Filters = nn::PerSequenceLinear::Parameters;
 
   [[nodiscard]] Filters first_filters(std::span<const float> samples) const;
-  [[nodiscard]] std::function<at::Tensor(const at::Tensor&)> first_layer(
-      const nn::Context& context, std::span<const Filters> filters,
-      nn::Activation activation) const;
 
   const Config& config_;
   std::vector<float> first_weights_;

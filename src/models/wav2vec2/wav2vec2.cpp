@@ -11,9 +11,8 @@ namespace pinna::wav2vec2 {
 namespace {
 
 inference::Capabilities capabilities_of(const Config& config) {
-  inference::Capabilities model(
-      "wav2vec2", inference::Decoding::ctc,
-      {std::max<std::size_t>(config.field, audio::kSampleRate / 10), kLongestWindow});
+  inference::Capabilities model = runner::ctc_capabilities(
+      "wav2vec2", {std::max<std::size_t>(config.field, audio::kSampleRate / 10), kLongestWindow});
   if (!config.language.empty()) model.languages = {config.language};
   model.letters = config.letters;
   return model;

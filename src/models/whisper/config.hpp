@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "hub/model_folder.hpp"
-#include "search/attention/rules.hpp"
+#include "search/whisper/rules.hpp"
 
 namespace pinna::whisper {
 

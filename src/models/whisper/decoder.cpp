@@ -1,119 +1,76 @@
 #include "models/whisper/decoder.hpp"
 
-#include <algorithm>
-#include <deque>
-
-#include "models/whisper/cohort.hpp"
+#include "search/whisper/window.hpp"
 
 namespace pinna::whisper {
 namespace {
 
-// From this batch on, an accelerator runs one half while the host digests the other. Each half
-// reads all the weights, which a smaller batch would feel.
-constexpr std::size_t kLeastToSplit = 32;
-constexpr std::size_t kMostKeptTogether = 8;
-
-// Encoded windows wait in a backlog, and join a cohort as its rows leave.
-class Decoder final : public runner::Decoder {
- public:
-  Decoder(const Config& config, const nn::Weights& weights, nn::GraphUse& graphs)
-      : config_(config), network_(config, weights), graphs_(graphs) {}
-
-  void set_batch_size(std::size_t size) override { batch_size_ = size; }
-
-  void admit(const nn::Context& context, runner::Windows windows,
-             const runner::Encoded& encoded) override {
-    const bool splits = context.is_accelerated() && batch_size_ >= kLeastToSplit;
-    while (cohorts_.size() < (splits ? 2U : 1U)) {
-      cohorts_.emplace_back(config_, context.cpu() != nullptr
-                                         ? make_packed_stepper(config_, network_)
-                                         : make_tensor_stepper(config_, network_, graphs_));
-    }
-    for (std::int64_t i = 0; i < std::ssize(windows); ++i) {
-      backlog_.push_back({windows[i], encoded.states, i});
-    }
-    for (std::size_t i = 0; i < cohorts_.size(); ++i) fill(context, i);
+// A checkpoint may store either of two tied tensors. If it stores both, they were trained apart.
+nn::Matrix table(const Config& config, const nn::Weights& weights, const char* name) {
+  if (config.tied_output && !weights.has(name)) {
+    name = weights.has(kOutputTable) ? kOutputTable : kTokenTable;
   }
+  return weights.matrix(name, {config.vocabulary, config.width});
+}
 
-  inference::StepReport step(const nn::Context& context) override {
-    for (std::size_t i = 0; i < cohorts_.size(); ++i) start(context, i);
-    const std::size_t oldest = running_.front();
-    running_.pop_front();
-    inference::StepReport report = cohorts_[oldest].digest(context);
-    if (context.is_accelerated()) start(context, oldest);
-    return report;
-  }
+bool has_one_table(const Config& config, const nn::Weights& weights) {
+  const auto tokens = table(config, weights, kTokenTable).stored;
+  const auto output = table(config, weights, kOutputTable).stored;
+  return !tokens.empty() && !output.empty() && tokens[0].file == output[0].file &&
+         tokens[0].offset == output[0].offset;
+}
 
-  void drop(const inference::Window* window) override {
-    std::erase_if(backlog_, [&](const Waiting& each) { return each.window == window; });
-    for (Cohort& cohort : cohorts_) cohort.drop(window);
-  }
-
-  void clear() override {
-    backlog_.clear();
-    running_.clear();
-    cohorts_.clear();
-  }
-
- private:
-  struct Waiting {
-    const inference::Window* window;
-    at::Tensor batch;  // The encoder's output, and the window's place in it.
-    std::int64_t index;
+nn::DecoderLayer load_decoder_layer(const Config& config, const nn::Weights& layer) {
+  const std::int64_t width = config.width;
+  const auto norm = [&](const char* name) {
+    return (layer / name).layer_norm(width, kNormEpsilon);
   };
+  const nn::Weights cross = layer / "encoder_attn";
+  return {.attention_norm = norm("self_attn_layer_norm"),
+          .qkv = (layer / "self_attn").fused({{"q_proj"}, {"k_proj", false}, {"v_proj"}}, width),
+          .attention_output = (layer / "self_attn.out_proj").linear(width, width),
+          .cross = {{.norm = norm("encoder_attn_layer_norm"),
+                     .query = (cross / "q_proj").linear(width, width),
+                     .keys_values = cross.fused({{"k_proj", false}, {"v_proj"}}, width),
+                     .output = (cross / "out_proj").linear(width, width)}},
+          .feed_forward_norm = norm("final_layer_norm"),
+          .feed_forward = {(layer / "fc1").linear(config.decoder.hidden, width),
+                           (layer / "fc2").linear(width, config.decoder.hidden)}};
+}
 
-  [[nodiscard]] std::size_t limit_of(std::size_t cohort) const {
-    return cohorts_.size() == 1 ? batch_size_ : (batch_size_ + 1 - cohort) / 2;
+nn::TransformerDecoder load_network(const Config& config, const nn::Weights& weights) {
+  const nn::Context& context = weights.context();
+  const nn::Weights body = weights / "model.decoder";
+  nn::LmHead head(context, (body / "layer_norm").layer_norm(config.width, kNormEpsilon),
+                  table(config, weights, kOutputTable));
+  nn::Embedding tokens(context, table(config, weights, kTokenTable),
+                       has_one_table(config, weights) ? head.table() : at::Tensor());
+  nn::TransformerDecoder network{
+      std::move(head),
+      std::move(tokens),
+      {context, body.matrix("embed_positions.weight", {config.positions, config.width})}};
+  for (std::int64_t i = 0; i < config.decoder.layers; ++i) {
+    network.layers.push_back(load_decoder_layer(config, body / "layers" / i));
   }
-
-  [[nodiscard]] std::size_t room_in(std::size_t cohort) const {
-    std::size_t share = backlog_.size();
-    for (const Cohort& each : cohorts_) share += each.size();
-    const std::size_t elsewhere = share - backlog_.size() - cohorts_[cohort].size();
-    if (cohorts_.size() > 1)
-      share = share > kMostKeptTogether ? (share + 1) / 2 : share * (1 - cohort);
-    // A cohort may be past its limit, from before the batch grew and was split.
-    share = std::min({share, limit_of(cohort), batch_size_ - std::min(batch_size_, elsewhere)});
-    return share - std::min(share, cohorts_[cohort].size());
-  }
-
-  void fill(const nn::Context& context, std::size_t cohort) {
-    if (cohorts_[cohort].is_running()) return;
-    for (std::size_t room = room_in(cohort); room > 0 && !backlog_.empty();) {
-      const Waiting first = backlog_.front();
-      std::vector<const inference::Window*> windows;
-      for (; room > 0 && !backlog_.empty() && backlog_.front().batch.is_same(first.batch) &&
-             backlog_.front().index == first.index + std::ssize(windows);
-           --room, backlog_.pop_front()) {
-        windows.push_back(backlog_.front().window);
-      }
-      cohorts_[cohort].join(context, windows,
-                            first.batch.narrow(0, first.index, std::ssize(windows)),
-                            limit_of(cohort));
-    }
-  }
-
-  void start(const nn::Context& context, std::size_t cohort) {
-    if (cohorts_[cohort].is_running()) return;
-    fill(context, cohort);
-    cohorts_[cohort].launch(context);
-    if (cohorts_[cohort].is_running()) running_.push_back(cohort);
-  }
-
-  const Config& config_;
-  DecoderNetwork network_;
-  nn::GraphUse& graphs_;
-  std::size_t batch_size_ = 1;
-  std::deque<Waiting> backlog_;
-  std::deque<Cohort> cohorts_;
-  std::deque<std::size_t> running_;  // The cohorts, in the order of their launches.
-};
+  return network;
+}
 
 }  // namespace
 
-std::unique_ptr<runner::Decoder> make_decoder(const Config& config, const nn::Weights& weights,
-                                              nn::GraphUse& graphs) {
-  return std::make_unique<Decoder>(config, weights, graphs);
+runner::AutoregressiveModel load_decoder(const Config& config, const nn::Weights& weights) {
+  return {.network = load_network(config, weights),
+          .cache = {.layers = config.decoder.layers,
+                    .heads = config.decoder.heads,
+                    .width = config.width,
+                    .tokens = config.positions,
+                    .frames = config.frames},
+          .vocabulary = config.vocabulary,
+          .longest_opening = kLongestOpening,
+          .alignment_heads = config.alignment_heads,
+          .start_search = [&config](const inference::Window& window) {
+            return std::make_unique<search::WhisperWindow>(config.rules, window.options,
+                                                           window.samples, window.speech);
+          }};
 }
 
 }  // namespace pinna::whisper

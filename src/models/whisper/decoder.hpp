@@ -1,15 +1,12 @@
 #pragma once
 
-#include <memory>
-
 #include "models/whisper/config.hpp"
 #include "nn/weights.hpp"
-#include "runner/family.hpp"
+#include "runner/autoregressive/model.hpp"
 
 namespace pinna::whisper {
 
-/// `config` and `graphs` must outlive the decoder.
-std::unique_ptr<runner::Decoder> make_decoder(const Config& config, const nn::Weights& weights,
-                                              nn::GraphUse& graphs);
+/// `config` must outlive the result.
+runner::AutoregressiveModel load_decoder(const Config& config, const nn::Weights& weights);
 
 }  // namespace pinna::whisper

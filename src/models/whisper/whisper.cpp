@@ -7,20 +7,25 @@
 #include "models/whisper/decoder.hpp"
 #include "models/whisper/encoder.hpp"
 #include "models/whisper/features.hpp"
-#include "search/attention/alignment.hpp"
-#include "search/attention/steering.hpp"
+#include "runner/autoregressive/decoder.hpp"
+#include "search/autoregressive/alignment.hpp"
+#include "search/whisper/steering.hpp"
 
 namespace pinna::whisper {
 namespace {
 
 inference::Capabilities capabilities_of(const Config& config) {
   const bool is_multilingual = !config.rules.language_codes.empty();
-  inference::Capabilities model(
-      is_multilingual ? "Whisper" : "an English-only Whisper", inference::Decoding::attention,
-      {audio::kSampleRate / 10, static_cast<std::size_t>(2 * config.frames * kHop)});
-  model.options.insert("graphs");
-  model.tuned_beam = config.beam;
-  model.languages = {"en"};
+  inference::Capabilities model{
+      .name = is_multilingual ? "Whisper" : "an English-only Whisper",
+      .windows = {audio::kSampleRate / 10, static_cast<std::size_t>(2 * config.frames * kHop)},
+      .options = {"graphs", "prompt"},
+      .pads_windows = true,
+      .may_stop_short = true,
+      .search = {.max_beam = 16, .default_beam = 5, .checkpoint_beam = config.beam},
+      // A run costs the same for any length, so runs are rarer and longer than other models'.
+      .live = {.step = 1.15, .context = 15},
+      .languages = {"en"}};
   if (is_multilingual) {
     model.options.insert({"language_per_window", "task"});
     model.language_choice = inference::LanguageChoice::search;
@@ -104,13 +109,14 @@ class Whisper final : public runner::Family {
 
   [[nodiscard]] std::unique_ptr<runner::Decoder> load_decoder(
       const nn::Context& context, const runner::DecoderOptions& options) const override {
-    return make_decoder(config_, {context, checkpoint()}, options.graphs);
+    return runner::make_autoregressive_decoder(
+        whisper::load_decoder(config_, {context, checkpoint()}), options.graphs);
   }
 
  private:
   Config config_;
   inference::Capabilities capabilities_ = capabilities_of(config_);
-  search::AttentionSteering steering_{config_.rules, config_.rules.tokens};
+  search::WhisperSteering steering_{config_.rules, config_.rules.tokens};
 };
 
 }  // namespace

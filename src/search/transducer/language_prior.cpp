@@ -124,6 +124,13 @@ LanguagePrior prior_of(const KnownLanguage& own, std::span<const KnownLanguage> 
 
 }  // namespace
 
+std::vector<std::string> steerable_languages(const Alphabet& alphabet, const SplitText& split) {
+  std::vector<std::string> codes;
+  for (const KnownLanguage& language : known_languages(alphabet, split))
+    codes.emplace_back(language.code);
+  return codes;
+}
+
 LanguagePriors language_priors(const Alphabet& alphabet, const SplitText& split,
                                const std::function<std::vector<float>()>& weights,
                                std::size_t width) {

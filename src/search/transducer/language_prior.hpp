@@ -32,6 +32,9 @@ struct LanguagePrior {
 using LanguagePriors = std::map<std::string, std::shared_ptr<const LanguagePrior>, std::less<>>;
 using SplitText = std::function<std::vector<std::int32_t>(std::string_view)>;
 
+/// The codes that `language_priors` has a prior for.
+std::vector<std::string> steerable_languages(const Alphabet& alphabet, const SplitText& split);
+
 /// From the joint network's weights, which begin with a row of `width` for each token. The rows of
 /// one language's tokens point in a like direction, which a sample of its words gives away.
 /// Empty, without a look at the weights, if the alphabet cannot spell every sample.

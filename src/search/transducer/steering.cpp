@@ -53,6 +53,10 @@ SplitText splitter(const Alphabet& alphabet) {
 
 }  // namespace
 
+std::vector<std::string> TransducerSteering::languages() const {
+  return steerable_languages(alphabet_, splitter(alphabet_));
+}
+
 void TransducerSteering::apply(const TranscribeOptions& options, WindowOptions& window) const {
   if (!window.language.empty()) {
     const LanguagePriors priors = priors_.get(

@@ -16,6 +16,8 @@ class TransducerSteering {
       : alphabet_(alphabet), joint_(std::move(joint)), width_(width) {}
 
   void apply(const TranscribeOptions& options, WindowOptions& window) const;
+  /// The languages that the model can be steered to. Empty if its vocabulary is not multilingual.
+  [[nodiscard]] std::vector<std::string> languages() const;
 
  private:
   const Alphabet& alphabet_;

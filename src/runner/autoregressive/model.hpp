@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "inference/model.hpp"
+#include "nn/cache_shape.hpp"
+#include "nn/transformer_decoder.hpp"
+#include "search/autoregressive/window_search.hpp"
+
+namespace pinna::runner {
+
+/// What a family with a transformer decoder supplies. The runner adds the KV cache, the batching
+/// and the graphs.
+struct AutoregressiveModel {
+  nn::TransformerDecoder network;
+  nn::CacheShape cache;
+  std::int64_t vocabulary = 0;
+  /// A feed of up to this many tokens shares steps with other windows. A longer one is a prompt,
+  /// which is prefilled on its own.
+  std::int64_t longest_opening = 1;
+  /// The layer and the head of each cross-attention head that times words.
+  std::vector<std::pair<std::int64_t, std::int64_t>> alignment_heads = {};
+  /// The window outlives its search.
+  std::function<std::unique_ptr<search::WindowSearch>(const inference::Window&)> start_search;
+};
+
+}  // namespace pinna::runner

@@ -1,0 +1,277 @@
+#include <ATen/ops/cat.h>
+#include <ATen/ops/empty.h>
+#include <ATen/ops/zeros.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "nn/selection.hpp"
+#include "nn/tensor_cache.hpp"
+#include "runner/autoregressive/head_sums.hpp"
+#include "runner/autoregressive/stepper.hpp"
+
+namespace pinna::runner {
+namespace {
+
+// The first numbers of each row that goes up.
+enum Column : std::int64_t { kToken, kPosition, kTarget, kOwnColumns };
+// The first number of a shape.
+enum Kind : std::int64_t { kStep, kPrefill, kAlignment };
+
+// The tokens that an accelerator reads at once of a prompt, or of a text whose words are timed.
+constexpr std::int64_t kPrefillTokens = 64;
+
+class TensorStepper final : public Stepper {
+ public:
+  TensorStepper(const AutoregressiveModel& model, nn::GraphUse& graphs)
+      : model_(model), cache_(model.cache), replays_(graphs) {}
+
+  void assign(const nn::Context& context, std::span<const Slot> slots, const at::Tensor& states,
+              std::size_t limit) override {
+    limit_ = limit;
+    std::vector<std::size_t> numbers;
+    for (const auto& [slot, beam_size] : slots) {
+      numbers.push_back(slot);
+      slots_.resize(std::max(slots_.size(), slot + 1));
+      slots_[slot] = {.writers = {beam_size, Writers(model_.cache.tokens)}};
+    }
+    const std::size_t lanes = std::ranges::max(slots, {}, &Slot::beam_size).beam_size;
+    if (cache_.reserve(context, slots_for(context, slots_.size()),
+                       static_cast<std::int64_t>(lanes))) {
+      replays_.forget();
+      buffers_.clear();
+    }
+    model_.network.project_encoder_output(context, states,
+                                          [&](std::int64_t layer, const at::Tensor& keys_values) {
+                                            cache_.set_cross(context, layer, numbers, keys_values);
+                                          });
+  }
+
+  void launch(const nn::Context& context, std::span<const SlotFeeds> slots) override {
+    Grid grid = lay_out(context, slots);
+    const nn::Selection selection(context, grid.queries, model_.vocabulary);
+    const std::int64_t rows = std::ssize(grid.cells);
+    const std::int64_t writers_at = kOwnColumns + selection.query_width();
+    const nn::Replays::Shape shape{
+        kStep, rows, grid.lanes, grid.length, selection.count, selection.banned, selection.watched};
+    const Buffers buffers =
+        buffers_for(context, shape, {rows, writers_at + (grid.lanes > 1 ? grid.length : 0)},
+                    {selection.answer_height(selection.watched), rows});
+    context.upload_integers(buffers.input, [&](std::size_t row, std::span<std::int32_t> numbers) {
+      write_cell(grid, static_cast<std::int64_t>(row), numbers, numbers.subspan(writers_at));
+      selection.write(grid.queries[row], numbers.subspan(kOwnColumns, selection.query_width()));
+    });
+    replays_.run(context, shape, std::span(&buffers.output, 1), [&] {
+      const at::Tensor numbers = buffers.input.to(at::kLong);
+      const at::Tensor own = numbers.narrow(1, 0, kOwnColumns).t().contiguous();
+      if (grid.lanes > 1) {
+        cache_.begin_beam_step(context, own[kTarget], numbers.slice(1, writers_at));
+      } else {
+        cache_.begin_step(context, own[kTarget], own[kPosition], grid.length);
+      }
+      const at::Tensor hidden = forward(context, model_, cache_, own[kToken], own[kPosition]);
+      cache_.end_step();
+      buffers.output.copy_(selection(model_.network.head(context, hidden),
+                                     numbers.slice(1, kOwnColumns, writers_at)));
+    });
+    std::int64_t watched = 0;
+    for (const auto& query : grid.queries) watched = std::max(watched, std::ssize(query.watched));
+    const at::Tensor asked = buffers.output.narrow(0, 0, selection.answer_height(watched));
+    running_.emplace(std::move(grid), selection, context.scope().start_download(asked));
+  }
+
+  Answers wait() override {
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): a step has been launched.
+    const auto& [grid, selection, download] = *running_;
+    const at::Tensor host = download.get();
+    Answers answers(grid.asked_rows.size());
+    for (std::size_t i = 0; i < answers.size(); ++i) {
+      for (const std::int64_t row : grid.asked_rows[i]) {
+        answers[i].push_back(selection.read(grid.queries[row], host, row));
+      }
+    }
+    running_.reset();
+    return answers;
+  }
+
+  void fork(std::size_t slot, const search::Fork& fork) override {
+    slots_[slot].writers[fork.to] = slots_[slot].writers[fork.from];
+  }
+
+  search::PendingAlignment align(const nn::Context& context, std::size_t slot,
+                                 std::span<const std::int32_t> tokens,
+                                 std::size_t frames) override {
+    std::vector<at::Tensor> parts;
+    prefill(context, kAlignment, slot, 0, tokens, [&](const at::Tensor& scores) {
+      parts.push_back(scores.narrow(2, 0, static_cast<std::int64_t>(frames)).clone());
+    });
+    return sum_heads(context, at::cat(parts, 1).narrow(1, 0, std::ssize(tokens)));
+  }
+
+ private:
+  using Writers = std::vector<std::int32_t>;  // For each position, the lane that holds it.
+
+  struct SlotState {
+    std::vector<Writers> writers;  // Of each sequence.
+    std::size_t tokens_read = 0;   // Of a feed of several.
+  };
+
+  struct Cell {
+    std::int32_t token = 0;
+    std::int32_t position = 0;
+    const Writers* writers = nullptr;  // Null in an idle cell.
+  };
+
+  // The rows of a step, as [slot, lane].
+  struct Grid {
+    std::int64_t lanes = 1;
+    std::int64_t length = 1;
+    std::vector<Cell> cells;
+    std::vector<search::Query> queries;
+    std::vector<std::vector<std::int64_t>> asked_rows;
+  };
+
+  struct Running {
+    Grid grid;
+    nn::Selection selection;
+    PendingDownload download;
+  };
+
+  struct Buffers {
+    at::Tensor input;
+    at::Tensor output;
+  };
+
+  [[nodiscard]] std::int64_t slots_for(const nn::Context& context, std::size_t used) const {
+    return static_cast<std::int64_t>(context.is_accelerated() ? nn::row_bucket(used, limit_)
+                                                              : used);
+  }
+
+  // A graph always reads and writes the same memory.
+  Buffers buffers_for(const nn::Context& context, const nn::Replays::Shape& shape,
+                      at::IntArrayRef input, at::IntArrayRef output) {
+    if (!context.is_accelerated()) buffers_.clear();  // Its shapes hardly ever come again.
+    if (const auto known = buffers_.find(shape); known != buffers_.end()) return known->second;
+    return buffers_[shape] = {at::empty(input, context.options().dtype(at::kInt)),
+                              at::zeros(output, context.in_f32().options())};
+  }
+
+  Grid lay_out(const nn::Context& context, std::span<const SlotFeeds> slots) {
+    Grid grid;
+    std::size_t used = 0;
+    for (const auto& [slot, feeds] : slots) {
+      used = std::max(used, slot.index + 1);
+      if (slot.beam_size > 1) grid.lanes = cache_.lanes();
+    }
+    grid.cells.resize(slots_for(context, used) * grid.lanes);
+    grid.queries.resize(grid.cells.size());
+    for (const auto& [slot, feeds] : slots) {
+      auto& asked = grid.asked_rows.emplace_back();
+      for (const search::Feed& feed : feeds) {
+        const auto row = static_cast<std::int64_t>((slot.index * grid.lanes) + feed.sequence);
+        const std::size_t next = next_token(context, slot.index, feed);
+        const auto position = static_cast<std::int32_t>(feed.position + next);
+        Writers& writers = slots_[slot.index].writers[feed.sequence];
+        writers[position] = static_cast<std::int32_t>(feed.sequence);
+        grid.cells[row] = {feed.tokens[next], position, &writers};
+        grid.length = std::max<std::int64_t>(grid.length, position + 1);
+        if (next + 1 < feed.tokens.size()) continue;
+        grid.queries[row] = feed.query;
+        asked.push_back(row);
+      }
+    }
+    if (context.is_accelerated()) {
+      const std::int64_t half = model_.cache.tokens / 2;
+      grid.length = grid.length <= half ? half : model_.cache.tokens;
+    }
+    return grid;
+  }
+
+  // An opening is read one token a step, beside the other windows. A prompt is read at once, but
+  // for its last token. Only a window's first sequence is ever fed several.
+  std::size_t next_token(const nn::Context& context, std::size_t slot, const search::Feed& feed) {
+    const std::size_t last = feed.tokens.size() - 1;
+    if (std::ssize(feed.tokens) > model_.longest_opening) {
+      std::fill_n(slots_[slot].writers.front().begin(), feed.position + last, 0);
+      prefill(context, kPrefill, slot, feed.position, std::span(feed.tokens).first(last),
+              [](const at::Tensor&) {});
+      return last;
+    }
+    std::size_t& read = slots_[slot].tokens_read;
+    return std::exchange(read, read == last ? 0 : read + 1);
+  }
+
+  // An idle cell attends to one position, so that its numbers stay finite.
+  void write_cell(const Grid& grid, std::int64_t row, std::span<std::int32_t> own,
+                  std::span<std::int32_t> lanes_to_read) const {
+    const auto& [token, position, writers] = grid.cells[row];
+    own[kToken] = token;
+    own[kPosition] = position;
+    own[kTarget] = cache_.target(
+        row / grid.lanes, writers != nullptr ? position : model_.cache.tokens, row % grid.lanes);
+    if (lanes_to_read.empty()) return;
+    std::ranges::fill(lanes_to_read, -1);
+    lanes_to_read.front() = 0;
+    if (writers != nullptr) std::copy_n(writers->begin(), position + 1, lanes_to_read.begin());
+  }
+
+  // `take` gets each run's result: in an aligned run, the scores as [head, token, frame].
+  void prefill(const nn::Context& context, Kind kind, std::size_t slot, std::size_t position,
+               std::span<const std::int32_t> tokens,
+               const std::function<void(const at::Tensor&)>& take) {
+    const bool is_padded = context.is_accelerated();
+    const std::int64_t rows = is_padded ? kPrefillTokens : std::ssize(tokens);
+    const auto length =
+        is_padded ? model_.cache.tokens : static_cast<std::int64_t>(position + tokens.size());
+    const nn::Replays::Shape shape{kind, rows, length};
+    const Buffers buffers = buffers_for(
+        context, shape, {rows, kOwnColumns + 1},
+        kind == kAlignment
+            ? at::DimVector{std::ssize(model_.alignment_heads), rows, model_.cache.frames}
+            : at::DimVector{rows, model_.cache.width});
+    for (std::size_t first = 0; first < tokens.size(); first += rows) {
+      context.upload_integers(buffers.input, [&](std::size_t row, std::span<std::int32_t> numbers) {
+        const bool is_idle = first + row >= tokens.size();
+        const auto at = static_cast<std::int32_t>(position + first + row);
+        numbers[kToken] = is_idle ? 0 : tokens[first + row];
+        numbers[kPosition] = is_idle ? 0 : at;
+        numbers.back() = static_cast<std::int32_t>(slot);
+        numbers[kTarget] = cache_.target(numbers.back(), is_idle ? model_.cache.tokens : at, 0);
+      });
+      replays_.run(context, shape, std::span(&buffers.output, 1),
+                   [&] { run(context, kind, buffers, length); });
+      take(buffers.output);
+    }
+  }
+
+  void run(const nn::Context& context, Kind kind, const Buffers& buffers, std::int64_t length) {
+    const at::Tensor own = buffers.input.to(at::kLong).t().contiguous();
+    cache_.begin_run(context, own[kTarget], own[kPosition], length, own[-1].narrow(0, 0, 1));
+    std::int64_t scored = 0;
+    ScoreSink sink;
+    if (kind == kAlignment)
+      sink = [&](const at::Tensor& scores) { buffers.output[scored++].copy_(scores); };
+    const at::Tensor hidden = forward(context, model_, cache_, own[kToken], own[kPosition], sink);
+    cache_.end_step();
+    if (kind == kPrefill) buffers.output.copy_(hidden);  // For the graph's check.
+  }
+
+  const AutoregressiveModel& model_;
+  nn::TensorCache cache_;
+  std::size_t limit_ = 1;
+  std::vector<SlotState> slots_;
+  std::map<nn::Replays::Shape, Buffers> buffers_;
+  nn::Replays replays_;
+  std::optional<Running> running_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stepper> make_tensor_stepper(const AutoregressiveModel& model,
+                                             nn::GraphUse& graphs) {
+  return std::make_unique<TensorStepper>(model, graphs);
+}
+
+}  // namespace pinna::runner

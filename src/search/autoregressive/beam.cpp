@@ -1,0 +1,157 @@
+#include "search/autoregressive/beam.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <functional>
+
+namespace pinna::search {
+namespace {
+
+// Sampling, and a search with a bias, choose among this many tokens of each range.
+constexpr std::size_t kWideChoice = 24;
+
+}  // namespace
+
+BeamSearch::BeamSearch(const Grammar& grammar, const BeamOptions& options,
+                       std::vector<std::int32_t> prefix, std::size_t known)
+    : grammar_(grammar),
+      prefix_(std::move(prefix)),
+      known_(std::min(known, prefix_.size() - 1)),
+      temperature_(options.temperature),
+      width_(temperature_ > 0 ? 1 : options.width),
+      max_tokens_(options.max_tokens),
+      has_bias_(options.bias != nullptr),
+      random_(options.seed ^ std::bit_cast<std::uint64_t>(temperature_)),
+      running_{Path{.bias = BiasAccount(options.bias)}} {}
+
+std::vector<Feed> BeamSearch::feeds() const {
+  std::vector<Feed> feeds;
+  for (const Path& path : running_) {
+    Feed& feed = feeds.emplace_back(Feed{.sequence = path.sequence});
+    if (path.tokens.empty()) {
+      feed.position = known_;
+      feed.tokens.assign(prefix_.begin() + static_cast<std::ptrdiff_t>(known_), prefix_.end());
+    } else {
+      feed.position = prefix_.size() + path.tokens.size() - 1;
+      feed.tokens.push_back(path.tokens.back().id);
+    }
+    feed.query = grammar_.query_after(path.tokens);
+    feed.query.wants_total = width_ > 1;
+    if (width_ > 1) feed.query.count = width_ + 1;  // One of them may be the end token.
+    if (temperature_ > 0 || has_bias_) feed.query.count = kWideChoice;
+    path.bias.suggest(feed.query.watched);
+  }
+  return feeds;
+}
+
+void BeamSearch::extend(std::size_t parent, const Query& query, const Answer& answer,
+                        std::vector<Extension>& out) const {
+  const auto [candidates, allowed] = grammar_.continuations(query, answer);
+  check_finite(allowed);
+  const Path& path = running_[parent];
+  for (const Candidate& candidate : candidates) {
+    const float logprob = candidate.logit - (query.wants_total ? answer.total : allowed);
+    check_finite(logprob);
+    BiasAccount bias = path.bias;
+    bias.follow(candidate.token, logprob);
+    out.push_back({parent,
+                   {candidate.token, candidate.logit - allowed},
+                   path.score + logprob + (bias.earned() - path.bias.earned()),
+                   bias});
+  }
+}
+
+// By the Gumbel-max trick, on the generator's own bits, which the standard fixes.
+void BeamSearch::draw(std::vector<Extension>& extensions) {
+  for (Extension& extension : extensions) {
+    const double uniform = (static_cast<double>(random_() >> 12U) + 0.5) * 0x1p-52;
+    extension.score -= temperature_ * std::log(-std::log(uniform));
+  }
+}
+
+std::vector<Fork> BeamSearch::advance(std::span<const Feed> feeds,
+                                      std::span<const Answer> answers) {
+  std::vector<Extension> extensions;
+  for (std::size_t i = 0; i < running_.size(); ++i)
+    extend(i, feeds[i].query, answers[i], extensions);
+  if (temperature_ > 0) draw(extensions);
+  if (width_ == 1) {  // With no second place, it must take its chance.
+    std::ranges::stable_sort(extensions, std::greater(), [](const Extension& each) {
+      return each.score + each.bias.at_stake();
+    });
+  } else {
+    order_for_pruning(extensions, 2 * width_);
+  }
+
+  std::vector<Path> next;
+  const std::size_t length = running_.front().tokens.size() + 1;
+  for (std::size_t rank = 0; rank < extensions.size() && next.size() < width_; ++rank) {
+    const auto& [parent, token, score, bias] = extensions[rank];
+    const bool ends = grammar_.is_end(token.id) || length >= max_tokens_;
+    if (ends && rank >= width_) continue;
+    Path path{running_[parent].tokens, score, bias, running_[parent].sequence};
+    path.tokens.push_back(token);
+    if (ends) {
+      retire(std::move(path));
+    } else {
+      next.push_back(std::move(path));
+    }
+  }
+  if (ended_.size() == width_ && !next.empty() &&
+      (width_ == 1 || next.front().score / static_cast<double>(length) <= ended_.back().score)) {
+    next.clear();
+  }
+  std::vector<Fork> forks = place(next);
+  running_ = std::move(next);
+  return forks;
+}
+
+void BeamSearch::retire(Path path) {
+  path.score /= static_cast<double>(path.tokens.size());
+  const auto place = std::ranges::upper_bound(ended_, path.score, std::greater(), &Path::score);
+  ended_.insert(place, std::move(path));
+  if (ended_.size() > width_) ended_.pop_back();
+}
+
+// A parent's first child keeps its sequence. The others take those of parents with no child.
+std::vector<Fork> BeamSearch::place(std::vector<Path>& next) const {
+  std::vector<bool> taken(width_);
+  std::vector<Path*> homeless;
+  for (Path& path : next) {
+    if (taken[path.sequence]) homeless.push_back(&path);
+    taken[path.sequence] = true;
+  }
+  std::vector<Fork> forks;
+  for (Path* path : homeless) {
+    const auto free = std::find(taken.begin(), taken.end(), false);
+    *free = true;
+    Fork fork{.from = path->sequence,
+              .to = static_cast<std::size_t>(free - taken.begin()),
+              .end = prefix_.size() + path->tokens.size() - 1};
+    if (const auto old = std::ranges::find(running_, fork.to, &Path::sequence);
+        old != running_.end()) {
+      const auto differs =
+          std::ranges::mismatch(old->tokens, path->tokens, {}, &Token::id, &Token::id).in1;
+      fork.begin = prefix_.size() + (differs - old->tokens.begin());
+    }
+    path->sequence = fork.to;
+    forks.push_back(fork);
+  }
+  return forks;
+}
+
+std::vector<BeamSearch::Ranked> BeamSearch::ranking() const {
+  std::vector<Ranked> all;
+  all.reserve(ended_.size());
+  for (const Path& path : ended_) {
+    all.push_back({path.tokens, path.score * static_cast<double>(ended_.front().tokens.size())});
+  }
+  return all;
+}
+
+const std::vector<Token>& BeamSearch::best() const {
+  return (finished() ? ended_ : running_).at(0).tokens;
+}
+
+}  // namespace pinna::search

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <random>
+#include <span>
+#include <vector>
+
+#include "search/autoregressive/grammar.hpp"
+#include "search/bias_account.hpp"
+
+namespace pinna::search {
+
+struct BeamOptions {
+  std::size_t width = 1;
+  double temperature = 0;
+  std::size_t max_tokens = 0;  ///< After the prefix.
+  const Bias* bias = nullptr;
+  std::uint64_t seed = 0;
+};
+
+/// Generates the tokens that follow a prefix. At temperature 0 it is a beam search that ranks and
+/// stops as transformers' does, and is greedy with a width of 1. Above 0 it samples one sequence.
+class BeamSearch {
+ public:
+  /// The KV cache of the first sequence already holds the first `known` tokens of `prefix`.
+  /// `grammar` and the bias must outlive the search.
+  BeamSearch(const Grammar& grammar, const BeamOptions& options, std::vector<std::int32_t> prefix,
+             std::size_t known);
+
+  [[nodiscard]] std::vector<Feed> feeds() const;
+
+  /// Takes an answer for each feed. The forks are due before the next feeds.
+  std::vector<Fork> advance(std::span<const Feed> feeds, std::span<const Answer> answers);
+
+  [[nodiscard]] bool finished() const { return running_.empty(); }
+
+  /// The best that is still running; once none is, the best of all, with its end token.
+  [[nodiscard]] const std::vector<Token>& best() const;
+
+  struct Ranked {
+    std::vector<Token> tokens;
+    double logprob;  ///< Its mean times the length of the best, so that the order is the beam's.
+  };
+
+  /// Once it has finished.
+  [[nodiscard]] std::vector<Ranked> ranking() const;
+
+ private:
+  struct Path {
+    std::vector<Token> tokens;
+    double score = 0;  // With what its hotwords have earned.
+    BiasAccount bias;
+    std::size_t sequence = 0;
+  };
+  struct Extension {
+    std::size_t parent;
+    Token token;
+    double score;
+    BiasAccount bias;
+
+    [[nodiscard]] double safe_score() const { return score; }
+    [[nodiscard]] double hopeful_score() const { return score + bias.hoped_for(); }
+  };
+
+  void extend(std::size_t parent, const Query& query, const Answer& answer,
+              std::vector<Extension>& out) const;
+  void draw(std::vector<Extension>& extensions);
+  void retire(Path path);
+  std::vector<Fork> place(std::vector<Path>& next) const;
+
+  const Grammar& grammar_;
+  std::vector<std::int32_t> prefix_;
+  std::size_t known_;
+  double temperature_;
+  std::size_t width_;
+  std::size_t max_tokens_;
+  bool has_bias_;
+  std::mt19937_64 random_;
+  std::vector<Path> running_;  // Both have the best first.
+  std::vector<Path> ended_;    // Their scores are means over their tokens.
+};
+
+}  // namespace pinna::search

@@ -1,0 +1,73 @@
+#include "search/whisper/loops.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace pinna::search {
+namespace {
+
+constexpr std::size_t kLeastCopies = 3;
+constexpr std::size_t kLeastTokens = 12;
+constexpr double kFastestTokensPerSecond = 8;
+// Nobody says anything this often in one breath.
+constexpr std::size_t kTirelessCopies = 12;
+constexpr std::size_t kTirelessTokens = 64;
+
+struct Repetition {
+  std::size_t period = 1;
+  std::size_t length = 0;  // In tokens, the first copy included.
+
+  [[nodiscard]] std::size_t copies() const { return length / period; }
+};
+
+// The longest that the tokens at `places` end in.
+Repetition trailing_repetition(std::span<const Token> tokens, std::span<const std::size_t> places) {
+  const auto from_end = [&](std::size_t back) {
+    return tokens[places[places.size() - 1 - back]].id;
+  };
+  Repetition longest;
+  for (std::size_t period = 1; period * kLeastCopies <= places.size(); ++period) {
+    Repetition found{period, period};
+    while (found.length < places.size() &&
+           from_end(found.length) == from_end(found.length - period)) {
+      ++found.length;
+    }
+    if (found.copies() >= kLeastCopies && found.length > longest.length) longest = found;
+  }
+  return longest;
+}
+
+}  // namespace
+
+std::optional<Loop> find_loop(const WhisperRules& rules, const WhisperRequest& request,
+                              std::span<const Token> tokens) {
+  std::vector<std::size_t> text;  // Places.
+  std::size_t in_segment = 0;
+  double segment_start = 0;
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    if (rules.is_text(tokens[i].id)) {
+      text.push_back(i);
+      ++in_segment;
+    } else {
+      in_segment = 0;
+      segment_start = rules.seconds(tokens[i].id);
+    }
+  }
+  if (in_segment > 0) {
+    const Repetition found = trailing_repetition(tokens, std::span(text).last(in_segment));
+    const double room =
+        kLeastTokens + (kFastestTokensPerSecond * request.speech_after(segment_start));
+    const bool tireless = found.copies() >= kTirelessCopies && found.length >= kTirelessTokens;
+    if (!tireless && static_cast<double>(found.length) <= room) return std::nullopt;
+    return Loop{tokens.size() - found.length + (kLeastCopies * found.period)};
+  }
+
+  const Repetition found = trailing_repetition(tokens, text);
+  if (found.length < kLeastTokens) return std::nullopt;
+  std::size_t closing = text[text.size() - found.length + found.period - 1];
+  while (rules.is_text(tokens[closing].id)) ++closing;
+  if (closing > text.back()) return std::nullopt;
+  return Loop{closing + 1, true};
+}
+
+}  // namespace pinna::search

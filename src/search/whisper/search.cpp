@@ -1,0 +1,236 @@
+#include "search/whisper/search.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "base/log.hpp"
+#include "search/whisper/loops.hpp"
+#include "search/whisper/segments.hpp"
+#include "text/plain_words.hpp"
+#include "text/shared_words.hpp"
+
+namespace pinna::search {
+namespace {
+
+// These three are the reference decoder's.
+constexpr double kTemperatureStep = 0.2;
+constexpr double kLeastMeanLogprob = -1;
+constexpr double kNoSpeech = 0.6;
+
+// The probability of a language that its text has borne out, at which it stands for a recording.
+constexpr double kLikelyLanguage = 0.7;
+// To leave the language so far takes a sure one, over so many seconds of speech.
+constexpr double kLastingChange = 8;
+// The seconds that are given up to a loop that no pass gets out of. The rest is heard afresh.
+constexpr double kLostToLoop = 5;
+
+double mean_logprob(std::span<const Token> tokens) {
+  double sum = 0;
+  for (const Token& token : tokens) sum += token.logprob;
+  return sum / static_cast<double>(tokens.size());
+}
+
+std::vector<std::string> plain_words_of(const WhisperRules& rules, std::span<const Token> tokens) {
+  std::string bytes;
+  for (const Token& token : tokens) {
+    if (rules.is_text(token.id)) bytes += rules.spelling(token.id);
+  }
+  return text::plain_words(bytes);
+}
+
+// Two languages may share a token.
+void keep_once(std::vector<std::int32_t>& tokens) {
+  std::ranges::sort(tokens);
+  tokens.erase(std::ranges::unique(tokens).begin(), tokens.end());
+}
+
+}  // namespace
+
+WhisperSearch::WhisperSearch(const WhisperRules& rules, WhisperRequest request)
+    : rules_(rules), request_(std::move(request)), prefix_{rules.start} {
+  Query query{.watched = rules.languages, .wants_total = true};
+  keep_once(query.watched);
+  keep_once(request_.languages);
+  if (request_.languages.empty()) request_.languages = query.watched;
+  query.watched.push_back(rules.no_speech);
+  feeds_ = {{.tokens = {rules.start}, .query = std::move(query)}};
+}
+
+std::vector<std::int32_t> WhisperSearch::opening(std::optional<std::int32_t> language,
+                                                 bool timestamps) const {
+  std::vector<std::int32_t> tokens{rules_.start};
+  if (language) {
+    tokens.insert(tokens.end(),
+                  {*language, request_.translate ? rules_.translate : rules_.transcribe});
+  }
+  if (!timestamps) tokens.push_back(rules_.no_timestamps);
+  return tokens;
+}
+
+void WhisperSearch::listen(const Answer& answer) {
+  check_finite(answer.total);
+  no_speech_ = std::exp(answer.watched.back() - answer.total);
+  if (request_.languages.empty()) return;
+  const std::vector<std::int32_t>& watched = feeds_.front().query.watched;
+  const auto logit = [&](std::int32_t token) {
+    return answer.watched[std::ranges::find(watched, token) - watched.begin()];
+  };
+  const auto setup_in = [&](std::int32_t token) {
+    double odds = 0;
+    for (const std::int32_t other : request_.languages)
+      odds += std::exp(logit(other) - logit(token));
+    return Setup{token, 1 / odds};
+  };
+  const auto all = std::span(answer.watched).first(answer.watched.size() - 1);
+  const auto top = std::ranges::max_element(all);
+  likeliest_ = {watched[top - all.begin()],
+                *top - std::accumulate(all.begin(), all.end(), kRuledOut, log_add)};
+  std::ranges::stable_sort(request_.languages, std::greater(), logit);
+  best_.setup = setup_in(request_.languages.front());
+  if (const auto expected = request_.expected_language) {
+    if (is_sure_of_language() && request_.speech_after(0) >= kLastingChange) return;
+    is_deferred_ = request_.may_defer && *expected != request_.languages.front();
+    best_.setup = setup_in(*expected);
+  } else if (request_.safeguards && best_.setup.language_probability < kSureLanguage) {
+    runner_up_ = setup_in(request_.languages[1]);
+  }
+}
+
+bool WhisperSearch::is_sure_of_language() const {
+  const bool has_text = finished() && passes_ > 0;
+  return best_.setup.language_probability >= (has_text ? kLikelyLanguage : kSureLanguage) &&
+         no_speech_ <= kNoSpeech && (request_.speech.empty() || has_sure_speech(request_.speech));
+}
+
+void WhisperSearch::begin_pass(const Setup& setup) {
+  setup_ = setup;
+  std::vector<std::int32_t> prefix = opening(setup.language, request_.timestamps);
+  if (setup.has_prompt && !request_.prompt.empty()) {
+    prefix.insert(prefix.begin(), request_.prompt.begin(), request_.prompt.end());
+    prefix.insert(prefix.begin(), rules_.previous);
+  }
+  const std::size_t known = std::ranges::mismatch(prefix, prefix_).in1 - prefix.begin();
+  prefix_ = prefix;
+  // The reference stops at half of the positions, which loses speech in scripts that take many
+  // tokens. The guard against loops makes that limit unnecessary.
+  const std::size_t limit = request_.safeguards ? rules_.positions : rules_.positions / 2;
+  const BeamOptions options{.width = request_.beam_size,
+                            .temperature = setup.temperature,
+                            .max_tokens = std::min(rules_.positions - prefix.size() - 1, limit),
+                            .bias = request_.bias,
+                            .seed = request_.seed};
+  beam_.emplace(grammar_, options, std::move(prefix), known);
+  feeds_ = beam_->feeds();
+}
+
+std::vector<Fork> WhisperSearch::advance(std::span<const Answer> answers) {
+  if (!beam_) {
+    listen(answers.front());
+    is_deferred_ ? feeds_.clear() : begin_pass(best_.setup);
+    return {};
+  }
+  std::vector<Fork> forks = beam_->advance(feeds_, answers);
+  const std::span<const Token> tokens = beam_->best();
+  const bool watches = request_.safeguards && tokens.back().id != rules_.end;
+  const auto loop = watches ? find_loop(rules_, request_, tokens) : std::nullopt;
+  if (!loop && !beam_->finished()) {
+    feeds_ = beam_->feeds();
+    return forks;
+  }
+  const auto kept = loop ? tokens.first(loop->sound_tokens) : tokens;
+  Pass pass{setup_, {kept.begin(), kept.end()}, loop && !loop->spans_segments, mean_logprob(kept)};
+  if (request_.hypotheses && !loop && setup_.temperature == 0) pass.ranking = beam_->ranking();
+  judge(std::move(pass));
+  return {};
+}
+
+// A prompt may change how words are spelled. If it changes most of them, it has changed the
+// language. Of two languages, the one whose text is likelier with it wins.
+bool WhisperSearch::is_better(const Pass& pass) const {
+  if (pass.setup.has_prompt != best_.setup.has_prompt) {
+    const std::vector<std::string> words = plain_words_of(rules_, pass.tokens);
+    return !pass.loops &&
+           text::count_shared_words(words, plain_words_of(rules_, best_.tokens)) < words.size() / 2;
+  }
+  const auto merit = [&](const Pass& each) {
+    const double prior =
+        pass.setup.language == best_.setup.language ? 0 : std::log(each.setup.language_probability);
+    return std::pair(!each.loops,
+                     each.mean_logprob + (prior / static_cast<double>(each.tokens.size())));
+  };
+  return merit(pass) > merit(best_);
+}
+
+// Whisper has learned to translate into English, and a prompt in English is enough to start that.
+// One that is mostly outside ASCII is not English, and may be there to choose the script.
+bool WhisperSearch::may_be_translated() const {
+  const auto spoken = language();
+  if (request_.translate || !spoken || rules_.language_code(*spoken) == "en") return false;
+  std::string prompt;
+  for (const std::int32_t token : request_.prompt) prompt += rules_.spelling(token);
+  const auto is_ascii = [](unsigned char byte) { return byte < 0x80; };
+  return 2 * std::ranges::count_if(prompt, is_ascii) > std::ssize(prompt);
+}
+
+void WhisperSearch::judge(Pass pass) {
+  feeds_.clear();
+  if (passes_++ == 0 || is_better(pass)) best_ = std::move(pass);
+  if (!request_.safeguards) return;
+  if (const auto rival = std::exchange(runner_up_, {})) return begin_pass(*rival);
+  Setup next = best_.setup;
+  if (!std::exchange(has_tried_without_prompt_, true) && may_be_translated()) {
+    next.has_prompt = false;
+    return begin_pass(next);
+  }
+  // Where the voice detector has a say, the review decides what is no speech.
+  const bool is_doubtful = best_.loops || best_.mean_logprob < kLeastMeanLogprob;
+  if (is_doubtful && no_speech_ > kNoSpeech && request_.speech.empty()) return best_.tokens.clear();
+  next.temperature = setup_.temperature + kTemperatureStep;
+  if (!best_.loops || next.temperature > 1 + (kTemperatureStep / 2)) return;
+  log(LogLevel::debug, "a window is in a loop; trying the temperature ", next.temperature);
+  begin_pass(next);
+}
+
+// Another reading must be sound, and account for the same audio.
+WindowResult WhisperSearch::result() const {
+  WindowResult result = segments_of(best_.tokens);
+  result.temperature = best_.setup.temperature;
+  result.no_speech = no_speech_;
+  result.language_probability = best_.setup.language_probability;
+  result.likeliest_language = rules_.language_code(likeliest_.token);
+  result.likeliest_probability = std::exp(likeliest_.logit);
+  result.is_deferred = is_deferred_;
+  if (!request_.hypotheses || result.segments.empty()) return result;
+  const double logprob = best_.ranking.empty()
+                             ? best_.mean_logprob * static_cast<double>(best_.tokens.size())
+                             : best_.ranking.front().logprob;
+  result.hypotheses.push_back({result.segments, logprob});
+  for (std::size_t i = 1; i < best_.ranking.size(); ++i) {
+    const std::span<const Token> tokens = best_.ranking[i].tokens;
+    if (request_.safeguards && tokens.size() > 1 &&
+        find_loop(rules_, request_, tokens.first(tokens.size() - 1))) {
+      continue;
+    }
+    WindowResult other = segments_of(tokens);
+    if (other.resume_at == result.resume_at) {
+      result.hypotheses.push_back({std::move(other.segments), best_.ranking[i].logprob});
+    }
+  }
+  return result;
+}
+
+WindowResult WhisperSearch::segments_of(std::span<const Token> tokens) const {
+  WindowResult result = whisper_segments(rules_, tokens, request_.duration);
+  if (best_.loops && !request_.is_aligned && !result.resume_at && !result.segments.empty()) {
+    TimedTokens& last = result.segments.back();
+    result.resume_at = last.end = std::min(last.end, last.start + kLostToLoop);
+  }
+  if (result.resume_at && request_.speech_after(*result.resume_at) < kShortestSpeech) {
+    result.resume_at.reset();
+  }
+  return result;
+}
+
+}  // namespace pinna::search

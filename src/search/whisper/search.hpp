@@ -1,0 +1,81 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "search/autoregressive/beam.hpp"
+#include "search/whisper/grammar.hpp"
+
+namespace pinna::search {
+
+/// All the search of one window: a first step that finds the language and listens for speech, then
+/// passes at rising temperatures until one has no loop. Where the language or the prompt is in
+/// doubt, a rival pass comes between. Each step, the decoder reads `feeds()` and answers their
+/// queries.
+class WhisperSearch {
+ public:
+  WhisperSearch(const WhisperRules& rules, WhisperRequest request);
+  WhisperSearch(const WhisperSearch&) = delete;
+  WhisperSearch& operator=(const WhisperSearch&) = delete;
+  ~WhisperSearch() = default;
+
+  [[nodiscard]] const std::vector<Feed>& feeds() const { return feeds_; }
+
+  /// The forks are due before the next feeds.
+  std::vector<Fork> advance(std::span<const Answer> answers);
+
+  [[nodiscard]] bool finished() const { return feeds_.empty(); }
+  [[nodiscard]] WindowResult result() const;
+
+  /// The language's token, after the first step and where the model has any. It is sure if it is
+  /// the likelier by far and the window seems to hold speech. That may show only at the end.
+  [[nodiscard]] std::optional<std::int32_t> language() const { return best_.setup.language; }
+  [[nodiscard]] bool is_sure_of_language() const;
+
+  /// The control tokens that the text follows.
+  [[nodiscard]] std::vector<std::int32_t> opening(bool timestamps) const {
+    return opening(language(), timestamps);
+  }
+
+ private:
+  struct Setup {
+    std::optional<std::int32_t> language = {};
+    double language_probability = 0;
+    bool has_prompt = true;
+    double temperature = 0;
+  };
+  struct Pass {
+    Setup setup;
+    std::vector<Token> tokens = {};
+    bool loops = false;
+    double mean_logprob = 0;
+    std::vector<BeamSearch::Ranked> ranking = {};
+  };
+
+  [[nodiscard]] std::vector<std::int32_t> opening(std::optional<std::int32_t> language,
+                                                  bool timestamps) const;
+  void listen(const Answer& answer);
+  void begin_pass(const Setup& setup);
+  [[nodiscard]] bool is_better(const Pass& pass) const;
+  [[nodiscard]] bool may_be_translated() const;
+  void judge(Pass pass);
+  [[nodiscard]] WindowResult segments_of(std::span<const Token> tokens) const;
+
+  const WhisperRules& rules_;
+  WhisperRequest request_;
+  WhisperGrammar grammar_{rules_, request_};
+  std::vector<Feed> feeds_;
+  Candidate likeliest_{.logit = 0};  // Of all languages, with its log-probability.
+  std::optional<Setup> runner_up_;   // Another language that is worth a pass.
+  bool has_tried_without_prompt_ = false;
+  bool is_deferred_ = false;
+  double no_speech_ = 0;
+  int passes_ = 0;
+  std::vector<std::int32_t> prefix_;  // What the first sequence starts with.
+  Setup setup_;
+  std::optional<BeamSearch> beam_;
+  Pass best_;
+};
+
+}  // namespace pinna::search

@@ -1,0 +1,46 @@
+#include "search/whisper/steering.hpp"
+
+#include <algorithm>
+
+#include "search/hotwords.hpp"
+#include "text/byte_level.hpp"
+#include "text/unicode.hpp"
+
+namespace pinna::search {
+
+void WhisperSteering::apply(const TranscribeOptions& options, WindowOptions& window) const {
+  const std::scoped_lock lock(mutex_);
+  window.prompt = prompt(options.prompt);
+  if (const auto most = static_cast<std::ptrdiff_t>(rules_.positions / 2) - 1;
+      std::ssize(window.prompt) > most) {
+    window.warnings.push_back(concat("the prompt has ", window.prompt.size(),
+                                     " tokens, of which only the last ", most, " are used"));
+    window.prompt.erase(window.prompt.begin(), window.prompt.end() - most);
+  }
+  window.bias = bias(options);
+}
+
+const text::BytePairEncoder& WhisperSteering::encoder() const {
+  if (encoder_) return *encoder_;
+  spellings_.resize(rules_.end);
+  std::ranges::transform(tokens_.first(spellings_.size()), spellings_.begin(),
+                         text::byte_level_bytes);
+  return encoder_.emplace(spellings_);
+}
+
+std::vector<std::int32_t> WhisperSteering::prompt(const std::string& text) const {
+  const std::string trimmed = text::trim_spaces(text::composed(text));
+  if (trimmed.empty()) return {};
+  return encoder().encode(' ' + trimmed);
+}
+
+std::shared_ptr<const Bias> WhisperSteering::bias(const TranscribeOptions& options) const {
+  if (options.hotwords.empty()) return nullptr;
+  return hotwords_.get({options.hotwords, options.hotword_boost}, [&] {
+    const text::BytePairEncoder& pairs = encoder();
+    return std::make_shared<Hotwords>(options.hotwords, options.hotword_boost, spellings_,
+                                      [&](std::string_view text) { return pairs.encode(text); });
+  });
+}
+
+}  // namespace pinna::search

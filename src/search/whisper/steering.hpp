@@ -1,0 +1,39 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/memo.hpp"
+#include "search/whisper/rules.hpp"
+#include "search/window_options.hpp"
+#include "text/byte_pairs.hpp"
+
+namespace pinna::search {
+
+/// Puts a prompt and hotwords into a byte-level vocabulary's tokens. Thread-safe.
+class WhisperSteering {
+ public:
+  /// Both must outlive it.
+  WhisperSteering(const WhisperRules& rules, std::span<const std::string> tokens)
+      : rules_(rules), tokens_(tokens) {}
+
+  void apply(const TranscribeOptions& options, WindowOptions& window) const;
+
+ private:
+  [[nodiscard]] const text::BytePairEncoder& encoder() const;
+  [[nodiscard]] std::vector<std::int32_t> prompt(const std::string& text) const;
+  [[nodiscard]] std::shared_ptr<const Bias> bias(const TranscribeOptions& options) const;
+
+  const WhisperRules& rules_;
+  std::span<const std::string> tokens_;
+  // Made on first need. The hotwords are kept because the recordings of a corpus share one list.
+  mutable std::mutex mutex_;
+  mutable std::vector<std::string> spellings_;
+  mutable std::optional<text::BytePairEncoder> encoder_;
+  Memo<std::pair<std::vector<std::string>, double>, std::shared_ptr<const Bias>> hotwords_;
+};
+
+}  // namespace pinna::search

@@ -8,7 +8,7 @@ foreach(file IN LISTS files)
   foreach(line IN LISTS lines)
     if(NOT TORCH AND line MATCHES "[<\"](ATen/|c10/|torch/|pinna/torch.hpp)")
       message(SEND_ERROR "${file} must stay free of LibTorch, but has ${line}")
-    elseif(line MATCHES "\"([^/\"]+)/" AND NOT CMAKE_MATCH_1 IN_LIST USES
+    elseif(line MATCHES "\"([^/\"]+)/" AND NOT CMAKE_MATCH_1 IN_LIST MODULES
            AND NOT CMAKE_MATCH_1 STREQUAL "pinna")
       message(SEND_ERROR "${file} may not use the module ${CMAKE_MATCH_1}, but has ${line}")
     endif()

@@ -10,6 +10,7 @@ option(PINNA_BUILD_PYTHON "Build the Python package" OFF)
 option(PINNA_WITH_FFMPEG "Read audio files; without it, the library takes samples only" ON)
 option(PINNA_WITH_ICU "Write Chinese in the script that zh-CN or zh-TW asks for" ON)
 option(PINNA_WITH_CURL "Download models; without it, they come from folders or the cache" ON)
+option(PINNA_WITH_SERVER "Give the command its server, which needs Boost's headers" ON)
 option(PINNA_WITH_TORCH "Off, only the LibTorch-free folders and their tests are built" ON)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -5,6 +5,13 @@ if(files)
   file(REMOVE ${files})
 endif()
 
+file(GLOB_RECURSE files ${CPACK_TEMPORARY_DIRECTORY}/*/pinna.pc)
+foreach(file IN LISTS files)
+  file(READ ${file} text)
+  string(REGEX REPLACE "\nbuild_paths=[^\n]*" "\nbuild_paths=" text "${text}")
+  file(WRITE ${file} "${text}")
+endforeach()
+
 file(GLOB_RECURSE files ${CPACK_TEMPORARY_DIRECTORY}/*)
 list(FILTER files INCLUDE REGEX "/bin/pinna$|/libpinna\\.so")
 foreach(file IN LISTS files)

@@ -23,6 +23,9 @@ if(CMAKE_BUILD_RPATH)
 endif()
 
 file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+string(REPLACE " " "\\ " build_paths "${CMAKE_BUILD_RPATH}")
+list(TRANSFORM build_paths REPLACE ".+" "-L\\0 -Wl,-rpath,\\0")
+list(JOIN build_paths " " build_paths)
 configure_file(cmake/pinna.pc.in pinna.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/pinna.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
@@ -45,7 +48,7 @@ install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 pinna_install_weight_licences(${CMAKE_INSTALL_DOCDIR}/licenses)
 # conda keeps a package's notice outside the environment, where its record points.
-foreach(package cli11 cpp-httplib fmt libhwy nlohmann_json spdlog xxhash)
+foreach(package cli11 fmt libboost-headers libhwy nlohmann_json spdlog xxhash)
   list(TRANSFORM CMAKE_PREFIX_PATH APPEND /conda-meta/${package}-[0-9]*.json OUTPUT_VARIABLE records)
   file(GLOB records ${records})
   foreach(record IN LISTS records)

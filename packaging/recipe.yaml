@@ -42,9 +42,9 @@ requirements:
     - nlohmann_json
     - xxhash
     - cli11 >=2.6
-    - cpp-httplib 0.43.*
+    - libboost-headers >=1.86
   ignore_run_exports:
-    from_package: [cpp-httplib, xxhash]
+    from_package: [xxhash]
 
 tests:
   - script:

@@ -3,7 +3,7 @@ foreach(module base audio hub text options kernels packing vad search speakers l
   add_subdirectory(${module})
 endforeach()
 
-if(PINNA_BUILD_EXAMPLES)
+if(PINNA_BUILD_EXAMPLES AND PINNA_WITH_SERVER)
   add_subdirectory(server)
 endif()
 

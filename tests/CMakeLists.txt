@@ -101,8 +101,10 @@ pinna_add_tests(pinna_driver_tests
   SOURCES host/gpu_support_test.cpp ../src/device/gpu_support.cpp ../src/device/nvml.cpp
   LIBRARIES pinna_base -Wl,--no-as-needed pinna_fake_nvml ${CMAKE_DL_LIBS})
 
-add_subdirectory(engine)
-add_subdirectory(fuzz)
+if(TARGET pinna_server_logic)
+  add_subdirectory(engine)
+  add_subdirectory(fuzz)
+endif()
 
 if(NOT PINNA_WITH_TORCH)
   return()
@@ -157,8 +159,20 @@ function(pinna_add_python_tests python label)
       ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python LABELS ${label} COST 100)
   endforeach()
 endfunction()
-pinna_add_python_tests("${PINNA_TEST_PYTHON}" python everyday live package scoring server speakers)
+pinna_add_python_tests("${PINNA_TEST_PYTHON}" python docs everyday live package scoring server speakers)
 pinna_add_python_tests("${PINNA_SLOW_TEST_PYTHON}" slow ray page)
+
+# The manual's C++ examples must compile. Python.docs runs the others.
+if(PINNA_TEST_PYTHON)
+  file(GLOB pages ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+  add_custom_command(OUTPUT doc_examples.cpp
+    COMMAND ${PINNA_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/python/doc_blocks.py doc_examples.cpp
+    DEPENDS python/doc_blocks.py ${pages})
+  add_library(pinna_doc_examples OBJECT ${CMAKE_CURRENT_BINARY_DIR}/doc_examples.cpp)
+  target_link_libraries(pinna_doc_examples PRIVATE pinna::torch)
+  target_compile_options(pinna_doc_examples PRIVATE -w -O0)
+  set_target_properties(pinna_doc_examples PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endif()
 
 add_subdirectory(scenarios)
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -51,6 +52,10 @@ class PINNA_API Job {
 
   /// Waits at most `timeout`, and returns whether `next_segment` would return without blocking.
   [[nodiscard]] bool wait_for_segment(std::chrono::milliseconds timeout) const;
+
+  /// For an event loop: calls `wake` now, and whenever `wait_for` or `wait_for_segment` may have
+  /// become true. It runs on any thread, and must not block, throw or use the job.
+  void on_ready(std::function<void()> wake) const;
 
   /// Ends the job with `cancelled` and drops its remaining work. Does nothing if it has ended.
   void cancel() const;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "pinna/export.hpp"
+#include "pinna/options.hpp"
 #include "pinna/transcript.hpp"
 
 namespace pinna {
@@ -56,6 +58,14 @@ struct LiveEvent {
     gap,      ///< The text has a `gap`. An unreadable one makes the text incomplete.
   };
 
+  /// Why a segment has ended.
+  enum class Ending {
+    pause,
+    length,   ///< The speech goes on, and the next segment starts at once.
+    flush,    ///< By `flush`, or at the end of the input.
+    discard,  ///< By `discard`.
+  };
+
   Type type = Type::words;
   double heard = 0;              ///< The seconds of audio consumed before this event.
   std::vector<Word> words = {};  ///< Newly final words, which are never revised.
@@ -64,12 +74,14 @@ struct LiveEvent {
   std::string pending = {};  ///< Provisional text after the final words, which may change.
   Segment segment = {};      ///< Only the times, text, words and language are set.
   Gap gap = {};
+  Ending ending = Ending::pause;  ///< Set with `segment`.
 
   friend bool operator==(const LiveEvent&, const LiveEvent&) = default;
 };
 
 /// A stream that is transcribed as its audio arrives, from `Transcriber::live`. Its members may be
-/// called from any thread. Destroying it drops any audio that has not been transcribed.
+/// called from any thread. Destroying it drops any audio that has not been transcribed. A stream
+/// that has had no audio for a second holds no thread.
 class PINNA_API LiveStream {
  public:
   ~LiveStream();
@@ -88,8 +100,11 @@ class PINNA_API LiveStream {
 
   /// Ends the current utterance after the audio pushed so far, as a pause would.
   void flush();
-  /// Like `flush`, but drops the utterance's pending words.
+  /// Like `flush`, but drops the utterance's pending words, and any incomplete frame or sample.
   void discard();
+  /// Replaces the options for the audio that is pushed from now on, without ending the utterance.
+  /// Throws what `Transcriber::live` would, and also if `channel` or `audio_track` differs.
+  void update(TranscribeOptions options, const LiveOptions& live = {});
   /// Ends the input. The last utterance is still transcribed.
   void close();
 
@@ -98,6 +113,10 @@ class PINNA_API LiveStream {
   [[nodiscard]] std::optional<LiveEvent> next_event();
   /// Waits at most `timeout`, and returns whether `next_event` would return without blocking.
   [[nodiscard]] bool wait_for_event(std::chrono::milliseconds timeout) const;
+
+  /// For an event loop: calls `wake` now, and whenever `wait_for_event` or `wait_for_room` may have
+  /// become true. It runs on any thread, and must not block, throw or use the stream.
+  void on_ready(std::function<void()> wake);
 
  private:
   friend class Transcriber;

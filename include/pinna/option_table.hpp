@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <limits>
@@ -46,7 +47,20 @@ enum class Affects {
   encoder,    ///< The encoder's output too, so decoding an encoded file cannot change it.
 };
 
+/// The kinds of work that an option may apply to.
+enum class Use {
+  transcribe,  ///< Transcribing a recording, or decoding an encoded one.
+  live,        ///< A live stream.
+  align,       ///< Timing a text that is already known.
+  encode,      ///< Running only the encoder.
+  speakers,    ///< Diarization without transcription.
+  detect,      ///< Detecting the language and the speech.
+  serve,       ///< The server's defaults, and the parameters of its requests.
+};
+
 struct OptionInfo {
+  [[nodiscard]] bool applies_to(Use use) const { return std::ranges::count(uses, use) > 0; }
+
   std::string_view name;  ///< The struct member's name.
   std::string_view help;
   Affects affects = Affects::execution;
@@ -61,7 +75,7 @@ struct OptionInfo {
   OptionType type = OptionType::flag;
   std::vector<std::string_view> choices = {};
 
-  bool bears_on_speakers = false;  ///< It also applies to diarization without transcription.
+  std::vector<Use> uses = {Use::transcribe, Use::live, Use::align, Use::serve};
 };
 
 /// A table row: the description and accessors of one member of `Options`.

@@ -32,6 +32,7 @@ typedef enum pinna_status {
 typedef struct pinna_options pinna_options;
 typedef struct pinna_transcriber pinna_transcriber; /* Any number of threads may use one. */
 typedef struct pinna_transcript pinna_transcript;
+typedef struct pinna_job pinna_job; /* Any number of threads may use one. */
 typedef struct pinna_stream pinna_stream;
 
 /* Returns the message of this thread's last failed call. The next failure overwrites it. */
@@ -39,8 +40,10 @@ const char* pinna_last_error(void);
 void pinna_free(char* text);
 
 /* Model and transcription options, set by their C++ names. Values are strings, such as "true", "5"
- * or "de". Setting a list option appends one item. Any function that reads options accepts NULL for
- * the defaults. */
+ * or "de". Setting a list option appends one item. "preload" lists parts, such as "encoder", in
+ * place of the default ones, and "" lists none. For "known_speakers", see
+ * pinna_options_add_speaker, and for the callbacks, pinna_job. Any function that reads options
+ * accepts NULL for the defaults. */
 pinna_status pinna_options_new(pinna_options** options);
 pinna_status pinna_options_set(pinna_options* options, const char* name, const char* value);
 void pinna_options_free(pinna_options* options);
@@ -49,6 +52,10 @@ void pinna_options_free(pinna_options* options);
 pinna_status pinna_transcriber_new(const pinna_options* options, pinna_transcriber** transcriber);
 void pinna_transcriber_free(pinna_transcriber* transcriber);
 
+/* Learns the voice in a recording of one speaker, and appends it to the option "known_speakers". */
+pinna_status pinna_options_add_speaker(pinna_options* options, pinna_transcriber* transcriber,
+                                       const char* name, const char* path);
+
 /* Transcribes a file, and blocks until it is done. The caller frees the transcript. */
 pinna_status pinna_transcribe_file(pinna_transcriber* transcriber, const char* path,
                                    const pinna_options* options, pinna_transcript** transcript);
@@ -56,6 +63,28 @@ pinna_status pinna_transcribe_file(pinna_transcriber* transcriber, const char* p
 pinna_status pinna_transcribe_samples(pinna_transcriber* transcriber, const float* samples,
                                       size_t count, int rate, int channels,
                                       const pinna_options* options, pinna_transcript** transcript);
+
+/* Both queue a recording, as the two functions above would transcribe it, and return at once. */
+pinna_status pinna_submit_file(pinna_transcriber* transcriber, const char* path,
+                               const pinna_options* options, pinna_job** job);
+pinna_status pinna_submit_samples(pinna_transcriber* transcriber, const float* samples,
+                                  size_t count, int rate, int channels,
+                                  const pinna_options* options, pinna_job** job);
+/* Waits at most the timeout, and sets `has_ended` to 1 or 0. */
+pinna_status pinna_job_wait(const pinna_job* job, int timeout_milliseconds, int* has_ended);
+/* Gives the seconds that are transcribed, and the recording's duration, or -1 while it is unknown.
+ */
+pinna_status pinna_job_progress(const pinna_job* job, double* transcribed, double* duration);
+/* Gives the text of the next segment, as soon as it is known. The string is empty if none came
+ * within the timeout, and NULL after the last. */
+pinna_status pinna_job_next_text(const pinna_job* job, int timeout_milliseconds, char** text);
+/* Ends the job with PINNA_CANCELLED, unless it has ended. */
+pinna_status pinna_job_cancel(const pinna_job* job);
+/* Blocks until the job has ended, and gives its transcript or its error. */
+pinna_status pinna_job_result(const pinna_job* job, pinna_transcript** transcript);
+/* Also cancels the job. */
+void pinna_job_free(pinna_job* job);
+
 /* Renders a transcript in one of the command's formats, such as "txt", "json" or "srt". */
 pinna_status pinna_transcript_render(const pinna_transcript* transcript, const char* format,
                                      char** text);

@@ -61,10 +61,11 @@ class PINNA_API Transcriber {
   /// Opens a stream that reports words while they are spoken. Live streams share batches with each
   /// other and with recordings, and have priority. Throws `invalid_argument` with `speakers`,
   /// `split_channels`, `nbest`, a callback or a `staged` model.
-  [[nodiscard]] LiveStream live(const SampleLayout& layout = {}, TranscribeOptions options = {},
+  [[nodiscard]] LiveStream live(const SampleLayout& layout = {},
+                                const TranscribeOptions& options = {},
                                 const LiveOptions& live = {});
   /// Like `live`, but the stream reads `audio`, such as a pipe, by itself and closes at its end.
-  [[nodiscard]] LiveStream live_from(Audio audio, TranscribeOptions options = {},
+  [[nodiscard]] LiveStream live_from(Audio audio, const TranscribeOptions& options = {},
                                      const LiveOptions& live = {});
 
   /// Transcribes many recordings in full batches, submitting only a bounded number at a time.

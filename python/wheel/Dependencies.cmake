@@ -33,7 +33,7 @@ endfunction()
 
 pinna_import(nlohmann_json::nlohmann_json INCLUDE ${prefix}/include)
 pinna_import(CLI11::CLI11 INCLUDE ${prefix}/include)
-set(HTTPLIB_INCLUDE_DIR ${prefix}/include)
+pinna_import(pinna_boost INCLUDE ${prefix}/include)
 set(XXHASH_INCLUDE_DIR ${prefix}/include)
 pinna_import(spdlog::spdlog INCLUDE ${prefix}/include)
 target_compile_definitions(spdlog::spdlog INTERFACE SPDLOG_FMT_EXTERNAL FMT_HEADER_ONLY)

@@ -21,8 +21,8 @@ FFMPEG_HEADERS = "ffmpeg 8.1.* lgpl*"
 # At the versions of scripts/packages/build.txt, or those that these depend on.
 PACKAGES = {
     "cli11",
-    "cpp-httplib",
     "fmt",
+    "libboost-headers",
     "libhwy",
     "libutf8proc",
     "libzlib",

@@ -92,6 +92,9 @@ bool EncodedLabels::is_current(const Audio& audio, const fs::path& file,
   }
   check_model(file, labels);
   hub::Metadata source = source_labels(audio);
+  // Samples and pipes have no name by which to tell one recording from another.
+  if (source["source"] == "-" && labels["source"] == "-" && is_complete)
+    fail(ErrorCode::io, file.string(), " is in the way: it may hold another recording");
   const bool unchanged =
       !source["source_state"].empty() && source["source_state"] == labels["source_state"];
   const bool moved =

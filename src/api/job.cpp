@@ -39,6 +39,10 @@ std::optional<Segment> Job::next_segment() const {
   return api::Access::state(*this).next_segment();
 }
 
+void Job::on_ready(std::function<void()> wake) const {
+  api::Access::state(*this).on_ready(std::move(wake));
+}
+
 bool Job::wait_for_segment(std::chrono::milliseconds timeout) const {
   return api::Access::state(*this).wait_for_segment(timeout);
 }

@@ -2,6 +2,7 @@
 #include "base/range.hpp"
 #include "live/languages.hpp"
 #include "live/stream.hpp"
+#include "options/check.hpp"
 
 namespace pinna {
 namespace {
@@ -58,30 +59,41 @@ live::Pace pace_for(const inference::LiveTraits& model, const TranscribeOptions&
           .vad_threshold = options.vad ? std::optional(options.vad_threshold) : std::nullopt};
 }
 
-live::Stream::Setup setup_for(const std::shared_ptr<api::Core>& core, TranscribeOptions options,
-                              const LiveOptions& live) {
-  for (const auto& [name, is_given] :
-       {std::pair("speakers", !options.speakers.empty()),
-        {"split_channels", options.split_channels},
-        {"nbest", options.nbest > 0},
-        {"on_segment", bool(options.on_segment)},
-        {"on_progress", bool(options.on_progress)},
-        {"staged", own(state_of(core, "Transcriber")).backend->options().staged}}) {
-    if (is_given) fail(ErrorCode::invalid_argument, name, " does not work with a live stream");
-  }
+live::Stream::Settings settings_for(const std::weak_ptr<api::Core>& weak, TranscribeOptions options,
+                                    const LiveOptions& live) {
+  constexpr const char* kRefusal = "does not work with a live stream";
+  options::check_use(options, Use::live, kRefusal);
+  if (options.on_segment || options.on_progress)
+    fail(ErrorCode::invalid_argument, options.on_segment ? "on_segment " : "on_progress ",
+         kRefusal);
+  const auto core = weak.lock();
+  if (!core) throw engine::shutdown_error();
   options.word_timestamps = true;
   const search::WindowOptions planned = core->plan(options);
-  core->backend->fetch(Part::encoder);
-  audio::Choice choice = inference::audio_choice(options);
-  choice.channels = audio::Channels::mixed;
-  return {.choice = std::move(choice),
-          .pace = pace_for(core->backend->model().capabilities().live, options, live),
+  return {.pace = pace_for(core->backend->model().capabilities().live, options, live),
           .is_real_time = live.real_time,
           .make_transcribe =
-              [weak = std::weak_ptr(core), planned](std::stop_token stop) {
+              [weak, planned](std::stop_token stop) {
                 return LiveRunSubmitter(weak, planned, std::move(stop));
               },
           .warnings = planned.warnings};
+}
+
+live::Stream::Setup setup_for(const std::shared_ptr<api::Core>& core,
+                              const TranscribeOptions& options, const LiveOptions& live) {
+  const api::Backend& backend = *own(state_of(core, "Transcriber")).backend;
+  live::Stream::Setup setup{.settings = settings_for(core, options, live)};
+  backend.fetch(Part::encoder);
+  setup.choice = inference::audio_choice(options);
+  setup.choice.channels = audio::Channels::mixed;
+  setup.plan = [weak = std::weak_ptr(core),
+                input = std::pair(options.channel, options.audio_track)](
+                   TranscribeOptions next, const LiveOptions& next_live) {
+    if (std::pair(next.channel, next.audio_track) != input)
+      fail(ErrorCode::invalid_argument, "channel and audio_track cannot change during a stream");
+    return settings_for(weak, std::move(next), next_live);
+  };
+  return setup;
 }
 
 live::Stream& stream_of(const std::unique_ptr<live::Stream>& stream) {
@@ -90,18 +102,19 @@ live::Stream& stream_of(const std::unique_ptr<live::Stream>& stream) {
 
 }  // namespace
 
-LiveStream Transcriber::live(const SampleLayout& layout, TranscribeOptions options,
+LiveStream Transcriber::live(const SampleLayout& layout, const TranscribeOptions& options,
                              const LiveOptions& live) {
   return with_errors([&] {
-    auto setup = setup_for(core_, std::move(options), live);
+    auto setup = setup_for(core_, options, live);
     setup.input = layout;
     return LiveStream(std::make_unique<live::Stream>(std::move(setup)));
   });
 }
 
-LiveStream Transcriber::live_from(Audio audio, TranscribeOptions options, const LiveOptions& live) {
+LiveStream Transcriber::live_from(Audio audio, const TranscribeOptions& options,
+                                  const LiveOptions& live) {
   return with_errors([&] {
-    auto setup = setup_for(core_, std::move(options), live);
+    auto setup = setup_for(core_, options, live);
     setup.input = audio::opener(std::move(audio), setup.choice);
     return LiveStream(std::make_unique<live::Stream>(std::move(setup)));
   });
@@ -138,6 +151,14 @@ void LiveStream::flush() {
 
 void LiveStream::discard() {
   stream_of(stream_).mark(live::Stream::Mark::discard);
+}
+
+void LiveStream::update(TranscribeOptions options, const LiveOptions& live) {
+  with_errors([&] { stream_of(stream_).update(std::move(options), live); });
+}
+
+void LiveStream::on_ready(std::function<void()> wake) {
+  stream_of(stream_).on_ready(std::move(wake));
 }
 
 void LiveStream::close() {

@@ -118,7 +118,7 @@ JobSequence Transcriber::transcribe_all(std::function<std::optional<Job>()> subm
 
 Job Transcriber::submit_speakers(Audio audio, TranscribeOptions options) {
   return with_core(*this, [&](api::Core& core) {
-    options::check_for_diarization_only(options);
+    options::check_use(options, Use::speakers, "has no effect when only finding speakers");
     if (options.speakers.empty()) options.speakers = "auto";
     engine::Request request = audio_request(core, options, audio);
     request.stage = inference::Stage::speakers;

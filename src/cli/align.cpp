@@ -1,65 +1,81 @@
-#include "cli/align.hpp"
-
 #include <algorithm>
 
+#include "cli/engine_arguments.hpp"
 #include "cli/job_loop.hpp"
 #include "cli/options.hpp"
 #include "cli/output.hpp"
-#include "cli/speakers.hpp"
+#include "cli/run_progress.hpp"
+#include "cli/subcommand.hpp"
 
 namespace cli {
 namespace {
 
-// Only JSON can mark a segment.
-bool shows_marks(const Arguments& arguments) {
-  return std::ranges::all_of(arguments.formats, [](pinna::Format format) {
-    return format == pinna::Format::json || format == pinna::Format::jsonl;
-  });
-}
+class AlignCommand final : public Subcommand {
+ public:
+  void add_options(CLI::App& app) override {
+    engine_.transcription.word_timestamps = true;
+    add_inputs(app, names_, "An audio or video file, or -")->expected(1)->allow_extra_args(false);
+    add_path(app, "--text", text_file_, "FILE", "What is said in the recording")
+        ->required()
+        ->check(existing_file());
+    engine_.add_options(app, pinna::Use::align);
+    output_.add_format_option(app);
+    output_.add_destination_options(app);
+    output_.add_subtitle_options(app);
+    add_timings(app, shows_timings_);
+  }
+
+  Status run(const CLI::App& app, Console& console) override {
+    const std::vector<Input> inputs = find_inputs(names_, console);
+    if (inputs.size() > 1) refuse("pinna align takes one recording");
+    output_.settle_destination(app, 1, console);
+    output_.settle_formats(app, engine_.transcription);
+    engine_.settle_speakers(output_.wants(pinna::Format::rttm));
+    const std::string text = pinna::read_text(text_file_);
+    std::ignore = pinna::align({}, text);  // Reports an error in the text before the model loads.
+    Output output(output_, inputs, console);
+    output.check_keeps(text_file_);
+
+    pinna::Transcriber transcriber = load_model(engine_.model, console);
+    const auto submit = [&](std::size_t i, JobSteps::OnProgress on_progress) {
+      pinna::TranscribeOptions options = engine_.transcription;
+      options.on_progress = std::move(on_progress);
+      return transcriber.submit(inputs[i].audio(), std::move(options));
+    };
+    const auto finish = [&](std::size_t i, const pinna::Transcript& transcript) {
+      pinna::Transcript aligned = pinna::align(transcript, text);
+      for (const std::string& warning :
+           std::span(aligned.warnings).subspan(transcript.warnings.size()))
+        console.warn(warning);
+      if (!shows_tags())
+        std::erase_if(aligned.segments, [](const auto& each) { return !each.tags.empty(); });
+      for (const pinna::Segment& segment : aligned.segments) output.show(segment);
+      output.write(i, aligned);
+    };
+    const auto fail = [&](std::size_t i, const pinna::Error& error) { output.write(i, error); };
+    return run_jobs(inputs, transcriber, {.submit = submit, .finish = finish, .fail = fail},
+                    {.shows_timings = shows_timings_}, console);
+  }
+
+ private:
+  // Only JSON can show that a segment is not in both the text and the recording.
+  [[nodiscard]] bool shows_tags() const {
+    return std::ranges::all_of(output_.formats, [](pinna::Format format) {
+      return format == pinna::Format::json || format == pinna::Format::jsonl;
+    });
+  }
+
+  std::vector<std::string> names_;
+  std::filesystem::path text_file_;
+  EngineArguments engine_;
+  OutputArguments output_;
+  bool shows_timings_ = false;
+};
 
 }  // namespace
 
-void describe_align(CLI::App& app, Arguments& arguments) {
-  arguments.command = Command::align;
-  arguments.transcription.word_timestamps = true;
-  app.name("pinna align")->description("Puts times to a text that you already have.");
-  app.get_option("INPUT")->expected(1)->allow_extra_args(false)->description(
-      "An audio or video file, or -");
-  app.add_option("--text", arguments.script, "What is said in it")
-      ->required()
-      ->check(CLI::Validator(CLI::ExistingFile).description(""))
-      ->type_name("FILE");
-  remove_speaker_options(app);
-  remove_options(app, {"--nbest", "--task", "--word-timestamps", "--skip-existing"});
-}
-
-Status align(const Arguments& arguments, Console& console) {
-  if (arguments.inputs.size() > 1)
-    throw pinna::Error(pinna::ErrorCode::invalid_argument, "pinna align takes one recording");
-  const std::string script = pinna::read_text(arguments.script);
-  std::ignore = pinna::align({}, script);  // A fault in the text shows before the model loads.
-  Output output(arguments, console);
-  output.check_keeps(arguments.script);
-  pinna::Transcriber transcriber(arguments.model);
-  const auto submit = [&](std::size_t number, JobSteps::OnProgress on_progress) {
-    pinna::TranscribeOptions options = arguments.transcription;
-    options.on_progress = std::move(on_progress);
-    return transcriber.submit(arguments.inputs[number].audio(), std::move(options));
-  };
-  const auto finish = [&](std::size_t number, const pinna::Transcript& heard) {
-    pinna::Transcript aligned = pinna::align(heard, script);
-    for (const std::string& warning : std::span(aligned.warnings).subspan(heard.warnings.size()))
-      console.say("warning: " + warning);
-    if (!shows_marks(arguments))
-      std::erase_if(aligned.segments, [](const auto& each) { return !each.tags.empty(); });
-    for (const pinna::Segment& segment : aligned.segments) output.hear(segment);
-    output.write(number, aligned);
-  };
-  const auto fail = [&](std::size_t number, const pinna::Error& error) {
-    output.write(number, error);
-  };
-  return run_jobs(arguments, console, transcriber,
-                  {submit, [](const auto& /*heard*/) {}, finish, fail});
+std::unique_ptr<Subcommand> make_align() {
+  return std::make_unique<AlignCommand>();
 }
 
 }  // namespace cli

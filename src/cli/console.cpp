@@ -24,7 +24,8 @@ std::size_t terminal_width() {
 }  // namespace
 
 Console::Console(bool quiet)
-    : draws_(!quiet && ::isatty(STDERR_FILENO) != 0),
+    : is_quiet_(quiet),
+      draws_(!quiet && ::isatty(STDERR_FILENO) != 0),
       prints_to_terminal_(::isatty(STDOUT_FILENO) != 0) {}
 
 Console::~Console() {

@@ -21,8 +21,13 @@ class Console {
 
   [[nodiscard]] bool prints_to_terminal() const { return prints_to_terminal_; }
 
-  /// A line on standard error.
+  /// Each writes a line to standard error. `note` does so only without --quiet.
   void say(std::string_view message);
+  void warn(const std::string& message) { say("warning: " + message); }
+  void note(std::string_view message) {
+    if (!is_quiet_) say(message);
+  }
+  [[nodiscard]] bool is_quiet() const { return is_quiet_; }
 
   [[nodiscard]] bool draws() const { return draws_; }
   void draw_bar(double fraction, const std::string& label);
@@ -32,6 +37,7 @@ class Console {
  private:
   void erase_bar();
 
+  bool is_quiet_;
   bool draws_;
   bool prints_to_terminal_;
   std::mutex mutex_;

@@ -1,6 +1,7 @@
-#include "cli/devices.hpp"
-
 #include <algorithm>
+#include <pinna/pinna.hpp>
+
+#include "cli/subcommand.hpp"
 
 namespace cli {
 namespace {
@@ -20,25 +21,42 @@ std::vector<pinna::Device> devices_to_check(const std::string& asked) {
   return devices;
 }
 
+class DevicesCommand final : public Subcommand {
+ public:
+  void add_options(CLI::App& app) override {
+    auto* check =
+        app.add_flag("--check", checks_, "Test each kind of layer on each device against the CPU");
+    app.add_option("--device", device_, "Test only this device")->type_name("DEVICE")->needs(check);
+  }
+
+  Status run(const CLI::App& /*app*/, Console& console) override {
+    for (const std::string& reason : pinna::why_gpus_are_unused()) console.warn(reason);
+    if (!checks_) {
+      for (const pinna::DeviceInfo& info : pinna::list_devices()) {
+        console.print(info.device.name() + '\t' + info.description + '\t' + memory_of(info) + '\n');
+      }
+      return Status::complete;
+    }
+    bool all_passed = true;
+    for (const pinna::Device& device : devices_to_check(device_)) {
+      for (const pinna::DeviceCheck& check : pinna::check_device(device)) {
+        console.print(device.name() + (check.passed ? "\tpassed\t" : "\tFAILED\t") + check.name +
+                      '\t' + check.detail + '\n');
+        all_passed = all_passed && check.passed;
+      }
+    }
+    return all_passed ? Status::complete : Status::failed;
+  }
+
+ private:
+  bool checks_ = false;
+  std::string device_ = "auto";
+};
+
 }  // namespace
 
-bool show_devices(const Arguments& arguments, Console& console) {
-  for (const std::string& reason : pinna::why_gpus_are_unused()) console.say("warning: " + reason);
-  if (!arguments.checks_devices) {
-    for (const pinna::DeviceInfo& info : pinna::list_devices()) {
-      console.print(info.device.name() + '\t' + info.description + '\t' + memory_of(info) + '\n');
-    }
-    return true;
-  }
-  bool all_passed = true;
-  for (const pinna::Device& device : devices_to_check(arguments.model.device)) {
-    for (const pinna::DeviceCheck& check : pinna::check_device(device)) {
-      console.print(device.name() + (check.passed ? "\tpassed\t" : "\tFAILED\t") + check.name +
-                    '\t' + check.detail + '\n');
-      all_passed = all_passed && check.passed;
-    }
-  }
-  return all_passed;
+std::unique_ptr<Subcommand> make_devices() {
+  return std::make_unique<DevicesCommand>();
 }
 
 }  // namespace cli

@@ -8,6 +8,8 @@
 #include <pinna/stages.hpp>
 #include <string_view>
 
+#include "cli/options.hpp"
+
 namespace cli {
 namespace {
 
@@ -43,9 +45,16 @@ pinna::Audio Input::audio() const {
   return name == "-" ? pinna::Audio(pinna::FileDescriptor{STDIN_FILENO}) : name;
 }
 
-std::vector<Input> find_inputs(const std::vector<std::string>& names,
-                               std::vector<std::string>& warnings) {
-  return find_all(names, pinna::media_extensions(), "audio or video", warnings);
+CLI::Option* add_inputs(CLI::App& app, std::vector<std::string>& names, const char* description) {
+  return app.add_option("INPUT", names, description)->required()->configurable(false);
+}
+
+std::vector<Input> find_inputs(const std::vector<std::string>& names, Console& console) {
+  if (std::ranges::count(names, "-") > 1) refuse("standard input (-) can be read only once");
+  std::vector<std::string> warnings;
+  auto inputs = find_all(names, pinna::media_extensions(), "audio or video", warnings);
+  for (const std::string& warning : warnings) console.warn(warning);
+  return inputs;
 }
 
 std::vector<Input> find_encoded(const std::vector<std::string>& names, std::string& model) {

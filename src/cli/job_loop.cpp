@@ -18,12 +18,12 @@ Status report(Console& console, RunProgress& progress, const std::string& name, 
       while (!job.wait_for_segment(kRedraw)) progress.draw();
       const auto segment = job.next_segment();
       if (!segment) break;
-      steps.hear(*segment);
+      steps.show(*segment);
       progress.draw();
     }
     const pinna::Transcript transcript = job.get();
     for (const auto& warning : transcript.warnings) {
-      console.say("warning: " + name + ": " += warning);
+      console.warn(name + ": " += warning);
     }
     steps.finish(input, transcript);
     return transcript.complete ? Status::complete : Status::incomplete;
@@ -37,7 +37,7 @@ Status report(Console& console, RunProgress& progress, const std::string& name, 
   }
 }
 
-std::optional<double> work_of(const Input& input, const Arguments& arguments,
+std::optional<double> work_of(const Input& input, const InputRange& range,
                               const pinna::Transcriber& transcriber) {
   if (input.fault) return 0;
   if (!input.encoded.empty()) {
@@ -47,8 +47,8 @@ std::optional<double> work_of(const Input& input, const Arguments& arguments,
   }
   const auto whole = pinna::stated_duration(input.name);
   if (!whole) return std::nullopt;
-  const double rest = std::max(*whole - arguments.offset.value_or(0), 0.0);
-  return transcriber.expected_work(std::min(rest, arguments.duration.value_or(rest)));
+  const double rest = std::max(*whole - range.offset.value_or(0), 0.0);
+  return transcriber.expected_work(std::min(rest, range.duration.value_or(rest)));
 }
 
 }  // namespace
@@ -70,44 +70,43 @@ std::string describe_timings(const pinna::Statistics& statistics) {
   return text.str();
 }
 
-Status run_jobs(const Arguments& arguments, Console& console, pinna::Transcriber& transcriber,
-                const JobSteps& steps) {
+Status run_jobs(const std::vector<Input>& inputs, pinna::Transcriber& transcriber,
+                const JobSteps& steps, const JobLoopOptions& options, Console& console) {
   std::vector<std::size_t> wanted;
-  for (std::size_t input = 0; input < arguments.inputs.size(); ++input) {
+  for (std::size_t input = 0; input < inputs.size(); ++input) {
     if (!steps.skips(input)) wanted.push_back(input);
   }
-  RunProgress progress(console, wanted.size(), [&](std::size_t turn) {
-    return work_of(arguments.inputs[wanted[turn]], arguments, transcriber);
+  RunProgress progress(console, wanted.size(), [&](std::size_t position) {
+    return work_of(inputs[wanted[position]], options.range, transcriber);
   });
   std::size_t count = 0;
   const auto submit_next = [&]() -> std::optional<pinna::Job> {
     if (count == wanted.size()) return std::nullopt;
-    const std::size_t turn = count++;
-    const std::size_t input = wanted[turn];
-    if (const auto& fault = arguments.inputs[input].fault) return pinna::Job(*fault);
+    const std::size_t position = count++;
+    const std::size_t input = wanted[position];
+    if (const auto& fault = inputs[input].fault) return pinna::Job(*fault);
     try {
-      return steps.submit(
-          input, [&progress, turn](const pinna::Progress& now) { progress.update(turn, now); });
+      return steps.submit(input, [&progress, position](const pinna::Progress& now) {
+        progress.update(position, now);
+      });
     } catch (const pinna::Error& error) {
       if (error.code() == pinna::ErrorCode::invalid_argument) throw;
       return pinna::Job(error);
     }
   };
 
-  using enum pinna::JobOrder;
-  pinna::JobSequence jobs = transcriber.transcribe_all(
-      submit_next, {.order = arguments.output_dir.empty() ? submitted : ended});
+  pinna::JobSequence jobs = transcriber.transcribe_all(submit_next, {.order = options.order});
   Status status = Status::complete;
   while (true) {
     while (!jobs.wait_for(kRedraw)) progress.draw();
     const auto next = jobs.next();
     if (!next) break;
     const std::size_t input = wanted[next->index];
-    status |= report(console, progress, arguments.inputs[input].name, input, next->job, steps);
+    status |= report(console, progress, inputs[input].name, input, next->job, steps);
     progress.finish(next->index);
     progress.draw();
   }
-  if (arguments.timings) console.say(describe_timings(transcriber.statistics()));
+  if (options.shows_timings) console.say(describe_timings(transcriber.statistics()));
   return status;
 }
 

@@ -4,29 +4,34 @@
 #include <optional>
 #include <pinna/pinna.hpp>
 
-#include "cli/arguments.hpp"
-#include "cli/console.hpp"
+#include "cli/inputs.hpp"
+#include "cli/status.hpp"
 
 namespace cli {
 
-/// What a command does with each input, by its number.
+/// What a subcommand does with each input, which is known by its index.
 struct JobSteps {
   using OnProgress = std::function<void(const pinna::Progress&)>;
 
   std::function<pinna::Job(std::size_t, OnProgress)> submit;
-  /// Each input's segments as they come, and then one of the other two.
-  std::function<void(const pinna::Segment&)> hear = [](auto&&...) {};
+  /// Gets an input's segments as they come. Either `finish` or `fail` follows.
+  std::function<void(const pinna::Segment&)> show = [](auto&&...) {};
   std::function<void(std::size_t, const pinna::Transcript&)> finish = [](auto&&...) {};
   std::function<void(std::size_t, const pinna::Error&)> fail = [](auto&&...) {};
-  /// An input that is skipped sees none of the above.
+  /// None of the above is called for an input that is skipped.
   std::function<bool(std::size_t)> skips = [](auto&&...) { return false; };
+};
+
+struct JobLoopOptions {
+  pinna::JobOrder order = pinna::JobOrder::submitted;  ///< In which the results are taken.
+  InputRange range = {};                               ///< For the progress bar.
+  bool shows_timings = false;
 };
 
 std::string describe_timings(const pinna::Statistics& statistics);
 
 /// Keeps the transcriber busy, and reports progress and errors.
-/// Inputs take their turns in order, unless each has a file of its own in the output folder.
-Status run_jobs(const Arguments& arguments, Console& console, pinna::Transcriber& transcriber,
-                const JobSteps& steps);
+Status run_jobs(const std::vector<Input>& inputs, pinna::Transcriber& transcriber,
+                const JobSteps& steps, const JobLoopOptions& options, Console& console);
 
 }  // namespace cli

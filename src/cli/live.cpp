@@ -1,33 +1,41 @@
-#include "cli/live.hpp"
-
 #include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 
+#include <charconv>
 #include <thread>
 
+#include "cli/engine_arguments.hpp"
+#include "cli/inputs.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/microphone.hpp"
 #include "cli/options.hpp"
-#include "cli/speakers.hpp"
+#include "cli/output_arguments.hpp"
+#include "cli/run_progress.hpp"
+#include "cli/subcommand.hpp"
 
 namespace cli {
 namespace {
 
 using namespace std::chrono_literals;
 
-// Waits a moment at most. It gives nothing at the end.
+// Waits at most 10 ms. Returns nullopt at the end of the input.
 using ReadBytes = std::function<std::optional<std::string>()>;
 
+bool parse_integer(std::string_view text, int& number) {
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end();
+}
+
 pinna::SampleLayout parse_layout(const std::string& text) {
-  const std::vector<std::string> parts = CLI::detail::split(text, ':');
+  const std::vector<std::string> parts = split(text, ':');
   std::string names;
   for (int i = 0; i < pinna::kSampleFormats; ++i) {
     pinna::SampleLayout layout{.format = static_cast<pinna::SampleFormat>(i)};
     (names += ' ') += to_string(layout.format);
     if ((parts.size() == 2 || parts.size() == 3) && parts[0] == to_string(layout.format) &&
-        CLI::detail::lexical_cast(parts[1], layout.rate) &&
-        (parts.size() == 2 || CLI::detail::lexical_cast(parts[2], layout.channels)))
+        parse_integer(parts[1], layout.rate) &&
+        (parts.size() == 2 || parse_integer(parts[2], layout.channels)))
       return layout;
   }
   throw CLI::ValidationError("--raw", "it is FORMAT:RATE[:CHANNELS], with a format of:" + names);
@@ -60,7 +68,7 @@ ReadBytes bytes_of_microphone() {
 // On a terminal, the open utterance is redrawn until it becomes a line.
 class Captions {
  public:
-  Captions(const Arguments& arguments, Console& console)
+  Captions(const OutputArguments& arguments, Console& console)
       : console_(console), render_(arguments.formats.front(), arguments.subtitles) {}
 
   void open() { console_.print(render_.opening()); }
@@ -69,7 +77,7 @@ class Captions {
 
   void show(const pinna::LiveEvent& event) {
     using enum pinna::LiveEvent::Type;
-    if (event.type == warning) return console_.say("warning: " + event.text);
+    if (event.type == warning) return console_.warn(event.text);
     console_.print(render_(event));
     if (event.type == gap) {
       if (event.gap.reason == pinna::Gap::Reason::unreadable) status_ = Status::incomplete;
@@ -87,69 +95,75 @@ class Captions {
   Status status_ = Status::complete;
 };
 
-}  // namespace
+class LiveCommand final : public Subcommand {
+ public:
+  void add_options(CLI::App& app) override {
+    engine_.model.keep_warm = 60;
+    auto* input = app.add_option("INPUT", input_, "A pipe or a file; by default standard input")
+                      ->configurable(false);
+    app.option_defaults()->group("Live");
+    auto* raw = app.add_option_function<std::string>(
+                       "--raw", [this](const std::string& text) { raw_ = parse_layout(text); },
+                       "The input is raw samples, such as s16le:16000")
+                    ->type_name("FORMAT:RATE[:CHANNELS]");
+    app.add_flag("--real-time", options_.real_time,
+                 "The samples arrive in real time, so take longer steps to keep up")
+        ->needs(raw);
+    app.add_flag("--microphone", from_microphone_, "Record from the default input")
+        ->excludes(input, raw);
+    app.add_option("--pause", options_.pause, "The seconds of silence that end an utterance")
+        ->capture_default_str();
+    app.add_option("--step", options_.step,
+                   "The seconds between runs of the model; by default 0.5, or 1.15 for Whisper");
+    engine_.add_options(app, pinna::Use::live);
+    output_.add_format_option(app, "txt, jsonl, srt or vtt");
+    output_.add_subtitle_options(app);
+  }
 
-void describe_live(CLI::App& app, Arguments& arguments) {
-  arguments.command = Command::live;
-  arguments.model.keep_warm = 60;
-  app.name("pinna live")->description("Captions speech while it goes on.");
-  LiveArguments& live = arguments.live;
-  auto* input = app.add_option("INPUT", live.input, "A pipe or a file; by default standard input")
-                    ->configurable(false);
-  app.option_defaults()->group("Live");
-  auto* raw = app.add_option_function<std::string>(
-                     "--raw", [&live](const std::string& text) { live.raw = parse_layout(text); },
-                     "The input is bare samples, such as s16le:16000")
-                  ->type_name("FORMAT:RATE[:CHANNELS]");
-  app.add_flag("--real-time", live.options.real_time,
-               "They come at the pace of speech, so take longer steps if need be")
-      ->needs(raw);
-  app.add_flag("--microphone", live.from_microphone, "Record from the default input")
-      ->excludes(input, raw);
-  app.add_option("--pause", live.options.pause, "The seconds of silence that end an utterance")
-      ->capture_default_str();
-  app.add_option("--step", live.options.step,
-                 "The seconds between runs of the model; by default 0.5, or 1.15 for Whisper");
-  add_engine_options(app, arguments);
-  add_output_options(app, arguments);
-  add_reporting_options(app, arguments);
-  remove_speaker_options(app);
-  remove_options(app, {"--nbest", "--staged", "--interleave", "--output", "--output-dir",
-                       "--overwrite", "--output-file", "--skip-existing", "--timings"});
-  app.get_option("--format")->description("txt, jsonl, srt or vtt");
-}
-
-Status live(const Arguments& arguments, Console& console) {
-  const auto& [input, raw, from_microphone, usual] = arguments.live;
-  if (arguments.formats.size() > 1)
-    throw pinna::Error(pinna::ErrorCode::invalid_argument, "pinna live writes one format");
-  Captions captions(arguments, console);
-  pinna::Transcriber transcriber(arguments.model);
-  pinna::LiveOptions options = usual;
-  options.real_time |= from_microphone;
-  ReadBytes read;
-  if (raw || from_microphone) read = raw ? bytes_of_input(input) : bytes_of_microphone();
-  pinna::LiveStream stream =
-      read ? transcriber.live(raw.value_or(pinna::SampleLayout()), arguments.transcription, options)
-           : transcriber.live_from(Input{input}.audio(), arguments.transcription, options);
-  finish_on_signal();
-  captions.open();
-  while (true) {
-    std::optional<std::string> bytes = "";
-    const bool reads = read && stream.wait_for_room(0ms);
-    if (reads) bytes = read();
-    if (is_asked_to_finish() || !bytes) {
-      stream.close();
-      read = nullptr;
-    } else if (reads) {
-      stream.push_bytes(*bytes);
-    }
-    for (auto wait = reads ? 0ms : 10ms; stream.wait_for_event(wait); wait = 0ms) {
-      const auto event = stream.next_event();
-      if (!event) return captions.status();
-      captions.show(*event);
+  Status run(const CLI::App& /*app*/, Console& console) override {
+    if (output_.formats.size() > 1) refuse("pinna live writes one format");
+    Captions captions(output_, console);
+    pinna::Transcriber transcriber = load_model(engine_.model, console);
+    options_.real_time |= from_microphone_;
+    ReadBytes read;
+    if (raw_ || from_microphone_) read = raw_ ? bytes_of_input(input_) : bytes_of_microphone();
+    pinna::LiveStream stream =
+        read ? transcriber.live(raw_.value_or(pinna::SampleLayout()), engine_.transcription,
+                                options_)
+             : transcriber.live_from(Input{input_}.audio(), engine_.transcription, options_);
+    finish_on_signal();
+    captions.open();
+    while (true) {
+      std::optional<std::string> bytes = "";
+      const bool reads = read && stream.wait_for_room(0ms);
+      if (reads) bytes = read();
+      if (is_asked_to_finish() || !bytes) {
+        stream.close();
+        read = nullptr;
+      } else if (reads) {
+        stream.push_bytes(*bytes);
+      }
+      for (auto wait = reads ? 0ms : 10ms; stream.wait_for_event(wait); wait = 0ms) {
+        const auto event = stream.next_event();
+        if (!event) return captions.status();
+        captions.show(*event);
+      }
     }
   }
+
+ private:
+  std::string input_ = "-";
+  std::optional<pinna::SampleLayout> raw_;
+  bool from_microphone_ = false;
+  pinna::LiveOptions options_;
+  EngineArguments engine_;
+  OutputArguments output_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> make_live() {
+  return std::make_unique<LiveCommand>();
 }
 
 }  // namespace cli

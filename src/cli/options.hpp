@@ -1,42 +1,49 @@
+// Small helpers for defining options.
+
 #pragma once
 
 #include <CLI/CLI.hpp>
-
-#include "cli/arguments.hpp"
+#include <algorithm>
+#include <pinna/error.hpp>
 
 namespace cli {
 
-/// Each adds a group of options that write into `arguments`. The first has the model's, the
-/// transcription's and --config.
-void add_engine_options(CLI::App& app, Arguments& arguments);
-void add_output_options(CLI::App& app, Arguments& arguments);
-void add_reporting_options(CLI::App& app, Arguments& arguments);
-/// Those among the last that every command takes.
-void add_logging_options(CLI::App& app, Arguments& arguments);
+/// Ends a wrong call, with exit status 2.
+[[noreturn]] inline void refuse(const std::string& cause) {
+  throw pinna::Error(pinna::ErrorCode::invalid_argument, cause);
+}
 
-/// For a command that takes only some of those.
-void remove_options(CLI::App& app, std::initializer_list<const char*> names);
-void keep_engine_options(CLI::App& app, const std::function<bool(const pinna::OptionInfo&)>& keeps);
+template <class Texts>
+std::string join(const Texts& texts, std::string_view separator) {
+  std::string joined;
+  for (const auto& text : texts) (joined += &text == &*texts.begin() ? "" : separator) += text;
+  return joined;
+}
 
-inline constexpr const char* kFormatNames = "txt, json, jsonl, srt, vtt, tsv, ctm, rttm";
+/// Drops the spaces around each field.
+std::vector<std::string> split(const std::string& text, char separator);
+std::string lower_case(std::string text);
 
-/// "--beam-size" for beam_size, and "--no-vad" for a switch that is usually on.
-std::string flag_of(const pinna::OptionInfo& option, const pinna::OptionValue& usual);
+/// Parses a size such as 2G or 600M. `option` is for the message.
+std::size_t parse_size(const std::string& option, const std::string& size);
 
-CLI::Option* add_size(CLI::App& app, const std::string& name, std::size_t& target,
-                      const std::string& description);
+/// An option that names a file or a folder, and shows no default.
+CLI::Option* add_path(CLI::App& app, const std::string& names, std::filesystem::path& target,
+                      const std::string& type, const std::string& description);
+CLI::Validator existing_file();
+void add_timings(CLI::App& app, bool& target);
 
 template <class Enum>
-void add_choice(CLI::App& app, const std::string& name, Enum& target,
-                const std::vector<Enum>& values, const std::string& description) {
+CLI::Option* add_choice(CLI::App& app, const std::string& name, Enum& target,
+                        const std::vector<Enum>& values, const std::string& description) {
   std::vector<std::string> names(values.size());
   std::ranges::transform(values, names.begin(), [](Enum value) { return to_string(value); });
   const auto choose = [&target, values, names](const std::string& chosen) {
     target = values.at(std::ranges::find(names, chosen) - names.begin());
   };
-  app.add_option_function<std::string>(name, choose, description)
+  return app.add_option_function<std::string>(name, choose, description)
       ->check(CLI::IsMember(names).description(""))
-      ->type_name(CLI::detail::join(names, "|"))
+      ->type_name(join(names, "|"))
       ->default_str(std::string(to_string(target)));
 }
 

@@ -7,37 +7,36 @@
 
 namespace cli {
 
-Output::Output(const Arguments& arguments, Console& console)
-    : arguments_(arguments), console_(console) {
-  if (!arguments.output_file.empty()) {
+Output::Output(const OutputArguments& arguments, const std::vector<Input>& inputs, Console& console,
+               const InputRange& range)
+    : arguments_(arguments), inputs_(inputs), console_(console), is_of_ranges_(range.is_set()) {
+  if (!arguments.file.empty()) {
     const std::filesystem::path file = file_of(0, {}).path();
     if (exists(file) ? !is_regular_file(file) : !file.has_filename()) {
-      throw pinna::Error(pinna::ErrorCode::io,
-                         arguments.output_file.string() + " is not a plain file");
+      throw pinna::Error(pinna::ErrorCode::io, arguments.file.string() + " is not a plain file");
     }
     check_is_not_input(0, file);
     make_writable_folder(file.parent_path());
-  } else if (!arguments.output_dir.empty()) {
-    make_writable_folder(arguments.output_dir);
-    names_ = output_names(arguments.inputs);
+  } else if (!arguments.folder.empty()) {
+    make_writable_folder(arguments.folder);
+    names_ = output_names(inputs);
   } else if (const auto format = arguments.formats.front();
              format == pinna::Format::rttm || format == pinna::Format::ctm) {
-    labels_ = distinct_labels(arguments.inputs);
+    labels_ = distinct_labels(inputs);
   }
   for (const OutputFile& file : all_files()) std::ignore = may_write(file);
 }
 
 // A link that the user names is written through.
 OutputFile Output::file_of(std::size_t input, pinna::Format format) const {
-  if (!arguments_.output_file.empty())
-    return OutputFile(weakly_canonical(absolute(arguments_.output_file)));
-  return OutputFile((arguments_.output_dir / names_[input]).concat(".").concat(to_string(format)));
+  if (!arguments_.file.empty()) return OutputFile(weakly_canonical(absolute(arguments_.file)));
+  return OutputFile((arguments_.folder / names_[input]).concat(".").concat(to_string(format)));
 }
 
 std::vector<OutputFile> Output::all_files() const {
   std::vector<OutputFile> files;
-  for (std::size_t input = 0; saves() && input < arguments_.inputs.size(); ++input) {
-    if (arguments_.inputs[input].fault) continue;
+  for (std::size_t input = 0; saves() && input < inputs_.size(); ++input) {
+    if (inputs_[input].fault) continue;
     for (const pinna::Format format : arguments_.formats) files.push_back(file_of(input, format));
   }
   return files;
@@ -53,7 +52,7 @@ bool Output::may_write(const OutputFile& file) const {
 }
 
 void Output::check_is_not_input(std::size_t input, const std::filesystem::path& file) const {
-  const Input& source = arguments_.inputs[input];
+  const Input& source = inputs_[input];
   std::error_code absent;
   if (equivalent(file, source.name, absent) || equivalent(file, source.encoded, absent)) {
     throw pinna::Error(pinna::ErrorCode::io,
@@ -69,7 +68,7 @@ void Output::check_keeps(const std::filesystem::path& file) const {
 }
 
 bool Output::is_done(std::size_t input) const {
-  return arguments_.skips_existing && !arguments_.inputs[input].fault &&
+  return arguments_.skips_existing && !inputs_[input].fault &&
          std::ranges::all_of(arguments_.formats,
                              [&](auto format) { return !may_write(file_of(input, format)); });
 }
@@ -78,15 +77,15 @@ Status Output::report_edited_parts() const {
   Status status = Status::complete;
   for (const OutputFile& file : all_files()) {
     if (!arguments_.skips_existing || file.state() != OutputFile::State::edited_partial) continue;
-    console_.say("warning: " + file.path().string() +
-                 " has been edited, and so is kept, but it was of only a part of its recording");
+    console_.warn(file.path().string() +
+                  " has been edited, and so is kept, but it was of only a part of its recording");
     status = Status::incomplete;
   }
   return status;
 }
 
 bool Output::saves() const {
-  return !arguments_.output_dir.empty() || !arguments_.output_file.empty();
+  return !arguments_.folder.empty() || !arguments_.file.empty();
 }
 
 bool Output::streams() const {
@@ -94,7 +93,7 @@ bool Output::streams() const {
 }
 
 // On a terminal each segment has a line, which the progress bar can follow.
-void Output::hear(const pinna::Segment& segment) {
+void Output::show(const pinna::Segment& segment) {
   if (!streams()) return;
   if (console_.prints_to_terminal()) {
     print(render_next(nullptr, segment) + '\n', "");
@@ -107,23 +106,23 @@ void Output::hear(const pinna::Segment& segment) {
 void Output::write(std::size_t input, const pinna::Transcript& transcript) {
   if (saves()) return save(input, transcript);
   if (streams()) {
-    const bool parts_dialogues = transcript.turns && input + 1 < arguments_.inputs.size();
+    const bool parts_dialogues = transcript.turns && input + 1 < inputs_.size();
     finish(input, parts_dialogues ? "\n\n" : "\n");
   } else {
     finish(input, render(arguments_.formats.front(),
-                         labels_.empty() ? arguments_.inputs[input].name : labels_[input],
-                         transcript, arguments_.subtitles));
+                         labels_.empty() ? inputs_[input].name : labels_[input], transcript,
+                         arguments_.subtitles));
   }
 }
 
 void Output::write(std::size_t input, const pinna::Error& error) {
   // In txt, an empty line is only needed to keep later lines beside their inputs.
-  if (saves() || (streams() && !previous_ && arguments_.inputs.size() == 1)) return;
-  finish(input, render(arguments_.formats.front(), arguments_.inputs[input].name, error));
+  if (saves() || (streams() && !previous_ && inputs_.size() == 1)) return;
+  finish(input, render(arguments_.formats.front(), inputs_[input].name, error));
 }
 
 void Output::save(std::size_t input, const pinna::Transcript& transcript) {
-  const std::string& name = arguments_.inputs[input].name;
+  const std::string& name = inputs_[input].name;
   for (const pinna::Format format : arguments_.formats) {
     const OutputFile file = file_of(input, format);
     check_is_not_input(input, file.path());
@@ -131,12 +130,12 @@ void Output::save(std::size_t input, const pinna::Transcript& transcript) {
     make_folder(file.path().parent_path());
     const std::string text = render(format, name, transcript, arguments_.subtitles);
     const Uninterrupted writing;
-    file.write(text, transcript.complete && !arguments_.offset && !arguments_.duration);
+    file.write(text, transcript.complete && !is_of_ranges_);
   }
 }
 
 void Output::finish(std::size_t input, std::string text) {
-  const std::size_t count = arguments_.inputs.size();
+  const std::size_t count = inputs_.size();
   if (arguments_.formats.front() == pinna::Format::json && count > 1) {
     const bool last = input + 1 == count;
     text.pop_back();

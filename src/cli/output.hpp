@@ -6,9 +6,11 @@
 #include <set>
 #include <vector>
 
-#include "cli/arguments.hpp"
 #include "cli/console.hpp"
+#include "cli/inputs.hpp"
+#include "cli/output_arguments.hpp"
 #include "cli/output_file.hpp"
+#include "cli/status.hpp"
 
 namespace cli {
 
@@ -17,7 +19,8 @@ class Output {
  public:
   /// Creates and tries the output folder, and refuses files that are in the way, so that a
   /// fault shows before any work is done.
-  Output(const Arguments& arguments, Console& console);
+  Output(const OutputArguments& arguments, const std::vector<Input>& inputs, Console& console,
+         const InputRange& range = {});
 
   /// Throws if an output would replace this file.
   void check_keeps(const std::filesystem::path& file) const;
@@ -27,7 +30,7 @@ class Output {
   [[nodiscard]] Status report_edited_parts() const;
 
   /// Where txt is printed, prints the next segment of the input that is to be written next.
-  void hear(const pinna::Segment& segment);
+  void show(const pinna::Segment& segment);
 
   /// One of these for each input.
   void write(std::size_t input, const pinna::Transcript& transcript);
@@ -45,8 +48,10 @@ class Output {
   void finish(std::size_t input, std::string text);
   void print(std::string_view text, const char* closing);
 
-  const Arguments& arguments_;
+  const OutputArguments& arguments_;
+  const std::vector<Input>& inputs_;
   Console& console_;
+  bool is_of_ranges_;
   std::vector<std::filesystem::path> names_;
   std::vector<std::string> labels_;  // For rows that name their recording by its stem alone.
   std::set<std::filesystem::path> written_;  // An input may be given twice.

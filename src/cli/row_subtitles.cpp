@@ -46,13 +46,11 @@ class Ledger {
 
 }  // namespace
 
-void write_row_subtitles(Arguments& arguments) {
-  make_writable_folder(arguments.output_dir);
-  arguments.transcription.word_timestamps = true;
-  Ledger ledger(weakly_canonical(absolute(arguments.batch.output)).concat(".state") / "subtitles");
-  arguments.batch.on_transcript =
-      [folder = arguments.output_dir, format = arguments.formats.front(),
-       overwrites = arguments.overwrites,
+void write_row_subtitles(const RowSubtitles& subtitles, pinna::BatchOptions& batch) {
+  make_writable_folder(subtitles.folder);
+  Ledger ledger(weakly_canonical(absolute(batch.output)).concat(".state") / "subtitles");
+  batch.on_transcript =
+      [folder = subtitles.folder, format = subtitles.format, overwrites = subtitles.overwrites,
        ledger](const pinna::ManifestRow& row, const pinna::Transcript& transcript) mutable {
         const std::string name = file_name(row, format);
         const std::string text = render(format, row.file, transcript);

@@ -86,4 +86,9 @@ pinna::DownloadCallback download_bar(Console& console) {
   };
 }
 
+pinna::Transcriber load_model(pinna::ModelOptions options, Console& console) {
+  options.on_download = download_bar(console);
+  return pinna::Transcriber(options);
+}
+
 }  // namespace cli

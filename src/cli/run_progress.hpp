@@ -4,7 +4,7 @@
 #include <functional>
 #include <mutex>
 #include <optional>
-#include <pinna/options.hpp>
+#include <pinna/transcriber.hpp>
 #include <string>
 #include <thread>
 #include <vector>
@@ -51,5 +51,8 @@ class RunProgress {
 std::string clock_time(double seconds);
 
 pinna::DownloadCallback download_bar(Console& console);
+
+/// Shows a progress bar for any download.
+pinna::Transcriber load_model(pinna::ModelOptions options, Console& console);
 
 }  // namespace cli

@@ -5,6 +5,8 @@
 #include <map>
 #include <sstream>
 
+#include "cli/run_progress.hpp"
+
 namespace cli {
 namespace {
 
@@ -60,8 +62,8 @@ std::vector<pinna::KnownText> read_reference(const fs::path& manifest, const Sou
                        manifest.string() + " names none of the encoded recordings");
   }
   if (missing > 0) {
-    console.say("warning: left out " + std::to_string(missing) +
-                " rows of the reference that are not encoded");
+    console.warn("left out " + std::to_string(missing) +
+                 " rows of the reference that are not encoded");
   }
   return known;
 }
@@ -76,10 +78,10 @@ std::string error_percent(const pinna::SweepPoint& point) {
 
 }  // namespace
 
-Status sweep(const Arguments& arguments, Console& console) {
-  const auto known = read_reference(arguments.reference, Sources(arguments.inputs), console);
-  const auto points =
-      pinna::Transcriber(arguments.model).sweep(known, arguments.grid, arguments.transcription);
+Status sweep(const std::vector<Input>& inputs, const std::filesystem::path& reference,
+             const EngineArguments& engine, const pinna::SweepGrid& grid, Console& console) {
+  const auto known = read_reference(reference, Sources(inputs), console);
+  const auto points = load_model(engine.model, console).sweep(known, grid, engine.transcription);
   std::ostringstream table;
   table << "lm_weight\tword_bonus\twer\terrors\twords\n";
   for (const pinna::SweepPoint& point : points) {
@@ -93,7 +95,7 @@ Status sweep(const Arguments& arguments, Console& console) {
   Status status = Status::complete;
   for (const pinna::KnownText& each : known) {
     if (pinna::inspect_encoded(each.file).complete) continue;
-    console.say("warning: " + each.file.string() + " lacks audio that could not be read");
+    console.warn(each.file.string() + " lacks audio that could not be read");
     status = Status::incomplete;
   }
   return status;

@@ -37,6 +37,7 @@ void JobState::publish(std::span<const Segment> segments) {
   if (ended_ || segments.empty()) return;
   unread_.insert(unread_.end(), segments.begin(), segments.end());
   changed_.notify_all();
+  wake_();
 }
 
 bool JobState::end(Outcome outcome) {
@@ -63,6 +64,13 @@ void JobState::tell_if_settled() {
   if (!ended_ || deliverer_) return;
   for (const auto& notice : std::exchange(notices_, {})) notice();
   changed_.notify_all();
+  wake_();
+}
+
+void JobState::on_ready(std::function<void()> wake) {
+  const std::scoped_lock lock(mutex_);
+  wake_ = std::move(wake);
+  wake_();
 }
 
 void JobState::when_settled(std::function<void()> notice) {

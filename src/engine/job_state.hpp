@@ -48,6 +48,7 @@ class JobState {
   [[nodiscard]] Transcript get() const;
   bool wait_for_segment(std::chrono::milliseconds timeout) const;
   std::optional<Segment> next_segment();
+  void on_ready(std::function<void()> wake);
 
   const OwningProcess process;
 
@@ -68,6 +69,7 @@ class JobState {
   std::optional<std::thread::id> deliverer_;
   std::deque<Segment> unread_;
   std::vector<std::function<void()>> notices_;
+  std::function<void()> wake_ = [] {};
   Outcome outcome_;
   std::atomic<bool> ended_{false};
 };

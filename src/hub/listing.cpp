@@ -27,6 +27,13 @@ std::vector<ListedModel> list_models() {
   });
 }
 
+std::string full_model_name(std::string_view name) {
+  for (const auto& [short_name, model] : hub::short_names()) {
+    if (short_name == name) return std::string(model);
+  }
+  return std::string(name);
+}
+
 void remove_model(const std::string& model) {
   with_errors([&] {
     if (model.find('@') != std::string::npos)

@@ -50,12 +50,21 @@ void Captioner::push(std::span<const float> samples, double waiting) {
 void Captioner::flush() {
   if (!block_.empty()) detect(std::exchange(block_, {}));
   if (is_open_) finish_words();
-  discard();
+  reset(LiveEvent::Ending::flush);
 }
 
 void Captioner::discard() {
+  reset(LiveEvent::Ending::discard);
+}
+
+void Captioner::reconfigure(const Pace& pace, TranscribeFunction transcribe_run) {
+  pace_ = pace;
+  transcribe_ = std::move(transcribe_run);
+}
+
+void Captioner::reset(LiveEvent::Ending ending) {
   first_ += std::ssize(std::exchange(block_, {}));
-  end_utterance();
+  end_utterance(ending);
   final_words_.clear();
   drop_before(heard());
 }
@@ -65,7 +74,7 @@ void Captioner::take_block(double waiting) {
   if (!is_open_) return pass_pause(heard() - (2 * kMargin));
   if (heard() - speech_end_ >= pace_.pause) {
     finish_words();
-    end_utterance();
+    end_utterance(LiveEvent::Ending::pause);
     pass_pause(std::max(final_end_, speech_end_));
   } else if (is_due(waiting)) {
     run(false);
@@ -223,21 +232,22 @@ void Captioner::finalize(std::span<const Word> words, std::vector<Word> pending)
   emit_(std::move(event));
   if (!words.empty() && !pending_.empty() &&
       final_end_ - segment_.start >= (ends_sentence(words.back()) ? 1 : 2) * kLongSegment) {
-    end_segment();
+    end_segment(LiveEvent::Ending::length);
     segment_ = {.start = final_end_, .end = final_end_};
     emit_({.type = LiveEvent::Type::speech, .heard = heard(), .segment = segment_});
   }
 }
 
-void Captioner::end_segment() {
+void Captioner::end_segment(LiveEvent::Ending ending) {
   const std::vector<Word>& words = segment_.words;
   segment_.start = words.empty() ? segment_.start : words.front().start;
   segment_.end = words.empty() ? std::max(speech_end_, segment_.start) : words.back().end;
-  emit_({.type = LiveEvent::Type::segment, .heard = heard(), .segment = segment_});
+  emit_(
+      {.type = LiveEvent::Type::segment, .heard = heard(), .segment = segment_, .ending = ending});
 }
 
-void Captioner::end_utterance() {
-  if (std::exchange(is_open_, false)) end_segment();
+void Captioner::end_utterance(LiveEvent::Ending ending) {
+  if (std::exchange(is_open_, false)) end_segment(ending);
   if (pace_.keeps_context_across_pauses) utterance_end_ = speech_end_;
   pending_.clear();
   likely_frames_ = 0;

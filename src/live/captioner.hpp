@@ -34,6 +34,8 @@ class Captioner {
   void push(std::span<const float> samples, double waiting = 0);
   void flush();
   void discard();
+  /// Keeps the open utterance and its context.
+  void reconfigure(const Pace& pace, TranscribeFunction transcribe_run);
   void warn(std::string text) const;
   void report(const Gap& gap) const;
 
@@ -50,8 +52,9 @@ class Captioner {
   [[nodiscard]] std::optional<std::vector<Word>> transcribe_from(std::int64_t first);
   [[nodiscard]] std::size_t count_final(std::span<const Word> fresh) const;
   void finalize(std::span<const Word> words, std::vector<Word> pending);
-  void end_segment();
-  void end_utterance();
+  void end_segment(LiveEvent::Ending ending);
+  void end_utterance(LiveEvent::Ending ending);
+  void reset(LiveEvent::Ending ending);
   void pass_pause(double until);
   void shorten_context();
   void drop_before(double time);

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "audio/track_splitter.hpp"
 #include "base/error.hpp"
 #include "base/thread.hpp"
 #include "base/waiting.hpp"
@@ -30,43 +29,62 @@ void pass_on(audio::Tracks& tracks, Captioner& captioner, double waiting = 0) {
 Stream::Stream(Setup setup)
     : setup_(std::move(setup)),
       layout_(layout_of(setup_)),
-      decoder_(layout_.format),
-      thread_(start_thread([this](const std::stop_token& stop) { work(stop); })) {}
-
-void Stream::work(const std::stop_token& stop) {
-  std::optional<Error> fault;
-  try {
-    Captioner captioner(setup_.pace, setup_.make_transcribe(stop),
-                        std::bind_front(&Stream::emit, this));
-    const auto warn = [&](const std::vector<std::string>& warnings) {
-      for (const std::string& warning : warnings) captioner.warn(warning);
-    };
-    warn(setup_.warnings);
-    const audio::ReadReport report = std::holds_alternative<SampleLayout>(setup_.input)
-                                         ? read_backlog(captioner, stop)
-                                         : read_source(captioner, stop);
-    if (!stop.stop_requested()) captioner.flush();
-    warn(report.warnings);
-    for (const Gap& gap : report.gaps) captioner.report(gap);
-  } catch (...) {
-    fault = current_error();
-  }
+      splitter_(kName, setup_.choice),
+      captioner_(setup_.settings.pace, setup_.settings.make_transcribe(stop_.get_token()),
+                 std::bind_front(&Stream::emit, this)),
+      decoder_(layout_.format) {
+  for (const std::string& warning : setup_.settings.warnings) captioner_.warn(warning);
   const std::scoped_lock lock(mutex_);
-  error_ = std::move(fault);
+  if (std::holds_alternative<audio::Opener>(setup_.input)) start_working();
+}
+
+// An earlier thread has let go of the lock for good, so joining it here cannot deadlock.
+void Stream::start_working() {
+  changed_.notify_all();
+  if (is_working_ || has_ended_) return;
+  try {
+    thread_ = start_thread([this] { work(); });
+    is_working_ = true;
+  } catch (...) {
+    end(current_error());
+  }
+}
+
+void Stream::end(std::optional<Error> error) {
+  error_ = std::move(error);
   has_ended_ = true;
   backlog_.clear();
   changed_.notify_all();
+  wake_();
 }
 
-audio::ReadReport Stream::read_source(Captioner& captioner, const std::stop_token& stop) {
-  const auto source = std::get<audio::Opener>(setup_.input)({stop, [this] {
-                                                               const std::scoped_lock lock(mutex_);
-                                                               is_woken_ = true;
-                                                               changed_.notify_all();
-                                                             }});
+void Stream::work() {
+  std::optional<Error> error;
+  try {
+    const std::optional<audio::ReadReport> report =
+        std::holds_alternative<SampleLayout>(setup_.input) ? read_backlog() : read_source();
+    if (!report) return;
+    if (!stop_.stop_requested()) captioner_.flush();
+    for (const std::string& warning : report->warnings) captioner_.warn(warning);
+    for (const Gap& gap : report->gaps) captioner_.report(gap);
+  } catch (...) {
+    error = current_error();
+  }
+  const std::scoped_lock lock(mutex_);
+  end(std::move(error));
+}
+
+audio::ReadReport Stream::read_source() {
+  const std::stop_token stop = stop_.get_token();
+  const auto wake_reader = [this] {
+    const std::scoped_lock lock(mutex_);
+    is_woken_ = true;
+    changed_.notify_all();
+  };
+  const auto source = std::get<audio::Opener>(setup_.input)({stop, wake_reader});
   for (audio::Tracks tracks; !stop.stop_requested();) {
     const audio::Flow flow = source->read(tracks);
-    pass_on(tracks, captioner);
+    pass_on(tracks, captioner_);
     if (flow == audio::Flow::ended) return source->report();
     std::unique_lock lock(mutex_);
     changed_.wait(lock, stop, [&] {
@@ -77,46 +95,64 @@ audio::ReadReport Stream::read_source(Captioner& captioner, const std::stop_toke
   return source->report();
 }
 
-audio::ReadReport Stream::read_backlog(Captioner& captioner, const std::stop_token& stop) {
-  audio::TrackSplitter splitter(kName, setup_.choice);
-  for (audio::Tracks tracks; !stop.stop_requested();) {
-    const Piece piece = take_piece(stop);
-    if (!piece.samples.empty())
-      splitter.push(piece.samples, layout_.rate, layout_.channels, tracks);
-    if (piece.is_last) splitter.flush(tracks);
-    pass_on(tracks, captioner, setup_.is_real_time ? piece.waiting : 0);
-    if (piece.is_last) break;
-    if (!piece.mark) continue;
-    piece.mark == Mark::flush ? captioner.flush() : captioner.discard();
-    emit({.type = LiveEvent::Type::flushed, .heard = captioner.heard()});
+// Returns nullopt if the stream has gone idle before its end.
+std::optional<audio::ReadReport> Stream::read_backlog() {
+  for (audio::Tracks tracks;;) {
+    std::optional<Piece> piece = take_piece();
+    if (!piece) return std::nullopt;
+    if (!piece->samples.empty())
+      splitter_.push(piece->samples, layout_.rate, layout_.channels, tracks);
+    if (piece->is_last) splitter_.flush(tracks);
+    pass_on(tracks, captioner_, setup_.settings.is_real_time ? piece->waiting : 0);
+    if (piece->is_last) break;
+    if (piece->command) carry_out(std::move(*piece->command));
   }
-  audio::ReadReport report = splitter.report();
+  audio::ReadReport report = splitter_.report();
   const std::scoped_lock lock(decoding_, mutex_);
   if (!backlog_.empty() || decoder_.is_within_sample())
     report.warnings.emplace_back("the stream ends within a sample");
   return report;
 }
 
-// Blocks are a fixed 32 ms, so that the result does not depend on the sizes of the pushes.
-Stream::Piece Stream::take_piece(const std::stop_token& stop) {
+void Stream::carry_out(Command command) {
+  if (const Mark* mark = std::get_if<Mark>(&command)) {
+    *mark == Mark::flush ? captioner_.flush() : captioner_.discard();
+    return emit({.type = LiveEvent::Type::flushed, .heard = captioner_.heard()});
+  }
+  const Settings& settings = setup_.settings = std::get<Settings>(std::move(command));
+  captioner_.reconfigure(settings.pace, settings.make_transcribe(stop_.get_token()));
+  for (const std::string& warning : settings.warnings) captioner_.warn(warning);
+}
+
+// Every block lasts 32 ms, so that the result does not depend on the sizes of the pushes.
+std::optional<Stream::Piece> Stream::take_piece() {
+  constexpr std::chrono::seconds kIdle{1};
   const std::size_t channels = layout_.channels;
   const std::size_t block = layout_.rate * 32 / 1000 * channels;
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, stop,
-                [&] { return backlog_.size() >= block || !marks_.empty() || is_closed_; });
-  const std::size_t available = marks_.empty() ? backlog_.size() : marks_.front().first - taken_;
+  const bool has_work = changed_.wait_for(lock, stop_.get_token(), kIdle, [&] {
+    return backlog_.size() >= block || !commands_.empty() || is_closed_;
+  });
+  if (!has_work || stop_.stop_requested()) {
+    is_working_ = false;
+    return std::nullopt;
+  }
+  const bool was_full = !has_room();
+  const std::size_t available = std::min(
+      backlog_.size(), commands_.empty() ? backlog_.size() : commands_.front().first - taken_);
   const std::size_t count = std::min(block, available / channels * channels);
-  const auto end = backlog_.begin() + static_cast<std::ptrdiff_t>(count);
-  Piece piece{{backlog_.begin(), end}};
-  backlog_.erase(backlog_.begin(), end);
+  const auto last = backlog_.begin() + static_cast<std::ptrdiff_t>(count);
+  Piece piece{{backlog_.begin(), last}};
+  backlog_.erase(backlog_.begin(), last);
   taken_ += count;
   piece.waiting = waiting_seconds();
-  piece.is_last = count < block && marks_.empty();
-  if (count < block && !marks_.empty()) {
-    piece.mark = marks_.front().second;
-    marks_.pop_front();
+  piece.is_last = count < block && commands_.empty();
+  if (count < block && !commands_.empty()) {
+    piece.command = std::move(commands_.front().second);
+    commands_.pop_front();
   }
   changed_.notify_all();
+  if (was_full && has_room()) wake_();
   return piece;
 }
 
@@ -124,6 +160,7 @@ void Stream::emit(LiveEvent event) {
   const std::scoped_lock lock(mutex_);
   events_.push_back(std::move(event));
   changed_.notify_all();
+  wake_();
 }
 
 void Stream::check_takes_samples() const {
@@ -146,8 +183,8 @@ bool Stream::push(std::span<const float> samples) {
   check_takes_samples();
   if (has_ended_) return false;
   backlog_.insert(backlog_.end(), samples.begin(), samples.end());
-  changed_.notify_all();
-  return true;
+  start_working();
+  return !has_ended_;
 }
 
 bool Stream::push_bytes(std::string_view bytes) {
@@ -160,17 +197,43 @@ bool Stream::wait_for_room(std::chrono::milliseconds timeout) {
   return changed_.wait_until(lock, deadline_after(timeout), [this] { return has_room(); });
 }
 
+void Stream::enqueue(Command command) {
+  commands_.emplace_back(taken_ + backlog_.size(), std::move(command));
+  start_working();
+}
+
 void Stream::mark(Mark mark) {
+  const std::scoped_lock lock(decoding_, mutex_);
+  check_takes_samples();
+  if (mark == Mark::discard) {
+    // A leftover byte would shift every later sample.
+    decoder_ = audio::PcmDecoder(layout_.format);
+    backlog_.resize(backlog_.size() / layout_.channels * layout_.channels);
+  }
+  enqueue(mark);
+}
+
+void Stream::update(TranscribeOptions options, const LiveOptions& live) {
+  Settings settings = setup_.plan(std::move(options), live);
   const std::scoped_lock lock(mutex_);
   check_takes_samples();
-  marks_.emplace_back(taken_ + backlog_.size(), mark);
-  changed_.notify_all();
+  // Only the last of several updates with no audio between them has an effect.
+  if (!commands_.empty() && commands_.back().first == taken_ + backlog_.size() &&
+      std::holds_alternative<Settings>(commands_.back().second))
+    commands_.pop_back();
+  enqueue(std::move(settings));
 }
 
 void Stream::close() {
   const std::scoped_lock lock(mutex_);
   is_closed_ = true;
-  changed_.notify_all();
+  start_working();
+}
+
+void Stream::on_ready(std::function<void()> wake) {
+  const std::scoped_lock lock(mutex_);
+  wake_ = std::move(wake);
+  wake_();
 }
 
 bool Stream::wait_for_event(std::chrono::milliseconds timeout) {

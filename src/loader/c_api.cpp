@@ -1,8 +1,10 @@
 #include <charconv>
 #include <cstring>
+#include <mutex>
 
 #include "base/error.hpp"
 #include "base/json.hpp"
+#include "base/strings.hpp"
 #include "base/waiting.hpp"
 #include "pinna/formats.hpp"
 #include "pinna/option_table.hpp"
@@ -14,10 +16,27 @@ struct pinna_options {
   pinna::ModelOptions model;
   pinna::TranscribeOptions transcription;
   pinna::LiveOptions live;
+  bool has_preload = false;
 };
 struct pinna_transcriber : pinna::Transcriber {};
 struct pinna_transcript : pinna::Transcript {};
 struct pinna_stream : pinna::LiveStream {};
+struct pinna_job {
+  pinna_job(pinna::Transcriber& transcriber, pinna::Audio audio, pinna::TranscribeOptions options)
+      : job(transcriber.submit(std::move(audio), reporting_here(std::move(options)))) {}
+
+  pinna::TranscribeOptions reporting_here(pinna::TranscribeOptions options) {
+    options.on_progress = [this](const pinna::Progress& now) {
+      const std::scoped_lock lock(mutex);
+      progress = now;
+    };
+    return options;
+  }
+
+  mutable std::mutex mutex;
+  pinna::Progress progress;
+  pinna::Job job;  // Last, so that its callbacks end before the rest is destroyed.
+};
 // NOLINTEND(readability-identifier-naming)
 
 namespace pinna::c_api {
@@ -25,7 +44,7 @@ namespace {
 
 static_assert(static_cast<int>(ErrorCode::internal) + 1 == PINNA_INTERNAL);
 
-// It is no string, so that a lack of memory can be told too.
+// A fixed buffer, so that a lack of memory can be reported too.
 thread_local std::array<char, 1024> last_error{};
 
 pinna_status failed(ErrorCode code, std::string_view cause) noexcept {
@@ -106,9 +125,21 @@ bool set_in(std::span<const Option<Options>> table, Options& options, std::strin
   return option != nullptr;
 }
 
+void add_preload(pinna_options& options, std::string_view name) {
+  constexpr std::array<std::string_view, kAllParts.size()> kNames{
+      "encoder", "decoder", "language_model", "speaker_model", "segmentation_model"};
+  const std::size_t index = std::ranges::find(kNames, name) - kNames.begin();
+  if (index == kNames.size() && !name.empty())
+    fail(ErrorCode::invalid_argument, "preload takes ", join(kNames, ", "), ", not \"", name, '"');
+  if (!std::exchange(options.has_preload, true)) options.model.preload.clear();
+  if (!name.empty()) options.model.preload.push_back(kAllParts.at(index));
+}
+
 void set(pinna_options& options, std::string_view name, std::string_view text) {
   if (name == "pause" || name == "step") {
     (name == "pause" ? options.live.pause : options.live.step) = number_of<double>(name, text);
+  } else if (name == "preload") {
+    add_preload(options, text);
   } else if (name == "real_time") {
     options.live.real_time = truth_of(name, text);
   } else if (!set_in(model_option_table(), options.model, name, text) &&
@@ -121,6 +152,15 @@ pinna_transcript* transcript_of(pinna_transcriber* transcriber, Audio audio,
                                 const pinna_options* options) {
   return new pinna_transcript{
       given(transcriber)->transcribe(std::move(audio), or_defaults(options).transcription)};
+}
+
+Samples samples_of(const float* samples, std::size_t count, int rate, int channels) {
+  const auto values = span_of(samples, count);
+  return {{values.begin(), values.end()}, rate, channels};
+}
+
+pinna_job* job_of(pinna_transcriber* transcriber, Audio audio, const pinna_options* options) {
+  return new pinna_job(*given(transcriber), std::move(audio), or_defaults(options).transcription);
 }
 
 char* next_line(LiveStream& stream, std::chrono::milliseconds timeout) {
@@ -183,10 +223,68 @@ pinna_status pinna_transcribe_samples(pinna_transcriber* transcriber, const floa
                                       size_t count, int rate, int channels,
                                       const pinna_options* options, pinna_transcript** transcript) {
   return c_api::give(transcript, [&] {
-    const auto values = c_api::span_of(samples, count);
-    return c_api::transcript_of(
-        transcriber, pinna::Samples{{values.begin(), values.end()}, rate, channels}, options);
+    return c_api::transcript_of(transcriber, c_api::samples_of(samples, count, rate, channels),
+                                options);
   });
+}
+
+pinna_status pinna_options_add_speaker(pinna_options* options, pinna_transcriber* transcriber,
+                                       const char* name, const char* path) {
+  return c_api::guarded([&] {
+    c_api::given(options)->transcription.known_speakers.push_back(
+        c_api::given(transcriber)->learn_speaker(c_api::given(name), c_api::given(path)));
+  });
+}
+
+pinna_status pinna_submit_file(pinna_transcriber* transcriber, const char* path,
+                               const pinna_options* options, pinna_job** job) {
+  return c_api::give(job, [&] { return c_api::job_of(transcriber, c_api::given(path), options); });
+}
+
+pinna_status pinna_submit_samples(pinna_transcriber* transcriber, const float* samples,
+                                  size_t count, int rate, int channels,
+                                  const pinna_options* options, pinna_job** job) {
+  return c_api::give(job, [&] {
+    return c_api::job_of(transcriber, c_api::samples_of(samples, count, rate, channels), options);
+  });
+}
+
+pinna_status pinna_job_wait(const pinna_job* job, int timeout_milliseconds, int* has_ended) {
+  return c_api::guarded([&] {
+    const bool ended =
+        c_api::given(job)->job.wait_for(std::chrono::milliseconds(timeout_milliseconds));
+    *c_api::given(has_ended) = ended ? 1 : 0;
+  });
+}
+
+pinna_status pinna_job_progress(const pinna_job* job, double* transcribed, double* duration) {
+  return c_api::guarded([&] {
+    const std::scoped_lock lock(c_api::given(job)->mutex);
+    *c_api::given(transcribed) = job->progress.transcribed;
+    *c_api::given(duration) = job->progress.duration.value_or(-1);
+  });
+}
+
+pinna_status pinna_job_next_text(const pinna_job* job, int timeout_milliseconds, char** text) {
+  return c_api::give(text, [&]() -> char* {
+    if (!c_api::given(job)->job.wait_for_segment(std::chrono::milliseconds(timeout_milliseconds)))
+      return c_api::copy_of("");
+    const auto segment = job->job.next_segment();
+    return segment ? c_api::copy_of(segment->text) : nullptr;
+  });
+}
+
+pinna_status pinna_job_cancel(const pinna_job* job) {
+  return c_api::guarded([&] { c_api::given(job)->job.cancel(); });
+}
+
+pinna_status pinna_job_result(const pinna_job* job, pinna_transcript** transcript) {
+  return c_api::give(transcript,
+                     [&] { return new pinna_transcript{c_api::given(job)->job.get()}; });
+}
+
+void pinna_job_free(pinna_job* job) {
+  delete job;
 }
 
 pinna_status pinna_transcript_render(const pinna_transcript* transcript, const char* format,

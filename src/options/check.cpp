@@ -28,12 +28,12 @@ void check(const ModelOptions& options) {
 
 void check(const TranscribeOptions& options) {
   for (const auto& option : transcribe_option_table()) option.check(options);
-  const TranscribeOptions usual;
-  require(options.vad || options.vad_threshold == usual.vad_threshold,
+  const TranscribeOptions defaults;
+  require(options.vad || options.vad_threshold == defaults.vad_threshold,
           "vad_threshold has no effect without voice activity detection");
   require(options.channel == 0 || !options.split_channels,
           "one channel cannot be picked when the channels are split");
-  require(!options.hotwords.empty() || options.hotword_boost == usual.hotword_boost,
+  require(!options.hotwords.empty() || options.hotword_boost == defaults.hotword_boost,
           "hotword_boost has no effect without hotwords");
   require_utf8("the prompt", options.prompt);
   for (const std::string& hotword : options.hotwords) {
@@ -43,10 +43,9 @@ void check(const TranscribeOptions& options) {
   }
 }
 
-void check_for_diarization_only(const TranscribeOptions& options) {
+void check_use(const TranscribeOptions& options, Use use, std::string_view reason) {
   for (const auto& option : transcribe_option_table()) {
-    require(option.bears_on_speakers || option.is_default(options), option.name,
-            " has no effect when only finding speakers");
+    require(option.applies_to(use) || option.is_default(options), option.name, ' ', reason);
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pinna/options.hpp"
+#include "pinna/option_table.hpp"
 
 namespace pinna::options {
 
@@ -11,7 +11,8 @@ inline constexpr int kLargestCount = 1024;
 void check(const ModelOptions& options);
 void check(const TranscribeOptions& options);
 
-/// Throws `invalid_argument` if an option that affects only the text is set.
-void check_for_diarization_only(const TranscribeOptions& options);
+/// Throws `invalid_argument`, with the option's name and `reason`, if an option that does not apply
+/// to `use` is set.
+void check_use(const TranscribeOptions& options, Use use, std::string_view reason);
 
 }  // namespace pinna::options

@@ -95,7 +95,7 @@ fs::path CacheFolder::own_path_of(std::uint64_t key) const {
 // one clock tick would not alter the ctime, so a file that has just changed is not cached.
 std::uint64_t CacheFolder::cached_checksum(kernels::Cpu& cpu, const File& file) const {
   constexpr std::time_t kCoarsestTick = 2;
-  const std::time_t now = std::time(nullptr);
+  const std::time_t now = now_();
   struct stat status{};
   if (!make_times_follow_writes(file) || ::fstat(file.descriptor(), &status) != 0) {
     return checksum(cpu, file);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ctime>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -23,8 +24,13 @@ struct Mapping {
 /// thrown. Files are replaced or removed but never modified, so existing mappings stay valid.
 class CacheFolder {
  public:
-  CacheFolder(std::filesystem::path path, std::uint64_t max_bytes)
-      : path_(std::move(path)), max_bytes_(max_bytes) {}
+  using Clock = std::time_t (*)();
+
+  /// `now` tells how long ago a checkpoint was changed.
+  CacheFolder(
+      std::filesystem::path path, std::uint64_t max_bytes,
+      Clock now = [] { return std::time(nullptr); })
+      : path_(std::move(path)), max_bytes_(max_bytes), now_(now) {}
 
   /// The folder that `ModelOptions::weight_cache` selects, or nullopt if the cache is off.
   static std::optional<CacheFolder> named(std::string name, std::uint64_t max_bytes);
@@ -46,6 +52,7 @@ class CacheFolder {
 
   std::filesystem::path path_;
   std::uint64_t max_bytes_;
+  Clock now_;
 };
 
 }  // namespace pinna::packing

@@ -1,162 +1,73 @@
-#include <algorithm>
 #include <map>
 #include <optional>
 
-#include "base/strings.hpp"
 #include "scoring/english.hpp"
+#include "text/spoken_numbers.hpp"
 
 namespace pinna::scoring {
 namespace {
 
-enum class Form { cardinal, ordinal, decade };
-
-struct Number {
-  std::int64_t value = 0;
-  Form form = Form::cardinal;
-  std::size_t end = 0;  // The word after it.
+// Digits that stand for the first `length` words.
+struct Numeral {
+  std::string text;
+  std::size_t length = 1;
 };
 
-const std::map<std::string, Number>& number_words() {
-  static const auto table = [] {
-    std::map<std::string, Number> words;
-    const auto add = [&](Form form, std::int64_t value, std::int64_t step, const char* list) {
-      for (const std::string& word : split_list(list)) {
-        words[word] = {value, form};
-        value = step < 1000 ? value + step : value * step;
-      }
-    };
-    using enum Form;
-    add(cardinal, 0, 1, "zero,one,two,three,four,five,six,seven,eight,nine,ten,eleven,twelve");
-    add(cardinal, 13, 1, "thirteen,fourteen,fifteen,sixteen,seventeen,eighteen,nineteen");
-    add(cardinal, 20, 10, "twenty,thirty,forty,fifty,sixty,seventy,eighty,ninety,hundred");
-    add(cardinal, 1000, 1000, "thousand,million,billion,trillion");
-    add(ordinal, 1, 1, "first,second,third,fourth,fifth,sixth,seventh,eighth,ninth,tenth,eleventh");
-    add(ordinal, 12, 1, "twelfth,thirteenth,fourteenth,fifteenth,sixteenth,seventeenth,eighteenth");
-    add(ordinal, 19, 1, "nineteenth,twentieth");
-    add(ordinal, 30, 10,
-        "thirtieth,fortieth,fiftieth,sixtieth,seventieth,eightieth,ninetieth,hundredth");
-    add(ordinal, 1000, 1000, "thousandth,millionth,billionth");
-    add(decade, 20, 10, "twenties,thirties,forties,fifties,sixties,seventies,eighties,nineties");
-    return words;
-  }();
-  return table;
+std::string_view word_at(text::Spoken words, std::size_t index) {
+  return index < words.size() ? std::string_view(words[index]) : "";
 }
 
 bool is_numeral(std::string_view word) {
   return !word.empty() && word.find_first_not_of("0123456789.") == std::string_view::npos;
 }
 
-// Each member reads from the word that it is given.
-class NumberReader {
- public:
-  explicit NumberReader(const Words& words) : words_(words) {}
+std::int64_t multiplier_of(std::string_view word) {
+  return word == "hundred" ? 100 : text::scale_of(word);
+}
 
-  // Moves `at` past the number, or else past one word.
-  std::string spell(std::size_t& at) const {
-    auto number = year(at);
-    if (!number) number = whole(at);
-    if (!number) return words_[at++];
-    std::string digits = std::to_string(number->value);
-    at = number->end;
-    if (number->form == Form::decade) return digits + 's';
-    if (number->form == Form::ordinal) return digits + ordinal_ending(number->value);
-    if (word(at) != "point" || !digit(at + 1)) return digits;
-    digits += '.';
-    while (const auto next = digit(++at)) digits += *next;
-    return digits;
-  }
+// "nineteen oh five" or "nineteen nineties".
+std::optional<Numeral> read_year(text::Spoken words) {
+  const auto century = text::read_number(words.first(1));
+  if (!century || century->is_ordinal || century->value < 13 || century->value > 20)
+    return std::nullopt;
+  if (const std::int64_t decade = text::decade_of(word_at(words, 1)); decade > 0)
+    return Numeral{std::to_string((100 * century->value) + decade) + 's', 2};
+  const auto rest = text::read_two_digits(words.subspan(1));
+  if (!rest || multiplier_of(word_at(words, 1 + rest->length)) > 0) return std::nullopt;
+  return Numeral{std::to_string((100 * century->value) + rest->value), 1 + rest->length};
+}
 
- private:
-  [[nodiscard]] std::string word(std::size_t at) const {
-    return at < words_.size() ? words_[at] : "";
-  }
+// "5 million" or "a billion", whose first word the parser does not take.
+std::optional<text::SpokenNumber> read_scaled(text::Spoken words) {
+  const std::string& first = words.front();
+  const bool is_count =
+      first.size() <= 3 && is_numeral(first) && first.find('.') == std::string::npos;
+  if ((first != "a" && !is_count) || multiplier_of(word_at(words, 1)) == 0) return std::nullopt;
+  constexpr std::size_t kLongestNumber = 40;  // In words.
+  Words respelled(words.begin(), words.first(std::min(words.size(), kLongestNumber)).end());
+  respelled.front() = "one";
+  auto number = text::read_number(respelled);
+  std::int64_t unit = 1;
+  while (number && 10 * unit <= number->value) unit *= 10;
+  if (number && is_count) number->value += (std::stoi(first) - 1) * unit;
+  return number;
+}
 
-  [[nodiscard]] std::optional<Number> single(std::size_t at, std::int64_t least,
-                                             std::int64_t most) const {
-    const auto found = number_words().find(word(at));
-    if (found == number_words().end()) return std::nullopt;
-    const Number number{found->second.value, found->second.form, at + 1};
-    return number.value >= least && number.value <= most ? std::optional(number) : std::nullopt;
-  }
-
-  [[nodiscard]] std::optional<char> digit(std::size_t at) const {
-    if (word(at) == "oh") return '0';
-    const auto number = single(at, 0, 9);
-    if (!number || number->form != Form::cardinal) return std::nullopt;
-    return static_cast<char>('0' + number->value);
-  }
-
-  static Number sum(Number high, Number low) { return {high.value + low.value, low.form, low.end}; }
-
-  [[nodiscard]] std::optional<Number> below_hundred(std::size_t at) const {
-    const auto first = single(at, 0, 90);
-    if (!first || first->value < 20 || first->form != Form::cardinal) return first;
-    const auto unit = single(at + 1, 1, 9);
-    return unit ? sum(*first, *unit) : first;
-  }
-
-  // "A" and numerals count only before a word such as "thousand".
-  [[nodiscard]] std::optional<Number> factor(std::size_t at) const {
-    const std::string text = word(at);
-    if (const auto scale = single(at + 1, 100, kLargestScale);
-        scale && scale->form == Form::cardinal) {
-      if (text == "a") return Number{1, Form::cardinal, at + 1};
-      if (is_numeral(text) && text.size() <= 3 && text.find('.') == std::string::npos) {
-        return Number{std::stoi(text), Form::cardinal, at + 1};
-      }
-    }
-    return below_hundred(at);
-  }
-
-  [[nodiscard]] std::size_t after_and(std::size_t at) const {
-    return word(at) == "and" ? at + 1 : at;
-  }
-
-  [[nodiscard]] std::optional<Number> group(std::size_t at) const {
-    const auto first = factor(at);
-    if (!first || first->form != Form::cardinal) return first;
-    auto hundreds = single(first->end, 100, 100);
-    if (!hundreds) return first;
-    hundreds->value *= first->value;
-    const auto rest = below_hundred(after_and(hundreds->end));
-    const bool goes_on = hundreds->form == Form::cardinal && rest && !single(rest->end, 100, 100);
-    return goes_on ? sum(*hundreds, *rest) : hundreds;
-  }
-
-  [[nodiscard]] std::optional<Number> whole(std::size_t at,
-                                            std::int64_t largest = kLargestScale) const {
-    const auto first = group(at);
-    if (!first || first->form != Form::cardinal) return first;
-    auto scaled = single(first->end, 1000, kLargestScale);
-    if (!scaled) return first;
-    const std::int64_t scale = scaled->value;
-    if (scale > largest) return std::nullopt;  // It starts another number.
-    scaled->value *= first->value;
-    const auto rest = whole(after_and(scaled->end), scale - 1);
-    return scaled->form == Form::cardinal && rest ? sum(*scaled, *rest) : scaled;
-  }
-
-  [[nodiscard]] std::optional<Number> year(std::size_t at) const {
-    auto century = single(at, 13, 20);
-    if (!century || century->form != Form::cardinal) return std::nullopt;
-    const bool has_oh = word(at + 1) == "oh";
-    const auto rest = has_oh ? single(at + 2, 1, 9) : below_hundred(at + 1);
-    if (!rest || (!has_oh && rest->value < 10) || rest->form == Form::ordinal ||
-        single(rest->end, 100, kLargestScale)) {
-      return std::nullopt;
-    }
-    century->value *= 100;
-    return sum(*century, *rest);
-  }
-
-  static const char* ordinal_ending(std::int64_t value) {
-    if (value % 100 / 10 == 1 || value % 10 > 3) return "th";
-    return std::array{"th", "st", "nd", "rd"}.at(value % 10);
-  }
-
-  static constexpr std::int64_t kLargestScale = 1'000'000'000'000;
-  const Words& words_;
-};
+Numeral read_numeral(text::Spoken words) {
+  if (auto year = read_year(words)) return *year;
+  if (const std::int64_t decade = text::decade_of(words.front()); decade > 0)
+    return {std::to_string(decade) + 's'};
+  auto number = read_scaled(words);
+  if (!number) number = text::read_number(words);
+  if (!number) return {words.front()};
+  const std::string digits = std::to_string(number->value);
+  if (number->is_ordinal) return {digits + text::ordinal_suffix(number->value), number->length};
+  const std::string decimals = word_at(words, number->length) == "point"
+                                   ? text::read_digits(words.subspan(number->length + 1))
+                                   : "";
+  if (decimals.empty()) return {digits, number->length};
+  return {digits + '.' + decimals, number->length + 1 + decimals.size()};
+}
 
 Words with_money(const Words& words) {
   static const std::map<std::string, std::string> units{
@@ -173,7 +84,7 @@ Words with_money(const Words& words) {
       }
     } else if (words[i].size() > 3 || !is_numeral(word(i + 1))) {
       spoken.push_back(unit->second);
-    } else if (const std::string& amount = words[++i]; number_words().contains(word(i + 1))) {
+    } else if (const std::string& amount = words[++i]; multiplier_of(word(i + 1)) > 0) {
       spoken.insert(spoken.end(), {amount, words[++i], unit->second});  // $2.5 million
     } else if (const auto point = amount.find('.');
                point != std::string::npos && point + 3 == amount.size()) {
@@ -190,9 +101,12 @@ Words with_money(const Words& words) {
 }  // namespace
 
 Words with_numerals(const Words& words) {
-  const NumberReader reader(words);
   Words spelled;
-  for (std::size_t at = 0; at < words.size();) spelled.push_back(reader.spell(at));
+  for (text::Spoken rest = words; !rest.empty();) {
+    Numeral numeral = read_numeral(rest);
+    spelled.push_back(std::move(numeral.text));
+    rest = rest.subspan(numeral.length);
+  }
   return with_money(spelled);
 }
 

@@ -1,22 +1,23 @@
 #include "server/admission.hpp"
 
-#include "server/refusal.hpp"
+#include "server/http_error.hpp"
 
 namespace server {
 
-Admission::Place Admission::enter() {
+Admission::Permit Admission::enter() {
   {
     const std::scoped_lock lock(mutex_);
-    if (is_closed_) throw Refusal(503, "shutting_down", "the server is shutting down");
-    if (in_hand_ == most_) {
-      throw Refusal(429, "queue_full",
-                    "the server has its limit of " + std::to_string(most_) + " requests in hand");
+    if (is_closed_) throw HttpError(503, "shutting_down", "the server is shutting down");
+    if (active_ == limit_) {
+      throw HttpError(
+          429, "queue_full",
+          "the server is at its limit of " + std::to_string(limit_) + " active requests");
     }
-    ++in_hand_;
+    ++active_;
   }
   return {this, [](Admission* self) {
             const std::scoped_lock lock(self->mutex_);
-            --self->in_hand_;
+            --self->active_;
             self->last_left_ = Clock::now();
           }};
 }
@@ -26,14 +27,14 @@ void Admission::close() {
   is_closed_ = true;
 }
 
-int Admission::in_hand() const {
+int Admission::active() const {
   const std::scoped_lock lock(mutex_);
-  return in_hand_;
+  return active_;
 }
 
 double Admission::idle_seconds() const {
   const std::scoped_lock lock(mutex_);
-  return in_hand_ > 0 ? 0 : std::chrono::duration<double>(Clock::now() - last_left_).count();
+  return active_ > 0 ? 0 : std::chrono::duration<double>(Clock::now() - last_left_).count();
 }
 
 }  // namespace server

@@ -6,28 +6,28 @@
 
 namespace server {
 
-/// Counts the requests in hand, from their first byte to their last.
+/// Limits how many requests and live sessions are active at once. Thread-safe.
 class Admission {
  public:
-  using Place = std::shared_ptr<void>;
+  /// A request is active until its permit is destroyed.
+  using Permit = std::shared_ptr<void>;
 
-  explicit Admission(int most) : most_(most) {}
+  explicit Admission(int limit) : limit_(limit) {}
 
-  /// The request counts until its place is destroyed. Throws a `Refusal` if there is none.
-  Place enter();
-  /// Lets no more in.
+  /// Throws an `HttpError` if the limit has been reached, or after `close`.
+  Permit enter();
   void close();
 
-  [[nodiscard]] int in_hand() const;
-  /// 0 while there are any.
+  [[nodiscard]] int active() const;
+  /// The time since the last request ended, or 0 while any is active.
   [[nodiscard]] double idle_seconds() const;
 
  private:
   using Clock = std::chrono::steady_clock;
 
   mutable std::mutex mutex_;
-  int most_;
-  int in_hand_ = 0;
+  int limit_;
+  int active_ = 0;
   bool is_closed_ = false;
   Clock::time_point last_left_ = Clock::now();
 };

@@ -9,7 +9,7 @@
 namespace server {
 namespace {
 
-// In a time that does not tell how much of it was right.
+// Takes the same time however much of the secret is right.
 bool is_same_secret(std::string_view given, std::string_view secret) {
   std::size_t difference = given.size() ^ secret.size();
   for (std::size_t i = 0; i < given.size(); ++i) {
@@ -28,9 +28,9 @@ std::string in_hex(std::string_view bytes) {
 }  // namespace
 
 void check_key(std::string_view key) {
-  constexpr std::size_t kLongest = 2048;  // Twice that must fit a header.
-  const auto refuse = [](const std::string& fault) {
-    throw pinna::Error(pinna::ErrorCode::invalid_argument, "the API key " + fault);
+  constexpr std::size_t kLongest = 2048;  // In hexadecimal, it must still fit in a header.
+  const auto refuse = [](const std::string& problem) {
+    throw pinna::Error(pinna::ErrorCode::invalid_argument, "the API key " + problem);
   };
   if (key.empty()) refuse("is empty");
   if (key.size() > kLongest) refuse("is over the limit of " + std::to_string(kLongest) + " bytes");
@@ -38,8 +38,6 @@ void check_key(std::string_view key) {
       std::ranges::any_of(key, [](char each) { return each < ' ' || each > '~'; })) {
     refuse("must be printable ASCII, with no space or line end around it");
   }
-  // httplib decodes %41 in a header.
-  if (key.find('%') != std::string_view::npos) refuse("cannot have a %");
 }
 
 // A browser can set no header on a WebSocket, so it offers its key as a protocol. A protocol's name

@@ -1,96 +1,120 @@
 #include "server/live_session.hpp"
 
 #include <algorithm>
+#include <cmath>
 
-#include "server/refusal.hpp"
-#include "server/wholeness.hpp"
+#include "server/completeness.hpp"
 
 namespace server {
 
-using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
+LiveSession::LiveSession(Service& service, Wake wake, OnEvent on_event)
+    : service_(service),
+      wake_(std::move(wake)),
+      on_event_(std::move(on_event)),
+      permit_(service.admission.enter()),
+      counted_(service.metrics) {}
 
-LiveSession::~LiveSession() {
-  service_.metrics.count(status, std::chrono::duration<double>(Clock::now() - start_).count(),
-                         seconds_);
+void LiveSession::configure(const pinna::SampleLayout& layout,
+                            const pinna::TranscribeOptions& options, double pause) {
+  const pinna::LiveOptions live{.pause = pause, .real_time = true};
+  if (stream_ && layout == layout_) return stream_->update(options, live);
+  next_stream_ = service_.transcriber.live(layout, options, live);
+  next_stream_->on_ready(wake_);
+  finish([this, layout] {
+    stream_ = std::exchange(next_stream_, std::nullopt);
+    layout_ = layout;
+    origin_ = seconds();
+  });
 }
 
-void LiveSession::start(const pinna::SampleLayout& layout, const pinna::TranscribeOptions& options,
-                        double pause) {
-  auto next = service_.transcriber.live(layout, options, {.pause = pause, .real_time = true});
-  finish();
-  stream_ = std::move(next);
-  earlier_seconds_ = seconds_;
-  bytes_a_second_ = static_cast<double>(bytes_of(layout.format)) * layout.rate * layout.channels;
+pinna::LiveStream& LiveSession::stream() {
+  if (!stream_) throw HttpError(400, "invalid_event", "audio came before its format");
+  return *stream_;
+}
+
+bool LiveSession::is_busy() const {
+  return !after_flushes_.empty() || after_end_ || (stream_ && !stream_->wait_for_room({}));
 }
 
 void LiveSession::push(std::string_view bytes) {
-  if (!stream_) throw Refusal(400, "invalid_event", "audio came before its format");
-  pinna::LiveStream& stream = *stream_;
-  const double seconds = seconds_ + (static_cast<double>(bytes.size()) / bytes_a_second_);
-  if (seconds > service_.options.max_audio_seconds) {
-    throw Refusal(413, "audio_too_long",
-                  "the stream is over the limit of " +
-                      std::to_string(std::lround(service_.options.max_audio_seconds)) + " s");
+  const double bytes_a_second =
+      static_cast<double>(bytes_of(layout_.format)) * layout_.rate * layout_.channels;
+  const double total = seconds() + (static_cast<double>(bytes.size()) / bytes_a_second);
+  if (const double limit = service_.options.max_audio_seconds; total > limit) {
+    throw HttpError(413, "audio_too_long",
+                    "the stream is over the limit of " + std::to_string(std::lround(limit)) + " s");
   }
-  const auto deadline = Clock::now() + std::chrono::seconds(service_.options.idle_timeout);
-  while (!stream.wait_for_room(20ms)) {
-    pass_on_events();
-    if (Clock::now() > deadline)
-      throw Refusal(503, "overloaded", "the server cannot keep up with the stream");
+  if (!permit_) permit_ = service_.admission.enter();
+  stream().push_bytes(bytes);
+  counted_.audio_seconds = total;
+}
+
+void LiveSession::flush(Continuation then) {
+  stream().flush();
+  after_flushes_.push_back(std::move(then));
+}
+
+void LiveSession::discard(Continuation then) {
+  stream().discard();
+  after_flushes_.push_back(std::move(then));
+}
+
+void LiveSession::finish(Continuation then) {
+  if (!stream_) return then();
+  after_end_ = std::move(then);
+  stream_->close();
+}
+
+Time LiveSession::advance(Time now) {
+  while (stream_ && stream_->wait_for_event({})) {
+    stalled_since_.reset();
+    if (const auto event = stream_->next_event()) {
+      pass_on(*event);
+    } else {
+      stream_.reset();
+      std::exchange(after_end_, nullptr)();
+    }
   }
-  stream.push_bytes(bytes);
-  seconds_ = seconds;
-  pass_on_events();
-}
-
-void LiveSession::flush() {
-  if (stream_) stream_->flush();
-  pass_on_until_flushed();
-}
-
-void LiveSession::discard() {
-  if (stream_) stream_->discard();
-  pass_on_until_flushed();
-}
-
-void LiveSession::finish() {
-  if (stream_) stream_->close();
-  pass_on_until_flushed();
-  stream_.reset();
-}
-
-void LiveSession::pass_on_until_flushed() {
-  while (const auto event = stream_ ? stream_->next_event() : std::nullopt) {
-    if (event->type == pinna::LiveEvent::Type::flushed) return;
-    pass_on(*event);
+  if (!stream_ || stream_->wait_for_room({})) {
+    stalled_since_.reset();
+    return Time::max();
   }
-}
-
-void LiveSession::pass_on_events() {
-  while (const auto event =
-             stream_ && stream_->wait_for_event(0ms) ? stream_->next_event() : std::nullopt)
-    pass_on(*event);
+  const Time since = stalled_since_.value_or(now);
+  stalled_since_ = since;
+  if (now < since + service_.idle_timeout()) return since + service_.idle_timeout();
+  throw HttpError(503, "overloaded", "the server cannot keep up with the stream");
 }
 
 void LiveSession::pass_on(const pinna::LiveEvent& event) {
-  if (event.type == pinna::LiveEvent::Type::warning) {
-    service_.say("warning: " + event.text);
+  using enum pinna::LiveEvent::Type;
+  if (event.type == flushed) {
+    const Continuation then = std::move(after_flushes_.front());
+    after_flushes_.pop_front();
+    return then();
+  }
+  if (event.type == warning) {
+    service_.log("warning: " + event.text);
     warnings_.push_back(event.text);
-  } else if (event.type == pinna::LiveEvent::Type::gap) {
-    pinna::Gap& gap = gaps_.emplace_back(event.gap);
-    gap.start += earlier_seconds_;
-    gap.end += earlier_seconds_;
+  } else if (event.type == gap) {
+    pinna::Gap& added = gaps_.emplace_back(event.gap);
+    added.start += origin_;
+    added.end += origin_;
   }
   on_event_(event);
 }
 
-Json LiveSession::take_wholeness(double until) {
+Json LiveSession::take_completeness(double until) {
   std::ranges::stable_sort(gaps_, {}, &pinna::Gap::start);
   const auto later = std::ranges::upper_bound(gaps_, until, {}, &pinna::Gap::start);
-  Json json = wholeness_json({gaps_.begin(), later}, std::exchange(warnings_, {}));
+  Json json = completeness_json({gaps_.begin(), later}, std::exchange(warnings_, {}));
   gaps_.erase(gaps_.begin(), later);
   return json;
+}
+
+std::string continuation_of(const std::string& text, const std::string& addition) {
+  if (text.empty() || addition.empty() || addition.starts_with(' ')) return addition;
+  const pinna::Segment before{.text = text};
+  return pinna::render_next(&before, {.text = addition});
 }
 
 }  // namespace server

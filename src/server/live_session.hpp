@@ -1,75 +1,79 @@
 #pragma once
 
+#include <deque>
 #include <limits>
 
-#include "server/admission.hpp"
-#include "server/metrics.hpp"
-#include "server/openai_json.hpp"
-#include "server/server.hpp"
+#include "server/json.hpp"
+#include "server/service.hpp"
 
 namespace server {
 
-/// What all live connections share.
-struct LiveService {
-  pinna::Transcriber& transcriber;
-  const Options& options;
-  const pinna::TranscribeOptions& defaults;
-  const std::string& model_name;
-  const std::atomic<bool>& draining;
-  Metrics& metrics;
-  std::function<Admission::Place()> enter;
-  const Say& say;
-};
-
 /// One client's live speech, in any protocol, under the server's limits. It counts as one request.
-/// Its members throw a `Refusal` or a `pinna::Error`, and pass events on as they come.
+/// It never blocks: work ends with a continuation, which a later `advance` calls. Its members throw
+/// an `HttpError` or a `pinna::Error`.
 class LiveSession {
  public:
   using OnEvent = std::function<void(const pinna::LiveEvent&)>;
+  using Continuation = std::function<void()>;
 
-  LiveSession(const LiveService& service, OnEvent on_event)
-      : service_(service), place_(service.enter()), on_event_(std::move(on_event)) {}
-  ~LiveSession();
-  LiveSession(const LiveSession&) = delete;
-  LiveSession& operator=(const LiveSession&) = delete;
+  LiveSession(Service& service, Wake wake, OnEvent on_event);
 
-  /// Finishes the stream before it, unless the options are refused. Its times start at 0.
-  void start(const pinna::SampleLayout& layout, const pinna::TranscribeOptions& options,
-             double pause);
+  /// Applies to the audio that is pushed from now on. Only a new layout ends the utterance.
+  void configure(const pinna::SampleLayout& layout, const pinna::TranscribeOptions& options,
+                 double pause);
+  /// Until this is false, no other member than `advance` and `finish` may start more work.
+  [[nodiscard]] bool is_busy() const;
   void push(std::string_view bytes);
-  /// Both return once all that was pushed has had its events.
-  void flush();
-  void discard();
-  void finish();
-  void pass_on_events();
 
-  /// Some audio that the client meant to come next is lost.
-  void note_loss() { gaps_.push_back({seconds_, seconds_}); }
-  /// `wholeness_json` since the last call. Gaps that start after `until` wait for the next.
-  Json take_wholeness(double until = std::numeric_limits<double>::max());
+  /// Each calls `then` once every pushed sample has been transcribed, or dropped by `discard`.
+  void flush(Continuation then);
+  void discard(Continuation then);
+  /// Also ends the input.
+  void finish(Continuation then);
+
+  /// Passes on the stream's events, and returns when it is next due.
+  Time advance(Time now);
+
+  /// Stops counting as an active request until the next `push`.
+  void release_permit() { permit_.reset(); }
+  [[nodiscard]] bool is_active() const { return permit_ != nullptr; }
+  void set_status(int status) { counted_.status = status; }
+
+  /// Records that audio which the client meant to come next is lost.
+  void note_loss() {
+    const pinna::Gap gap{seconds(), seconds()};
+    if (gaps_.empty() || gaps_.back() != gap) gaps_.push_back(gap);
+  }
+  /// `completeness_json` since the last call. Gaps that start after `until` wait for the next.
+  Json take_completeness(double until = std::numeric_limits<double>::max());
   [[nodiscard]] bool has_gaps() const { return !gaps_.empty(); }
 
-  /// Of all that was pushed.
-  [[nodiscard]] double seconds() const { return seconds_; }
-  /// The seconds of the streams before this one.
-  [[nodiscard]] double earlier_seconds() const { return earlier_seconds_; }
-
-  int status = 200;
+  /// The duration of all the audio that was pushed.
+  [[nodiscard]] double seconds() const { return counted_.audio_seconds; }
+  /// The session's time at which the current stream's own times start.
+  [[nodiscard]] double origin() const { return origin_; }
 
  private:
-  void pass_on_until_flushed();
+  pinna::LiveStream& stream();
   void pass_on(const pinna::LiveEvent& event);
 
-  const LiveService& service_;
-  Admission::Place place_;
+  Service& service_;
+  Wake wake_;
   OnEvent on_event_;
+  Admission::Permit permit_;
+  CountedRequest counted_;
+  pinna::SampleLayout layout_;
   std::optional<pinna::LiveStream> stream_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  double bytes_a_second_ = 1;
-  double earlier_seconds_ = 0;
-  double seconds_ = 0;
+  std::optional<pinna::LiveStream> next_stream_;  // For a new layout, until `stream_` has ended.
+  std::deque<Continuation> after_flushes_;
+  Continuation after_end_;
+  std::optional<Time> stalled_since_;
+  double origin_ = 0;
   std::vector<pinna::Gap> gaps_;
   std::vector<std::string> warnings_;
 };
+
+/// Returns what `addition` appends to `text`, with a space first where the script needs one.
+std::string continuation_of(const std::string& text, const std::string& addition);
 
 }  // namespace server

@@ -68,13 +68,13 @@ void Metrics::count(int status, double seconds, double audio_seconds) {
   audio_seconds_ += audio_seconds;
 }
 
-std::string Metrics::text(int in_hand, const pinna::Statistics& statistics) const {
+std::string Metrics::text(int active, const pinna::Statistics& statistics) const {
   const std::scoped_lock lock(mutex_);
   Exposition out;
   out.metric("pinna_requests_total", "counter", "Audio requests; 499 is a client that left.");
   for (const auto& [status, count] : by_status_) out.value(count, "", "status", status);
   out.metric("pinna_requests_in_hand", "gauge", "Being uploaded, queued or transcribed.")
-      .value(in_hand);
+      .value(active);
   out.metric("pinna_audio_seconds_total", "counter", "Audio transcribed.").value(audio_seconds_);
   out.metric("pinna_request_seconds", "histogram", "Time taken by successful requests.");
   for (std::size_t i = 0; i < kBounds.size(); ++i)

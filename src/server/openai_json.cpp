@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "server/wholeness.hpp"
+#include "server/completeness.hpp"
 
 namespace server {
 namespace {
@@ -36,12 +36,12 @@ Json logprobs_json(std::span<const pinna::Segment> segments) {
   return list;
 }
 
-// Without the speaker's name, which has a field of its own.
+// Leaves out the speaker's name, which has a field of its own.
 std::string next_text(const pinna::Segment* previous, const pinna::Segment& segment) {
   return render_next(previous, {.text = segment.text, .channel = segment.channel});
 }
 
-// Clients join the segments' texts as they are, so each brings its space.
+// Clients join the segments' texts as they are, so each starts with its space.
 Json segments_json(const std::vector<pinna::Segment>& segments) {
   Json list = Json::array();
   const pinna::Segment* previous = nullptr;
@@ -61,24 +61,44 @@ Json segments_json(const std::vector<pinna::Segment>& segments) {
   return list;
 }
 
-Json transcript_json(const Wishes& wishes, const pinna::Transcript& transcript) {
-  Json json{{"text", transcript.text}};
-  std::vector<std::string> warnings = wishes.warnings;
+// 0 is A, 25 is Z and 26 is AA.
+std::string letters_of(std::size_t number) {
+  std::string letters;
+  for (++number; number > 0; number = (number - 1) / 26)
+    letters.insert(0, 1, static_cast<char>('A' + ((number - 1) % 26)));
+  return letters;
+}
+
+std::vector<std::string> spoken_languages(const pinna::Transcript& transcript) {
+  std::vector<std::string> codes;
+  if (!transcript.segments.empty()) codes.push_back(transcript.language);
+  for (const pinna::Segment& segment : transcript.segments) codes.push_back(segment.language);
+  return codes;
+}
+
+Json transcript_json(const RequestOptions& request, const pinna::Transcript& transcript) {
+  Json json{{"text", transcript.text}, {"languages", languages_json(spoken_languages(transcript))}};
+  std::vector<std::string> warnings = request.warnings;
   warnings.insert(warnings.end(), transcript.warnings.begin(), transcript.warnings.end());
-  json.update(wholeness_json(transcript.gaps, warnings));
-  if (wishes.lists_logprobs) json["logprobs"] = logprobs_json(transcript.segments);
-  if (wishes.reply != Reply::verbose_json && wishes.reply != Reply::diarized_json) return json;
-  json["task"] = to_string(wishes.options.task);
-  json["language"] = transcript.language;
+  json.update(completeness_json(transcript.gaps, warnings));
+  if (request.lists_logprobs) json["logprobs"] = logprobs_json(transcript.segments);
+  if (request.format != ResponseFormat::verbose_json &&
+      request.format != ResponseFormat::diarized_json)
+    return json;
+  json["task"] = to_string(request.options.task);
+  // For a translation, OpenAI gives the language of the output.
+  json["language"] =
+      request.options.task == pinna::Task::translate ? "english" : transcript.language;
   json["duration"] = to_milliseconds(transcript.duration);
-  if (wishes.reply == Reply::diarized_json) {
+  if (request.format == ResponseFormat::diarized_json) {
     Json& list = json["segments"] = Json::array();
+    DiarizedSegments diarized(request.speaker_names);
     for (const pinna::Segment& segment : transcript.segments)
-      list.push_back(diarized_segment(list.size(), segment));
+      list.push_back(diarized.next(segment));
     return json;
   }
-  if (wishes.lists_segments) json["segments"] = segments_json(transcript.segments);
-  if (wishes.lists_words) {
+  if (request.lists_segments) json["segments"] = segments_json(transcript.segments);
+  if (request.lists_words) {
     json["words"] = Json::array();
     for (const pinna::Segment& segment : transcript.segments) add_words(json["words"], segment);
   }
@@ -87,70 +107,71 @@ Json transcript_json(const Wishes& wishes, const pinna::Transcript& transcript) 
 
 }  // namespace
 
-std::string dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+Json languages_json(const std::vector<std::string>& codes) {
+  Json list = Json::array();
+  for (const std::string& code : codes) {
+    const Json entry{{"code", code}};
+    if (!code.empty() && std::find(list.begin(), list.end(), entry) == list.end())
+      list.push_back(entry);
+  }
+  return list;
 }
 
-double to_milliseconds(double seconds) {
-  return std::round(seconds * 1000) / 1000;
+DiarizedSegments::DiarizedSegments(const std::vector<std::string>& known_names) {
+  for (const std::string& name : known_names) labels_[name] = name;
 }
 
-Json diarized_segment(std::size_t number, const pinna::Segment& segment) {
+Json DiarizedSegments::next(const pinna::Segment& segment) {
+  // A known speaker may be called "A" already.
+  while (!labels_.contains(segment.speaker)) {
+    const std::string label = letters_of(letters_used_++);
+    if (!labels_.contains(label)) labels_[segment.speaker] = label;
+  }
   return {{"type", "transcript.text.segment"},
-          {"id", "seg_" + std::to_string(number)},
+          {"id", "seg_" + std::to_string(count_++)},
           {"start", to_milliseconds(segment.start)},
           {"end", to_milliseconds(segment.end)},
           {"text", segment.text},
-          {"speaker", segment.speaker}};
+          {"speaker", labels_[segment.speaker]}};
 }
 
-Json parse_message(const std::string& text) {
-  constexpr int kMostLevels = 16;
-  try {
-    return Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-      return depth <= kMostLevels ? true : throw std::length_error("too deep");
-    });
-  } catch (const std::exception&) {
-    return {};
-  }
-}
-
-std::string extend(std::string& text, const pinna::LiveEvent& event) {
-  const pinna::Segment before{.text = text};
-  const std::string added = text.empty() || event.text.starts_with(' ')
-                                ? event.text
-                                : pinna::render_next(&before, {.text = event.text});
-  text += added;
-  return added;
-}
-
-Body whole_reply(const Wishes& wishes, const pinna::Transcript& transcript) {
+Body response_body(const RequestOptions& request, const pinna::Transcript& transcript) {
   using enum pinna::Format;
   constexpr const char* kText = "text/plain; charset=utf-8";
-  if (wishes.reply == Reply::text) return {render(txt, "", transcript), kText};
-  if (wishes.reply == Reply::srt) return {render(srt, "", transcript), kText};
-  if (wishes.reply == Reply::vtt) return {render(vtt, "", transcript), "text/vtt; charset=utf-8"};
-  Json reply = transcript_json(wishes, transcript);
-  reply["usage"] = {{"type", "duration"}, {"seconds", std::lround(std::ceil(transcript.duration))}};
-  return {dump(reply), "application/json"};
+  if (request.format == ResponseFormat::text) return {render(txt, "", transcript), kText};
+  if (request.format == ResponseFormat::srt) return {render(srt, "", transcript), kText};
+  if (request.format == ResponseFormat::vtt)
+    return {render(vtt, "", transcript), "text/vtt; charset=utf-8"};
+  Json body = transcript_json(request, transcript);
+  body["usage"] = {{"type", "duration"}, {"seconds", std::lround(std::ceil(transcript.duration))}};
+  return {dump(body), "application/json"};
 }
 
-Json delta_event(const Wishes& wishes, const pinna::Segment* previous,
-                 const pinna::Segment& segment) {
-  Json event{{"type", "transcript.text.delta"}, {"delta", next_text(previous, segment)}};
-  if (wishes.lists_logprobs) event["logprobs"] = logprobs_json({&segment, 1});
-  if (wishes.reply != Reply::verbose_json) return event;
-  event["start"] = to_milliseconds(segment.start);
-  event["end"] = to_milliseconds(segment.end);
-  if (!segment.speaker.empty()) event["speaker"] = segment.speaker;
-  if (wishes.lists_words) add_words(event["words"], segment);
-  return event;
+std::vector<Json> StreamEvents::next(const pinna::Segment& segment) {
+  Json delta{{"type", "transcript.text.delta"},
+             {"delta", next_text(previous_ ? &*previous_ : nullptr, segment)}};
+  previous_ = segment;
+  if (request_.lists_logprobs) delta["logprobs"] = logprobs_json({&segment, 1});
+  if (request_.format == ResponseFormat::diarized_json) {
+    const Json whole = diarized_.next(segment);
+    delta["segment_id"] = whole["id"];
+    return {delta, whole};
+  }
+  if (request_.format == ResponseFormat::verbose_json) {
+    delta["start"] = to_milliseconds(segment.start);
+    delta["end"] = to_milliseconds(segment.end);
+    if (!segment.speaker.empty()) delta["speaker"] = segment.speaker;
+    if (request_.lists_words) add_words(delta["words"], segment);
+  }
+  std::vector<Json> events;
+  events.push_back(std::move(delta));
+  return events;
 }
 
-Json done_event(const Wishes& wishes, const pinna::Transcript& transcript) {
+Json StreamEvents::done(const pinna::Transcript& transcript) const {
   Json event{{"type", "transcript.text.done"}};
-  event.update(transcript_json(wishes, transcript));
-  if (wishes.reply == Reply::verbose_json) {
+  event.update(transcript_json(request_, transcript));
+  if (request_.format == ResponseFormat::verbose_json) {
     event["txt"] = render(pinna::Format::txt, "", transcript);
     event["srt"] = render(pinna::Format::srt, "", transcript);
     event["vtt"] = render(pinna::Format::vtt, "", transcript);

@@ -1,36 +1,51 @@
 // Transcripts in the shapes of OpenAI's API.
+
 #pragma once
 
-#include <nlohmann/json.hpp>
+#include <map>
 
+#include "server/json.hpp"
 #include "server/parameters.hpp"
 
 namespace server {
-
-using Json = nlohmann::ordered_json;
-
-std::string dump(const Json& json);
-/// Seconds, rounded.
-double to_milliseconds(double seconds);
-/// Null for what is not JSON, or is nested too deeply to be copied safely.
-Json parse_message(const std::string& text);
-
-/// Adds the event's words to a text that may hold earlier utterances, and gives what it added.
-std::string extend(std::string& text, const pinna::LiveEvent& event);
 
 struct Body {
   std::string content;
   const char* type;
 };
 
-Body whole_reply(const Wishes& wishes, const pinna::Transcript& transcript);
+Body response_body(const RequestOptions& request, const pinna::Transcript& transcript);
 
-/// An entry of diarized_json, and also an event of its stream.
-Json diarized_segment(std::size_t number, const pinna::Segment& segment);
+/// OpenAI's `languages` member: each distinct, known language of these codes.
+Json languages_json(const std::vector<std::string>& codes);
 
-/// The events of a stream. The first segment has no `previous`.
-Json delta_event(const Wishes& wishes, const pinna::Segment* previous,
-                 const pinna::Segment& segment);
-Json done_event(const Wishes& wishes, const pinna::Transcript& transcript);
+/// Makes the entries of diarized_json. Unknown speakers are A, B and so on, as they first speak.
+class DiarizedSegments {
+ public:
+  explicit DiarizedSegments(const std::vector<std::string>& known_names);
+
+  Json next(const pinna::Segment& segment);
+
+ private:
+  std::map<std::string, std::string> labels_;  // By Pinna's name for the speaker.
+  std::size_t letters_used_ = 0;
+  std::size_t count_ = 0;
+};
+
+/// Makes the events of a streamed response.
+class StreamEvents {
+ public:
+  /// `request` must outlive it.
+  explicit StreamEvents(const RequestOptions& request)
+      : request_(request), diarized_(request.speaker_names) {}
+
+  std::vector<Json> next(const pinna::Segment& segment);
+  [[nodiscard]] Json done(const pinna::Transcript& transcript) const;
+
+ private:
+  const RequestOptions& request_;
+  DiarizedSegments diarized_;
+  std::optional<pinna::Segment> previous_;
+};
 
 }  // namespace server

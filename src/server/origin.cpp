@@ -6,13 +6,13 @@
 #include <array>
 #include <sstream>
 
-#include "server/refusal.hpp"
+#include "server/http_error.hpp"
 
 namespace server {
 namespace {
 
 // A proxy may change Host. Another origin's page cannot set the other two headers.
-bool is_same_origin(const Provenance& request) {
+bool is_same_origin(const OriginHeaders& request) {
   if (!request.fetch_site.empty())
     return request.fetch_site == "same-origin" || request.fetch_site == "none";
   if (request.origin.empty()) return true;
@@ -39,7 +39,7 @@ bool is_private(const std::string& name) {
 
 // In DNS rebinding, a stranger points a name of theirs at this server, and the browser then takes
 // their page for the server's own. That page has no key, and no certificate for a proxy.
-bool may_be_rebound(const Provenance& request, const Options& options, int port) {
+bool may_be_rebound(const OriginHeaders& request, const Options& options, int port) {
   const std::string& host = request.host;
   const std::string name = host.substr(0, host.rfind(':'));
   const auto is_listed = [&](const std::string& origin) {
@@ -70,14 +70,14 @@ bool lists_origin(const Options& options, const std::string& origin) {
   });
 }
 
-void screen_origin(const Provenance& request, const Options& options, int port) {
+void check_origin(const OriginHeaders& request, const Options& options, int port) {
   if (lists_origin(options, request.origin)) return;
   if (!is_same_origin(request))
-    throw Refusal(403, "origin_not_allowed", "pages of other origins need --cors-origin");
+    throw HttpError(403, "origin_not_allowed", "pages of other origins need --cors-origin");
   if (may_be_rebound(request, options, port)) {
-    throw Refusal(403, "host_not_allowed",
-                  "to answer to this name, the server needs --api-key, or --cors-origin http://" +
-                      request.host);
+    throw HttpError(403, "host_not_allowed",
+                    "to answer to this name, the server needs --api-key, or --cors-origin http://" +
+                        request.host);
   }
 }
 

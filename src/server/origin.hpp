@@ -5,8 +5,8 @@
 
 namespace server {
 
-/// The headers that tell where a request is from. One that is absent is empty.
-struct Provenance {
+/// The headers that tell where a request is from. An absent header is empty.
+struct OriginHeaders {
   std::string host;
   std::string origin = {};
   std::string fetch_site = {};      ///< Sec-Fetch-Site.
@@ -15,11 +15,11 @@ struct Provenance {
 
 bool is_loopback(const std::string& host);
 
-/// Whether `cors_origins` has it.
+/// Whether `cors_origins` allows this origin.
 bool lists_origin(const Options& options, const std::string& origin);
 
-/// Throws a `Refusal` unless the request is from the server's own page, a listed page or no page.
+/// Throws a `HttpError` unless the request is from the server's own page, a listed page or no page.
 /// The server listens on `port`.
-void screen_origin(const Provenance& request, const Options& options, int port);
+void check_origin(const OriginHeaders& request, const Options& options, int port);
 
 }  // namespace server

@@ -8,15 +8,15 @@
 #include <set>
 
 #include "server/base64.hpp"
-#include "server/openai_json.hpp"
-#include "server/refusal.hpp"
+#include "server/http_error.hpp"
+#include "server/json.hpp"
 
 namespace server {
 namespace {
 
 [[noreturn]] void refuse_parameter(const std::string& name, const std::string& cause,
                                    const char* code = "unsupported_value") {
-  throw Refusal(400, code, name.substr(0, 100) + ": " + cause, name.substr(0, 100));
+  throw HttpError(400, code, name.substr(0, 100) + ": " + cause, name.substr(0, 100));
 }
 
 std::size_t one_of(const std::string& name, const std::string& value,
@@ -32,13 +32,13 @@ template <class Number>
 Number parse(const std::string& name, const std::string& value) {
   Number parsed = 0;
   const char* end = value.data() + value.size();
-  const auto [stop, fault] = std::from_chars(value.data(), end, parsed);
-  if (fault == std::errc() && stop == end) return parsed;
+  const auto [stop, problem] = std::from_chars(value.data(), end, parsed);
+  if (problem == std::errc() && stop == end) return parsed;
   refuse_parameter(
       name, std::is_integral_v<Number> ? "it must be a whole number" : "it must be a number");
 }
 
-bool truth(const std::string& name, const std::string& value) {
+bool parse_bool(const std::string& name, const std::string& value) {
   return one_of(name, value, {"false", "true", "False", "True"}) % 2 == 1;
 }
 
@@ -53,16 +53,15 @@ std::string bytes_of_data_url(const std::string& name, const std::string& url) {
 
 using Option = pinna::Option<pinna::TranscribeOptions>;
 
-// The route decides the task, and no reply has room for n-best lists.
 const Option* option_named(std::string_view name) {
-  if (name == "task" || name == "nbest") return nullptr;
-  return pinna::find_option(pinna::transcribe_option_table(), name);
+  const Option* option = pinna::find_option(pinna::transcribe_option_table(), name);
+  return option != nullptr && option->applies_to(pinna::Use::serve) ? option : nullptr;
 }
 
-class WishReader {
+class ParameterParser {
  public:
-  WishReader(const pinna::TranscribeOptions& defaults, const std::string& served)
-      : wishes{defaults}, served_(served) {}
+  ParameterParser(const pinna::TranscribeOptions& defaults, const Service& service)
+      : request{defaults}, service_(service) {}
 
   // Forms send an empty value for one that was left blank.
   void take(std::string name, const std::string& value) {
@@ -77,22 +76,22 @@ class WishReader {
   // A request's lists add to the server's.
   void finish_lists() {
     for (auto& [option, items] : lists_) {
-      auto all = std::get<std::vector<std::string>>(option->get(wishes.options));
+      auto all = std::get<std::vector<std::string>>(option->get(request.options));
       all.insert(all.end(), items.begin(), items.end());
-      option->set(wishes.options, std::move(all));
+      option->set(request.options, std::move(all));
     }
   }
 
-  Wishes wishes;
+  RequestOptions request;
   std::set<std::string> given;
-  std::map<const Option*, std::string> parameters;  ///< That which set each option.
+  std::map<const Option*, std::string> parameters;  ///< The parameter that set each option.
 
  private:
   void set(const std::string& parameter, std::string_view name, pinna::OptionValue value) {
     const Option* option = option_named(name);
     parameters[option] = parameter;
     try {
-      option->set(wishes.options, std::move(value));
+      option->set(request.options, std::move(value));
     } catch (const pinna::Error& error) {
       refuse_parameter(parameter, error.what());
     }
@@ -101,16 +100,16 @@ class WishReader {
   bool take_item(const std::string& name, const std::string& value, bool is_first) {
     const Option* option = option_named(name == "keywords" ? "hotwords" : name);
     if (name == "timestamp_granularities") {
-      (one_of(name, value, {"word", "segment"}) == 0 ? wishes.lists_words : wishes.lists_segments) =
-          true;
+      (one_of(name, value, {"word", "segment"}) == 0 ? request.lists_words
+                                                     : request.lists_segments) = true;
     } else if (name == "include") {
-      wishes.lists_logprobs = one_of(name, value, {"logprobs"}) == 0;
+      request.lists_logprobs = one_of(name, value, {"logprobs"}) == 0;
     } else if (name == "known_speaker_names") {
-      wishes.speaker_names.push_back(value);
+      request.speaker_names.push_back(value);
     } else if (name == "known_speaker_references") {
-      wishes.speaker_samples.push_back(bytes_of_data_url(name, value));
+      request.speaker_samples.push_back(bytes_of_data_url(name, value));
     } else if (name == "languages") {
-      set(name, "language", is_first ? value : wishes.options.language + ',' + value);
+      set(name, "language", is_first ? value : request.options.language + ',' + value);
     } else if (option != nullptr && option->type == pinna::OptionType::list) {
       parameters[option] = name;
       lists_[option].push_back(value);
@@ -122,12 +121,12 @@ class WishReader {
 
   void take_single(const std::string& name, const std::string& value) {
     if (name == "model") {
-      check_model(value, served_);
+      service_.check_model(value);
     } else if (name == "response_format") {
-      wishes.reply = static_cast<Reply>(
+      request.format = static_cast<ResponseFormat>(
           one_of(name, value, {"json", "text", "srt", "vtt", "verbose_json", "diarized_json"}));
     } else if (name == "stream") {
-      wishes.streams = truth(name, value);
+      request.streams = parse_bool(name, value);
     } else if (name == "temperature") {
       take_temperature(parse<double>(name, value));
     } else if (name == "prompt") {
@@ -142,7 +141,7 @@ class WishReader {
     } else if (name == "chunking_strategy[prefix_padding_ms]" ||
                name == "chunking_strategy[silence_duration_ms]") {
       parse<std::uint32_t>(name, value);
-      wishes.warnings.push_back(name + " is not used: Pinna sets its own margins around speech");
+      request.warnings.push_back(name + " is not used: Pinna sets its own margins around speech");
     } else {
       take_option(name, value);
     }
@@ -153,15 +152,15 @@ class WishReader {
       refuse_parameter("temperature", "it must be from 0 to 1");
     }
     if (temperature == 0) return;
-    wishes.warnings.emplace_back(
+    request.warnings.emplace_back(
         "temperature is not used: Pinna starts at 0, and raises it for a window that loops");
   }
 
-  // Clients send all that was said before. A model takes far less than this limit anyway.
+  // Clients send the whole transcript so far. A model uses far less than this limit anyway.
   void take_prompt(std::string_view prompt) {
-    const auto most = static_cast<std::size_t>(option_named("prompt")->range.most);
-    if (prompt.size() > most) {
-      prompt.remove_prefix(prompt.size() - most);
+    const auto limit = static_cast<std::size_t>(option_named("prompt")->range.most);
+    if (prompt.size() > limit) {
+      prompt.remove_prefix(prompt.size() - limit);
       while (!prompt.empty() && (prompt.front() & 0xC0) == 0x80) prompt.remove_prefix(1);
     }
     set("prompt", "prompt", std::string(prompt));
@@ -170,7 +169,7 @@ class WishReader {
   void take_chunking_object(const std::string& text) {
     const bool is_flat = std::ranges::count(text, '{') == 1 && text.find('[') == std::string::npos;
     const Json object = is_flat ? Json::parse(text, nullptr, false) : Json();
-    if (!object.is_object()) refuse_parameter("chunking_strategy", "it is no flat JSON object");
+    if (!object.is_object()) refuse_parameter("chunking_strategy", "it must be a flat JSON object");
     for (const auto& [key, value] : object.items()) {
       if (value.is_null()) continue;
       take("chunking_strategy[" + key + ']',
@@ -183,20 +182,22 @@ class WishReader {
     if (option == nullptr)
       refuse_parameter(name, "Pinna does not take this parameter", "unsupported_parameter");
     using enum pinna::OptionType;
-    if (option->type == flag) return set(name, name, truth(name, value));
+    if (option->type == flag) return set(name, name, parse_bool(name, value));
     if (option->type == number) return set(name, name, parse<double>(name, value));
     if (option->type == text || option->type == choice) return set(name, name, value);
     set(name, name, parse<std::int64_t>(name, value));
   }
 
-  const std::string& served_;
+  const Service& service_;
   std::map<const Option*, std::vector<std::string>> lists_;
 };
 
-// The library's refusal names no parameter, so they are tried on it one more at a time, in the
-// table's order.
-[[noreturn]] void blame(const WishReader& reader, pinna::TranscribeOptions trial,
-                        const pinna::Transcriber& transcriber, const pinna::Error& whole) {
+// The library's error names no parameter, so the parameters are added one at a time, in the table's
+// order, until that error appears.
+[[noreturn]] void refuse_offending_parameter(const ParameterParser& parser,
+                                             pinna::TranscribeOptions trial,
+                                             const pinna::Transcriber& transcriber,
+                                             const pinna::Error& whole) {
   const auto check = [&](const std::string& name) {
     try {
       transcriber.check(trial);
@@ -205,85 +206,71 @@ class WishReader {
     }
   };
   check("model");  // It may be unable to translate.
-  for (const auto& [option, parameter] : reader.parameters) {
-    option->set(trial, option->get(reader.wishes.options));
+  for (const auto& [option, parameter] : parser.parameters) {
+    option->set(trial, option->get(parser.request.options));
     check(parameter);
   }
-  refuse_parameter(reader.wishes.lists_words ? "timestamp_granularities" : "response_format",
+  refuse_parameter(parser.request.lists_words ? "timestamp_granularities" : "response_format",
                    whole.what());
 }
 
-// Many clients send one with every request, whatever the model.
-void drop_unusable_prompt(Wishes& wishes, const pinna::Transcriber& transcriber) {
+// Many clients send a prompt with every request, whatever the model.
+void drop_unusable_prompt(RequestOptions& request, const pinna::Transcriber& transcriber) {
   try {
     transcriber.check({.prompt = "a"});
   } catch (const pinna::Error&) {
-    wishes.options.prompt.clear();
-    wishes.warnings.emplace_back(
+    request.options.prompt.clear();
+    request.warnings.emplace_back(
         "prompt is not used: this model takes none, but it takes keywords");
   }
 }
 
-void settle_speakers(Wishes& wishes) {
-  constexpr std::size_t kMostKnown = 16;
-  const std::size_t count = wishes.speaker_names.size();
-  if (count != wishes.speaker_samples.size() || count > kMostKnown) {
+void settle_speakers(RequestOptions& request) {
+  constexpr std::size_t kMaxKnownSpeakers = 16;
+  const std::size_t count = request.speaker_names.size();
+  if (count != request.speaker_samples.size() || count > kMaxKnownSpeakers) {
     refuse_parameter("known_speaker_names",
                      "each of up to 16 needs one of known_speaker_references");
   }
-  if (wishes.options.speakers.empty() && wishes.reply == Reply::diarized_json)
-    wishes.options.speakers = "auto";
-  if (wishes.options.speakers.empty() && count > 0)
+  if (request.options.speakers.empty() && request.format == ResponseFormat::diarized_json)
+    request.options.speakers = "auto";
+  if (request.options.speakers.empty() && count > 0)
     refuse_parameter("known_speaker_names", "it needs the response_format diarized_json");
-}
-
-// As in gpt-4o-mini-transcribe-2025-12-15.
-std::string_view without_date(std::string_view name) {
-  constexpr std::string_view kDate = "-0000-00-00";
-  const std::size_t start = name.size() - std::min(name.size(), kDate.size());
-  const auto as_zero = [](char c) { return c >= '0' && c <= '9' ? '0' : c; };
-  return std::ranges::equal(name.substr(start), kDate, {}, as_zero) ? name.substr(0, start) : name;
 }
 
 }  // namespace
 
-void check_model(std::string_view name, const std::string& served) {
-  constexpr auto kOpenAiNames = std::to_array<std::string_view>(
-      {"whisper-1", "gpt-transcribe", "gpt-4o-transcribe", "gpt-4o-mini-transcribe",
-       "gpt-4o-transcribe-diarize", "gpt-live-transcribe", "gpt-realtime-whisper"});
-  if (name != served && name != served.substr(served.find('/') + 1) &&
-      std::ranges::count(kOpenAiNames, without_date(name)) == 0) {
-    throw Refusal(404, "model_not_found", "this server has only the model " + served, "model");
-  }
-}
-
-Wishes read_wishes(const Fields& fields, const pinna::TranscribeOptions& defaults,
-                   const std::string& served, const pinna::Transcriber& transcriber) {
-  WishReader reader(defaults, served);
-  for (const auto& [name, value] : fields) reader.take(name, value);
-  reader.finish_lists();
-  Wishes& wishes = reader.wishes;
-  const bool is_subtitle = wishes.reply == Reply::srt || wishes.reply == Reply::vtt;
-  if (reader.given.contains("language") && reader.given.contains("languages")) {
+RequestOptions parse_parameters(const Fields& fields, const pinna::TranscribeOptions& defaults,
+                                const Service& service) {
+  const pinna::Transcriber& transcriber = service.transcriber;
+  ParameterParser parser(defaults, service);
+  for (const auto& [name, value] : fields) parser.take(name, value);
+  parser.finish_lists();
+  RequestOptions& request = parser.request;
+  const bool is_subtitle =
+      request.format == ResponseFormat::srt || request.format == ResponseFormat::vtt;
+  if (parser.given.contains("language") && parser.given.contains("languages")) {
     refuse_parameter("languages", "give either this or language");
   }
-  if (wishes.reply != Reply::verbose_json && (wishes.lists_words || wishes.lists_segments)) {
+  if (request.format != ResponseFormat::verbose_json &&
+      (request.lists_words || request.lists_segments)) {
     refuse_parameter("timestamp_granularities", "it needs the response_format verbose_json");
   }
-  if (wishes.streams && is_subtitle) refuse_parameter("stream", "subtitles cannot be streamed");
-  if (wishes.lists_logprobs && !wishes.streams && (is_subtitle || wishes.reply == Reply::text)) {
+  if (request.streams && is_subtitle) refuse_parameter("stream", "subtitles cannot be streamed");
+  if (request.lists_logprobs && !request.streams &&
+      (is_subtitle || request.format == ResponseFormat::text)) {
     refuse_parameter("include", "it needs the response_format json or verbose_json");
   }
-  if (reader.given.contains("prompt")) drop_unusable_prompt(wishes, transcriber);
-  settle_speakers(wishes);
-  wishes.lists_segments |= !wishes.lists_words;
-  wishes.options.word_timestamps |= wishes.lists_words || is_subtitle;
+  if (parser.given.contains("prompt")) drop_unusable_prompt(request, transcriber);
+  settle_speakers(request);
+  request.lists_segments |= !request.lists_words;
+  request.options.word_timestamps |= request.lists_words || is_subtitle;
   try {
-    transcriber.check(wishes.options);
+    transcriber.check(request.options);
   } catch (const pinna::Error& error) {
-    blame(reader, defaults, transcriber, error);
+    refuse_offending_parameter(parser, defaults, transcriber, error);
   }
-  return std::move(wishes);
+  return std::move(request);
 }
 
 }  // namespace server

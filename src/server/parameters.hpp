@@ -1,34 +1,32 @@
+// The parameters of OpenAI's transcription API, and Pinna's own options beside them.
+
 #pragma once
 
-#include <pinna/pinna.hpp>
+#include "server/service.hpp"
 
 namespace server {
 
+/// Names and values, in order. A name may repeat.
 using Fields = std::vector<std::pair<std::string, std::string>>;
 
 inline constexpr const char* kWarningHeader = "X-Pinna-Warning";
 
-enum class Reply { json, text, srt, vtt, verbose_json, diarized_json };
+enum class ResponseFormat { json, text, srt, vtt, verbose_json, diarized_json };
 
-/// What a request asks for.
-struct Wishes {
+struct RequestOptions {
   pinna::TranscribeOptions options;
-  Reply reply = Reply::json;
+  ResponseFormat format = ResponseFormat::json;
   bool streams = false;
   bool lists_segments = false;
   bool lists_words = false;
   bool lists_logprobs = false;
   std::vector<std::string> speaker_names = {};
-  std::vector<std::string> speaker_samples = {};  ///< A file's bytes for each of those.
-  std::vector<std::string> warnings = {};  ///< Of parameters that were taken, but have no effect.
+  std::vector<std::string> speaker_samples = {};  ///< An audio file's bytes for each name.
+  std::vector<std::string> warnings = {};  ///< About parameters that are accepted but not used.
 };
 
-/// Throws a `Refusal` unless this is the served model's name, or one of OpenAI's, which stand for
-/// it.
-void check_model(std::string_view name, const std::string& served);
-
-/// Throws a `Refusal` that names any parameter which cannot be honoured.
-Wishes read_wishes(const Fields& fields, const pinna::TranscribeOptions& defaults,
-                   const std::string& served, const pinna::Transcriber& transcriber);
+/// Throws an `HttpError` that names any parameter which cannot be honoured.
+RequestOptions parse_parameters(const Fields& fields, const pinna::TranscribeOptions& defaults,
+                                const Service& service);
 
 }  // namespace server

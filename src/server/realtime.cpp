@@ -1,15 +1,18 @@
 #include "server/realtime.hpp"
 
+#include <cmath>
+
 #include "server/base64.hpp"
+#include "server/openai_json.hpp"
 
 namespace server {
 namespace {
 
-constexpr double kRounding = 0.001;  // Of a time, by resampling.
+constexpr double kResamplingError = 0.001;  // In seconds.
 
-std::string next_event_id() {
+std::string unique_id(const char* prefix) {
   static std::atomic<std::size_t> count = 0;
-  return "event_" + std::to_string(++count);
+  return prefix + std::to_string(++count);
 }
 
 std::int64_t milliseconds(double seconds) {
@@ -18,130 +21,159 @@ std::int64_t milliseconds(double seconds) {
 
 }  // namespace
 
-Realtime::Realtime(const LiveService& service, Send send)
-    : service_(service),
-      send_(std::move(send)),
-      session_(service, std::bind_front(&Realtime::hear, this)),
-      settings_(service) {
-  apply(settings_, "session.created");
+std::optional<Time> Realtime::advance(Time now) {
+  if (!session_) {
+    last_activity_ = now;
+    begin();
+  }
+  if (service_.draining && !std::exchange(is_draining_, true))
+    session_->finish([] { throw HttpError(503, "draining", "the server is shutting down"); });
+  const bool was_busy = session_->is_busy();
+  Time due = session_->advance(now);
+  if (was_busy || message_) last_activity_ = now;
+  if (message_ && !session_->is_busy()) {
+    handle(std::exchange(message_, std::nullopt).value_or(""));
+    due = session_->advance(now);
+  }
+  if (!session_->is_active() || session_->is_busy()) return due;
+  const Time idle = last_activity_ + service_.idle_timeout();
+  if (now < idle) return std::min(due, idle);
+  // The connection stays open, since push-to-talk sends nothing between turns.
+  session_->flush([this] { session_->release_permit(); });
+  return due;
 }
 
-std::string Realtime::error_event(const Refusal& refusal, const Json& cause) {
-  Json event{{"type", "error"}, {"event_id", next_event_id()}};
-  event.update(Json::parse(refusal.json()));
-  if (cause.contains("event_id")) event["error"]["event_id"] = cause["event_id"];
-  return dump(event);
+void Realtime::begin() {
+  session_ =
+      std::make_unique<LiveSession>(service_, wake_, std::bind_front(&Realtime::on_event, this));
+  apply({service_, unique_id("sess_")}, "session.created");
+}
+
+// The protocol has no goodbye, so leaving is a success unless work was still owed.
+void Realtime::fail(const HttpError& error) {
+  if (error.status() == HttpError::kClientLeft) {
+    if (session_ && !session_->is_busy()) session_->set_status(200);
+    return;
+  }
+  if (session_) session_->set_status(error.status());
+  if (settings_ && (settings_->detects_turns ? is_speaking_ : has_audio_)) {
+    session_->note_loss();
+    transcribed_ = session_->seconds();
+    end_item("failed", Json::parse(error.json()), transcribed_);
+  }
+  send_error(error);
 }
 
 void Realtime::send(const std::string& type, const Json& members) {
-  Json event{{"type", type}, {"event_id", next_event_id()}};
+  Json event{{"type", type}, {"event_id", unique_id("event_")}};
   event.update(members);
-  send_(dump(event));
+  write(dump(event));
 }
 
-std::string Realtime::item_id(int offset) const {
-  return "item_" + std::to_string(items_ + offset);
+void Realtime::send_error(const HttpError& error, const Json& cause) {
+  Json members = Json::parse(error.json());
+  if (cause.contains("event_id")) members["error"]["event_id"] = cause["event_id"];
+  send("error", members);
 }
 
-void Realtime::receive(const std::string& message) {
-  const Json event = parse_message(message);
+std::string Realtime::item_id() const {
+  return "item_" + std::to_string(items_);
+}
+
+void Realtime::handle(const std::string& message) {
+  Json event;
   try {
-    if (!event.is_object()) throw Refusal(400, "invalid_json", "an event must be a JSON object");
-    act_on(event);
-  } catch (const Json::exception& error) {
-    send_(error_event({400, "invalid_event", error.what()}, event));
+    event = parse_event(message);
+    dispatch(event);
   } catch (...) {
-    const Refusal refusal = current_refusal();
-    if (refusal.status() != 400 && refusal.status() != 404) throw;
-    send_(error_event(refusal, event));
+    const HttpError error = current_http_error();
+    if (error.status() != 400 && error.status() != 404) throw;
+    send_error(error, event);
   }
 }
 
-void Realtime::act_on(const Json& event) {
-  const std::string type = event.at("type");
+void Realtime::dispatch(const Json& event) {
+  const Json& type = required_member(event, "type", kString);
   if (type == "input_audio_buffer.append") return append(event);
   if (type == "input_audio_buffer.commit") return commit();
-  if (type == "input_audio_buffer.clear") {
-    session_.discard();
-    items_ += item_.text.empty() ? 0 : 1;
-    item_ = {.start = heard_};
-    has_audio_ = false;
-    session_.take_wholeness();
-    return send("input_audio_buffer.cleared");
-  }
+  if (type == "input_audio_buffer.clear") return clear();
   if (type != "session.update") {
-    throw Refusal(400, "invalid_event",
-                  "Pinna takes session.update and input_audio_buffer.append, commit and clear",
-                  "type");
+    throw HttpError(400, "invalid_event",
+                    "Pinna takes session.update and input_audio_buffer.append, commit and clear",
+                    "type");
   }
-  RealtimeSettings settings = settings_;
-  settings.update(event.at("session"), service_);
+  RealtimeSettings settings = *settings_;
+  settings.update(required_member(event, "session", kObject), service_);
   apply(std::move(settings), "session.updated");
 }
 
 void Realtime::apply(RealtimeSettings settings, const char* answer) {
-  session_.start(settings.layout, settings.options, settings.pause);
-  settings_ = std::move(settings);
-  Json members{{"session", settings_.session}};
-  if (!settings_.warnings.empty()) members["warnings"] = settings_.warnings;
+  session_->configure(settings.layout, settings.options, settings.pause);
+  Json members{{"session", settings.session}};
+  if (!settings.warnings.empty()) members["warnings"] = settings.warnings;
+  settings_ = std::make_unique<RealtimeSettings>(std::move(settings));
   send(answer, members);
 }
 
 void Realtime::append(const Json& event) {
-  const auto bytes = from_base64(event.at("audio").get_ref<const std::string&>());
+  const auto bytes =
+      from_base64(required_member(event, "audio", kString).get_ref<const std::string&>());
   if (!bytes) {
-    session_.note_loss();
-    throw Refusal(400, "invalid_value", "audio: it must be base64", "audio");
+    session_->note_loss();
+    throw HttpError(400, "invalid_value", "audio: it must be base64", "audio");
   }
   has_audio_ |= !bytes->empty();
-  session_.push(*bytes);
+  session_->push(*bytes);
 }
 
-// A client that commits waits for a transcript, so it gets one even where there was no speech.
+// A client that commits waits for a transcript, so it gets one even if there was no speech.
 void Realtime::commit() {
-  if (!std::exchange(has_audio_, false))
-    throw Refusal(400, "input_audio_buffer_commit_empty", "there is no audio to commit");
-  const int before = items_;
-  session_.flush();
-  heard_ = session_.seconds();
-  if (items_ == before || session_.has_gaps()) complete_item(heard_);
+  if (!has_audio_)
+    throw HttpError(400, "input_audio_buffer_commit_empty", "there is no audio to commit");
+  session_->flush([this, before = items_] {
+    has_audio_ = false;
+    transcribed_ = session_->seconds();
+    if (items_ == before || !item_.text.empty() || session_->has_gaps())
+      complete_item(transcribed_);
+  });
 }
 
-void Realtime::finish() {
-  session_.finish();
-  heard_ = session_.seconds();
-  if (!item_.text.empty() || session_.has_gaps()) complete_item(heard_);
+// An item that the client has been told of keeps its id, and the next one gets another.
+void Realtime::clear() {
+  session_->discard([this] {
+    items_ += is_speaking_ || !item_.text.empty() ? 1 : 0;
+    transcribed_ = session_->seconds();
+    item_ = {.start = transcribed_};
+    item_languages_.clear();
+    has_audio_ = is_speaking_ = false;
+    session_->take_completeness();
+    send("input_audio_buffer.cleared");
+  });
 }
 
-void Realtime::cut_off() {
-  is_cut_off_ = true;
-  session_.finish();
-}
-
-void Realtime::fail(const Refusal& cause) {
-  if (!(settings_.detects_turns ? is_speaking_ : has_audio_)) return;
-  session_.note_loss();
-  heard_ = session_.seconds();
-  end_item("failed", Json::parse(cause.json()), heard_);
-}
-
-void Realtime::hear(const pinna::LiveEvent& event) {
+void Realtime::on_event(const pinna::LiveEvent& event) {
   using enum pinna::LiveEvent::Type;
-  const double offset = session_.earlier_seconds();
-  heard_ = offset + event.heard;
-  if (event.type == speech && settings_.detects_turns) {
-    is_speaking_ = true;
-    item_.start = offset + event.segment.start;
+  using Ending = pinna::LiveEvent::Ending;
+  const double origin = session_->origin();
+  transcribed_ = origin + event.heard;
+  if (event.type == speech && settings_->detects_turns && !std::exchange(is_speaking_, true)) {
+    item_.start = origin + event.segment.start;
     send("input_audio_buffer.speech_started",
          {{"item_id", item_id()}, {"audio_start_ms", milliseconds(item_.start)}});
   } else if (event.type == words && !event.text.empty()) {
+    const std::string delta = continuation_of(item_.text, event.text);
+    item_.text += delta;
     send("conversation.item.input_audio_transcription.delta", {{"item_id", item_id()},
                                                                {"content_index", 0},
-                                                               {"delta", extend(item_.text, event)},
+                                                               {"delta", delta},
                                                                {"pending", event.pending}});
-  } else if (event.type == segment && settings_.detects_turns) {
-    if (is_cut_off_ && heard_ > session_.seconds() - kRounding) return;
-    const double end = offset + event.segment.end;
+  } else if (event.type == segment) {
+    if (!event.segment.text.empty()) item_languages_.push_back(event.segment.language);
+    // A turn that a shutdown cuts off stays open, so that it is reported as failed.
+    const bool ends_turn =
+        event.ending == Ending::pause || (event.ending == Ending::flush && !is_draining_);
+    if (!ends_turn || !settings_->detects_turns) return;
+    const double end = origin + event.segment.end;
     send("input_audio_buffer.speech_stopped",
          {{"item_id", item_id()}, {"audio_end_ms", milliseconds(end)}});
     complete_item(end);
@@ -150,18 +182,30 @@ void Realtime::hear(const pinna::LiveEvent& event) {
 
 void Realtime::complete_item(double end) {
   end_item("completed",
-           {{"usage", {{"type", "duration"}, {"seconds", std::max(end - item_.start, 0.0)}}}}, end);
+           {{"usage", {{"type", "duration"}, {"seconds", std::max(end - item_.start, 0.0)}}},
+            {"languages", languages_json(item_languages_)}},
+           end);
 }
 
 void Realtime::end_item(const std::string& outcome, Json members, double end) {
-  send("input_audio_buffer.committed",
-       {{"item_id", item_id()}, {"previous_item_id", items_ > 0 ? Json(item_id(-1)) : Json()}});
+  const Json previous = last_committed_;
+  last_committed_ = item_id();
+  send("input_audio_buffer.committed", {{"item_id", item_id()}, {"previous_item_id", previous}});
+  const Json item{{"id", item_id()},
+                  {"object", "realtime.item"},
+                  {"type", "message"},
+                  {"role", "user"},
+                  {"status", "completed"},
+                  {"content", Json::array({{{"type", "input_audio"}, {"transcript", nullptr}}})}};
+  for (const char* type : {"conversation.item.added", "conversation.item.done"})
+    send(type, {{"previous_item_id", previous}, {"item", item}});
   members.update({{"item_id", item_id()}, {"content_index", 0}, {"transcript", item_.text}});
-  members.update(session_.take_wholeness(heard_ + kRounding));
+  members.update(session_->take_completeness(transcribed_ + kResamplingError));
   send("conversation.item.input_audio_transcription." + outcome, members);
   is_speaking_ = false;
   ++items_;
   item_ = {.start = end};
+  item_languages_.clear();
 }
 
 }  // namespace server

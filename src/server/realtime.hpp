@@ -1,51 +1,52 @@
 #pragma once
 
+#include "server/live_protocol.hpp"
+#include "server/live_session.hpp"
 #include "server/realtime_settings.hpp"
-#include "server/refusal.hpp"
 
 namespace server {
 
-/// A transcription session of OpenAI's Realtime API, apart from its WebSocket. A wrong event is
-/// answered with an error. What its members throw ends the session.
-class Realtime {
+/// A transcription session of OpenAI's Realtime API. Each input is one WebSocket message. A wrong
+/// event is answered with an error, and the session goes on.
+class Realtime final : public LiveProtocol {
  public:
-  using Send = std::function<void(const std::string&)>;
+  Realtime(Service& service, Wake wake) : service_(service), wake_(std::move(wake)) {}
 
-  Realtime(const LiveService& service, Send send);
-
-  void receive(const std::string& message);
-  /// Ends the open item, as a commit would, and takes no more audio.
-  void finish();
-  /// Gives the last words. The item that this interrupts stays open, for `fail`.
-  void cut_off();
-  /// Ends the open item, if there is one, as failed.
-  void fail(const Refusal& cause);
-
-  LiveSession& session() { return session_; }
-
-  static std::string error_event(const Refusal& refusal, const Json& cause = {});
+  [[nodiscard]] bool wants_input() const override { return !message_; }
+  void receive(std::string input) override { message_ = std::move(input); }
+  std::optional<Time> advance(Time now) override;
+  void fail(const HttpError& error) override;
+  [[nodiscard]] bool is_active() const override { return session_ && session_->is_active(); }
 
  private:
-  void act_on(const Json& event);
+  void begin();
+  void handle(const std::string& message);
+  void dispatch(const Json& event);
   void apply(RealtimeSettings settings, const char* answer);
   void append(const Json& event);
   void commit();
-  void hear(const pinna::LiveEvent& event);
+  void clear();
+  void on_event(const pinna::LiveEvent& event);
   void complete_item(double end);
   void end_item(const std::string& outcome, Json members, double end);
   void send(const std::string& type, const Json& members = Json::object());
-  [[nodiscard]] std::string item_id(int offset = 0) const;
+  void send_error(const HttpError& error, const Json& cause = {});
+  [[nodiscard]] std::string item_id() const;
 
-  const LiveService& service_;
-  Send send_;
-  LiveSession session_;
-  RealtimeSettings settings_;
+  Service& service_;
+  Wake wake_;
+  std::unique_ptr<LiveSession> session_;
+  std::unique_ptr<RealtimeSettings> settings_;
+  std::optional<std::string> message_;
+  Time last_activity_;
   int items_ = 0;
-  pinna::Segment item_;     // Its start, and its text so far.
+  Json last_committed_;  // An item's id, or null.
+  pinna::Segment item_;  // The open item's start, and its text so far.
+  std::vector<std::string> item_languages_;
   bool has_audio_ = false;  // Since the last commit.
   bool is_speaking_ = false;
-  bool is_cut_off_ = false;
-  double heard_ = 0;
+  bool is_draining_ = false;
+  double transcribed_ = 0;  // In seconds of the session.
 };
 
 }  // namespace server

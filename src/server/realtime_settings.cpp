@@ -1,62 +1,117 @@
 #include "server/realtime_settings.hpp"
 
-#include "server/refusal.hpp"
+#include <algorithm>
+
+#include "server/parameters.hpp"
 
 namespace server {
 namespace {
 
-[[noreturn]] void refuse_setting(const char* name, const std::string& cause) {
-  throw Refusal(400, "unsupported_value", name + (": " + cause), name);
+[[noreturn]] void refuse_setting(const std::string& name, const std::string& cause) {
+  throw HttpError(400, "unsupported_value", name + ": " + cause, name);
 }
 
-pinna::SampleLayout layout_of(const Json& format) {
-  const std::string type = format.value("type", "audio/pcm");
+// The beta of the API had these directly in the session. Ignoring one would garble the audio.
+void refuse_beta_settings(const Json& changes) {
+  for (const auto& [beta, current] : {std::pair("input_audio_format", "format"),
+                                      {"input_audio_transcription", "transcription"},
+                                      {"turn_detection", "turn_detection"}}) {
+    if (!changes.contains(beta)) continue;
+    refuse_setting(std::string("session.") + beta,
+                   std::string("this is the beta's name; use session.audio.input.") + current);
+  }
+}
+
+// Removes the members that Pinna does not use, so that a session cannot grow without bound.
+void keep_only(Json& object, std::initializer_list<std::string_view> used,
+               std::vector<std::string>& warnings) {
+  constexpr std::size_t kMaxWarnings = 16;
+  Json kept = Json::object();
+  for (const auto& [name, value] : object.items()) {
+    if (std::ranges::count(used, name) > 0) {
+      kept[name] = std::move(value);
+    } else if (!value.empty() && warnings.size() < kMaxWarnings) {
+      warnings.push_back(name.substr(0, 100) + " is not used");
+    }
+  }
+  object = std::move(kept);
+}
+
+Json& object_in(Json& parent, const char* name) {
+  required_member(parent, name, kObject);
+  return parent[name];
+}
+
+pinna::SampleLayout sample_layout(const Json& format) {
+  const Json& type = optional_member(format, "type", kString);
   if (type == "audio/pcmu") return {8000, 1, pinna::SampleFormat::mulaw};
   if (type == "audio/pcma") return {8000, 1, pinna::SampleFormat::alaw};
-  if (type != "audio/pcm")
+  if (!type.is_null() && type != "audio/pcm")
     refuse_setting("session.audio.input.format",
                    "Pinna takes audio/pcm, audio/pcmu and audio/pcma");
-  return {static_cast<int>(std::clamp(format.value("rate", 24000.0), 0.0, 1e9))};
+  const Json& rate = optional_member(format, "rate", kNumber);
+  return {rate.is_null() ? 24000 : static_cast<int>(std::clamp(rate.get<double>(), 0.0, 1e9))};
 }
 
-// As the parameters of a file's transcription, which have the same names.
+// The members have the names of a file's parameters.
 Fields fields_of(const Json& transcription) {
   Fields fields;
-  for (const auto& [name, value] : transcription.get_ref<const Json::object_t&>()) {
+  for (const auto& [name, value] : transcription.items()) {
     if (name == "delay") continue;
     for (const Json& item : value.is_array() ? value : Json::array({value}))
-      fields.emplace_back(name, item.is_string() ? item.get<std::string>() : item.dump());
+      fields.emplace_back(name, item.is_string() ? item.get<std::string>() : dump(item));
   }
   return fields;
 }
 
 }  // namespace
 
-RealtimeSettings::RealtimeSettings(const LiveService& service) {
+RealtimeSettings::RealtimeSettings(const Service& service, const std::string& id)
+    : session{{"id", id}} {
   const Json input{{"format", {{"type", "audio/pcm"}, {"rate", 24000}}},
                    {"transcription", {{"model", service.model_name}}},
                    {"turn_detection", {{"type", "server_vad"}}}};
   update({{"type", "transcription"}, {"audio", {{"input", input}}}}, service);
 }
 
-void RealtimeSettings::update(const Json& changes, const LiveService& service) {
-  if (!changes.is_object()) refuse_setting("session", "it must be an object");
+void RealtimeSettings::update(const Json& changes, const Service& service) {
+  refuse_beta_settings(changes);
+  const Json id = session["id"];
   session.merge_patch(changes);
-  if (session.value("type", "") != "transcription")
+  session.update({{"id", id}, {"object", "realtime.transcription_session"}});
+  if (session["type"] != "transcription")
     refuse_setting("session.type", "Pinna serves only transcription");
-  const Json& input = session.at("audio").at("input");
-  layout = layout_of(input.value("format", Json::object()));
 
-  Fields fields = fields_of(input.value("transcription", Json::object()));
-  const Json turns = input.value("turn_detection", Json::object());
+  warnings.clear();
+  keep_only(session, {"id", "object", "type", "audio"}, warnings);
+  keep_only(object_in(session, "audio"), {"input"}, warnings);
+  Json& input = object_in(session["audio"], "input");
+  keep_only(input, {"format", "transcription", "turn_detection"}, warnings);
+  if (input.contains("format")) keep_only(object_in(input, "format"), {"type", "rate"}, warnings);
+  layout = sample_layout(optional_member(input, "format", kObject));
+
+  Fields fields;
+  if (input.contains("transcription")) {
+    // A blank value sets nothing, and so would let any name through.
+    Json& transcription = object_in(input, "transcription");
+    for (auto member = transcription.begin(); member != transcription.end();)
+      member = member->empty() || *member == "" ? transcription.erase(member) : std::next(member);
+    fields = fields_of(transcription);
+  }
+  pause = pinna::LiveOptions().pause;
   detects_turns = input.contains("turn_detection");
-  if (turns.contains("threshold")) fields.emplace_back("vad_threshold", turns["threshold"].dump());
-  pause = turns.value("silence_duration_ms", 1000 * pinna::LiveOptions().pause) / 1000;
-  Wishes wishes = read_wishes(fields, service.defaults, service.model_name, service.transcriber);
-  options = std::move(wishes.options);
-  warnings = std::move(wishes.warnings);
-  if (input.contains("noise_reduction")) warnings.emplace_back("noise_reduction is not used");
-  if (!session.value("include", Json()).empty()) warnings.emplace_back("include is not used");
+  if (detects_turns) {
+    Json& turns = object_in(input, "turn_detection");
+    keep_only(turns, {"type", "threshold", "silence_duration_ms"}, warnings);
+    if (const Json& threshold = optional_member(turns, "threshold", kNumber); !threshold.is_null())
+      fields.emplace_back("vad_threshold", dump(threshold));
+    if (const Json& silence = optional_member(turns, "silence_duration_ms", kNumber);
+        !silence.is_null())
+      pause = silence.get<double>() / 1000;
+  }
+  RequestOptions request = parse_parameters(fields, service.live_defaults, service);
+  options = std::move(request.options);
+  warnings.insert(warnings.end(), request.warnings.begin(), request.warnings.end());
 }
 
 }  // namespace server

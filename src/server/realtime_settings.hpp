@@ -1,24 +1,24 @@
 #pragma once
 
-#include "server/live_session.hpp"
-#include "server/openai_json.hpp"
+#include "server/json.hpp"
+#include "server/service.hpp"
 
 namespace server {
 
-/// What the `session` object of OpenAI's Realtime API asks for.
+/// The `session` object of OpenAI's Realtime API, and the options that follow from it.
 struct RealtimeSettings {
-  /// Of a new session.
-  explicit RealtimeSettings(const LiveService& service);
+  /// The defaults of a new session.
+  RealtimeSettings(const Service& service, const std::string& id);
 
-  /// With the members of `changes` in place of its own. Throws a `Refusal` or a JSON error.
-  void update(const Json& changes, const LiveService& service);
+  /// Merges `changes` into the session. Throws an `HttpError`, and is then in no usable state.
+  void update(const Json& changes, const Service& service);
 
   Json session;
   pinna::SampleLayout layout;
   pinna::TranscribeOptions options;
   double pause = 0;
   bool detects_turns = true;
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings;  ///< About the last update.
 };
 
 }  // namespace server

@@ -5,19 +5,19 @@
 #include <cerrno>
 #include <filesystem>
 
-#include "server/refusal.hpp"
+#include "server/http_error.hpp"
 
 namespace server {
 namespace {
 
-Refusal cannot_spool(int cause = errno) {
+HttpError cannot_spool(int cause = errno) {
   return {507, "io", "the upload cannot be stored: " + std::generic_category().message(cause)};
 }
 
 std::shared_ptr<std::FILE> open_spool() {
-  std::error_code fault;
-  std::string path = std::filesystem::temp_directory_path(fault) / "pinna-XXXXXX";
-  if (fault) throw cannot_spool(fault.value());
+  std::error_code problem;
+  std::string path = std::filesystem::temp_directory_path(problem) / "pinna-XXXXXX";
+  if (problem) throw cannot_spool(problem.value());
   const int descriptor = ::mkstemp(path.data());
   if (descriptor < 0) throw cannot_spool();
   ::unlink(path.c_str());

@@ -7,8 +7,8 @@
 
 namespace server {
 
-/// Bytes in a file with no name, which goes with its last descriptor. Its members throw a
-/// `Refusal`.
+/// An unnamed temporary file, which disappears with its last descriptor. Its members throw an
+/// `HttpError`.
 class Spool {
  public:
   Spool();

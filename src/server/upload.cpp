@@ -1,100 +1,77 @@
 #include "server/upload.hpp"
 
-#include <httplib.h>
-
-#include "server/refusal.hpp"
-
 namespace server {
 namespace {
 
-constexpr std::size_t kMostFieldBytes = 256 << 10;
-constexpr std::size_t kMostSampleBytes = 16 << 20;
-constexpr double kLeastBytesPerSecond = 4096;  // Or a trickle could hold a place for ever.
-
-class Receiver {
- public:
-  explicit Receiver(const Options& limits) : limits_(limits) {}
-
-  void begin(const httplib::FormData& part) {
-    in_audio_ = part.name == "file";
-    if (!in_audio_) {
-      count_field_bytes(part.name.size() + 1);
-      upload.fields.emplace_back(part.name, "");
-    } else if (upload.audio) {
-      throw Refusal(400, "invalid_value", "a request takes one file", "file");
-    } else {
-      upload.audio.emplace();
-    }
-  }
-
-  void add(std::string_view bytes) {
-    if (!in_audio_) {
-      auto& [name, value] = upload.fields.back();
-      count_field_bytes(bytes.size(), name.starts_with("known_speaker_references"));
-      value += bytes;
-      return;
-    }
-    audio_bytes_ += bytes.size();
-    if (audio_bytes_ > limits_.max_upload) {
-      throw Refusal(
-          413, "file_too_large",
-          "the file is over the limit of " + std::to_string(limits_.max_upload) + " bytes", "file");
-    }
-    if (upload.audio) upload.audio->add(bytes);
-  }
-
-  // A refused request is still read to its end, or its sender would never see the answer.
-  template <class Step>
-  bool attempt(std::size_t bytes, const Step& step) {
-    try {
-      if (!fault) step();
-    } catch (...) {
-      fault = current_refusal();
-    }
-    allowed_seconds_ += static_cast<double>(bytes) / kLeastBytesPerSecond;
-    if (std::chrono::steady_clock::now() - start_ <
-        std::chrono::duration<double>(allowed_seconds_)) {
-      return true;
-    }
-    fault.emplace(408, "timeout", "the upload is too slow");
-    return false;
-  }
-
-  Upload upload;
-  std::optional<Refusal> fault;
-
- private:
-  void count_field_bytes(std::size_t bytes, bool is_sample = false) {
-    (is_sample ? sample_bytes_ : field_bytes_) += bytes;
-    if (field_bytes_ <= kMostFieldBytes && sample_bytes_ <= kMostSampleBytes) return;
-    throw Refusal(413, "fields_too_large",
-                  is_sample ? "the speakers' samples are over the limit of 16 MiB"
-                            : "the parameters are over the limit of 256 KiB");
-  }
-
-  const Options& limits_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  double allowed_seconds_ = limits_.idle_timeout;
-  bool in_audio_ = false;
-  std::size_t audio_bytes_ = 0;
-  std::size_t field_bytes_ = 0;
-  std::size_t sample_bytes_ = 0;
-};
+constexpr std::size_t kMaxFieldBytes = 256 << 10;
+constexpr std::size_t kMaxSampleBytes = 16 << 20;
+constexpr std::size_t kMaxFormOverhead = kMaxSampleBytes + (1 << 20);
+constexpr double kMinBytesPerSecond = 4096;  // Otherwise a trickle could stay active for ever.
 
 }  // namespace
 
-Upload receive(const httplib::ContentReader& read, const Options& limits) {
-  Receiver receiver(limits);
-  const bool is_whole = read(
-      [&](const httplib::FormData& part) {
-        return receiver.attempt(0, [&] { receiver.begin(part); });
-      },
-      [&](const char* bytes, std::size_t size) {
-        return receiver.attempt(size, [&] { receiver.add({bytes, size}); });
-      });
-  if (receiver.fault) throw Refusal(*receiver.fault);
-  if (!is_whole) throw Refusal(400, "invalid_form", "the form is malformed, cut short or stalled");
-  return std::move(receiver.upload);
+UploadReceiver::UploadReceiver(const Options& limits, std::string_view content_type,
+                               std::size_t stated_bytes, Time now)
+    : limits_(limits),
+      parser_(content_type, std::bind_front(&UploadReceiver::begin_part, this),
+              std::bind_front(&UploadReceiver::add, this)),
+      start_(now) {
+  check_body_size(stated_bytes);
+}
+
+void UploadReceiver::feed(std::string_view bytes, Time now) {
+  check_body_size(body_bytes_ += bytes.size());
+  parser_.feed(bytes);
+  const double allowed =
+      limits_.idle_timeout + (static_cast<double>(body_bytes_) / kMinBytesPerSecond);
+  if (now - start_ > std::chrono::duration<double>(allowed))
+    throw HttpError(408, "timeout", "the upload is too slow");
+}
+
+Upload UploadReceiver::finish() {
+  parser_.finish();
+  return std::move(upload_);
+}
+
+void UploadReceiver::begin_part(std::string_view name) {
+  in_audio_ = name == "file";
+  if (!in_audio_) {
+    count_field_bytes(name.size() + 1);
+    upload_.fields.emplace_back(name, "");
+  } else if (upload_.audio) {
+    throw HttpError(400, "invalid_value", "a request takes one file", "file");
+  } else {
+    upload_.audio.emplace();
+  }
+}
+
+void UploadReceiver::add(std::string_view bytes) {
+  if (in_audio_ && upload_.audio) {
+    check_audio_size(audio_bytes_ += bytes.size());
+    return upload_.audio->add(bytes);
+  }
+  auto& [name, value] = upload_.fields.back();
+  count_field_bytes(bytes.size(), name.starts_with("known_speaker_references"));
+  value += bytes;
+}
+
+void UploadReceiver::count_field_bytes(std::size_t bytes, bool is_sample) {
+  (is_sample ? sample_bytes_ : field_bytes_) += bytes;
+  if (field_bytes_ <= kMaxFieldBytes && sample_bytes_ <= kMaxSampleBytes) return;
+  throw HttpError(413, "fields_too_large",
+                  is_sample ? "the speakers' samples are over the limit of 16 MiB"
+                            : "the parameters are over the limit of 256 KiB");
+}
+
+void UploadReceiver::check_body_size(std::size_t bytes) const {
+  check_audio_size(bytes - std::min(bytes, kMaxFormOverhead));
+}
+
+void UploadReceiver::check_audio_size(std::size_t bytes) const {
+  if (bytes <= limits_.max_upload) return;
+  throw HttpError(413, "file_too_large",
+                  "the file is over the limit of " + std::to_string(limits_.max_upload) + " bytes",
+                  "file");
 }
 
 }  // namespace server

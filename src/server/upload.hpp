@@ -1,18 +1,10 @@
 #pragma once
 
-#include <cstdio>
-
+#include "server/multipart.hpp"
 #include "server/parameters.hpp"
-#include "server/server.hpp"
 #include "server/spool.hpp"
 
-namespace httplib {
-class ContentReader;
-}
-
 namespace server {
-
-inline constexpr std::size_t kFormBytes = 1 << 20;  ///< Room for all but the audio.
 
 /// A request's form.
 struct Upload {
@@ -20,7 +12,36 @@ struct Upload {
   std::optional<Spool> audio;
 };
 
-/// Throws a `Refusal`.
-Upload receive(const httplib::ContentReader& read, const Options& limits);
+/// Receives a request's body under the server's limits, and spools its audio to disk. Its members
+/// throw an `HttpError`.
+class UploadReceiver {
+ public:
+  /// `stated_bytes` is the Content-Length, or 0 if there is none. `limits` must outlive it.
+  UploadReceiver(const Options& limits, std::string_view content_type, std::size_t stated_bytes,
+                 Time now);
+  UploadReceiver(const UploadReceiver&) = delete;
+  UploadReceiver& operator=(const UploadReceiver&) = delete;
+  ~UploadReceiver() = default;
+
+  void feed(std::string_view bytes, Time now);
+  Upload finish();
+
+ private:
+  void begin_part(std::string_view name);
+  void add(std::string_view bytes);
+  void count_field_bytes(std::size_t bytes, bool is_sample = false);
+  void check_body_size(std::size_t bytes) const;
+  void check_audio_size(std::size_t bytes) const;
+
+  const Options& limits_;
+  MultipartParser parser_;
+  Time start_;
+  Upload upload_;
+  bool in_audio_ = false;
+  std::size_t body_bytes_ = 0;
+  std::size_t audio_bytes_ = 0;
+  std::size_t field_bytes_ = 0;
+  std::size_t sample_bytes_ = 0;
+};
 
 }  // namespace server

@@ -1,79 +1,30 @@
 #include "server/wyoming.hpp"
 
-#include "server/openai_json.hpp"
-#include "server/refusal.hpp"
+#include <algorithm>
+#include <array>
 
 namespace server {
 namespace {
 
-constexpr std::size_t kMostHeaderBytes = 1U << 20U;
-constexpr std::size_t kMostPayloadBytes = 16U << 20U;
-
-struct Event {
-  std::string type;
-  Json data = Json::object();
-  std::string payload = {};
-};
+constexpr std::size_t kMaxEventJsonBytes = 1U << 20U;
+constexpr std::size_t kMaxPayloadBytes = 16U << 20U;
+// A spoken command is short, so one that is under way at a shutdown gets this long to end.
+constexpr std::chrono::seconds kShutdownGrace{5};
 
 [[noreturn]] void refuse_event(const std::string& cause) {
-  throw Refusal(400, "invalid_event", cause);
+  throw HttpError(400, "invalid_event", cause);
 }
 
-// An event is a line of JSON, and then as many bytes of more JSON and of audio as that says.
-class Wire {
- public:
-  explicit Wire(httplib::Stream& stream) : stream_(stream) {}
-
-  [[nodiscard]] bool has_event() const {
-    return stream_.is_readable() || httplib::detail::select_read(stream_.socket(), 0, 10000) != 0;
-  }
-
-  std::optional<Event> read() {
-    std::string line;
-    for (char next = 0; next != '\n'; line += next) {
-      if (stream_.read(&next, 1) != 1) return std::nullopt;
-      if (line.size() == kMostHeaderBytes) refuse_event("a header is over the limit of 1 MiB");
-    }
-    const Json header = object_of(line);
-    Event event{header.at("type")};
-    if (!header.value("data", Json()).is_null()) event.data.update(header["data"]);
-    const std::string more = read_part(header, "data_length", kMostHeaderBytes);
-    if (!more.empty()) event.data.update(object_of(more));
-    event.payload = read_part(header, "payload_length", kMostPayloadBytes);
-    return event;
-  }
-
-  bool write(const char* type, const Json& data = Json::object()) {
-    const std::string line = dump({{"type", type}, {"data", data}}) + '\n';
-    return httplib::detail::write_data(stream_, line.data(), line.size());
-  }
-
- private:
-  static Json object_of(const std::string& text) {
-    Json json = parse_message(text);
-    if (!json.is_object()) refuse_event("an event must be a JSON object");
-    return json;
-  }
-
-  std::string read_part(const Json& header, const std::string& key, std::size_t most) {
-    const Json length = header.value(key, Json());
-    if (length.is_null()) return "";
-    if (!length.is_number_unsigned() || length > most)
-      refuse_event(key + " must be from 0 to " + std::to_string(most));
-    std::string bytes(length.get<std::size_t>(), 0);
-    for (std::size_t filled = 0; filled < bytes.size();) {
-      const ssize_t count = stream_.read(&bytes[filled], bytes.size() - filled);
-      if (count <= 0) throw Refusal(499, "client_left", "the event is cut short");
-      filled += count;
-    }
-    return bytes;
-  }
-
-  httplib::Stream& stream_;
-};
+std::size_t stated_length(const Json& header, const std::string& key, std::size_t limit) {
+  const Json& length = optional_member(header, key, kNumber);
+  if (length.is_null()) return 0;
+  if (!length.is_number_unsigned() || length > limit)
+    refuse_event(key + " must be from 0 to " + std::to_string(limit));
+  return length.get<std::size_t>();
+}
 
 // Home Assistant offers a model only for the languages that it lists.
-Json info(const LiveService& service) {
+Json service_info(const Service& service) {
   const auto named = [](const std::string& name) {
     return Json{{"name", name},
                 {"description", name},
@@ -83,9 +34,9 @@ Json info(const LiveService& service) {
   };
   Json model = named(service.model_name);
   const std::vector<std::string> languages = service.transcriber.languages();
-  const std::string& usual = service.defaults.language;
+  const std::string& given = service.live_defaults.language;
   model["languages"] =
-      languages.empty() ? std::vector<std::string>{usual == "auto" ? "en" : usual} : languages;
+      languages.empty() ? std::vector<std::string>{given == "auto" ? "en" : given} : languages;
   Json program = named("Pinna");
   program["models"] = Json::array({model});
   program["supports_transcript_streaming"] = true;
@@ -95,139 +46,183 @@ Json info(const LiveService& service) {
 pinna::SampleLayout layout_of(const Json& data) {
   using enum pinna::SampleFormat;
   const auto number = [&](const char* key) {
-    return static_cast<int>(std::clamp(data.at(key).get<double>(), 0.0, 1e9));
+    return static_cast<int>(
+        std::clamp(required_member(data, key, kNumber).get<double>(), 0.0, 1e9));
   };
   const int width = number("width");
   if (width < 2 || width > 4) refuse_event("the width of a sample must be 2, 3 or 4");
   return {number("rate"), number("channels"), std::array{s16le, s24le, s32le}.at(width - 2)};
 }
 
-class Conversation {
- public:
-  Conversation(const LiveService& service, httplib::Stream& stream)
-      : service_(service), wire_(stream) {}
-
-  void run() {
+// A home's names were not chosen as hotwords, and one such as an emoji must not stop its speech
+// from being transcribed. The model's refusals are found by halving the list.
+void add_usable_hotwords(const pinna::Transcriber& transcriber,
+                         std::span<const std::string> phrases, Fields& fields,
+                         std::vector<std::string>& warnings) {
+  constexpr std::size_t kMaxRefusals = 64;  // After so many, a refused half is dropped whole.
+  for (std::vector lists{phrases}; !lists.empty();) {
+    const std::span list = lists.back();
+    lists.pop_back();
     try {
-      converse();
-    } catch (const Json::exception& error) {
-      fail({400, "invalid_event", error.what()});
-    } catch (...) {
-      fail(current_refusal());
-    }
-  }
-
- private:
-  // A spoken command is short, so one that is under way at a shutdown gets time to end.
-  void converse() {
-    const auto now = Connections::Clock::now;
-    constexpr std::chrono::seconds kGrace{5};
-    const std::chrono::seconds patience(service_.options.idle_timeout);
-    auto last_event = now();
-    for (auto last_open = last_event; session_ || !service_.draining;) {
-      if (!service_.draining) last_open = now();
-      if (now() > last_open + kGrace)
-        cut_off({503, "shutting_down", "the server is shutting down"});
-      if (wire_.has_event()) {
-        const auto event = wire_.read();
-        if (!event) return;
-        act_on(*event);
-        last_event = now();
-      } else if (now() > last_event + patience) {
-        if (!session_) return;
-        cut_off(
-            {408, "idle_timeout", "no event came for " + std::to_string(patience.count()) + " s"});
+      transcriber.check({.hotwords = {list.begin(), list.end()}});
+      for (const std::string& phrase : list) fields.emplace_back("hotwords", phrase);
+    } catch (const pinna::Error& error) {
+      if (list.size() > 1 && warnings.size() < kMaxRefusals) {
+        lists.insert(lists.end(), {list.subspan(list.size() / 2), list.first(list.size() / 2)});
+      } else {
+        warnings.push_back(std::string("a name or term is not used: ") + error.what());
       }
-      if (session_) session_->pass_on_events();
     }
   }
-
-  // Only audio-stop gets a transcript, since a client acts on one as on a whole command.
-  [[noreturn]] void cut_off(const Refusal& cause) {
-    if (session_) session_->finish();
-    throw Refusal(cause);
-  }
-
-  // The protocol has events of other kinds ignored.
-  void act_on(const Event& event) {
-    if (event.type == "describe") {
-      wire_.write("info", info(service_));
-    } else if (event.type == "ping") {
-      wire_.write("pong", event.data);
-    } else if (event.type == "transcribe") {
-      take_wishes(event.data);
-    } else if (event.type == "audio-start" || event.type == "audio-chunk") {
-      LiveSession& session = session_ ? *session_ : begin();
-      if (const pinna::SampleLayout layout = layout_of(event.data); layout != layout_) {
-        const Wishes wishes =
-            read_wishes(fields_, service_.defaults, service_.model_name, service_.transcriber);
-        session.start(layout, wishes.options, pinna::LiveOptions().pause);
-        layout_ = layout;
-      }
-      session.push(event.payload);
-    } else if (event.type == "audio-stop") {
-      finish();
-    }
-  }
-
-  void take_wishes(const Json& data) {
-    fields_.clear();
-    if (const Json language = data.value("language", Json()); !language.is_null())
-      fields_.emplace_back("language", language);
-    for (const char* list : {"transcript_names", "transcript_terms"}) {
-      for (const Json& phrase : data.value(list, Json())) fields_.emplace_back("hotwords", phrase);
-    }
-  }
-
-  LiveSession& begin() {
-    LiveSession& session = session_.emplace(service_, [this](const pinna::LiveEvent& event) {
-      if (event.type == pinna::LiveEvent::Type::words && !event.text.empty())
-        wire_.write("transcript-chunk", {{"text", extend(text_, event)}});
-    });
-    session.status = 499;
-    wire_.write("transcript-start");
-    return session;
-  }
-
-  void finish() {
-    LiveSession& session = session_ ? *session_ : begin();
-    session.finish();
-    Json data{{"text", std::exchange(text_, "")}};
-    data.update(session.take_wholeness());
-    wire_.write("transcript", data);
-    wire_.write("transcript-stop");
-    session.status = 200;
-    session_.reset();
-    layout_.reset();
-    fields_.clear();
-  }
-
-  void fail(const Refusal& refusal) {
-    Json data{{"text", refusal.what()}, {"code", refusal.code()}};
-    if (session_) {
-      session_->status = refusal.status();
-      session_->note_loss();
-      data["transcript"] = text_;
-      data.update(session_->take_wholeness());
-    }
-    wire_.write("error", data);
-  }
-
-  const LiveService& service_;
-  Wire wire_;
-  Fields fields_;
-  std::optional<pinna::SampleLayout> layout_;
-  std::string text_;
-  std::optional<LiveSession> session_;
-};
+}
 
 }  // namespace
 
-void Wyoming::serve(socket_t socket) {
-  const int timeout = service_->options.idle_timeout;
-  httplib::detail::SocketStream stream(socket, timeout, 0, timeout, 0);
-  Conversation(*service_, stream).run();
-  linger(socket);
+std::optional<Time> Wyoming::advance(Time now) {
+  Time due = Time::max();
+  // Time during which the server holds the client back is not the client's idleness.
+  if (!last_activity_ || is_busy()) last_activity_ = now;
+  for (;; last_activity_ = now) {
+    if (session_) due = session_->advance(now);
+    if (std::exchange(is_finished_, false)) session_.reset();
+    if (service_.draining && !session_) return std::nullopt;
+    if (is_busy() || !handle_next_event()) break;
+  }
+  if (service_.draining) {
+    const Time deadline = shutdown_deadline_.value_or(now + kShutdownGrace);
+    shutdown_deadline_ = deadline;
+    if (now >= deadline) cut_off({503, "shutting_down", "the server is shutting down"});
+    if (now < deadline) due = std::min(due, deadline);
+  }
+  if (is_busy()) return due;
+  const Time idle = last_activity_.value_or(now) + service_.idle_timeout();
+  if (now < idle) return std::min(due, idle);
+  if (!session_) return std::nullopt;
+  cut_off({408, "idle_timeout",
+           "no event came for " + std::to_string(service_.options.idle_timeout) + " s"});
+  return due;
+}
+
+// Only audio-stop gets a transcript, since a client takes one for a whole command.
+void Wyoming::cut_off(const HttpError& cause) {
+  if (!std::exchange(is_ending_, true)) session_->finish([cause] { throw HttpError(cause); });
+}
+
+// Returns false if the input holds no whole event.
+bool Wyoming::handle_next_event() {
+  if (!event_) {
+    const std::size_t end = input_.find('\n');
+    if (std::min(end, input_.size()) > kMaxEventJsonBytes)
+      refuse_event("a header is over the limit of 1 MiB");
+    if (end == std::string::npos) return false;
+    const Json header = parse_event(std::string_view(input_).substr(0, end));
+    input_.erase(0, end + 1);
+    event_ = Event{.type = required_member(header, "type", kString),
+                   .data_bytes = stated_length(header, "data_length", kMaxEventJsonBytes),
+                   .payload_bytes = stated_length(header, "payload_length", kMaxPayloadBytes)};
+    if (const Json& data = optional_member(header, "data", kObject); !data.is_null())
+      event_->data = data;
+  }
+  Event& event = *event_;
+  if (input_.size() < event.data_bytes + event.payload_bytes) return false;
+  const std::string_view rest = input_;
+  if (event.data_bytes > 0) event.data.update(parse_event(rest.substr(0, event.data_bytes)));
+  if (event.type == "audio-start" || event.type == "audio-chunk") {
+    // The event is handled again once the audio in the earlier layout has been transcribed.
+    if (!set_layout(layout_of(event.data))) return false;
+    session_->push(rest.substr(event.data_bytes, event.payload_bytes));
+  } else {
+    dispatch(event);
+  }
+  input_.erase(0, event.data_bytes + event.payload_bytes);
+  event_.reset();
+  return true;
+}
+
+// The protocol says to ignore events of other types.
+void Wyoming::dispatch(const Event& event) {
+  if (event.type == "describe") {
+    send("info", service_info(service_));
+  } else if (event.type == "ping") {
+    send("pong", event.data);
+  } else if (event.type == "transcribe") {
+    set_options(event.data);
+  } else if (event.type == "audio-stop") {
+    finish();
+  }
+}
+
+void Wyoming::set_options(const Json& data) {
+  fields_.clear();
+  phrases_.clear();
+  if (const Json& language = optional_member(data, "language", kString); !language.is_null())
+    fields_.emplace_back("language", language);
+  for (const std::string list : {"transcript_names", "transcript_terms"}) {
+    for (const Json& phrase : optional_member(data, list, kArray)) {
+      if (!phrase.is_string()) refuse_event(list + " must hold strings");
+      phrases_.push_back(phrase);
+    }
+  }
+}
+
+void Wyoming::begin() {
+  if (session_) return;
+  session_ = std::make_unique<LiveSession>(service_, wake_, [this](const pinna::LiveEvent& event) {
+    if (event.type == pinna::LiveEvent::Type::segment && !event.segment.text.empty())
+      language_ = event.segment.language;
+    if (event.type != pinna::LiveEvent::Type::words) return;
+    text_ += continuation_of(text_, event.text);
+    // Each chunk replaces the one before, so it may hold words that are not final yet.
+    send("transcript-chunk", {{"text", text_ + continuation_of(text_, event.pending)}});
+  });
+  add_usable_hotwords(service_.transcriber, phrases_, fields_, warnings_);
+  send("transcript-start");
+}
+
+// Returns whether audio in this layout can be pushed now.
+bool Wyoming::set_layout(const pinna::SampleLayout& layout) {
+  begin();
+  if (layout != layout_) {
+    session_->configure(layout, parse_parameters(fields_, service_.live_defaults, service_).options,
+                        pinna::LiveOptions().pause);
+    layout_ = layout;
+  }
+  return !session_->is_busy();
+}
+
+void Wyoming::finish() {
+  begin();
+  is_ending_ = true;
+  session_->finish([this] {
+    Json data{{"text", std::exchange(text_, "")}};
+    if (!language_.empty()) data["language"] = std::exchange(language_, "");
+    data.update(session_->take_completeness());
+    for (const std::string& warning : std::exchange(warnings_, {}))
+      data["warnings"].push_back(warning);
+    send("transcript", data);
+    send("transcript-stop");
+    session_->set_status(200);
+    fields_.clear();
+    phrases_.clear();
+    layout_.reset();
+    is_ending_ = false;
+    is_finished_ = true;  // The session cannot be destroyed from within its own call.
+  });
+}
+
+void Wyoming::fail(const HttpError& error) {
+  Json data{{"text", error.what()}, {"code", error.code()}};
+  if (session_) {
+    session_->set_status(error.status());
+    session_->note_loss();
+    data["transcript"] = text_;
+    data.update(session_->take_completeness());
+  }
+  send("error", data);
+}
+
+void Wyoming::send(const char* type, const Json& data) {
+  write(dump({{"type", type}, {"data", data}}) + '\n');
 }
 
 }  // namespace server

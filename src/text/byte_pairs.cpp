@@ -4,11 +4,15 @@
 #include <limits>
 #include <numeric>
 
-#include "base/error.hpp"
+#include "base/json_file.hpp"
+#include "base/line_reader.hpp"
+#include "text/byte_level.hpp"
 #include "text/unicode.hpp"
 
 namespace pinna::text {
 namespace {
+
+constexpr std::int32_t kNoToken = std::numeric_limits<std::int32_t>::max();
 
 enum class Kind { letter, number, space, other };
 
@@ -19,7 +23,8 @@ Kind kind_at(std::string_view text) {
   return is_space(character) ? Kind::space : Kind::other;
 }
 
-// The bytes of the first word: a contraction, or a run of one kind with the space before it.
+// GPT-2's pre-tokenizer. Returns the length of the first word: a contraction, or a run of one kind
+// with the space before it.
 std::size_t word_length(std::string_view text) {
   for (const std::string_view ending : {"'s", "'t", "'re", "'ve", "'m", "'ll", "'d"}) {
     if (text.starts_with(ending)) return ending.size();
@@ -35,13 +40,78 @@ std::size_t word_length(std::string_view text) {
   return kind == Kind::space && end < text.size() && last > 0 ? last : end;
 }
 
+std::uint64_t pair_key(std::int32_t left, std::int32_t right) {
+  return (static_cast<std::uint64_t>(left) << 32U) | static_cast<std::uint32_t>(right);
+}
+
+// A byte-level token has no space, so one separates the two.
+Merges::value_type parse_merge(std::string_view line) {
+  const std::size_t space = std::min(line.find(' '), line.size());
+  return {byte_level_bytes(line.substr(0, space)),
+          byte_level_bytes(line.substr(std::min(space + 1, line.size())))};
+}
+
+Merges merges_in_json(const JsonFile& file) {
+  const JsonFile splitter = file.section("pre_tokenizer");
+  const JsonFile model = file.section("model");
+  if (file.has("normalizer")) file.reject("normalizer", "is not supported");
+  splitter.require("type", "ByteLevel");
+  splitter.require("use_regex", true);
+  model.require("type", "BPE");
+  model.require("ignore_merges", false);
+  model.require("continuing_subword_prefix", "");
+  model.require("end_of_word_suffix", "");
+  Merges merges;
+  // tokenizers 0.20 and later write each merge as a pair, and earlier versions as one string.
+  for (const nlohmann::json& merge : model.get("merges", nlohmann::json::array())) {
+    const bool is_pair =
+        merge.is_array() && merge.size() == 2 && merge[0].is_string() && merge[1].is_string();
+    if (!is_pair && !merge.is_string()) model.reject("merges", "must hold pairs of tokens");
+    merges.push_back(
+        parse_merge(is_pair ? merge[0].get<std::string>() + ' ' + merge[1].get<std::string>()
+                            : merge.get<std::string>()));
+  }
+  return merges;
+}
+
 }  // namespace
 
-BytePairEncoder::BytePairEncoder(std::span<const std::string> spellings) {
-  tokens_.reserve(spellings.size());
-  for (std::int32_t token = 0; token < std::ssize(spellings); ++token) {
-    tokens_.emplace(spellings[token], token);
+Merges read_merges(const std::filesystem::path& folder) {
+  if (exists(folder / "tokenizer.json")) return merges_in_json(JsonFile(folder / "tokenizer.json"));
+  Merges merges;
+  if (!exists(folder / "merges.txt")) return merges;
+  LineReader lines(folder / "merges.txt", ErrorCode::bad_model);
+  lines.limit_size(JsonFile::kMaxBytes);
+  while (const auto line = lines.next()) {
+    if (!line->starts_with("#version")) merges.push_back(parse_merge(*line));
   }
+  return merges;
+}
+
+BytePairEncoder::BytePairEncoder(std::span<const std::string> spellings, const Merges& merges) {
+  tokens_.reserve(spellings.size());
+  for (std::int32_t token = 0; token < std::ssize(spellings); ++token)
+    tokens_.emplace(spellings[token], token);
+  ranks_.reserve(merges.size());
+  for (std::int32_t rank = 0; const auto& [left, right] : merges) {
+    if (token_of(left + right) != kNoToken)
+      ranks_[pair_key(token_of(left), token_of(right))] = rank;
+    ++rank;
+  }
+}
+
+std::int32_t BytePairEncoder::token_of(std::string_view bytes) const {
+  const auto found = tokens_.find(bytes);
+  return found == tokens_.end() ? kNoToken : found->second;
+}
+
+// Returns `kNoToken` if the two parts of `pair` are never merged.
+std::int32_t BytePairEncoder::rank_of(std::string_view pair, std::size_t split) const {
+  const std::int32_t merged = token_of(pair);
+  if (ranks_.empty() || merged == kNoToken) return merged;
+  const auto found =
+      ranks_.find(pair_key(token_of(pair.substr(0, split)), token_of(pair.substr(split))));
+  return found == ranks_.end() ? kNoToken : found->second;
 }
 
 std::vector<std::int32_t> BytePairEncoder::encode(std::string_view text) const {
@@ -55,26 +125,25 @@ std::vector<std::int32_t> BytePairEncoder::encode(std::string_view text) const {
 }
 
 void BytePairEncoder::encode_word(std::string_view word, std::vector<std::int32_t>& out) const {
-  constexpr std::int32_t kNone = std::numeric_limits<std::int32_t>::max();
   std::vector<std::size_t> edges(word.size() + 1);
   std::iota(edges.begin(), edges.end(), 0);
-  const auto token_of = [&](std::size_t first, std::size_t parts) {
-    const auto found = tokens_.find(word.substr(edges[first], edges[first + parts] - edges[first]));
-    return found == tokens_.end() ? kNone : found->second;
+  const auto parts = [&](std::size_t first, std::size_t count) {
+    return word.substr(edges[first], edges[first + count] - edges[first]);
   };
-  std::vector<std::int32_t> pairs(word.size() - 1);
-  for (std::size_t i = 0; i < pairs.size(); ++i) pairs[i] = token_of(i, 2);
-  while (!pairs.empty()) {
-    const auto best = std::ranges::min_element(pairs);
-    if (*best == kNone) break;
-    const auto i = best - pairs.begin();
-    pairs.erase(best);
+  const auto rank_at = [&](std::size_t i) { return rank_of(parts(i, 2), parts(i, 1).size()); };
+  std::vector<std::int32_t> ranks(word.size() - 1);
+  for (std::size_t i = 0; i < ranks.size(); ++i) ranks[i] = rank_at(i);
+  while (!ranks.empty()) {
+    const auto best = std::ranges::min_element(ranks);
+    if (*best == kNoToken) break;
+    const auto i = best - ranks.begin();
+    ranks.erase(best);
     edges.erase(edges.begin() + i + 1);
-    if (i > 0) pairs[i - 1] = token_of(i - 1, 2);
-    if (i < std::ssize(pairs)) pairs[i] = token_of(i, 2);
+    if (i > 0) ranks[i - 1] = rank_at(i - 1);
+    if (i < std::ssize(ranks)) ranks[i] = rank_at(i);
   }
   for (std::size_t i = 0; i + 1 < edges.size(); ++i) {
-    if (out.emplace_back(token_of(i, 1)) == kNone) {
+    if (out.emplace_back(token_of(parts(i, 1))) == kNoToken) {
       fail(ErrorCode::invalid_argument, "this model's vocabulary cannot spell \"", word, '"');
     }
   }

@@ -51,8 +51,7 @@ std::string with_commas(std::int64_t value) {
 }
 
 std::string ordinal(std::int64_t value) {
-  const std::int64_t last = value % 100 / 10 == 1 ? 0 : value % 10;
-  return with_commas(value) + std::array{"th", "st", "nd", "rd"}.at(last < 4 ? last : 0);
+  return with_commas(value) + ordinal_suffix(value);
 }
 
 class FigureParser {
@@ -144,10 +143,8 @@ class FigureParser {
     const std::string_view word = at(words_, century.length);
     if (century.value < 13 || century.value > 20) return std::nullopt;
     if (word == "hundreds") return Figure{concat(century.value, "00s"), century.length + 1};
-    if (!word.ends_with("ties")) return std::nullopt;
-    const auto tens = read_number(std::array{concat(word.substr(0, word.size() - 3), 'y')});
-    if (!tens) return std::nullopt;
-    return Figure{concat(century.value, tens->value, 's'), century.length + 1};
+    if (decade_of(word) == 0) return std::nullopt;
+    return Figure{concat(century.value, decade_of(word), 's'), century.length + 1};
   }
 
   [[nodiscard]] Figure amount(SpokenNumber number) const {

@@ -27,7 +27,7 @@ constexpr auto kNumberWords = std::to_array<NumberWord>({
     {1'000'000'000'000, "trillion", "trillionth"}});
 // clang-format on
 
-// The word at this place, if its value is in the range.
+// The word at this index, if its value is in the range.
 std::optional<SpokenNumber> word_at(Spoken words, std::size_t place, std::int64_t least,
                                     std::int64_t most) {
   if (place >= words.size()) return std::nullopt;
@@ -50,7 +50,8 @@ std::optional<SpokenNumber> below_hundred(Spoken words) {
   return unit ? followed_by(*first, *unit) : first;
 }
 
-// After a hundred or a thousand. In "one hundred and two hundred", the two begins another number.
+// Adds what follows a hundred or a thousand. In "one hundred and two hundred", "two" begins another
+// number.
 template <class Read>
 SpokenNumber with_rest(Spoken words, SpokenNumber head, std::int64_t scale, const Read& read) {
   if (head.is_ordinal) return head;
@@ -112,6 +113,17 @@ std::string read_digits(Spoken words) {
 std::int64_t scale_of(std::string_view word) {
   const auto* found = std::ranges::find(kNumberWords, word, &NumberWord::cardinal);
   return found != kNumberWords.end() && found->value >= 1000 ? found->value : 0;
+}
+
+std::int64_t decade_of(std::string_view word) {
+  if (!word.ends_with("ties")) return 0;
+  const std::array tens{std::string(word.substr(0, word.size() - 3)) + 'y'};
+  return word_at(tens, 0, 20, 90).value_or(SpokenNumber()).value;
+}
+
+const char* ordinal_suffix(std::int64_t value) {
+  const std::int64_t last = value % 100 / 10 == 1 ? 0 : value % 10;
+  return std::array{"th", "st", "nd", "rd"}.at(last < 4 ? last : 0);
 }
 
 }  // namespace pinna::text

@@ -1,9 +1,12 @@
 // An accelerator takes another path through every family than the CPU does.
 
+#include <ATen/ops/ones.h>
+
 #include "base/file.hpp"
 #include "base/json.hpp"
 #include "base/strings.hpp"
 #include "devices/fixture.hpp"
+#include "runner/late_time.hpp"
 #include "support/errors.hpp"
 #include "support/same_words.hpp"
 #include "support/waiting.hpp"
@@ -160,11 +163,17 @@ TEST_F(Families, TheBatchFollowsTheFreeMemoryUnlessItIsGiven) {
   EXPECT_EQ(batch_on("cpu", 80), 8);
 }
 
-TEST_F(Families, EncodingIsTimedOnTheDeviceThoughTheDecoderWaitsForIt) {
-  Transcriber transcriber(on("sim:2", "wav2vec2_base"));
-  transcribe_together(transcriber, clips(4, 400000));
-  const StageSeconds seconds = transcriber.statistics().seconds;
-  EXPECT_GT(seconds.encoding, seconds.decoding);
+TEST_F(Families, WorkIsTimedOnTheDeviceOnceThatHasDoneIt) {
+  const DeviceScope scope(Device::parse("sim:2"));
+  runner::LateTime timer;
+  at::Tensor sum = scope.upload(at::ones({4}));
+  timer.measure(scope, [&] {
+    for (int i = 0; i < 5; ++i) sum = sum.add(1);
+  });
+  EXPECT_EQ(timer.take(), 0);
+  std::ignore = scope.start_download(sum).get();
+  EXPECT_GT(timer.take(), 5 * 3600);  // On the simulator's clock.
+  EXPECT_EQ(timer.take(), 0);
 }
 
 }  // namespace

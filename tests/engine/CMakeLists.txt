@@ -1,9 +1,6 @@
 # All that has threads, on a fake model.
-if(NOT TARGET pinna_server_logic)
-  return()
-endif()
 set(sources corpus_freshness_test.cpp corpus_identity_test.cpp corpus_test.cpp job_test.cpp
-            captioner_test.cpp live_test.cpp scheduler_test.cpp
+            captioner_test.cpp live_test.cpp protocols_test.cpp scheduler_test.cpp
             sequence_test.cpp server_test.cpp stream_test.cpp ../support/failing_sync.cpp)
 pinna_add_tests(pinna_engine_tests SOURCES ${sources} LIBRARIES pinna_server_logic pinna_corpus)
 

@@ -101,6 +101,53 @@ TEST_F(Live, RunsNoModelOnSilence) {
   EXPECT_EQ(script_.windows_done, 0);
 }
 
+TEST_F(Live, TakesNewOptionsWithoutEndingTheUtterance) {
+  auto stream = transcriber_.live({}, options_, {.pause = 2});
+  stream.push(numbered({1, 2}).values);
+  options_.language = "de";
+  stream.update(options_, {.pause = 0.8});
+  stream.push(numbered({3, 0, 4}).values);
+  EXPECT_THAT([&] { stream.update({.channel = 1}); },
+              fails_with(ErrorCode::invalid_argument, "cannot change"));
+  const Events events = drain(stream);
+  EXPECT_THAT(texts_of(events, Type::segment), testing::ElementsAre("1 2 3", "4"));
+  EXPECT_EQ(events.back().segment.language, "de");
+}
+
+TEST_F(Live, DiscardingDropsHalfASampleAndHalfAFrame) {
+  auto stream = transcriber_.live({.channels = 2, .format = SampleFormat::f32le}, options_);
+  stream.push_bytes("seven b");
+  stream.discard();
+  for (const float sample : numbered({1, 2}).values) {
+    const std::array frame{sample, sample};
+    stream.push_bytes({reinterpret_cast<const char*>(frame.data()), sizeof frame});
+  }
+  const Events events = drain(stream);
+  EXPECT_EQ(numbers_of(events), count_from(1, 2));
+  EXPECT_THAT(texts_of(events, Type::warning), testing::IsEmpty());
+}
+
+TEST_F(Live, HoldsAThreadOnlyWhileItHasAudio) {
+  const auto threads = [] {
+    return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
+  };
+  const auto before = threads();
+  auto stream = transcriber_.live({}, options_);
+  EXPECT_EQ(threads(), before);
+  stream.push(numbered({1, 2}).values);
+  ASSERT_TRUE(eventually([&] { return script_.windows_done > 0 && threads() == before; }));
+  stream.push(numbered({3}).values);
+  EXPECT_THAT(texts_of(drain(stream), Type::segment), testing::ElementsAre("1 2 3"));
+}
+
+TEST_F(Live, WorksInAStagedRun) {
+  Transcriber staged =
+      fake_transcriber(script_, {.batch_size = 4, .staged = true}, {.staged_bytes = 1000});
+  auto stream = staged.live({}, options_);
+  stream.push(numbered({1, 2, 3}).values);
+  EXPECT_EQ(numbers_of(drain(stream)), count_from(1, 3));
+}
+
 TEST_F(Live, RefusesWhatItCannotDo) {
   EXPECT_THAT([&] { std::ignore = transcriber_.live({}, {.split_channels = true}); },
               fails_with(ErrorCode::invalid_argument, "split_channels does not work"));

@@ -2,14 +2,18 @@
 
 #include <sstream>
 
-#include "cli/options.hpp"
+#include "cli/engine_arguments.hpp"
+#include "cli/output_arguments.hpp"
 #include "fuzz/fuzz.hpp"
 
 void fuzz(std::string_view input) {
   CLI::App app;
-  cli::Arguments arguments;
-  cli::add_engine_options(app, arguments);
-  cli::add_output_options(app, arguments);
+  cli::EngineArguments engine;
+  cli::OutputArguments output;
+  engine.add_options(app, pinna::Use::transcribe);
+  output.add_format_option(app);
+  output.add_destination_options(app);
+  output.add_subtitle_options(app);
   for (const char* name : {"--hotwords", "--lexicon"}) {  // They would open any file.
     app.remove_option(app.get_option(name));
   }
@@ -19,5 +23,5 @@ void fuzz(std::string_view input) {
   } catch (const CLI::ParseError&) {
     return;
   }
-  require(!arguments.formats.empty() && arguments.model.batch_size >= 0);
+  require(!output.formats.empty() && engine.model.batch_size >= 0);
 }

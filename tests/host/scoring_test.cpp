@@ -43,6 +43,8 @@ TEST(Normalizer, EnglishGivesSpokenAndWrittenFormsOneSpelling) {
        "5 dollars 20 cents and 1 pounds"},
       {"$5 million, $2.5 billion", "five million dollars two point five billion dollars",
        "5000000 dollars 2.5 billion dollars"},
+      {"3 hundred thousand or 1,000,002", "three hundred thousand or a million and two",
+       "300000 or 1000002"},
       {"1, 2 and 3", "one two and three", "1 2 and 3"},
       {"2000 and 3000", "two thousand and three thousand", "2000 and 3000"}};
   for (const auto& [written, spoken, normal] : cases) {

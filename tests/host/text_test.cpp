@@ -3,6 +3,7 @@
 #include "support/errors.hpp"
 #include "support/files.hpp"
 #include "text/byte_level.hpp"
+#include "text/byte_pairs.hpp"
 #include "text/language_tag.hpp"
 #include "text/unicode.hpp"
 #include "text/vocabulary.hpp"
@@ -34,6 +35,18 @@ TEST(ByteLevel, SpellsSpacesAndPartsOfCharacters) {
   EXPECT_EQ(text::byte_level_bytes("ĠhiĊ"), " hi\n");
   EXPECT_EQ(text::byte_level_bytes("ä¼") + text::byte_level_bytes("ļ"), "会");
   EXPECT_EQ(text::byte_level_bytes("ÃŃ"), "í");
+}
+
+TEST(BytePairs, AnotherKindOfTokenizerIsRefusedByName) {
+  const Scratch folder;
+  for (const auto& [json, key] :
+       {std::pair(R"({"pre_tokenizer": {"type": "Metaspace"}})", "Metaspace"),
+        {R"({"normalizer": {"type": "NFKC"}})", "normalizer"},
+        {R"({"model": {"merges": [1]}})", "merges"}}) {
+    const fs::path file = folder.write("tokenizer.json", json);
+    EXPECT_THAT([&] { text::read_merges(file.parent_path()); },
+                fails_with(ErrorCode::bad_model, key));
+  }
 }
 
 TEST(Unicode, ReplacesWhatIsNotUtf8) {

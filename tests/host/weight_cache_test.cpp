@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include <fstream>
-#include <thread>
 
 #include "packing/packer.hpp"
 #include "support/files.hpp"
+#include "support/waiting.hpp"
 
 namespace pinna::test {
 namespace {
@@ -48,6 +48,16 @@ class WeightCache : public testing::Test {
 
   Load load() { return load({scratch_ / "cache", 1 << 20}); }
 
+  // Loads as if the checkpoint had last changed long ago, so that its checksum is remembered.
+  Load load_later() {
+    // The file system's clock must also have moved on, or the next edit would keep the file's
+    // ctime.
+    const auto tick = [&] { return last_write_time(scratch_.write("tick", "a")); };
+    const auto before = tick();
+    EXPECT_TRUE(eventually([&] { return tick() > before; }));
+    return load({scratch_ / "cache", 1 << 20, [] { return std::time(nullptr) + 60; }});
+  }
+
   [[nodiscard]] std::vector<fs::path> part_files() const {
     std::vector<fs::path> files;
     for (const auto& entry : fs::directory_iterator(scratch_ / "cache")) {
@@ -75,8 +85,7 @@ TEST_F(WeightCache, ASecondLoadPacksNothingAlsoFromACopyOfTheCheckpoint) {
 
 TEST_F(WeightCache, OneByteOfTheCheckpointCountsThoughItsSizeAndDateStay) {
   load();
-  std::this_thread::sleep_for(std::chrono::seconds(3));  // Until its checksum is remembered.
-  EXPECT_EQ(load().made, 0);
+  EXPECT_EQ(load_later().made, 0);
   const auto date = last_write_time(checkpoint_);
   std::fstream(checkpoint_, std::ios::in | std::ios::out).seekp(345678).put('b');
   last_write_time(checkpoint_, date);
@@ -97,10 +106,9 @@ TEST_F(WeightCache, AnEditThroughAMappingCountsOnADiskAndInMemory) {
     *(mappings["/proc/self/fd/" + std::to_string(file->descriptor())] = static_cast<char*>(start)) =
         'b';
   }
-  std::this_thread::sleep_for(std::chrono::seconds(3));  // Until a checksum may be remembered.
   for (const auto& [path, bytes] : mappings) {
     checkpoint_ = path;
-    load();
+    load_later();
     EXPECT_EQ(load().made, 0);
     *bytes = 'c';
     EXPECT_EQ(load().made, 2);

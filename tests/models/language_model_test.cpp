@@ -10,6 +10,9 @@
 #include "support/errors.hpp"
 #include "support/files.hpp"
 #include "support/speech.hpp"
+#include "text/byte_level.hpp"
+#include "text/byte_pairs.hpp"
+#include "text/vocabulary.hpp"
 
 namespace pinna::test {
 namespace {
@@ -33,6 +36,19 @@ TEST_F(LanguageModels, NgramScoresAreKenlms) {
     EXPECT_NEAR(text_logprob(model, text) / std::numbers::ln10,
                 score.get<double>() - (3 * unknown_words), 1e-3)
         << text;
+  }
+}
+
+TEST_F(LanguageModels, TokensAreThoseOfTheTokenizersPackageInBothLayouts) {
+  const fs::path root = random_checkpoint("tokenizer");
+  const auto expected = nlohmann::json::parse(read_file(root / "expected.json"));
+  for (const fs::path& folder : {root, root / "parts"}) {
+    std::vector<std::string> spellings = text::Vocabulary(folder, expected["size"]).tokens();
+    std::ranges::transform(spellings, spellings.begin(), text::byte_level_bytes);
+    const text::BytePairEncoder encoder(spellings, text::read_merges(folder));
+    ASSERT_GT(expected["ids"].size(), 250);
+    for (const auto& [text, ids] : expected["ids"].items())
+      EXPECT_EQ(encoder.encode(text), ids.get<std::vector<std::int32_t>>()) << text;
   }
 }
 

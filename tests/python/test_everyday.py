@@ -64,7 +64,13 @@ def test_the_c_api_works_through_ctypes():
     options = made(library.pinna_options_new)
     for name, value in [(b"model", TINY.encode()), (b"language", b"en"), (b"step", b"3")]:
         assert library.pinna_options_set(options, name, value) == 0
-    for name, value in [(b"beam_size", b"wide"), (b"vad", b"1"), (b"beam", b"2")]:
+    assert library.pinna_options_set(options, b"preload", b"encoder") == 0
+    for name, value in [
+        (b"beam_size", b"wide"),
+        (b"vad", b"1"),
+        (b"beam", b"2"),
+        (b"preload", b"all"),
+    ]:
         assert library.pinna_options_set(options, name, value) == 1
         assert name in library.pinna_last_error()
     assert library.pinna_options_set(options, None, None) == 1
@@ -81,6 +87,34 @@ def test_the_c_api_works_through_ctypes():
     assert library.pinna_transcript_complete(transcript) == 1
     library.pinna_free(text)
     library.pinna_transcript_free(transcript)
+
+    job = made(library.pinna_submit_samples, model, *samples, 16000, 1, options)
+    texts = []
+    while text := made(library.pinna_job_next_text, job, 60000, kind=ctypes.c_char_p).value:
+        texts.append(text.decode())
+    assert " ".join(texts) + "\n" == command("--language", "en")
+    assert made(library.pinna_job_wait, job, 0, kind=ctypes.c_int).value == 1
+    done = ctypes.c_double()
+    duration = made(library.pinna_job_progress, job, ctypes.byref(done), kind=ctypes.c_double)
+    assert done.value == duration.value == len(floats) / 16000
+    library.pinna_job_free(job)
+
+    reader, writer = os.pipe()
+    job = made(library.pinna_submit_file, model, f"/dev/fd/{reader}".encode(), options)
+    assert made(library.pinna_job_wait, job, 0, kind=ctypes.c_int).value == 0
+    assert library.pinna_job_cancel(job) == 0
+    assert library.pinna_job_result(job, ctypes.byref(nothing)) == 8  # PINNA_CANCELLED
+    library.pinna_job_free(job)
+    os.close(writer)
+    os.close(reader)
+
+    named = made(library.pinna_options_new)
+    assert library.pinna_options_set(named, b"speakers", b"1") == 0
+    assert library.pinna_options_add_speaker(named, model, b"Ann", bytes(SAMPLE)) == 0
+    job = made(library.pinna_submit_file, model, bytes(SAMPLE), named)
+    transcript = made(library.pinna_job_result, job)
+    text = made(library.pinna_transcript_render, transcript, b"txt", kind=ctypes.c_char_p)
+    assert text.value.startswith(b"Ann: ")
 
     stream = made(library.pinna_stream_new, model, 16000, 1, options)
     assert made(library.pinna_stream_next, stream, 0, kind=ctypes.c_char_p).value == b""

@@ -1,6 +1,7 @@
 import asyncio
 import base64
 import contextlib
+import itertools
 import json
 import os
 import pty
@@ -8,6 +9,7 @@ import re
 import signal
 import socket
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import openai
@@ -104,6 +106,8 @@ def test_the_official_client_gets_deltas_that_add_up(server):
     assert "".join(getattr(event, "delta", "") for event in events) == events[-1].transcript
     assert_is_the_sample(events[-1].transcript)
     assert (events[-1].complete, events[-1].gaps) == (True, [])
+    for event in events:  # The client itself builds its types without checking them.
+        type(event).model_validate(event.to_dict())
     eventually(lambda: server.metric("pinna_audio_seconds_total") > 5)
 
 
@@ -132,10 +136,51 @@ def test_wrong_events_get_errors_and_a_pause_ends_a_turn(server):
         lost = {"start": 0, "end": 0, "reason": "unreadable"}  # What was not base64.
         assert (event["complete"], event["gaps"]) == (False, [lost])
         assert kinds[0].endswith("speech_started")
-        assert kinds[-3].endswith("speech_stopped")
-        with pytest.raises(ConnectionClosed, match="over 16 MiB"):
-            connection.send(append(bytes(13 << 20)))
+        assert kinds[-5].endswith("speech_stopped")
+        connection.send(append(bytes(13 << 20)))
+        assert "limit of 16 MiB" in connection.recv()
+        with pytest.raises(ConnectionClosed, match="message too big"):
             connection.recv()
+
+
+def test_idle_clients_cost_no_thread(server):
+    def threads():
+        return len(list(Path(f"/proc/{server.process.pid}/task").iterdir()))
+
+    before = threads()
+    with contextlib.ExitStack() as clients:
+        for port in [server.port, server.wyoming_port] * 50:
+            clients.enter_context(socket.create_connection(("127.0.0.1", port))).send(b"G")
+        for _ in range(20):
+            session = clients.enter_context(raw_socket(server))
+            session.send(append(bytes(4800)))
+            session.recv()
+        eventually(lambda: threads() <= before)
+        assert server.metric("pinna_requests_in_hand") == 20
+
+
+def test_the_work_of_a_client_that_vanishes_is_dropped(server):
+    left = server.metric('pinna_requests_total{status="499"}')
+    with raw_socket(server) as connection:
+        connection.send(append(sample_bytes(24000) * 20))
+        connection.send('{"type": "input_audio_buffer.commit"}')
+        while "delta" not in connection.recv():
+            pass
+        connection.socket.shutdown(socket.SHUT_RDWR)
+    eventually(lambda: server.metric('pinna_requests_total{status="499"}') > left)
+
+
+def test_a_client_that_stops_reading_loses_its_permit():
+    with (
+        serving("--wyoming", "0", "--idle-timeout", "1") as own,
+        socket.create_connection(("127.0.0.1", own.wyoming_port)) as connection,
+    ):
+        start = {"type": "audio-start", "data": {"rate": 16000, "width": 2, "channels": 1}}
+        ping = {"type": "ping", "data": {"text": "x" * 100000}}
+        with pytest.raises(ConnectionError):
+            for event in itertools.chain([start], itertools.repeat(ping)):
+                connection.sendall(json.dumps(event).encode() + b"\n")
+        eventually(lambda: own.metric("pinna_requests_in_hand") == 0)
 
 
 def test_a_socket_needs_the_key_and_its_own_origin(server):
@@ -156,13 +201,10 @@ def test_a_stream_that_is_ended_gets_its_words_and_is_told_if_they_are_cut_off()
         assert events[-2].get("complete", True) == (events[-2]["type"] != FAILED)
         return events[-2]["type"], events[-1]["error"]["code"]
 
-    with serving("--idle-timeout", "4", "--max-audio-seconds", "9") as own:
+    with serving("--max-audio-seconds", "9") as own:
         with raw_socket(own) as connection:
             connection.send(append(bytes(10 * 48000)))
             assert last_events(connection) == ("session.created", "audio_too_long")
-        with raw_socket(own) as connection:
-            connection.send(append(sample_bytes(24000)[:96000]))
-            assert last_events(connection) == (COMPLETED, "idle_timeout")
         with raw_socket(own) as connection:
             connection.send(append(sample_bytes(24000)[:96000]))
             assert "speech_started" in connection.recv() + connection.recv()
@@ -171,7 +213,7 @@ def test_a_stream_that_is_ended_gets_its_words_and_is_told_if_they_are_cut_off()
         assert own.process.wait() == 0
 
 
-def test_the_wyoming_client_gets_chunks_that_add_up(server):
+def test_the_wyoming_client_gets_chunks_that_end_in_its_transcript(server):
     async def talk():
         async with AsyncTcpClient("127.0.0.1", server.wyoming_port) as client:
             await client.write_event(info.Describe().event())
@@ -181,12 +223,12 @@ def test_the_wyoming_client_gets_chunks_that_add_up(server):
             await client.write_event(audio.AudioStart(22050, 2, 1).event())
             await client.write_event(audio.AudioChunk(22050, 2, 1, sample_bytes(22050)).event())
             await client.write_event(audio.AudioStop().event())
-            chunks = ""
+            chunks = []
             while not asr.Transcript.is_type((event := await client.read_event()).type):
-                chunks += event.data.get("text", "")
-            assert asr.Transcript.from_event(event).text == chunks
+                chunks.append(event.data.get("text"))
+            assert asr.Transcript.from_event(event).text == chunks[-1]
             assert (event.data["complete"], event.data["gaps"]) == (True, [])
-            return chunks
+            return chunks[-1]
 
     from_a_page = b'POST / HTTP/1.1\r\n\r\n{"type": "describe"}\n'
     for wrong in [from_a_page, b'{"type": "audio-chunk", "payload_length": 99999999999}\n']:

@@ -30,10 +30,7 @@ def post(server, body, length=None, headers=()):
     headers = {"Content-Type": "multipart/form-data; boundary=b", **dict(headers)}
     if length:
         headers["Content-Length"] = length
-    connection.connect()
-    # The server may refuse an oversized body, and hang up, before all of it is sent.
-    with contextlib.suppress(BrokenPipeError, ConnectionResetError):
-        connection.request("POST", "/v1/audio/transcriptions", body, headers)
+    connection.request("POST", "/v1/audio/transcriptions", body, headers)
     return connection
 
 
@@ -77,6 +74,7 @@ def test_the_official_client_gets_every_format(server, transcribe):
     translation = client.audio.translations.create(
         model=TINY, file=SAMPLE, response_format="verbose_json"
     )
+    assert (translation.language, verbose.languages) == ("english", [{"code": "en"}])
     assert strictly(audio.TranslationVerbose, translation).text + "\n" == command(
         "--task", "translate"
     )
@@ -233,6 +231,42 @@ def test_clients_that_never_finish_their_headers_hold_up_nothing():
         assert server.process.wait(60) == 0
 
 
+def test_requests_follow_each_other_on_a_connection_in_any_version_of_http(server):
+    body = form(SAMPLE.read_bytes(), stream="true")
+    head = "POST /v1/audio/transcriptions HTTP/1.{}\r\nContent-Length: {}\r\n"
+    head += "Content-Type: multipart/form-data; boundary=b\r\n"
+    with socket.create_connection(("127.0.0.1", server.port), 60) as connection:
+        connection.sendall((head.format(1, len(body)) + "Expect: 100-continue\r\n\r\n").encode())
+        assert connection.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
+        last = (head.format(0, len(body)) + "\r\n").encode() + body
+        connection.sendall(body + b"HEAD /health HTTP/1.1\r\n\r\n" + last)
+        _, first, second, third = connection.makefile("rb").read().split(b"HTTP/1.1 200 OK")
+    assert first.endswith(b"[DONE]\n\n\r\n0\r\n\r\n")
+    assert second.endswith(b"\r\n\r\n")
+    assert third.endswith(b"[DONE]\n\n")
+
+
+def test_a_stream_that_has_no_words_yet_sends_a_heartbeat():
+    with serving("--idle-timeout", "1", "--speakers", "auto") as server:
+        # With speakers, no segment comes before the end.
+        response = post(server, form(repeated(200), stream="true")).getresponse()
+        assert response.readline() == b": heartbeat\n"
+
+
+def test_an_upload_that_trickles_cannot_hold_up_a_shutdown():
+    with serving("--idle-timeout", "1") as server:
+        connection = post(server, form(bytes(1 << 20))[:-9], length=1 << 29)
+        eventually(lambda: server.metric("pinna_requests_in_hand") == 1)
+        server.process.terminate()
+
+        def has_exited():
+            with contextlib.suppress(OSError):
+                connection.send(bytes(1000))
+            return server.process.poll() == 0
+
+        eventually(has_exited)
+
+
 def test_unlike_requests_share_batches_and_keep_their_own_text(server, transcribe):
     wishes = [{"language": "en"}, {"language": "de"}, {"prompt": "IN CAPITALS."}, {}] * 2
     alone = [transcribe(**wish).text for wish in wishes[:4]] * 2
@@ -270,7 +304,7 @@ def test_the_limits_have_their_statuses():
 
         for body in [
             form(bytes(1 << 20) + b"."),
-            form(bytes(3 << 20)),
+            form(bytes(30 << 20)),
             iter([form(bytes(3 << 20))]),
         ]:
             assert refusal(post(server, body)) == (413, "file_too_large", None)

@@ -95,7 +95,7 @@ def test_the_official_client_gets_diarized_json(talk):
             )
 
         reply = audio.TranscriptionDiarized.model_validate(create().to_dict())
-        assert {segment.speaker for segment in reply.segments} == {"Ann", "SPEAKER_00"}
+        assert {segment.speaker for segment in reply.segments} == {"Ann", "A"}
         assert " ".join(segment.text for segment in reply.segments) == reply.text
         events = [
             event.to_dict()

@@ -1,3 +1,6 @@
+import json
+import random
+
 import ngrams
 import tokenizers
 import torch
@@ -43,6 +46,26 @@ def gpt2(folder):
     write_json(folder / "expected.json", {"lists": TEXTS, "logprobs": logprobs})
 
 
+def shuffled_tokenizer(folder):
+    """Its ids are in no order, so only its merges say what is merged first."""
+    rng = random.Random(0)
+    pieces = [*"aabbc  '\n\t1,!\u00a0\u00e9\u00b2\u0301\u3000\u65e5\U0001f600", "'s", "'ll", "'S"]
+    texts = ["".join(rng.choices(pieces, k=rng.randrange(40))) for _ in range(600)]
+    trained = tokenizers.ByteLevelBPETokenizer()
+    trained.train_from_iterator(texts[300:], vocab_size=450, show_progress=False)
+    stored = json.loads(trained.to_str())
+    tokens = sorted(stored["model"]["vocab"])
+    rng.shuffle(tokens)
+    stored["model"]["vocab"] = {token: i for i, token in enumerate(tokens)}
+    tokenizer = tokenizers.Tokenizer.from_str(json.dumps(stored))
+    (folder / "parts").mkdir(parents=True)
+    tokenizer.save(str(folder / "tokenizer.json"))
+    tokenizer.model.save(str(folder / "parts"))
+    ids = {text: tokenizer.encode(text).ids for text in texts[:300]}
+    write_json(folder / "expected.json", {"size": len(tokens), "ids": ids})
+
+
 def make(root):
+    shuffled_tokenizer(root / "tokenizer")
     gpt2(root / "gpt2")
     ngrams.write_model(root / "ngrams.arpa")

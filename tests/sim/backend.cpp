@@ -14,7 +14,6 @@ namespace {
 struct Mark {
   c10::DeviceIndex device;
   Backlog::Position position = 0;
-  std::chrono::steady_clock::time_point time = {};
 };
 
 // An event is its latest mark, which the backlog shares until it has passed it.
@@ -66,7 +65,7 @@ class Guard final : public c10::impl::DeviceGuardImplInterface {
     touch(-1);
     if (*event == nullptr) *event = new std::shared_ptr<Mark>;
     const auto mark = mark_of(*event) = std::make_shared<Mark>(stream.device_index());
-    backlog(mark->device).add([mark] { mark->time = std::chrono::steady_clock::now(); });
+    backlog(mark->device).add([] {});
     mark->position = backlog(mark->device).end();
   }
 
@@ -80,8 +79,8 @@ class Guard final : public c10::impl::DeviceGuardImplInterface {
 
   double elapsedTime(void* start, void* end, c10::DeviceIndex /*device*/) const override {
     TORCH_CHECK(queryEvent(start) && queryEvent(end), "an event has not been reached yet");
-    return std::chrono::duration<double, std::milli>(mark_of(end)->time - mark_of(start)->time)
-        .count();
+    // The device's clock counts an hour for each piece of work, which no host's delay can match.
+    return 3.6e6 * static_cast<double>(mark_of(end)->position - mark_of(start)->position);
   }
 
   void destroyEvent(void* event, c10::DeviceIndex /*device*/) const noexcept override {

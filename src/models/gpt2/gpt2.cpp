@@ -39,7 +39,7 @@ class Gpt2 final : public runner::LanguageModel {
       : shape_(read_shape(config)),
         start_(config.get<std::int32_t>("bos_token_id")),
         spellings_(read_spellings(folder)),
-        encoder_(spellings_),
+        encoder_(spellings_, text::read_merges(folder)),
         checkpoint_(folder) {
     if (start_ < 0 || start_ >= shape_.vocabulary) {
       config.reject("bos_token_id", "is outside the vocabulary");

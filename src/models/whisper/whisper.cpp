@@ -116,7 +116,7 @@ class Whisper final : public runner::Family {
  private:
   Config config_;
   inference::Capabilities capabilities_ = capabilities_of(config_);
-  search::WhisperSteering steering_{config_.rules, config_.rules.tokens};
+  search::WhisperSteering steering_{config_.rules, folder().tokenizer()};
 };
 
 }  // namespace

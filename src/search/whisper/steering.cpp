@@ -23,9 +23,9 @@ void WhisperSteering::apply(const TranscribeOptions& options, WindowOptions& win
 const text::BytePairEncoder& WhisperSteering::encoder() const {
   if (encoder_) return *encoder_;
   spellings_.resize(rules_.end);
-  std::ranges::transform(tokens_.first(spellings_.size()), spellings_.begin(),
+  std::ranges::transform(std::span(rules_.tokens).first(spellings_.size()), spellings_.begin(),
                          text::byte_level_bytes);
-  return encoder_.emplace(spellings_);
+  return encoder_.emplace(spellings_, text::read_merges(tokenizer_));
 }
 
 std::vector<std::int32_t> WhisperSteering::prompt(const std::string& text) const {

@@ -16,9 +16,9 @@ namespace pinna::search {
 /// Puts a prompt and hotwords into a byte-level vocabulary's tokens. Thread-safe.
 class WhisperSteering {
  public:
-  /// Both must outlive it.
-  WhisperSteering(const WhisperRules& rules, std::span<const std::string> tokens)
-      : rules_(rules), tokens_(tokens) {}
+  /// `rules` must outlive it. The tokenizer's merges are read from their folder on first need.
+  WhisperSteering(const WhisperRules& rules, std::filesystem::path tokenizer)
+      : rules_(rules), tokenizer_(std::move(tokenizer)) {}
 
   void apply(const TranscribeOptions& options, WindowOptions& window) const;
 
@@ -28,7 +28,7 @@ class WhisperSteering {
   [[nodiscard]] std::shared_ptr<const Bias> bias(const TranscribeOptions& options) const;
 
   const WhisperRules& rules_;
-  std::span<const std::string> tokens_;
+  std::filesystem::path tokenizer_;
   // Made on first need. The hotwords are kept because the recordings of a corpus share one list.
   mutable std::mutex mutex_;
   mutable std::vector<std::string> spellings_;

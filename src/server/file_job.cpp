@@ -1,0 +1,98 @@
+#include "server/file_job.hpp"
+
+#include <cmath>
+
+namespace server {
+namespace {
+
+constexpr const char* kReferences = "known_speaker_references";
+
+RequestOptions options_of(const Service& service, const Upload& upload, pinna::Task task) {
+  pinna::TranscribeOptions defaults = service.file_defaults;
+  defaults.task = task;
+  return parse_parameters(upload.fields, defaults, service);
+}
+
+pinna::Job submit_sample(pinna::Transcriber& transcriber, const std::string& bytes) {
+  constexpr double kMaxSampleSeconds = 120;
+  const Spool sample;
+  sample.add(bytes);
+  pinna::TranscribeOptions options{.speakers = "1"};
+  options.on_progress = [](const pinna::Progress& progress) {
+    if (progress.transcribed > kMaxSampleSeconds)
+      throw pinna::Error(pinna::ErrorCode::bad_audio,
+                         "a speaker's sample is over the limit of 120 s");
+  };
+  return transcriber.submit_speakers(sample.audio("a speaker's sample"), options);
+}
+
+}  // namespace
+
+FileJob::FileJob(Service& service, Upload upload, pinna::Task task, Wake wake)
+    : service_(service),
+      upload_(std::move(upload)),
+      wake_(std::move(wake)),
+      request_(options_of(service, upload_, task)) {
+  submit_next();
+}
+
+void FileJob::submit_next() {
+  if (!upload_.audio) throw HttpError(400, "missing_parameter", "the file is missing", "file");
+  if (learned_ < request_.speaker_samples.size()) {
+    job_ = submit_sample(service_.transcriber, request_.speaker_samples[learned_]);
+  } else {
+    pinna::TranscribeOptions options = request_.options;
+    options.on_progress = [this](const pinna::Progress& progress) {
+      known_seconds_ = progress.duration && !progress.duration_is_guess ? *progress.duration
+                                                                        : progress.transcribed;
+      wake_();
+    };
+    job_ = service_.transcriber.submit(upload_.audio->audio("the file"), std::move(options));
+  }
+  job_->on_ready(wake_);
+}
+
+// Returns false while the current sample is still being processed.
+bool FileJob::learn_speaker() try {
+  if (!job_ || !job_->wait_for({})) return false;
+  const pinna::Transcript sample = job_->get();
+  if (!sample.complete)
+    throw HttpError(400, "bad_audio", "a speaker's sample is cut short or damaged", kReferences);
+  if (sample.speakers.empty())
+    throw HttpError(400, "bad_audio", "a speaker's sample holds no speech", kReferences);
+  request_.options.known_speakers.push_back(
+      {request_.speaker_names[learned_++], sample.speakers.front().voice});
+  service_.transcriber.check(request_.options);
+  return true;
+} catch (const pinna::Error& error) {
+  if (HttpError(error).status() != 400) throw;
+  throw HttpError(
+      400, "unsupported_value", error.what(),
+      error.code() == pinna::ErrorCode::bad_audio ? kReferences : "known_speaker_names");
+}
+
+std::optional<pinna::Transcript> FileJob::advance(std::string& events) {
+  while (learned_ < request_.speaker_samples.size()) {
+    if (!learn_speaker()) return std::nullopt;
+    submit_next();
+  }
+  if (!job_) return std::nullopt;
+  const pinna::Job& job = *job_;
+  const bool has_ended = job.wait_for({});
+  if (const double limit = service_.options.max_audio_seconds; known_seconds_ > limit) {
+    throw HttpError(413, "audio_too_long",
+                    "the audio is over the limit of " + std::to_string(std::lround(limit)) + " s",
+                    "file");
+  }
+  while (request_.streams && job.wait_for_segment({})) {
+    const auto segment = job.next_segment();
+    if (!segment) break;
+    for (const Json& event : stream_.next(*segment)) events += sse_event(dump(event));
+  }
+  if (!has_ended) return std::nullopt;
+  pinna::Transcript transcript = job.get();
+  if (request_.streams) events += sse_event(dump(stream_.done(transcript))) + sse_event("[DONE]");
+  return transcript;
+}
+
+}  // namespace server

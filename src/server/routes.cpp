@@ -1,0 +1,154 @@
+#include "server/routes.hpp"
+
+#include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
+#include <charconv>
+
+#include "server/api_key.hpp"
+#include "server/completeness.hpp"
+#include "server/origin.hpp"
+
+namespace server {
+namespace {
+
+constexpr const char* kPage =
+#include "page.inc"
+    ;
+constexpr const char* kPagePolicy =
+    "default-src 'none'; script-src 'unsafe-inline' blob:; style-src 'unsafe-inline'; "
+    "connect-src 'self'; media-src blob:; img-src data:";
+
+Response json_response(int status, const Json& json) {
+  return {status, {{"Content-Type", "application/json"}}, dump(json)};
+}
+
+Response health(const Service& service) {
+  if (service.draining) return json_response(503, {{"status", "draining"}});
+  const auto replicas = service.transcriber.statistics().replicas;
+  const auto working = std::ranges::count(replicas, "", &pinna::ReplicaStatistics::fault);
+  if (working == 0) return json_response(503, {{"status", "device_failed"}});
+  return json_response(200, {{"status", working == std::ssize(replicas) ? "ok" : "degraded"}});
+}
+
+Json model_json(const Service& service) {
+  return {{"id", service.model_name},
+          {"object", "model"},
+          {"created", service.started},
+          {"owned_by", "pinna"}};
+}
+
+Response preflight(const RequestHead& request) {
+  return {204,
+          {{"Access-Control-Allow-Methods", "GET, POST"},
+           {"Access-Control-Allow-Headers", request.header("Access-Control-Request-Headers")},
+           {"Access-Control-Max-Age", "600"}}};
+}
+
+void check_caller(const Options& options, const RequestHead& request) {
+  check_origin({request.header("Host"), request.header("Origin"), request.header("Sec-Fetch-Site"),
+                request.header("X-Forwarded-Host")},
+               options, request.local_port);
+  if (options.api_key && !has_key(request.header("Authorization"),
+                                  request.header("Sec-WebSocket-Protocol"), *options.api_key))
+    throw HttpError(401, "invalid_api_key", "the API key is missing or wrong");
+}
+
+AudioRoute audio_route(Service& service, const RequestHead& request, pinna::Task task) try {
+  check_caller(service.options, request);
+  if (request.method != "POST") throw HttpError(405, "method_not_allowed", "this route takes POST");
+  if (const std::string coding = request.header("Content-Encoding");
+      !coding.empty() && coding != "identity")
+    throw HttpError(415, "unsupported_encoding", "the request's body must not be compressed");
+  return {task};
+} catch (const HttpError& error) {
+  service.metrics.count(error.status(), 0, 0);
+  throw;
+}
+
+}  // namespace
+
+std::string RequestHead::header(std::string_view name) const {
+  std::string list;
+  for (const auto& [each, value] : headers) {
+    if (boost::iequals(each, name)) (list += list.empty() ? "" : ",") += value;
+  }
+  return list;
+}
+
+Route route(Service& service, const RequestHead& request) {
+  constexpr std::string_view kOneModel = "/v1/models/";
+  const std::string& path = request.path;
+  if (request.method == "OPTIONS" && lists_origin(service.options, request.header("Origin")))
+    return preflight(request);
+  if (path == "/v1/audio/transcriptions")
+    return audio_route(service, request, pinna::Task::transcribe);
+  if (path == "/v1/audio/translations")
+    return audio_route(service, request, pinna::Task::translate);
+  if (path != "/" && path != "/health") check_caller(service.options, request);
+
+  if (!request.has_body && (request.method == "GET" || request.method == "HEAD")) {
+    if (path == "/") {
+      return Response{
+          200,
+          {{"Content-Type", "text/html; charset=utf-8"}, {"Content-Security-Policy", kPagePolicy}},
+          kPage};
+    }
+    if (path == "/health") return health(service);
+    if (path == "/metrics") {
+      return Response{
+          200,
+          {{"Content-Type", "text/plain; version=0.0.4"}},
+          service.metrics.text(service.admission.active(), service.transcriber.statistics())};
+    }
+    if (path == "/v1/models")
+      return json_response(200, {{"object", "list"}, {"data", Json::array({model_json(service)})}});
+    if (path.starts_with(kOneModel)) {
+      service.check_model(path.substr(kOneModel.size()));
+      return json_response(200, model_json(service));
+    }
+    if (path == "/v1/realtime") {
+      if (request.is_websocket) return RealtimeRoute();
+      throw HttpError(400, "invalid_request", "this route takes a WebSocket");
+    }
+  }
+  throw HttpError(404, "unknown_url", "there is no such route");
+}
+
+Response error_response(const HttpError& error) {
+  Response response{error.status(), {{"Content-Type", "application/json"}}, error.json()};
+  if (error.status() == 429 || error.status() == 503)
+    response.headers.emplace_back("Retry-After", "2");
+  if (error.status() == 401) response.headers.emplace_back("WWW-Authenticate", "Bearer");
+  if (error.status() == 405) response.headers.emplace_back("Allow", "POST");
+  return response;
+}
+
+Fields common_headers(const Options& options, const RequestHead& request) {
+  Fields headers{{"X-Content-Type-Options", "nosniff"}};
+  if (!options.cors_origins.empty()) headers.emplace_back("Vary", "Origin");
+  if (const std::string origin = request.header("Origin"); lists_origin(options, origin)) {
+    headers.emplace_back("Access-Control-Allow-Origin", origin);
+    headers.emplace_back("Access-Control-Expose-Headers",
+                         std::string("Retry-After, ") + kCompletenessHeaders);
+  }
+  return headers;
+}
+
+std::string path_of(std::string_view target) {
+  target = target.substr(0, target.find('?'));
+  std::string path;
+  for (std::size_t i = 0; i < target.size(); ++i) {
+    unsigned char byte = target[i];
+    const std::string_view digits = target.substr(i + 1, 2);
+    unsigned char escaped = 0;
+    if (byte == '%' && digits.size() == 2 &&
+        std::from_chars(digits.begin(), digits.end(), escaped, 16).ptr == digits.end()) {
+      byte = escaped;
+      i += 2;
+    }
+    path += static_cast<char>(byte);
+  }
+  return path;
+}
+
+}  // namespace server

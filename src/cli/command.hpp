@@ -5,7 +5,7 @@
 
 namespace cli {
 
-/// All of `pinna WORDS...`. It gives the exit status, and the process should then end.
+/// Runs `pinna WORDS...` and returns the exit status. The process should then exit.
 int run_command(std::vector<std::string> words);
 
 }  // namespace cli

@@ -16,7 +16,7 @@ std::string option_name(std::string key) {
   return key;
 }
 
-// Some programs write every number with a point.
+// Drops a trailing ".0", since some programs write integers as floats.
 std::string as_word(const Json& value) {
   if (value.is_string()) return value.get<std::string>();
   const std::string word = value.dump();
@@ -86,7 +86,7 @@ class JsonConfig final : public CLI::Config {
       if (name.starts_with("output") &&
           std::ranges::any_of(std::array{"--output", "--output-dir", "--output-file"}, is_given))
         continue;
-      // Turning a switch off turns its "no" on, if it has one.
+      // Setting a flag to false sets its --no- counterpart, if there is one.
       const bool turns_off = value == false;
       if (turns_off && (other == nullptr || name.starts_with("no-"))) continue;
       CLI::ConfigItem& item = settings.emplace_back();

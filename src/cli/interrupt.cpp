@@ -12,10 +12,10 @@
 namespace cli {
 namespace {
 
-// Any other state is the number of a signal that has come.
+// Any other value of `state` is the number of a received signal.
 constexpr int kIdle = 0;
 constexpr int kWriting = -1;
-// A write that is stuck, as on a full pipe, is waited for this long.
+// How long to wait for a blocked write, such as one to a full pipe.
 constexpr unsigned kGraceSeconds = 2;
 
 std::atomic<int> state{kIdle};
@@ -23,7 +23,7 @@ std::atomic<bool> finishes{false};
 std::atomic<const char*> last_words{""};
 std::atomic<pinna::BatchJob*> job_to_stop{nullptr};
 
-// Dying of the signal itself tells a calling shell to stop too.
+// Re-raises the signal, because that tells a calling shell to stop too.
 [[noreturn]] void die(int signal) {
   const char* text = last_words;
   pollfd output{.fd = STDOUT_FILENO, .events = POLLOUT, .revents = 0};
@@ -58,7 +58,7 @@ void catch_signals() {
 Uninterrupted::Uninterrupted() {
   static std::once_flag once;
   std::call_once(once, catch_signals);
-  // On failure another thread is ending the process.
+  // If the exchange fails, another thread is ending the process.
   for (int idle = kIdle; !state.compare_exchange_strong(idle, kWriting); idle = kIdle) ::pause();
 }
 

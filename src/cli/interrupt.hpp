@@ -5,8 +5,8 @@
 
 namespace cli {
 
-/// Ctrl-C and SIGTERM end the process at once, however long the model's step. While one of these
-/// exists the first of them waits, so that no output is left half written. One at a time.
+/// SIGINT and SIGTERM end the process at once, even during a model step. This guard defers the
+/// first signal so that no output is left half written. Only one guard may exist at a time.
 class Uninterrupted {
  public:
   Uninterrupted();
@@ -14,12 +14,12 @@ class Uninterrupted {
   Uninterrupted(const Uninterrupted&) = delete;
   Uninterrupted& operator=(const Uninterrupted&) = delete;
 
-  /// What an interruption from now on writes to standard output, to close what is open there.
+  /// Sets the text that a later signal writes to standard output, to close an open document.
   void close_with(const char* literal) const;
 };
 
-/// While it exists, the first such signal only stops the job. The process dies of it at the end of
-/// the scope, with no wait for the model's step.
+/// In this guard's scope, the first SIGINT or SIGTERM only stops the job. The signal is re-raised
+/// at the end of the scope, without waiting for the model's current step.
 class StopOnSignal {
  public:
   explicit StopOnSignal(pinna::BatchJob& job);
@@ -33,7 +33,7 @@ class StopOnSignal {
   Uninterrupted uninterrupted_;
 };
 
-/// From now on, the first such signal only sets `is_asked_to_finish`.
+/// After this call, the first SIGINT or SIGTERM only sets `is_asked_to_finish`.
 void finish_on_signal();
 const std::atomic<bool>& is_asked_to_finish();
 

@@ -9,7 +9,7 @@ namespace {
 
 std::terminate_handler default_terminate = nullptr;
 
-// The streams may not exist yet, and nothing can be allocated.
+// Uses write(2), because iostreams may not be initialised yet and nothing can be allocated.
 [[noreturn]] void explain_lack_of_memory() {
   try {
     if (std::current_exception()) throw;

@@ -8,12 +8,12 @@ struct SDL_AudioStream;
 
 namespace cli {
 
-/// The system's default input, in the default `SampleLayout`. Throws `io`.
+/// Records from the system's default input device, in the default `SampleLayout`. Throws `io`.
 class Microphone {
  public:
   Microphone();
 
-  /// What it has recorded since the last call. It does not wait.
+  /// Returns the PCM bytes recorded since the last call, without blocking.
   std::string read();
 
  private:

@@ -44,7 +44,7 @@ OutputFile::State OutputFile::state() const {
   return text && note == note_on(*text) ? State::partial : State::edited_partial;
 }
 
-// In this order, a kill never leaves a part without its note.
+// The marker is written first and removed last, so a kill never leaves a partial file unmarked.
 void OutputFile::write(const std::string& text, bool is_whole) const {
   if (!is_whole) {
     pinna::write_atomically(note_, note_on(text));

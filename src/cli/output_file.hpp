@@ -6,15 +6,15 @@
 
 namespace cli {
 
-/// A transcript's file. While that holds only a part of its recording, a hidden note beside it says
-/// so, because most formats cannot.
+/// A transcript's output file. A partial transcript gets a hidden marker file beside it, because
+/// most formats cannot say that they are incomplete.
 class OutputFile {
  public:
   enum class State {
     absent,
     present,
-    partial,         ///< It is still as it was written.
-    edited_partial,  ///< It has been changed since.
+    partial,         ///< Partial, and unchanged since it was written.
+    edited_partial,  ///< Partial, and modified since it was written.
   };
 
   explicit OutputFile(std::filesystem::path path);
@@ -31,7 +31,7 @@ class OutputFile {
 /// A hash that is the same in every build.
 std::string digest_of(const std::string& text);
 
-/// Nothing if the file cannot be read.
+/// Returns nullopt if the file cannot be read.
 std::optional<std::string> content_of(const std::filesystem::path& file);
 
 }  // namespace cli

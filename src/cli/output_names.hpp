@@ -11,13 +11,14 @@ namespace cli {
 /// keep their extension, and as many of their folders as it takes to tell them apart.
 std::vector<std::filesystem::path> output_names(const std::vector<Input>& inputs);
 
-/// Each input's name, or one with another stem where several inputs share theirs.
+/// A file name for each input, to label it in RTTM or CTM output. Inputs that share a stem get
+/// distinct stems.
 std::vector<std::string> distinct_labels(std::vector<Input> inputs);
 
-/// With those above it.
+/// Creates the folder and any missing parents.
 void make_folder(const std::filesystem::path& folder);
 
-/// Does that, and throws `io` unless files can be made in it.
+/// Like `make_folder`, but also throws `io` unless files can be created in the folder.
 void make_writable_folder(const std::filesystem::path& folder);
 
 }  // namespace cli

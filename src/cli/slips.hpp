@@ -1,4 +1,4 @@
-// What to say of a call that is nearly right.
+// "Did you mean" suggestions for mistyped options and commands.
 
 #pragma once
 
@@ -8,10 +8,10 @@
 
 namespace cli {
 
-/// "; did you mean --NAME?" for an option that is mistyped or is another tool's, or nothing.
+/// Returns "; did you mean --NAME?" for a mistyped option or another tool's option, or else "".
 std::string suggest_option(const CLI::App& app, const std::string& word);
 
-/// Throws `invalid_argument` if a call's first word is no file, and nearly one of `commands`.
+/// Throws `invalid_argument` if the first argument is not a file and resembles one of `commands`.
 void check_not_a_command(const std::string& word, std::span<const std::string> commands);
 
 }  // namespace cli

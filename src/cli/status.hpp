@@ -5,7 +5,7 @@
 
 namespace cli {
 
-/// How a command went, from the best to the worst.
+/// A command's outcome, ordered from best to worst.
 enum class Status : std::uint8_t { complete, incomplete, failed };
 
 inline Status& operator|=(Status& status, Status other) {

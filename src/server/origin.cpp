@@ -11,7 +11,7 @@
 namespace server {
 namespace {
 
-// A proxy may change Host. Another origin's page cannot set the other two headers.
+// A proxy may rewrite Host. A cross-origin page cannot set Sec-Fetch-Site or X-Forwarded-Host.
 bool is_same_origin(const OriginHeaders& request) {
   if (!request.fetch_site.empty())
     return request.fetch_site == "same-origin" || request.fetch_site == "none";
@@ -29,7 +29,7 @@ std::string machine_name() {
   return name.data();
 }
 
-// An address, or a name that nobody can register.
+// Whether `name` is an IP address, or a host name that nobody can register.
 bool is_private(const std::string& name) {
   constexpr std::array kDomains{".localhost", ".local", ".internal", ".lan", ".home.arpa"};
   return name.find('.') == std::string::npos || name.starts_with('[') ||
@@ -37,8 +37,8 @@ bool is_private(const std::string& name) {
          std::ranges::any_of(kDomains, [&](const char* domain) { return name.ends_with(domain); });
 }
 
-// In DNS rebinding, a stranger points a name of theirs at this server, and the browser then takes
-// their page for the server's own. That page has no key, and no certificate for a proxy.
+// In DNS rebinding, an attacker points their own domain at this server, so the browser treats their
+// page as same-origin. That page has no API key, and no TLS certificate for a proxy.
 bool may_be_rebound(const OriginHeaders& request, const Options& options, int port) {
   const std::string& host = request.host;
   const std::string name = host.substr(0, host.rfind(':'));
@@ -50,9 +50,9 @@ bool may_be_rebound(const OriginHeaders& request, const Options& options, int po
     return false;
   }
   const bool is_direct = host == name + ':' + std::to_string(port) || (host == name && port == 80);
-  // A page's GET has no Origin, but no program calls a loopback port by a public name.
+  // A same-origin GET has no Origin, but no legitimate client uses a public name for loopback.
   if (request.origin.empty()) return is_direct && is_loopback(options.host);
-  // A port other than HTTP's own may be a tunnel's.
+  // A Host with an explicit port may come through a tunnel rather than a proxy.
   const bool is_proxied =
       request.origin.starts_with("https://") || (host == name && !request.forwarded_host.empty());
   return is_direct || !is_proxied;

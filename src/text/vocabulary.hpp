@@ -12,21 +12,21 @@
 
 namespace pinna::text {
 
-/// A model's tokens by number, from tokenizer.json, or else from vocab.json and the files that add
-/// to it.
+/// A model's tokens by ID, from tokenizer.json, or else from vocab.json and the files that list
+/// added tokens.
 class Vocabulary {
  public:
   enum class Added { word, special };
 
-  /// `size` is the number of the model's outputs. One that no token names is empty.
+  /// `size` is the model's number of outputs. An ID with no token maps to an empty string.
   Vocabulary(const std::filesystem::path& folder, std::int64_t size);
 
   [[nodiscard]] const std::vector<std::string>& tokens() const { return tokens_; }
-  /// The tokens that were added to the tokenizer's own model.
+  /// The tokens added on top of the tokenizer's base vocabulary.
   [[nodiscard]] const std::map<std::int32_t, Added>& added() const { return added_; }
   [[nodiscard]] std::optional<std::int32_t> find(std::string_view token) const;
 
-  /// Like `find`, but a `bad_model` error where the token is missing.
+  /// Like `find`, but throws `bad_model` if the token is missing.
   [[nodiscard]] std::int32_t require(std::string_view token) const;
 
  private:

@@ -9,7 +9,7 @@
 namespace pinna::gpt2 {
 namespace {
 
-// Attention costs the square of a tree's size, so a full one takes no more texts.
+// Attention is quadratic in a tree's size, so a tree with this many nodes takes no more texts.
 constexpr std::int64_t kFullTree = 384;
 
 Shape read_shape(const JsonFile& file) {
@@ -69,7 +69,7 @@ class Gpt2 final : public runner::LanguageModel {
     Scorer(const Gpt2& model, const nn::Context& context)
         : model_(model), network_(model.shape_, {context, model.checkpoint_}) {}
 
-    // A text too long for the model's positions starts afresh where they end.
+    // A text longer than the model's context is split into chunks that are scored independently.
     [[nodiscard]] std::vector<double> score(
         const nn::Context& context,
         std::span<const std::vector<std::string>> lists) const override {

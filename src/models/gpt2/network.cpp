@@ -9,7 +9,7 @@
 namespace pinna::gpt2 {
 namespace {
 
-// GPT-2 stores a layer with a row for each input.
+// GPT-2 stores linear weights transposed, as [inputs, outputs].
 nn::Linear load_linear(const nn::Weights& weights, std::int64_t outputs, std::int64_t inputs) {
   return {weights.context(), nn::transposed(weights.matrix("weight", {inputs, outputs})),
           weights.values("bias", {outputs})};
@@ -62,12 +62,12 @@ nn::TransformerDecoder load_gpt2(const Shape& shape, const nn::Weights& root) {
 Network::Network(const Shape& shape, const nn::Weights& root)
     : heads_(shape.heads), decoder_(load_gpt2(shape, root)) {}
 
-// [tree, node, width]. A node attends to itself and its ancestors, and padding to the root.
+// Returns [tree, node, width]. A node attends to itself and its ancestors, and padding to the root.
 at::Tensor Network::hidden_states(const nn::Context& context,
                                   std::span<const TokenTree> trees) const {
   std::int64_t length = 0;
   for (const TokenTree& tree : trees) length = std::max(length, std::ssize(tree.nodes));
-  length = context.aligned(length);  // As the rows of a mask must be.
+  length = context.aligned(length);  // Mask rows must be aligned.
   std::vector<std::int64_t> tokens(trees.size() * length);
   std::vector<std::int64_t> depths(tokens.size());
   std::vector<float> hidden(tokens.size() * length, nn::kHiddenKey);
@@ -105,7 +105,7 @@ void Network::score(const nn::Context& context, std::span<TokenTree> trees) cons
       ++row;
     }
   }
-  // The device is given all the pieces before the host waits for the first.
+  // Every chunk is queued on the device before the host waits for any.
   std::vector<PendingDownload> pieces;
   std::vector<std::pair<const TokenTree::Node*, TokenTree::Node*>> edges;
   for (std::span<const std::int64_t> rest = parents; !rest.empty();) {
@@ -122,7 +122,7 @@ void Network::score(const nn::Context& context, std::span<TokenTree> trees) cons
     }
     pieces.push_back(context.scope().start_download(nn::logprobs_at(context, scores, places)));
   }
-  if (!pieces.empty()) std::ignore = pieces.back().get();  // One wait serves for all.
+  if (!pieces.empty()) std::ignore = pieces.back().get();  // One wait covers all chunks.
   for (auto edge = edges.begin(); const PendingDownload& piece : pieces) {
     const at::Tensor logprobs = piece.get();
     for (const float logprob : std::span(logprobs.const_data_ptr<float>(), logprobs.numel())) {

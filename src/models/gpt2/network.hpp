@@ -21,14 +21,14 @@ struct Shape {
   bool tied_output = true;
 };
 
-/// The rows whose logits exist at once.
+/// The maximum number of rows whose logits are held at once.
 inline constexpr std::int64_t kLogitRows = 96;
 
 class Network {
  public:
   Network(const Shape& shape, const nn::Weights& root);
 
-  /// Gives every node its log-probability, in one padded batch.
+  /// Sets every node's log-probability, in one padded batch.
   void score(const nn::Context& context, std::span<TokenTree> trees) const;
 
  private:

@@ -7,14 +7,14 @@
 
 namespace pinna::gpt2 {
 
-/// Sequences that start with one token. What they begin with alike is held, and computed, once.
+/// A prefix tree of token sequences with one start token. Shared prefixes are computed only once.
 struct TokenTree {
   struct Node {
     std::int32_t token = 0;
-    std::size_t parent = 0;  ///< Always an earlier one, but for the root's.
+    std::size_t parent = 0;  ///< Index of an earlier node, except in the root.
     std::int64_t depth = 0;
     std::vector<std::size_t> children = {};
-    double logprob = 0;  ///< Of the sequence that ends here.
+    double logprob = 0;  ///< Total for the sequence that ends at this node.
   };
 
   explicit TokenTree(std::int32_t start) : nodes{{start}} {}

@@ -71,13 +71,13 @@ class BatchDecoder final : public runner::Decoder {
 
   struct Batch {
     std::list<Row> rows;
-    at::Tensor frames;  // Until its loop has begun.
+    at::Tensor frames;  // Released once the batch's loop has begun.
     Prior::Weighed prior;
     std::int64_t loop_rows = 0;
     std::optional<PendingDownload> choices;
   };
 
-  // Unless its next steps are under way already.
+  // Launches the batch's next steps, unless they are already running.
   const PendingDownload& launch(const nn::Context& context, Batch& batch) {
     if (batch.choices) return *batch.choices;
     if (batch.frames.defined()) {
@@ -96,7 +96,7 @@ class BatchDecoder final : public runner::Decoder {
   const Config& config_;
   const DecoderNetwork& network_;
   std::size_t batch_size_ = 1;
-  std::map<std::int64_t, LabelLoop> loops_;  // By their rows.
+  std::map<std::int64_t, LabelLoop> loops_;  // Keyed by row count.
   nn::Replays replays_;
   std::list<Batch> batches_;
 };

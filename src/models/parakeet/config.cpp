@@ -67,7 +67,7 @@ void check_generation(const JsonFile& generation, const search::Alphabet& alphab
   generation.require("decoder_start_token_id", alphabet.blank);
   generation.require("do_sample", false);
   generation.require("num_beams", 1);
-  // The numbers past the vocabulary are the durations, which are never taken for tokens.
+  // IDs past the vocabulary are durations, which are never emitted as tokens.
   for (const char* key : {"suppress_tokens", "begin_suppress_tokens"}) {
     for (const std::int64_t token : generation.get<std::vector<std::int64_t>>(key, {})) {
       if (token < std::ssize(alphabet.spellings))

@@ -8,19 +8,19 @@
 
 namespace pinna::parakeet {
 
-/// Attention costs the square of a window's length, and the models were trained on less than this.
+/// In samples. Attention is quadratic in length, and the models were trained on shorter audio.
 inline constexpr std::int64_t kLongestWindow = std::int64_t{30} * 16000;
 
 inline constexpr float kDefaultEmphasis = 0.97F;
 
-/// Of a token-and-duration transducer.
+/// The decoder configuration of a token-and-duration transducer (TDT).
 struct Transducer {
   std::int64_t width = 0;
   std::int64_t layers = 0;
   search::TransducerRules rules = {};
 };
 
-/// All that a folder says of a Parakeet model, but for its weights.
+/// A Parakeet model's configuration, read from its folder.
 struct Config {
   explicit Config(const hub::ModelFolder& folder);
 
@@ -32,8 +32,8 @@ struct Config {
 
   float emphasis = 0;
   std::int64_t mel_bins = 0;
-  std::int64_t halvings = 0;  ///< Of time and frequency, before the layers.
-  std::int64_t channels = 0;  ///< In those.
+  std::int64_t halvings = 0;  ///< Stride-2 subsampling stages, over time and frequency.
+  std::int64_t channels = 0;  ///< Channels of the subsampling convolutions.
   bool scales_input = false;
 
   std::int64_t width = 0;

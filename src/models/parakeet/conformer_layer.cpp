@@ -7,7 +7,7 @@ namespace {
 
 constexpr float kEpsilon = 1e-5F;
 
-// Half of its output is added.
+// A macaron feed-forward layer, with its residual factor of 0.5 folded into the second linear.
 nn::FeedForward load_feed_forward(const Config& config, const nn::Weights& weights) {
   return {(weights / "linear1").linear(config.hidden, config.width, config.linear_bias),
           (weights / "linear2").linear(config.width, config.hidden, config.linear_bias, 0.5F),
@@ -24,7 +24,7 @@ nn::RelativeAttention load_attention(const Config& config, const nn::Weights& we
           distances};
 }
 
-// With the gate before it and the batch norm after it.
+// The depthwise convolution, fused with the GLU before it and the batch norm after it.
 nn::Depthwise load_convolution(const Config& config, const nn::Weights& weights) {
   const std::int64_t width = config.width;
   auto taps = weights.values("depthwise_conv.weight", {width, 1, config.taps});

@@ -9,7 +9,7 @@
 namespace pinna::parakeet {
 namespace {
 
-// It is small, and its rounding would go straight into the choice of tokens.
+// The head is not quantised: it is small, and its error would directly affect the choice of tokens.
 nn::Linear load_head(const Config& config, const nn::Weights& weights) {
   const nn::Weights head = weights / (config.is_transducer() ? "encoder_projector" : "ctc_head");
   hub::Shape shape{config.output_width(), config.width};

@@ -7,7 +7,7 @@
 
 namespace pinna::parakeet {
 
-/// It gives CTC logits, or a transducer's frames ready to be joined. `config` must outlive it.
+/// The encoder outputs CTC logits, or frames for the joint network. `config` must outlive it.
 std::unique_ptr<runner::Encoder> make_encoder(const Config& config, const nn::Weights& weights);
 
 }  // namespace pinna::parakeet

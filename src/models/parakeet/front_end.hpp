@@ -11,8 +11,8 @@
 
 namespace pinna::parakeet {
 
-/// From samples to the frames that the layers take: a normalised spectrogram, then strided
-/// convolutions. Padding is kept at zero throughout, so each window comes out as it would alone.
+/// Turns samples into the conformer's input: a normalised log-mel spectrogram, then strided
+/// convolutions. Padding stays zero throughout, so a window's output does not depend on its batch.
 class FrontEnd {
  public:
   FrontEnd(const Config& config, const nn::Weights& weights);

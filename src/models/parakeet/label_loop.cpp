@@ -47,9 +47,9 @@ at::Tensor LabelLoop::step(const nn::Context& context, bool has_prior) const {
   const at::Tensor best_durations =
       durations_.index_select(0, logits.slice(2, tokens).argmax(2).view(-1)).view_as(best_tokens);
 
-  // A blank points at the frame that it leads to, and all else at itself. Each round doubles the
-  // hops that are followed, so the first offset ends at the next token or at the last blank in
-  // view.
+  // Pointer jumping: a blank points at the frame that it skips to, and any other token at itself.
+  // Each round doubles the hops followed, so offset 0 ends up at the next token, or at the last
+  // blank in the look-ahead.
   const at::Tensor targets = best_durations.clamp_min(1).add_(offsets_);
   at::Tensor leads =
       at::where(best_tokens.eq(blank).logical_and_(targets.lt(kLookAhead)), targets, offsets_);
@@ -61,7 +61,7 @@ at::Tensor LabelLoop::step(const nn::Context& context, bool has_prior) const {
   const at::Tensor scores = logits.gather(1, offset.unsqueeze(2).expand({-1, -1, logits.size(2)}))
                                 .squeeze(1)
                                 .to(at::kFloat);
-  // The last term is 0, unless a duration's score is not finite.
+  // The last term is 0, but turns a non-finite duration score into a NaN log-probability.
   const at::Tensor logprob = scores.slice(1, 0, tokens)
                                  .log_softmax(1)
                                  .gather(1, token)

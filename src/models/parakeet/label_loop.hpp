@@ -7,30 +7,30 @@
 
 namespace pinna::parakeet {
 
-/// Greedy search of a whole batch on the device, by label looping: in each step, every row passes
-/// over its blanks to its next token, and the predictor then reads all those tokens together. It
-/// follows the rules of `search::TransducerWindow`, and needs the host for nothing.
+/// Batched greedy search on the device, by label looping: in each step, every row skips blanks up
+/// to its next token, and the predictor then reads all those tokens together. It follows the rules
+/// of `search::TransducerWindow`, with no host sync.
 class LabelLoop {
  public:
-  static constexpr std::int64_t kSteps = 32;     ///< In one `run`.
-  static constexpr std::int64_t kLookAhead = 8;  ///< The frames that one step joins in each row.
+  static constexpr std::int64_t kSteps = 32;     ///< Steps in one `run`.
+  static constexpr std::int64_t kLookAhead = 8;  ///< Frames scored per row in one step.
 
   /// `config` and `network` must outlive it.
   LabelLoop(const nn::Context& context, const Config& config, const DecoderNetwork& network,
             std::int64_t rows);
 
-  /// Starts afresh on [window, frame, width]. Rows past those, and frames past a window's end, are
-  /// searched too, to no purpose. `prior` is from `Prior::weigh`.
+  /// Restarts on `frames`, [window, frame, width]. Spare rows and frames past a window's end are
+  /// searched too, and their results are ignored. `prior` comes from `Prior::weigh`.
   void begin(const at::Tensor& frames, const at::Tensor& prior) const;
-  /// Transfers nothing, so that it can be a graph.
+  /// Makes no host transfers, so that it can be captured as a graph.
   void run(const nn::Context& context, bool has_prior) const;
 
-  /// All that `run` changes.
+  /// The tensors that `run` modifies.
   [[nodiscard]] std::vector<at::Tensor> written() const {
     return {choices_, frame_, symbols_, state_};
   }
   [[nodiscard]] const at::Tensor& choices() const { return choices_; }
-  /// From a copy of `choices()` on the host.
+  /// Reads one choice from a host copy of `choices()`.
   static search::TransducerWindow::Choice choice(const at::Tensor& choices, std::int64_t step,
                                                  std::int64_t row);
 
@@ -40,14 +40,14 @@ class LabelLoop {
   const Config& config_;
   const DecoderNetwork& network_;
   at::Tensor durations_;
-  at::Tensor offsets_;      // 0 to kLookAhead.
-  at::Tensor first_state_;  // After the blank that starts a text.
+  at::Tensor offsets_;      // 0 to kLookAhead - 1.
+  at::Tensor first_state_;  // Predictor state after the initial blank.
   at::Tensor frames_;       // [row, frame, width]
   at::Tensor prior_;        // [row, 1, token]
-  at::Tensor frame_;        // [row, 1], like the next.
-  at::Tensor symbols_;      // Those emitted at that frame.
+  at::Tensor frame_;        // [row, 1]: the current frame.
+  at::Tensor symbols_;      // [row, 1]: the number of tokens emitted at that frame.
   at::Tensor state_;
-  at::Tensor choices_;  // [step, row, member of a choice]
+  at::Tensor choices_;  // [step, row, 4]: frame, token, log-probability and duration.
 };
 
 }  // namespace pinna::parakeet

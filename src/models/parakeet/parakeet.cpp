@@ -42,14 +42,14 @@ inference::Capabilities capabilities_of(const Config& config) {
   inference::Capabilities model = config.is_transducer()
                                       ? transducer_capabilities(windows)
                                       : runner::ctc_capabilities("Parakeet CTC", windows);
-  // With pieces for single bytes it can write anything.
+  // A vocabulary with byte-fallback pieces can spell any character.
   if (std::ranges::count(config.alphabet.spellings, "\xE3") == 0) {
     model.letters = text::lower_case(join(config.alphabet.spellings, ""));
   }
   return model;
 }
 
-// What the two kinds have in common.
+// The code shared by the CTC and TDT models.
 template <class Base>
 class Parakeet : public Base {
  public:
@@ -124,7 +124,7 @@ class ParakeetTdt final : public Parakeet<runner::Family> {
   }
 
  private:
-  // Without any adapter's update, which is too small to turn a language's direction.
+  // Ignores any adapter's update, which is too small to change a language's direction vector.
   [[nodiscard]] std::vector<float> joint_weights() const {
     const std::int64_t outputs =
         std::ssize(config_.alphabet.spellings) + std::ssize(config_.transducer.rules.durations);

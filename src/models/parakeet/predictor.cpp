@@ -30,9 +30,9 @@ at::Tensor Predictor::operator()(const nn::Context& context, const at::Tensor& s
   at::Tensor x = embedding_(context, tokens);
   for (const auto& [from_input, from_state] : layers_) {
     const at::Tensor recalled = from_state(context, states.select(1, std::ssize(next)));
-    // Each gate is a strided view, so ATen takes it row by row, the same way in any batch.
+    // Each gate is a strided view, so ATen processes it row by row, identically in any batch.
     const auto gates =
-        from_input(context, x, {.residual = &recalled}).chunk(4, 1);  // In, forget, new, out.
+        from_input(context, x, {.residual = &recalled}).chunk(4, 1);  // Gates i, f, g, o.
     const at::Tensor cell = gates[1]
                                 .sigmoid_()
                                 .mul_(states.select(1, std::ssize(next) + 1))

@@ -9,14 +9,14 @@
 
 namespace pinna::parakeet {
 
-/// A transducer's LSTM over the tokens so far. A state is [2 * layers + 1, width]: each layer's
-/// output and cell, and last the prediction, which is joined with a frame.
+/// A transducer's prediction network: an LSTM over the tokens so far. A state is [2 * layers + 1,
+/// width]: each layer's hidden and cell state, then the prediction for the joint network.
 class Predictor {
  public:
   Predictor(const Config& config, const nn::Weights& weights);
 
   [[nodiscard]] at::Tensor empty_state(const nn::Context& context) const;
-  /// Stacked states, each after its token.
+  /// Advances each of the stacked `states` by its token, and returns the new states.
   at::Tensor operator()(const nn::Context& context, const at::Tensor& states,
                         const at::Tensor& tokens) const;
 
@@ -32,12 +32,12 @@ class Predictor {
   nn::Linear projection_;
 };
 
-/// All of a transducer but its encoder.
+/// A transducer's prediction network, joint network and language prior.
 struct DecoderNetwork {
   DecoderNetwork(const Config& config, const nn::Weights& weights);
 
   Predictor predictor;
-  /// Scores the tokens and then the durations, from a frame plus a prediction after a ReLU.
+  /// Maps ReLU(frame + prediction) to token logits followed by duration logits.
   nn::Linear joint;
   Prior prior;
 };

@@ -12,9 +12,9 @@
 namespace pinna::parakeet {
 namespace {
 
-// A model that doubts the language spreads its odds over several spellings, so that the blank wins
-// and whole sentences are lost. This offsets that, in nats. In music it would invent words, so it
-// needs detected speech.
+// A model that is unsure of the language spreads probability over several spellings, so the blank
+// wins and whole sentences are lost. This bonus, in nats, offsets that. It applies only to detected
+// speech, because in music it would cause hallucinations.
 constexpr float kLetterBonus = 1.5F;
 
 at::Tensor mean_frames(const nn::Context& context, const runner::Encoded& encoded) {
@@ -79,8 +79,8 @@ void Prior::Weighed::name_language(std::int64_t index, const inference::Window& 
   if (row >= 0) result.likeliest_language = window.options.prior->rivals.at(std::lround(row));
 }
 
-// The best letters are lifted back to where the best were before. So the costs only choose among
-// letters, and never turn a foreign word into silence or punctuation.
+// Letter tokens are then shifted so that their best logit is unchanged. The penalties thus only
+// choose among letter tokens, and never turn a foreign word into a blank or punctuation.
 void Prior::apply(const at::Tensor& logits, const at::Tensor& weights) const {
   const at::Tensor tokens = logits.narrow(-1, 0, has_no_letter_.size(0));
   const at::Tensor letters = tokens.masked_fill(has_no_letter_, search::kRuledOut);

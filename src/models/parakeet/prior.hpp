@@ -7,18 +7,18 @@
 
 namespace pinna::parakeet {
 
-/// Applies windows' `search::LanguagePrior` to the joint network's logits, on the device. Every
-/// search of a transducer goes through it.
+/// Applies each window's `search::LanguagePrior` to the joint network's logits, on the device. Both
+/// greedy and beam search use it.
 class Prior {
  public:
   Prior(const nn::Context& context, const Config& config);
 
-  /// What the priors make of a batch of windows.
+  /// The priors evaluated for a batch of windows.
   struct Weighed {
-    /// [window, token] in f32, with zeros for a window that has no prior. Undefined if none has
-    /// one.
+    /// Logit biases, [window, token] in f32, with zeros for a window that has no prior. Undefined
+    /// if no window has one.
     at::Tensor weights;
-    /// For each window, the row of a rival that is clearly ahead of its language, or -1.
+    /// For each window, the index of a rival language that clearly beats the given one, or -1.
     std::optional<PendingDownload> rivals;
 
     /// Sets `likeliest_language` where the window is clearly not in the language that was given.
@@ -29,11 +29,11 @@ class Prior {
   [[nodiscard]] Weighed weigh(const nn::Context& context, runner::Windows windows,
                               const runner::Encoded& encoded) const;
 
-  /// Changes [..., token and duration] by rows of the weights. It transfers nothing.
+  /// Biases `logits`, [..., tokens + durations], in place by `weights`. Makes no host transfers.
   void apply(const at::Tensor& logits, const at::Tensor& weights) const;
 
  private:
-  at::Tensor has_no_letter_;  // For each token.
+  at::Tensor has_no_letter_;  // [token]
 };
 
 }  // namespace pinna::parakeet

@@ -9,7 +9,7 @@
 
 namespace pinna::parakeet {
 
-/// An accelerator loops over greedy windows by itself. All others are searched step by step.
+/// On an accelerator, greedy windows use the on-device label loop. The host steps all others.
 std::unique_ptr<runner::Decoder> make_tdt_decoder(const Config& config, const nn::Weights& weights,
                                                   nn::GraphUse& graphs);
 

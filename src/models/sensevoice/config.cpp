@@ -11,7 +11,7 @@
 namespace pinna::sensevoice {
 namespace {
 
-// One component of a Kaldi network in text: <Name> ... [ numbers ].
+// Reads one component of a text-format Kaldi network: <Name> ... [ numbers ].
 std::vector<float> read_component(const std::filesystem::path& path, std::string_view name,
                                   std::int64_t count) {
   if (!is_regular_file(path) || file_size(path) > JsonFile::kMaxBytes) {

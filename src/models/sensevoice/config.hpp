@@ -15,21 +15,21 @@ namespace pinna::sensevoice {
 inline constexpr std::int64_t kLongestWindow = std::int64_t{30} * 16000;
 /// The prompt that precedes the audio: language, emotion, event and normalisation.
 inline constexpr std::int64_t kPromptFrames = 4;
-/// Each language with its row among the prompt's embeddings.
+/// Each language code and its row in the prompt embedding table.
 inline constexpr std::array<std::pair<std::string_view, std::int64_t>, 5> kLanguages{
     {{"zh", 3}, {"en", 4}, {"yue", 7}, {"ja", 11}, {"ko", 12}}};
 
-/// All that a FunASR folder says of SenseVoice, but for its weights.
+/// SenseVoice's configuration, read from a FunASR folder.
 struct Config {
   explicit Config(const std::filesystem::path& folder);
 
   [[nodiscard]] std::int64_t input_width() const { return mel_bins * stacked; }
-  /// With those of the prompt.
+  /// The number of encoder frames, including the prompt's.
   [[nodiscard]] std::int64_t frames(std::int64_t samples) const;
 
   std::int64_t mel_bins = 0;
-  std::int64_t stacked = 0;  ///< The spectrogram's steps in a frame.
-  std::int64_t stride = 0;   ///< And from one frame to the next.
+  std::int64_t stacked = 0;  ///< Spectrogram steps stacked into one frame (lfr_m).
+  std::int64_t stride = 0;   ///< Spectrogram steps between frames (lfr_n).
   std::vector<float> shifts;
   std::vector<float> scales;
 

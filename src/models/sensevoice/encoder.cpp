@@ -10,14 +10,14 @@ namespace {
 
 constexpr double kEpsilon = 1e-5;
 
-// The inputs are scaled up, and the sum over the layers may pass what f16 holds. So that sum, and
-// the norms that read it, are in f32.
+// The inputs are scaled up, so the residual stream may overflow f16. It is therefore kept in f32,
+// as are the norms that read it.
 nn::LayerNorm load_norm(const nn::Weights& weights, std::int64_t width) {
   return {weights.context().in_f32(), weights.values("weight", {width}),
           weights.values("bias", {width}), kEpsilon};
 }
 
-// The values themselves are added to their convolution, which its middle tap can do.
+// The FSMN block adds the values to their convolution, which is done by adding 1 to the middle tap.
 nn::Depthwise load_memory(const Config& config, const nn::Weights& weights) {
   auto taps = weights.values("weight", {config.width, 1, config.taps});
   for (std::int64_t c = 0; c < config.width; ++c) taps[(c * config.taps) + (config.taps / 2)] += 1;
@@ -27,7 +27,7 @@ nn::Depthwise load_memory(const Config& config, const nn::Weights& weights) {
           {.taps = config.taps}};
 }
 
-// A transformer layer whose attention has a memory: a convolution of the values, beside it.
+// A SAN-M layer: self-attention in parallel with an FSMN memory block, which convolves the values.
 class SanmLayer {
  public:
   SanmLayer(const Config& config, const nn::Weights& weights, std::int64_t inputs)

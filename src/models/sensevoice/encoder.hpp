@@ -7,7 +7,7 @@
 
 namespace pinna::sensevoice {
 
-/// It gives CTC logits, first for the prompt's frames. `config` must outlive it.
+/// The encoder outputs CTC logits, with the prompt's frames first. `config` must outlive it.
 std::unique_ptr<runner::Encoder> make_encoder(const Config& config, const nn::Weights& weights);
 
 }  // namespace pinna::sensevoice

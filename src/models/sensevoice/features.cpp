@@ -10,7 +10,7 @@
 namespace pinna::sensevoice {
 namespace {
 
-// Rows of the prompt's embeddings.
+// The size of the prompt embedding table, and rows within it.
 constexpr std::int64_t kPromptRows = 16;
 constexpr std::int64_t kAnyLanguage = 0;
 constexpr std::int64_t kNormalised = 14;
@@ -23,7 +23,7 @@ std::array<std::int64_t, kPromptFrames> prompt_of(const search::WindowOptions& o
           options.asked->itn ? kNormalised : kAsSpoken};
 }
 
-// The sines, then the cosines. Positions count from 1.
+// Sinusoidal position encodings: the sines, then the cosines. Positions count from 1.
 std::vector<float> sinusoids(std::int64_t frames, std::int64_t width) {
   const std::int64_t half = width / 2;
   std::vector<float> values(frames * width);
@@ -63,7 +63,7 @@ at::Tensor Features::operator()(const nn::Context& context, runner::Windows wind
   const at::Tensor signals = context.upload_rows(count, longest, [&](std::size_t i, auto signal) {
     std::ranges::copy(windows[i]->samples, signal.begin());
   });
-  // Kaldi's samples are 16-bit integers.
+  // Kaldi expects samples in the 16-bit integer range, which scales the power by 2^30.
   const at::Tensor levels = spectrum_(context, signals)
                                 .mul_(0x1p30)
                                 .clamp_min_(std::numeric_limits<float>::epsilon())

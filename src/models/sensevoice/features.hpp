@@ -8,8 +8,8 @@
 
 namespace pinna::sensevoice {
 
-/// What the layers take: the prompt, then Kaldi's filter banks stacked into frames, with positions.
-/// FunASR adds random dither, which would make a transcript differ from run to run; this does not.
+/// The encoder's input: the prompt, then stacked Kaldi filter banks, plus position encodings.
+/// FunASR's random dither is left out, because it would make transcripts differ between runs.
 class Features {
  public:
   Features(const Config& config, const nn::Weights& weights);

@@ -15,7 +15,7 @@ bool is_language(std::string_view code) {
   return std::ranges::count(std::views::keys(kLanguages), code) > 0;
 }
 
-// "<|HAPPY|>" is "happy". The tags for "cannot tell", and any other piece, give nothing.
+// Maps "<|HAPPY|>" to "happy". Returns "" for an "unknown" tag or a piece that is not a tag.
 std::string tag_name(const std::string& piece) {
   if (!piece.starts_with("<|") || !piece.ends_with("|>") ||
       piece.find("_UNK") != std::string::npos) {

@@ -16,7 +16,7 @@ using Rounding = nn::Linear::Rounding;
 
 constexpr const char* kLastWeights = "xvector.dense.linear.weight";
 
-// What a batch normalisation comes to, once it is trained.
+// An inference-mode batch norm, reduced to a scale and a shift per channel.
 struct Affine {
   Affine(const nn::Weights& norm, std::int64_t channels)
       : scale(norm.values("running_var", {channels})),
@@ -31,7 +31,7 @@ struct Affine {
     }
   }
 
-  // The weights of the layer before it, so that only the shift is left, as that layer's bias.
+  // Folds the scale into the preceding layer's weights. The shift becomes that layer's bias.
   [[nodiscard]] std::vector<float> folded(const nn::Matrix& weights) const {
     std::vector<float> values = read_all(weights);
     for (std::size_t i = 0; i < values.size(); ++i) values[i] *= scale[i / weights.inputs];
@@ -47,7 +47,7 @@ struct Affine {
   std::vector<float> shift;
 };
 
-// A normalisation and a ReLU that come before a layer.
+// A batch norm and a ReLU that come before a layer.
 class Preactivation {
  public:
   Preactivation(const nn::Weights& norm, std::int64_t channels) {
@@ -65,8 +65,8 @@ class Preactivation {
   at::Tensor shift_;
 };
 
-// With its normalisation, over [clip, channel, band, time]. With so few channels, ATen's
-// convolution in f32 is faster than a product in 8 bits.
+// A convolution with its batch norm folded in, over [clip, channel, band, time]. With so few
+// channels, ATen's f32 convolution is faster than an 8-bit matrix product.
 class Convolution2d {
  public:
   static constexpr std::int64_t kChannels = 32;
@@ -114,7 +114,7 @@ class ResidualBlock {
   std::optional<Convolution2d> shortcut_;
 };
 
-// It adds its channels to those of the layers before it in its block.
+// A D-TDNN layer, which appends its output channels to those of the earlier layers in its block.
 class DenseLayer {
  public:
   static constexpr std::int64_t kGrowth = 32;
@@ -140,7 +140,7 @@ class DenseLayer {
     const std::int64_t shared = states.size(1) - dilation_;
     taps[1].narrow(1, dilation_, shared).add_(taps[0].narrow(1, 0, shared));
     taps[1].narrow(1, 0, shared).add_(taps[2].narrow(1, dilation_, shared));
-    // The context is the clip's mean plus that of each 2 s, and a clip is shorter than those.
+    // CAM's context is the clip's mean plus each 2 s segment's mean, and a clip is one segment.
     const at::Tensor squeezed =
         squeeze_(context, middle.mean(1, true).mul_(2), {.activation = nn::Activation::relu});
     states.narrow(2, inputs_, kGrowth).copy_(taps[1].mul_(excite_(context, squeezed).sigmoid_()));

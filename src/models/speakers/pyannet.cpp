@@ -14,7 +14,7 @@ namespace {
 constexpr std::int64_t kSincFilters = 80;
 constexpr std::int64_t kSincTaps = 251;
 
-// Band-pass filters between learned edges: first the even ones, then the odd.
+// SincNet's band-pass filters with learned cut-offs: the even-symmetric ones, then the odd.
 nn::Matrix sinc_filters(const nn::Weights& weights) {
   constexpr std::int64_t kPairs = kSincFilters / 2;
   constexpr std::int64_t kHalf = kSincTaps / 2;
@@ -43,7 +43,7 @@ nn::Matrix sinc_filters(const nn::Weights& weights) {
   return nn::host_matrix(std::move(filters), kSincFilters);
 }
 
-// Each channel of [batch, time, channel], over its time.
+// Normalises each channel of [batch, time, channel] over time.
 class InstanceNorm {
  public:
   InstanceNorm(const nn::Weights& weights, std::int64_t channels)

@@ -23,7 +23,7 @@ class Resemblyzer final : public runner::SpeakerNetwork {
   static constexpr std::int64_t kBands = 40;
   static constexpr std::int64_t kWidth = 256;
 
-  // The first layer takes powers, not their logarithms, which span too much for 8 bits.
+  // The first layer takes linear mel powers, whose dynamic range is too wide for 8 bits.
   explicit Resemblyzer(const nn::Weights& weights)
       : spectrum_(weights.context(), {.bands = kBands}),
         layers_{{{weights / "lstm", {0, kBands, kWidth, false, nn::Linear::Rounding::forbidden}},
@@ -47,7 +47,7 @@ class Resemblyzer final : public runner::SpeakerNetwork {
   nn::Linear head_;
 };
 
-// Layers read their weights from files, so these get one in memory.
+// Layers load weights from a file, so the built-in weights are copied to an in-memory file.
 std::shared_ptr<const hub::Checkpoint> built_in_checkpoint() {
   const int descriptor = ::memfd_create("pinna", MFD_CLOEXEC);
   const std::shared_ptr<void> closing(nullptr,

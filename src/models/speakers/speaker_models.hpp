@@ -7,7 +7,7 @@ namespace pinna::speakers {
 /// Resemblyzer's voice encoder, whose weights are built in.
 runner::SpeakerModel open_resemblyzer();
 
-// These two take the file of their weights. They throw `bad_model` for another architecture.
+// The next two take a weights file, and throw `bad_model` if it holds another architecture.
 
 runner::SpeakerModel open_campplus(const std::filesystem::path& file);
 /// pyannote's PyanNet, as in segmentation-3.0.

@@ -39,9 +39,9 @@ void read_convolutions(const JsonFile& file, Config& config) {
   if (!config.group_norm) file.require("feat_extract_norm", "layer");
 }
 
-// The first file that names a special token counts.
+// A CTC tokenizer's settings. The first of `files` that names a special token takes precedence.
 struct Tokenizer {
-  // It is a string, or an object with the string as its content.
+  // A special token is stored as a string, or as an object with a "content" string.
   [[nodiscard]] std::string special(const std::string& key, const std::string& fallback) const {
     for (const JsonFile& file : files) {
       if (!file.has(key)) continue;
@@ -70,7 +70,7 @@ struct Tokenizer {
   std::vector<JsonFile> files;
 };
 
-// transformers writes them apart, and leaves the breaks between words out.
+// As in transformers, phonemes are separated by spaces and word delimiters are dropped.
 void spell_as_phonemes(search::Alphabet& alphabet) {
   for (std::string& spelling : alphabet.spellings) {
     if (spelling == " ") spelling.clear();
@@ -85,7 +85,7 @@ void read_alphabet(const JsonFile& file, const std::filesystem::path& folder, Co
   settings.require("replace_word_delimiter_char", " ");
   Tokenizer tokenizer{{folder, file.size("vocab_size", 1 << 20)}, {settings}};
   config.stored_alphabet = tokenizer.spellings();
-  // As in transformers, the older file wins, unless the settings are of the newer kind.
+  // As in transformers, special_tokens_map.json wins unless the settings use the newer format.
   if (!settings.has("added_tokens_decoder")) {
     tokenizer.files.insert(tokenizer.files.begin(),
                            JsonFile::optional(folder / "special_tokens_map.json"));

@@ -9,7 +9,7 @@
 
 namespace pinna::wav2vec2 {
 
-/// It was trained on utterances of about this length at most.
+/// In samples. The models were trained on utterances of up to about this length.
 inline constexpr std::size_t kLongestWindow = std::size_t{30} * 16000;
 
 struct Convolution {
@@ -18,7 +18,7 @@ struct Convolution {
   std::int64_t stride = 0;
 };
 
-/// All that a folder says of a wav2vec2 model with a CTC head, but for its weights.
+/// The configuration of a wav2vec2 model with a CTC head, read from its folder.
 struct Config {
   explicit Config(const hub::ModelFolder& folder);
 
@@ -31,7 +31,7 @@ struct Config {
   bool convolution_bias = false;
   bool group_norm = true;  ///< After the first convolution; otherwise a layer norm after each.
   std::int64_t hop = 1;    ///< Samples from one frame to the next.
-  std::int64_t field = 1;  ///< Samples that one frame hears.
+  std::int64_t field = 1;  ///< A frame's receptive field, in samples.
 
   std::int64_t width = 0;
   std::int64_t layers = 0;
@@ -43,10 +43,10 @@ struct Config {
   double epsilon = 0;
 
   search::Alphabet alphabet;
-  std::vector<std::string> stored_alphabet;  ///< As tokenizer_config.json alone spells it.
+  std::vector<std::string> stored_alphabet;  ///< Ignores special_tokens_map.json; for fingerprints.
   std::string letters;  ///< In lower case. Empty for phonemes, which suit any language.
   bool has_own_language_model = false;
-  std::string language;  ///< Empty where the checkpoint does not tell.
+  std::string language;  ///< Empty if the checkpoint's language is unknown.
 };
 
 }  // namespace pinna::wav2vec2

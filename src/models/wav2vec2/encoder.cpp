@@ -21,7 +21,7 @@ nn::EncoderLayer load_layer(const Config& config, const nn::Weights& layer) {
                            (layer / "feed_forward.output_dense").linear(width, config.hidden)}};
 }
 
-// It is small, and its rounding would go straight into the choice of letters.
+// The head is not quantised: it is small, and its error would directly affect the choice of tokens.
 nn::Linear load_head(const Config& config, const nn::Weights& head) {
   const std::int64_t tokens = std::ssize(config.alphabet.spellings);
   return {head.context(), head.matrix("weight", {tokens, config.width}),

@@ -18,7 +18,7 @@ void standardize(std::span<float> samples) {
   for (float& sample : samples) sample = static_cast<float>((sample - mean) * scale);
 }
 
-// The mean and covariance of what each tap of a convolution sees.
+// The mean and covariance of the inputs to a convolution's taps.
 struct TapStatistics {
   TapStatistics(std::span<const float> samples, std::size_t taps, std::size_t stride)
       : mean(taps), covariance(taps * taps) {
@@ -106,7 +106,7 @@ at::Tensor FeatureExtractor::operator()(const nn::Context& context, runner::Wind
     filters[i] = first_filters(samples);
   });
   const auto activation = config_.group_norm ? nn::Activation::gelu : nn::Activation::none;
-  // It stays in f32: its filters are small differences of neighbouring samples, which 16 bits blur.
+  // The first layer stays in f32: 16 bits would blur the small sample differences that it computes.
   const nn::PerSequenceLinear first(context, filters);
 
   const std::int64_t frames = config_.frames(longest);

@@ -12,8 +12,8 @@ namespace pinna::wav2vec2 {
 
 inline constexpr std::int64_t kPieceFrames = 96;
 
-/// The convolutions from samples to frames. Each window's norms come from its own samples, so
-/// they never see padding. It works in pieces, since the first layer's output is very large.
+/// The convolutions from samples to frames. Each window is normalised by its own samples, excluding
+/// padding. The work is done in chunks, since the first layer's output is very large.
 class FeatureExtractor {
  public:
   FeatureExtractor(const Config& config, const nn::Weights& weights);

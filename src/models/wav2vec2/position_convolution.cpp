@@ -5,7 +5,7 @@
 namespace pinna::wav2vec2 {
 namespace {
 
-// The weights are stored as a direction and a length for each tap, under either of two names.
+// Resolves weight norm: a direction and a magnitude per tap, under either of PyTorch's namings.
 nn::Matrix normed_weights(const Config& config, const nn::Weights& weights) {
   const std::int64_t taps = config.position_taps;
   const bool parametrized = weights.has("parametrizations.weight.original0");

@@ -7,7 +7,7 @@
 
 namespace pinna::wav2vec2 {
 
-/// The wide, grouped convolution that tells frames where they are.
+/// wav2vec2's positional embedding: a wide, grouped convolution.
 class PositionConvolution {
  public:
   PositionConvolution(const Config& config, const nn::Weights& weights);

@@ -37,7 +37,7 @@ search::WhisperRules read_rules(const JsonFile& config, const JsonFile& generati
                              .transcribe = vocabulary.require("<|transcribe|>"),
                              .previous = vocabulary.require("<|startofprev|>"),
                              .no_timestamps = vocabulary.require("<|notimestamps|>")};
-  rules.no_speech = rules.no_timestamps - 1;  // It has had two names.
+  rules.no_speech = rules.no_timestamps - 1;  // Named <|nospeech|> or <|nocaptions|>.
   rules.timestamps = {rules.no_timestamps + 1,
                       static_cast<std::int32_t>(
                           std::min(shape.vocabulary, rules.no_timestamps + 2 + shape.frames))};
@@ -45,7 +45,7 @@ search::WhisperRules read_rules(const JsonFile& config, const JsonFile& generati
       rules.translate > rules.no_timestamps) {
     config.reject("vocab_size", "does not fit the tokenizer's special tokens");
   }
-  // transformers goes by these numbers, so a tokenizer that disagrees is another model's.
+  // transformers uses these IDs, so a tokenizer that disagrees belongs to another model.
   generation.require("decoder_start_token_id", rules.start);
   generation.require("no_timestamps_token_id", rules.no_timestamps);
   generation.require("prev_sot_token_id", rules.previous);
@@ -54,7 +54,7 @@ search::WhisperRules read_rules(const JsonFile& config, const JsonFile& generati
   if (generation.get<nlohmann::json>("eos_token_id", {}) != nlohmann::json::array({rules.end})) {
     generation.require("eos_token_id", rules.end);
   }
-  // The search has the reference decoder's thresholds, and hears each window on its own.
+  // The search uses the reference decoder's thresholds, and decodes each window independently.
   generation.require("no_speech_threshold", 0.6);
   generation.require("logprob_threshold", -1);
   generation.require("condition_on_prev_tokens", false);
@@ -70,7 +70,7 @@ search::WhisperRules read_rules(const JsonFile& config, const JsonFile& generati
   return rules;
 }
 
-// Distilled models keep their teacher's list, which names layers that they lack.
+// Distilled models keep their teacher's alignment heads, which name layers that they lack.
 auto read_alignment_heads(const JsonFile& generation, const Stack& decoder) {
   auto heads = generation.get<decltype(Config::alignment_heads)>("alignment_heads", {});
   const auto exists = [&](const auto& head) {
@@ -81,7 +81,7 @@ auto read_alignment_heads(const JsonFile& generation, const Stack& decoder) {
   return heads;
 }
 
-// What the reference takes where there is no list.
+// The reference's default alignment heads: every head in the upper half of the decoder.
 auto upper_heads(const Stack& decoder) {
   decltype(Config::alignment_heads) heads;
   for (std::int64_t layer = decoder.layers / 2; layer < decoder.layers; ++layer) {

@@ -22,27 +22,27 @@ struct Stack {
   std::int64_t hidden = 0;
 };
 
-/// All that a folder says of a Whisper model, but for its weights.
+/// A Whisper model's configuration, read from its folder.
 struct Config {
   explicit Config(const hub::ModelFolder& folder);
 
-  /// As large-v3-turbo and the distilled models are.
+  /// True for large-v3-turbo and the distilled models.
   [[nodiscard]] bool is_pruned() const { return decoder.layers < encoder.layers; }
 
   std::int64_t width = 0;
   std::int64_t mel_bins = 0;
-  std::int64_t frames = 0;     ///< Of the encoder's output, 20 ms each.
-  std::int64_t positions = 0;  ///< Of the decoder.
+  std::int64_t frames = 0;     ///< Encoder output frames, 20 ms each.
+  std::int64_t positions = 0;  ///< The decoder's context length, in tokens.
   std::int64_t vocabulary = 0;
   Stack encoder;
   Stack decoder;
   bool tied_output = true;
   std::vector<std::pair<std::int64_t, std::int64_t>> alignment_heads;  ///< Layer and head.
-  std::int64_t median_width = 0;  ///< Of the filter that smooths the alignment.
+  std::int64_t median_width = 0;  ///< Width of the median filter that smooths the alignment.
 
   search::WhisperRules rules;
   int beam = 1;
-  std::string language;  ///< That it was tuned for, if it says.
+  std::string language;  ///< The language that the model was fine-tuned for, if stated.
 };
 
 }  // namespace pinna::whisper

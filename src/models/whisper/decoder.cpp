@@ -5,7 +5,7 @@
 namespace pinna::whisper {
 namespace {
 
-// A checkpoint may store either of two tied tensors. If it stores both, they were trained apart.
+// A checkpoint may store either of two tied tensors. If it stores both, they were trained untied.
 nn::Matrix table(const Config& config, const nn::Weights& weights, const char* name) {
   if (config.tied_output && !weights.has(name)) {
     name = weights.has(kOutputTable) ? kOutputTable : kTokenTable;

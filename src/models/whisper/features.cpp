@@ -10,8 +10,8 @@ namespace {
 
 constexpr std::int64_t kTaps = nn::MelSpectrum::kTaps;
 
-// Fills `out` from half a transform before the start. The window is first padded with silence to
-// `whole` samples, and that is mirrored at both ends.
+// Fills `out` starting half an FFT window before the first sample. The audio is zero-padded to
+// `whole` samples, and then reflected at both ends.
 void centre(std::span<const float> samples, std::int64_t whole, std::span<float> out) {
   for (std::int64_t i = 0; i < std::ssize(out); ++i) {
     std::int64_t at = std::abs(i - (kTaps / 2));
@@ -26,7 +26,7 @@ Features::Features(const nn::Context& context, const Config& config)
     : steps_(2 * config.frames), spectrum_(context, {.bands = config.mel_bins}) {}
 
 at::Tensor Features::operator()(const nn::Context& context, runner::Windows windows) const {
-  // Steps that hear only padding need no transform.
+  // Steps that cover only padding need no transform.
   std::int64_t steps = 0;
   for (const auto* window : windows) {
     steps = std::max(steps, std::min(steps_, ((std::ssize(window->samples) + kTaps) / kHop) + 1));

@@ -10,10 +10,10 @@ namespace {
 
 constexpr std::int64_t kEnglishVocabulary = 51864;
 
-// "de" for "<|de|>".
+// Maps "<|de|>" to "de".
 std::string without_marks(std::string token) {
   std::erase_if(token, [](char c) { return c == '<' || c == '|' || c == '>'; });
-  return token == "iw" ? "he" : text::lower_case(token);  // Early checkpoints have the old code.
+  return token == "iw" ? "he" : text::lower_case(token);  // Hebrew's old code, in early models.
 }
 
 void read_languages(const JsonFile& generation, search::WhisperRules& rules) {
@@ -22,7 +22,7 @@ void read_languages(const JsonFile& generation, search::WhisperRules& rules) {
        generation.get<std::map<std::string, std::int32_t>>("lang_to_id", {})) {
     if (token <= rules.start || token >= std::ssize(rules.tokens) ||
         rules.timestamps.contains(token)) {
-      generation.reject("lang_to_id", concat("gives ", name, " a token that is no language's"));
+      generation.reject("lang_to_id", concat("gives ", name, " a non-language token"));
     }
     all.emplace_back(token, name);
   }
@@ -51,7 +51,7 @@ void read_named(const JsonFile& generation, Config& config) {
   generation.reject("language", "is none of the model's languages");
 }
 
-// transformers passes over a list that does not start at the first position.
+// Like transformers, this ignores a list that does not start at position 1.
 void read_forced(const JsonFile& file, Config& config) {
   constexpr const char* kKey = "forced_decoder_ids";
   search::WhisperRules& rules = config.rules;
@@ -66,7 +66,7 @@ void read_forced(const JsonFile& file, Config& config) {
       rules.translates = true;
     } else if (!token.is_null() && token != rules.start && token != rules.transcribe &&
                token != rules.no_timestamps) {
-      file.reject(kKey, concat("forces ", token.dump(), ", which is no language or task"));
+      file.reject(kKey, concat("forces ", token.dump(), ", which is not a language or task token"));
     }
   }
 }
@@ -76,7 +76,7 @@ bool is_timestamp(const std::string& token) {
          token.find_first_not_of("0123456789.", 2) == token.size() - 2;
 }
 
-// An added word is usually plain text, but may be written as the vocabulary's own tokens are.
+// An added token is usually plain text, but may be byte-level encoded like the base vocabulary.
 std::string added_spelling(const std::string& token) {
   std::string bytes = text::byte_level_bytes(token);
   const bool is_text = text::valid_utf8(bytes) == bytes &&
@@ -85,7 +85,7 @@ std::string added_spelling(const std::string& token) {
   return token;
 }
 
-// The model may choose a special token too, which is then left out of the text.
+// The model may also emit an added special token, which is left out of the text.
 void read_added_words(const JsonFile& file, const text::Vocabulary& vocabulary,
                       search::WhisperRules& rules) {
   for (std::int32_t id = rules.timestamps.begin; id < std::ssize(rules.tokens); ++id) {
@@ -121,8 +121,8 @@ void read_tuning(const JsonFile& file, const JsonFile& generation,
     read_forced(generation, config);
   } else {
     read_forced(file, config);
-    // The config.json of every published multilingual model forces English, and means nothing by
-    // it.
+    // Every published multilingual model's config.json forces English, regardless of how the model
+    // was trained.
     if (config.language == "en" && !rules.translates) config.language.clear();
   }
 
@@ -132,7 +132,7 @@ void read_tuning(const JsonFile& file, const JsonFile& generation,
         "is_multilingual",
         "must be true for a model that translates or is set to another language than English");
   }
-  // It is told its language only if it was tuned to be.
+  // An English-only model gets a language token only if it was fine-tuned with one.
   if (!config.language.empty() && (!is_named || generation.has("lang_to_id"))) return;
   rules.languages.clear();
   rules.language_codes.clear();

@@ -6,8 +6,8 @@
 
 namespace pinna::whisper {
 
-/// Reads what fine-tuning may have changed: the languages, the one to use, the task and added
-/// words. `generation` is config.json too where there is no file of its own.
+/// Reads what fine-tuning may have changed: the language list, default language, task and added
+/// tokens. `file` is config.json, as is `generation` if there is no generation_config.json.
 void read_tuning(const JsonFile& file, const JsonFile& generation,
                  const text::Vocabulary& vocabulary, Config& config);
 

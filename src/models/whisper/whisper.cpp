@@ -23,7 +23,7 @@ inference::Capabilities capabilities_of(const Config& config) {
       .pads_windows = true,
       .may_stop_short = true,
       .search = {.max_beam = 16, .default_beam = 5, .checkpoint_beam = config.beam},
-      // A run costs the same for any length, so runs are rarer and longer than other models'.
+      // A run costs the same for any length, so live runs are rarer and longer than other models'.
       .live = {.step = 1.15, .context = 15},
       .languages = {"en"}};
   if (is_multilingual) {
@@ -47,7 +47,8 @@ class Whisper final : public runner::Family {
     if (options.task == Task::translate && !config_.rules.translates && config_.is_pruned()) {
       fail(ErrorCode::invalid_argument,
            "large-v3-turbo and distilled Whisper models were not trained to translate; small, "
-           "medium and large-v3 were. One that was tuned to needs \"task\": \"translate\" in its "
+           "medium and large-v3 were. A model fine-tuned to translate needs \"task\": "
+           "\"translate\" in its "
            "generation_config.json");
     }
     if (options.word_timestamps &&
@@ -99,7 +100,7 @@ class Whisper final : public runner::Family {
             .accelerated = {.cache_per_row = 2 * frames * width}};
   }
 
-  // So many windows keep any device busy.
+  // This many windows saturate any device.
   [[nodiscard]] std::size_t largest_encoder_batch() const override { return 32; }
 
   [[nodiscard]] std::unique_ptr<runner::Encoder> load_encoder(

@@ -12,7 +12,8 @@ namespace pinna::nn {
 namespace {
 
 // On recent GPUs ATen chooses cuDNN, which compiles for a second or two for each new shape. Flash
-// and efficient attention take all that it takes. ATen's switch would bind the host program too.
+// and efficient attention accept every input that cuDNN does, so they are called directly. ATen's
+// switch for disabling cuDNN is global, and would affect the host program too.
 at::Tensor by_head(const at::Tensor& queries, const at::Tensor& keys, const at::Tensor& values,
                    const std::optional<at::Tensor>& mask) {
   if (!queries.is_cuda() || at::_fused_sdp_choice(queries, keys, values, mask) !=

@@ -7,8 +7,7 @@
 
 namespace pinna::nn {
 
-/// Attention of each sequence to all of itself, from [batch, time, 3 * width] to
-/// [batch, time, width].
+/// Non-causal self-attention, from [batch, time, 3 * width] to [batch, time, width].
 at::Tensor self_attention(const Context& context, const at::Tensor& qkv, std::int64_t heads,
                           const Padding& padding = {});
 

@@ -62,7 +62,7 @@ Context Context::packing_with(packing::Packer packer) const {
 at::Tensor Context::empty(at::IntArrayRef shape) const {
   if (cpu_ == nullptr) return at::empty(shape, options_);
   static auto* const allocator =
-      new PlainAllocator;  // A static Transcriber may outlive it otherwise.
+      new PlainAllocator;  // Never freed: a static Transcriber may outlive it.
   return at::detail::empty_generic(shape, allocator, c10::DispatchKeySet(c10::DispatchKey::CPU),
                                    dtype(), std::nullopt);
 }
@@ -123,7 +123,8 @@ void Context::each_alone(std::size_t tasks,
   });
 }
 
-// A copy to pageable memory is slower, and holds the driver until the whole stream has drained.
+// Uses pinned memory. A copy to pageable memory is slower, and blocks the driver until the whole
+// stream has drained.
 at::Tensor Context::to_host(const at::Tensor& tensor) const {
   return is_accelerated() ? scope_.start_download(tensor).get() : tensor.contiguous();
 }

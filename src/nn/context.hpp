@@ -24,7 +24,7 @@ class Context {
 
   [[nodiscard]] const DeviceScope& scope() const { return scope_; }
   [[nodiscard]] kernels::Cpu* cpu() const { return cpu_; }
-  /// There, a launch, a wait and a new shape each cost more than some idle arithmetic.
+  /// On an accelerator, a launch, a wait or a new shape costs more than some wasted arithmetic.
   [[nodiscard]] bool is_accelerated() const { return !options_.device().is_cpu(); }
   [[nodiscard]] at::ScalarType dtype() const { return options_.dtype().toScalarType(); }
   [[nodiscard]] const at::TensorOptions& options() const { return options_; }
@@ -40,20 +40,20 @@ class Context {
     return cpu_ != nullptr ? 1 : sequences;
   }
 
-  /// The same place, for steps that need f32 whatever the model's precision.
+  /// A copy of this context in f32, for steps that need it whatever the model's precision.
   [[nodiscard]] Context in_f32() const;
-  /// The same place, for loading a part whose matrices `packer` prepares for the kernels.
+  /// A copy of this context for loading a part, whose matrices `packer` prepares for the kernels.
   [[nodiscard]] Context packing_with(packing::Packer packer) const;
-  /// With kernels only. Unless one was given, it packs into 8 bits and caches nothing.
+  /// With kernels only. The default packer packs into 8 bits and caches nothing.
   [[nodiscard]] const packing::Packer& packer() const { return packer_; }
 
   [[nodiscard]] at::Tensor empty(at::IntArrayRef shape) const;
 
-  /// Copies, in this context's type and as 64-bit integers.
+  /// Copies values to the device: floats in this context's type, and integers as 64-bit.
   [[nodiscard]] at::Tensor upload(std::span<const float> values) const;
   [[nodiscard]] at::Tensor upload(std::span<const std::int64_t> values) const;
 
-  /// [count, length] in f32. `fill` writes each row over zeros, and is called from several threads.
+  /// Uploads [count, length] in f32. `fill` gets each row zeroed, and runs on several threads.
   [[nodiscard]] at::Tensor upload_rows(
       std::int64_t count, std::int64_t length,
       const std::function<void(std::size_t row, std::span<float> values)>& fill) const;
@@ -63,13 +63,13 @@ class Context {
       const at::Tensor& target,
       const std::function<void(std::size_t row, std::span<std::int32_t> values)>& fill) const;
 
-  /// Waits for the values, and for no work that was queued after them.
+  /// Copies a tensor to the host. It waits for that tensor, but not for work queued after it.
   [[nodiscard]] at::Tensor to_host(const at::Tensor& tensor) const;
-  /// The same as f32, flattened.
+  /// Like `to_host`, but flattened and converted to f32.
   [[nodiscard]] std::vector<float> download(const at::Tensor& tensor) const;
 
-  /// For small networks. On the CPU each task has a thread and a context to itself, which keeps the
-  /// threads busier than sharing every layer does. Elsewhere the tasks run in turn.
+  /// For small networks. On the CPU each task gets its own thread and context, which keeps the
+  /// threads busier than parallelising every layer does. On an accelerator the tasks run in order.
   void each_alone(std::size_t tasks,
                   const std::function<void(std::size_t task, const Context& own)>& work) const;
 

@@ -25,15 +25,16 @@ at::Tensor Depthwise::convolve(const at::Tensor& input, std::int64_t time_paddin
       .permute({0, 2, 3, 1});
 }
 
-// The sequences are laid end to end with zeros between them, and that is cut into pieces of one
-// size. So cuDNN plans once, whatever the batch and its length.
+// The sequences are concatenated with zeros between them, and the result is cut into pieces of a
+// fixed size. cuDNN then plans only once, whatever the batch size and length.
 at::Tensor Depthwise::convolve_in_pieces(const Context& context, const at::Tensor& input) const {
   constexpr std::int64_t kLongestPiece = 4096;
   const std::int64_t batch = input.size(0);
   const std::int64_t time = input.size(1);
   const std::int64_t margin = shape_.taps / 2;
   const std::int64_t stride = shape_.stride;
-  const std::int64_t period = (time + margin + stride - 1) / stride;  // These two count outputs.
+  // `period` and `piece` count output steps.
+  const std::int64_t period = (time + margin + stride - 1) / stride;
   const std::int64_t piece = std::clamp<std::int64_t>(
       kPieceValues / (stride * input.size(2) * input.size(3)), 1, kLongestPiece);
   const std::int64_t pieces = ((batch * period) + piece - 1) / piece;

@@ -8,13 +8,13 @@
 
 namespace pinna::nn {
 
-/// A convolution of each channel apart, with an odd number of taps and padded by half of them.
+/// A depthwise convolution, with an odd number of taps and padded by half of them.
 class Depthwise {
  public:
   struct Shape {
     std::int64_t taps = 1;
     std::int64_t column_taps = 1;
-    std::int64_t stride = 1;  ///< Both ways.
+    std::int64_t stride = 1;  ///< Along both time and columns.
     bool is_gated = false;    ///< The input has twice the channels, and first goes through a GLU.
   };
 
@@ -25,11 +25,11 @@ class Depthwise {
   /// Over [batch, time, columns, channels].
   at::Tensor operator()(const Context& context, const at::Tensor& input,
                         Activation activation = Activation::none) const;
-  /// Over [batch, time, channels]. What lies past an end counts as zero.
+  /// Over [batch, time, channels]. Steps past the end of a sequence count as zero.
   at::Tensor over_time(const Context& context, const at::Tensor& input, const PastEnds& ends,
                        Activation activation = Activation::none) const;
 
-  /// The most values in one call to an accelerator's convolution.
+  /// The maximum number of values in one call to an accelerator's convolution.
   static constexpr std::int64_t kPieceValues = 1 << 23;
 
  private:

@@ -8,10 +8,10 @@ namespace pinna::nn {
 /// Looks rows up in a table. With kernels the table stays in its file, as few rows are ever needed.
 class Embedding {
  public:
-  /// `loaded` is the table on the device, where a layer that is tied to it holds it already.
+  /// `loaded` is the table on the device, if a layer with tied weights has already uploaded it.
   Embedding(const Context& context, Matrix table, at::Tensor loaded = {});
 
-  /// `rows` are 64-bit integers in the context's place.
+  /// `rows` are 64-bit indices on the context's device.
   at::Tensor operator()(const Context& context, const at::Tensor& rows) const;
 
  private:

@@ -8,7 +8,7 @@ namespace pinna::nn {
 /// A transformer encoder's layer.
 struct EncoderLayer {
   std::int64_t heads;
-  bool norms_first;  ///< Each half normalises its input, rather than its sum.
+  bool norms_first;  ///< True for pre-norm, and false for post-norm.
   LayerNorm attention_norm;
   Linear qkv;
   Linear attention_output;

@@ -9,7 +9,7 @@ struct FeedForward {
   Linear contract;
   Activation activation = Activation::gelu;
 
-  /// The input plus the network's output for it, after `norm` if there is one.
+  /// Applies `norm`, unless it is null, then both layers, and adds `input` as the residual.
   at::Tensor operator()(const Context& context, const at::Tensor& input,
                         const LayerNorm* norm) const {
     return expand.feed_forward(context, input, {.norm = norm, .activation = activation}, contract);

@@ -23,7 +23,7 @@ void for_row_peaks(kernels::Cpu& cpu, const at::Tensor& logits, std::size_t coun
                });
 }
 
-// f32 holds any token number exactly.
+// f32 represents any token ID exactly.
 at::Tensor find_best(const Context& context, const at::Tensor& logits, std::int64_t count) {
   if (context.cpu() == nullptr) {
     const at::Tensor all = logits.log_softmax(-1, at::kFloat);

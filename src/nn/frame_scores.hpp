@@ -9,14 +9,14 @@
 
 namespace pinna::nn {
 
-/// The `count` likeliest tokens in each frame of a batch, the best first, with log-probabilities.
-/// They leave a device in one download, which only `of` waits for.
+/// The top `count` tokens in each frame of a batch, best first, with their log-probabilities. They
+/// are downloaded asynchronously in one transfer, and only `of` waits for it.
 class BestTokens {
  public:
   /// `logits` is [window, frame, token].
   BestTokens(const Context& context, const at::Tensor& logits, std::int64_t count);
 
-  /// The first `count` of them, for each of a window's first `frames`.
+  /// The top `count` tokens in each of a window's first `frames` frames.
   [[nodiscard]] std::vector<search::Candidate> of(std::int64_t window, std::int64_t frames,
                                                   std::int64_t count) const;
 
@@ -24,7 +24,7 @@ class BestTokens {
   PendingDownload found_;  // [window, frame, rank, token or log-probability]
 };
 
-/// The log-probabilities in f32 at these places of `logits`, which are counted across its rows.
+/// The log-probabilities, in f32, at the given flat indices into `logits`, [row, token].
 at::Tensor logprobs_at(const Context& context, const at::Tensor& logits,
                        std::span<const std::int64_t> places);
 

@@ -9,7 +9,7 @@ namespace pinna::nn {
 
 using kernels::Activation;
 
-/// Applies it in place, with ATen.
+/// Applies the activation in place, with ATen.
 void activate(const at::Tensor& values, Activation activation);
 
 /// Normalises the last dimension.

@@ -85,7 +85,7 @@ at::Tensor Linear::operator()(const Context& context, const at::Tensor& input,
                               const Fused& fused) const {
   if (context.cpu() == nullptr) return with_aten(context, input, fused);
 
-  // A decoder's rows are plain already, and its step then calls no operator.
+  // A decoder's input is already a matrix, so its step avoids the cost of any ATen call here.
   at::Tensor rows = input.dim() == 2 ? input : input.reshape({-1, input.size(-1)});
   if (rows.stride(1) != 1) rows = rows.contiguous();
   at::DimVector shape(input.sizes());

@@ -9,9 +9,9 @@
 
 namespace pinna::nn {
 
-/// The steps around a product, which the kernels do in the same pass.
+/// The operations around a matrix product that the kernels fuse into it.
 struct Fused {
-  const LayerNorm* norm = nullptr;  ///< Of the input.
+  const LayerNorm* norm = nullptr;  ///< Applied to the input.
   Activation activation = Activation::none;
   const at::Tensor* residual = nullptr;  ///< Added last.
 };
@@ -20,7 +20,7 @@ class Linear {
  public:
   enum class Rounding {
     allowed,     ///< To 8 or 4 bits with kernels, and otherwise to the context's type.
-    to_8_bits,   ///< Likewise, but never to 4, as for logits.
+    to_8_bits,   ///< Like `allowed`, but never to 4 bits. Used for logits, for example.
     to_16_bits,  ///< To the context's type only.
     forbidden,   ///< The weights and the output are f32 in every context.
   };
@@ -29,12 +29,13 @@ class Linear {
   Linear(const Context& context, const Matrix& weights, std::span<const float> bias,
          Rounding rounding = Rounding::allowed);
 
-  /// Maps the last dimension. The input may be of any type, and a wider residual stays as wide.
-  /// On an accelerator, there may be gaps between the output's rows.
+  /// Maps the last dimension. The input may be of any type, and a residual of a wider type keeps
+  /// that type. On an accelerator, the output's rows may not be contiguous.
   at::Tensor operator()(const Context& context, const at::Tensor& input,
                         const Fused& fused = {}) const;
 
-  /// The input plus `contract` of this layer's output, which the kernels need not hold whole.
+  /// Returns input + contract(this layer(input)). The kernels can fuse both products, so that the
+  /// intermediate activations are never stored in full.
   [[nodiscard]] at::Tensor feed_forward(const Context& context, const at::Tensor& input,
                                         const Fused& fused, const Linear& contract) const;
 
@@ -42,12 +43,12 @@ class Linear {
   [[nodiscard]] at::Tensor tensor() const;
   [[nodiscard]] at::Tensor bias() const { return bias_.slice(0, 0, outputs_); }
 
-  /// For a loop of small steps on the kernels, with packed weights and rows that adjoin.
+  /// For a loop of small steps on the kernels. It needs packed weights and contiguous rows.
   void on_rows(kernels::Cpu& cpu, const float* input, std::size_t rows, float* output,
                const float* residual) const;
 
  private:
-  /// All but its input and output. `norm` must outlive it.
+  /// Fills in a kernel call, except for its input and output. `norm` must outlive the call.
   [[nodiscard]] kernels::LinearCall call_for(const Fused& fused, kernels::Norm& norm) const;
   [[nodiscard]] at::Tensor with_aten(const Context& context, const at::Tensor& input,
                                      const Fused& fused) const;

@@ -11,8 +11,8 @@ namespace pinna::nn {
 /// A decoder's final norm, and the projection to logits.
 class LmHead {
  public:
-  /// `outliers` are input channels that are so much larger than the rest that they would drown them
-  /// in 8 bits. With kernels, they get a product of their own in f32.
+  /// `outliers` are input channels so large that 8-bit quantisation would wipe out the others. With
+  /// kernels, they get a separate product in f32.
   LmHead(const Context& context, LayerNorm norm, const Matrix& table,
          std::span<const std::int64_t> outliers = {});
 

@@ -5,7 +5,7 @@
 
 namespace pinna::nn {
 
-/// Merges an adapter's update into each row as it is read, so the layers need not know of it.
+/// Merges an adapter's low-rank update into each row as it is read, so layers need not know of it.
 Matrix merged(Matrix base, const hub::LowRankUpdate& update);
 
 }  // namespace pinna::nn

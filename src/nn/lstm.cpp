@@ -22,7 +22,7 @@ std::string Lstm::name(const char* kind) const {
   return concat(kind, "_l", shape_.layer, shape_.is_reversed ? "_reverse" : "");
 }
 
-// cuDNN's whole LSTM would warn at each call of weights that it has not laid out itself.
+// Runs cell by cell: cuDNN's LSTM warns at every call unless it laid out the weights itself.
 at::Tensor Lstm::with_aten(const Context& context, const at::Tensor& input) const {
   const std::int64_t time = input.size(1);
   const at::Tensor steps = input.transpose(0, 1).contiguous();

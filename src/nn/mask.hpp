@@ -1,4 +1,4 @@
-// Masks are added to attention's scores.
+// Additive attention masks, which are added to the scores before the softmax.
 
 #pragma once
 
@@ -6,14 +6,14 @@
 
 namespace pinna::nn {
 
-/// For a key that is hidden. It is finite, also in f16 with a bias added, because fused kernels can
-/// make NaN of a whole tile of infinities.
+/// The value for a masked key. It is finite, even in f16 with a bias added, because fused kernels
+/// can produce NaN from a whole tile of infinities.
 inline constexpr float kHiddenKey = -30000;
 
-/// Uninitialised, with its rows aligned as the fused kernels need them.
+/// An uninitialised mask, with its rows aligned as the fused kernels require.
 at::Tensor empty_mask(const Context& context, at::IntArrayRef shape);
 
-/// Hides the keys at which `hidden` is true.
+/// A mask that excludes the keys at which `hidden` is true.
 at::Tensor hiding(const Context& context, const at::Tensor& hidden);
 
 }  // namespace pinna::nn

@@ -36,7 +36,7 @@ constexpr std::int64_t kTaskValues = 1 << 18;
 
 using ReadValues = std::function<void(std::int64_t first, std::int64_t count, void* out)>;
 
-// `read` gives values of `type`, in multiples of `unit`. The device converts them.
+// `read` produces values of `type`, in multiples of `unit`. The device converts their type.
 void upload_pieces(const Context& context, const at::Tensor& target, at::ScalarType type,
                    std::int64_t unit, float factor, const ReadValues& read) {
   const std::int64_t task = std::max<std::int64_t>(1, kTaskValues / unit) * unit;
@@ -57,7 +57,7 @@ void upload_pieces(const Context& context, const at::Tensor& target, at::ScalarT
   }
 }
 
-// The rows past the matrix's own are zero.
+// Pads with zeros to `rows` rows.
 at::Tensor upload_with_rows(const Context& context, const Matrix& matrix, std::int64_t rows) {
   const auto height = static_cast<std::int64_t>(matrix.outputs);
   const auto width = static_cast<std::int64_t>(matrix.inputs);

@@ -14,14 +14,14 @@ struct Matrix : kernels::WeightSource {
   Matrix(std::size_t rows, std::size_t columns, decltype(read) reader)
       : WeightSource{rows, columns, std::move(reader)} {}
 
-  /// If there are any, the matrix is these tensors one after another, times `factor`.
+  /// If not empty, the matrix is the concatenation of these tensors, times `factor`.
   std::vector<hub::StoredTensor> stored;
   float factor = 1;
 };
 
 at::ScalarType scalar_type(hub::StoredType type);
 
-/// Its first dimension gives the rows.
+/// The tensor's first dimension gives the rows, and the others are flattened.
 Matrix stored_matrix(const hub::StoredTensor& tensor);
 Matrix host_matrix(std::vector<float> values, std::size_t rows);
 
@@ -29,19 +29,19 @@ Matrix host_matrix(std::vector<float> values, std::size_t rows);
 Matrix stack(std::vector<Matrix> parts);
 Matrix slice_rows(Matrix whole, std::size_t first, std::size_t rows);
 
-/// Holds the whole matrix while it lives.
+/// Unlike the other views, the result keeps the whole matrix in memory.
 Matrix transposed(const Matrix& matrix);
 Matrix scaled(Matrix matrix, float factor);
 /// Reorders a convolution's rows from [channel][tap] to [tap][channel], the order of its input.
 Matrix taps_first(Matrix weights, std::size_t taps);
 
 std::vector<float> read_all(const Matrix& matrix);
-/// In the context's type. What is stored as it is needed goes up in its stored type.
+/// Uploads in the context's type. Tensors in `stored` are transferred in their stored type.
 at::Tensor upload(const Context& context, const Matrix& matrix);
-/// The same, with zeros up to `Context::aligned` rows and columns.
+/// Like `upload`, but padded with zeros to `Context::aligned` rows and columns.
 at::Tensor upload_aligned(const Context& context, const Matrix& matrix);
 
-/// Contiguous, with zeros up to `width` in the last dimension.
+/// Returns `rows` contiguous, and padded with zeros to `width` in the last dimension.
 at::Tensor widened(const at::Tensor& rows, std::int64_t width);
 
 }  // namespace pinna::nn

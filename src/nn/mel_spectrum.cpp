@@ -26,7 +26,7 @@ Frame window_of(MelSpectrum::Window kind) {
   return window;
 }
 
-// Both steps are linear, so they become part of each row of the basis.
+// DC removal and pre-emphasis are linear, so they are folded into each row of the Fourier basis.
 void fold_in_levelling(Frame& row) {
   constexpr double kEmphasis = 0.97;
   row.front() *= 1 - kEmphasis;

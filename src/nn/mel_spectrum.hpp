@@ -6,8 +6,8 @@
 
 namespace pinna::nn {
 
-/// The power of frames of 25 ms, every 10 ms, in mel bands. It is computed in f32 whatever the
-/// context, and as two products, so that it runs on any device.
+/// A mel power spectrogram, with frames of 25 ms every 10 ms. It is always computed in f32, and as
+/// two matrix products, so that it runs on any device.
 class MelSpectrum {
  public:
   static constexpr std::int64_t kTaps = 400;
@@ -16,15 +16,15 @@ class MelSpectrum {
   enum class Window { periodic_hann, hann, hamming, povey };
   enum class Scale {
     slaney,  ///< Triangles of equal area.
-    kaldi,   ///< Of equal height, from 20 Hz.
+    kaldi,   ///< Triangles of equal height, from 20 Hz.
   };
 
   struct Shape {
     std::int64_t bands = 0;
-    std::int64_t transform = kTaps;  ///< The frame is padded with zeros to this length.
+    std::int64_t transform = kTaps;  ///< The DFT length, to which a frame is zero-padded.
     Window window = Window::periodic_hann;
     Scale scale = Scale::slaney;
-    bool levels_frames = false;  ///< Kaldi takes each frame's mean out, and emphasises within it.
+    bool levels_frames = false;  ///< Kaldi's per-frame DC removal and pre-emphasis.
   };
 
   MelSpectrum(const Context& context, const Shape& shape);

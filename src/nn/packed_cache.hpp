@@ -11,11 +11,11 @@
 
 namespace pinna::nn {
 
-/// In 8 bits, for the kernels. The caller numbers the slots of windows and those of sequences.
+/// An 8-bit KV cache for the kernels. The caller assigns the slots of windows and of sequences.
 class PackedCache {
  public:
-  /// Where one row of a step belongs. The rows of a window are together, and those of a sequence
-  /// are in the order of their positions.
+  /// Where one row of a step belongs in the cache. A window's rows must be adjacent, and a
+  /// sequence's rows must be in order of position.
   struct Place {
     std::size_t window = 0;
     std::size_t sequence = 0;
@@ -25,7 +25,7 @@ class PackedCache {
   explicit PackedCache(const CacheShape& shape) : shape_(shape) {}
 
   void reserve(std::size_t windows, std::size_t sequences);
-  /// No sequence is both copied and overwritten.
+  /// No sequence may be both the source of one fork and the target of another.
   void fork(const Context& context, std::span<const search::Fork> forks);
   void begin_step(std::vector<Place> places) { places_ = std::move(places); }
 
@@ -37,7 +37,7 @@ class PackedCache {
                           const at::Tensor& queries);
 
  private:
-  using Slots = std::vector<std::vector<kernels::QuantizedCache>>;  // Each with its layers.
+  using Slots = std::vector<std::vector<kernels::QuantizedCache>>;  // [slot][layer]
 
   void grow(Slots& slots, std::size_t count, std::int64_t positions) const;
   [[nodiscard]] kernels::CacheView cross_view(std::size_t window, std::int64_t layer) const {

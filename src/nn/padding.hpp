@@ -10,14 +10,14 @@ namespace pinna::nn {
 /// Which steps of a batch, [batch, time, ...], lie past the ends of their sequences.
 class PastEnds {
  public:
-  /// None does.
+  /// No step is padding.
   PastEnds() = default;
   PastEnds(const Context& context, std::span<const std::int64_t> lengths, std::int64_t time);
 
   [[nodiscard]] bool any() const { return mask_.defined(); }
-  /// [batch, time], and undefined unless there are any.
+  /// [batch, time], true at the padding. Undefined if there is none.
   [[nodiscard]] const at::Tensor& mask() const { return mask_; }
-  /// Sets those steps to zero, in place.
+  /// Sets the padding to zero, in place.
   at::Tensor zero(at::Tensor batch) const;  // NOLINT(modernize-use-nodiscard)
 
  private:
@@ -26,13 +26,13 @@ class PastEnds {
 
 /// What layers need to know of a batch whose sequences differ in length.
 struct Padding {
-  /// All sequences are whole.
+  /// No sequence is padded.
   Padding() = default;
   /// The batch is as long as the longest of `lengths`.
   Padding(const Context& context, std::span<const std::int64_t> lengths);
 
   PastEnds ends;
-  at::Tensor keys;  ///< Attention's mask, [batch, 1, 1, keys]. Undefined if all are whole.
+  at::Tensor keys;  ///< The attention mask, [batch, 1, 1, keys]. Undefined without padding.
 };
 
 }  // namespace pinna::nn

@@ -38,7 +38,7 @@ RelativeAttention::RelativeAttention(const Context& context, std::int64_t heads,
     return Linear(plain, weights.projection, {})(plain, distances.sinusoids(plain));
   };
   if (context.cpu() == nullptr) {
-    // The spare rows let any sequence take an aligned number of them.
+    // The extra rows let a sequence of any length take an aligned number of rows.
     keys_ = at::constant_pad_nd(project(), {0, 0, 0, context.aligned(1)});
     return;
   }
@@ -77,7 +77,7 @@ at::Tensor RelativeAttention::operator()(const Context& context, const at::Tenso
                                      .div_(std::sqrt(size))
                                      .matmul(used.view({count, heads_, size}).permute({1, 2, 0}))
                                      .contiguous();
-  // Each query's distances to the keys start one column before those of the query above it.
+  // The relative shift: each query's scores start one column before those of the previous query.
   const at::Tensor by_key =
       by_distance.as_strided({qkv.size(0), heads_, length, length},
                              {heads_ * length * count, length * count, count - 1, 1}, length - 1);

@@ -11,8 +11,8 @@
 
 namespace pinna::nn {
 
-/// The sinusoids of all the distances within `longest` steps, from a query back to its key and
-/// descending. They are worked out on first use, and shared by the layers.
+/// Sinusoidal encodings of every relative position (query minus key) within `longest` steps, in
+/// descending order. They are computed on first use, and shared by the layers.
 class Distances {
  public:
   Distances(std::int64_t longest, std::int64_t width) : longest_(longest), width_(width) {}
@@ -31,16 +31,16 @@ class Distances {
 class RelativeAttention {
  public:
   struct Weights {
-    std::vector<float> content_bias;  ///< [width], like the next.
+    std::vector<float> content_bias;  ///< [width], as is `position_bias`.
     std::vector<float> position_bias;
     Matrix projection;  ///< From a distance's sinusoids to its key.
   };
 
-  /// The keys of all distances are worked out here, once.
+  /// Computes the keys of all relative positions, once.
   RelativeAttention(const Context& context, std::int64_t heads, const Weights& weights,
                     Distances& distances);
 
-  /// As `self_attention`.
+  /// The shapes are those of `self_attention`.
   at::Tensor operator()(const Context& context, const at::Tensor& qkv,
                         const Padding& padding) const;
 

@@ -22,7 +22,8 @@ void restore(std::span<const at::Tensor> tensors, std::span<const at::Tensor> co
   for (std::size_t i = 0; i < tensors.size(); ++i) tensors[i].copy_(copies[i]);
 }
 
-// The kernels are the same, but cuBLAS may sum in another order. No other token is this close.
+// The kernels are the same, but cuBLAS may sum in another order. Different token IDs never fall
+// within the tolerance.
 bool agree(const Context& context, std::span<const at::Tensor> actual,
            std::span<const at::Tensor> expected) {
   constexpr double kTolerance = 0.05;
@@ -51,7 +52,7 @@ void Replays::run(const Context& context, const Shape& shape, std::span<const at
   }
 
   const std::vector<at::Tensor> before = copies_of(written);
-  work();  // Libraries also set themselves up in this run, which a capture forbids.
+  work();  // This eager run also lets libraries initialise, which a capture forbids.
   auto graph = try_capture(context, work);
   if (!graph) return;
   const std::vector<at::Tensor> expected = copies_of(written);
@@ -77,7 +78,7 @@ std::unique_ptr<device::Graph> Replays::try_capture(const Context& context,
     try {
       return capture();
     } catch (const c10::OutOfMemoryError&) {
-      context.scope().release_cache();  // Which the allocator cannot do during a capture.
+      context.scope().release_cache();  // The allocator cannot do this during a capture.
       return capture();
     }
   } catch (...) {

@@ -13,37 +13,37 @@
 
 namespace pinna::nn {
 
-/// What all the graphs of one replica share.
+/// The state that all the device graphs (such as CUDA graphs) of one replica share.
 struct GraphUse {
   bool is_on = false;
-  /// Graphs hold memory of their own, so the last try after a lack of it goes without them.
+  /// Graphs hold memory of their own, so the last retry after running out of memory captures none.
   bool lacks_memory = false;
   bool has_warned = false;
 };
 
-/// The rows of a graph for `rows` rows, in a batch of at most `limit`: 8, 32, 128 and so on.
+/// Rounds `rows` up to a graph's batch size: 8, 32, 128 and so on, capped at `limit`.
 std::size_t row_bucket(std::size_t rows, std::size_t limit);
 
-/// The first of `least`, 4 times that, and so on, that holds `size`.
+/// Rounds `size` up to `least` times a power of 4.
 inline std::int64_t size_bucket(std::int64_t size, std::int64_t least) {
   while (least < size) least *= 4;
   return least;
 }
 
-/// Runs a computation as one graph for each of its shapes, where the device can. A graph is used
-/// only if its first replay gives what the eager run gave.
+/// Captures a computation as one graph for each shape, and replays it, if the device supports that.
+/// A graph is kept only if its first replay matches the eager run.
 class Replays {
  public:
   using Shape = std::vector<std::int64_t>;
 
   explicit Replays(GraphUse& use) : use_(use) {}
 
-  /// All that `work` launches must follow from `shape`, and it must suit `device::capture`. Its
-  /// results are in `written`. Writing to any other tensor twice must be the same as writing once.
+  /// `shape` must determine all of `work`'s launches, and `work` must suit `device::capture`. Its
+  /// results are in `written`. Its writes to any other tensor must be idempotent.
   void run(const Context& context, const Shape& shape, std::span<const at::Tensor> written,
            const std::function<void()>& work);
 
-  /// Due whenever a tensor that `work` uses is replaced.
+  /// Must be called whenever a tensor that `work` uses is replaced.
   void forget() { graphs_.clear(); }
 
  private:

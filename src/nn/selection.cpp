@@ -19,7 +19,7 @@ Selection::Selection(const Context& context, std::span<const search::Query> quer
     watched = std::max(watched, std::ssize(query.watched));
   }
   if (context.is_accelerated()) {
-    constexpr std::int64_t kShortestList = 128;  // It holds Whisper's languages, and its bans.
+    constexpr std::int64_t kShortestList = 128;  // Fits Whisper's languages or banned tokens.
     if (count > 1) count = size_bucket(count, 8);
     banned = size_bucket(banned, kShortestList);
     watched = size_bucket(watched, kShortestList);
@@ -49,7 +49,7 @@ at::Tensor Selection::operator()(const at::Tensor& logits, const at::Tensor& que
   const at::Tensor allowed =
       scores.unsqueeze(1).expand(outside.sizes()).masked_fill(outside, kRuledOut);
   const auto [values, tokens] = count == 1 ? allowed.max(-1, true) : allowed.topk(count);
-  // f32 holds any token number exactly.
+  // f32 represents any token ID exactly.
   const at::Tensor best = at::cat({allowed.logsumexp(-1, true), tokens.to(at::kFloat), values}, -1);
   return at::cat({totals, best.flatten(1), watched_scores}, 1).t();
 }

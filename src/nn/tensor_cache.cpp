@@ -11,7 +11,7 @@
 namespace pinna::nn {
 namespace {
 
-// A masked position still enters the sum, so it must be finite.
+// New entries are zeroed, because a masked position still enters the sum and must be finite.
 void grow(const Context& context, at::Tensor& layer, at::IntArrayRef shape) {
   if (layer.defined() && layer.sizes() == shape) return;
   at::Tensor larger = context.empty(shape).zero_();

@@ -8,15 +8,15 @@
 
 namespace pinna::nn {
 
-/// In tensors, for ATen. A window's slot has a *lane* for each sequence of its beam. A sequence
-/// writes to its own lane and reads each position from the lane that wrote it, so a fork copies
-/// nothing. What a step launches depends on sizes alone, so that it can be a graph.
+/// A KV cache in tensors, for ATen. A window's slot has a *lane* for each sequence of its beam. A
+/// sequence writes to its own lane and reads each position from the lane that wrote it, so a fork
+/// copies nothing. A step's launches depend only on sizes, so it can be captured as a graph.
 class TensorCache {
  public:
   explicit TensorCache(const CacheShape& shape)
       : shape_(shape), size_(shape.width / shape.heads), own_(shape.layers), cross_(shape.layers) {}
 
-  /// Keeps what it holds. True if its tensors were replaced.
+  /// Grows the cache and keeps its contents. Returns true if its tensors were replaced.
   bool reserve(const Context& context, std::int64_t slots, std::int64_t lanes);
   [[nodiscard]] std::int64_t lanes() const { return lanes_; }
 
@@ -28,17 +28,17 @@ class TensorCache {
 
   // The tensors below hold 64-bit integers, with one row for each row of the step.
 
-  /// One token for the first lane of each of the first slots. They attend within `length`.
+  /// Begins a step of one token in lane 0 of each leading slot, attending to `length` positions.
   void begin_step(const Context& context, const at::Tensor& targets, const at::Tensor& positions,
                   std::int64_t length);
-  /// One token for every lane of the first slots. `writers` is [row, position]: the lane to read
-  /// there, or -1.
+  /// Begins a step of one token in every lane of the leading slots. `writers` is [row, position],
+  /// and holds the lane to read at that position, or -1.
   void begin_beam_step(const Context& context, const at::Tensor& targets,
                        const at::Tensor& writers);
-  /// Many tokens for the first lane of the one slot that `slot` holds.
+  /// Begins a prefill of many tokens in lane 0 of one slot, whose index is in `slot`.
   void begin_run(const Context& context, const at::Tensor& targets, const at::Tensor& positions,
                  std::int64_t length, const at::Tensor& slot);
-  /// Lets go of the step's tensors.
+  /// Releases the step's tensors.
   void end_step() { step_ = {}; }
 
   void set_cross(const Context& context, std::int64_t layer, std::span<const std::size_t> windows,
@@ -53,7 +53,7 @@ class TensorCache {
     at::Tensor targets = {};
     at::Tensor mask = {};  // [slot, 1, query, position and lane]
     std::int64_t lanes = 1;
-    at::Tensor slot = {};  // Of a run.
+    at::Tensor slot = {};  // Defined only in a prefill.
   };
 
   [[nodiscard]] at::Tensor slots_of_step(const at::Tensor& all) const;
@@ -61,7 +61,7 @@ class TensorCache {
                                      const at::Tensor& values, const at::Tensor& mask) const;
 
   CacheShape shape_;
-  std::int64_t size_;  // Of a head.
+  std::int64_t size_;  // The size of one head.
   std::int64_t slots_ = 0;
   std::int64_t lanes_ = 0;
   std::vector<at::Tensor> own_;    // For each layer: [slot, position, lane, 2 * width].

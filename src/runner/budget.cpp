@@ -10,7 +10,7 @@ namespace pinna::runner {
 namespace {
 
 constexpr std::size_t kUnlimited = std::numeric_limits<std::size_t>::max();
-// The code that the first window pages in, FFmpeg's buffers and the reader's.
+// Covers the code that the first window pages in, and the buffers of FFmpeg and the reader.
 constexpr std::size_t kHostOverhead = std::size_t{40} << 20;
 
 std::size_t working_size(Precision precision) {
@@ -21,7 +21,7 @@ std::size_t stored_size(Precision precision) {
   return is_quantized(precision) ? 1 : working_size(precision);
 }
 
-// In int4 the groups have their tables, and a few matrices keep 8 bits.
+// int4 averages about 5 bits a weight: each group names a table, and a few matrices keep 8 bits.
 std::size_t weight_bytes(const Demand& part) {
   const std::size_t bytes = part.footprint.weights * stored_size(part.precision);
   return part.precision == Precision::int4 ? bytes * 5 / 8 : bytes;
@@ -54,7 +54,8 @@ std::size_t Budget::need(const std::vector<Demand>& parts, const Device& device,
             working_size(precision);
   }
   if (!device.is_cpu()) return work + caches;
-  // malloc keeps freed blocks that it cannot reuse. Each row has a window, and one waiting.
+  // The margins cover freed blocks that malloc cannot reuse. Each row holds one window's samples,
+  // and another window waits in the queue.
   return (work * 3 / 2) + (caches * 9 / 8) + (2 * rows * window_bytes_) + kHostOverhead;
 }
 

@@ -10,10 +10,10 @@
 
 namespace pinna::runner {
 
-/// Where none is given and none can be worked out.
+/// The batch size if none is given and none can be derived from the free memory.
 inline constexpr std::size_t kDefaultBatch = 8;
 
-/// Whether it runs on Pinna's own kernels.
+/// Quantised precisions run on Pinna's own kernels.
 constexpr bool is_quantized(Precision precision) {
   return precision == Precision::int8 || precision == Precision::int4;
 }
@@ -25,27 +25,27 @@ struct Demand {
   std::size_t beam_size = 1;
 };
 
-/// Weighs what parts need against the memory limit, or against what is free where that is less.
+/// Checks the parts' memory needs against the limit, or against the free memory if that is less.
 class Budget {
  public:
-  /// A `limit` of 0 is none. `window_bytes` is the size of a window's samples.
+  /// `limit` is in bytes, and 0 means no limit. `window_bytes` is the size of a window's samples.
   Budget(std::size_t limit, std::size_t window_bytes)
       : limit_(limit), window_bytes_(window_bytes) {}
 
-  /// Throws `out_of_memory` if the weights alone would pass the limit.
+  /// Throws `out_of_memory` if the weights alone would exceed the limit.
   void check_weights(const Demand& part) const;
 
   /// How many windows fit beside the loaded weights, up to `wanted`. Throws `out_of_memory` if one
-  /// would pass the limit; if it only seems not to fit into what is free, it is worth a try.
+  /// window would exceed the limit. If it only seems to exceed the free memory, returns 1 to try.
   [[nodiscard]] std::size_t windows_that_fit(const std::vector<Demand>& parts,
                                              std::size_t most_admitted, std::size_t wanted) const;
 
-  /// The batch for parts on accelerators that are not loaded yet: what fits into a third of the
-  /// memory that they will leave, since others share the device. It is 8 to 128, in steps of 8.
+  /// The batch size for parts that are yet to be loaded on accelerators: what fits into a third of
+  /// the memory left after loading, since the device may be shared. It is 8 to 128, in steps of 8.
   [[nodiscard]] std::size_t automatic_batch(const std::vector<Demand>& parts,
                                             std::size_t most_admitted) const;
 
-  /// What one window needs, and what is free.
+  /// The memory that one window needs and the memory that is free, as text for a message.
   [[nodiscard]] std::string describe(const std::vector<Demand>& parts) const;
 
  private:

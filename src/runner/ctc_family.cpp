@@ -8,7 +8,7 @@
 namespace pinna::runner {
 namespace {
 
-// Brings each frame's best tokens to the host, where the windows search them.
+// Downloads each frame's top tokens to the host, where each window's CTC search runs.
 class CtcDecoder final : public Decoder {
  public:
   CtcDecoder(const CtcFamily& family, int threads)
@@ -24,7 +24,7 @@ class CtcDecoder final : public Decoder {
     }
     const std::int64_t most = std::ranges::max(arrivals, {}, &Arrival::candidates).candidates;
     on_their_way_.push_back({std::move(arrivals), {context, encoded.states, most}});
-    // An accelerator is first given the next batch, if there is one.
+    // On an accelerator the searches start in `step`, so that the next batch can be queued first.
     if (!context.is_accelerated()) begin_searches();
   }
 

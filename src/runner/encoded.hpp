@@ -12,14 +12,14 @@ using Windows = std::span<const inference::Window* const>;
 
 struct Encoded {
   at::Tensor states;                  ///< [window, frame, width], padded.
-  std::vector<std::int64_t> lengths;  ///< The true frames of each window.
+  std::vector<std::int64_t> lengths;  ///< The number of frames in each window, without padding.
 
   [[nodiscard]] at::Tensor operator[](std::int64_t window) const {
     return states[window].narrow(0, 0, lengths[window]);
   }
 };
 
-/// What `measure` gives for the number of samples of each.
+/// Applies `measure` to each window's number of samples.
 template <class Measure>
 std::vector<std::int64_t> lengths_of(Windows windows, const Measure& measure) {
   std::vector<std::int64_t> lengths;
@@ -29,7 +29,7 @@ std::vector<std::int64_t> lengths_of(Windows windows, const Measure& measure) {
   return lengths;
 }
 
-/// To the host and back, in one transfer each, and with no rounding.
+/// Copy the encoder's output to the host and back, in one transfer each and with no rounding.
 std::vector<inference::Encoding> download(const nn::Context& context, const Encoded& encoded);
 Encoded upload(const nn::Context& context, Windows windows);
 

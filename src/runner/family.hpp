@@ -1,4 +1,4 @@
-// What a model family supplies. Scopes, batching and output are not its business.
+// The interface that a model family implements. It need not handle scopes, batching or output.
 
 #pragma once
 
@@ -29,8 +29,8 @@ class Encoder : public LoadedPart {
   [[nodiscard]] virtual Encoded encode(const nn::Context& context, Windows windows) const = 0;
 };
 
-/// Runs the network for the windows' searches, which are in src/search. The members mean what
-/// those of `inference::Runner` do; `clear` drops all rows.
+/// Runs the network for the windows' searches, which are in src/search. The methods have the same
+/// contracts as those of `inference::Runner`, and `clear` drops all rows.
 class Decoder : public LoadedPart {
  public:
   virtual void set_batch_size(std::size_t /*size*/) {}
@@ -49,30 +49,30 @@ class Family : public inference::Model {
   explicit Family(hub::ModelFolder folder) : folder_(std::move(folder)) {}
 
   [[nodiscard]] const hub::ModelFolder& folder() const { return folder_; }
-  /// Opened on first need, since a CTC model decodes without it.
+  /// Opened lazily, since a CTC model decodes without it.
   [[nodiscard]] const hub::Checkpoint& checkpoint() const {
     const std::scoped_lock lock(mutex_);
     return checkpoint_ ? *checkpoint_ : checkpoint_.emplace(folder_, tied_tensors());
   }
-  /// The names of a tensor that a checkpoint may store only once.
+  /// The names of one tied tensor, which a checkpoint may store under only one of them.
   [[nodiscard]] virtual std::span<const char* const> tied_tensors() const { return {}; }
 
-  /// The spellings that go into the fingerprint of a model that gives emissions. Stored files hold
-  /// that, so they must never change.
+  /// The token spellings that go into the fingerprint of a model with CTC emissions. Stored files
+  /// hold that fingerprint, so the spellings must never change.
   [[nodiscard]] virtual std::vector<std::string> stored_alphabet() const {
     std::vector<std::string> spellings(output_shape(audio::kSampleRate)[1]);
     for (std::int32_t token = 0; std::string& each : spellings) each = spelling(token++);
     return spellings;
   }
-  /// The settings outside config.json that change its text, for its fingerprint. It is empty for
-  /// the models as they were published.
+  /// The settings outside config.json that affect the transcript, for the model's fingerprint.
+  /// Empty for the models as they were published.
   [[nodiscard]] virtual std::string tuning() const { return {}; }
-  /// Whether its makers published it with one.
+  /// Whether the checkpoint was published with a language model.
   [[nodiscard]] virtual bool has_own_language_model() const { return false; }
 
   [[nodiscard]] virtual Footprint footprint(Part part) const = 0;
   [[nodiscard]] virtual std::size_t largest_encoder_batch() const { return SIZE_MAX; }
-  /// Each reads only its own part's weights.
+  /// Each loader reads only the weights of its own part.
   [[nodiscard]] virtual std::unique_ptr<Encoder> load_encoder(const nn::Context& context) const = 0;
   [[nodiscard]] virtual std::unique_ptr<Decoder> load_decoder(
       const nn::Context& context, const DecoderOptions& options) const = 0;

@@ -6,8 +6,8 @@
 
 namespace pinna::runner {
 
-/// Those of a Hugging Face folder, which transformers 5 nests in the processor's. Empty if absent.
-/// They must be for the class `extractor`.
+/// The feature extractor's settings in a Hugging Face folder, or empty if there are none.
+/// transformers 5 nests them in the processor's config. They must be for the class `extractor`.
 inline JsonFile feature_settings(const hub::ModelFolder& model, const char* extractor) {
   const auto nearest = [&] {
     for (const std::filesystem::path& folder : model.processor_folders()) {

@@ -5,8 +5,8 @@
 
 namespace pinna::runner {
 
-/// generation_config.json, or else config.json, where older checkpoints keep them. Those that would
-/// have transformers choose other tokens than any of the searches do are refused.
+/// Reads generation_config.json, or else config.json, where older checkpoints keep these settings.
+/// Rejects any setting with which transformers would choose different tokens from Pinna's searches.
 inline JsonFile generation_settings(const hub::ModelFolder& model) {
   const std::filesystem::path own = model.file("generation_config.json");
   JsonFile file(exists(own) ? own : model.file("config.json"));

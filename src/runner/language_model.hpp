@@ -1,4 +1,4 @@
-// What a neural language model supplies.
+// The interface that a neural language model implements.
 
 #pragma once
 
@@ -17,7 +17,7 @@ namespace pinna::runner {
 class TextScorer : public LoadedPart {
  public:
   /// The log-probability of each text of each list, in order and in nats. The texts of a list are
-  /// much alike. In a context with kernels there is one list at a time.
+  /// similar to each other. In a context with kernels there is one list at a time.
   [[nodiscard]] virtual std::vector<double> score(
       const nn::Context& context, std::span<const std::vector<std::string>> lists) const = 0;
 };

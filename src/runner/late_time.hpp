@@ -8,14 +8,14 @@
 
 namespace pinna::runner {
 
-/// Measures how long an accelerator goes on with work after the host has queued it. Without that,
-/// the time would count for whichever stage next waits.
+/// Measures how long an accelerator keeps running after the host has finished queuing work.
+/// Otherwise that time would be charged to whichever stage next waits for the device.
 class LateTime {
  public:
   void measure(const DeviceScope& scope, const std::function<void()>& queue_work);
 
-  /// The seconds of all the work that has ended since the last call. It does not wait, and is
-  /// called within a scope on the same device.
+  /// Returns those seconds for all the work that has finished since the last call. It does not
+  /// block, and must be called within a scope on the same device.
   double take();
   void clear() { spans_.clear(); }
 

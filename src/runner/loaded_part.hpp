@@ -6,7 +6,7 @@ namespace pinna::runner {
 class LoadedPart {
  public:
   virtual ~LoadedPart() = default;
-  /// Drops all but the weights.
+  /// Frees everything except the weights.
   virtual void clear() {}
 };
 

@@ -1,4 +1,4 @@
-// What the models that tell speakers apart supply. They work in f32 on every device.
+// The interface that the diarization models implement. They run in f32 on every device.
 
 #pragma once
 
@@ -18,12 +18,12 @@ class SpeakerNetwork : public LoadedPart {
                                               const at::Tensor& rows) const = 0;
 };
 
-/// Either kind.
+/// A speaker embedding model or a segmentation model.
 struct SpeakerModel {
   std::function<std::shared_ptr<const hub::Checkpoint>()> checkpoint;
   Footprint footprint;
   speakers::Traits traits;
-  /// The rows that a thread of the CPU takes at once, and that an accelerator does.
+  /// The batch sizes for one CPU thread and for an accelerator.
   std::size_t rows_for_thread = 1;
   std::size_t rows_for_accelerator = 1;
   std::function<std::unique_ptr<SpeakerNetwork>(const nn::Weights&)> load;

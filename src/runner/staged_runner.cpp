@@ -22,7 +22,7 @@ namespace {
 // What the runner knows of a part that it may load.
 struct PartSource {
   Footprint footprint;
-  std::function<const hub::Checkpoint&()> checkpoint;  // Of a part whose packing is worth caching.
+  std::function<const hub::Checkpoint&()> checkpoint;  // Unset if packing is never cached.
   std::function<std::unique_ptr<LoadedPart>(const nn::Context&)> load;
 };
 
@@ -102,7 +102,7 @@ class StagedRunner final : public inference::Runner {
     device::release_memory(device_of(part), [&] { parts_[part].reset(); });
   }
 
-  // The old copy goes last, so that a failure changes nothing.
+  // The old copy is unloaded last, so that a failure changes nothing.
   void move(Part part, const Device& device) override {
     if (place_of(part) == device) return;
     device::require_support(device, options_.precision);
@@ -122,7 +122,7 @@ class StagedRunner final : public inference::Runner {
   }
 
   std::size_t prepare(std::size_t wanted, const inference::Workload& workload) override {
-    if (std::exchange(is_prepared_, true)) clear_parts();  // Or their caches would count twice.
+    if (std::exchange(is_prepared_, true)) clear_parts();  // Avoids counting caches twice.
     workload_ = workload;
     is_retry_ = std::exchange(ran_out_of_memory_, false);
     for (const Part part : kAllParts) {
@@ -134,7 +134,7 @@ class StagedRunner final : public inference::Runner {
       load(part);
       kernels = kernels || uses_kernels(device_of(part));
     }
-    // Beside the kernels ATen does only small steps, and its spinning threads would slow them.
+    // If the kernels are used, ATen has little to do, and its spinning threads would slow them.
     device::set_aten_threads(kernels ? 1 : options_.threads);
     set_batch_size(budget_.windows_that_fit(demands(), admission_size(),
                                             std::min(wanted, options_.batch_size)));
@@ -255,7 +255,7 @@ class StagedRunner final : public inference::Runner {
 
  private:
   std::unique_ptr<LoadedPart> load_in(const nn::Context& context, Part part) {
-    constexpr std::int64_t kWorthCaching = 1 << 22;  // Fewer weights are packed in a moment.
+    constexpr std::int64_t kWorthCaching = 1 << 22;  // Smaller parts are quick to pack.
     const PartSource& source = source_of(part);
     const Precision precision = resolve_precision(options_.precision, context.scope().device());
     std::optional<packing::CachedPart> cache;
@@ -275,7 +275,7 @@ class StagedRunner final : public inference::Runner {
   void with_network(Part part,
                     const std::function<void(const nn::Context&, const SpeakerNetwork&)>& work) {
     if (!parts_[part]) {
-      const device::OneAtenThread restored;  // Loading changes the number, which the rows rely on.
+      const device::OneAtenThread restored;  // Restores ATen's thread count, which loading changes.
       move(part, device_of(part));
     }
     within(device_of(part), [&](const nn::Context& context) {
@@ -356,7 +356,7 @@ class StagedRunner final : public inference::Runner {
   inference::Workload workload_;
   bool is_prepared_ = false;
   bool ran_out_of_memory_ = false;  // Since the last `prepare`.
-  bool is_retry_ = false;           // The stretch of work before this one did.
+  bool is_retry_ = false;           // Memory ran out just before the last `prepare`.
   std::size_t batch_size_ = 1;
   LateTime late_encoding_;
   inference::PerPart<std::unique_ptr<LoadedPart>> parts_;

@@ -28,25 +28,25 @@ struct RunnerOptions {
   std::optional<packing::CacheFolder> weight_cache = {};
 };
 
-/// What `precision` means on a device. Throws `invalid_argument` where it cannot run there.
+/// Resolves `automatic` for a device. Throws `invalid_argument` if it cannot run `precision`.
 Precision resolve_precision(Precision precision, const Device& device);
 
-/// Of the tensors that pass between layers.
+/// The type of the activations that pass between layers.
 c10::ScalarType scalar_type(Precision precision);
 
-/// The batch size that suits these devices, as they are now.
+/// The batch size that suits the memory that is now free on the devices.
 std::size_t automatic_batch(const Family& family, const RunnerOptions& options,
                             const LanguageModel* language_model);
 
-/// The models beside the speech model. Any may be null, and they must outlive a runner.
+/// The auxiliary models. Any may be null, and they must outlive the runner.
 struct SideModels {
   const LanguageModel* language_model = nullptr;
   const SpeakerModel* speaker_model = nullptr;
   const SpeakerModel* segmentation_model = nullptr;
 };
 
-/// Runs a family's encoder and decoder, and the other parts, each within a scope on its own device.
-/// None is loaded yet.
+/// Makes a runner for a family's encoder and decoder and the other parts, each of which runs within
+/// a scope on its own device. No part is loaded yet.
 std::unique_ptr<inference::Runner> make_runner(const Family& family, const RunnerOptions& options,
                                                const SideModels& others = {});
 

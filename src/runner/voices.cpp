@@ -13,7 +13,7 @@ struct Row {
   std::vector<float> output = {};
 };
 
-// On the CPU a group is of one window, so that no rounding depends on the batch or the threads.
+// On the CPU a group never spans windows, so rounding depends on neither the batch nor the threads.
 void run_rows(const nn::Context& context, const SpeakerModel& model, const SpeakerNetwork& network,
               std::int64_t length, std::span<Row> rows) {
   constexpr std::size_t kShapeStep = 16;
@@ -27,7 +27,7 @@ void run_rows(const nn::Context& context, const SpeakerModel& model, const Speak
     groups.push_back(rows.subspan(first, end - first));
     first = end;
   }
-  // The device is given all the groups before the host waits for any.
+  // All the groups are queued on the device before the host waits for any.
   std::vector<std::unique_ptr<PendingDownload>> downloads(groups.size());
   context.in_f32().each_alone(groups.size(), [&](std::size_t task, const nn::Context& own) {
     const std::span<Row> group = groups[task];
@@ -40,7 +40,7 @@ void run_rows(const nn::Context& context, const SpeakerModel& model, const Speak
     downloads[task] =
         std::make_unique<PendingDownload>(own.scope().start_download(network(own, samples)));
   });
-  for (std::size_t task = groups.size(); task-- > 0;) {  // The last first, so that it waits once.
+  for (std::size_t task = groups.size(); task-- > 0;) {  // In reverse, to block only once.
     const at::Tensor outputs = downloads[task]->get().flatten(1);
     for (std::int64_t i = 0; Row& row : groups[task]) {
       const std::span output(outputs[i++].const_data_ptr<float>(), outputs.size(1));

@@ -1,4 +1,5 @@
-// The two steps from windows to voices, each within a scope on its own model's device.
+// Diarization's two neural steps, segmentation and speaker embedding. Each runs within a scope on
+// its own model's device.
 
 #pragma once
 
@@ -7,7 +8,7 @@
 
 namespace pinna::runner {
 
-/// For each window.
+/// One list of plans for each window.
 using VoicePlans = std::vector<std::vector<speakers::VoicePlan>>;
 
 VoicePlans segment(const nn::Context& context, const SpeakerModel& model,

@@ -8,8 +8,8 @@
 namespace pinna::runner {
 namespace {
 
-// From this batch on, an accelerator runs one half while the host digests the other. Each half
-// reads all the weights, which a smaller batch would feel.
+// From this batch size on, an accelerator runs one half while the host processes the other's
+// results. Each half reads all the weights, which would cost too much in a smaller batch.
 constexpr std::size_t kMinBatchToSplit = 32;
 constexpr std::size_t kMaxUnsplitRows = 8;
 
@@ -71,7 +71,7 @@ class AutoregressiveDecoder final : public Decoder {
     const std::size_t elsewhere = share - backlog_.size() - micro_batches_[batch].size();
     if (micro_batches_.size() > 1)
       share = share > kMaxUnsplitRows ? (share + 1) / 2 : share * (1 - batch);
-    // A micro-batch may be past its limit, from before the batch grew and was split.
+    // A micro-batch may exceed its limit if it was filled before the batch grew and was split.
     share = std::min({share, limit_of(batch), batch_size_ - std::min(batch_size_, elsewhere)});
     return share - std::min(share, micro_batches_[batch].size());
   }

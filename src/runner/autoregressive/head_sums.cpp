@@ -21,7 +21,7 @@ search::PendingAlignment sum_heads(const nn::Context& context, const at::Tensor&
   const at::Tensor neighbours =
       at::reflection_pad1d(weights.sub(mean).div_(spread.add_(1e-20)), {kReach, kReach})
           .unfold(2, (2 * kReach) + 1, 1);
-  // Sorting is far quicker on CUDA than its median of so few.
+  // On CUDA, sorting is far faster than `median` for so few values.
   const at::Tensor smoothed = std::get<0>(neighbours.sort(3)).select(3, kReach);
   const auto sums = std::make_shared<PendingDownload>(
       context.scope().start_download(at::stack({smoothed.sum(0), weights.sum(0)})));

@@ -5,8 +5,8 @@
 
 namespace pinna::runner {
 
-/// The alignment of f32 scores, [head, token, frame]. An accelerator sums
-/// the heads itself, which would otherwise take the host longer than all else that it does.
+/// Builds a word alignment from f32 cross-attention scores, [head, token, frame]. An accelerator
+/// sums the heads itself, since on the host that would take longer than all the host's other work.
 search::PendingAlignment sum_heads(const nn::Context& context, const at::Tensor& scores);
 
 }  // namespace pinna::runner

@@ -17,16 +17,16 @@ class MicroBatch {
       : model_(model), stepper_(std::move(stepper)) {}
 
   [[nodiscard]] std::size_t size() const { return rows_.size(); }
-  /// From `launch` until `collect`. No window may join meanwhile.
+  /// True from `launch` until `collect`. No window may join meanwhile.
   [[nodiscard]] bool is_running() const { return is_running_; }
 
-  /// `limit` is the most rows that it may be given for now.
+  /// `limit` is the current maximum number of rows.
   void join(const nn::Context& context, Windows windows, const at::Tensor& states,
             std::size_t limit);
   void launch(const nn::Context& context);
   /// Waits for the step and advances each search. The windows that finish leave.
   inference::StepReport collect(const nn::Context& context);
-  /// If it has that window.
+  /// Does nothing if the window is not in this micro-batch.
   void drop(const inference::Window* window);
 
  private:
@@ -42,8 +42,8 @@ class MicroBatch {
   std::unique_ptr<Stepper> stepper_;
   SlotPool slots_;
   std::list<Row> rows_;
-  std::vector<Row*> running_;  // Null where one has been dropped since.
-  std::list<Row> aligning_;    // They have left, and their alignments arrive with the next step.
+  std::vector<Row*> running_;  // Null for a row that was dropped after the launch.
+  std::list<Row> aligning_;    // Finished rows, whose alignments arrive with the next step.
   bool is_running_ = false;
 };
 

@@ -21,7 +21,7 @@ struct AutoregressiveModel {
   /// A feed of up to this many tokens shares steps with other windows. A longer one is a prompt,
   /// which is prefilled on its own.
   std::int64_t longest_opening = 1;
-  /// The layer and the head of each cross-attention head that times words.
+  /// The (layer, head) of each cross-attention head that is used for word timestamps.
   std::vector<std::pair<std::int64_t, std::int64_t>> alignment_heads = {};
   /// The window outlives its search.
   std::function<std::unique_ptr<search::WindowSearch>(const inference::Window&)> start_search;

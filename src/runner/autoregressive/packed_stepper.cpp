@@ -116,7 +116,7 @@ class PackedStepper final : public Stepper {
   const AutoregressiveModel& model_;
   nn::PackedCache cache_;
   SlotPool sequence_slots_;
-  std::vector<std::vector<std::size_t>> sequences_;  // Of each window's slot.
+  std::vector<std::vector<std::size_t>> sequences_;  // [window's slot][beam index]
   std::vector<search::Fork> forks_;
   Answers answers_;
 };

@@ -6,7 +6,7 @@
 
 namespace pinna::runner {
 
-/// Hands out the lowest free numbers, which keeps a cache small.
+/// Allocates the lowest free slot index, which keeps the KV cache small.
 class SlotPool {
  public:
   std::size_t take() {
@@ -18,7 +18,7 @@ class SlotPool {
 
   void give_back(std::size_t slot) { taken_[slot] = false; }
 
-  /// One more than the highest ever taken.
+  /// One more than the highest index ever taken.
   [[nodiscard]] std::size_t extent() const { return taken_.size(); }
 
  private:

@@ -15,12 +15,12 @@
 namespace pinna::runner {
 namespace {
 
-// The first numbers of each row that goes up.
+// The leading columns of each uploaded row.
 enum Column : std::int64_t { kToken, kPosition, kTarget, kOwnColumns };
-// The first number of a shape.
+// The first element of a graph's shape key.
 enum Kind : std::int64_t { kStep, kPrefill, kAlignment };
 
-// The tokens that an accelerator reads at once of a prompt, or of a text whose words are timed.
+// The chunk size in which an accelerator prefills a prompt, or a text for word alignment.
 constexpr std::int64_t kPrefillTokens = 64;
 
 class TensorStepper final : public Stepper {
@@ -114,8 +114,8 @@ class TensorStepper final : public Stepper {
   using Writers = std::vector<std::int32_t>;  // For each position, the lane that holds it.
 
   struct SlotState {
-    std::vector<Writers> writers;  // Of each sequence.
-    std::size_t tokens_read = 0;   // Of a feed of several.
+    std::vector<Writers> writers;  // One for each sequence of the beam.
+    std::size_t tokens_read = 0;   // Progress through a feed of several tokens.
   };
 
   struct Cell {
@@ -152,7 +152,7 @@ class TensorStepper final : public Stepper {
   // A graph always reads and writes the same memory.
   Buffers buffers_for(const nn::Context& context, const nn::Replays::Shape& shape,
                       at::IntArrayRef input, at::IntArrayRef output) {
-    if (!context.is_accelerated()) buffers_.clear();  // Its shapes hardly ever come again.
+    if (!context.is_accelerated()) buffers_.clear();  // On the CPU, shapes rarely recur.
     if (const auto known = buffers_.find(shape); known != buffers_.end()) return known->second;
     return buffers_[shape] = {at::empty(input, context.options().dtype(at::kInt)),
                               at::zeros(output, context.in_f32().options())};
@@ -189,8 +189,8 @@ class TensorStepper final : public Stepper {
     return grid;
   }
 
-  // An opening is read one token a step, beside the other windows. A prompt is read at once, but
-  // for its last token. Only a window's first sequence is ever fed several.
+  // A short feed is read one token a step, alongside the other windows. A prompt is prefilled,
+  // except for its last token. Only a window's first sequence is ever fed several tokens.
   std::size_t next_token(const nn::Context& context, std::size_t slot, const search::Feed& feed) {
     const std::size_t last = feed.tokens.size() - 1;
     if (std::ssize(feed.tokens) > model_.longest_opening) {
@@ -203,7 +203,7 @@ class TensorStepper final : public Stepper {
     return std::exchange(read, read == last ? 0 : read + 1);
   }
 
-  // An idle cell attends to one position, so that its numbers stay finite.
+  // An idle cell attends to one position, so that its activations stay finite.
   void write_cell(const Grid& grid, std::int64_t row, std::span<std::int32_t> own,
                   std::span<std::int32_t> lanes_to_read) const {
     const auto& [token, position, writers] = grid.cells[row];
@@ -217,7 +217,7 @@ class TensorStepper final : public Stepper {
     if (writers != nullptr) std::copy_n(writers->begin(), position + 1, lanes_to_read.begin());
   }
 
-  // `take` gets each run's result: in an aligned run, the scores as [head, token, frame].
+  // `take` gets each chunk's output: for `kAlignment`, the scores as [head, token, frame].
   void prefill(const nn::Context& context, Kind kind, std::size_t slot, std::size_t position,
                std::span<const std::int32_t> tokens,
                const std::function<void(const at::Tensor&)>& take) {
@@ -255,7 +255,7 @@ class TensorStepper final : public Stepper {
       sink = [&](const at::Tensor& scores) { buffers.output[scored++].copy_(scores); };
     const at::Tensor hidden = forward(context, model_, cache_, own[kToken], own[kPosition], sink);
     cache_.end_step();
-    if (kind == kPrefill) buffers.output.copy_(hidden);  // For the graph's check.
+    if (kind == kPrefill) buffers.output.copy_(hidden);  // Lets the first replay be verified.
   }
 
   const AutoregressiveModel& model_;

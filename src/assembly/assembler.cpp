@@ -14,7 +14,7 @@
 namespace pinna::assembly {
 namespace {
 
-// With the segment's time shared out evenly.
+// Appends the segment's normalised words, with start times spread evenly over the segment.
 void add_plain_words(const Segment& segment, std::vector<Word>& words) {
   const std::vector<std::string> texts = text::plain_words(segment.text);
   for (std::size_t i = 0; i < texts.size(); ++i) {
@@ -52,11 +52,11 @@ bool Assembler::must_wait(const Track& track) const {
          audio::seconds(track.position) - track.ready.back().end <= kLongestPauseInSentence;
 }
 
-// Of its next segment. A loudspeaker or noise can hide from the router that two channels have one
-// voice. Of the two texts, the one that holds the other stays, or else the surer one. Two people
-// may well say a word or two at once, and one may read back what the other is saying, but not
-// within a second. A segment also stays if it has a word at a time for which the other track has
-// none.
+// Whether the track's next segment duplicates another track's. A loudspeaker or noise can hide from
+// the router that two channels carry one voice. The text that contains the other is kept, or else
+// the more confident one. Two people may say a word or two at once, and one may read back what the
+// other says, but not within a second. A segment is also kept if it has a word at a time when the
+// other track has none.
 bool Assembler::is_copy(const Track& track) const {
   constexpr std::size_t kLeastWords = 3;
   constexpr double kApart = 1;  // In seconds.

@@ -10,7 +10,7 @@
 
 namespace pinna::assembly {
 
-/// Puts the segments of a recording's excerpts, which come in any order, in the order of time.
+/// Merges the segments of a recording's excerpts, which arrive in any order, into time order.
 class Assembler {
  public:
   /// With `drops_copies`, words that two tracks have at the same time are written once.
@@ -20,8 +20,8 @@ class Assembler {
   void set_tracks(std::size_t count) { tracks_.resize(count); }
   [[nodiscard]] std::size_t tracks() const { return tracks_.size(); }
 
-  /// Takes what was heard in a track's samples from `begin` to `end`. Both return the segments that
-  /// nothing can come before any more, valid until the next call.
+  /// Adds the segments for a track's samples from `begin` to `end`. `add` and `finish` return the
+  /// segments that have just become final, which stay valid until the next call.
   std::span<const Segment> add(std::size_t track, std::int64_t begin, std::int64_t end,
                                std::vector<Segment> segments, bool opens_with_common_word = false);
   std::span<const Segment> finish();
@@ -29,7 +29,7 @@ class Assembler {
   /// Every sample before this one is accounted for.
   [[nodiscard]] std::int64_t position() const;
 
-  /// The text and the segments.
+  /// Moves out the transcript, in which only the text and the segments are set.
   Transcript take() { return std::move(transcript_); }
 
  private:
@@ -39,10 +39,10 @@ class Assembler {
     bool opens_with_common_word;
   };
   struct Track {
-    std::map<std::int64_t, Piece> early;  // Those that wait for one before them.
+    std::map<std::int64_t, Piece> early;  // Pieces that wait for an earlier one, by `begin`.
     std::deque<Segment> ready;
     std::int64_t position = 0;
-    std::deque<Segment> passed;  // The last to leave `ready`, and those that may overlap others.
+    std::deque<Segment> passed;  // The last segment emitted, and any that may overlap later ones.
   };
 
   void append(Track& track, Piece piece) const;

@@ -1,5 +1,5 @@
-// A model takes a window's edges for those of a sentence more often than they are. Where the two
-// sides of a join disagree, the side that says that the sentence goes on is believed.
+// Repairs punctuation and case between windows. Models often mistake a window's edge for a sentence
+// boundary, so if either side of a join suggests that the sentence continues, that side wins.
 
 #pragma once
 
@@ -11,11 +11,11 @@ namespace pinna::assembly {
 /// In seconds. A longer pause ends a sentence.
 inline constexpr double kLongestPauseInSentence = 2.5;
 
-/// Whether the first word has a capital that it usually lacks, going by the order of the
-/// vocabulary, which has frequent tokens first. A name does not.
+/// Whether the first word is capitalised but is more common in lower case, unlike a name. This is
+/// judged by token order, since the vocabulary lists frequent tokens first.
 bool opens_with_common_word(const inference::Model& model, const search::WindowResult& result);
 
-/// Whether the next window could still take its full stop away.
+/// Whether the segment ends in a full stop that `mend_join` could still remove.
 bool ends_in_full_stop(const Segment& segment);
 
 void mend_join(Segment& before, Segment& after, bool opens_with_common_word);

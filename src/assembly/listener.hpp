@@ -10,17 +10,17 @@
 
 namespace pinna::assembly {
 
-/// How far a recording is.
+/// How much of a recording has been read and transcribed.
 struct Coverage {
   std::optional<double> expected_seconds;
   bool expectation_is_guess = false;
   std::size_t tracks = 1;
-  std::int64_t done_samples = 0;        ///< Over all tracks.
-  std::optional<std::int64_t> samples;  ///< Of one track, once all is read.
-  audio::ReadReport report;             ///< Likewise.
-  /// Like `done_samples`, for the windows in which voices are sought, if they are.
+  std::int64_t done_samples = 0;        ///< Summed over all tracks.
+  std::optional<std::int64_t> samples;  ///< The length of one track, set once reading ends.
+  audio::ReadReport report;             ///< Set once reading ends.
+  /// Like `done_samples`, for diarization windows. Unset without diarization.
   std::optional<std::int64_t> voiced_samples;
-  double origin = 0;  ///< It is added to all times once the listeners are done.
+  double origin = 0;  ///< Seconds added to all times once the listeners have finished.
 
   [[nodiscard]] bool is_complete() const {
     return samples && done_samples == *samples * static_cast<std::int64_t>(tracks) &&
@@ -28,26 +28,26 @@ struct Coverage {
   }
 };
 
-/// Takes a recording's finished windows. Each event goes to the listeners in their order, within
-/// `JobState::deliver`, so an exception fails the job alone.
+/// Receives a recording's finished windows. Each event goes to the listeners in order, within
+/// `JobState::deliver`, so an exception fails only that job.
 class Listener {
  public:
   virtual ~Listener() = default;
 
-  /// For each excerpt, in the order that they finish. `coverage` includes it.
+  /// Called for each excerpt, in order of completion. `coverage` already includes the excerpt.
   virtual void take(const windowing::Excerpt& /*excerpt*/, const WindowTranscript& /*heard*/,
                     const Coverage& /*coverage*/) {}
-  /// Likewise for each of the excerpts in which voices are sought. Their times are the recording's.
+  /// Called for each diarization excerpt. The times in `voices` are relative to the recording.
   virtual void take_voices(const windowing::Excerpt& /*excerpt*/,
                            const speakers::Voices& /*voices*/) {}
 
-  /// After each of those, and any other change.
+  /// Called after `take`, `take_voices` and any other change of coverage.
   virtual void update(const Coverage& /*coverage*/) {}
-  /// Adds its share to the transcript, unless the job has failed.
+  /// Adds this listener's part to the transcript. Not called if the job has failed.
   virtual void finish(const Coverage& /*coverage*/, Transcript& /*transcript*/) {}
 
-  /// What an earlier run made of this planned window, or of its start. Unlike the others, it is
-  /// called by the recording's reader, beside them.
+  /// Returns an earlier run's result for this planned window, or for a prefix of it. The reader
+  /// calls this outside `JobState::deliver`, so it may run concurrently with the other methods.
   virtual std::optional<WindowTranscript> recall(windowing::Excerpt& /*excerpt*/) const {
     return std::nullopt;
   }

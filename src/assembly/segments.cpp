@@ -10,8 +10,7 @@
 namespace pinna::assembly {
 namespace {
 
-// Keeps the times that pass through it within an excerpt, from going backwards, and from
-// being empty.
+// Clamps successive intervals to an excerpt, and keeps them in order and non-empty.
 class TimeKeeper {
  public:
   explicit TimeKeeper(const windowing::Excerpt& excerpt)
@@ -44,7 +43,7 @@ std::vector<Word> make_words(const windowing::Excerpt& excerpt,
   return words;
 }
 
-// Two of the tags also have members of their own.
+// The "emotion" and "event" tags are also copied to their own fields.
 Segment blank_segment(const search::WindowResult& result) {
   const auto tag = [&](const char* name) {
     return result.tags.contains(name) ? result.tags.at(name) : "";

@@ -7,12 +7,12 @@
 
 namespace pinna::assembly {
 
-/// Spells out what was heard in an excerpt's window. The times are on the recording's clock, in
-/// order and within the excerpt, whatever the model made of them.
+/// Converts a window's tokens to segments. Their times are relative to the recording, in order and
+/// within the excerpt, whatever the model predicted.
 std::vector<Segment> make_segments(const inference::Model& model, const windowing::Excerpt& excerpt,
                                    const search::WindowResult& result, bool with_words);
 
-/// Its `count` best readings, over the time from its first sample to its last.
+/// The window's `count` best hypotheses, timed from its first sample to its last.
 NbestList make_nbest(const windowing::Excerpt& excerpt, const search::WindowResult& result,
                      std::size_t count);
 

@@ -10,7 +10,7 @@
 namespace pinna::assembly {
 namespace {
 
-// Where each word begins in the text.
+// The byte offset of each word in the segment's text.
 std::vector<std::size_t> places_of(const Segment& segment) {
   std::vector<std::size_t> places;
   for (std::size_t from = 0; const Word& word : segment.words) {
@@ -39,7 +39,8 @@ void write_figures(Segment& segment) {
   replace(segment, text::find_figures(words));
 }
 
-// The right character may depend on the words around it, and takes the place of exactly one.
+// Converts the words together, since the right character may depend on context. Characters normally
+// map one to one, which gives the word boundaries.
 void write_in_script(Segment& segment, text::ChineseScript script) {
   std::string joined;
   for (const Word& word : segment.words) joined += word.text;

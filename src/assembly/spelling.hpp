@@ -5,8 +5,8 @@
 
 namespace pinna::assembly {
 
-/// Writes a segment with figures, or in a Chinese script, where the options ask for that. A figure
-/// lasts from the first word that it stands for to the last. `language` may be empty.
+/// Rewrites spoken numbers as digits, and converts the Chinese script, if the options ask for it. A
+/// number's time covers all the words that it replaces. `language` may be empty.
 void respell(Segment& segment, const search::WindowOptions& options, std::string_view language);
 
 }  // namespace pinna::assembly

@@ -1,4 +1,4 @@
-// Moves the results for a part of a file onto the whole file's clock.
+// Shifts the times in the results for part of a file to be relative to the whole file.
 
 #pragma once
 

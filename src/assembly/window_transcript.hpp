@@ -4,21 +4,21 @@
 
 namespace pinna::assembly {
 
-/// All that a window adds to its recording's transcript, so that another run can take it over.
+/// Everything that a window adds to its recording's transcript, so that a resumed job can reuse it.
 struct WindowTranscript {
-  std::size_t track = 0;  ///< These four are the excerpt's.
+  std::size_t track = 0;  ///< `track`, `begin`, `length` and `checksum` are the excerpt's.
   std::int64_t begin = 0;
   std::int64_t length = 0;
   std::uint32_t checksum = 0;
   std::vector<Segment> segments = {};
   std::vector<NbestList> nbest = {};  ///< One at most.
   std::string language = {};
-  std::string settled_language = {};  ///< The whole recording's, once it is known.
+  std::string settled_language = {};  ///< The recording's language, once it is known.
   double language_probability = 0;
   std::vector<std::pair<double, double>> missed = {};  ///< Speech without words, in seconds.
   bool opens_with_common_word = false;
-  std::string other_language = {};  ///< That is clearly spoken, though it was written as another.
-  bool is_recalled = false;         ///< From an earlier run.
+  std::string other_language = {};  ///< A language clearly detected, but not the one decoded.
+  bool is_recalled = false;         ///< Restored from an earlier run.
 };
 
 WindowTranscript make_window_transcript(const inference::Model& model,
@@ -26,7 +26,7 @@ WindowTranscript make_window_transcript(const inference::Model& model,
                                         const search::WindowResult& result,
                                         const TranscribeOptions& options);
 
-/// Never 0.
+/// The CRC-32 of the excerpt's samples and spans. Never 0.
 std::uint32_t checksum_of(const windowing::Excerpt& excerpt);
 
 }  // namespace pinna::assembly

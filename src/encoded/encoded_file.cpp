@@ -34,7 +34,7 @@ Json window_json(const windowing::Excerpt& excerpt) {
 }
 
 void require_sound(bool condition) {
-  if (!condition) fail(ErrorCode::bad_audio, "its windows do not fit together");
+  if (!condition) fail(ErrorCode::bad_audio, "its window index is inconsistent");
 }
 
 StoredExcerpt parse_window(const Json& json, const hub::Tensors& tensors, std::int64_t samples) {

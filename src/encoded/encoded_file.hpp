@@ -1,4 +1,4 @@
-// A recording after the encoder, as safetensors. docs/stages.md describes the format.
+// A recording's encoder output, stored as safetensors. docs/stages.md describes the format.
 
 #pragma once
 
@@ -14,17 +14,17 @@
 
 namespace pinna::encoded {
 
-/// An excerpt, without the samples and the encoding of its window.
+/// An excerpt whose samples and encoding stay on disk.
 struct StoredExcerpt {
   windowing::Excerpt excerpt;
-  std::optional<hub::StoredTensor> output = {};  ///< None where there is no speech.
+  std::optional<hub::StoredTensor> output = {};  ///< Unset if the excerpt has no speech.
   std::optional<hub::StoredTensor> samples = {};
 };
 
-/// Gathers excerpts, in any order, in a file that has no name until `finish`.
+/// Spools excerpts, in any order, to an unlinked temporary file. `finish` writes the output.
 class EncodedWriter final : public assembly::Listener {
  public:
-  /// `labels` join the metadata, and `output_name` starts the names of the encodings' tensors.
+  /// `labels` are added to the metadata, and `output_name` prefixes the encodings' tensor names.
   EncodedWriter(std::filesystem::path path, hub::Metadata labels, std::string output_name)
       : path_(std::move(path)), labels_(std::move(labels)), output_name_(std::move(output_name)) {}
 
@@ -42,9 +42,9 @@ class EncodedWriter final : public assembly::Listener {
   std::map<std::pair<std::size_t, std::int64_t>, StoredExcerpt> excerpts_;  // By order and time.
 };
 
-/// The checked index of such a file.
+/// The validated index of an encoded file.
 struct EncodedFile {
-  /// Throws `bad_audio` for any other file, or a damaged one.
+  /// Throws `bad_audio` if the file is damaged or is not an encoded file.
   explicit EncodedFile(const std::filesystem::path& path);
 
   hub::Metadata labels;

@@ -36,7 +36,7 @@ Flow Intake::read_time_slice(std::uint64_t order) try {
   return Flow::ended;
 }
 
-// A source may not know its tracks until its first samples.
+// A source may not know its track count until it has read its first samples.
 void Intake::announce(std::optional<double> seconds, std::size_t tracks) {
   announced_tracks_ = std::max<std::size_t>(tracks, 1);
   recording_->expect(seconds, source_ && source_->guesses_duration(), announced_tracks_);
@@ -89,7 +89,7 @@ void Intake::catch_up() {
   }
 }
 
-// A segmentation model finds the speech by itself, and more of it.
+// Diarization with a segmentation model skips the VAD, because that model finds more speech.
 void Intake::add_cutters() {
   const TranscribeOptions& options = recording_->options();
   const auto threshold = [&](bool detects) {
@@ -134,7 +134,7 @@ void Intake::cut(const std::function<std::vector<windowing::Excerpt>(Cutting&)>&
     }
   }
   if (!router_ || windows_ == windows) return;
-  // A window's segments would wait for a silent track.
+  // Advance the silent tracks, or the assembler would hold the new window's segments for them.
   for (Cutting& each : cuttings_) {
     if (auto silence = each.cutter.pass_silence()) take(each, std::move(*silence));
   }
@@ -159,7 +159,7 @@ void Intake::enqueue(windowing::Excerpt excerpt) {
   const std::size_t number = windows_++;
   const std::int64_t begin = excerpt.begin;
   const bool is_done = recording_->resume(excerpt, number);
-  if (is_done || excerpt.begin != begin) queue_.notify();  // It may have brought the language.
+  if (is_done || excerpt.begin != begin) queue_.notify();  // It may have set the language.
   if (is_done) return;
   queue_.push(std::make_unique<Ticket>(Ticket{
       .recording = recording_, .excerpt = std::move(excerpt), .order = order_, .number = number}));

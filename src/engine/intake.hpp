@@ -16,8 +16,8 @@ namespace pinna::engine {
 /// What a recording is read from.
 using Input = std::variant<audio::Opener, std::shared_ptr<const encoded::EncodedFile>>;
 
-/// One recording's way from its input to the queue: decoding, finding speech and planning windows.
-/// It belongs to whichever reader has its turn.
+/// Reads one recording into the queue: decodes audio, detects speech and plans windows. Only the
+/// reader that holds the recording's time slice may use it.
 class Intake {
  public:
   Intake(std::shared_ptr<Recording> recording, Input input, inference::WindowLimits limits,
@@ -29,22 +29,23 @@ class Intake {
         clock_(clock),
         helpers_(helpers) {}
 
-  /// These two are for any thread.
+  /// `recording` and `job` may be called from any thread.
   [[nodiscard]] const std::shared_ptr<Recording>& recording() const { return recording_; }
   [[nodiscard]] JobState& job() const { return recording_->job(); }
 
-  /// Reads up to the next window, or past as much without one. A fault fails the job.
+  /// Reads until a window is planned, or for two windows' length of audio. An error fails the job.
   audio::Flow read_time_slice(std::uint64_t order);
 
  private:
-  // Voices are sought in windows of their own, which are the same for every speech model.
+  // A cutter and the consumer of its excerpts. Diarization has separate cutters, so that its
+  // windows are the same for every speech model.
   struct Cutting {
     template <class... Arguments>
     Cutting(std::optional<std::size_t> of_track, void (Intake::*taker)(windowing::Excerpt),
             Arguments... cutting)
         : track(of_track), take(taker), cutter(cutting...) {}
 
-    std::optional<std::size_t> track;  // Or else the sum of all.
+    std::optional<std::size_t> track;  // Unset for the sum of all tracks.
     void (Intake::*take)(windowing::Excerpt);
     windowing::TrackCutter cutter;
   };
@@ -64,7 +65,7 @@ class Intake {
   inference::WindowLimits limits_;
   WorkQueue& queue_;
   StageClock& clock_;
-  TaskPool* helpers_;  // Of voice detection, if there are any.
+  TaskPool* helpers_;  // Threads for voice detection; may be null.
   std::uint64_t order_ = 0;
   std::unique_ptr<audio::Source> source_;
   audio::Tracks tracks_;

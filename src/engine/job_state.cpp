@@ -8,7 +8,8 @@
 namespace pinna::engine {
 namespace {
 
-// Plain copies share their message, by a count that the thread sanitizer cannot see.
+// A deep copy. Plain copies share their message through a reference count that the thread sanitizer
+// cannot see.
 Error unshared(const Error& error) {
   return {error.code(), error.what()};
 }

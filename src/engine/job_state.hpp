@@ -19,21 +19,21 @@
 
 namespace pinna::engine {
 
-/// What a caller and the engine share of a job: its outcome and its unread segments. Thread-safe.
+/// The job state that a caller and the engine share: outcome and unread segments. Thread-safe.
 ///
-/// A job has *settled* once it has ended and no callback of it is running. Callers wait for that,
-/// since a callback may refer to their stack.
+/// A job has *settled* once it has ended and none of its callbacks is running. Callers wait for
+/// that, since a callback may refer to their stack.
 class JobState {
  public:
   /// `on_failure` runs on the thread that fails the job.
   explicit JobState(std::function<void()> on_failure = [] {})
       : on_failure_(std::move(on_failure)) {}
 
-  /// Runs work that may call the caller's callbacks: one at a time, and not after the end. An
-  /// exception from it fails the job.
+  /// Runs `work`, which may call the user's callbacks. Calls are serialised, and skipped once the
+  /// job has ended. An exception from `work` fails the job.
   void deliver(const std::function<void()>& work);
   void publish(std::span<const Segment> segments);
-  /// Both do nothing once the job has ended.
+  /// `succeed` and `fail` do nothing once the job has ended.
   void succeed(Transcript transcript);
   void fail(const Error& error);
 
@@ -42,7 +42,7 @@ class JobState {
   /// `notice` runs before any wait for the job returns, and must not call the job.
   void when_settled(std::function<void()> notice);
 
-  /// `Job` states the contracts of these.
+  /// These have the contracts of the `Job` methods of the same names.
   bool wait_for(std::chrono::milliseconds timeout) const;
   void wait() const { wait_for(std::chrono::milliseconds::max()); }
   [[nodiscard]] Transcript get() const;

@@ -8,10 +8,10 @@
 
 namespace pinna::engine {
 
-/// Decides a window's language in ways that do not depend on the batch. Until a recording's first
-/// language is found, the windows go one at a time in the order of their numbers. After that, a
-/// window keeps that language or is surely in another, and one in doubt is *deferred*: it waits for
-/// the window before it, and takes that one's language. Thread-safe.
+/// Makes each window's language independent of batching. Until a recording's first language is
+/// detected, its windows pass one at a time, in order. Later windows keep that language unless
+/// another is detected with confidence. An uncertain window is *deferred*: it waits for the
+/// previous window and takes that one's language. Thread-safe.
 class LanguageGate {
  public:
   explicit LanguageGate(search::WindowOptions options)
@@ -26,7 +26,7 @@ class LanguageGate {
   void note_finished(std::size_t window, std::string language) {
     const std::scoped_lock lock(mutex_);
     leading_window_ = window + 1;
-    if (options_.detect_language) language.clear();  // It was in doubt.
+    if (options_.detect_language) language.clear();  // Detection was inconclusive.
     if (options_.may_detect_language()) {
       finished_[window] = std::move(language);
     }
@@ -40,13 +40,13 @@ class LanguageGate {
     options_.following = search::Following::or_defers;
   }
 
-  /// The first. It is empty until it is settled.
+  /// The recording's first language, or empty until that is known.
   [[nodiscard]] std::string language() const {
     const std::scoped_lock lock(mutex_);
     return options_.language;
   }
 
-  /// For a window that starts now.
+  /// The options for a window that starts now.
   [[nodiscard]] search::WindowOptions window_options(std::size_t window, bool is_deferred) const {
     const std::scoped_lock lock(mutex_);
     search::WindowOptions options = options_;

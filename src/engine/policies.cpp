@@ -38,8 +38,8 @@ bool is_in_look_ahead(const QueuedWindow& window) {
   return window.priority == kDefaultPriority && !is_for_speakers(window);
 }
 
-// Each of the `promised` windows, which readers are working on, counts as a full one. They never
-// fill the look-ahead alone, since those readers may be stuck.
+// `promised` is the number of windows that readers are still working on. Each counts as a full
+// window, but they never fill the look-ahead alone, since those readers may be stuck.
 bool look_ahead_is_full(const QueueState& state, std::size_t promised) {
   const std::size_t for_speakers = std::ranges::count_if(state.windows, is_for_speakers);
   if (has_encoded_enough(state) || for_speakers >= kDiarizationBatch * state.workers.size())
@@ -58,7 +58,8 @@ bool look_ahead_is_full(const QueueState& state, std::size_t promised) {
          (windows + promised >= 4 * batches || samples >= batches * state.longest_window);
 }
 
-// A few newcomers may exceed the look-ahead, but too few to keep it full by themselves.
+// The first windows of a few new recordings may exceed the look-ahead, but not enough of them to
+// keep it full by themselves.
 bool newcomer_may_overflow(const QueueState& state) {
   const std::size_t firsts = std::ranges::count_if(state.windows, [](const QueuedWindow& window) {
     return is_in_look_ahead(window) && window.number == 0;
@@ -107,7 +108,7 @@ std::size_t fair_share(const QueueState& state, std::size_t worker, std::size_t 
 
 }  // namespace
 
-// A starved recording counts for nothing here, so it holds no other up.
+// Starved recordings are not counted, so they never block others.
 std::optional<TimeSlice> next_time_slice(const QueueState& state) {
   const bool interleaves = state.options.interleave > 1;
   std::optional<TimeSlice> next_open;
@@ -134,7 +135,7 @@ std::size_t place_for(const QueueState& state, const QueuedWindow& window) {
   const auto lets_pass = [&](const QueuedWindow& waiting) {
     if (!is_in_look_ahead(waiting)) return true;
     if (state.options.interleave == 1) return waiting.order > window.order;
-    // A window lets only so many pass, or a stream of short recordings would starve a long one.
+    // Overtaking is limited, or a stream of short recordings would starve a long one.
     return window.number == 0 && waiting.number > 0 && waiting.overtaken < batches;
   };
   std::size_t place = state.windows.size();
@@ -142,8 +143,8 @@ std::size_t place_for(const QueueState& state, const QueuedWindow& window) {
   return place;
 }
 
-// A change of stage may reload parts, so a worker keeps to its own while it can, and a staged one
-// even waits a little for a pipe.
+// Changing stage may reload model parts, so a worker stays in its stage while it has work there. In
+// a staged run, an encoding worker even waits briefly for a starved pipe.
 std::optional<inference::Workload> next_workload(const QueueState& state, std::size_t worker,
                                                  inference::Stage current, Time now) {
   const Priority top = top_priority(state);
@@ -205,7 +206,8 @@ std::optional<std::size_t> next_to_age(const QueueState& state, Priority taken) 
   return oldest - state.windows.begin();
 }
 
-// A batch of one is there to isolate a window, or because memory is short.
+// A batch size of one means that recovery is isolating a window or memory is short, so the runner
+// does not work ahead.
 Capacity capacity_for(std::size_t holding, std::size_t batch_size, std::size_t admission,
                       bool works_ahead) {
   if (holding > batch_size) return {};

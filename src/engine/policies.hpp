@@ -1,4 +1,4 @@
-// What the queue decides. Each is a plain function of its state, and of a given time.
+// The queue's scheduling decisions, as pure functions of its state and a given time.
 
 #pragma once
 
@@ -10,26 +10,26 @@
 namespace pinna::engine::policy {
 
 struct TimeSlice {
-  bool is_newcomer = false;  ///< Then it is the first of `submitted`.
-  std::size_t index = 0;     ///< Otherwise, in `open`.
+  bool is_newcomer = false;  ///< If set, read the first recording in `submitted`.
+  std::size_t index = 0;     ///< Otherwise, the recording's index in `open`.
 
   friend bool operator==(const TimeSlice&, const TimeSlice&) = default;
 };
 
-/// What a free reader should read, if the look-ahead has room.
+/// The recording that a free reader should read next, if the look-ahead has capacity.
 std::optional<TimeSlice> next_time_slice(const QueueState& state);
 
 /// Where a newly planned window goes in the look-ahead.
 std::size_t place_for(const QueueState& state, const QueuedWindow& window);
 
-/// What a worker that is in the stage `current` should be ready for, if any window waits for it.
+/// The workload that a worker in stage `current` should prepare for, or nullopt if none is due.
 std::optional<inference::Workload> next_workload(const QueueState& state, std::size_t worker,
                                                  inference::Stage current, Time now);
 
-/// The windows that a worker can take now.
+/// Limits on the windows that a worker can take now.
 struct Capacity {
   std::size_t max_windows = 0;
-  std::size_t min_windows = 1;  ///< Fewer are left waiting, unless their priority is raised.
+  std::size_t min_windows = 1;  ///< Fewer than this keep waiting, unless their priority is raised.
   Priority min_priority = kDefaultPriority;
 };
 
@@ -46,8 +46,9 @@ std::vector<std::size_t> next_batch(const QueueState& state, std::size_t worker,
 /// priority does, so that a backlog of files never goes ahead of live speech all at once.
 std::optional<std::size_t> next_to_age(const QueueState& state, Priority taken);
 
-/// `admission` is the most that its runner takes at once. One that works ahead takes that many as
-/// soon as none of its windows is waiting, and fewer only to fill a batch that is half empty.
+/// `admission` is the maximum number of windows that the runner takes at once. A runner that works
+/// ahead takes that many once none of its windows waits for a row, and fewer only to fill a batch
+/// that is half empty.
 Capacity capacity_for(std::size_t holding, std::size_t batch_size, std::size_t admission,
                       bool works_ahead);
 

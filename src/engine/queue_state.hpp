@@ -1,4 +1,4 @@
-// What the queue holds, as plain facts for the policies. They never follow the pointers.
+// The queue's contents, as plain data for the policies, which never dereference the pointers.
 
 #pragma once
 
@@ -18,17 +18,17 @@ using Time = std::chrono::steady_clock::time_point;
 struct QueueOptions {
   std::size_t readers = 1;
   std::size_t helpers = 0;  ///< Threads that take part of the voice detection from the readers.
-  /// The recordings that take turns. With several, a newcomer may also pass the waiting windows of
-  /// long ones.
+  /// How many recordings are read in rotation. Above 1, a new recording's first window may also
+  /// overtake the waiting windows of long recordings.
   std::size_t interleave = 1;
-  /// With it, windows are first encoded until that much waits, and then decoded.
+  /// If nonzero, windows are encoded until this many bytes of encodings wait, and then decoded.
   std::size_t staged_bytes = 0;
-  /// How long a batch waits to be filled by readers that bring nothing, as on a long silence.
+  /// How long a partial batch waits while readers produce no windows, as in a long silence.
   std::chrono::milliseconds patience{500};
   /// How long a worker keeps its runner's caches once all work is done.
   std::chrono::milliseconds keep_warm{0};
-  /// The first of the pauses after failures that follow each other, and of a failed replica's
-  /// rests.
+  /// The initial backoffs: for a worker's pause after consecutive failures, and for the time that a
+  /// failed replica rests.
   std::chrono::milliseconds first_pause{0};
   std::chrono::milliseconds first_rest{250};
 };
@@ -38,15 +38,15 @@ struct QueuedRecording {
 
   std::uint64_t order = 0;
   Status status = Status::ready;
-  bool was_woken = false;  ///< During its turn.
+  bool was_woken = false;  ///< Its source signalled new data during its time slice.
   std::shared_ptr<Intake> intake = {};
 };
 
 struct QueuedWindow {
-  std::uint64_t order = 0;  ///< These two are the ticket's.
+  std::uint64_t order = 0;  ///< `order` and `number` are copied from the ticket.
   std::size_t number = 0;
   std::size_t samples = 0;
-  inference::Stage stage = inference::Stage::both;  ///< What it waits for.
+  inference::Stage stage = inference::Stage::both;  ///< The stage that it waits for.
   std::size_t beam_size = 1;
   std::size_t encoded_bytes = 0;
   bool awaits_language = false;
@@ -67,7 +67,7 @@ struct QueueState {
   std::size_t longest_window = 0;
   std::vector<WorkerLoad> workers = {};
   std::deque<QueuedRecording> submitted = {};  ///< Not yet opened.
-  std::vector<QueuedRecording> open = {};      ///< The one whose turn was longest ago is first.
+  std::vector<QueuedRecording> open = {};      ///< Least recently read first.
   bool newcomer_was_last = false;
   std::vector<QueuedWindow> windows = {};  ///< The look-ahead.
   Time last_arrival = {};

@@ -76,14 +76,14 @@ void Recording::add(const windowing::Excerpt& excerpt, const search::WindowResul
   });
 }
 
-// No voice reaches across a pause that was cut out, since its margins are longer than a clip spans.
+// No voice crosses a removed pause, since the margins kept around one are longer than a clip.
 void Recording::add_voices(const windowing::Excerpt& excerpt, speakers::Voices voices) {
   for (speakers::Voice& voice : voices) {
     for (search::Interval& time : voice.times) time = excerpt.word_on_recording(time);
     if (const auto chunk = voice.chunk) voice.chunk = *chunk + audio::seconds(excerpt.begin);
   }
   change([&] {
-    // Voices are sought in all tracks at once, unless those are labelled.
+    // Diarization runs on the sum of all tracks, unless the channels are split.
     const auto tracks = static_cast<std::int64_t>(options_->split_channels ? 1 : coverage_.tracks);
     const std::int64_t samples = tracks * (excerpt.end - excerpt.begin);
     coverage_.voiced_samples = coverage_.voiced_samples.value_or(0) + samples;
@@ -99,7 +99,8 @@ std::optional<assembly::WindowTranscript> Recording::recall(windowing::Excerpt& 
   return std::nullopt;
 }
 
-// The language is taken over only with a window, so a recording that was replaced finds its own.
+// The saved language is restored only with a matching window, so a recording that was replaced
+// detects its language again.
 bool Recording::resume(windowing::Excerpt& excerpt, std::size_t number) {
   while (const auto result = recall(excerpt)) {
     if (!result->settled_language.empty()) gate_.settle(result->settled_language);

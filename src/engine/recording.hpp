@@ -15,8 +15,8 @@ using Priority = std::size_t;
 inline constexpr Priority kDefaultPriority = 0;
 inline constexpr Priority kLivePriority = 1;
 
-/// Where the readers and the workers bring what they learn of one recording. It passes that on to
-/// its listeners, and ends the job once every sample is accounted for. Thread-safe.
+/// Collects the readers' and workers' results for one recording, forwards them to its listeners,
+/// and ends the job once every sample is accounted for. Thread-safe.
 class Recording {
  public:
   /// `stage`, `priority` and `origin` are as in `Request`.
@@ -31,14 +31,15 @@ class Recording {
   [[nodiscard]] Priority priority() const { return priority_; }
   [[nodiscard]] bool only_encodes() const { return stage_ == inference::Stage::encode; }
   [[nodiscard]] bool seeks_words() const { return stage_ != inference::Stage::speakers; }
-  /// Null unless it seeks voices.
+  /// Null unless the recording is diarized.
   [[nodiscard]] const speakers::DiarizationOptions* speakers() const { return speakers_.get(); }
 
   void expect(std::optional<double> seconds, bool is_guess, std::size_t tracks);
   void add(const windowing::Excerpt& excerpt, const search::WindowResult& result);
-  /// Their times are those of the window.
+  /// The times in `voices` are relative to the window.
   void add_voices(const windowing::Excerpt& excerpt, speakers::Voices voices);
-  /// Takes the part of a planned window that an earlier run has heard. False if any of it is left.
+  /// Reuses an earlier run's results for a planned window. Returns false if audio remains to be
+  /// transcribed, and leaves that audio in `excerpt`.
   bool resume(windowing::Excerpt& excerpt, std::size_t number);
   void finish_reading(std::int64_t samples, audio::ReadReport report);
 
@@ -57,7 +58,7 @@ class Recording {
   Priority priority_;
   LanguageGate gate_;
   assembly::Listeners listeners_;
-  assembly::Coverage coverage_;  // Only within `change`.
+  assembly::Coverage coverage_;  // Accessed only within `change`.
 };
 
 }  // namespace pinna::engine

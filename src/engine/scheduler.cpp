@@ -14,7 +14,7 @@ Scheduler::Scheduler(const inference::Model& model, const std::vector<RunnerFact
                                          options)),
       links_(factories.size()) {
   if (options.helpers > 0) helpers_.emplace(options.helpers);
-  // A thread that is dropped for lack of room would be joined while it waits for the queue.
+  // If `push_back` failed to allocate, it would join a thread that is still waiting on the queue.
   threads_.reserve(factories.size() + options.readers);
   try {
     std::vector<std::future<void>> loads(factories.size());

@@ -14,25 +14,25 @@ namespace pinna::engine {
 
 using RunnerFactory = std::function<std::unique_ptr<inference::Runner>()>;
 
-/// All that there is to say about a job.
+/// Everything needed to run a job.
 struct Request {
   Input input;
   search::WindowOptions options;
   std::function<void(const Segment&)> on_segment = {};
   std::function<void(const Progress&)> on_progress = {};
-  inference::Stage stage = inference::Stage::both;  ///< Or `encode`, for a listener that takes its
-                                                    ///< output, or `speakers`.
-  assembly::Listeners listeners = {};  ///< They come after the one that builds the transcript.
+  /// Or `encode`, for a listener that takes the encoder's output, or `speakers` to only diarize.
+  inference::Stage stage = inference::Stage::both;
+  assembly::Listeners listeners = {};  ///< Called after the transcript builder.
   /// Above the default, `submit` reads the input itself, so that the request waits for no reader.
   /// The input must then be a few seconds of samples in memory.
   Priority priority = kDefaultPriority;
-  double origin = 0;  ///< The time that the results give to the first sample.
+  double origin = 0;  ///< The first sample's time in the results, in seconds.
 };
 
 /// The threads of a transcriber: a pool of readers, and one worker for each runner.
 class Scheduler {
  public:
-  /// Each runner is made, used and destroyed on its worker's thread. A factory's error passes.
+  /// Each runner is made, used and destroyed on its worker's thread. Rethrows a factory's error.
   Scheduler(const inference::Model& model, const std::vector<RunnerFactory>& factories,
             std::size_t batch_size, QueueOptions options);
   ~Scheduler();
@@ -43,7 +43,7 @@ class Scheduler {
   /// Whether `submit` would return at once.
   [[nodiscard]] bool has_room() const { return queue_->has_room(); }
 
-  /// Has every worker run `command` once its rows have run out.
+  /// Has every worker run `command` once its windows in flight have finished.
   std::vector<std::future<void>> post_to_runners(
       const std::function<void(inference::Runner&)>& command);
 

@@ -5,8 +5,8 @@
 
 namespace pinna::engine {
 
-/// Collects a recording's voices, and labels its transcript at the end. Only then is it known who
-/// said a segment, so this announces them in the builder's place.
+/// Collects a recording's voices, and labels its transcript at the end. Speakers are known only
+/// then, so this announces the segments instead of `TranscriptBuilder`.
 class SpeakerLabeller final : public assembly::Listener {
  public:
   SpeakerLabeller(const search::WindowOptions& options, Announce announce)

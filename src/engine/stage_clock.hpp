@@ -16,14 +16,14 @@ class StageClock {
   };
   using Stage = double Totals::*;
 
-  /// Returns what `work` does.
+  /// Runs `work`, adds its duration to `stage`, and returns its result.
   template <class Work>
   auto time(Stage stage, const Work& work) {
     const Lap lap{*this, stage};
     return work();
   }
 
-  /// For time that was counted in the wrong stage.
+  /// Moves time that was counted in the wrong stage.
   void shift(Stage from, Stage to, double seconds) {
     const std::scoped_lock lock(mutex_);
     seconds = std::min(seconds, totals_.*from);

@@ -11,10 +11,10 @@
 
 namespace pinna::engine {
 
-/// Tells the caller of finished segments.
+/// Reports finished segments to the caller.
 using Announce = std::function<void(std::span<const Segment>)>;
 
-/// Makes the transcript, and tells the caller of its segments and its progress on the way.
+/// Builds the transcript, and reports segments and progress to the caller as they arrive.
 class TranscriptBuilder final : public assembly::Listener {
  public:
   TranscriptBuilder(JobState& job, const search::WindowOptions& options, Announce announce,
@@ -32,11 +32,11 @@ class TranscriptBuilder final : public assembly::Listener {
   void finish(const assembly::Coverage& coverage, Transcript& transcript) override;
 
  private:
-  // In whole numbers, whose sums do not depend on the order of the windows.
+  // Sample counts for one language. Integer sums do not depend on the order of the windows.
   struct Share {
     std::int64_t samples = 0;
     std::int64_t detected = 0;
-    std::int64_t likely = 0;  // Those that were detected, times their probability.
+    std::int64_t likely = 0;  // `detected`, weighted by the language's probability.
   };
 
   JobState& job_;
@@ -47,8 +47,8 @@ class TranscriptBuilder final : public assembly::Listener {
   bool splits_channels_;
   std::vector<NbestList> nbest_;
   std::map<std::string, Share> languages_;
-  std::map<std::string, double> other_languages_;             // When each is first spoken.
-  std::set<std::tuple<double, double, std::size_t>> missed_;  // Each with its track.
+  std::map<std::string, double> other_languages_;             // Each one's first time, in seconds.
+  std::set<std::tuple<double, double, std::size_t>> missed_;  // Start, end and track.
 };
 
 }  // namespace pinna::engine

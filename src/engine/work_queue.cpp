@@ -34,8 +34,8 @@ void WorkQueue::tell_workers() {
   for_workers_.notify_all();
 }
 
-// One reader is enough, since its turn is a change too. It is the one that worked last, because
-// malloc keeps memory for every thread that has read.
+// Waking one reader is enough, since taking a time slice calls this again. The most recently active
+// reader is woken, because malloc keeps memory for every thread that has read.
 void WorkQueue::changed() {
   tell_workers();
   if (!idle_readers_.empty() && policy::next_time_slice(state_)) idle_readers_.back()->notify_one();
@@ -158,7 +158,8 @@ void WorkQueue::push(std::unique_ptr<Ticket> ticket) {
   changed();
 }
 
-// The reader still holds the intake, and destroys it. It also asks for the next turn itself.
+// The reader still holds the intake, and destroys it outside the lock. No other reader is woken,
+// since this one asks for the next time slice itself.
 void WorkQueue::end_time_slice(std::uint64_t order, audio::Flow flow) {
   const std::scoped_lock lock(mutex_);
   const auto entry = std::ranges::find(state_.open, order, &QueuedRecording::order);
@@ -183,7 +184,7 @@ void WorkQueue::wake(std::uint64_t order) {
 void WorkQueue::set_batch_size(std::size_t worker, std::size_t size) {
   const std::scoped_lock lock(mutex_);
   if (std::exchange(state_.workers[worker].batch_size, size) == size) return;
-  state_.last_arrival = Clock::now();  // The readers may have been waiting for room.
+  state_.last_arrival = Clock::now();  // The readers may have been waiting for capacity.
   changed();
 }
 
@@ -210,7 +211,7 @@ Tickets WorkQueue::take(std::size_t worker, policy::Capacity capacity, std::size
   if (const auto passed = policy::next_to_age(state_, taken.back()->recording->priority()))
     ++state_.windows[*passed].age;
   state_.workers[worker].holding += taken.size();
-  state_.last_arrival = Clock::now();  // The readers may have been waiting for room.
+  state_.last_arrival = Clock::now();  // The readers may have been waiting for capacity.
   changed();
   return taken;
 }

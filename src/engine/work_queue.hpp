@@ -11,8 +11,8 @@
 
 namespace pinna::engine {
 
-/// Where callers, readers and workers meet. It locks and waits; the policies decide. The work of a
-/// job that has ended is discarded.
+/// The queue that callers, readers and workers share. It only locks and waits; `policy` makes the
+/// decisions. Work for a job that has ended is discarded.
 class WorkQueue {
  public:
   static constexpr std::size_t kMostSubmissions = 256;
@@ -25,19 +25,19 @@ class WorkQueue {
   /// Blocks while the queue is full.
   void submit(std::shared_ptr<Intake> intake);
   [[nodiscard]] bool has_room() const;
-  /// After a job has failed, a language gate has moved or a worker has been sent a command.
+  /// Call after a job fails, a language gate advances or a command is posted to a worker.
   void notify();
-  /// Cancels all that it holds, and all that comes later.
+  /// Cancels all queued work, and any that is submitted later.
   void close();
   [[nodiscard]] bool closed() const;
 
-  // For readers. A recording is known by its order.
+  // For readers. A recording is identified by its `order`.
 
-  /// Waits until a recording is due to be read. Nothing, once the queue is closed.
+  /// Blocks until a recording is due to be read. Returns nullopt once the queue is closed.
   std::optional<QueuedRecording> next_time_slice();
   void push(std::unique_ptr<Ticket> ticket);
   void end_time_slice(std::uint64_t order, audio::Flow flow);
-  /// For a starved recording's source.
+  /// Called by a starved recording's source when it has more data.
   void wake(std::uint64_t order);
 
   // For workers.
@@ -46,21 +46,21 @@ class WorkQueue {
   void set_batch_size(std::size_t worker, std::size_t size);
   [[nodiscard]] std::optional<inference::Workload> workload_for(std::size_t worker,
                                                                 inference::Stage current) const;
-  /// `holding` is how many the worker has in flight.
+  /// `holding` is the number of windows that the worker has in flight.
   Tickets take(std::size_t worker, policy::Capacity capacity, std::size_t holding,
                const inference::Workload& workload);
-  /// Returns windows to the front, past any bound.
+  /// Returns windows to the front of the queue, ignoring its limits.
   void put_back(Tickets tickets);
-  /// Takes windows that are now to be decoded.
+  /// Appends encoded windows, to wait for the decode stage.
   void hold(Tickets tickets);
-  /// Keeps work from a worker until it wakes or the queue drains. But if each of the others is
-  /// resting or has failed on the same window, the fault lies with that: all wake, and it is false.
+  /// Withholds work from a worker until `end_rest` or until the queue drains. If every other worker
+  /// is resting or in `failed_on`, the window is to blame: wakes all workers and returns false.
   bool rest(std::size_t worker, const std::set<std::size_t>& failed_on);
   void end_rest(std::size_t worker);
   [[nodiscard]] bool drained() const;
   [[nodiscard]] const QueueOptions& options() const { return state_.options; }
-  /// A count of changes. `wait` returns once there has been another, or a batch has become due,
-  /// or at the deadline.
+  /// A change counter. `wait` returns once it differs from `seen`, a partial batch is due, or the
+  /// deadline passes.
   [[nodiscard]] std::uint64_t version() const;
   void wait(std::uint64_t seen, std::optional<Time> deadline = {});
 
@@ -81,7 +81,7 @@ class WorkQueue {
   bool closed_ = false;
 };
 
-/// What ends a job whose transcriber is destroyed.
+/// The error for a job whose transcriber is destroyed.
 Error shutdown_error();
 
 }  // namespace pinna::engine

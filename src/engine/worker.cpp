@@ -31,10 +31,10 @@ void Worker::run() {
   for (const auto& ticket : in_flight_) ticket->recording->job().fail(shutdown_error());
 }
 
-// Says when to look again, if it is too early.
+// Releases the runner's caches after an idle period. If it is too early, returns when to retry.
 std::optional<Time> Worker::release_when_cold() {
   if (!is_warm_ || !queue_.drained()) return std::nullopt;
-  constexpr std::chrono::seconds kUntilNextRun{10};  // Of a live stream.
+  constexpr std::chrono::seconds kUntilNextRun{10};  // Stay warm between a live stream's runs.
   const Time cold =
       std::max<Time>(last_work_ + queue_.options().keep_warm, last_live_ + kUntilNextRun);
   if (Time::clock::now() < cold) return cold;
@@ -42,7 +42,7 @@ std::optional<Time> Worker::release_when_cold() {
   return std::nullopt;
 }
 
-// Does one short piece of work, so that a cancellation is soon noticed. False if there is none.
+// Does one short piece of work, so that cancellation is noticed promptly. Returns false if idle.
 bool Worker::advance() {
   drop_ended();
   if (in_flight_.empty() && link_.has_commands()) {
@@ -57,7 +57,7 @@ bool Worker::advance() {
   if (pause_end_ && Time::clock::now() < *pause_end_) return false;
   pause_end_.reset();
   if (diarize()) return true;
-  // Another stage or wider beams need a new count of the rows that fit, once there are none.
+  // A new stage or a wider beam changes how many rows fit, so finish the rows and prepare again.
   if (const auto next = queue_.workload_for(index_, workload_.stage);
       next && (next->stage != workload_.stage || next->beam_size > workload_.beam_size)) {
     if (in_flight_.empty()) {
@@ -92,7 +92,7 @@ void Worker::drop_ended() {
 
 std::vector<const inference::Window*> Worker::take(policy::Capacity capacity,
                                                    const inference::Workload& workload) {
-  // Taking nothing lets the rows run out, which a command waits for.
+  // A pending command waits for an empty batch, so admit nothing.
   if (link_.has_commands()) capacity.max_windows = 0;
   const std::size_t holding = in_flight_.size();
   std::vector<const inference::Window*> windows;
@@ -169,7 +169,7 @@ bool Worker::admit() {
 void Worker::encode(std::span<const inference::Window* const> windows) {
   auto encodings = clock_.time(&StageSeconds::encoding, [&] { return runner_.encode(windows); });
   Tickets tickets = std::exchange(in_flight_, {});
-  // Before any job can end, so that its caller finds its windows counted.
+  // Count the windows before any job can end, so that its caller sees them in the statistics.
   link_.note_step(windows.size(), std::ranges::count_if(tickets, [](const auto& ticket) {
                     return ticket->recording->only_encodes();
                   }));
@@ -177,7 +177,7 @@ void Worker::encode(std::span<const inference::Window* const> windows) {
     inference::Window& window = tickets[i]->window();
     window.encoding = std::move(encodings[i]);
     if (!tickets[i]->recording->only_encodes()) continue;
-    // Without detected speech, no review asks for the samples again.
+    // Without detected speech, the review never retries, so the samples are not needed.
     if (!model_.capabilities().may_stop_short && window.speech.empty()) window.samples = {};
     tickets[i]->recording->add(tickets[i]->excerpt, {});
     tickets[i].reset();
@@ -228,7 +228,7 @@ void Worker::collect(const inference::Window* window, search::WindowResult hypot
   }
 }
 
-// Where the search stopped short of the window's end.
+// If the search stopped before the window's end, moves the remaining audio into a new ticket.
 std::unique_ptr<Ticket> Worker::split_off_rest(Ticket& ticket,
                                                const search::WindowResult& result) const {
   const std::span samples(ticket.excerpt.window.samples);

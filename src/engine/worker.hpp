@@ -14,8 +14,8 @@
 
 namespace pinna::engine {
 
-/// The batched loop of one runner. Windows join as others end, and each result is a host value
-/// by the time it is handed to its recording.
+/// The continuous-batching loop of one runner. Windows join as others finish, and each result is in
+/// host memory before it is handed to its recording.
 class Worker {
  public:
   Worker(WorkQueue& queue, std::size_t index, WorkerLink& link, StageClock& clock,
@@ -64,8 +64,8 @@ class Worker {
   std::size_t batch_size_;
   Recovery recovery_;
   Tickets in_flight_;
-  std::size_t rows_that_fit_ = 0;  // 0 until the runner has been prepared for a stretch of work.
-  inference::Workload workload_{.beam_size = 0};  // What it has been prepared for.
+  std::size_t rows_that_fit_ = 0;  // 0 until the runner has been prepared for a workload.
+  inference::Workload workload_{.beam_size = 0};  // What the runner is prepared for.
   bool is_warm_ = false;                          // The runner may hold caches.
   Time last_work_;
   Time last_live_ = Time::min();

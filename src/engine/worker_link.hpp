@@ -12,10 +12,10 @@ namespace pinna::engine {
 
 struct WorkerReport {
   ReplicaStatistics statistics;
-  std::vector<Device> devices;  ///< All that a part has been loaded on.
+  std::vector<Device> devices;  ///< Every device on which a part has been loaded.
 };
 
-/// How other threads reach a worker: commands go in, and figures come out.
+/// The channel between a worker and other threads: commands go in, and statistics come out.
 class WorkerLink {
  public:
   using Command = std::packaged_task<void(inference::Runner&)>;

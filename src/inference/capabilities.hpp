@@ -23,9 +23,9 @@ inline constexpr WindowLimits kDiarizationWindows{1600, 480000};
 
 /// Which part of a model is told the language.
 enum class LanguageChoice {
-  none,     ///< None is. A given language is only a label, which is checked against `languages`.
-  encoder,  ///< The encoder. Without one, it detects the language of each window.
-  search,   ///< The search. Without one, it detects the language of the whole recording.
+  none,     ///< Neither. A given language is only a label, checked against `languages`.
+  encoder,  ///< The encoder. If none is given, it detects each window's language.
+  search,   ///< The search. If none is given, it detects the whole recording's language.
 };
 
 /// The limits and defaults of a model's search.
@@ -42,7 +42,7 @@ struct SearchTraits {
 /// How a live stream runs the model. Times are in seconds.
 struct LiveTraits {
   double step = 0.5;   ///< The default time between two runs.
-  double context = 7;  ///< Each run gets from about half to all of this much audio.
+  double context = 7;  ///< Each run gets between about half and all of this much audio.
   /// Off for a model that finds one language for its whole input, so that utterances may differ.
   bool keeps_context_across_pauses = false;
   std::optional<double> sure_probability = {};  ///< A word this probable is final after one run.
@@ -55,7 +55,7 @@ struct Capabilities {
 
   std::string name;
   WindowLimits windows;
-  /// The options that it takes, among those whose table row has an `only_for`.
+  /// The options that the model accepts, among those whose table row has an `only_for`.
   std::set<std::string_view> options = {};
   /// The encoder takes as long for a short window as for a full one.
   bool pads_windows = false;

@@ -1,6 +1,6 @@
 #pragma once
 
-// The seam between the batched loop and the model families. No tensor crosses it.
+// The interface between the batching loop and the model families. No tensor crosses it.
 
 #include <cstddef>
 #include <cstdint>
@@ -32,13 +32,13 @@ struct Encoding {
 /// A stretch of 16 kHz mono audio that a model takes at once.
 struct Window {
   std::vector<float> samples;
-  std::vector<search::Speech> speech = {};  ///< Where it was detected; empty if that is unknown.
+  std::vector<search::Speech> speech = {};  ///< Detected speech; empty if unknown.
   search::WindowOptions options = {};
-  /// Between the two stages. The samples then stay only if the model needs them.
+  /// Set between the encode and decode stages. `samples` is then kept only if it may be needed.
   std::optional<Encoding> encoding = {};
 };
 
-/// What a stretch of work takes.
+/// The kind of work that a runner is prepared for.
 struct Workload {
   Stage stage = Stage::both;
   std::size_t beam_size = 1;
@@ -55,8 +55,8 @@ class Model {
     return capabilities().languages;
   }
 
-  /// Adds what takes the model's vocabulary, such as a prompt's tokens, to options that have passed
-  /// the check against its capabilities. Throws `invalid_argument` for any that do not fit it.
+  /// Fills in the options that need the vocabulary, such as a prompt's tokens, after the capability
+  /// check. Throws `invalid_argument` for an option that does not fit the vocabulary.
   virtual void steer(const TranscribeOptions& /*options*/,
                      search::WindowOptions& /*window*/) const {}
 
@@ -67,56 +67,55 @@ class Model {
   [[nodiscard]] virtual std::string spelling(std::int32_t token) const = 0;
 };
 
-/// What one step found out. A window is known by its address.
+/// The results of one decoding step. Windows are identified by address.
 struct StepReport {
-  /// Those that were detected surely enough to stand for a whole recording.
+  /// Languages that were detected with enough confidence to apply to a whole recording.
   std::vector<std::pair<const Window*, std::string>> languages;
   std::vector<std::pair<const Window*, search::WindowResult>> finished;
   /// The time that an accelerator has spent on encoding after `admit` had returned.
   double late_encoding_seconds = 0;
 };
 
-/// A model on its devices, with the windows in flight as rows. It belongs to one thread.
-/// After an exception from any member, `release` makes it as good as new.
+/// A model on its devices, with the windows in flight as batch rows. It belongs to one thread.
+/// After an exception from any member, `release` restores it to a usable state.
 class Runner {
  public:
   virtual ~Runner() = default;
 
-  /// Where a part is loaded, if it is. It may change only while there are no rows.
+  /// A part's device, or nullopt if it is not loaded. It may change only while there are no rows.
   [[nodiscard]] virtual std::optional<Device> place_of(Part part) const = 0;
   virtual void load(Part part) = 0;
   virtual void unload(Part part) = 0;
   virtual void move(Part part, const Device& device) = 0;
 
-  /// Before a stretch of work: loads what is missing, and says how many of `wanted` rows should
-  /// fit.
+  /// Loads the parts that `workload` needs, and returns how many of `wanted` rows should fit.
   virtual std::size_t prepare(std::size_t wanted, const Workload& workload) = 0;
 
-  /// For an error message: what one window needs, and what is free.
+  /// Describes the memory that one window needs and the memory that is free, for an error message.
   [[nodiscard]] virtual std::string memory_needs() const = 0;
 
-  /// The most windows that it pays to encode together.
+  /// The maximum number of windows that is worth encoding together.
   [[nodiscard]] virtual std::size_t admission_size() const = 0;
 
-  /// Whether it may be given more windows than its batch holds. An accelerator encodes those ahead
-  /// of need, and they wait there for rows to leave.
+  /// Whether the runner accepts more windows than its batch holds. An accelerator encodes the extra
+  /// windows in advance, and keeps them until rows become free.
   [[nodiscard]] virtual bool works_ahead() const { return false; }
-  /// Lowers the batch below what `prepare` gave, or raises it again. It falls only without rows.
+  /// Sets the batch size, up to what `prepare` returned. It decreases only while there are no rows.
   virtual void set_batch_size(std::size_t /*size*/) {}
 
-  /// All of the encode stage.
+  /// Runs the whole encode stage.
   virtual std::vector<Encoding> encode(std::span<const Window* const> windows) = 0;
-  /// The voices in each window, on its own clock. It loads the parts that it needs, and leaves the
-  /// rows alone.
+  /// Returns the voices in each window, with times relative to that window. Loads the parts that it
+  /// needs, and does not affect the rows.
   virtual std::vector<speakers::Voices> find_voices(std::span<const Window* const> windows) {
     return std::vector<speakers::Voices>(windows.size());
   }
 
-  /// Adds windows as rows, and encodes them first unless the stage is `decode`. They must outlive
-  /// their rows.
+  /// Adds windows as rows, and encodes them first unless the stage is `decode`. The windows must
+  /// outlive their rows.
   virtual void admit(std::span<const Window* const> windows) = 0;
 
-  /// Advances every row. Those that finish leave.
+  /// Advances every row by one step, and removes the rows that finish.
   virtual StepReport step() = 0;
 
   virtual void drop(const Window* window) = 0;
@@ -124,7 +123,7 @@ class Runner {
   /// Drops all rows and releases the cache. Does not throw.
   virtual void release() = 0;
 
-  /// After a failure: the error of a device that no longer works at all. Does not throw.
+  /// After a failure, returns the error of a device that has stopped working. Does not throw.
   [[nodiscard]] virtual std::optional<std::string> device_fault() const { return std::nullopt; }
 };
 

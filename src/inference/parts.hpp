@@ -1,4 +1,4 @@
-// The parts of a model, which are loaded, placed and unloaded on their own.
+// The parts of a model, which are loaded, placed and unloaded independently.
 
 #pragma once
 
@@ -17,15 +17,15 @@ enum class Stage {
   both,
   encode,
   decode,
-  speakers,  ///< Done between the steps of any other.
+  speakers,  ///< Diarization, which runs between the steps of any other stage.
 };
 
 struct PartInfo {
   Part part;
   std::string_view name;
-  Stage stage;                         ///< In which it works, beside `both`.
+  Stage stage;                         ///< The stage that uses the part; see `works_in`.
   std::string ModelOptions::* device;  ///< The option that places it.
-  std::optional<Part> follows;         ///< Where it goes if it is not placed; a part above it.
+  std::optional<Part> follows;         ///< An earlier part, whose device is the default.
   std::optional<Device> ReplicaStatistics::* place;
 
   [[nodiscard]] constexpr bool works_in(Stage now) const {

@@ -11,7 +11,7 @@ namespace pinna::inference {
 namespace {
 
 constexpr std::size_t kRescoredHypotheses = 32;
-// The search cannot see what a model that rescores will like, so it keeps more.
+// A wider beam threshold, since the search cannot tell which hypotheses rescoring will prefer.
 constexpr double kRescoredThreshold = 20;
 
 template <class... Parts>
@@ -39,7 +39,7 @@ void choose_language(const Capabilities& model, const TranscribeOptions& options
     if (std::ranges::count(codes, tag.code) == 0) codes.push_back(tag.code);
     if (tag.script != text::ChineseScript::any) window.script = tag.script;
   }
-  text::in_script("", window.script);  // A build that cannot convert says so now.
+  text::in_script("", window.script);  // Fails early in a build that cannot convert scripts.
   if (options.digits && std::ranges::count(codes, "en") == 0) {
     refuse("digits has no effect in any language but English");
   }

@@ -11,12 +11,12 @@ struct LanguageModels {
   bool has_neural = false;
 };
 
-/// The one place where options are held against a model's capabilities. Throws `invalid_argument`
-/// for any that cannot take effect.
+/// The one place where options are checked against a model's capabilities. Throws
+/// `invalid_argument` for any that cannot take effect.
 search::WindowOptions window_options(const Model& model, const LanguageModels& lm,
                                      const TranscribeOptions& options);
 
-/// What of a recording these options ask to be heard.
+/// The audio track and the channels that these options select.
 audio::Choice audio_choice(const TranscribeOptions& options);
 
 /// `options`, with the defaults that depend on the model filled in from `window`.

@@ -11,22 +11,22 @@ namespace {
 using search::Interval;
 using search::kSpeechSlack;
 
-// In seconds. A segment stays whatever the model thinks if it has any clear speech, or this much
-// within this distance. Whisper is unsure of most words that are said alone.
+// In seconds. Whatever the model's confidence, a segment is kept if it overlaps clear speech, or
+// has this much of it within this distance. Whisper is unsure of most isolated words.
 constexpr double kAmpleSpeech = 1.5;
-// Less sound than this is weaker evidence, in proportion.
+// In seconds. Less speech than this is proportionally weaker evidence.
 constexpr double kWordLength = 0.5;
-// A text's probability is taken for so many bytes, since a token may be a letter or a word.
+// The log-probability is normalised to this many bytes, since a token may be a letter or a word.
 constexpr double kWordBytes = 4;
-// Of the product of all the probabilities.
+// The minimum product of the VAD's and the model's probabilities for a segment to be kept.
 constexpr double kLeastTrust = 0.08;
 
-// What speaks for a segment's words.
+// The evidence that a segment's words were really spoken.
 struct Evidence {
   bool is_ample = false;
   double detector = 0;
   double model = 0;
-  double seconds = 0;  // Of speech that needed no second opinion.
+  double seconds = 0;  // The duration of speech detected without the second opinion.
 
   [[nodiscard]] bool falls_short() const { return !is_ample && detector * model < kLeastTrust; }
 };
@@ -35,7 +35,8 @@ Interval reach_of(const search::TimedTokens& segment) {
   return {segment.start - kSpeechSlack, segment.end + kSpeechSlack};
 }
 
-// Whisper is sure of a stock phrase once it has begun, but hears neither speech nor a language.
+// Whisper gives high token probabilities to a stock phrase once it has begun, so the no-speech and
+// language probabilities count too.
 Evidence evidence_for(const search::TimedTokens& segment, std::span<const search::Speech> speech,
                       const search::Spelling& spelling, const search::WindowResult& result) {
   const Interval time = reach_of(segment);

@@ -6,16 +6,15 @@
 
 namespace pinna::safeguards {
 
-/// Drops the segments that a model has made of music, noise or a laugh: those for which the voice
-/// detector's evidence and the model's own fall short together. Returns `speech`, in which a run
-/// counts as clear if its words were dropped although the detector and the model each took it for
-/// speech.
+/// Drops segments hallucinated on music, noise or laughter: those for which the combined evidence
+/// of the VAD and the model is too weak. Returns a copy of `speech` in which a run is marked clear
+/// if its words were dropped although the VAD and the model each took it for speech.
 std::vector<search::Speech> drop_invented(std::span<const search::Speech> speech,
                                           const search::Spelling& spelling,
                                           search::WindowResult& result);
 
-/// Drops the segments that only the detector's second opinion stands behind. It serves where the
-/// safeguards are off, since much of that sound is music.
+/// Drops the segments that only the VAD's second opinion supports, since much of that sound is
+/// music. Used when the safeguards are off.
 void drop_doubtful(std::span<const search::Speech> speech, search::WindowResult& result);
 
 }  // namespace pinna::safeguards

@@ -11,16 +11,16 @@ using search::Token;
 
 namespace {
 
-// In seconds: how far speech may reach past the time of a token, or of a segment whose tokens have
-// none, and how much beyond that shows that words are missing.
+// In seconds: how far speech may extend past a token, or past a segment without token times, and
+// how much speech beyond that counts as missed.
 constexpr double kTokenReach = 0.3;
 constexpr double kSegmentReach = 0.5;
 constexpr double kMinMissedSpeech = 0.6;
 
 constexpr double kMargin = 0.3;
 
-// From one word to the next, but with no more than a margin around the speech that lies clear of
-// both.
+// Records `gap`, the time between two words, if its inner part `clear` has `least` seconds of clear
+// speech. The gap is trimmed to a margin around the speech in `clear`.
 void note_gap(std::span<const Speech> speech, Interval gap, Interval clear, double least,
               std::vector<Interval>& missed) {
   std::vector<Speech> runs = speech_within(speech, clear);

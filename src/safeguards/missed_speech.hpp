@@ -1,4 +1,4 @@
-// Compares what a model made of a window with the speech that was detected in it.
+// Finds detected speech that a window's transcription does not cover.
 
 #pragma once
 
@@ -9,10 +9,10 @@
 
 namespace pinna::safeguards {
 
-/// Its tokens have times of their own.
+/// Whether the segment's tokens have their own timestamps.
 bool has_times(const search::TimedTokens& segment);
 
-/// The stretches that hold clear speech, and none of these segments' words.
+/// The intervals that contain clear speech but no words of `segments`.
 std::vector<search::Interval> missed_speech(std::span<const search::Speech> speech,
                                             std::span<const search::TimedTokens> segments);
 

@@ -21,8 +21,8 @@ using search::WindowResult;
 
 namespace {
 
-// These two bound the work on speech that a model cannot make out at all: the seconds under which a
-// stretch without any word is given up, and the windows for one.
+// Limits on the work spent on unintelligible speech: the seconds below which a stretch without
+// words is not split, and the maximum number of retried stretches for one window.
 constexpr double kShortestWordless = 6;
 constexpr std::size_t kMostTries = 16;
 
@@ -49,13 +49,13 @@ std::vector<Interval> gaps_in(Interval time, std::span<const search::Speech> spe
   return gaps;
 }
 
-// All that the detector found without its second opinion.
+// Marks as clear all speech that the VAD found without its second opinion.
 std::vector<search::Speech> taken_for_clear(std::vector<search::Speech> speech) {
   for (search::Speech& run : speech) run.probability = run.is_doubtful ? 0 : 1;
   return speech;
 }
 
-// The best of each, then the second best of each, and so on.
+// Concatenates the parts' hypotheses by rank: all the best, then all the second best, and so on.
 std::vector<search::Hypothesis> joined_hypotheses(std::span<const WindowResult> texts) {
   std::vector<search::Hypothesis> joined;
   for (const WindowResult& text : texts)
@@ -123,10 +123,11 @@ void Review::examine(const Part& part, WindowResult result) {
   search::spell_hypotheses(result_, spelling_);
 }
 
-// A prompt may be what made the model pass over the speech, so a part with a gap goes without.
+// The parts to retry. The prompt may have made the model skip speech, so the part with the gap is
+// retried without it.
 std::vector<Review::Part> Review::parts_of(const Part& part, const WindowResult& result) const {
   std::vector<Interval> gaps = result.missed;
-  // Beside other words, speech that is not clear may be a whisper, and is worth one retry.
+  // Next to recognised words, unclear speech may be whispered, and is worth one retry.
   if (gaps.empty() && retries_.empty() && !result.segments.empty()) {
     gaps = gaps_in(part.time, taken_for_clear(whole_.speech), result);
   }
@@ -141,9 +142,9 @@ std::vector<Review::Part> Review::parts_of(const Part& part, const WindowResult&
   return {side({part.time.start, *cut}), side({*cut, part.time.end})};
 }
 
-// It leaves some speech on both sides.
+// Finds the best pause near `gap` that leaves some speech on both sides.
 std::optional<double> Review::pause_near(Interval gap, Interval time) const {
-  constexpr double kCostOfSecond = 0.1;  // Away from the gap.
+  constexpr double kCostOfSecond = 0.1;  // Per second of distance from the gap.
   constexpr double kFrame = audio::seconds(vad::kFrameSamples);
   std::vector<windowing::Activity> frames;
   std::vector<double> speech_before{0};

@@ -7,21 +7,21 @@
 
 namespace pinna::safeguards {
 
-/// Holds a decoded window against its detected speech. Words with no speech behind them are
-/// dropped. A stretch with speech that has no words is cut in two at a pause, and each side is
-/// transcribed and reviewed on its own. Their text replaces the stretch's if it has more words.
-/// Texts are never spliced, so no word is doubled or moved. What is left without words is noted in
+/// Checks a decoded window against its detected speech. Words without supporting speech are
+/// dropped. A stretch with missed speech is split in two at a pause, and each side is transcribed
+/// and reviewed separately. Their text replaces the stretch's if it has more words. Texts are never
+/// spliced, so no word is doubled or moved. Speech that still has no words is listed in
 /// `WindowResult::missed`.
 class Review {
  public:
-  /// `whole` must outlive it. Without its samples, nothing is transcribed again.
+  /// `whole` must outlive the review. If it has no samples, nothing is retried.
   Review(const inference::Model& model, const inference::Window& whole,
          search::WindowResult result);
 
   [[nodiscard]] bool finished() const { return retries_.empty(); }
-  /// The next to transcribe, with its options.
+  /// The next stretch to transcribe, with its options.
   [[nodiscard]] inference::Window& stretch() { return stretch_; }
-  /// Takes what was heard in it.
+  /// Takes the result of transcribing `stretch()`.
   void take(search::WindowResult result);
 
   [[nodiscard]] const search::WindowResult& result() const { return result_; }
@@ -49,7 +49,7 @@ class Review {
   search::Spelling spelling_;
   const inference::Window& whole_;
   std::size_t tries_left_;
-  std::vector<Retry> retries_;  // Each lies within the one before.
+  std::vector<Retry> retries_;  // A stack: each retry lies within the previous one.
   inference::Window stretch_;
   search::WindowResult result_;
 };

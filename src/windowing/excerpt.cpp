@@ -11,16 +11,16 @@ namespace {
 using search::Interval;
 using search::kSpeechSlack;
 
-// A segment with less speech than this beyond a cut has only overshot it.
+// In seconds. A segment with less speech than this beyond a removed pause has only overshot it.
 constexpr double kLeastSpeech = 0.3;
 
-// The part of a time that lies in one span, on the recording's clock.
+// The part of an interval that lies in one span, in recording time, and its seconds of speech.
 struct Share {
   Interval time;
   double speech = 0;
 };
 
-// The time is held to the span's speech, since a margin holds no words.
+// Clamps the interval to the span's speech, since the margins hold no words.
 Share share_of(const inference::Window& window, Interval span, double shift, Interval time) {
   Share share;
   Interval spoken{span.end, span.start};

@@ -7,8 +7,8 @@
 
 namespace pinna::windowing {
 
-/// Brings a window that is far louder or quieter than any recording that a model was trained on to
-/// a usual level. Its level is that of its loudest hundredth, which a click does not change.
+/// Normalises the gain of a window that is far louder or quieter than any training audio. The level
+/// is the 99th percentile of the amplitude, so a click does not affect it.
 inline void level(std::span<float> samples) {
   constexpr std::size_t kStride = 7;
   constexpr float kQuietest = 0.01F;

@@ -6,7 +6,7 @@
 
 namespace pinna::windowing {
 
-// About the mean, which a constant offset does not change.
+// The RMS is taken about the mean, so that a DC offset does not affect it.
 Activity::Activity(std::span<const float> samples, double speech_probability)
     : probability(speech_probability) {
   const auto count = static_cast<double>(samples.size());
@@ -16,8 +16,8 @@ Activity::Activity(std::span<const float> samples, double speech_probability)
 }
 
 std::vector<double> cut_costs(std::span<const Activity> frames) {
-  // Frames to each side of a cut. It is longer than the closure of a consonant, so that the calmest
-  // stretch lies between words, and a long pause beats a short one.
+  // Frames on each side of a cut. This exceeds a stop consonant's closure, so the cheapest cut lies
+  // between words, and a long pause beats a short one.
   constexpr std::size_t kReach = 10;
   double usual = 0;
   for (const Activity& frame : frames) usual += frame.loudness / static_cast<double>(frames.size());

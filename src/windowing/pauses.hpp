@@ -5,7 +5,7 @@
 
 namespace pinna::windowing {
 
-/// What is known of 32 ms of sound, to find pauses by.
+/// The RMS level and the speech probability of a 32 ms frame, used to find pauses.
 struct Activity {
   Activity(std::span<const float> samples, double speech_probability);
 
@@ -13,7 +13,7 @@ struct Activity {
   double probability;
 };
 
-/// For a cut before each frame: from 0 in a long, silent pause to 1 in loud speech.
+/// The cost of cutting before each frame: from 0 in a long, silent pause to 1 in loud speech.
 std::vector<double> cut_costs(std::span<const Activity> frames);
 
 }  // namespace pinna::windowing

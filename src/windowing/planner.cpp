@@ -10,14 +10,14 @@
 namespace pinna::windowing {
 namespace {
 
-// A cut at the earliest place must be this much calmer than one that fills the window.
+// The cost added to the earliest allowed cut. It falls to 0 for a cut that fills the window.
 constexpr double kUnusedCapacityCost = 0.12;
 // The last window is left at least this long, rather than a scrap without context.
 constexpr std::size_t kShortestRest = std::size_t{2} * audio::kSampleRate;
-// After this long a silence, what has been said is not held back for a fuller window.
+// After a silence this long, buffered speech is emitted without waiting for a fuller window.
 constexpr std::int64_t kLongestWait = std::int64_t{30} * audio::kSampleRate;
 
-// How many frames to take, from 60% of `most` up.
+// Returns the number of frames before the cheapest cut, between 60% of `most` and `most`.
 std::size_t calmest_cut(const std::deque<Frame>& frames, std::size_t most) {
   std::vector<Activity> activities;
   activities.reserve(frames.size());
@@ -29,7 +29,7 @@ std::size_t calmest_cut(const std::deque<Frame>& frames, std::size_t most) {
   for (std::size_t cut = most; cut >= least; --cut) {
     double cost = kUnusedCapacityCost * static_cast<double>(most - cut) /
                   static_cast<double>(most - least + 1);
-    // Or else a long pause was taken out here.
+    // Where the frames are not contiguous, a long pause was removed, and cutting adds no cost.
     if (frames[cut - 1].end() == frames[cut].begin) cost += costs[cut];
     if (cost < lowest) {
       lowest = cost;

@@ -11,16 +11,16 @@
 
 namespace pinna::windowing {
 
-/// Packs the kept frames of one track into windows that are cut in pauses. Its excerpts adjoin,
-/// and it holds little more than one window.
+/// Packs the kept frames of one track into windows that are cut at pauses. The excerpts are
+/// contiguous, and little more than one window is buffered.
 class Planner {
  public:
   explicit Planner(std::size_t longest) : longest_(longest) {}
 
-  /// Each may complete an excerpt. Call `finish` until it gives none.
+  /// `push` and `finish` may each complete an excerpt. Call `finish` until it returns nullopt.
   std::optional<Excerpt> push(Frame frame);
   std::optional<Excerpt> finish();
-  /// Accounts for what has been read, if none of it is held for a window.
+  /// Returns the audio read so far as an excerpt without speech, unless frames are buffered.
   std::optional<Excerpt> pass_silence();
 
  private:
@@ -34,7 +34,8 @@ class Planner {
   std::int64_t read_ = 0;
 };
 
-/// False for audio that is too short or too flat to hold speech; a model would invent some.
+/// False for audio that is too short or too flat to hold speech, on which a model would
+/// hallucinate.
 bool may_hold_speech(std::span<const float> samples, const inference::WindowLimits& limits);
 
 }  // namespace pinna::windowing

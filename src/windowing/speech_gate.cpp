@@ -8,9 +8,9 @@
 namespace pinna::windowing {
 namespace {
 
-// How far back a frame that reaches the threshold makes speech of the likely ones before it.
+// In frames: how far back a run above the hysteresis threshold is marked once it counts as speech.
 constexpr std::int64_t kLookBack = 16;
-// The second opinion's share of the threshold. Steady noise stays below it.
+// The second pass's threshold, as a fraction of the first. Steady noise stays below it.
 constexpr double kDoubt = 0.4;
 
 }  // namespace

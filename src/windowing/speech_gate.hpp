@@ -11,20 +11,20 @@ namespace pinna::windowing {
 struct Frame {
   std::int64_t begin = 0;
   std::vector<float> samples;
-  float probability = 1;     ///< Of speech.
-  float second_opinion = 0;  ///< The same, from a detector that has heard little before it.
+  float probability = 1;     ///< The VAD's speech probability.
+  float second_opinion = 0;  ///< The speech probability from a freshly reset VAD state.
   bool speech = false;
-  bool is_doubtful = false;  ///< It is speech only by the second opinion.
+  bool is_doubtful = false;  ///< Only the second opinion marks the frame as speech.
   bool kept = true;          ///< Speech or its margin.
 
   [[nodiscard]] std::int64_t end() const { return begin + std::ssize(samples); }
 };
 
-/// Decides which frames are speech and which to keep, two seconds behind the newest. Of what the
-/// detector rejects, it keeps all that the second opinion finds at all likely.
+/// Decides which frames are speech and which to keep, with a delay of two seconds. Frames that the
+/// VAD rejects get a second pass, which applies a lower threshold to the second opinion.
 class SpeechGate {
  public:
-  /// In frames: what is kept before and after speech, 0.4 s.
+  /// The frames kept before and after speech: 0.4 s.
   static constexpr std::int64_t kMargin = 13;
 
   explicit SpeechGate(double threshold);
@@ -43,7 +43,7 @@ class SpeechGate {
     double threshold;
     bool is_second = false;
     std::deque<Frame> frames = {};
-    std::int64_t run = 0;  // How many of the newest frames are likely enough to be part of speech.
+    std::int64_t run = 0;  // The number of latest frames that are above the hysteresis threshold.
     bool run_is_speech = false;
     std::int64_t since_speech = kMargin + 1;
     bool finished = false;

@@ -40,7 +40,7 @@ std::vector<Excerpt> TrackCutter::finish() {
   return std::exchange(ready_, {});
 }
 
-// Once digital silence has settled the detector's state, more of it is free.
+// Once digital silence has settled the VAD's state, further silent blocks skip the VAD.
 void TrackCutter::close_block() {
   constexpr std::size_t kSettling = 4;
   const bool is_silent = std::ranges::all_of(block_, [](float sample) { return sample == 0; });

@@ -11,20 +11,20 @@
 
 namespace pinna::windowing {
 
-/// One track's way from samples to excerpts: detector, gate and planner. The excerpts do not depend
-/// on the sizes in which the samples come.
+/// Turns one track's samples into excerpts, through the VAD, the speech gate and the planner. The
+/// excerpts do not depend on how the input is chunked.
 class TrackCutter {
  public:
-  /// Only a model that writes words can judge what the detector is in doubt of.
+  /// Doubtful sound is kept only for transcription, since only a speech model can judge it.
   enum class Keeps { speech, doubtful_sound };
 
-  /// Without a `vad_threshold`, every sample is kept. With `helpers`, `push` stays a few seconds
-  /// behind, so that they can work meanwhile.
+  /// Without a `vad_threshold`, every sample is kept. With `helpers`, `push` lags by a few seconds,
+  /// so that the helper threads can work in parallel.
   TrackCutter(std::size_t longest, std::optional<double> vad_threshold, TaskPool* helpers = nullptr,
               Keeps keeps = Keeps::doubtful_sound);
 
   std::vector<Excerpt> push(std::span<const float> samples);
-  /// For when no more samples are at hand. It leaves so many of the detector's blocks waiting.
+  /// Processes all but `leaving` of the VAD's queued blocks. Call when no samples are available.
   std::vector<Excerpt> catch_up(std::size_t leaving = 0);
   std::vector<Excerpt> finish();
   std::optional<Excerpt> pass_silence() { return planner_.pass_silence(); }
@@ -47,7 +47,7 @@ class TrackCutter {
   SpeechGate gate_;
   Planner planner_;
   std::vector<float> block_;
-  std::deque<Block> waiting_;  // For the detector.
+  std::deque<Block> waiting_;  // Blocks that await the detector's results.
   std::size_t silent_blocks_ = 0;
   std::int64_t position_ = 0;
   std::vector<Excerpt> ready_;

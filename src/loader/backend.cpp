@@ -1,4 +1,4 @@
-// Puts checkpoints and devices behind a `Transcriber`.
+// The `Backend` that gives a `Transcriber` real checkpoints and devices.
 
 #include <fcntl.h>
 
@@ -36,7 +36,7 @@ class CheckpointBackend final : public api::Backend {
                   ? open_model(pull_speech_model(options.model, options.on_download, !has_fetched_))
                   : std::make_unique<NoSpeechModel>();
     if (transcribes_ && (has_fetched_ || !family_->capabilities().gives_emissions)) {
-      std::ignore = family_->checkpoint();  // A fault there shows at once.
+      std::ignore = family_->checkpoint();  // Reports a bad checkpoint now, not on first use.
     }
     if (options.lm.empty() && family_->has_own_language_model()) {
       log(LogLevel::warning, options.model, " comes with a language model, which is not used; ",
@@ -147,7 +147,7 @@ class CheckpointBackend final : public api::Backend {
     }
   }
 
-  // Emissions mean nothing without their alphabet.
+  // The text to fingerprint: the config, and the alphabet if the model's emissions depend on one.
   [[nodiscard]] std::string description() const {
     std::string text = read_config(family_->folder())
                            .root()
@@ -167,7 +167,7 @@ class CheckpointBackend final : public api::Backend {
   std::shared_ptr<const search::NgramModel> ngrams_;
   std::unique_ptr<runner::Family> family_;
   std::unique_ptr<runner::LanguageModel> neural_;
-  Memo<bool, hub::Metadata> fingerprints_;  // By whether the weights are there.
+  Memo<bool, hub::Metadata> fingerprints_;  // Keyed by whether the weights are on disk.
 };
 
 }  // namespace

@@ -82,7 +82,7 @@ fs::path first_file(const std::string& name, std::span<const char* const> files,
                            on_download);
 }
 
-// A speaker model has no config that tells of it. Its name is only a reason to look at its files.
+// No config identifies a speaker model. Its name is only a hint, so its files are checked too.
 std::optional<fs::path> pull_speaker_model(const std::string& name,
                                            const DownloadCallback& on_download) {
   std::span<const char* const> weights;

@@ -15,19 +15,20 @@ bool is_ngram_file(const std::string& lm);
 /// config.json, or FunASR's config.yaml.
 JsonFile read_config(const hub::ModelFolder& folder);
 
-/// Like `pull`, for a speech model. With `only_decodes`, one that decodes without weights gets
-/// none.
+/// Like `pull`, for a speech model. With `only_decodes`, the weights are not downloaded if the
+/// model can decode without them.
 hub::ModelFolder pull_speech_model(const std::string& name, const DownloadCallback& on_download,
                                    bool only_decodes);
 
-/// Reads a model folder, all but the weights themselves.
+/// Reads a model folder, except for the weights.
 std::unique_ptr<runner::Family> open_model(const hub::ModelFolder& folder);
 
-/// Downloads it if need be.
+/// Opens a neural language model, and downloads it first if necessary.
 std::unique_ptr<runner::LanguageModel> open_language_model(const std::string& name,
                                                            const DownloadCallback& on_download);
 
-/// Likewise. With no name, the first is the built-in one, and the second is nothing.
+/// Both download the model if necessary. With an empty name, the first returns the built-in speaker
+/// model, and the second returns nullopt.
 runner::SpeakerModel open_speaker_model(const std::string& name,
                                         const DownloadCallback& on_download);
 std::optional<runner::SpeakerModel> open_segmentation_model(const std::string& name,

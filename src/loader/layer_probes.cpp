@@ -50,7 +50,7 @@ nn::Linear linear(const Context& context, std::int64_t outputs, std::int64_t inp
   return {context, weights(outputs, inputs), noise(outputs, 2)};
 }
 
-// The output for one sequence. An accelerator gets it padded, beside a longer one.
+// A layer's output for one sequence. On an accelerator, it is padded and batched with a longer one.
 template <class Layer>
 Values of_a_sequence(const Context& context, std::int64_t width, const Layer& layer) {
   const at::Tensor both = noise_on(context, {2, kLonger, width}, 3);
@@ -61,7 +61,7 @@ Values of_a_sequence(const Context& context, std::int64_t width, const Layer& la
   return context.download(layer(both, padding)[0].narrow(0, 0, kShorter));
 }
 
-// Every precision holds these exactly, so all must rank them alike.
+// These logits are exact in every precision, so all precisions must rank them alike.
 at::Tensor distinct_logits(const Context& context, std::int64_t rows) {
   constexpr std::int64_t kTokens = 251;
   Values logits(rows * kTokens);

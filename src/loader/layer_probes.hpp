@@ -1,4 +1,4 @@
-// A small computation with fixed inputs for each kind of layer, to compare devices by.
+// A small computation with fixed inputs for each kind of layer, used to compare devices.
 
 #pragma once
 
@@ -17,7 +17,7 @@ struct LayerProbe {
 
 std::span<const LayerProbe> layer_probes();
 
-/// Several steps of a recurrence, as a graph where there can be one. Throws if a capture fails.
+/// Runs several steps of a recurrence, as a graph if the device allows. Throws if capture fails.
 std::vector<float> probe_graph(const nn::Context& context);
 
 }  // namespace pinna::loader

@@ -4,7 +4,7 @@
 
 namespace pinna::loader {
 
-/// Stands in where only speakers are told apart.
+/// A placeholder for the speech model, when only diarization is run.
 class NoSpeechModel final : public runner::Family {
  public:
   NoSpeechModel() : Family({}) {}

@@ -58,7 +58,7 @@ Placed own_devices(const ModelOptions& options) {
   return placed;
 }
 
-// With "auto", a part that is placed keeps the others with it, so that no other device is touched.
+// With "auto", the other parts join an explicitly placed one, so that no other device is touched.
 std::vector<Device> shared_devices(const ModelOptions& options, const Placed& placed) {
   const auto& encoder = placed[Part::encoder];
   const auto& decoder = placed[Part::decoder];

@@ -9,10 +9,10 @@
 
 namespace pinna::loader {
 
-/// Checks the options, and gives those of each replica. A batch size of 0 is still to be chosen.
+/// Checks the options, and returns each replica's. A batch size of 0 is left to be chosen later.
 std::vector<runner::RunnerOptions> plan_replicas(const ModelOptions& options);
 
-/// Those in which the replicas run, in the order of their names.
+/// The names of the precisions that the replicas use, sorted.
 std::set<std::string_view> precisions_of(const std::vector<runner::RunnerOptions>& replicas);
 
 /// `options` with every automatic choice replaced by what the replicas use.

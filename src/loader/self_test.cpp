@@ -22,7 +22,7 @@ std::vector<float> run_on(const Device& device, Precision precision, const Layer
   });
 }
 
-// The length of the difference, against that of what was expected.
+// The L2 norm of the difference, relative to that of `expected`.
 double relative_error(const std::vector<float>& actual, const std::vector<float>& expected) {
   if (actual.size() != expected.size()) return 1;
   double difference = 0;
@@ -34,7 +34,7 @@ double relative_error(const std::vector<float>& actual, const std::vector<float>
   return std::sqrt(difference / whole);
 }
 
-// That of f32 allows for cuDNN, which may multiply with ten bits of mantissa.
+// The f32 tolerance allows for cuDNN, which may multiply in TF32, with ten bits of mantissa.
 double tolerance_of(Precision precision) {
   if (precision == Precision::f32) return 2e-3;
   return precision == Precision::f16 ? 1e-2 : 5e-2;

@@ -7,7 +7,8 @@
 namespace pinna::search {
 namespace {
 
-constexpr double kPauseAfterSentence = 0.15;  // A full stop without one may end an abbreviation.
+// In seconds. A full stop with no pause after it may end an abbreviation.
+constexpr double kPauseAfterSentence = 0.15;
 
 }  // namespace
 

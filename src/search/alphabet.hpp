@@ -11,19 +11,19 @@
 
 namespace pinna::search {
 
-/// Letters for which a model may write its unknown token. They are numbered after its own tokens.
+/// Letters that a model may emit as its unknown token. Their ids follow the model's own tokens.
 inline constexpr std::array<std::string_view, 3> kMissingLetters{"ё", "Ё", "ς"};
 
-/// The least that counts as a pause between words.
+/// The shortest gap between words that counts as a pause.
 inline constexpr double kPauseSeconds = 0.5;
 
-/// The tokens of a model that works frame by frame: CTC, or a transducer.
+/// The vocabulary of a frame-synchronous model: CTC or a transducer.
 struct Alphabet {
   std::vector<std::string> spellings;
   std::int32_t blank = 0;
-  std::int32_t word_break = -1;  ///< Negative where there is no token for it alone.
+  std::int32_t word_break = -1;  ///< The word delimiter token; negative if there is none.
   double frame_seconds = 0;
-  std::int32_t unknown = -1;  ///< Negative where there is none.
+  std::int32_t unknown = -1;  ///< The unknown token; negative if there is none.
 
   [[nodiscard]] std::string_view spelling(std::size_t token) const {
     if (token < spellings.size()) return spellings[token];

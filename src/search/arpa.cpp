@@ -33,14 +33,14 @@ class ArpaReader {
       std::vector<NgramModel::Word> latest_first(order);
       read_section(order, counts[order - 1], [&](NgramModel::Weights weights) {
         for (std::size_t i = 0; i < order; ++i) {
-          // Files are mostly sorted, so a word is often the one of the line before.
+          // Files are mostly sorted, so a word is often the same as on the previous line.
           const std::string_view word = fields_[order - i];
           if (words.empty() || word != words[latest_first[i]]) latest_first[i] = number_of(word);
         }
         model.add(latest_first, weights);
       });
     }
-    if (line_ != "\\end\\") lines_.reject("\\end\\ is due, not ", shown());
+    if (line_ != "\\end\\") lines_.reject("expected \\end\\, not ", shown());
     return model;
   }
 
@@ -89,7 +89,7 @@ class ArpaReader {
       const std::string start = concat("ngram", counts.size() + 1, '=');
       if (!text.starts_with(start) ||
           !parse(std::string_view(text).substr(start.size()), counts.emplace_back())) {
-        lines_.reject("a count of n-grams is due, not ", shown());
+        lines_.reject("expected a count of n-grams, not ", shown());
       }
       if (counts.back() > most) {
         lines_.reject("the file is too short to hold ", counts.back(), " n-grams");
@@ -106,11 +106,11 @@ class ArpaReader {
     return error == std::errc() && end == text.end();
   }
 
-  // Calls `take` with the weights of each entry, whose words are then `fields_[1]` and on.
+  // Calls `take` with the weights of each entry, whose words start at `fields_[1]`.
   template <class Take>
   void read_section(std::size_t order, std::size_t count, const Take& take) {
     if (line_ != concat('\\', order, "-grams:")) {
-      lines_.reject('\\', order, "-grams: is due, not ", shown());
+      lines_.reject("expected \\", order, "-grams:, not ", shown());
     }
     std::size_t read = 0;
     for (advance(); !line_.starts_with('\\'); advance(), ++read) {
@@ -136,7 +136,7 @@ class ArpaReader {
         (fields_.size() == order + 2 && !parse(fields_.back(), backoff))) {
       lines_.reject(shown(), " is no ", order, "-gram");
     }
-    // Some tools round a probability of 1 up a little, or write one of 0 as -inf.
+    // Some tools round a probability of 1 up a little, or write a probability of 0 as -inf.
     if (std::isunordered(probability, backoff) || probability > 1e-3 || backoff > 100) {
       lines_.reject(shown(), " has a weight that is out of range");
     }

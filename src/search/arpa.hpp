@@ -6,7 +6,7 @@
 
 namespace pinna::search {
 
-/// Reads an ARPA file, plain or gzipped. Damage is a `bad_model` error that names the line.
+/// Reads a plain or gzipped ARPA file. If malformed, throws `bad_model` with the line number.
 NgramModel read_arpa(const std::filesystem::path& path);
 
 }  // namespace pinna::search

@@ -23,7 +23,7 @@ void BiasAccount::follow(std::int32_t token, float logprob) {
   const float won = gain - (worth_at_stake - worth_at_stake_);
   const bool goes_on = worth_at_stake_ > 0 && worth_at_stake > worth_at_stake_ && won < kRounding;
   if (won >= kRounding) {
-    // A token that only closes the phrase is no part of its cost.
+    // A token that only closes the phrase does not count towards its cost.
     const bool is_within = won > worth_at_stake_ + kRounding;
     const bool repeats =
         state_ == last_phrase_ && tokens_since_phrase_ < phrase_tokens_ + kTokensBetweenCopies;
@@ -50,7 +50,7 @@ void BiasAccount::follow(std::int32_t token, float logprob) {
 std::vector<Candidate> best_and_watched(const Query& query, const Answer& answer) {
   constexpr float kHopeless = 30;  // In nats behind the best.
   std::vector<Candidate> candidates = answer.ranges[0].best;
-  if (candidates.size() < query.count) return candidates;  // The range has no others.
+  if (candidates.size() < query.count) return candidates;  // No tokens are left out.
   for (std::size_t i = 0; i < query.watched.size(); ++i) {
     const Candidate watched{query.watched[i], answer.watched[i]};
     if (watched.logit > candidates.front().logit - kHopeless &&

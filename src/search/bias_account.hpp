@@ -11,37 +11,38 @@
 
 namespace pinna::search {
 
-/// The hash of some tokens and one more.
+/// Extends the hash of a token sequence by one token.
 inline std::uint64_t extend_hash(std::uint64_t hash, std::int32_t token) {
   return (hash + token + 1) * 0x9E3779B97F4A7C15U;
 }
 
-/// What a bias adds to one hypothesis of a model that reads its own text. Such a model soon finds a
-/// repetition certain, so plain gains would pay it to loop. Here a phrase gains no more than its
-/// tokens have cost, and nothing when it has only just been said. Its gain is also bounded by its
-/// tokens, since a model spreads some probability over every single token, however long.
+/// Tracks the hotword bonus of one hypothesis, for a model that is conditioned on its own output.
+/// Such a model soon finds a repetition certain, so an uncapped bonus would reward looping. A
+/// phrase therefore gains at most the log-probability that its tokens cost, and nothing if it has
+/// only just been emitted. The gain is also capped per token, since a model gives some probability
+/// to every single token, however long.
 ///
-/// With their costs repaid, "fellow" and "FELLOW" would tie. So the copies of an account share a
-/// record of each phrase's likeliest spelling, and no other spelling is repaid for its distance to
-/// it.
+/// With their costs refunded, "fellow" and "FELLOW" would tie. So all copies of an account share a
+/// record of each phrase's likeliest spelling, and other spellings are not refunded the amount by
+/// which they trail it.
 class BiasAccount {
  public:
   explicit BiasAccount(const Bias* bias);
 
   void follow(std::int32_t token, float logprob);
-  /// For a choice that adds no text.
+  /// Records a step that adds no text, such as a blank.
   void pass(float logprob) { own_.logprob += logprob; }
   void suggest(std::vector<std::int32_t>& tokens) const {
     if (bias_ != nullptr) bias_->suggest(state_, tokens);
   }
 
-  /// For whole phrases.
+  /// The bonus for completed phrases.
   [[nodiscard]] float earned() const { return earned_; }
-  /// For the start of one.
+  /// The provisional bonus for a partly matched phrase.
   [[nodiscard]] float at_stake() const {
     return std::min({worth_at_stake_, cost_, most_for(phrase_tokens_)});
   }
-  /// A guess at what that phrase will earn. Its cost mostly comes before its last letters do.
+  /// An estimate of that phrase's final bonus. Most of its cost comes before its last letters.
   [[nodiscard]] float hoped_for() const { return 2 * at_stake(); }
 
  private:
@@ -49,7 +50,8 @@ class BiasAccount {
     std::uint64_t text = 0;  // A hash of all tokens so far.
     float logprob = 0;
   };
-  using Place = std::pair<std::uint64_t, Bias::State>;  // The text before a phrase, and its start.
+  // The hash of the text before a phrase, and the bias state within the phrase.
+  using Place = std::pair<std::uint64_t, Bias::State>;
 
   static float most_for(int tokens) { return 4.5F * static_cast<float>(tokens); }
 
@@ -68,12 +70,12 @@ class BiasAccount {
   std::shared_ptr<std::map<Place, Spelling>> likeliest_;
 };
 
-/// The best of the first range, and those of its watched tokens that a bias could lift.
+/// The top tokens of the first range, plus the watched tokens in it that a bias could promote.
 std::vector<Candidate> best_and_watched(const Query& query, const Answer& answer);
 
-/// Orders a beam's candidates for pruning. They take turns by their scores with and without what is
-/// at stake, so that starts of hotwords that come to nothing cannot crowd out the plain text.
-/// Only the first `count` are ordered so.
+/// Orders a beam's candidates for pruning, picking alternately by the score without and with the
+/// provisional bonus, so that partial hotword matches that later fail cannot crowd out the unbiased
+/// text. Only the first `count` places alternate.
 template <class Path>
 void order_for_pruning(std::vector<Path>& candidates, std::size_t count) {
   std::ranges::stable_sort(candidates, std::greater(), &Path::safe_score);

@@ -11,15 +11,15 @@
 namespace pinna::search {
 namespace {
 
-// In nats. A word of eight letters becomes about a hundred times as likely.
+// The bonus per letter, in nats. An eight-letter word becomes about a hundred times as likely.
 constexpr double kLetterWorth = 0.6;
 
-// Past about twice the usual worth, hotwords begin to replace words that were clearly spoken.
+// Above about twice the default bonus, hotwords begin to replace words that were clearly spoken.
 double letter_worth(double boost) {
   return kLetterWorth * (boost <= 1 ? boost : 1 + std::log10(boost));
 }
 
-// In lower case, with one space for each gap. Parts of a character stay as they are.
+// Lower-cases the text and turns each gap into one space. Partial UTF-8 characters are unchanged.
 std::string fold(std::string_view bytes) {
   std::string folded;
   while (!bytes.empty()) {
@@ -36,7 +36,7 @@ std::string fold(std::string_view bytes) {
   return folded;
 }
 
-// A gap at each end keeps a phrase from matching within a word, where the script has gaps.
+// A space at each end keeps a phrase from matching inside a word, in scripts that use spaces.
 std::string pattern_of(const std::string& phrase) {
   const std::string core(trim(fold(phrase)));
   if (core.empty()) {
@@ -73,7 +73,7 @@ void Hotwords::insert(const std::string& phrase, float letter_worth) {
   State state = 0;
   for (const char byte : phrase) {
     const auto [child, is_new] = nodes_[state].children.try_emplace(byte, nodes_.size());
-    // Other scripts take two or three bytes for a character.
+    // Non-ASCII characters take two or three bytes, so each byte counts for less.
     const float share = (byte & 0x80) != 0 ? 0.6F : 1;
     const float worth = nodes_[state].worth + (byte == ' ' ? 0 : share * letter_worth);
     state = child->second;

@@ -18,7 +18,7 @@ class Hotwords final : public Bias {
   using Encode = std::function<std::vector<std::int32_t>(std::string_view)>;
 
   /// `spellings` holds the bytes of each text token. Throws `invalid_argument` for a phrase with no
-  /// letter or digit. `scale` suits the gains to how sure of itself a model is.
+  /// letter or digit. `scale` adapts the gains to how confident the model tends to be.
   Hotwords(std::span<const std::string> phrases, double boost,
            std::span<const std::string> spellings, const Encode& encode, double scale = 1);
 
@@ -30,14 +30,15 @@ class Hotwords final : public Bias {
   void suggest(State state, std::vector<std::int32_t>& tokens) const override;
 
  private:
-  // Of an Aho-Corasick automaton over folded bytes. A space stands for any gap between words.
+  // A node of an Aho-Corasick automaton over case-folded bytes. A space stands for any gap between
+  // words.
   struct Node {
     std::map<char, State> children = {};
     State fallback = 0;
     bool after_gap = false;
     bool complete = false;
-    float worth = 0;   // Of the bytes that lead here.
-    float earned = 0;  // The part of it that a shorter, complete phrase has made safe.
+    float worth = 0;   // The bonus for the bytes that lead here, in nats.
+    float earned = 0;  // The part of `worth` that a completed phrase has secured.
     std::vector<std::int32_t> suggestions = {};
   };
 
@@ -46,7 +47,7 @@ class Hotwords final : public Bias {
   void add_suggestions(std::span<const std::int32_t> tokens);
   [[nodiscard]] State next(State state, char byte) const;
 
-  std::vector<std::string> folded_;  // Each token's spelling.
+  std::vector<std::string> folded_;  // Each token's case-folded spelling.
   std::vector<Node> nodes_{1};
 };
 

@@ -8,7 +8,7 @@
 
 namespace pinna::search {
 
-/// What a language model counts for beside the acoustic one.
+/// The weight of a language model relative to the acoustic model, and the word insertion bonus.
 struct LmWeights {
   double weight = 0;
   double word_bonus = 0;
@@ -22,10 +22,10 @@ using Spelling = std::function<std::string(std::int32_t token)>;
 
 std::string spell(std::span<const TimedTokens> segments, const Spelling& spelling);
 
-/// Gives each reading its text and its count of words, and drops one with the text of an earlier.
+/// Sets each hypothesis's text and word count, and drops any that repeats an earlier one's text.
 void spell_hypotheses(WindowResult& result, const Spelling& spelling);
 
-/// Scores the readings, puts the best first, and makes it the hypothesis.
+/// Scores the hypotheses, sorts them best first, and copies the best one's segments to `result`.
 void rank_hypotheses(WindowResult& result, LmWeights weights);
 
 }  // namespace pinna::search

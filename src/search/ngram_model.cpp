@@ -7,7 +7,7 @@
 namespace pinna::search {
 namespace {
 
-// The key of an n-gram with one more word before it. The mixing is that of SplitMix64.
+// Extends an n-gram's key by one earlier word, with SplitMix64's mixing function.
 std::uint64_t with_earlier(std::uint64_t key, NgramModel::Word word) {
   key += (word + std::uint64_t{1}) * 0x9E3779B97F4A7C15U;
   key = (key ^ (key >> 30U)) * 0xBF58476D1CE4E5B9U;

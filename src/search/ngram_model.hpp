@@ -14,19 +14,19 @@ namespace pinna::search {
 
 /// A back-off language model of any order. Once filled, it is immutable and shared.
 ///
-/// Past the single words, an n-gram is known by a 64-bit hash of its words alone, in a table that
-/// is three quarters full: 21 bytes each. Its parts need not be in the model, so pruned ones work.
+/// Above unigrams, an n-gram is identified only by a 64-bit hash of its words, in a hash table that
+/// is three quarters full: 21 bytes each. Its shorter n-grams may be absent, so pruned models work.
 class NgramModel {
  public:
   using Word = std::uint32_t;
 
-  /// Logarithms to the base 10.
+  /// Base-10 logarithms.
   struct Weights {
     float probability = 0;
     float backoff = 0;
   };
 
-  /// `words` are numbered in order. `longer` is how many n-grams of several words there may be.
+  /// A word's id is its index in `words`. `longer` is the maximum number of n-grams with n > 1.
   NgramModel(std::size_t order, std::span<const std::string> words, std::vector<Weights> weights,
              std::size_t longer);
 
@@ -36,11 +36,11 @@ class NgramModel {
   [[nodiscard]] Word unknown() const { return unknown_; }
   [[nodiscard]] std::optional<Word> sentence_start() const { return start_; }
   [[nodiscard]] std::optional<Word> sentence_end() const { return end_; }
-  /// In lower case, so several words may have one spelling.
+  /// The vocabulary in lower case, so several words may share one spelling.
   [[nodiscard]] const WordList& spellings() const { return spellings_; }
   [[nodiscard]] Word word_at(std::uint32_t place) const { return spelled_[place]; }
 
-  /// To the base 10. `history` has the latest word first.
+  /// The base-10 log-probability of `word`. `history` has the latest word first.
   [[nodiscard]] float log_probability(std::span<const Word> history, Word word) const;
 
  private:

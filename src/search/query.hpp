@@ -20,12 +20,12 @@ struct TokenRange {
   friend bool operator==(const TokenRange&, const TokenRange&) = default;
 };
 
-/// What search wants to know of one row's logits. The logits themselves stay on their device.
+/// What a search needs from one row's logits. The logits themselves stay on their device.
 struct Query {
   std::array<TokenRange, 2> ranges = {};
-  std::span<const std::int32_t> banned = {};  ///< From the ranges; sorted.
-  std::size_t count = 1;                      ///< Of the best tokens in each range.
-  std::vector<std::int32_t> watched = {};     ///< Tokens whose logits are wanted in any case.
+  std::span<const std::int32_t> banned = {};  ///< Excluded from the ranges; sorted.
+  std::size_t count = 1;                      ///< How many top tokens to return per range.
+  std::vector<std::int32_t> watched = {};     ///< Tokens whose logits are always returned.
   bool wants_total = false;
 };
 
@@ -35,7 +35,7 @@ struct Candidate {
 };
 
 struct RangeAnswer {
-  std::vector<Candidate> best;  ///< The best first, and none that is ruled out.
+  std::vector<Candidate> best;  ///< Best first, without tokens whose logit is -inf.
   float log_sum_exp = kRuledOut;
 };
 
@@ -45,8 +45,8 @@ struct Answer {
   float total = 0;  ///< The log-sum-exp of the whole vocabulary.
 };
 
-/// Tokens for one of a window's sequences to read from `position` on, forgetting what it held
-/// there. The query is about the logits after the last of them.
+/// Decoder input for one of a window's sequences: `tokens` go at `position`, and the KV cache from
+/// there on is discarded. `query` applies to the logits after the last token.
 struct Feed {
   std::size_t sequence = 0;
   std::size_t position = 0;
@@ -54,7 +54,7 @@ struct Feed {
   Query query = {};
 };
 
-/// One sequence becomes a copy of another, from which it differs in these positions only.
+/// Makes sequence `to` a copy of sequence `from`. They differ only at positions [begin, end).
 struct Fork {
   std::size_t from = 0;
   std::size_t to = 0;

@@ -11,7 +11,7 @@ void Rescorer::choose(std::span<const Finished> windows, const Score& score, boo
   for (const auto& [lm, result] : windows) {
     spell_hypotheses(result, spelling_);
     if (!lm.rescores) continue;
-    // A neural model has learnt from ordinary writing, which many acoustic models do not give.
+    // A neural LM is trained on cased text, which many acoustic models do not produce.
     const bool cased =
         std::ranges::any_of(result.hypotheses, text::has_both_cases, &Hypothesis::text);
     for (Hypothesis& hypothesis : result.hypotheses) {
@@ -27,7 +27,7 @@ void Rescorer::choose(std::span<const Finished> windows, const Score& score, boo
   for (const auto& [lm, result] : windows) rank_hypotheses(result, lm.weights);
 }
 
-// Its batch shrinks apart from that of the windows, which would have to be encoded again.
+// Rescoring has its own batch limit, since failing the windows' batch would mean encoding again.
 void Rescorer::score_all(std::span<const Text> texts, const Score& score, bool lists_apart) {
   constexpr std::size_t kLongestList = 64;
   while (!texts.empty()) {

@@ -10,12 +10,12 @@
 
 namespace pinna::search {
 
-/// Chooses among the readings of finished windows, with whatever language model they ask for.
+/// Ranks the hypotheses of finished windows, with the language model that their options select.
 class Rescorer {
  public:
   using Spelling = std::function<std::string(std::int32_t)>;
   using Lists = std::span<const std::vector<std::string>>;
-  /// A neural model's log-probability of each text of each list.
+  /// Returns a neural language model's log-probability for each text of each list.
   using Score = std::function<std::vector<double>(Lists)>;
 
   struct Finished {
@@ -25,7 +25,7 @@ class Rescorer {
 
   explicit Rescorer(Spelling spelling) : spelling_(std::move(spelling)) {}
 
-  /// With `lists_apart`, no two windows share a batch.
+  /// With `lists_apart`, the texts of different windows are never scored in the same batch.
   void choose(std::span<const Finished> windows, const Score& score, bool lists_apart);
 
  private:

@@ -13,7 +13,7 @@
 
 namespace pinna::search {
 
-/// In seconds; from the start of a window, unless said otherwise.
+/// A time span in seconds, from the start of the window unless stated otherwise.
 struct Interval {
   double start = 0;
   double end = 0;
@@ -22,9 +22,9 @@ struct Interval {
 /// A run of speech, with the voice detector's mean probability.
 struct Speech : Interval {
   double probability = 1;
-  bool is_doubtful = false;  ///< Only the detector's second opinion has found it.
+  bool is_doubtful = false;  ///< Found only by the voice detector's second opinion.
 
-  /// Music can pass for speech, but with less.
+  /// Music can pass for speech, but with a lower probability.
   [[nodiscard]] bool is_clear() const { return probability >= 0.85; }
 };
 
@@ -34,7 +34,7 @@ inline constexpr double kSpeechSlack = 0.15;
 /// In seconds. Less audio than this holds no word, and is not worth a window of its own.
 inline constexpr double kShortestSpeech = 0.2;
 
-/// Whether the detector has found any without its second opinion.
+/// Whether any of the speech was found without the voice detector's second opinion.
 inline bool has_sure_speech(std::span<const Speech> speech) {
   return !std::ranges::all_of(speech, &Speech::is_doubtful);
 }
@@ -60,7 +60,7 @@ inline std::vector<Speech> speech_within(std::span<const Speech> speech, Interva
 struct Token {
   std::int32_t id = 0;
   float logprob = 0;
-  Interval time = {};  ///< Where word times are wanted.
+  Interval time = {};  ///< Set if word timestamps are needed.
 };
 
 inline float log_add(float a, float b) {
@@ -90,36 +90,36 @@ inline void join_segments(std::vector<TimedTokens>& segments) {
   }
 }
 
-/// One of the ways to read a window. The log-probabilities are in nats.
+/// One candidate transcription of a window. The log-probabilities are in nats.
 struct Hypothesis {
   std::vector<TimedTokens> segments;
-  double acoustic = 0;  ///< With the gains of hotwords.
+  double acoustic = 0;  ///< Includes the hotword bonus.
   double language = 0;
   std::string text = {};
   std::size_t words = 0;
   double score = 0;
 };
 
-/// The probability at which a language is believed over the one that was given or found so far.
+/// The probability at which a detected language overrides the one given or detected so far.
 inline constexpr double kSureLanguage = 0.9;
 
-/// What was heard in one window.
+/// The result of decoding one window.
 struct WindowResult {
   std::vector<TimedTokens> segments;
-  /// Set where the model stopped short: the audio from this time on needs a window of its own.
+  /// Set if the model stopped early: the audio from this time on needs a window of its own.
   std::optional<double> resume_at = {};
   std::string language = {};
-  std::map<std::string, std::string> tags = {};  ///< Whatever else the model says of the window.
-  std::vector<Hypothesis> hypotheses =
-      {};  ///< Where they were asked for; the first has `segments`.
+  std::map<std::string, std::string> tags = {};  ///< Other model outputs, such as an emotion.
+  /// The n-best list, if requested. The first entry has the same `segments` as the result.
+  std::vector<Hypothesis> hypotheses = {};
   double temperature = 0;
   double no_speech = 0;
-  std::vector<Interval> missed = {};  ///< Speech that has no words.
-  double language_probability = 0;    ///< Where the language was listened for.
-  /// Of all that the model knows, whatever it was told. Empty if the model does not say.
+  std::vector<Interval> missed = {};  ///< Detected speech that was not transcribed.
+  double language_probability = 0;    ///< Set if language detection ran.
+  /// The likeliest of all the model's languages, whatever the options. Empty if not reported.
   std::string likeliest_language = {};
   double likeliest_probability = 1;
-  /// Nothing was decoded: the language is in doubt, and the window before this one should decide.
+  /// Nothing was decoded: the language is uncertain, and the previous window should decide it.
   bool is_deferred = false;
 };
 

@@ -21,22 +21,23 @@ struct LanguagePrior;
 struct LmOptions {
   std::shared_ptr<const NgramModel> ngrams = {};
   LmWeights weights = {};
-  /// The readings are scored after the search: by `ngrams`, or else by the runner's own model.
+  /// Hypotheses are rescored after the search: by `ngrams`, or else by the runner's neural LM.
   bool rescores = false;
 };
 
-/// Whether a window may be in another language than the one that it is given.
+/// Whether a window may switch away from the language that it is given.
 enum class Following {
   none,
-  surely,     ///< Where it surely is.
-  or_defers,  ///< Likewise, and in doubt it is deferred.
+  surely,     ///< Switch if another language is detected with confidence.
+  or_defers,  ///< The same, but defer the window if detection is uncertain.
 };
 
-/// How to transcribe a window: the caller's options, and what a model has made of them.
+/// How to transcribe a window: the caller's options, and what the model has derived from them.
 struct WindowOptions {
-  /// Without the callbacks and the word lists. Where a member below has the same name, that counts.
+  /// The caller's options, without callbacks and word lists. A member below overrides one of the
+  /// same name.
   std::shared_ptr<const TranscribeOptions> asked = {};
-  std::string language = {};  ///< Empty where it is not known.
+  std::string language = {};  ///< Empty if unknown.
   bool detect_language = false;
   Following following = Following::none;
   std::vector<std::string> allowed_languages = {};  ///< For detection; empty allows all.
@@ -47,17 +48,17 @@ struct WindowOptions {
   std::shared_ptr<const Bias> bias = {};
   std::shared_ptr<const LanguagePrior> prior = {};  ///< For a transducer that is given a language.
   std::shared_ptr<const WordList> lexicon = {};
-  std::size_t hypotheses = 0;  ///< How many the search should give.
+  std::size_t hypotheses = 0;  ///< The size of the n-best list.
   LmOptions lm = {};
-  std::vector<std::string> warnings = {};  ///< Of options that this model serves badly.
-  std::shared_ptr<const speakers::DiarizationOptions> speakers =
-      {};  ///< Null where they are not labelled.
+  std::vector<std::string> warnings = {};  ///< About options that this model supports poorly.
+  /// Null unless speakers are to be labelled.
+  std::shared_ptr<const speakers::DiarizationOptions> speakers = {};
 
-  /// Whether the window's language may turn out to be another than `language`.
+  /// Whether the window's language may turn out to differ from `language`.
   [[nodiscard]] bool may_detect_language() const {
     return detect_language || following != Following::none;
   }
-  /// For a model that works frame by frame.
+  /// Whether greedy search suffices for a CTC model or a transducer.
   [[nodiscard]] bool is_greedy() const {
     return beam_size == 1 && hypotheses == 0 && !bias && !lexicon;
   }

@@ -7,7 +7,7 @@
 
 namespace pinna::search {
 
-/// Words that can be followed byte by byte, as in a trie but with no memory beside them.
+/// A sorted list of words that is searched byte by byte, like a trie but with no extra memory.
 class WordList {
  public:
   /// The words that start with the same `depth` bytes.
@@ -26,7 +26,7 @@ class WordList {
   [[nodiscard]] Range followed_by(Range range, char byte) const {
     return narrowed(range, static_cast<unsigned char>(byte));
   }
-  /// Those that have no more bytes.
+  /// The words in `range` that end at its depth.
   [[nodiscard]] Range complete(Range range) const { return narrowed(range, -1); }
 
  private:

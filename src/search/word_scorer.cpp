@@ -67,7 +67,7 @@ bool WordScorer::follow(State& state, std::string_view folded) {
     }
     if (model_ != nullptr && !state.in_model.empty()) {
       state.in_model = model_->spellings().followed_by(state.in_model, byte);
-      // Charged at once, or misspellings would crowd the beam until their words end.
+      // Penalise now, or misspellings would crowd the beam until their words end.
       if (state.in_model.empty()) state.logprob += kUnknownSpelling;
     }
   }
@@ -83,7 +83,7 @@ bool WordScorer::end_word(State& state) {
   return true;
 }
 
-// Of words that differ only in case, the likeliest here is taken.
+// Among words that differ only in case, takes the likeliest in this context.
 void WordScorer::score_word(State& state) {
   const WordList::Range forms = model_->spellings().complete(state.in_model);
   if (forms.empty() && !state.in_model.empty()) state.logprob += kUnknownSpelling;

@@ -11,14 +11,15 @@
 
 namespace pinna::search {
 
-/// The words of a lexicon's lines, as `WordScorer` takes them.
+/// Builds a lexicon for `WordScorer` from the words in `lines`.
 std::shared_ptr<const WordList> make_lexicon(std::span<const std::string> lines);
 
-/// Follows many texts at once through an n-gram model and a lexicon. Either may be null.
+/// Scores many growing texts with an n-gram model, and checks them against a lexicon. Either may be
+/// null.
 class WordScorer {
  public:
   struct State {
-    WordList::Range in_model;  ///< What the word being spelled may become.
+    WordList::Range in_model;  ///< The model's words that start with the current partial word.
     WordList::Range in_lexicon;
     std::int32_t history = -1;
     std::uint32_t letters = 0;
@@ -29,7 +30,7 @@ class WordScorer {
   WordScorer(const NgramModel* model, const WordList* lexicon) : model_(model), lexicon_(lexicon) {}
 
   [[nodiscard]] State start();
-  /// Takes text from `fold_words`. Both are false if the lexicon rules it out.
+  /// `folded` comes from `fold_words`. Both return false if the lexicon rules the text out.
   bool follow(State& state, std::string_view folded);
   bool finish(State& state);
 
@@ -51,7 +52,7 @@ class WordScorer {
   std::vector<NgramModel::Word> history_;
 };
 
-/// Of a whole sentence, in nats.
+/// The log-probability of `text` as a whole sentence, in nats.
 double text_logprob(const NgramModel& model, std::string_view text);
 
 }  // namespace pinna::search

@@ -10,7 +10,7 @@
 namespace pinna::search {
 namespace {
 
-// Each frame to mean 0 and variance 1 over the rows.
+// Scales each frame to mean 0 and variance 1 over the rows.
 void standardise(std::span<float> weights, std::size_t frames) {
   const std::size_t rows = weights.size() / frames;
   std::vector<float> means(frames);
@@ -30,7 +30,7 @@ void standardise(std::span<float> weights, std::size_t frames) {
   for_each([&](float& weight, std::size_t t) { weight /= spreads[t]; });
 }
 
-// By a network of comparisons, which the compiler turns into vector code.
+// Uses a sorting network, which the compiler vectorises.
 float median_of_seven(const float* values) {
   std::array v{values[0], values[1], values[2], values[3], values[4], values[5], values[6]};
   const auto order = [&](int a, int b) {

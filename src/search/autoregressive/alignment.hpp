@@ -6,23 +6,23 @@
 
 namespace pinna::search {
 
-/// Finds when tokens are spoken from a decoder's cross-attention, by Whisper's method: the heads
-/// are standardised, smoothed and summed, and the heaviest path through the sum is taken.
+/// Times tokens from a decoder's cross-attention, by Whisper's method: the heads are standardised,
+/// median-filtered and summed, and dynamic time warping finds the best path through the sum.
 class Alignment {
  public:
-  static constexpr std::ptrdiff_t kMedianReach = 3;  ///< Of the smoothing, in frames.
+  static constexpr std::ptrdiff_t kMedianReach = 3;  ///< The median filter's radius, in frames.
 
   Alignment(std::size_t rows, std::size_t frames)
       : rows_(rows), frames_(frames), sum_(rows * frames), attention_(rows * frames) {}
 
-  /// From sums over the heads that a device has made, as `add` would. Both are [rows, frames].
+  /// Takes sums over the heads that a device has computed as `add` would. Both are [rows, frames].
   Alignment(std::size_t frames, std::span<const float> smoothed, std::span<const float> attention)
       : rows_(smoothed.size() / frames),
         frames_(frames),
         sum_(smoothed.begin(), smoothed.end()),
         attention_(attention.begin(), attention.end()) {}
 
-  /// One head's attention, [rows, frames], which it overwrites.
+  /// Adds one head's attention weights, [rows, frames], and overwrites them.
   void add(std::span<float> weights);
 
   /// The frame at which the path enters each of the rows from `begin` to `end`.

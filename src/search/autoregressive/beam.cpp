@@ -62,7 +62,8 @@ void BeamSearch::extend(std::size_t parent, const Query& query, const Answer& an
   }
 }
 
-// By the Gumbel-max trick, on the generator's own bits, which the standard fixes.
+// Samples by the Gumbel-max trick. It uses the generator's raw bits, which are the same in every
+// standard library.
 void BeamSearch::draw(std::vector<Extension>& extensions) {
   for (Extension& extension : extensions) {
     const double uniform = (static_cast<double>(random_() >> 12U) + 0.5) * 0x1p-52;
@@ -76,7 +77,7 @@ std::vector<Fork> BeamSearch::advance(std::span<const Feed> feeds,
   for (std::size_t i = 0; i < running_.size(); ++i)
     extend(i, feeds[i].query, answers[i], extensions);
   if (temperature_ > 0) draw(extensions);
-  if (width_ == 1) {  // With no second place, it must take its chance.
+  if (width_ == 1) {  // Greedy search has no fallback, so it counts the provisional bonus.
     std::ranges::stable_sort(extensions, std::greater(), [](const Extension& each) {
       return each.score + each.bias.at_stake();
     });
@@ -114,7 +115,7 @@ void BeamSearch::retire(Path path) {
   if (ended_.size() > width_) ended_.pop_back();
 }
 
-// A parent's first child keeps its sequence. The others take those of parents with no child.
+// A parent's first child keeps its KV cache sequence. The others take those of childless parents.
 std::vector<Fork> BeamSearch::place(std::vector<Path>& next) const {
   std::vector<bool> taken(width_);
   std::vector<Path*> homeless;

@@ -13,7 +13,7 @@ namespace pinna::search {
 struct BeamOptions {
   std::size_t width = 1;
   double temperature = 0;
-  std::size_t max_tokens = 0;  ///< After the prefix.
+  std::size_t max_tokens = 0;  ///< Not counting the prefix.
   const Bias* bias = nullptr;
   std::uint64_t seed = 0;
 };
@@ -29,26 +29,26 @@ class BeamSearch {
 
   [[nodiscard]] std::vector<Feed> feeds() const;
 
-  /// Takes an answer for each feed. The forks are due before the next feeds.
+  /// Takes an answer for each feed. The forks must be applied before the next feeds are read.
   std::vector<Fork> advance(std::span<const Feed> feeds, std::span<const Answer> answers);
 
   [[nodiscard]] bool finished() const { return running_.empty(); }
 
-  /// The best that is still running; once none is, the best of all, with its end token.
+  /// The best running hypothesis or, once finished, the best overall, with its end token.
   [[nodiscard]] const std::vector<Token>& best() const;
 
   struct Ranked {
     std::vector<Token> tokens;
-    double logprob;  ///< Its mean times the length of the best, so that the order is the beam's.
+    double logprob;  ///< The mean per token times the best one's length, to keep the beam's order.
   };
 
-  /// Once it has finished.
+  /// The ended hypotheses, best first. Call it once the search has finished.
   [[nodiscard]] std::vector<Ranked> ranking() const;
 
  private:
   struct Path {
     std::vector<Token> tokens;
-    double score = 0;  // With what its hotwords have earned.
+    double score = 0;  // Includes the bonus for completed hotwords.
     BiasAccount bias;
     std::size_t sequence = 0;
   };
@@ -76,8 +76,8 @@ class BeamSearch {
   std::size_t max_tokens_;
   bool has_bias_;
   std::mt19937_64 random_;
-  std::vector<Path> running_;  // Both have the best first.
-  std::vector<Path> ended_;    // Their scores are means over their tokens.
+  std::vector<Path> running_;  // Best first.
+  std::vector<Path> ended_;    // Best first, with length-normalised scores.
 };
 
 }  // namespace pinna::search

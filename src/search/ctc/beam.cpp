@@ -9,30 +9,30 @@ namespace pinna::search {
 namespace {
 
 constexpr std::int32_t kNone = -1;
-// For each token of an unfinished word that the lexicon forces off the end, in nats.
+// The penalty, in nats, per token of an unfinished last word that the lexicon forces to be dropped.
 constexpr float kDroppedToken = -10;
 
-// A sequence of tokens, in a tree of them all.
+// A token sequence, as a node of the prefix tree.
 struct Prefix {
   std::int32_t parent = kNone;
   std::int32_t token = kNone;
   WordScorer::State words = {};
   Bias::State bias = 0;
-  float gain = 0;   // Of the bias.
-  float steer = 0;  // All that is added to the acoustic score; ruled out by the lexicon.
+  float gain = 0;   // The total hotword bonus.
+  float steer = 0;  // The hotword and LM scores; -inf if the lexicon rules the prefix out.
   std::int32_t first_child = kNone;
   std::int32_t sibling = kNone;
-  std::int32_t place = kNone;  // In the next beam.
+  std::int32_t place = kNone;  // The index in `next_`.
 };
 
-// A token in one frame, and the one before it. The frames between are blank.
+// A back-pointer: the token at one frame, and the previous trace. The frames between are blank.
 struct Trace {
   std::int32_t before = kNone;
   std::int32_t frame = kNone;
   Candidate emitted = {};
 };
 
-// Alignments of a prefix: the sum of them all, and the likeliest way here for its times.
+// A prefix's alignments: their total log-probability, and the likeliest one for token times.
 struct Paths {
   float logprob = kRuledOut;
   float largest_part = kRuledOut;
@@ -50,7 +50,7 @@ struct Paths {
 
 struct Beam {
   std::int32_t prefix = 0;
-  Paths blank = {};  // Those that end in a blank.
+  Paths blank = {};  // The alignments that end in a blank.
   Paths token = {};
   float logprob = 0;
   float score = 0;
@@ -76,7 +76,7 @@ class PrefixSearch {
   void advance(std::span<const Candidate> frame) {
     next_.clear();
     bar_ = kRuledOut;
-    // A full beam that only waits would fill the next one, so nothing worse can enter.
+    // Extending a full beam with blanks alone would fill the next one, so nothing worse can enter.
     const auto blank = std::ranges::find(frame, alphabet_.blank, &Candidate::token);
     if (beams_.size() == options_.beam_size && blank != frame.end() && options_.bias == nullptr) {
       bar_ = beams_.back().score + blank->logit -
@@ -88,7 +88,7 @@ class PrefixSearch {
         extend(beam, candidate);
       }
     }
-    if (!next_.empty()) keep_best();  // Or else the lexicon allows nothing here.
+    if (!next_.empty()) keep_best();  // Empty if the lexicon allows no token here.
     ++frame_;
   }
 
@@ -125,7 +125,7 @@ class PrefixSearch {
       return reach(beam.prefix, &Beam::blank, beam.logprob, beam.trace(), now);
     }
     const bool repeats = now.token == prefixes_[beam.prefix].token;
-    // More gaps, or tokens that spell nothing, would only be copies of the same text.
+    // Repeated word delimiters, and tokens that spell nothing, would only duplicate the same text.
     if ((repeats && now.token == alphabet_.word_break) || alphabet_.spellings[now.token].empty()) {
       return reach(beam.prefix, repeats ? &Beam::token : &Beam::blank, beam.logprob, beam.trace(),
                    now);
@@ -208,7 +208,7 @@ class PrefixSearch {
     return ending;
   }
 
-  // Backwards, which tells texts apart as well.
+  // Returns the text reversed, which is enough to compare texts.
   [[nodiscard]] std::string text_of(std::int32_t prefix) const {
     std::string text;
     for (; prefix != 0; prefix = prefixes_[prefix].parent) {

@@ -14,7 +14,7 @@
 
 namespace pinna::search {
 
-/// The `width` likeliest tokens of each frame, the best first, with log-probabilities for logits.
+/// The `width` likeliest tokens of each frame, best first. Each `logit` is a log-probability.
 struct Emissions {
   std::size_t width = 1;
   std::vector<Candidate> candidates;
@@ -36,8 +36,8 @@ struct CtcBeamOptions {
   LmWeights weights = {};
 };
 
-/// Prefix beam search. `folded` holds `fold_words` of each spelling. The readings have their
-/// segments and their two log-probabilities, and the best is first. A stop gives none.
+/// CTC prefix beam search. `folded` holds `fold_words` of each spelling. Returns hypotheses, best
+/// first, with their segments and acoustic and LM log-probabilities, or none if stopped.
 std::vector<Hypothesis> ctc_beam_search(const Alphabet& alphabet,
                                         std::span<const std::string> folded,
                                         const Emissions& emissions, const CtcBeamOptions& options,

@@ -7,7 +7,7 @@
 
 namespace pinna::search {
 
-/// The timed tokens that a token for each frame stands for.
+/// Turns one token per frame into timed tokens, by merging repeats and dropping blanks.
 std::vector<Token> collapse_frames(const Alphabet& alphabet, std::span<const Token> frames);
 
 }  // namespace pinna::search

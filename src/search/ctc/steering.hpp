@@ -6,14 +6,14 @@
 
 namespace pinna::search {
 
-/// Puts hotwords and a lexicon into an alphabet's tokens. Thread-safe.
+/// Compiles hotwords and a lexicon for a CTC model's vocabulary. Thread-safe.
 class CtcSteering {
  public:
   void apply(const Alphabet& alphabet, const TranscribeOptions& options,
              WindowOptions& window) const;
 
  private:
-  // They are kept because the recordings of a corpus share their lists.
+  // Cached, because the recordings of a corpus share their lists.
   Memo<std::pair<std::vector<std::string>, double>, std::shared_ptr<const Bias>> hotwords_;
   Memo<std::vector<std::string>, std::shared_ptr<const WordList>> lexicon_;
 };

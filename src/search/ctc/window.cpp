@@ -8,7 +8,7 @@
 namespace pinna::search {
 namespace {
 
-// The greedy result. It takes the tags' frames out of `emissions`.
+// Returns the greedy result, and removes the tag frames from `emissions`.
 WindowResult read_best(const CtcDecoding& decoding, Emissions& emissions, bool split) {
   std::vector<std::int32_t> tags;
   std::vector<Token> frames;

@@ -11,15 +11,15 @@
 
 namespace pinna::search {
 
-/// Frames before the audio's own, whose best tokens say something of the whole window.
+/// Frames that precede the audio's frames, and whose best tokens are tags for the whole window.
 struct TagFrames {
   std::size_t count = 0;
   std::function<void(std::span<const std::int32_t>, WindowResult&)> read = [](auto&&...) {};
 };
 
-/// What the windows of one CTC decoder share. It must outlive them.
+/// State shared by the windows of one CTC decoder. It must outlive them.
 struct CtcDecoding {
-  /// Beam searches run on up to `threads` threads of their own, beside the encoder.
+  /// Beam searches run on up to `threads` threads of their own, in parallel with the encoder.
   CtcDecoding(const Alphabet& tokens, TagFrames tag_frames, int threads);
 
   const Alphabet& alphabet;
@@ -28,10 +28,10 @@ struct CtcDecoding {
   TaskPool pool;  // Last, so that its threads end first.
 };
 
-/// One window's way from emissions to text. Destroying it stops its search.
+/// Decodes one window's emissions to text. The destructor stops the search.
 class CtcWindow {
  public:
-  /// How many tokens of each frame it wants to see.
+  /// How many top tokens per frame the search needs.
   static std::size_t candidates(const WindowOptions& options);
 
   CtcWindow(CtcDecoding& decoding, const WindowOptions& options, Emissions emissions);
@@ -39,7 +39,7 @@ class CtcWindow {
   CtcWindow(const CtcWindow&) = delete;
   CtcWindow& operator=(const CtcWindow&) = delete;
 
-  /// Says whether it has finished.
+  /// Waits up to `patience`, and returns whether the search has finished.
   [[nodiscard]] bool wait_for(std::chrono::milliseconds patience) const;
   WindowResult take_result();
 

@@ -72,7 +72,7 @@ void TransducerBeam::extend(const Path& path, const Query& query, const Answer& 
   }
 }
 
-// Alignments of one text become one path, which keeps the times of the likelier.
+// Merges alignments of the same text into one path, which keeps the times of the likelier.
 void TransducerBeam::prune(std::vector<Path>& paths) {
   order_for_pruning(paths, 4 * options_.beam_size);
   const float least = paths.front().safe_score() - static_cast<float>(options_.beam_threshold);

@@ -11,13 +11,14 @@
 
 namespace pinna::search {
 
-/// Beam search of one window. Hypotheses are compared frame by frame: each step extends those that
-/// are furthest behind. A step takes the likeliest duration and does not score it, since that only
-/// chooses among alignments of one text. A beam of one is the greedy search.
+/// Transducer beam search for one window. It is frame-synchronous: each step extends the hypotheses
+/// that are furthest behind. A step takes the likeliest duration and does not score it, since the
+/// duration only chooses among alignments of one text. A beam of one is the greedy search.
 class TransducerBeam {
  public:
-  /// For the network: give `token` to the predictor's state `from`, if there is one, and keep the
-  /// result as the state `to`. Then join that with `frame`, and answer the query.
+  /// A request to the network: feed `token`, if set, to the predictor in state `from`, and store
+  /// the new state as `to`. Then run the joint network on that state and `frame`, and answer
+  /// `query`.
   struct Ask {
     std::size_t from = 0;
     std::optional<std::int32_t> token;
@@ -26,12 +27,12 @@ class TransducerBeam {
     Query query;
   };
 
-  /// The first four must outlive it. `folded` holds `fold_words` of each spelling. The state 0 is
-  /// the predictor's empty one.
+  /// The first four arguments must outlive the search. `folded` holds `fold_words` of each
+  /// spelling. State 0 is the predictor's initial state.
   TransducerBeam(const Alphabet& alphabet, std::span<const std::string> folded,
                  const TransducerRules& rules, const WindowOptions& options, std::int64_t frames);
 
-  /// States are numbered below this.
+  /// The number of predictor states that the search needs.
   [[nodiscard]] std::size_t states() const { return (2 * options_.beam_size) + 1; }
   [[nodiscard]] const std::vector<Ask>& asks() const { return asks_; }
   void advance(std::span<const Answer> answers);
@@ -40,7 +41,7 @@ class TransducerBeam {
   [[nodiscard]] WindowResult result(std::span<const Speech> speech);
 
  private:
-  // The texts so far, as a tree.
+  // A node of the prefix tree of emitted tokens.
   struct Node {
     std::int32_t parent = -1;
     Token token = {};
@@ -53,9 +54,9 @@ class TransducerBeam {
     std::optional<std::int32_t> unread;
     std::size_t state = 0;
     std::int64_t frame = 0;
-    std::int64_t symbols = 0;  // At this frame.
+    std::int64_t symbols = 0;  // Tokens emitted at this frame.
     float logprob = 0;
-    float language = 0;  // Weighted.
+    float language = 0;  // The weighted LM score.
     WordScorer::State words;
     BiasAccount bias;
 
@@ -76,7 +77,7 @@ class TransducerBeam {
   std::vector<Node> nodes_;
   std::vector<Path> paths_;
   std::int64_t frame_ = 0;
-  std::vector<Ask> asks_;  // One for each path at that frame.
+  std::vector<Ask> asks_;  // One for each path at `frame_`.
 };
 
 }  // namespace pinna::search

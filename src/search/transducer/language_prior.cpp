@@ -11,13 +11,13 @@ namespace {
 
 using text::Script;
 
-// The unit of a lead. Windows that slip into English have less, and clear ones twice as much.
+// The unit of a lead. Windows that slip into English lead by less, and clear ones by twice as much.
 constexpr float kClearLead = 0.3F;
-// In nats, for each unit of cosine by which a token suits a rival better.
+// The penalty, in nats, per unit of cosine similarity by which a token suits a rival better.
 constexpr float kForeignCost = 30;
-// The model is surer than this of foreign words that really are spoken.
+// The cap on that penalty. Foreign words that really are spoken win by more than this.
 constexpr float kMostForeignCost = 7;
-// It rules a token out, and is finite in f16.
+// Low enough to rule a token out, but finite in f16.
 constexpr float kForeignScript = -1e4F;
 
 struct KnownLanguage {
@@ -25,7 +25,7 @@ struct KnownLanguage {
   Script script;
   std::set<std::int32_t> tokens;
   std::vector<float> direction = {};
-  std::vector<float> cosines = {};  // With each token.
+  std::vector<float> cosines = {};  // The cosine similarity to each token's row.
 };
 
 float dot(std::span<const float> a, std::span<const float> b) {
@@ -36,7 +36,7 @@ void add_scaled(std::span<float> sum, std::span<const float> values, float facto
   for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += factor * values[i];
 }
 
-// Frames have a large part in common, along the ones, which tells nothing of their language.
+// Frames share a large component along the all-ones vector, which says nothing about the language.
 void standardize(std::span<float> values) {
   const float mean = std::reduce(values.begin(), values.end()) / static_cast<float>(values.size());
   for (float& value : values) value -= mean;

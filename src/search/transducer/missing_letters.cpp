@@ -5,7 +5,7 @@
 namespace pinna::search {
 namespace {
 
-// Empty where the unknown token may as well be a quotation mark or an apostrophe.
+// Returns "" where the unknown token could equally be a quotation mark or an apostrophe.
 std::string_view letter_between(std::string_view before, std::string_view after,
                                 std::string_view language) {
   using enum text::Script;
@@ -14,7 +14,7 @@ std::string_view letter_between(std::string_view before, std::string_view after,
   if (last == U'ς' || last == U'ё') return "";
   if (text::script_of(last) == greek) return text::is_letter(next) ? "" : "ς";
   if (!language.empty() && language != "ru") return "";
-  // Ukrainian's apostrophe stands before "ю", "я", "є" and "ї", which come after these.
+  // Ukrainian's apostrophe precedes "ю", "я", "є" and "ї", which lie above this range.
   const bool goes_on = next >= U'а' && next < U'ю';
   if (text::script_of(last) == cyrillic) return goes_on || !text::is_letter(next) ? "ё" : "";
   if (!goes_on) return "";

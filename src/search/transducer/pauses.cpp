@@ -10,10 +10,10 @@
 namespace pinna::search {
 namespace {
 
-// A mark after a space, as French writes them, is a word too.
+// Punctuation after a space, as in French, counts as a word too.
 struct EmittedWord : Interval {
-  std::span<Token> letters;     // From its first token to the last that has a letter or a figure.
-  std::span<Token> marks = {};  // The rest.
+  std::span<Token> letters;     // From the first token to the last with a letter or a digit.
+  std::span<Token> marks = {};  // The trailing punctuation.
   bool is_spoken = false;
   bool closes = false;  // It ends a sentence.
   bool precedes_pause = false;
@@ -52,7 +52,8 @@ std::size_t count_before(std::span<const EmittedWord> words, Interval pause) {
     // A sentence that begins in the pause belongs after it, unless it ends there at once.
     if (count == 0 || (words[count - 1].closes && !(leans_back && word.closes))) break;
     if (leans_back && word.start < pause.start + kPauseSeconds) continue;
-    // The end of a sentence came later still, unless the speech after the pause has room for it.
+    // A still later word belongs before the pause only if it ends a sentence, and the speech after
+    // the pause has no time for it.
     const bool has_room =
         count + 1 == words.size() || words[count + 1].start >= pause.end + kSpeechSlack;
     if (!word.closes || (word.is_spoken && has_room)) break;
@@ -71,7 +72,7 @@ void part_at(std::span<EmittedWord> words, Interval pause, double frame) {
     last.precedes_pause = true;
   }
   for (double earliest = pause.end - kSpeechSlack; EmittedWord& word : words.subspan(count)) {
-    // Deep in a pause, it is speech that the detector missed.
+    // A word deep inside a pause is speech that the detector missed.
     if (word.end < pause.end - kPauseSeconds) continue;
     word.start = std::max(word.start, earliest);
     earliest = word.start + frame;

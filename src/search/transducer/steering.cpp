@@ -9,13 +9,13 @@
 namespace pinna::search {
 namespace {
 
-// A transducer is surer of its errors than the other kinds.
+// Scales the hotword bonus, since a transducer is more confident in its errors than other models.
 constexpr double kScale = 1.5;
 
 using Pieces = std::unordered_map<std::string_view, std::int32_t>;
 
-// It joins the earliest piece first, as SentencePiece's byte-pair models do, and ends where a
-// character has none.
+// Tokenises `text` by merging the piece with the lowest id first, as SentencePiece's BPE models do.
+// Stops at a character that has no piece.
 std::vector<std::int32_t> pieces_of(const Pieces& pieces, std::string_view text) {
   std::vector<std::string_view> parts;
   for (; !text.empty(); text.remove_prefix(parts.back().size())) {

@@ -7,10 +7,10 @@
 
 namespace pinna::search {
 
-/// Puts a language and hotwords into a transducer's tokens. Thread-safe.
+/// Compiles a language prior and hotwords for a transducer's vocabulary. Thread-safe.
 class TransducerSteering {
  public:
-  /// `alphabet` must outlive it. `joint` reads the weights for `language_priors`, on first need.
+  /// `alphabet` must outlive this object. `joint` reads the weights for `language_priors` lazily.
   TransducerSteering(const Alphabet& alphabet, std::function<std::vector<float>()> joint,
                      std::size_t width)
       : alphabet_(alphabet), joint_(std::move(joint)), width_(width) {}
@@ -24,7 +24,7 @@ class TransducerSteering {
   std::function<std::vector<float>()> joint_;
   std::size_t width_;
   Memo<bool, LanguagePriors> priors_;
-  // They are kept because the recordings of a corpus share their list.
+  // Cached, because the recordings of a corpus share their list.
   Memo<std::pair<std::vector<std::string>, double>, std::shared_ptr<const Bias>> hotwords_;
 };
 

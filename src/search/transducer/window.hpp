@@ -9,12 +9,13 @@
 
 namespace pinna::search {
 
-/// Of a token-and-duration transducer. Its joint network scores the tokens, and then the durations.
+/// The decoding rules of a token-and-duration transducer (TDT). Its joint network outputs the token
+/// logits, followed by the duration logits.
 struct TransducerRules {
   std::vector<std::int64_t> durations = {};  ///< In frames.
-  std::int64_t most_symbols = 0;             ///< At one frame.
+  std::int64_t most_symbols = 0;             ///< The maximum number of tokens per frame.
 
-  /// Whether a choice leads to a later frame. `symbols` counts those at the current one.
+  /// Whether a choice advances to a later frame. `symbols` counts the tokens at the current frame.
   bool moves_on(std::int64_t duration, bool is_blank, std::int64_t& symbols) const {
     const bool stays = duration == 0 && !is_blank && symbols + 1 != most_symbols;
     symbols = stays ? symbols + 1 : 0;
@@ -22,7 +23,7 @@ struct TransducerRules {
   }
 };
 
-/// For the best token and the best duration.
+/// The query for the best token and the best duration.
 Query transducer_query(const Alphabet& alphabet, const TransducerRules& rules);
 
 /// The segments of the tokens that a search has chosen. `speech` may be empty.
@@ -30,15 +31,15 @@ std::vector<TimedTokens> transducer_segments(const Alphabet& alphabet, const Win
                                              std::span<const Speech> speech,
                                              std::vector<Token> tokens);
 
-/// Greedy search of one window, on a device that loops by itself and reports its choices.
+/// Greedy search of one window, where the device runs the decoding loop and reports its choices.
 class TransducerWindow {
  public:
-  /// The first three must outlive it.
+  /// The first three arguments must outlive this object.
   TransducerWindow(const Alphabet& alphabet, const TransducerRules& rules,
                    const WindowOptions& options, std::int64_t frames)
       : alphabet_(alphabet), rules_(rules), options_(options), frames_(frames) {}
 
-  /// The joint network's choice at a frame. The device may have passed over blanks to get there.
+  /// The joint network's choice at a frame. The device may have skipped blank frames before it.
   struct Choice {
     std::int64_t frame = 0;
     std::int32_t token = 0;
@@ -56,7 +57,7 @@ class TransducerWindow {
   const WindowOptions& options_;
   std::int64_t frames_;
   std::int64_t frame_ = 0;
-  std::int64_t symbols_ = 0;  // At this frame.
+  std::int64_t symbols_ = 0;  // Tokens emitted at this frame.
   std::vector<Token> tokens_;
 };
 

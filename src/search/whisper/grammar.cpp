@@ -8,10 +8,10 @@
 namespace pinna::search {
 namespace {
 
-// Timestamps are rough. Only this much speech after a segment shows that the model has left some
-// out.
+// In seconds. Timestamps are imprecise, so it takes this much speech after a segment to show that
+// the model has skipped some.
 constexpr double kMissedSpeech = 1.0;
-// Once the model has opened a segment, it agrees that there is more, so less will do.
+// Once the model has opened a segment, it agrees that speech follows, so a lower threshold applies.
 constexpr double kAnnouncedSpeech = 0.3;
 
 // The time by which `amount` seconds of clear speech have passed since `time`, if they ever do.
@@ -44,12 +44,13 @@ Query allowed_after(const WhisperRules& rules, const WhisperRequest& request,
   const double now = rules.seconds(last);
   if (!is_time(tokens.back())) {  // Within a segment, which cannot have zero length.
     time.begin = last + 1;
-  } else if (tokens.size() == 1 || is_time(tokens[tokens.size() - 2])) {  // One has just opened.
+  } else if (tokens.size() == 1 || is_time(tokens[tokens.size() - 2])) {
+    // A segment has just opened.
     time = {};
     if (after_speech(request, now, tokens.size() > 1 ? kAnnouncedSpeech : kMissedSpeech)) {
       text.end = rules.end;
     }
-  } else {  // One has just closed: another opens, or the text ends.
+  } else {  // A segment has just closed: another opens, or the text ends.
     text.begin = rules.end;
     time.begin = last;
     if (request.safeguards && request.speech_after(now) == 0) time = {};

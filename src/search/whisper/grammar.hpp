@@ -8,8 +8,8 @@
 namespace pinna::search {
 
 /// Whisper's rules for timestamps. A query has text and the end token in its first range, and
-/// timestamps in its second. Where the request knows the speech, the text can neither skip it nor
-/// outlast it.
+/// timestamps in its second. If the request has the detected speech, the text can neither skip that
+/// speech nor continue past it.
 class WhisperGrammar final : public Grammar {
  public:
   /// Both must outlive the grammar.

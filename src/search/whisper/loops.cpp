@@ -9,7 +9,7 @@ namespace {
 constexpr std::size_t kLeastCopies = 3;
 constexpr std::size_t kLeastTokens = 12;
 constexpr double kFastestTokensPerSecond = 8;
-// Nobody says anything this often in one breath.
+// A repetition with this many copies and tokens is a loop, however long the speech is.
 constexpr std::size_t kTirelessCopies = 12;
 constexpr std::size_t kTirelessTokens = 64;
 
@@ -20,7 +20,7 @@ struct Repetition {
   [[nodiscard]] std::size_t copies() const { return length / period; }
 };
 
-// The longest that the tokens at `places` end in.
+// The longest repetition at the end of the tokens whose indices are `places`.
 Repetition trailing_repetition(std::span<const Token> tokens, std::span<const std::size_t> places) {
   const auto from_end = [&](std::size_t back) {
     return tokens[places[places.size() - 1 - back]].id;
@@ -41,7 +41,7 @@ Repetition trailing_repetition(std::span<const Token> tokens, std::span<const st
 
 std::optional<Loop> find_loop(const WhisperRules& rules, const WhisperRequest& request,
                               std::span<const Token> tokens) {
-  std::vector<std::size_t> text;  // Places.
+  std::vector<std::size_t> text;  // The indices of the text tokens.
   std::size_t in_segment = 0;
   double segment_start = 0;
   for (std::size_t i = 0; i < tokens.size(); ++i) {

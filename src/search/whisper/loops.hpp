@@ -9,14 +9,14 @@
 namespace pinna::search {
 
 struct Loop {
-  std::size_t sound_tokens = 0;  ///< How many of the tokens come before it.
-  /// It runs over several segments, so that the audio after the first can be heard afresh. Real
-  /// repetition will then be heard again, and invented repetition will not.
+  std::size_t sound_tokens = 0;  ///< The number of tokens to keep, before the loop.
+  /// The loop covers several segments, so the audio after the first can be transcribed again. Real
+  /// repetition will then recur, and hallucinated repetition will not.
   bool spans_segments = false;
 };
 
-/// The loop that the tokens so far end in. Within a segment, repetition is taken for real as long
-/// as a person might go on with it, and the speech has time for it.
+/// Finds a repetition loop at the end of `tokens`. Within a segment, repetition counts as real
+/// while a person might plausibly say it, and the speech is long enough to hold it.
 std::optional<Loop> find_loop(const WhisperRules& rules, const WhisperRequest& request,
                               std::span<const Token> tokens);
 

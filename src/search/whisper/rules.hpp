@@ -31,16 +31,16 @@ struct WhisperRules {
   std::int32_t no_timestamps = 0;
   TokenRange timestamps = {};
   std::int32_t latest_first_timestamp = 50;
-  std::size_t positions = 448;                           ///< Of the decoder.
+  std::size_t positions = 448;                           ///< The decoder's context length.
   std::vector<std::int32_t> suppressed = {};             ///< Sorted.
   std::vector<std::int32_t> suppressed_at_first = {};    ///< Includes `suppressed`.
   std::vector<std::string> language_codes = {};          ///< One for each of `languages`.
-  std::size_t frames = 1500;                             ///< Of the encoder's output.
-  std::vector<std::string> tokens = {};                  ///< As the vocabulary writes them.
+  std::size_t frames = 1500;                             ///< The encoder's output length.
+  std::vector<std::string> tokens = {};                  ///< In byte-level BPE notation.
   std::map<std::int32_t, std::string> added_words = {};  ///< With their spellings.
-  /// The checkpoint names the heads that follow the audio, so its alignment can be relied on.
+  /// The checkpoint lists its alignment heads, so its alignment is reliable.
   bool aligns_well = false;
-  bool translates = false;  ///< Unasked, since it was tuned to.
+  bool translates = false;  ///< Fine-tuned to translate, whatever task is requested.
 
   [[nodiscard]] bool is_text(std::int32_t token) const {
     return token < end || added_words.contains(token);
@@ -51,7 +51,7 @@ struct WhisperRules {
     return added != added_words.end() ? added->second : text::byte_level_bytes(tokens[token]);
   }
 
-  /// Of the languages that share a token, the first.
+  /// The code of a language token. If several languages share the token, returns the first.
   [[nodiscard]] std::string language_code(std::int32_t token) const {
     const std::size_t place = std::ranges::find(languages, token) - languages.begin();
     return place < language_codes.size() ? language_codes[place] : "";
@@ -64,15 +64,15 @@ struct WhisperRules {
 
 /// One window to search. What it points to must outlive the search.
 struct WhisperRequest {
-  /// The tokens of those that it may be in: with several it is detected, and none allows all.
+  /// The candidate language tokens. With several, the language is detected; empty allows all.
   std::vector<std::int32_t> languages = {};
-  /// The language so far, which is kept unless the window is surely in another.
+  /// The language so far, which is kept unless another is detected with confidence.
   std::optional<std::int32_t> expected_language = {};
-  /// Where the window may be in another, the search ends at once: see `WindowResult::is_deferred`.
+  /// If the language is uncertain, end the search at once: see `WindowResult::is_deferred`.
   bool may_defer = false;
   bool translate = false;
   bool timestamps = true;
-  /// Its text will be aligned with the audio, and speech that it leaves out transcribed again.
+  /// The text will be aligned with the audio, and any speech that it omits transcribed again.
   bool is_aligned = false;
   bool safeguards = true;
   std::size_t beam_size = 1;
@@ -80,10 +80,10 @@ struct WhisperRequest {
   std::span<const std::int32_t> prompt = {};
   const Bias* bias = nullptr;
   double duration = 30;
-  std::span<const Speech> speech = {};  ///< Empty where it is not known.
+  std::span<const Speech> speech = {};  ///< The detected speech; empty if unknown.
   std::uint64_t seed = 0;
 
-  /// The seconds after `time` that hold speech, or may.
+  /// The seconds of speech after `time`, or all remaining seconds if the speech is unknown.
   [[nodiscard]] double speech_after(double time) const {
     if (speech.empty()) return std::max(0.0, duration - time);
     double sum = 0;

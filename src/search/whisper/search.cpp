@@ -14,16 +14,16 @@
 namespace pinna::search {
 namespace {
 
-// These three are the reference decoder's.
+// These three values come from the reference Whisper decoder.
 constexpr double kTemperatureStep = 0.2;
 constexpr double kLeastMeanLogprob = -1;
 constexpr double kNoSpeech = 0.6;
 
-// The probability of a language that its text has borne out, at which it stands for a recording.
+// The probability at which a language, once confirmed by its text, is adopted for the recording.
 constexpr double kLikelyLanguage = 0.7;
-// To leave the language so far takes a sure one, over so many seconds of speech.
+// Switching from the language so far takes a confident detection and this many seconds of speech.
 constexpr double kLastingChange = 8;
-// The seconds that are given up to a loop that no pass gets out of. The rest is heard afresh.
+// The seconds given up to a loop that no pass escapes. The audio after them is transcribed again.
 constexpr double kLostToLoop = 5;
 
 double mean_logprob(std::span<const Token> tokens) {
@@ -184,7 +184,7 @@ void WhisperSearch::judge(Pass pass) {
     next.has_prompt = false;
     return begin_pass(next);
   }
-  // Where the voice detector has a say, the review decides what is no speech.
+  // If there is detected speech, the later `Review` decides what is not speech.
   const bool is_doubtful = best_.loops || best_.mean_logprob < kLeastMeanLogprob;
   if (is_doubtful && no_speech_ > kNoSpeech && request_.speech.empty()) return best_.tokens.clear();
   next.temperature = setup_.temperature + kTemperatureStep;
@@ -193,7 +193,7 @@ void WhisperSearch::judge(Pass pass) {
   begin_pass(next);
 }
 
-// Another reading must be sound, and account for the same audio.
+// An alternative hypothesis is kept only if it has no loop and covers the same audio.
 WindowResult WhisperSearch::result() const {
   WindowResult result = segments_of(best_.tokens);
   result.temperature = best_.setup.temperature;

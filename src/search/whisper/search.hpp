@@ -9,10 +9,10 @@
 
 namespace pinna::search {
 
-/// All the search of one window: a first step that finds the language and listens for speech, then
-/// passes at rising temperatures until one has no loop. Where the language or the prompt is in
-/// doubt, a rival pass comes between. Each step, the decoder reads `feeds()` and answers their
-/// queries.
+/// The whole search of one window: a first step that detects the language and the no-speech
+/// probability, then passes at rising temperatures until one has no repetition loop. If the
+/// language or the prompt is in doubt, a pass with the alternative comes first. At each step, the
+/// decoder reads `feeds()` and answers their queries.
 class WhisperSearch {
  public:
   WhisperSearch(const WhisperRules& rules, WhisperRequest request);
@@ -22,18 +22,18 @@ class WhisperSearch {
 
   [[nodiscard]] const std::vector<Feed>& feeds() const { return feeds_; }
 
-  /// The forks are due before the next feeds.
+  /// The forks must be applied before the next feeds are read.
   std::vector<Fork> advance(std::span<const Answer> answers);
 
   [[nodiscard]] bool finished() const { return feeds_.empty(); }
   [[nodiscard]] WindowResult result() const;
 
-  /// The language's token, after the first step and where the model has any. It is sure if it is
-  /// the likelier by far and the window seems to hold speech. That may show only at the end.
+  /// The language token, after the first step and if the model has any. The language is sure if it
+  /// is by far the likeliest and the window seems to hold speech, which may show only at the end.
   [[nodiscard]] std::optional<std::int32_t> language() const { return best_.setup.language; }
   [[nodiscard]] bool is_sure_of_language() const;
 
-  /// The control tokens that the text follows.
+  /// The start-of-transcript sequence: the control tokens that precede the text.
   [[nodiscard]] std::vector<std::int32_t> opening(bool timestamps) const {
     return opening(language(), timestamps);
   }
@@ -66,13 +66,13 @@ class WhisperSearch {
   WhisperRequest request_;
   WhisperGrammar grammar_{rules_, request_};
   std::vector<Feed> feeds_;
-  Candidate likeliest_{.logit = 0};  // Of all languages, with its log-probability.
+  Candidate likeliest_{.logit = 0};  // The top language overall, with its log-probability.
   std::optional<Setup> runner_up_;   // Another language that is worth a pass.
   bool has_tried_without_prompt_ = false;
   bool is_deferred_ = false;
   double no_speech_ = 0;
   int passes_ = 0;
-  std::vector<std::int32_t> prefix_;  // What the first sequence starts with.
+  std::vector<std::int32_t> prefix_;  // The prefix in the first sequence's KV cache.
   Setup setup_;
   std::optional<BeamSearch> beam_;
   Pass best_;

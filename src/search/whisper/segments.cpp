@@ -24,7 +24,7 @@ WindowResult whisper_segments(const WhisperRules& rules, std::span<const Token> 
     }
   }
 
-  // Whisper leaves a segment open to say that speech goes on past what it has written down.
+  // Whisper leaves a segment open to signal that speech continues past what it has transcribed.
   const double closed_until = hypothesis.segments.empty() ? 0 : hypothesis.segments.back().end;
   if ((is_open || !ended) && closed_until >= kShortestSpeech &&
       closed_until + kShortestSpeech <= duration) {

@@ -7,7 +7,7 @@
 
 namespace pinna::search {
 
-/// Splits generated tokens at their timestamps. `duration` is that of the window's audio.
+/// Splits generated tokens at their timestamps. `duration` is the window's length in seconds.
 WindowResult whisper_segments(const WhisperRules& rules, std::span<const Token> tokens,
                               double duration);
 

@@ -20,7 +20,7 @@ constexpr double kEdgeSlack = 0.06;
 constexpr double kShortestToken = 0.13;
 constexpr float kShareAfterPause = 0.3F;
 
-// Nobody says this many words at under so many seconds each.
+// This many words in a row, each shorter than this many seconds, cannot have been spoken.
 constexpr std::size_t kLeastUnspoken = 3;
 constexpr double kShortestWord = 0.03;
 
@@ -45,7 +45,7 @@ bool is_spoken(std::string_view spelling) {
   });
 }
 
-// The runs of speech that are parted by no more than a short gap count as one.
+// Merges runs of speech that are separated by only a short gap.
 std::vector<Interval> utterances_of(std::span<const Speech> speech) {
   std::vector<Interval> utterances;
   for (const Interval& run : speech) {
@@ -90,7 +90,7 @@ std::vector<text::SpelledWord> words_of(const WhisperRules& rules, std::span<con
   return text::split_words(spellings);
 }
 
-// Where each word's tokens begin, with the punctuation before it, and then their end.
+// The index of each word's first token, including leading punctuation, followed by the token count.
 std::vector<std::size_t> word_starts(const WhisperRules& rules, std::span<const Token> tokens,
                                      std::span<const text::SpelledWord> words) {
   std::vector<std::size_t> starts{0};

@@ -1,4 +1,4 @@
-// What the alignment of a window's text with its audio tells.
+// Token times and segment boundaries, from the alignment of a window's text with its audio.
 
 #pragma once
 
@@ -14,13 +14,13 @@ namespace pinna::search {
 void time_tokens(std::span<TimedTokens> segments, const Alignment& alignment,
                  std::size_t first_row);
 
-/// The path gives a pause, or speech that was left out, to some token beside it. This draws each
-/// token in to where its attention is.
+/// The alignment path assigns a pause, or skipped speech, to a neighbouring token. This shrinks
+/// each token's interval to where its attention is.
 void tighten_times(std::span<TimedTokens> segments, const WhisperRules& rules,
                    const Alignment& alignment, std::size_t first_row,
                    std::span<const Speech> speech);
 
-/// Removes runs of words for which the audio has no time.
+/// Removes runs of words that the alignment gives almost no time, and so were not spoken.
 void drop_unspoken(const WhisperRules& rules, std::vector<Token>& tokens);
 
 /// Breaks timed tokens after sentences and at long pauses, and long sentences at their commas.

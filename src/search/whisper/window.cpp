@@ -13,8 +13,8 @@ bool translates(const WhisperRules& rules, const WindowOptions& options) {
   return rules.translates || options.asked->task == Task::translate;
 }
 
-// Whisper makes fewer errors without timestamp tokens, and an alignment gives truer times. But the
-// words of a translation do not follow the audio.
+// Whisper makes fewer errors without timestamp tokens, and an alignment gives more accurate times.
+// But the words of a translation do not follow the audio.
 bool times_by_alignment(const WhisperRules& rules, const WindowOptions& options,
                         std::span<const Speech> speech) {
   return rules.aligns_well && options.asked->safeguards && !speech.empty() &&
@@ -64,7 +64,7 @@ WhisperWindow::WhisperWindow(const WhisperRules& rules, const WindowOptions& opt
 
 std::string WhisperWindow::language() const {
   const auto token = search_.language();
-  // Of the languages that share its token, the one that was asked for counts.
+  // If several languages share the token, prefer the one that was requested.
   std::string code;
   for (std::size_t i = 0; i < rules_.languages.size(); ++i) {
     const std::string& each = rules_.language_codes.at(i);
@@ -81,7 +81,7 @@ std::optional<std::string> WhisperWindow::take_sure_language() {
   return language();
 }
 
-// The choice among the readings comes after the window has left the decoder, so each is timed.
+// Rescoring happens after the window has left the decoder, so every hypothesis is aligned.
 std::vector<std::vector<TimedTokens>*> WhisperWindow::texts() {
   std::vector<std::vector<TimedTokens>*> all;
   if (result_.hypotheses.empty()) all.push_back(&result_.segments);

@@ -9,7 +9,7 @@ namespace pinna::search {
 /// Decodes one window with Whisper, and adds the language and the word times to the result.
 class WhisperWindow final : public WindowSearch {
  public:
-  /// All arguments must outlive it.
+  /// All arguments must outlive this object.
   WhisperWindow(const WhisperRules& rules, const WindowOptions& options,
                 std::span<const float> samples, std::span<const Speech> speech);
 
@@ -34,7 +34,7 @@ class WhisperWindow final : public WindowSearch {
   WhisperSearch search_;
   bool owes_language_;
   WindowResult result_;
-  std::vector<PendingAlignment> alignments_;  // Of `texts()`.
+  std::vector<PendingAlignment> alignments_;  // One for each of `texts()`.
 };
 
 }  // namespace pinna::search

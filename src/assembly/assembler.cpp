@@ -57,9 +57,9 @@ bool Assembler::must_wait(const Track& track) const {
 // the more confident one. Two people may say a word or two at once, and one may read back what the
 // other says, but not within a second. A segment is also kept if it has a word at a time when the
 // other track has none.
-bool Assembler::is_copy(const Track& track) const {
-  constexpr std::size_t kLeastWords = 3;
-  constexpr double kApart = 1;  // In seconds.
+bool Assembler::is_duplicate(const Track& track) const {
+  constexpr std::size_t kMinSharedWords = 3;
+  constexpr double kTimeTolerance = 1;  // In seconds.
   const Segment& own = track.ready.front();
   return std::ranges::any_of(tracks_, [&](const Track& other) {
     if (&other == &track) return false;
@@ -69,13 +69,13 @@ bool Assembler::is_copy(const Track& track) const {
     };
     std::ranges::for_each(other.passed, take);
     for (const Segment& each : other.ready) {
-      if (each.avg_logprob > own.avg_logprob || each.end - own.end >= kApart) take(each);
+      if (each.avg_logprob > own.avg_logprob || each.end - own.end >= kTimeTolerance) take(each);
     }
     if (beside.empty()) return false;
     std::vector<Word> words;
     add_plain_words(own, words);
     const auto is_near = [&](const Word& a, const Word& b) {
-      return std::abs(a.start - b.start) < kApart;
+      return std::abs(a.start - b.start) < kTimeTolerance;
     };
     const auto is_covered = [&](const Word& word) {
       return std::ranges::any_of(beside, [&](const Word& each) { return is_near(word, each); });
@@ -83,7 +83,7 @@ bool Assembler::is_copy(const Track& track) const {
     const std::size_t shared = text::count_shared_words(
         words, beside,
         [&](const Word& a, const Word& b) { return a.text == b.text && is_near(a, b); });
-    return shared >= kLeastWords && 2 * shared > words.size() &&
+    return shared >= kMinSharedWords && 2 * shared > words.size() &&
            std::ranges::all_of(words, is_covered);
   });
 }
@@ -104,7 +104,7 @@ std::span<const Segment> Assembler::merge(bool finished) {
     if (ready.empty() || (!finished && must_wait(track))) {
       return std::span(transcript_.segments).subspan(known);
     }
-    if (drops_copies_ && is_copy(track)) {
+    if (drops_copies_ && is_duplicate(track)) {
       ready.pop_front();
       continue;
     }

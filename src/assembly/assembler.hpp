@@ -47,7 +47,7 @@ class Assembler {
 
   void append(Track& track, Piece piece) const;
   [[nodiscard]] bool must_wait(const Track& track) const;
-  [[nodiscard]] bool is_copy(const Track& track) const;
+  [[nodiscard]] bool is_duplicate(const Track& track) const;
   std::span<const Segment> merge(bool finished);
 
   bool mends_joins_;

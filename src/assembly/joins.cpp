@@ -15,12 +15,12 @@ std::string_view first_word(std::string_view text) {
   return text.substr(0, text.find(' '));
 }
 
-std::string with_small_initial(std::string_view text) {
+std::string with_lower_initial(std::string_view text) {
   const std::size_t length = text::first_character(text).bytes;
   return text::lower_case(text.substr(0, length)).append(text.substr(length));
 }
 
-bool has_small_initial(std::string_view word) {
+bool has_lower_initial(std::string_view word) {
   return text::is_letter(text::first_character(word).value) && text::lower_case(word) == word &&
          text::title_case(word) != word;
 }
@@ -52,13 +52,13 @@ bool ends_in_full_stop(const Segment& segment) {
 void mend_join(Segment& before, Segment& after, bool opens_with_common_word) {
   if (after.start - before.end > kLongestPauseInSentence || before.language != after.language)
     return;
-  if (ends_in_full_stop(before) && has_small_initial(first_word(after.text))) {
+  if (ends_in_full_stop(before) && has_lower_initial(first_word(after.text))) {
     before.text.pop_back();
     if (!before.words.empty()) before.words.back().text.pop_back();
   } else if (opens_with_common_word && !first_word(after.text).ends_with('.') &&
              text::closing_of(last_word(before.text)) != text::Closing::sentence) {
-    after.text = with_small_initial(after.text);
-    if (!after.words.empty()) after.words[0].text = with_small_initial(after.words[0].text);
+    after.text = with_lower_initial(after.text);
+    if (!after.words.empty()) after.words[0].text = with_lower_initial(after.words[0].text);
   }
 }
 

@@ -13,18 +13,18 @@ namespace pinna::assembly {
 /// How much of a recording has been read and transcribed.
 struct Coverage {
   std::optional<double> expected_seconds;
-  bool expectation_is_guess = false;
+  bool duration_is_estimate = false;
   std::size_t tracks = 1;
   std::int64_t done_samples = 0;        ///< Summed over all tracks.
   std::optional<std::int64_t> samples;  ///< The length of one track, set once reading ends.
   audio::ReadReport report;             ///< Set once reading ends.
   /// Like `done_samples`, for diarization windows. Unset without diarization.
-  std::optional<std::int64_t> voiced_samples;
+  std::optional<std::int64_t> diarized_samples;
   double origin = 0;  ///< Seconds added to all times once the listeners have finished.
 
   [[nodiscard]] bool is_complete() const {
     return samples && done_samples == *samples * static_cast<std::int64_t>(tracks) &&
-           voiced_samples.value_or(done_samples) == done_samples;
+           diarized_samples.value_or(done_samples) == done_samples;
   }
 };
 
@@ -35,7 +35,7 @@ class Listener {
   virtual ~Listener() = default;
 
   /// Called for each excerpt, in order of completion. `coverage` already includes the excerpt.
-  virtual void take(const windowing::Excerpt& /*excerpt*/, const WindowTranscript& /*heard*/,
+  virtual void take(const windowing::Excerpt& /*excerpt*/, const WindowTranscript& /*result*/,
                     const Coverage& /*coverage*/) {}
   /// Called for each diarization excerpt. The times in `voices` are relative to the recording.
   virtual void take_voices(const windowing::Excerpt& /*excerpt*/,

@@ -11,9 +11,9 @@ namespace pinna::assembly {
 namespace {
 
 // Clamps successive intervals to an excerpt, and keeps them in order and non-empty.
-class TimeKeeper {
+class MonotonicTimes {
  public:
-  explicit TimeKeeper(const windowing::Excerpt& excerpt)
+  explicit MonotonicTimes(const windowing::Excerpt& excerpt)
       : now_(audio::seconds(excerpt.begin)), end_(audio::seconds(excerpt.end)) {}
 
   search::Interval operator()(search::Interval time) {
@@ -30,7 +30,7 @@ class TimeKeeper {
 
 std::vector<Word> make_words(const windowing::Excerpt& excerpt,
                              std::span<const search::Token> tokens,
-                             std::span<const std::string> spellings, TimeKeeper& clock) {
+                             std::span<const std::string> spellings, MonotonicTimes& clock) {
   std::vector<Word> words;
   for (auto& [text, first, end] : text::split_words(spellings)) {
     double sum = 0;
@@ -60,7 +60,7 @@ Segment blank_segment(const search::WindowResult& result) {
 std::vector<Segment> make_segments(const inference::Model& model, const windowing::Excerpt& excerpt,
                                    const search::WindowResult& result, bool with_words) {
   std::vector<Segment> segments;
-  TimeKeeper clock(excerpt);
+  MonotonicTimes clock(excerpt);
   for (const auto& [start, end, tokens] : result.segments) {
     std::vector<std::string> spellings;
     std::string bytes;

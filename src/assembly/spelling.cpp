@@ -11,7 +11,7 @@ namespace pinna::assembly {
 namespace {
 
 // The byte offset of each word in the segment's text.
-std::vector<std::size_t> places_of(const Segment& segment) {
+std::vector<std::size_t> word_offsets(const Segment& segment) {
   std::vector<std::size_t> places;
   for (std::size_t from = 0; const Word& word : segment.words) {
     from = places.emplace_back(segment.text.find(word.text, from)) + word.text.size();
@@ -20,7 +20,7 @@ std::vector<std::size_t> places_of(const Segment& segment) {
 }
 
 void replace(Segment& segment, std::span<const text::Rewrite> rewrites) {
-  const std::vector<std::size_t> places = places_of(segment);
+  const std::vector<std::size_t> places = word_offsets(segment);
   auto& words = segment.words;
   for (const auto& [first, end, text] : rewrites | std::views::reverse) {
     segment.text.replace(places[first],

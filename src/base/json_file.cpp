@@ -70,7 +70,10 @@ std::int64_t JsonFile::size(const std::string& key, std::int64_t limit) const {
 
 void JsonFile::require(const std::string& key, const nlohmann::json& supported) const {
   if (has(key) && root_.at(key) != supported) {
-    reject(key, concat("is supported only as ", supported.dump()));
+    constexpr std::size_t kMaxShown = 60;
+    const std::string found = root_.at(key).dump(-1, ' ', /*ensure_ascii=*/true);
+    reject(key, concat("is supported only as ", supported.dump(), ", not as ",
+                       found.substr(0, kMaxShown)));
   }
 }
 

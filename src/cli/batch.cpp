@@ -116,7 +116,7 @@ class BatchCommand final : public Subcommand {
       end = job.run(transcriber, options);
     } catch (const pinna::Error& error) {
       // After a signal the process ends with this scope, before the error could reach main.
-      if (signals.has_come()) console.say(std::string("error: ") + error.what());
+      if (signals.was_signalled()) console.say(std::string("error: ") + error.what());
       throw;
     }
     if (shows_timings_) console.say(describe_timings(transcriber.statistics()));

@@ -24,10 +24,10 @@ std::string as_word(const Json& value) {
 }
 
 Json parse_object(std::istream& input) {
-  constexpr std::size_t kMostBytes = 1 << 20;
-  std::string text(kMostBytes + 1, 0);
+  constexpr std::size_t kMaxConfigBytes = 1 << 20;
+  std::string text(kMaxConfigBytes + 1, 0);
   text.resize(input.read(text.data(), std::ssize(text)).gcount());
-  if (text.size() > kMostBytes)
+  if (text.size() > kMaxConfigBytes)
     throw CLI::ConfigError("the config file is over the limit of 1 MiB");
   std::set<std::string> seen;
   const auto check = [&](int depth, Json::parse_event_t event, Json& key) {

@@ -20,12 +20,12 @@ constexpr unsigned kGraceSeconds = 2;
 
 std::atomic<int> state{kIdle};
 std::atomic<bool> finishes{false};
-std::atomic<const char*> last_words{""};
+std::atomic<const char*> closing_text{""};
 std::atomic<pinna::BatchJob*> job_to_stop{nullptr};
 
 // Re-raises the signal, because that tells a calling shell to stop too.
 [[noreturn]] void die(int signal) {
-  const char* text = last_words;
+  const char* text = closing_text;
   pollfd output{.fd = STDOUT_FILENO, .events = POLLOUT, .revents = 0};
   if (::poll(&output, 1, 0) > 0) std::ignore = ::write(STDOUT_FILENO, text, std::strlen(text));
   std::signal(signal, SIG_DFL);
@@ -67,14 +67,14 @@ Uninterrupted::~Uninterrupted() {
 }
 
 void Uninterrupted::close_with(const char* literal) const {
-  last_words = literal;
+  closing_text = literal;
 }
 
 StopOnSignal::StopOnSignal(pinna::BatchJob& job) {
   job_to_stop = &job;
 }
 
-bool StopOnSignal::has_come() const {
+bool StopOnSignal::was_signalled() const {
   return state != kWriting;
 }
 

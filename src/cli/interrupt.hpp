@@ -27,7 +27,7 @@ class StopOnSignal {
   StopOnSignal(const StopOnSignal&) = delete;
   StopOnSignal& operator=(const StopOnSignal&) = delete;
 
-  [[nodiscard]] bool has_come() const;
+  [[nodiscard]] bool was_signalled() const;
 
  private:
   Uninterrupted uninterrupted_;

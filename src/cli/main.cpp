@@ -10,7 +10,7 @@ namespace {
 std::terminate_handler default_terminate = nullptr;
 
 // Uses write(2), because iostreams may not be initialised yet and nothing can be allocated.
-[[noreturn]] void explain_lack_of_memory() {
+[[noreturn]] void report_out_of_memory() {
   try {
     if (std::current_exception()) throw;
   } catch (const std::bad_alloc&) {
@@ -26,7 +26,7 @@ std::terminate_handler default_terminate = nullptr;
 
 // LibTorch allocates tens of megabytes before main, and only this section runs before it does.
 [[gnu::used, gnu::section(".preinit_array")]] void (*const before_libraries)() = [] {
-  default_terminate = std::set_terminate(explain_lack_of_memory);
+  default_terminate = std::set_terminate(report_out_of_memory);
 };
 
 }  // namespace

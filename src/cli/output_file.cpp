@@ -7,7 +7,7 @@
 namespace cli {
 namespace {
 
-std::string note_on(const std::string& text) {
+std::string marker_text(const std::string& text) {
   return "pinna partial transcript, version 1\n" + digest_of(text) + '\n';
 }
 
@@ -32,25 +32,25 @@ std::optional<std::string> content_of(const std::filesystem::path& file) {
 OutputFile::OutputFile(std::filesystem::path path) : path_(std::move(path)) {
   constexpr std::size_t kLongestName = 240;
   const std::string name = path_.filename();
-  note_ = path_.parent_path() /
-          ('.' + (name.size() > kLongestName ? digest_of(name) : name) + ".partial");
+  marker_ = path_.parent_path() /
+            ('.' + (name.size() > kLongestName ? digest_of(name) : name) + ".partial");
 }
 
 OutputFile::State OutputFile::state() const {
   if (std::error_code unknown; !exists(symlink_status(path_, unknown))) return State::absent;
-  const auto note = content_of(note_);
+  const auto note = content_of(marker_);
   if (!note) return State::present;
   const auto text = content_of(path_);
-  return text && note == note_on(*text) ? State::partial : State::edited_partial;
+  return text && note == marker_text(*text) ? State::partial : State::edited_partial;
 }
 
 // The marker is written first and removed last, so a kill never leaves a partial file unmarked.
 void OutputFile::write(const std::string& text, bool is_whole) const {
   if (!is_whole) {
-    pinna::write_atomically(note_, note_on(text));
+    pinna::write_atomically(marker_, marker_text(text));
   }
   pinna::write_atomically(path_, text);
-  if (std::error_code absent; is_whole) remove(note_, absent);
+  if (std::error_code absent; is_whole) remove(marker_, absent);
 }
 
 }  // namespace cli

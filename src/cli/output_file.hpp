@@ -25,7 +25,7 @@ class OutputFile {
 
  private:
   std::filesystem::path path_;
-  std::filesystem::path note_;
+  std::filesystem::path marker_;
 };
 
 /// A hash that is the same in every build.

@@ -33,7 +33,7 @@ Json window_json(const windowing::Excerpt& excerpt) {
   return json;
 }
 
-void require_sound(bool condition) {
+void require_consistent(bool condition) {
   if (!condition) fail(ErrorCode::bad_audio, "its window index is inconsistent");
 }
 
@@ -41,13 +41,13 @@ StoredExcerpt parse_window(const Json& json, const hub::Tensors& tensors, std::i
   StoredExcerpt stored{
       {.track = json.at("track"), .begin = json.at("begin"), .end = json.at("end")}};
   windowing::Excerpt& excerpt = stored.excerpt;
-  require_sound(excerpt.begin >= 0 && excerpt.begin < excerpt.end && excerpt.end <= samples);
+  require_consistent(excerpt.begin >= 0 && excerpt.begin < excerpt.end && excerpt.end <= samples);
   std::int64_t position = excerpt.begin;
   for (const Json& pair : json.at("spans")) {
     const windowing::Span& span =
         excerpt.spans.emplace_back(windowing::Span{pair.at(0), pair.at(1)});
-    require_sound(span.begin >= position && span.length > 0 &&
-                  span.length <= excerpt.end - span.begin);
+    require_consistent(span.begin >= position && span.length > 0 &&
+                       span.length <= excerpt.end - span.begin);
     position = span.begin + span.length;
   }
   for (const Json& run : json.at("speech")) {
@@ -56,13 +56,13 @@ StoredExcerpt parse_window(const Json& json, const hub::Tensors& tensors, std::i
   }
   if (json.contains("output")) {
     const auto& output = stored.output.emplace(tensors.at(json.at("output")));
-    require_sound(output.type != hub::StoredType::other && output.shape.size() == 2 &&
-                  !excerpt.spans.empty());
+    require_consistent(output.type != hub::StoredType::other && output.shape.size() == 2 &&
+                       !excerpt.spans.empty());
   }
   if (json.contains("samples")) {
     const auto& audio = stored.samples.emplace(tensors.at(json.at("samples")));
-    require_sound(audio.type == hub::StoredType::f32 &&
-                  audio.shape == hub::Shape{excerpt.length()});
+    require_consistent(audio.type == hub::StoredType::f32 &&
+                       audio.shape == hub::Shape{excerpt.length()});
   }
   return stored;
 }
@@ -77,14 +77,14 @@ void parse_index(EncodedFile& file, const hub::Safetensors& content) {
   } else if (std::ranges::any_of(file.report.warnings, audio::is_unreadable_audio_warning)) {
     file.report.add_gap(audio::seconds(file.samples), audio::seconds(file.samples));
   }
-  require_sound(file.tracks >= 1 && file.tracks <= audio::kMaxChannels);
+  require_consistent(file.tracks >= 1 && file.tracks <= audio::kMaxChannels);
   std::vector<std::int64_t> positions(file.tracks);
   for (const Json& window : field("windows")) {
     const windowing::Excerpt& excerpt =
         file.excerpts.emplace_back(parse_window(window, content.tensors, file.samples)).excerpt;
-    require_sound(std::exchange(positions.at(excerpt.track), excerpt.end) == excerpt.begin);
+    require_consistent(std::exchange(positions.at(excerpt.track), excerpt.end) == excerpt.begin);
   }
-  require_sound(std::ranges::count(positions, file.samples) == std::ssize(positions));
+  require_consistent(std::ranges::count(positions, file.samples) == std::ssize(positions));
 }
 
 }  // namespace
@@ -105,7 +105,7 @@ hub::StoredTensor EncodedWriter::spool(hub::StoredType type, hub::Shape shape,
 }
 
 void EncodedWriter::take(const windowing::Excerpt& excerpt,
-                         const assembly::WindowTranscript& /*heard*/,
+                         const assembly::WindowTranscript& /*result*/,
                          const assembly::Coverage& /*coverage*/) {
   const inference::Window& window = excerpt.window;
   StoredExcerpt& stored = excerpts_[{excerpt.order, excerpt.begin}];

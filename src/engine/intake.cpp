@@ -55,7 +55,7 @@ Flow Intake::read_samples(const audio::Opener& open) {
   if (announced_tracks_ < std::max<std::size_t>(tracks_.size(), 1)) {
     announce(source_->expected_duration(), tracks_.size());
   }
-  if (cuttings_.empty()) add_cutters();
+  if (cutters_.empty()) add_cutters();
   samples_ += tracks_.empty() ? 0 : std::ssize(tracks_.front());
   if (router_) {
     clock_.time(&StageSeconds::detecting, [&] { router_->route(tracks_, flow == Flow::ended); });
@@ -64,7 +64,7 @@ Flow Intake::read_samples(const audio::Opener& open) {
   for (std::vector<float>& samples : tracks_) samples.clear();
   if (flow != Flow::ended) return flow;
   catch_up();
-  cut([](Cutting& each) { return each.cutter.finish(); });
+  cut([](CutterEntry& each) { return each.cutter.finish(); });
   recording_->finish_reading(samples_, source_->report());
   return flow;
 }
@@ -76,7 +76,7 @@ void Intake::cut_samples() {
   const std::size_t count = tracks_.empty() ? 0 : tracks_.front().size();
   for (std::size_t first = 0; first < count; first += kBlock) {
     const std::size_t size = std::min(kBlock, count - first);
-    cut([&](Cutting& each) {
+    cut([&](CutterEntry& each) {
       if (each.track) return each.cutter.push(std::span(tracks_[*each.track]).subspan(first, size));
       return each.cutter.push(sum_of(tracks_, first, size));
     });
@@ -85,7 +85,7 @@ void Intake::cut_samples() {
 
 void Intake::catch_up() {
   for (std::size_t leaving = vad::Detector::kMaxQueuedBlocks; leaving-- > 0;) {
-    cut([&](Cutting& each) { return each.cutter.catch_up(leaving); });
+    cut([&](CutterEntry& each) { return each.cutter.catch_up(leaving); });
   }
 }
 
@@ -97,16 +97,16 @@ void Intake::add_cutters() {
   };
   if (tracks_.size() > 1) router_.emplace(tracks_.size(), options.split_channels);
   for (std::size_t track = 0; track < tracks_.size(); ++track) {
-    if (recording_->seeks_words()) {
-      cuttings_.emplace_back(track, &Intake::enqueue, limits_.longest, threshold(options.vad),
-                             helpers_, windowing::TrackCutter::Keeps::doubtful_sound);
+    if (recording_->transcribes()) {
+      cutters_.emplace_back(track, &Intake::enqueue, limits_.longest, threshold(options.vad),
+                            helpers_, windowing::TrackCutter::Keeps::doubtful_sound);
     }
     const speakers::DiarizationOptions* diarization = recording_->speakers();
     if (diarization == nullptr || (track > 0 && !options.split_channels)) continue;
-    cuttings_.emplace_back(options.split_channels ? std::optional(track) : std::nullopt,
-                           &Intake::enqueue_for_speakers, inference::kDiarizationWindows.longest,
-                           threshold(!diarization->traits.has_segmentation), helpers_,
-                           windowing::TrackCutter::Keeps::speech);
+    cutters_.emplace_back(options.split_channels ? std::optional(track) : std::nullopt,
+                          &Intake::enqueue_for_speakers, inference::kDiarizationWindows.longest,
+                          threshold(!diarization->traits.has_segmentation), helpers_,
+                          windowing::TrackCutter::Keeps::speech);
   }
 }
 
@@ -121,13 +121,13 @@ Flow Intake::read_stored(const encoded::EncodedFile& file) {
   return Flow::ended;
 }
 
-void Intake::cut(const std::function<std::vector<windowing::Excerpt>(Cutting&)>& step) {
-  const auto take = [&](const Cutting& from, windowing::Excerpt excerpt) {
+void Intake::cut(const std::function<std::vector<windowing::Excerpt>(CutterEntry&)>& step) {
+  const auto take = [&](const CutterEntry& from, windowing::Excerpt excerpt) {
     excerpt.track = from.track.value_or(0);
     (this->*from.take)(std::move(excerpt));
   };
   const std::size_t windows = windows_;
-  for (Cutting& each : cuttings_) {
+  for (CutterEntry& each : cutters_) {
     for (windowing::Excerpt& excerpt :
          clock_.time(&StageSeconds::detecting, [&] { return step(each); })) {
       take(each, std::move(excerpt));
@@ -135,7 +135,7 @@ void Intake::cut(const std::function<std::vector<windowing::Excerpt>(Cutting&)>&
   }
   if (!router_ || windows_ == windows) return;
   // Advance the silent tracks, or the assembler would hold the new window's segments for them.
-  for (Cutting& each : cuttings_) {
+  for (CutterEntry& each : cutters_) {
     if (auto silence = each.cutter.pass_silence()) take(each, std::move(*silence));
   }
 }

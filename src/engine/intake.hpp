@@ -39,10 +39,10 @@ class Intake {
  private:
   // A cutter and the consumer of its excerpts. Diarization has separate cutters, so that its
   // windows are the same for every speech model.
-  struct Cutting {
+  struct CutterEntry {
     template <class... Arguments>
-    Cutting(std::optional<std::size_t> of_track, void (Intake::*taker)(windowing::Excerpt),
-            Arguments... cutting)
+    CutterEntry(std::optional<std::size_t> of_track, void (Intake::*taker)(windowing::Excerpt),
+                Arguments... cutting)
         : track(of_track), take(taker), cutter(cutting...) {}
 
     std::optional<std::size_t> track;  // Unset for the sum of all tracks.
@@ -56,7 +56,7 @@ class Intake {
   void add_cutters();
   void cut_samples();
   void catch_up();
-  void cut(const std::function<std::vector<windowing::Excerpt>(Cutting&)>& step);
+  void cut(const std::function<std::vector<windowing::Excerpt>(CutterEntry&)>& step);
   void enqueue(windowing::Excerpt excerpt);
   void enqueue_for_speakers(windowing::Excerpt excerpt);
 
@@ -70,7 +70,7 @@ class Intake {
   std::unique_ptr<audio::Source> source_;
   audio::Tracks tracks_;
   std::optional<vad::ChannelRouter> router_;
-  std::deque<Cutting> cuttings_;
+  std::deque<CutterEntry> cutters_;
   std::size_t announced_tracks_ = 0;
   std::int64_t samples_ = 0;
   std::size_t stored_ = 0;

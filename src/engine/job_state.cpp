@@ -30,7 +30,7 @@ void JobState::deliver(const std::function<void()>& work) {
   }
   const std::scoped_lock lock(mutex_);
   deliverer_.reset();
-  tell_if_settled();
+  notify_if_settled();
 }
 
 void JobState::publish(std::span<const Segment> segments) {
@@ -47,7 +47,7 @@ bool JobState::end(Outcome outcome) {
   const auto* error = std::get_if<Error>(&outcome);
   outcome_ = error != nullptr ? unshared(*error) : std::move(outcome);
   ended_ = true;
-  tell_if_settled();
+  notify_if_settled();
   return true;
 }
 
@@ -61,7 +61,7 @@ void JobState::fail(const Error& error) {
   on_failure_();
 }
 
-void JobState::tell_if_settled() {
+void JobState::notify_if_settled() {
   if (!ended_ || deliverer_) return;
   for (const auto& notice : std::exchange(notices_, {})) notice();
   changed_.notify_all();
@@ -77,7 +77,7 @@ void JobState::on_ready(std::function<void()> wake) {
 void JobState::when_settled(std::function<void()> notice) {
   const std::scoped_lock lock(mutex_);
   notices_.push_back(std::move(notice));
-  tell_if_settled();
+  notify_if_settled();
 }
 
 // A callback may destroy its own job, and cannot wait for itself.

@@ -56,7 +56,7 @@ class JobState {
   using Outcome = std::variant<Transcript, Error>;
 
   bool end(Outcome outcome);
-  void tell_if_settled();
+  void notify_if_settled();
   [[nodiscard]] bool may_return() const;
   void throw_if_failed() const;
 

@@ -22,26 +22,26 @@ std::size_t batch_total(const QueueState& state) {
 }
 
 bool has_encoded_enough(const QueueState& state) {
-  constexpr std::size_t kMostWindows = 2048;
+  constexpr std::size_t kMaxStagedWindows = 2048;
   if (!is_staged(state)) return false;
   std::size_t bytes = 0;
   for (const QueuedWindow& window : state.windows) bytes += window.encoded_bytes;
-  return bytes >= state.options.staged_bytes || state.windows.size() >= kMostWindows;
+  return bytes >= state.options.staged_bytes || state.windows.size() >= kMaxStagedWindows;
 }
 
-bool is_for_speakers(const QueuedWindow& window) {
+bool is_diarization(const QueuedWindow& window) {
   return window.stage == inference::Stage::speakers;
 }
 
 // Live windows come from no reader, so counting them would let streams shut files out.
 bool is_in_look_ahead(const QueuedWindow& window) {
-  return window.priority == kDefaultPriority && !is_for_speakers(window);
+  return window.priority == kDefaultPriority && !is_diarization(window);
 }
 
 // `promised` is the number of windows that readers are still working on. Each counts as a full
 // window, but they never fill the look-ahead alone, since those readers may be stuck.
 bool look_ahead_is_full(const QueueState& state, std::size_t promised) {
-  const std::size_t for_speakers = std::ranges::count_if(state.windows, is_for_speakers);
+  const std::size_t for_speakers = std::ranges::count_if(state.windows, is_diarization);
   if (has_encoded_enough(state) || for_speakers >= kDiarizationBatch * state.workers.size())
     return true;
   std::size_t windows = 0;
@@ -179,7 +179,7 @@ std::vector<std::size_t> next_batch(const QueueState& state, std::size_t worker,
     const QueuedWindow& window = state.windows[i];
     if (may_start(window, workload.stage, top) && window.beam_size <= workload.beam_size) {
       eligible.push_back(i);
-    } else if (is_for_speakers(window) == (workload.stage == inference::Stage::speakers)) {
+    } else if (is_diarization(window) == (workload.stage == inference::Stage::speakers)) {
       leaves_others = true;
     }
   }

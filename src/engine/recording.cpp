@@ -19,7 +19,7 @@ Recording::Recording(const inference::Model& model, std::shared_ptr<JobState> jo
       gate_(options),
       listeners_(std::move(listeners)) {
   coverage_.origin = origin;
-  if (speakers_) coverage_.voiced_samples = 0;
+  if (speakers_) coverage_.diarized_samples = 0;
 }
 
 void Recording::change(const std::function<void()>& work) {
@@ -44,7 +44,7 @@ void Recording::change(const std::function<void()>& work) {
 void Recording::expect(std::optional<double> seconds, bool is_guess, std::size_t tracks) {
   change([&] {
     coverage_.expected_seconds = seconds;
-    coverage_.expectation_is_guess = is_guess;
+    coverage_.duration_is_estimate = is_guess;
     coverage_.tracks = tracks;
   });
 }
@@ -86,8 +86,8 @@ void Recording::add_voices(const windowing::Excerpt& excerpt, speakers::Voices v
     // Diarization runs on the sum of all tracks, unless the channels are split.
     const auto tracks = static_cast<std::int64_t>(options_->split_channels ? 1 : coverage_.tracks);
     const std::int64_t samples = tracks * (excerpt.end - excerpt.begin);
-    coverage_.voiced_samples = coverage_.voiced_samples.value_or(0) + samples;
-    if (!seeks_words()) coverage_.done_samples += samples;
+    coverage_.diarized_samples = coverage_.diarized_samples.value_or(0) + samples;
+    if (!transcribes()) coverage_.done_samples += samples;
     for (const auto& listener : listeners_) listener->take_voices(excerpt, voices);
   });
 }

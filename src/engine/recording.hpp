@@ -30,7 +30,7 @@ class Recording {
   [[nodiscard]] std::size_t beam_size() const { return beam_size_; }
   [[nodiscard]] Priority priority() const { return priority_; }
   [[nodiscard]] bool only_encodes() const { return stage_ == inference::Stage::encode; }
-  [[nodiscard]] bool seeks_words() const { return stage_ != inference::Stage::speakers; }
+  [[nodiscard]] bool transcribes() const { return stage_ != inference::Stage::speakers; }
   /// Null unless the recording is diarized.
   [[nodiscard]] const speakers::DiarizationOptions* speakers() const { return speakers_.get(); }
 

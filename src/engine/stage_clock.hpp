@@ -19,7 +19,7 @@ class StageClock {
   /// Runs `work`, adds its duration to `stage`, and returns its result.
   template <class Work>
   auto time(Stage stage, const Work& work) {
-    const Lap lap{*this, stage};
+    const ScopedTimer lap{*this, stage};
     return work();
   }
 
@@ -39,12 +39,12 @@ class StageClock {
  private:
   using Clock = std::chrono::steady_clock;
 
-  struct Lap {
+  struct ScopedTimer {
     StageClock& clock;
     Stage stage;
     Clock::time_point start = Clock::now();
 
-    ~Lap() {
+    ~ScopedTimer() {
       const std::scoped_lock lock(clock.mutex_);
       clock.totals_.*stage += std::chrono::duration<double>(Clock::now() - start).count();
     }

@@ -21,8 +21,9 @@ struct Ticket {
   /// the rest of the window keeps the number.
   std::size_t number = 0;
   bool is_deferred = false;  ///< It waits for the previous window, to take that one's language.
-  bool has_rest = false;     ///< The search stopped short, and another ticket holds the remainder.
-  int lone_failures = 0;     ///< Failed batches in which it was the only window.
+  bool has_remainder =
+      false;              ///< The search stopped short, and another ticket holds the remainder.
+  int lone_failures = 0;  ///< Failed batches in which it was the only window.
   std::set<std::size_t> failed_on = {};             ///< The workers that have given it up.
   std::unique_ptr<safeguards::Review> review = {};  ///< Set once the window has been decoded.
 

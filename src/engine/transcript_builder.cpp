@@ -34,7 +34,7 @@ void TranscriptBuilder::update(const assembly::Coverage& coverage) {
   Progress progress{
       audio::seconds(coverage.done_samples) / static_cast<double>(coverage.tracks),
       coverage.samples ? audio::seconds(*coverage.samples) : coverage.expected_seconds,
-      !coverage.samples && coverage.expectation_is_guess};
+      !coverage.samples && coverage.duration_is_estimate};
   if (progress.duration) progress.duration = std::max(*progress.duration, progress.transcribed);
   on_progress_(progress);
 }

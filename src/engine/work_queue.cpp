@@ -29,7 +29,7 @@ Error shutdown_error() {
   return {ErrorCode::cancelled, "the transcriber was destroyed"};
 }
 
-void WorkQueue::tell_workers() {
+void WorkQueue::notify_workers() {
   ++version_;
   for_workers_.notify_all();
 }
@@ -37,9 +37,9 @@ void WorkQueue::tell_workers() {
 // Waking one reader is enough, since taking a time slice calls this again. The most recently active
 // reader is woken, because malloc keeps memory for every thread that has read.
 void WorkQueue::changed() {
-  tell_workers();
+  notify_workers();
   if (!idle_readers_.empty() && policy::next_time_slice(state_)) idle_readers_.back()->notify_one();
-  if (state_.submitted.size() < kMostSubmissions) for_callers_.notify_all();
+  if (state_.submitted.size() < kMaxSubmissions) for_callers_.notify_all();
 }
 
 void WorkQueue::wake_all_workers() {
@@ -71,7 +71,7 @@ QueuedWindow WorkQueue::queued(std::unique_ptr<Ticket> ticket) const {
 
 void WorkQueue::submit(std::shared_ptr<Intake> intake) {
   std::unique_lock lock(mutex_);
-  for_callers_.wait(lock, [this] { return closed_ || state_.submitted.size() < kMostSubmissions; });
+  for_callers_.wait(lock, [this] { return closed_ || state_.submitted.size() < kMaxSubmissions; });
   if (closed_) throw shutdown_error();
   if (policy::is_drained(state_)) wake_all_workers();
   state_.submitted.push_back({.order = submissions_++, .intake = std::move(intake)});
@@ -80,7 +80,7 @@ void WorkQueue::submit(std::shared_ptr<Intake> intake) {
 
 bool WorkQueue::has_room() const {
   const std::scoped_lock lock(mutex_);
-  return state_.submitted.size() < kMostSubmissions;
+  return state_.submitted.size() < kMaxSubmissions;
 }
 
 void WorkQueue::notify() {
@@ -169,7 +169,7 @@ void WorkQueue::end_time_slice(std::uint64_t order, audio::Flow flow) {
     entry->status =
         flow == audio::Flow::starved && !entry->was_woken ? State::starved : State::ready;
   }
-  tell_workers();
+  notify_workers();
 }
 
 void WorkQueue::wake(std::uint64_t order) {

@@ -15,7 +15,7 @@ namespace pinna::engine {
 /// decisions. Work for a job that has ended is discarded.
 class WorkQueue {
  public:
-  static constexpr std::size_t kMostSubmissions = 256;
+  static constexpr std::size_t kMaxSubmissions = 256;
 
   WorkQueue(std::size_t longest_window, std::size_t workers, QueueOptions options)
       : state_{options, longest_window, std::vector<WorkerLoad>(workers)} {}
@@ -66,7 +66,7 @@ class WorkQueue {
 
  private:
   void changed();
-  void tell_workers();
+  void notify_workers();
   [[nodiscard]] QueuedWindow queued(std::unique_ptr<Ticket> ticket) const;
   void insert(Tickets tickets, bool at_front);
   void wake_all_workers();

@@ -34,9 +34,9 @@ void Worker::run() {
 // Releases the runner's caches after an idle period. If it is too early, returns when to retry.
 std::optional<Time> Worker::release_when_cold() {
   if (!is_warm_ || !queue_.drained()) return std::nullopt;
-  constexpr std::chrono::seconds kUntilNextRun{10};  // Stay warm between a live stream's runs.
+  constexpr std::chrono::seconds kLiveKeepWarm{10};  // Stay warm between a live stream's runs.
   const Time cold =
-      std::max<Time>(last_work_ + queue_.options().keep_warm, last_live_ + kUntilNextRun);
+      std::max<Time>(last_work_ + queue_.options().keep_warm, last_live_ + kLiveKeepWarm);
   if (Time::clock::now() < cold) return cold;
   release();
   return std::nullopt;
@@ -209,15 +209,16 @@ void Worker::collect(const inference::Window* window, search::WindowResult hypot
   } else if (ticket.review) {
     ticket.review->take(std::move(hypothesis));
   } else {
-    if (auto rest = split_off_rest(ticket, hypothesis)) again.push_back(std::move(rest));
-    ticket.has_rest = !again.empty();
+    if (auto rest = split_off_remainder(ticket, hypothesis)) again.push_back(std::move(rest));
+    ticket.has_remainder = !again.empty();
     ticket.excerpt.window.encoding.reset();
     ticket.review =
         std::make_unique<safeguards::Review>(model_, ticket.excerpt.window, std::move(hypothesis));
   }
   if (ticket.review && ticket.review->finished()) {
     const search::WindowResult& result = ticket.review->result();
-    if (!ticket.has_rest) ticket.recording->gate().note_finished(ticket.number, result.language);
+    if (!ticket.has_remainder)
+      ticket.recording->gate().note_finished(ticket.number, result.language);
     queue_.put_back(std::move(again));
     ticket.recording->add(ticket.excerpt, result);
     in_flight_.erase(place);
@@ -229,8 +230,8 @@ void Worker::collect(const inference::Window* window, search::WindowResult hypot
 }
 
 // If the search stopped before the window's end, moves the remaining audio into a new ticket.
-std::unique_ptr<Ticket> Worker::split_off_rest(Ticket& ticket,
-                                               const search::WindowResult& result) const {
+std::unique_ptr<Ticket> Worker::split_off_remainder(Ticket& ticket,
+                                                    const search::WindowResult& result) const {
   const std::span samples(ticket.excerpt.window.samples);
   if (!result.resume_at) return nullptr;
   const std::size_t first = std::clamp<std::size_t>(
@@ -270,7 +271,7 @@ void Worker::give_up(Ticket& ticket, const Error& error) {
   ticket.failed_on.insert(index_);
   rest_end_.reset();
   if (queue_.rest(index_, ticket.failed_on)) {
-    rest_end_ = Time::clock::now() + rests_.next();
+    rest_end_ = Time::clock::now() + rest_backoff_.next();
     log(LogLevel::warning, "a replica failed (", error.what(), "); the others take its work");
   } else if (error.code() == ErrorCode::out_of_memory) {
     ticket.recording->job().fail(
@@ -282,7 +283,7 @@ void Worker::give_up(Ticket& ticket, const Error& error) {
 
 void Worker::note_success(std::size_t windows) {
   recovery_.succeeded(windows);
-  if (windows > 0) rests_.reset();
+  if (windows > 0) rest_backoff_.reset();
 }
 
 void Worker::release() {

@@ -44,7 +44,8 @@ class Worker {
   void encode(std::span<const inference::Window* const> windows);
   void step();
   void collect(const inference::Window* window, search::WindowResult hypothesis);
-  std::unique_ptr<Ticket> split_off_rest(Ticket& ticket, const search::WindowResult& result) const;
+  std::unique_ptr<Ticket> split_off_remainder(Ticket& ticket,
+                                              const search::WindowResult& result) const;
   void recover(const Error& error);
   void give_up(Ticket& ticket, const Error& error);
   void note_success(std::size_t windows);
@@ -69,7 +70,7 @@ class Worker {
   bool is_warm_ = false;                          // The runner may hold caches.
   Time last_work_;
   Time last_live_ = Time::min();
-  Backoff rests_{queue_.options().first_rest};
+  Backoff rest_backoff_{queue_.options().first_rest};
   std::optional<Time> pause_end_;
   std::optional<Time> rest_end_;
 };

@@ -114,7 +114,7 @@ Values attention(const Context& context) {
 }
 
 Values relative_attention(const Context& context) {
-  nn::Distances distances(kLonger, kWidth);
+  nn::RelativePositions distances(kLonger, kWidth);
   const nn::RelativeAttention layer(
       context, kHeads, {noise(kWidth, 10), noise(kWidth, 11), weights(kWidth, kWidth)}, distances);
   return of_a_sequence(context, 3 * kWidth, [&](const at::Tensor& qkv, const nn::Padding& padding) {
@@ -188,7 +188,7 @@ std::span<const LayerProbe> layer_probes() {
 std::vector<float> probe_graph(const Context& context) {
   const nn::Linear layer = linear(context, kWidth, kWidth);
   const at::Tensor state = noise_on(context, {8, kWidth}, 14);
-  nn::GraphUse use{.is_on = true};
+  nn::GraphState use{.is_on = true};
   nn::Replays replays(use);
   for (int step = 0; step < 3; ++step) {
     replays.run(context, {}, {&state, 1}, [&] { state.copy_(layer(context, state)); });

@@ -76,15 +76,16 @@ DeviceCheck still_without_context(const Device& own, std::vector<std::string> be
 std::vector<DeviceCheck> check_device(const Device& device) {
   using namespace loader;
   std::vector<std::string> untouched = others_without_context(device);
-  const Precision usual = runner::resolve_precision(Precision::automatic, device);
+  const Precision default_precision = runner::resolve_precision(Precision::automatic, device);
   std::vector<DeviceCheck> checks;
   for (const LayerProbe& probe : layer_probes()) {
-    if (!device.is_cpu() && usual != Precision::f32) {
+    if (!device.is_cpu() && default_precision != Precision::f32) {
       checks.push_back(compare(device, Precision::f32, probe));
     }
-    checks.push_back(compare(device, usual, probe));
+    checks.push_back(compare(device, default_precision, probe));
   }
-  if (device::can_capture(device)) checks.push_back(compare(device, usual, {"graph", probe_graph}));
+  if (device::can_capture(device))
+    checks.push_back(compare(device, default_precision, {"graph", probe_graph}));
   device::release_memory(device);
   checks.push_back(still_without_context(device, std::move(untouched)));
   return checks;

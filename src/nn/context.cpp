@@ -109,8 +109,8 @@ void Context::in_parallel(std::size_t tasks, const std::function<void(std::size_
   }
 }
 
-void Context::each_alone(std::size_t tasks,
-                         const std::function<void(std::size_t, const Context&)>& work) const {
+void Context::run_independently(
+    std::size_t tasks, const std::function<void(std::size_t, const Context&)>& work) const {
   if (is_accelerated() || helpers_ == nullptr) {
     for (std::size_t task = 0; task < tasks; ++task) work(task, *this);
     return;

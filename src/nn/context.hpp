@@ -70,8 +70,9 @@ class Context {
 
   /// For small networks. On the CPU each task gets its own thread and context, which keeps the
   /// threads busier than parallelising every layer does. On an accelerator the tasks run in order.
-  void each_alone(std::size_t tasks,
-                  const std::function<void(std::size_t task, const Context& own)>& work) const;
+  void run_independently(
+      std::size_t tasks,
+      const std::function<void(std::size_t task, const Context& own)>& work) const;
 
   /// Runs host code on several threads. It must not use the context.
   void in_parallel(std::size_t tasks, const std::function<void(std::size_t task)>& work) const;

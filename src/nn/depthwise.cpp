@@ -94,7 +94,7 @@ at::Tensor Depthwise::operator()(const Context& context, const at::Tensor& input
 }
 
 at::Tensor Depthwise::over_time(const Context& context, const at::Tensor& input,
-                                const PastEnds& ends, Activation activation) const {
+                                const PaddingMask& ends, Activation activation) const {
   if (!ends.any()) return (*this)(context, input.unsqueeze(2), activation).squeeze(2);
   const at::Tensor steps = ends.zero(shape_.is_gated ? at::glu(input) : input.clone());
   return with_aten(context, steps.unsqueeze(2), activation).squeeze(2);

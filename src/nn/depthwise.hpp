@@ -26,7 +26,7 @@ class Depthwise {
   at::Tensor operator()(const Context& context, const at::Tensor& input,
                         Activation activation = Activation::none) const;
   /// Over [batch, time, channels]. Steps past the end of a sequence count as zero.
-  at::Tensor over_time(const Context& context, const at::Tensor& input, const PastEnds& ends,
+  at::Tensor over_time(const Context& context, const at::Tensor& input, const PaddingMask& ends,
                        Activation activation = Activation::none) const;
 
   /// The maximum number of values in one call to an accelerator's convolution.

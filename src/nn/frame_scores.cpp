@@ -8,8 +8,8 @@ namespace pinna::nn {
 namespace {
 
 template <class Take>
-void for_row_peaks(kernels::Cpu& cpu, const at::Tensor& logits, std::size_t count,
-                   const Take& take) {
+void for_each_row_top_k(kernels::Cpu& cpu, const at::Tensor& logits, std::size_t count,
+                        const Take& take) {
   const std::size_t width = logits.size(1);
   const std::size_t rows = logits.size(0);
   const std::size_t rows_per_task = kernels::divide_up(1 << 14, width);
@@ -32,16 +32,16 @@ at::Tensor find_best(const Context& context, const at::Tensor& logits, std::int6
   }
   at::Tensor best = context.empty({logits.size(0), logits.size(1), count, 2});
   auto* numbers = best.mutable_data_ptr<float>();
-  for_row_peaks(*context.cpu(), logits.flatten(0, 1), count,
-                [&](std::size_t row, auto values, const kernels::TopK& peaks) {
-                  float* next = numbers + (2 * row * count);
-                  for (std::int64_t i = 0; i < count; ++i) {
-                    const bool found = i < std::ssize(peaks.indices);
-                    *next++ = found ? static_cast<float>(peaks.indices[i]) : 0;
-                    *next++ =
-                        found ? values[peaks.indices[i]] - peaks.log_sum_exp : search::kRuledOut;
-                  }
-                });
+  for_each_row_top_k(*context.cpu(), logits.flatten(0, 1), count,
+                     [&](std::size_t row, auto values, const kernels::TopK& peaks) {
+                       float* next = numbers + (2 * row * count);
+                       for (std::int64_t i = 0; i < count; ++i) {
+                         const bool found = i < std::ssize(peaks.indices);
+                         *next++ = found ? static_cast<float>(peaks.indices[i]) : 0;
+                         *next++ = found ? values[peaks.indices[i]] - peaks.log_sum_exp
+                                         : search::kRuledOut;
+                       }
+                     });
   return best;
 }
 
@@ -71,10 +71,10 @@ at::Tensor logprobs_at(const Context& context, const at::Tensor& logits,
     return logits.log_softmax(-1, at::kFloat).view(-1).index_select(0, context.upload(indices));
   }
   std::vector<float> totals(logits.size(0));
-  for_row_peaks(*context.cpu(), logits, 1,
-                [&](std::size_t row, auto /*values*/, const kernels::TopK& peaks) {
-                  totals[row] = peaks.log_sum_exp;
-                });
+  for_each_row_top_k(*context.cpu(), logits, 1,
+                     [&](std::size_t row, auto /*values*/, const kernels::TopK& peaks) {
+                       totals[row] = peaks.log_sum_exp;
+                     });
   at::Tensor logprobs = context.empty({std::ssize(indices)});
   std::ranges::transform(indices, logprobs.mutable_data_ptr<float>(), [&](std::int64_t place) {
     return logits.const_data_ptr<float>()[place] - totals[place / logits.size(1)];

@@ -19,7 +19,7 @@ Linear::Linear(const Context& context, const Matrix& weights, std::span<const fl
   } else {
     weights_.emplace<kernels::FloatWeights>(weights);
   }
-  if (!bias.empty()) bias_ = widened(held.upload(bias), context.aligned(outputs_));
+  if (!bias.empty()) bias_ = pad_columns(held.upload(bias), context.aligned(outputs_));
 }
 
 at::Tensor Linear::tensor() const {
@@ -31,7 +31,7 @@ at::Tensor Linear::with_aten(const Context& context, const at::Tensor& input,
                              const Fused& fused) const {
   const auto& weights = std::get<at::Tensor>(weights_);
   const at::Tensor rows =
-      widened(fused.norm != nullptr ? (*fused.norm)(context, input) : input, weights.size(1));
+      pad_columns(fused.norm != nullptr ? (*fused.norm)(context, input) : input, weights.size(1));
   at::Tensor output = at::linear(rows.to(weights.scalar_type()), weights, bias_);
   activate(output, fused.activation);
   if (output.size(-1) > outputs_) output = output.slice(-1, 0, outputs_);

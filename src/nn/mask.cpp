@@ -8,8 +8,8 @@ at::Tensor empty_mask(const Context& context, at::IntArrayRef shape) {
   return context.empty(padded).narrow(-1, 0, shape.back());
 }
 
-at::Tensor hiding(const Context& context, const at::Tensor& hidden) {
-  return empty_mask(context, hidden.sizes()).zero_().masked_fill_(hidden, kHiddenKey);
+at::Tensor additive_mask(const Context& context, const at::Tensor& hidden) {
+  return empty_mask(context, hidden.sizes()).zero_().masked_fill_(hidden, kMaskedScore);
 }
 
 }  // namespace pinna::nn

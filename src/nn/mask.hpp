@@ -8,12 +8,12 @@ namespace pinna::nn {
 
 /// The value for a masked key. It is finite, even in f16 with a bias added, because fused kernels
 /// can produce NaN from a whole tile of infinities.
-inline constexpr float kHiddenKey = -30000;
+inline constexpr float kMaskedScore = -30000;
 
 /// An uninitialised mask, with its rows aligned as the fused kernels require.
 at::Tensor empty_mask(const Context& context, at::IntArrayRef shape);
 
 /// A mask that excludes the keys at which `hidden` is true.
-at::Tensor hiding(const Context& context, const at::Tensor& hidden);
+at::Tensor additive_mask(const Context& context, const at::Tensor& hidden);
 
 }  // namespace pinna::nn

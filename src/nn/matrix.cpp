@@ -202,10 +202,10 @@ at::Tensor upload(const Context& context, const Matrix& matrix) {
 at::Tensor upload_aligned(const Context& context, const Matrix& matrix) {
   const at::Tensor rows =
       upload_with_rows(context, matrix, context.aligned(static_cast<std::int64_t>(matrix.outputs)));
-  return widened(rows, context.aligned(rows.size(1)));
+  return pad_columns(rows, context.aligned(rows.size(1)));
 }
 
-at::Tensor widened(const at::Tensor& rows, std::int64_t width) {
+at::Tensor pad_columns(const at::Tensor& rows, std::int64_t width) {
   return rows.size(-1) < width ? at::constant_pad_nd(rows, {0, width - rows.size(-1)})
                                : rows.contiguous();
 }

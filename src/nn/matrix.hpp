@@ -42,6 +42,6 @@ at::Tensor upload(const Context& context, const Matrix& matrix);
 at::Tensor upload_aligned(const Context& context, const Matrix& matrix);
 
 /// Returns `rows` contiguous, and padded with zeros to `width` in the last dimension.
-at::Tensor widened(const at::Tensor& rows, std::int64_t width);
+at::Tensor pad_columns(const at::Tensor& rows, std::int64_t width);
 
 }  // namespace pinna::nn

@@ -27,7 +27,7 @@ Frame window_of(MelSpectrum::Window kind) {
 }
 
 // DC removal and pre-emphasis are linear, so they are folded into each row of the Fourier basis.
-void fold_in_levelling(Frame& row) {
+void fold_in_preemphasis(Frame& row) {
   constexpr double kEmphasis = 0.97;
   row.front() *= 1 - kEmphasis;
   for (std::size_t i = 0; i + 1 < row.size(); ++i) row[i] -= kEmphasis * row[i + 1];
@@ -51,7 +51,7 @@ Matrix fourier_basis(const MelSpectrum::Shape& shape) {
       for (std::int64_t tap = 0; tap < kTaps; ++tap) {
         row[tap] *= cosines[((bin * tap) + phase) % length];
       }
-      if (shape.levels_frames) fold_in_levelling(row);
+      if (shape.is_kaldi_preprocessed) fold_in_preemphasis(row);
       basis.insert(basis.end(), row.begin(), row.end());
     }
   }

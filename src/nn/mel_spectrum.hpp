@@ -24,7 +24,7 @@ class MelSpectrum {
     std::int64_t transform = kTaps;  ///< The DFT length, to which a frame is zero-padded.
     Window window = Window::periodic_hann;
     Scale scale = Scale::slaney;
-    bool levels_frames = false;  ///< Kaldi's per-frame DC removal and pre-emphasis.
+    bool is_kaldi_preprocessed = false;  ///< Kaldi's per-frame DC removal and pre-emphasis.
   };
 
   MelSpectrum(const Context& context, const Shape& shape);

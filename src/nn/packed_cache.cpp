@@ -4,7 +4,7 @@ namespace pinna::nn {
 
 void PackedCache::reserve(std::size_t windows, std::size_t sequences) {
   grow(cross_, windows, shape_.frames);
-  grow(own_, sequences, shape_.tokens);
+  grow(self_, sequences, shape_.tokens);
 }
 
 void PackedCache::set_cross(const Context& context, std::int64_t layer,
@@ -21,7 +21,7 @@ void PackedCache::fork(const Context& context, std::span<const search::Fork> for
   context.cpu()->parallel(forks.size(), [&](std::size_t i, std::size_t /*thread*/) {
     const auto& [from, to, begin, end] = forks[i];
     for (std::int64_t layer = 0; layer < shape_.layers; ++layer) {
-      own_[to][layer].copy(own_[from][layer], begin, end);
+      self_[to][layer].copy(self_[from][layer], begin, end);
     }
   });
 }
@@ -31,7 +31,7 @@ at::Tensor PackedCache::self_attention(const Context& context, std::int64_t laye
   const float* key_value = qkv.const_data_ptr<float>() + shape_.width;
   std::vector<kernels::CacheView> views;
   for (const Place& place : places_) {
-    kernels::QuantizedCache& cache = own_[place.sequence][layer];
+    kernels::QuantizedCache& cache = self_[place.sequence][layer];
     kernels::store(*context.cpu(), cache, place.position, key_value, 0, 1);
     key_value += 3 * shape_.width;
     views.push_back({&cache, place.position + 1});

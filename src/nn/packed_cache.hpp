@@ -47,7 +47,7 @@ class PackedCache {
                                   const at::Tensor& queries) const;
 
   CacheShape shape_;
-  Slots own_;
+  Slots self_;
   Slots cross_;
   std::vector<Place> places_;
 };

@@ -8,14 +8,14 @@
 
 namespace pinna::nn {
 
-PastEnds::PastEnds(const Context& context, std::span<const std::int64_t> lengths,
-                   std::int64_t time) {
+PaddingMask::PaddingMask(const Context& context, std::span<const std::int64_t> lengths,
+                         std::int64_t time) {
   if (std::ranges::min(lengths) >= time) return;
   const at::Tensor ends = context.upload(lengths);
   mask_ = at::arange(time, ends.options()).ge(ends.unsqueeze(1));
 }
 
-at::Tensor PastEnds::zero(at::Tensor batch) const {
+at::Tensor PaddingMask::zero(at::Tensor batch) const {
   if (!any()) return batch;
   at::DimVector shape(mask_.sizes());
   shape.resize(batch.dim(), 1);
@@ -24,7 +24,7 @@ at::Tensor PastEnds::zero(at::Tensor batch) const {
 
 Padding::Padding(const Context& context, std::span<const std::int64_t> lengths)
     : ends(context, lengths, std::ranges::max(lengths)) {
-  if (ends.any()) keys = hiding(context, ends.mask().view({std::ssize(lengths), 1, 1, -1}));
+  if (ends.any()) keys = additive_mask(context, ends.mask().view({std::ssize(lengths), 1, 1, -1}));
 }
 
 }  // namespace pinna::nn

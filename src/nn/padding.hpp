@@ -8,11 +8,11 @@
 namespace pinna::nn {
 
 /// Which steps of a batch, [batch, time, ...], lie past the ends of their sequences.
-class PastEnds {
+class PaddingMask {
  public:
   /// No step is padding.
-  PastEnds() = default;
-  PastEnds(const Context& context, std::span<const std::int64_t> lengths, std::int64_t time);
+  PaddingMask() = default;
+  PaddingMask(const Context& context, std::span<const std::int64_t> lengths, std::int64_t time);
 
   [[nodiscard]] bool any() const { return mask_.defined(); }
   /// [batch, time], true at the padding. Undefined if there is none.
@@ -31,7 +31,7 @@ struct Padding {
   /// The batch is as long as the longest of `lengths`.
   Padding(const Context& context, std::span<const std::int64_t> lengths);
 
-  PastEnds ends;
+  PaddingMask ends;
   at::Tensor keys;  ///< The attention mask, [batch, 1, 1, keys]. Undefined without padding.
 };
 

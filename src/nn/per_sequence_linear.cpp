@@ -23,7 +23,7 @@ PerSequenceLinear::PerSequenceLinear(const Context& context,
         .view({std::ssize(sequences), outputs, -1});
   };
   const std::int64_t inputs = context.aligned(std::ssize(first.weights) / outputs);
-  weights_ = widened(stacked(&Parameters::weights), inputs).transpose(1, 2);
+  weights_ = pad_columns(stacked(&Parameters::weights), inputs).transpose(1, 2);
   bias_ = stacked(&Parameters::bias).transpose(1, 2);
 }
 
@@ -33,7 +33,7 @@ at::Tensor PerSequenceLinear::operator()(const Context& context, const at::Tenso
     require_one_sequence(input);
     return (*single_)(context, input, {.activation = activation});
   }
-  const at::Tensor output = at::baddbmm(bias_, widened(input, weights_.size(1)), weights_);
+  const at::Tensor output = at::baddbmm(bias_, pad_columns(input, weights_.size(1)), weights_);
   activate(output, activation);
   return output.to(context.dtype());
 }

@@ -13,7 +13,7 @@
 
 namespace pinna::nn {
 
-const at::Tensor& Distances::sinusoids(const Context& context) {
+const at::Tensor& RelativePositions::sinusoids(const Context& context) {
   if (sinusoids_.defined()) return sinusoids_;
   std::vector<float> values;
   for (std::int64_t distance = longest_ - 1; distance > -longest_; --distance) {
@@ -28,7 +28,7 @@ const at::Tensor& Distances::sinusoids(const Context& context) {
 }
 
 RelativeAttention::RelativeAttention(const Context& context, std::int64_t heads,
-                                     const Weights& weights, Distances& distances)
+                                     const Weights& weights, RelativePositions& distances)
     : heads_(heads),
       longest_(distances.longest()),
       content_bias_(context.upload(weights.content_bias)),

@@ -13,9 +13,9 @@ namespace pinna::nn {
 
 /// Sinusoidal encodings of every relative position (query minus key) within `longest` steps, in
 /// descending order. They are computed on first use, and shared by the layers.
-class Distances {
+class RelativePositions {
  public:
-  Distances(std::int64_t longest, std::int64_t width) : longest_(longest), width_(width) {}
+  RelativePositions(std::int64_t longest, std::int64_t width) : longest_(longest), width_(width) {}
 
   [[nodiscard]] std::int64_t longest() const { return longest_; }
   /// [2 * longest - 1, width]
@@ -38,7 +38,7 @@ class RelativeAttention {
 
   /// Computes the keys of all relative positions, once.
   RelativeAttention(const Context& context, std::int64_t heads, const Weights& weights,
-                    Distances& distances);
+                    RelativePositions& distances);
 
   /// The shapes are those of `self_attention`.
   at::Tensor operator()(const Context& context, const at::Tensor& qkv,

@@ -14,7 +14,7 @@
 namespace pinna::nn {
 
 /// The state that all the device graphs (such as CUDA graphs) of one replica share.
-struct GraphUse {
+struct GraphState {
   bool is_on = false;
   /// Graphs hold memory of their own, so the last retry after running out of memory captures none.
   bool lacks_memory = false;
@@ -36,7 +36,7 @@ class Replays {
  public:
   using Shape = std::vector<std::int64_t>;
 
-  explicit Replays(GraphUse& use) : use_(use) {}
+  explicit Replays(GraphState& use) : use_(use) {}
 
   /// `shape` must determine all of `work`'s launches, and `work` must suit `device::capture`. Its
   /// results are in `written`. Its writes to any other tensor must be idempotent.
@@ -51,7 +51,7 @@ class Replays {
                                              const std::function<void()>& work);
   void warn(const Context& context, std::string_view cause);
 
-  GraphUse& use_;
+  GraphState& use_;
   std::map<Shape, std::unique_ptr<device::Graph>> graphs_;
 };
 

@@ -19,10 +19,10 @@ Selection::Selection(const Context& context, std::span<const search::Query> quer
     watched = std::max(watched, std::ssize(query.watched));
   }
   if (context.is_accelerated()) {
-    constexpr std::int64_t kShortestList = 128;  // Fits Whisper's languages or banned tokens.
+    constexpr std::int64_t kMinListSize = 128;  // Fits Whisper's languages or banned tokens.
     if (count > 1) count = size_bucket(count, 8);
-    banned = size_bucket(banned, kShortestList);
-    watched = size_bucket(watched, kShortestList);
+    banned = size_bucket(banned, kMinListSize);
+    watched = size_bucket(watched, kMinListSize);
   }
   count = std::min(count, vocabulary);
 }

@@ -29,7 +29,7 @@ bool TensorCache::reserve(const Context& context, std::int64_t slots, std::int64
   if (slots <= slots_ && lanes <= lanes_) return false;
   slots_ = std::max(slots, slots_);
   lanes_ = std::max(lanes, lanes_);
-  for (at::Tensor& layer : own_) {
+  for (at::Tensor& layer : self_) {
     grow(context, layer, {slots_, shape_.tokens + 1, lanes_, 2 * shape_.width});
   }
   for (at::Tensor& layer : cross_) {
@@ -40,36 +40,36 @@ bool TensorCache::reserve(const Context& context, std::int64_t slots, std::int64
 
 void TensorCache::begin_step(const Context& context, const at::Tensor& targets,
                              const at::Tensor& positions, std::int64_t length) {
-  step_ = {targets, hiding(context, later_than(positions, length).view({-1, 1, 1, length}))};
+  step_ = {targets, additive_mask(context, later_than(positions, length).view({-1, 1, 1, length}))};
 }
 
 void TensorCache::begin_beam_step(const Context& context, const at::Tensor& targets,
                                   const at::Tensor& writers) {
   const at::Tensor others = writers.unsqueeze(2).ne(at::arange(lanes_, writers.options()));
-  step_ = {targets, hiding(context, others.view({-1, 1, lanes_, writers.size(1) * lanes_})),
+  step_ = {targets, additive_mask(context, others.view({-1, 1, lanes_, writers.size(1) * lanes_})),
            lanes_};
 }
 
-void TensorCache::begin_run(const Context& context, const at::Tensor& targets,
-                            const at::Tensor& positions, std::int64_t length,
-                            const at::Tensor& slot) {
-  step_ = {targets, hiding(context, later_than(positions, length).view({1, 1, -1, length})), 1,
-           slot};
+void TensorCache::begin_prefill(const Context& context, const at::Tensor& targets,
+                                const at::Tensor& positions, std::int64_t length,
+                                const at::Tensor& slot) {
+  step_ = {targets, additive_mask(context, later_than(positions, length).view({1, 1, -1, length})),
+           1, slot};
 }
 
 void TensorCache::set_cross(const Context& context, std::int64_t layer,
                             std::span<const std::size_t> windows, const at::Tensor& keys_values) {
   if (layer == 0) {
-    newcomers_ = context.upload(std::vector<std::int64_t>(windows.begin(), windows.end()));
+    admitted_slots_ = context.upload(std::vector<std::int64_t>(windows.begin(), windows.end()));
   }
-  cross_[layer].index_copy_(0, newcomers_,
+  cross_[layer].index_copy_(0, admitted_slots_,
                             split_heads(keys_values, 2, shape_.heads).transpose(0, 1));
 }
 
 at::Tensor TensorCache::self_attention(const Context& /*context*/, std::int64_t layer,
                                        const at::Tensor& qkv) {
-  own_[layer].flatten(0, 2).index_copy_(0, step_.targets, qkv.slice(1, shape_.width));
-  const at::Tensor used = own_[layer]
+  self_[layer].flatten(0, 2).index_copy_(0, step_.targets, qkv.slice(1, shape_.width));
+  const at::Tensor used = self_[layer]
                               .narrow(1, 0, step_.mask.size(3) / step_.lanes)
                               .narrow(2, 0, step_.lanes)
                               .flatten(1, 2);

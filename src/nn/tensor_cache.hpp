@@ -14,7 +14,10 @@ namespace pinna::nn {
 class TensorCache {
  public:
   explicit TensorCache(const CacheShape& shape)
-      : shape_(shape), size_(shape.width / shape.heads), own_(shape.layers), cross_(shape.layers) {}
+      : shape_(shape),
+        size_(shape.width / shape.heads),
+        self_(shape.layers),
+        cross_(shape.layers) {}
 
   /// Grows the cache and keeps its contents. Returns true if its tensors were replaced.
   bool reserve(const Context& context, std::int64_t slots, std::int64_t lanes);
@@ -36,8 +39,8 @@ class TensorCache {
   void begin_beam_step(const Context& context, const at::Tensor& targets,
                        const at::Tensor& writers);
   /// Begins a prefill of many tokens in lane 0 of one slot, whose index is in `slot`.
-  void begin_run(const Context& context, const at::Tensor& targets, const at::Tensor& positions,
-                 std::int64_t length, const at::Tensor& slot);
+  void begin_prefill(const Context& context, const at::Tensor& targets, const at::Tensor& positions,
+                     std::int64_t length, const at::Tensor& slot);
   /// Releases the step's tensors.
   void end_step() { step_ = {}; }
 
@@ -64,9 +67,9 @@ class TensorCache {
   std::int64_t size_;  // The size of one head.
   std::int64_t slots_ = 0;
   std::int64_t lanes_ = 0;
-  std::vector<at::Tensor> own_;    // For each layer: [slot, position, lane, 2 * width].
+  std::vector<at::Tensor> self_;   // For each layer: [slot, position, lane, 2 * width].
   std::vector<at::Tensor> cross_;  // [slot, key or value, head, frame, size]
-  at::Tensor newcomers_;           // The slots that `set_cross` is filling, on the device.
+  at::Tensor admitted_slots_;      // The slots that `set_cross` is filling, on the device.
   Step step_;
 };
 

@@ -64,7 +64,7 @@ std::size_t Budget::left_under_limit(const Device& device) const {
   return limit_ - std::min(limit_, device::usage(device).allocated_bytes);
 }
 
-std::size_t Budget::room(const Device& device) const {
+std::size_t Budget::usable_bytes(const Device& device) const {
   return std::min(left_under_limit(device), device::available_bytes(device).value_or(kUnlimited));
 }
 
@@ -76,31 +76,31 @@ void Budget::check_weights(const Demand& part) const {
   }
 }
 
-std::size_t Budget::windows_that_fit(const std::vector<Demand>& parts, std::size_t most_admitted,
+std::size_t Budget::windows_that_fit(const std::vector<Demand>& parts, std::size_t max_admitted,
                                      std::size_t wanted) const {
   for (const Device& device : devices_of(parts)) {
     if (need(parts, device, 1, 1) > left_under_limit(device)) {
       fail(ErrorCode::out_of_memory, "the memory limit of ", mebibytes(limit_), " is too low");
     }
-    const std::size_t free = room(device);
-    while (wanted > 1 && need(parts, device, wanted, std::min(most_admitted, wanted)) > free)
+    const std::size_t free = usable_bytes(device);
+    while (wanted > 1 && need(parts, device, wanted, std::min(max_admitted, wanted)) > free)
       --wanted;
   }
   return wanted;
 }
 
 std::size_t Budget::automatic_batch(const std::vector<Demand>& parts,
-                                    std::size_t most_admitted) const {
+                                    std::size_t max_admitted) const {
   std::size_t batch = 128;
   for (const Device& device : devices_of(parts)) {
     if (device.is_cpu() || !device::available_bytes(device)) return kDefaultBatch;
-    std::size_t free = room(device);
+    std::size_t free = usable_bytes(device);
     for (const Demand& part : parts) {
       if (part.device != device) continue;
       free -= std::min(free, weight_bytes(part));
     }
     while (batch > kDefaultBatch &&
-           need(parts, device, batch, std::min(most_admitted, batch)) > free / 3) {
+           need(parts, device, batch, std::min(max_admitted, batch)) > free / 3) {
       batch -= kDefaultBatch;
     }
   }
@@ -110,7 +110,7 @@ std::size_t Budget::automatic_batch(const std::vector<Demand>& parts,
 std::string Budget::describe(const std::vector<Demand>& parts) const {
   std::vector<std::string> sentences;
   for (const Device& device : devices_of(parts)) {
-    const std::size_t free = room(device);
+    const std::size_t free = usable_bytes(device);
     sentences.push_back(concat("one window needs about ", mebibytes(need(parts, device, 1, 1)),
                                " beside the weights on ", device.name(),
                                free == kUnlimited ? "" : ", and " + mebibytes(free) + " is free"));

@@ -38,12 +38,12 @@ class Budget {
   /// How many windows fit beside the loaded weights, up to `wanted`. Throws `out_of_memory` if one
   /// window would exceed the limit. If it only seems to exceed the free memory, returns 1 to try.
   [[nodiscard]] std::size_t windows_that_fit(const std::vector<Demand>& parts,
-                                             std::size_t most_admitted, std::size_t wanted) const;
+                                             std::size_t max_admitted, std::size_t wanted) const;
 
   /// The batch size for parts that are yet to be loaded on accelerators: what fits into a third of
   /// the memory left after loading, since the device may be shared. It is 8 to 128, in steps of 8.
   [[nodiscard]] std::size_t automatic_batch(const std::vector<Demand>& parts,
-                                            std::size_t most_admitted) const;
+                                            std::size_t max_admitted) const;
 
   /// The memory that one window needs and the memory that is free, as text for a message.
   [[nodiscard]] std::string describe(const std::vector<Demand>& parts) const;
@@ -52,7 +52,7 @@ class Budget {
   [[nodiscard]] std::size_t need(const std::vector<Demand>& parts, const Device& device,
                                  std::size_t rows, std::size_t admitted) const;
   [[nodiscard]] std::size_t left_under_limit(const Device& device) const;
-  [[nodiscard]] std::size_t room(const Device& device) const;
+  [[nodiscard]] std::size_t usable_bytes(const Device& device) const;
 
   std::size_t limit_;
   std::size_t window_bytes_;

@@ -23,14 +23,14 @@ class CtcDecoder final : public Decoder {
       arrivals.push_back({windows[i], i, encoded.lengths[i], std::min(wanted, tokens)});
     }
     const std::int64_t most = std::ranges::max(arrivals, {}, &Arrival::candidates).candidates;
-    on_their_way_.push_back({std::move(arrivals), {context, encoded.states, most}});
+    pending_batches_.push_back({std::move(arrivals), {context, encoded.states, most}});
     // On an accelerator the searches start in `step`, so that the next batch can be queued first.
     if (!context.is_accelerated()) begin_searches();
   }
 
   inference::StepReport step(const nn::Context& /*context*/) override {
     using namespace std::chrono_literals;
-    if (!on_their_way_.empty()) begin_searches();
+    if (!pending_batches_.empty()) begin_searches();
     inference::StepReport report;
     for (Row& row : rows_) {
       if (row.search.wait_for(&row == &rows_.front() ? 20ms : 0ms)) {
@@ -43,20 +43,20 @@ class CtcDecoder final : public Decoder {
 
   void drop(const inference::Window* window) override {
     rows_.remove_if([&](const Row& row) { return row.window == window; });
-    for (Batch& batch : on_their_way_) {
+    for (Batch& batch : pending_batches_) {
       std::erase_if(batch.arrivals, [&](const Arrival& each) { return each.window == window; });
     }
   }
 
   void clear() override {
     rows_.clear();
-    on_their_way_.clear();
+    pending_batches_.clear();
   }
 
  private:
   struct Row {
-    Row(const inference::Window* result, search::CtcDecoding& decoding, search::Emissions emissions)
-        : window(result), search(decoding, result->options, std::move(emissions)) {}
+    Row(const inference::Window* source, search::CtcDecoding& decoding, search::Emissions emissions)
+        : window(source), search(decoding, source->options, std::move(emissions)) {}
 
     const inference::Window* window;
     search::CtcWindow search;
@@ -75,17 +75,17 @@ class CtcDecoder final : public Decoder {
   };
 
   void begin_searches() {
-    const Batch& batch = on_their_way_.front();
+    const Batch& batch = pending_batches_.front();
     for (const auto& [window, index, frames, candidates] : batch.arrivals) {
       rows_.emplace_back(window, decoding_,
                          search::Emissions{static_cast<std::size_t>(candidates),
                                            batch.best.of(index, frames, candidates)});
     }
-    on_their_way_.pop_front();
+    pending_batches_.pop_front();
   }
 
   search::CtcDecoding decoding_;
-  std::list<Batch> on_their_way_;
+  std::list<Batch> pending_batches_;
   std::list<Row> rows_;
 };
 

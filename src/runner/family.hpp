@@ -41,7 +41,7 @@ class Decoder : public LoadedPart {
 
 struct DecoderOptions {
   int threads;
-  nn::GraphUse& graphs;  ///< It outlives the decoder.
+  nn::GraphState& graphs;  ///< It outlives the decoder.
 };
 
 class Family : public inference::Model {

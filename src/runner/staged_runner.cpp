@@ -29,7 +29,7 @@ struct PartSource {
 using PartSources = inference::PerPart<std::optional<PartSource>>;
 
 PartSources sources_of(const Family& family, const RunnerOptions& options, const SideModels& others,
-                       nn::GraphUse& graphs) {
+                       nn::GraphState& graphs) {
   PartSources sources;
   const auto checkpoint = std::bind_front(&Family::checkpoint, &family);
   sources[Part::encoder] = {family.footprint(Part::encoder), checkpoint,
@@ -345,7 +345,7 @@ class StagedRunner final : public inference::Runner {
     }
   }
 
-  nn::GraphUse graphs_;
+  nn::GraphState graphs_;
   PartSources sources_;
   SideModels others_;
   RunnerOptions options_;

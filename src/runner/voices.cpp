@@ -29,7 +29,7 @@ void run_rows(const nn::Context& context, const SpeakerModel& model, const Speak
   }
   // All the groups are queued on the device before the host waits for any.
   std::vector<std::unique_ptr<PendingDownload>> downloads(groups.size());
-  context.in_f32().each_alone(groups.size(), [&](std::size_t task, const nn::Context& own) {
+  context.in_f32().run_independently(groups.size(), [&](std::size_t task, const nn::Context& own) {
     const std::span<Row> group = groups[task];
     const std::size_t count =
         is_accelerated ? kernels::round_up(group.size(), kShapeStep) : group.size();

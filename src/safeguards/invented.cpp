@@ -19,7 +19,7 @@ constexpr double kWordLength = 0.5;
 // The log-probability is normalised to this many bytes, since a token may be a letter or a word.
 constexpr double kWordBytes = 4;
 // The minimum product of the VAD's and the model's probabilities for a segment to be kept.
-constexpr double kLeastTrust = 0.08;
+constexpr double kMinConfidence = 0.08;
 
 // The evidence that a segment's words were really spoken.
 struct Evidence {
@@ -28,10 +28,12 @@ struct Evidence {
   double model = 0;
   double seconds = 0;  // The duration of speech detected without the second opinion.
 
-  [[nodiscard]] bool falls_short() const { return !is_ample && detector * model < kLeastTrust; }
+  [[nodiscard]] bool is_insufficient() const {
+    return !is_ample && detector * model < kMinConfidence;
+  }
 };
 
-Interval reach_of(const search::TimedTokens& segment) {
+Interval padded_interval(const search::TimedTokens& segment) {
   return {segment.start - kSpeechSlack, segment.end + kSpeechSlack};
 }
 
@@ -39,7 +41,7 @@ Interval reach_of(const search::TimedTokens& segment) {
 // language probabilities count too.
 Evidence evidence_for(const search::TimedTokens& segment, std::span<const search::Speech> speech,
                       const search::Spelling& spelling, const search::WindowResult& result) {
-  const Interval time = reach_of(segment);
+  const Interval time = padded_interval(segment);
   Evidence evidence;
   double clear = 0;
   double seconds = 0;
@@ -68,28 +70,29 @@ void drop_if(search::WindowResult& result, const auto& is_dropped) {
 
 }  // namespace
 
-std::vector<search::Speech> drop_invented(std::span<const search::Speech> speech,
-                                          const search::Spelling& spelling,
-                                          search::WindowResult& result) {
+std::vector<search::Speech> drop_hallucinations(std::span<const search::Speech> speech,
+                                                const search::Spelling& spelling,
+                                                search::WindowResult& result) {
   std::vector<search::Speech> owed(speech.begin(), speech.end());
   for (const search::TimedTokens& segment : result.segments) {
     const Evidence evidence = evidence_for(segment, speech, spelling, result);
-    if (!evidence.falls_short() || evidence.model < kLeastTrust || evidence.seconds < kWordLength) {
+    if (!evidence.is_insufficient() || evidence.model < kMinConfidence ||
+        evidence.seconds < kWordLength) {
       continue;
     }
     for (search::Speech& run : owed) {
-      if (overlap(run, reach_of(segment)) > 0) run.probability = 1;
+      if (overlap(run, padded_interval(segment)) > 0) run.probability = 1;
     }
   }
   drop_if(result, [&](const search::TimedTokens& segment) {
-    return evidence_for(segment, speech, spelling, result).falls_short();
+    return evidence_for(segment, speech, spelling, result).is_insufficient();
   });
   return owed;
 }
 
 void drop_doubtful(std::span<const search::Speech> speech, search::WindowResult& result) {
   drop_if(result, [&](const search::TimedTokens& segment) {
-    const std::vector<search::Speech> runs = speech_within(speech, reach_of(segment));
+    const std::vector<search::Speech> runs = speech_within(speech, padded_interval(segment));
     return !runs.empty() && !search::has_sure_speech(runs);
   });
 }

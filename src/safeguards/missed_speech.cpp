@@ -13,8 +13,8 @@ namespace {
 
 // In seconds: how far speech may extend past a token, or past a segment without token times, and
 // how much speech beyond that counts as missed.
-constexpr double kTokenReach = 0.3;
-constexpr double kSegmentReach = 0.5;
+constexpr double kTokenTolerance = 0.3;
+constexpr double kSegmentTolerance = 0.5;
 constexpr double kMinMissedSpeech = 0.6;
 
 constexpr double kMargin = 0.3;
@@ -51,10 +51,10 @@ std::vector<Interval> missed_speech(std::span<const Speech> speech,
   };
   for (const TimedTokens& segment : segments) {
     if (!has_times(segment)) {
-      pass({segment.start, segment.end}, kSegmentReach);
+      pass({segment.start, segment.end}, kSegmentTolerance);
       continue;
     }
-    for (const Token& token : segment.tokens) pass(token.time, kTokenReach);
+    for (const Token& token : segment.tokens) pass(token.time, kTokenTolerance);
   }
   const double end = speech.back().end + kMargin;
   pass({end, end}, 0);

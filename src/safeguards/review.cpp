@@ -24,7 +24,7 @@ namespace {
 // Limits on the work spent on unintelligible speech: the seconds below which a stretch without
 // words is not split, and the maximum number of retried stretches for one window.
 constexpr double kShortestWordless = 6;
-constexpr std::size_t kMostTries = 16;
+constexpr std::size_t kMaxRetries = 16;
 
 double length_of(Interval time) {
   return time.end - time.start;
@@ -50,7 +50,7 @@ std::vector<Interval> gaps_in(Interval time, std::span<const search::Speech> spe
 }
 
 // Marks as clear all speech that the VAD found without its second opinion.
-std::vector<search::Speech> taken_for_clear(std::vector<search::Speech> speech) {
+std::vector<search::Speech> marked_clear(std::vector<search::Speech> speech) {
   for (search::Speech& run : speech) run.probability = run.is_doubtful ? 0 : 1;
   return speech;
 }
@@ -77,7 +77,7 @@ std::vector<search::Hypothesis> joined_hypotheses(std::span<const WindowResult> 
 Review::Review(const inference::Model& model, const inference::Window& whole, WindowResult result)
     : spelling_([&model](std::int32_t token) { return model.spelling(token); }),
       whole_(whole),
-      tries_left_(whole.samples.empty() ? 0 : kMostTries) {
+      tries_left_(whole.samples.empty() ? 0 : kMaxRetries) {
   if (!whole.options.asked->safeguards || whole.speech.empty()) {
     result_ = std::move(result);
     drop_doubtful(whole.speech, result_);
@@ -104,7 +104,7 @@ void Review::take(WindowResult result) {
 
 void Review::examine(const Part& part, WindowResult result) {
   const std::vector<search::Speech> speech = speech_within(whole_.speech, part.time);
-  const std::vector<search::Speech> owed = drop_invented(speech, spelling_, result);
+  const std::vector<search::Speech> owed = drop_hallucinations(speech, spelling_, result);
   result.missed = gaps_in(part.time, speech, result);
   std::vector<Part> parts = parts_of(part, result);
   result.missed = gaps_in(part.time, owed, result);
@@ -129,7 +129,7 @@ std::vector<Review::Part> Review::parts_of(const Part& part, const WindowResult&
   std::vector<Interval> gaps = result.missed;
   // Next to recognised words, unclear speech may be whispered, and is worth one retry.
   if (gaps.empty() && retries_.empty() && !result.segments.empty()) {
-    gaps = gaps_in(part.time, taken_for_clear(whole_.speech), result);
+    gaps = gaps_in(part.time, marked_clear(whole_.speech), result);
   }
   if (gaps.empty() || tries_left_ < 2) return {};
   const Interval gap = std::ranges::max(gaps, {}, length_of);

@@ -66,8 +66,8 @@ class ArpaReader {
   }
 
   void find_start() {
-    constexpr int kMostComments = 1000;
-    for (int i = 0; i < kMostComments; ++i) {
+    constexpr int kMaxCommentLines = 1000;
+    for (int i = 0; i < kMaxCommentLines; ++i) {
       const auto line = lines_.next();
       if (!line) break;
       if (trim(*line) == "\\data\\") return;

@@ -30,7 +30,7 @@ void BiasAccount::follow(std::int32_t token, float logprob) {
     if (!repeats) {
       const float cost = std::max(cost_ - behind_likeliest_spelling(), 0.0F);
       earned_ += std::min(
-          {won, cost - (is_within ? logprob : 0), most_for(phrase_tokens_ + (is_within ? 1 : 0))});
+          {won, cost - (is_within ? logprob : 0), max_bonus(phrase_tokens_ + (is_within ? 1 : 0))});
     }
     last_phrase_ = state_;
     tokens_since_phrase_ = 0;

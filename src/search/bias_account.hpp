@@ -40,10 +40,10 @@ class BiasAccount {
   [[nodiscard]] float earned() const { return earned_; }
   /// The provisional bonus for a partly matched phrase.
   [[nodiscard]] float at_stake() const {
-    return std::min({worth_at_stake_, cost_, most_for(phrase_tokens_)});
+    return std::min({worth_at_stake_, cost_, max_bonus(phrase_tokens_)});
   }
   /// An estimate of that phrase's final bonus. Most of its cost comes before its last letters.
-  [[nodiscard]] float hoped_for() const { return 2 * at_stake(); }
+  [[nodiscard]] float expected_bonus() const { return 2 * at_stake(); }
 
  private:
   struct Spelling {
@@ -53,7 +53,7 @@ class BiasAccount {
   // The hash of the text before a phrase, and the bias state within the phrase.
   using Place = std::pair<std::uint64_t, Bias::State>;
 
-  static float most_for(int tokens) { return 4.5F * static_cast<float>(tokens); }
+  static float max_bonus(int tokens) { return 4.5F * static_cast<float>(tokens); }
 
   [[nodiscard]] float behind_likeliest_spelling() const;
 
@@ -78,10 +78,10 @@ std::vector<Candidate> best_and_watched(const Query& query, const Answer& answer
 /// text. Only the first `count` places alternate.
 template <class Path>
 void order_for_pruning(std::vector<Path>& candidates, std::size_t count) {
-  std::ranges::stable_sort(candidates, std::greater(), &Path::safe_score);
+  std::ranges::stable_sort(candidates, std::greater(), &Path::committed_score);
   for (std::size_t turn = 1; turn < std::min(count, candidates.size()); turn += 2) {
     const auto rest = candidates.begin() + static_cast<std::ptrdiff_t>(turn);
-    const auto best = std::ranges::max_element(rest, candidates.end(), {}, &Path::hopeful_score);
+    const auto best = std::ranges::max_element(rest, candidates.end(), {}, &Path::optimistic_score);
     std::rotate(rest, best, best + 1);
   }
 }

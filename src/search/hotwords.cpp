@@ -12,11 +12,11 @@ namespace pinna::search {
 namespace {
 
 // The bonus per letter, in nats. An eight-letter word becomes about a hundred times as likely.
-constexpr double kLetterWorth = 0.6;
+constexpr double kLetterBonus = 0.6;
 
 // Above about twice the default bonus, hotwords begin to replace words that were clearly spoken.
-double letter_worth(double boost) {
-  return kLetterWorth * (boost <= 1 ? boost : 1 + std::log10(boost));
+double letter_bonus(double boost) {
+  return kLetterBonus * (boost <= 1 ? boost : 1 + std::log10(boost));
 }
 
 // Lower-cases the text and turns each gap into one space. Partial UTF-8 characters are unchanged.
@@ -57,7 +57,7 @@ Hotwords::Hotwords(std::span<const std::string> phrases, double boost,
   for (const std::string& given : phrases) {
     const std::string phrase = text::trim_spaces(text::composed(given));
     const std::string pattern = pattern_of(phrase);
-    insert(pattern, static_cast<float>(scale * letter_worth(boost)));
+    insert(pattern, static_cast<float>(scale * letter_bonus(boost)));
     const std::string gap = pattern.starts_with(' ') ? " " : "";
     forms.insert({gap + phrase, gap + text::lower_case(phrase), gap + text::title_case(phrase)});
   }
@@ -69,13 +69,13 @@ Hotwords::Hotwords(std::span<const std::string> phrases, double boost,
   }
 }
 
-void Hotwords::insert(const std::string& phrase, float letter_worth) {
+void Hotwords::insert(const std::string& phrase, float letter_bonus) {
   State state = 0;
   for (const char byte : phrase) {
     const auto [child, is_new] = nodes_[state].children.try_emplace(byte, nodes_.size());
     // Non-ASCII characters take two or three bytes, so each byte counts for less.
     const float share = (byte & 0x80) != 0 ? 0.6F : 1;
-    const float worth = nodes_[state].worth + (byte == ' ' ? 0 : share * letter_worth);
+    const float worth = nodes_[state].worth + (byte == ' ' ? 0 : share * letter_bonus);
     state = child->second;
     if (is_new) nodes_.push_back({.after_gap = byte == ' ', .worth = worth});
   }
@@ -87,7 +87,7 @@ void Hotwords::link() {
     const State parent = queue.front();
     for (const auto& [byte, child] : nodes_[parent].children) {
       Node& node = nodes_[child];
-      node.fallback = parent == 0 ? 0 : next(nodes_[parent].fallback, byte);
+      node.failure_link = parent == 0 ? 0 : next(nodes_[parent].failure_link, byte);
       node.earned = node.complete ? node.worth : nodes_[parent].earned;
       queue.push_back(child);
     }
@@ -103,7 +103,7 @@ void Hotwords::add_suggestions(std::span<const std::int32_t> tokens) {
 }
 
 Bias::State Hotwords::next(State state, char byte) const {
-  for (;; state = nodes_[state].fallback) {
+  for (;; state = nodes_[state].failure_link) {
     const auto& children = nodes_[state].children;
     if (const auto child = children.find(byte); child != children.end()) return child->second;
     if (state == 0) return 0;
@@ -123,7 +123,7 @@ Bias::Step Hotwords::follow(State state, std::int32_t token) const {
 }
 
 void Hotwords::suggest(State state, std::vector<std::int32_t>& tokens) const {
-  for (;; state = nodes_[state].fallback) {
+  for (;; state = nodes_[state].failure_link) {
     tokens.insert(tokens.end(), nodes_[state].suggestions.begin(), nodes_[state].suggestions.end());
     if (state == 0) return;
   }

@@ -34,7 +34,7 @@ class Hotwords final : public Bias {
   // words.
   struct Node {
     std::map<char, State> children = {};
-    State fallback = 0;
+    State failure_link = 0;
     bool after_gap = false;
     bool complete = false;
     float worth = 0;   // The bonus for the bytes that lead here, in nats.
@@ -42,7 +42,7 @@ class Hotwords final : public Bias {
     std::vector<std::int32_t> suggestions = {};
   };
 
-  void insert(const std::string& phrase, float letter_worth);
+  void insert(const std::string& phrase, float letter_bonus);
   void link();
   void add_suggestions(std::span<const std::int32_t> tokens);
   [[nodiscard]] State next(State state, char byte) const;

@@ -37,10 +37,10 @@ class Rescorer {
 
   void score_all(std::span<const Text> texts, const Score& score, bool lists_apart);
 
-  static constexpr std::size_t kMostTexts = 1024;
+  static constexpr std::size_t kMaxTexts = 1024;
 
   Spelling spelling_;
-  BatchLimit limit_{kMostTexts};
+  BatchLimit limit_{kMaxTexts};
 };
 
 }  // namespace pinna::search

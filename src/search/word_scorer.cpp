@@ -41,15 +41,15 @@ void WordScorer::begin_word(State& state) const {
 }
 
 void WordScorer::remember(State& state, NgramModel::Word word) {
-  said_.push_back({word, state.history});
-  state.history = static_cast<std::int32_t>(said_.size() - 1);
+  history_nodes_.push_back({word, state.history});
+  state.history = static_cast<std::int32_t>(history_nodes_.size() - 1);
 }
 
 std::span<const NgramModel::Word> WordScorer::history_of(const State& state) {
   history_.clear();
   for (auto at = state.history; at >= 0 && history_.size() + 1 < model_->order();
-       at = said_[at].before) {
-    history_.push_back(said_[at].word);
+       at = history_nodes_[at].before) {
+    history_.push_back(history_nodes_[at].word);
   }
   return history_;
 }

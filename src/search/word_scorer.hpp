@@ -35,7 +35,7 @@ class WordScorer {
   bool finish(State& state);
 
  private:
-  struct Said {
+  struct WordNode {
     NgramModel::Word word;
     std::int32_t before;
   };
@@ -48,7 +48,7 @@ class WordScorer {
 
   const NgramModel* model_;
   const WordList* lexicon_;
-  std::vector<Said> said_;
+  std::vector<WordNode> history_nodes_;
   std::vector<NgramModel::Word> history_;
 };
 

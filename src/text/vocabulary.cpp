@@ -9,14 +9,14 @@ Vocabulary::Vocabulary(const std::filesystem::path& folder, std::int64_t size) :
   const bool is_whole = exists(folder / "tokenizer.json");
   source_ = folder / (is_whole ? "tokenizer.json" : "vocab.json");
   try {
-    is_whole ? read_whole(JsonFile(source_)) : read_parts(JsonFile(source_));
+    is_whole ? read_tokenizer_json(JsonFile(source_)) : read_vocab_json(JsonFile(source_));
   } catch (const nlohmann::json::exception& error) {
     fail(ErrorCode::bad_model, is_whole ? source_.string() : "the tokenizer of " + folder.string(),
          " is malformed: ", error.what());
   }
 }
 
-void Vocabulary::read_whole(const JsonFile& file) {
+void Vocabulary::read_tokenizer_json(const JsonFile& file) {
   for (const auto& [token, number] : file.root().at("model").at("vocab").items()) {
     set(file, token, number);
   }
@@ -26,7 +26,7 @@ void Vocabulary::read_whole(const JsonFile& file) {
   }
 }
 
-void Vocabulary::read_parts(const JsonFile& file) {
+void Vocabulary::read_vocab_json(const JsonFile& file) {
   for (const auto& [token, number] : file.root().items()) set(file, token, number);
 
   const std::filesystem::path folder = source_.parent_path();

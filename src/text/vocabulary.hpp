@@ -30,8 +30,8 @@ class Vocabulary {
   [[nodiscard]] std::int32_t require(std::string_view token) const;
 
  private:
-  void read_whole(const JsonFile& file);
-  void read_parts(const JsonFile& file);
+  void read_tokenizer_json(const JsonFile& file);
+  void read_vocab_json(const JsonFile& file);
   void set(const JsonFile& file, const std::string& token, const nlohmann::json& number,
            std::optional<Added> kind = {});
 

@@ -12,17 +12,18 @@ using search::Interval;
 using search::kSpeechSlack;
 
 // In seconds. A segment with less speech than this beyond a removed pause has only overshot it.
-constexpr double kLeastSpeech = 0.3;
+constexpr double kMinSpeechSeconds = 0.3;
 
 // The part of an interval that lies in one span, in recording time, and its seconds of speech.
-struct Share {
+struct SpanOverlap {
   Interval time;
   double speech = 0;
 };
 
 // Clamps the interval to the span's speech, since the margins hold no words.
-Share share_of(const inference::Window& window, Interval span, double shift, Interval time) {
-  Share share;
+SpanOverlap span_overlap(const inference::Window& window, Interval span, double shift,
+                         Interval time) {
+  SpanOverlap share;
   Interval spoken{span.end, span.start};
   for (const Interval& speech : window.speech) {
     if (overlap(speech, span) <= 0) continue;
@@ -38,14 +39,15 @@ Share share_of(const inference::Window& window, Interval span, double shift, Int
   return share;
 }
 
-std::vector<Share> shares_of(const Excerpt& excerpt, Interval time) {
-  std::vector<Share> shares;
+std::vector<SpanOverlap> span_overlaps(const Excerpt& excerpt, Interval time) {
+  std::vector<SpanOverlap> shares;
   std::int64_t first = 0;
   for (const Span& span : excerpt.spans) {
     const Interval within{audio::seconds(first), audio::seconds(first + span.length)};
     const bool is_last_chance = shares.empty() && &span == &excerpt.spans.back();
     if (time.start < within.end || is_last_chance) {
-      shares.push_back(share_of(excerpt.window, within, audio::seconds(span.begin - first), time));
+      shares.push_back(
+          span_overlap(excerpt.window, within, audio::seconds(span.begin - first), time));
       if (time.end <= within.end) break;
     }
     first += span.length;
@@ -85,8 +87,8 @@ Excerpt Excerpt::split(std::size_t first) {
 
 std::vector<Interval> Excerpt::parts_on_recording(Interval time) const {
   std::vector<Interval> parts;
-  for (const Share& share : shares_of(*this, time)) {
-    if (share.speech >= kLeastSpeech) parts.push_back(share.time);
+  for (const SpanOverlap& share : span_overlaps(*this, time)) {
+    if (share.speech >= kMinSpeechSeconds) parts.push_back(share.time);
   }
   return parts.empty() ? std::vector{word_on_recording(time)} : parts;
 }
@@ -98,8 +100,8 @@ Interval Excerpt::on_recording(Interval time) const {
 
 // On a tie the later span wins: alignment gives a pause to the word that follows it.
 Interval Excerpt::word_on_recording(Interval time) const {
-  const std::vector<Share> shares = shares_of(*this, time);
-  return std::ranges::max_element(shares.rbegin(), shares.rend(), {}, &Share::speech)->time;
+  const std::vector<SpanOverlap> shares = span_overlaps(*this, time);
+  return std::ranges::max_element(shares.rbegin(), shares.rend(), {}, &SpanOverlap::speech)->time;
 }
 
 }  // namespace pinna::windowing

@@ -18,18 +18,22 @@ Activity::Activity(std::span<const float> samples, double speech_probability)
 std::vector<double> cut_costs(std::span<const Activity> frames) {
   // Frames on each side of a cut. This exceeds a stop consonant's closure, so the cheapest cut lies
   // between words, and a long pause beats a short one.
-  constexpr std::size_t kReach = 10;
-  double usual = 0;
-  for (const Activity& frame : frames) usual += frame.loudness / static_cast<double>(frames.size());
+  constexpr std::size_t kContextFrames = 10;
+  double mean_loudness = 0;
+  for (const Activity& frame : frames)
+    mean_loudness += frame.loudness / static_cast<double>(frames.size());
   const auto activity = [&](std::size_t at) {
     const Activity& frame = frames[std::min(at, frames.size() - 1)];
-    return (frame.probability + (frame.loudness < usual ? frame.loudness / usual : 1)) / 2;
+    return (frame.probability +
+            (frame.loudness < mean_loudness ? frame.loudness / mean_loudness : 1)) /
+           2;
   };
   std::vector<double> costs(frames.size());
   for (std::size_t cut = 0; cut < costs.size(); ++cut) {
-    for (std::size_t i = 0; i < kReach; ++i) {
+    for (std::size_t i = 0; i < kContextFrames; ++i) {
       costs[cut] += (activity(cut - std::min(cut, i + 1)) + activity(cut + i)) *
-                    static_cast<double>(kReach - i) / (kReach * (kReach + 1));
+                    static_cast<double>(kContextFrames - i) /
+                    (kContextFrames * (kContextFrames + 1));
     }
   }
   return costs;

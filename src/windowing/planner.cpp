@@ -13,12 +13,12 @@ namespace {
 // The cost added to the earliest allowed cut. It falls to 0 for a cut that fills the window.
 constexpr double kUnusedCapacityCost = 0.12;
 // The last window is left at least this long, rather than a scrap without context.
-constexpr std::size_t kShortestRest = std::size_t{2} * audio::kSampleRate;
+constexpr std::size_t kMinRemainder = std::size_t{2} * audio::kSampleRate;
 // After a silence this long, buffered speech is emitted without waiting for a fuller window.
 constexpr std::int64_t kLongestWait = std::int64_t{30} * audio::kSampleRate;
 
 // Returns the number of frames before the cheapest cut, between 60% of `most` and `most`.
-std::size_t calmest_cut(const std::deque<Frame>& frames, std::size_t most) {
+std::size_t cheapest_cut(const std::deque<Frame>& frames, std::size_t most) {
   std::vector<Activity> activities;
   activities.reserve(frames.size());
   for (const Frame& frame : frames) activities.emplace_back(frame.samples, frame.probability);
@@ -48,7 +48,7 @@ std::optional<Excerpt> Planner::push(Frame frame) {
     frames_.push_back(std::move(frame));
   }
   const std::int64_t silence = read_ - (frames_.empty() ? planned_ : frames_.back().end());
-  if (held_ >= longest_ + kShortestRest || silence >= kLongestWait) return cut();
+  if (held_ >= longest_ + kMinRemainder || silence >= kLongestWait) return cut();
   return std::nullopt;
 }
 
@@ -62,8 +62,8 @@ std::optional<Excerpt> Planner::pass_silence() {
 
 Excerpt Planner::cut() {
   if (held_ <= longest_) return take(frames_.size());
-  const std::size_t most = std::min(longest_, held_ - std::min(kShortestRest, longest_ / 2));
-  return take(calmest_cut(frames_, std::max<std::size_t>(most / vad::kFrameSamples, 1)));
+  const std::size_t most = std::min(longest_, held_ - std::min(kMinRemainder, longest_ / 2));
+  return take(cheapest_cut(frames_, std::max<std::size_t>(most / vad::kFrameSamples, 1)));
 }
 
 Excerpt Planner::take(std::size_t count) {

@@ -11,11 +11,12 @@ namespace {
 // In frames: how far back a run above the hysteresis threshold is marked once it counts as speech.
 constexpr std::int64_t kLookBack = 16;
 // The second pass's threshold, as a fraction of the first. Steady noise stays below it.
-constexpr double kDoubt = 0.4;
+constexpr double kSecondPassRatio = 0.4;
 
 }  // namespace
 
-SpeechGate::SpeechGate(double threshold) : first_{threshold}, second_{kDoubt * threshold, true} {}
+SpeechGate::SpeechGate(double threshold)
+    : first_{threshold}, second_{kSecondPassRatio * threshold, true} {}
 
 void SpeechGate::push(Frame frame) {
   const float probability = frame.probability;

@@ -91,7 +91,7 @@ TEST_F(SimulatedGraphs, TakeTheRoomOfCachedMemory) {
   const nn::Context context(scope, at::kFloat, nullptr);
   const at::Tensor sum = context.empty({1}).zero_();
   sim::set_capacity(2, 600000);
-  nn::GraphUse use{.is_on = true};
+  nn::GraphState use{.is_on = true};
   nn::Replays replays(use);
   for (int step = 0; step < 2; ++step) {
     replays.run(context, {}, {&sum, 1}, [&] { sum.add_(context.empty({100000}).fill_(1)[0]); });

@@ -33,7 +33,7 @@ TEST_F(SimulatedMasks, NorDoesALanguageModels) {
 }
 
 TEST_F(SimulatedMasks, StayFiniteInSixteenBitsUnderALargeBias) {
-  EXPECT_TRUE(std::isfinite(static_cast<float>(c10::Half(nn::kHiddenKey - 30000))));
+  EXPECT_TRUE(std::isfinite(static_cast<float>(c10::Half(nn::kMaskedScore - 30000))));
 }
 
 TEST_F(SimulatedMasks, ThatSpoilAWholeTileFailTheSelfTest) {
@@ -46,7 +46,7 @@ TEST_F(SimulatedMasks, ThatSpoilAWholeTileFailTheSelfTest) {
     return names;
   };
   EXPECT_THAT(failed_at(-INFINITY), testing::IsEmpty());
-  EXPECT_THAT(failed_at(nn::kHiddenKey), testing::ElementsAre("KV cache in f32"));
+  EXPECT_THAT(failed_at(nn::kMaskedScore), testing::ElementsAre("KV cache in f32"));
 }
 
 }  // namespace

@@ -105,7 +105,7 @@ TEST_F(Priors, ActAsFarAsTheLanguageIsInDoubtAndOnlyChooseAmongLetters) {
     const inference::Window* const address = &window;
     search::WindowResult heard;
     prior.weigh(context, {&address, 1}, {at::full({1, 3, 1}, lead), {3}})
-        .name_language(0, window, heard);
+        .set_likeliest_language(0, window, heard);
     return heard.likeliest_language;
   };
   EXPECT_EQ(named(-0.5), "");

@@ -152,7 +152,7 @@ TEST_F(RealtimeSession, TakesNoDefaultThatIsOnlyForFiles) {
 TEST_F(RealtimeSession, EndsIfItsBacklogStaysFull) {
   update();
   script_.is_stuck = true;
-  say(pcm16(40));
+  say(pcm16(80));  // The first utterance takes up to 30 s of it.
   ASSERT_TRUE(eventually([&] {
     advance();
     return script_.largest_batch > 0;

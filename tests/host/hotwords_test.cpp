@@ -128,8 +128,8 @@ TEST(BiasAccount, ARepetitionEarnsNothingUnlessOtherWordsCameBetween) {
 
 TEST(BiasAccount, StartsOfHotwordsTakeOnlyEverySecondPlaceInABeam) {
   struct Path {
-    float safe_score;
-    float hopeful_score;
+    float committed_score;
+    float optimistic_score;
   };
   std::vector<Path> paths{{-9, 3}, {-8, 2}, {-7, 1}, {-2, -2}, {-1, -1}};
   search::order_for_pruning(paths, 4);

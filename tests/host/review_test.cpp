@@ -84,7 +84,7 @@ TEST(MissedSpeech, IsClearSpeechThatNoWordComesNear) {
 TEST(Invented, IsWhatNeitherTheDetectorNorTheModelBelieves) {
   const auto stays = [](search::Speech speech, float logprob, double no_speech) {
     WindowResult heard{.segments = {said(1, 1, 2, logprob)}, .no_speech = no_speech};
-    safeguards::drop_invented(std::array{speech}, [](std::int32_t) { return " the"; }, heard);
+    safeguards::drop_hallucinations(std::array{speech}, [](std::int32_t) { return " the"; }, heard);
     return !heard.segments.empty();
   };
   EXPECT_FALSE(stays({{1, 2}, 0.8}, -1, 0.85)) << "a stock phrase for a laugh";

@@ -21,7 +21,7 @@ class TransducerBeams : public testing::Test {
     std::vector<Ids> states(beam.states());
     while (!beam.finished()) {
       std::vector<search::Answer> answers;
-      for (const auto& [from, token, to, frame, query] : beam.asks()) {
+      for (const auto& [from, token, to, frame, query] : beam.joint_requests()) {
         states.at(to) = states.at(from);
         if (token && *token != kBlank) states[to].push_back(*token);
         Odds odds = joint(states[to], frame);
@@ -35,7 +35,7 @@ class TransducerBeams : public testing::Test {
 
   search::Alphabet alphabet_{
       .spellings = {" pin", "na", " peer", "s", ""}, .blank = kBlank, .frame_seconds = 1};
-  search::TransducerRules rules_{.durations = {0, 1, 2}, .most_symbols = 3};
+  search::TransducerRules rules_{.durations = {0, 1, 2}, .max_symbols = 3};
   search::WindowOptions options_{.asked = std::make_shared<TranscribeOptions>()};
 };
 

@@ -21,7 +21,7 @@ class TransducerText : public testing::Test {
   std::vector<search::TimedTokens> hear(const std::vector<Emitted>& emitted,
                                         const std::vector<search::Speech>& speech = {}) {
     alphabet_ = {.spellings = {"", ""}, .blank = 0, .frame_seconds = 0.1, .unknown = 1};
-    const search::TransducerRules rules{.durations = {0, 1}, .most_symbols = 100};
+    const search::TransducerRules rules{.durations = {0, 1}, .max_symbols = 100};
     search::TransducerWindow window(alphabet_, rules, options_, 1000);
     for (const auto& [spelling, frame, duration] : emitted) {
       const auto id = spelling == "<unk>" ? 1 : std::ssize(alphabet_.spellings);

@@ -10,7 +10,9 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 def blocks(page, *languages):
     """Each block's language, whether it can run in a test, and its code."""
-    found = re.findall(r"^```(\w+)( no-run)?\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+    found = re.findall(
+        r"^```(\w+)( no-run)?\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE
+    )
     return [(language, not mark, code) for language, mark, code in found if language in languages]
 
 
@@ -19,7 +21,9 @@ def cpp_source():
     programs = [code for page in PAGES for _, _, code in blocks(page, "cpp")]
     include = re.compile(r"^#include .*\n", re.MULTILINE)
     includes = sorted({line for code in programs for line in include.findall(code)})
-    bodies = (f"namespace block{i} {{\n{include.sub('', code)}}}\n" for i, code in enumerate(programs))
+    bodies = (
+        f"namespace block{i} {{\n{include.sub('', code)}}}\n" for i, code in enumerate(programs)
+    )
     return "".join([*includes, *bodies])
 
 

@@ -14,7 +14,12 @@ from common import SAMPLE, TINY, write_rows
 from doc_blocks import PAGES, blocks
 from serving import PINNA, serving
 
-STAND_INS = ["openai/whisper-base", "openai/whisper-small", "nvidia/parakeet-tdt-0.6b-v3", "nvidia/parakeet-ctc-0.6b"]
+STAND_INS = [
+    "openai/whisper-base",
+    "openai/whisper-small",
+    "nvidia/parakeet-tdt-0.6b-v3",
+    "nvidia/parakeet-ctc-0.6b",
+]
 ARPA = "\\data\\\nngram 1=4\n\n\\1-grams:\n-1 <s>\n-1 </s>\n-1 <unk>\n-1 hello\n\n\\end\\\n"
 
 
@@ -26,7 +31,12 @@ def environment(tmp_path_factory):
     for name in [TINY, *STAND_INS]:
         (cache / f"models--{name.replace('/', '--')}").symlink_to(tiny)
     path = f"{PINNA.parent}:{os.environ['PATH']}"
-    return os.environ | {"HF_HUB_CACHE": str(cache), "HF_HUB_OFFLINE": "1", "PATH": path, "no_proxy": "127.0.0.1"}
+    return os.environ | {
+        "HF_HUB_CACHE": str(cache),
+        "HF_HUB_OFFLINE": "1",
+        "PATH": path,
+        "no_proxy": "127.0.0.1",
+    }
 
 
 @pytest.fixture(scope="module")
@@ -35,11 +45,17 @@ def inputs(tmp_path_factory):
     (folder / "recordings").mkdir()
     recordings = ["recordings/a.flac", "recordings/b.flac"]
     outputs = ["talk.mp3", "lecture.mp4", "meeting.wav", "alice.wav", "bob.wav", *recordings]
-    subprocess.run(["ffmpeg", "-nostdin", "-v", "error", "-t", "4", "-i", SAMPLE, *outputs], cwd=folder, check=True)
+    subprocess.run(
+        ["ffmpeg", "-nostdin", "-v", "error", "-t", "4", "-i", SAMPLE, *outputs],
+        cwd=folder,
+        check=True,
+    )
     text = "Hello and welcome to this little test of speech recognition."
     for name, content in {"talk.txt": text, "hotwords.txt": "welcome", "lm.arpa": ARPA}.items():
         (folder / name).write_text(content)
-    write_rows(folder / "corpus.jsonl", [{"audio_filepath": name, "text": text} for name in recordings])
+    write_rows(
+        folder / "corpus.jsonl", [{"audio_filepath": name, "text": text} for name in recordings]
+    )
     return folder
 
 
@@ -67,13 +83,21 @@ def test_the_examples_work(page, environment, inputs, tmp_path):
         with serving() if ":8000" in code else contextlib.nullcontext() as server:
             program = code.replace(":8000", f":{server.port}") if server else code
             runner = [sys.executable] if language == "python" else ["bash", "-eo", "pipefail"]
-            run = subprocess.run([*runner, "-c", program], cwd=folder, env=environment, capture_output=True, text=True, timeout=300)
+            run = subprocess.run(
+                [*runner, "-c", program],
+                cwd=folder,
+                env=environment,
+                capture_output=True,
+                text=True,
+                timeout=300,
+            )
         assert run.returncode == 0, code + run.stderr
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+    prose = re.sub(r"^```.*?^```", "", page.read_text(), flags=re.DOTALL | re.MULTILINE)
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:

@@ -208,7 +208,7 @@ def test_python_lists_and_removes_models(tmp_path, monkeypatch):
 def test_bash_completes_commands_and_their_own_options():
     def completed(*words):
         script = 'source "$0"; COMP_WORDS=("$@"); ((COMP_CWORD=$#-1)); _pinna; echo ${COMPREPLY[@]}'
-        given = [SAMPLE.parent / "cli/completion.bash", PINNA, *words]
+        given = [SAMPLE.parents[1] / "src/cli/completion.bash", PINNA, *words]
         return subprocess.check_output(["bash", "-c", script, *given], text=True).split()
 
     assert completed("spea") == ["speakers"]

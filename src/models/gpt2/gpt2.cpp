@@ -10,7 +10,7 @@ namespace pinna::gpt2 {
 namespace {
 
 // Attention is quadratic in a tree's size, so a tree with this many nodes takes no more texts.
-constexpr std::int64_t kFullTree = 384;
+constexpr std::int64_t kFullTreeNodes = 384;
 
 Shape read_shape(const JsonFile& file) {
   file.require("scale_attn_weights", true);
@@ -51,9 +51,9 @@ class Gpt2 final : public runner::LanguageModel {
     return {.weights = width * ((shape_.layers * ((4 * width) + (2 * shape_.hidden))) +
                                 shape_.vocabulary + shape_.positions),
             .work = (2 * kLogitRows * shape_.vocabulary) +
-                    (kFullTree * ((6 * width) + shape_.hidden + kFullTree)),
-            .accelerated = {.work_per_window =
-                                2 * kFullTree * ((8 * width) + shape_.hidden + kFullTree)}};
+                    (kFullTreeNodes * ((6 * width) + shape_.hidden + kFullTreeNodes)),
+            .accelerated = {.work_per_window = 2 * kFullTreeNodes *
+                                               ((8 * width) + shape_.hidden + kFullTreeNodes)}};
   }
 
   [[nodiscard]] const hub::Checkpoint& checkpoint() const override { return checkpoint_; }
@@ -89,7 +89,7 @@ class Gpt2 final : public runner::LanguageModel {
             const auto part =
                 rest.first(std::min<std::size_t>(rest.size(), model_.shape_.positions - 1));
             rest = rest.subspan(part.size());
-            if (std::ssize(trees.back().nodes) >= kFullTree) trees.emplace_back(model_.start_);
+            if (std::ssize(trees.back().nodes) >= kFullTreeNodes) trees.emplace_back(model_.start_);
             ends.push_back({logprobs.size(), trees.size() - 1, trees.back().add(part)});
           }
           logprobs.push_back(0);

@@ -70,7 +70,7 @@ at::Tensor Network::hidden_states(const nn::Context& context,
   length = context.aligned(length);  // Mask rows must be aligned.
   std::vector<std::int64_t> tokens(trees.size() * length);
   std::vector<std::int64_t> depths(tokens.size());
-  std::vector<float> hidden(tokens.size() * length, nn::kHiddenKey);
+  std::vector<float> hidden(tokens.size() * length, nn::kMaskedScore);
   for (std::size_t row = 0; row < tokens.size(); ++row) {
     const auto& nodes = trees[row / length].nodes;
     hidden[row * length] = 0;

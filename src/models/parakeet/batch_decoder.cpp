@@ -11,7 +11,7 @@ namespace {
 
 class BatchDecoder final : public runner::Decoder {
  public:
-  BatchDecoder(const Config& config, const DecoderNetwork& network, nn::GraphUse& graphs)
+  BatchDecoder(const Config& config, const DecoderNetwork& network, nn::GraphState& graphs)
       : config_(config), network_(network), replays_(graphs) {}
 
   void set_batch_size(std::size_t size) override { batch_size_ = size; }
@@ -40,7 +40,7 @@ class BatchDecoder final : public runner::Decoder {
       }
       if (row.search.finished()) {
         search::WindowResult result = row.search.result(row.window->speech);
-        batch.prior.name_language(row.index, *row.window, result);
+        batch.prior.set_likeliest_language(row.index, *row.window, result);
         report.finished.emplace_back(row.window, std::move(result));
       }
     }
@@ -72,7 +72,7 @@ class BatchDecoder final : public runner::Decoder {
   struct Batch {
     std::list<Row> rows;
     at::Tensor frames;  // Released once the batch's loop has begun.
-    Prior::Weighed prior;
+    Prior::Biases prior;
     std::int64_t loop_rows = 0;
     std::optional<PendingDownload> choices;
   };
@@ -105,7 +105,7 @@ class BatchDecoder final : public runner::Decoder {
 
 std::unique_ptr<runner::Decoder> make_batch_decoder(const Config& config,
                                                     const DecoderNetwork& network,
-                                                    nn::GraphUse& graphs) {
+                                                    nn::GraphState& graphs) {
   return std::make_unique<BatchDecoder>(config, network, graphs);
 }
 

@@ -11,6 +11,6 @@ namespace pinna::parakeet {
 /// than the step. It runs one admitted batch at a time through a `LabelLoop`.
 std::unique_ptr<runner::Decoder> make_batch_decoder(const Config& config,
                                                     const DecoderNetwork& network,
-                                                    nn::GraphUse& graphs);
+                                                    nn::GraphState& graphs);
 
 }  // namespace pinna::parakeet

@@ -39,7 +39,7 @@ class BeamDecoder final : public runner::Decoder {
     std::vector<at::Tensor> predictions;
     std::vector<search::Query> queries;
     for (const Row& row : rows_) {
-      for (const auto& ask : row.search.asks()) {
+      for (const auto& ask : row.search.joint_requests()) {
         frames.push_back(row.frames[ask.frame]);
         predictions.push_back(row.states[ask.to][-1]);
         queries.push_back(ask.query);
@@ -48,7 +48,7 @@ class BeamDecoder final : public runner::Decoder {
     const at::Tensor logits =
         network_.joint(context, at::stack(frames).add_(at::stack(predictions)).relu_());
     for (std::int64_t first = 0; const Row& row : rows_) {
-      const std::int64_t count = std::ssize(row.search.asks());
+      const std::int64_t count = std::ssize(row.search.joint_requests());
       if (const at::Tensor& weights = row.prior.weights; weights.defined()) {
         network_.prior.apply(logits.narrow(0, first, count), weights);
       }
@@ -58,12 +58,12 @@ class BeamDecoder final : public runner::Decoder {
 
     inference::StepReport report;
     for (std::span rest = answers; Row& row : rows_) {
-      const std::size_t count = row.search.asks().size();
+      const std::size_t count = row.search.joint_requests().size();
       row.search.advance(rest.first(count));
       rest = rest.subspan(count);
       if (row.search.finished()) {
         search::WindowResult result = row.search.result(row.window->speech);
-        row.prior.name_language(0, *row.window, result);
+        row.prior.set_likeliest_language(0, *row.window, result);
         report.finished.emplace_back(row.window, std::move(result));
       }
     }
@@ -83,7 +83,7 @@ class BeamDecoder final : public runner::Decoder {
     at::Tensor frames;
     search::TransducerBeam search;
     std::vector<at::Tensor> states = {};
-    Prior::Weighed prior = {};
+    Prior::Biases prior = {};
   };
 
   void read_tokens(const nn::Context& context) {
@@ -91,7 +91,7 @@ class BeamDecoder final : public runner::Decoder {
     std::vector<at::Tensor> states;
     std::vector<std::int64_t> tokens;
     for (Row& row : rows_) {
-      for (const auto& ask : row.search.asks()) {
+      for (const auto& ask : row.search.joint_requests()) {
         if (!ask.token) continue;
         due.push_back(&row.states[ask.to]);
         states.push_back(row.states[ask.from]);

@@ -20,7 +20,7 @@ void read_encoder(const JsonFile& file, Config& config) {
   if (factor < 2 || !std::has_single_bit(factor) || config.mel_bins % factor != 0) {
     file.reject("subsampling_factor", "must be a power of two that divides num_mel_bins");
   }
-  config.halvings = std::countr_zero(factor);
+  config.subsampling_stages = std::countr_zero(factor);
   config.channels = file.size("subsampling_conv_channels", 4096);
   config.scales_input = file.get("scale_input", true);
   config.width = file.size("hidden_size", 1 << 14);
@@ -83,8 +83,8 @@ Config::Config(const hub::ModelFolder& folder) {
   features.require("hop_length", nn::MelSpectrum::kHop);
   features.require("win_length", nn::MelSpectrum::kTaps);
   features.require("n_fft", 512);
-  emphasis =
-      features.get("preemphasis", features.root().contains("preemphasis") ? 0 : kDefaultEmphasis);
+  preemphasis = features.get("preemphasis",
+                             features.root().contains("preemphasis") ? 0 : kDefaultPreemphasis);
 
   const JsonFile file(folder.file("config.json"));
   read_encoder(file.section("encoder_config"), *this);
@@ -100,11 +100,11 @@ Config::Config(const hub::ModelFolder& folder) {
     file.reject(blank, "is outside the vocabulary");
   }
   if (is_transducer()) check_generation(runner::generation_settings(folder), alphabet);
-  alphabet.frame_seconds = audio::seconds(nn::MelSpectrum::kHop << halvings);
+  alphabet.frame_seconds = audio::seconds(nn::MelSpectrum::kHop << subsampling_stages);
 }
 
 std::int64_t Config::frames(std::int64_t samples) const {
-  return (((samples / nn::MelSpectrum::kHop) - 1) >> halvings) + 1;
+  return (((samples / nn::MelSpectrum::kHop) - 1) >> subsampling_stages) + 1;
 }
 
 }  // namespace pinna::parakeet

@@ -9,9 +9,9 @@
 namespace pinna::parakeet {
 
 /// In samples. Attention is quadratic in length, and the models were trained on shorter audio.
-inline constexpr std::int64_t kLongestWindow = std::int64_t{30} * 16000;
+inline constexpr std::int64_t kMaxWindowSamples = std::int64_t{30} * 16000;
 
-inline constexpr float kDefaultEmphasis = 0.97F;
+inline constexpr float kDefaultPreemphasis = 0.97F;
 
 /// The decoder configuration of a token-and-duration transducer (TDT).
 struct Transducer {
@@ -30,10 +30,10 @@ struct Config {
     return is_transducer() ? transducer.width : std::ssize(alphabet.spellings);
   }
 
-  float emphasis = 0;
+  float preemphasis = 0;
   std::int64_t mel_bins = 0;
-  std::int64_t halvings = 0;  ///< Stride-2 subsampling stages, over time and frequency.
-  std::int64_t channels = 0;  ///< Channels of the subsampling convolutions.
+  std::int64_t subsampling_stages = 0;  ///< Stride-2 subsampling stages, over time and frequency.
+  std::int64_t channels = 0;            ///< Channels of the subsampling convolutions.
   bool scales_input = false;
 
   std::int64_t width = 0;

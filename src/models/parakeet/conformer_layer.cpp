@@ -15,7 +15,7 @@ nn::FeedForward load_feed_forward(const Config& config, const nn::Weights& weigh
 }
 
 nn::RelativeAttention load_attention(const Config& config, const nn::Weights& weights,
-                                     nn::Distances& distances) {
+                                     nn::RelativePositions& distances) {
   const hub::Shape shape{config.heads, config.width / config.heads};
   return {weights.context(),
           config.heads,
@@ -48,7 +48,7 @@ nn::Depthwise load_convolution(const Config& config, const nn::Weights& weights)
 }  // namespace
 
 ConformerLayer::ConformerLayer(const Config& config, const nn::Weights& weights,
-                               nn::Distances& distances)
+                               nn::RelativePositions& distances)
     : first_norm_((weights / "norm_feed_forward1").layer_norm(config.width, kEpsilon)),
       first_(load_feed_forward(config, weights / "feed_forward1")),
       attention_norm_((weights / "norm_self_att").layer_norm(config.width, kEpsilon)),

@@ -10,7 +10,8 @@ namespace pinna::parakeet {
 
 class ConformerLayer {
  public:
-  ConformerLayer(const Config& config, const nn::Weights& weights, nn::Distances& distances);
+  ConformerLayer(const Config& config, const nn::Weights& weights,
+                 nn::RelativePositions& distances);
 
   at::Tensor operator()(const nn::Context& context, const at::Tensor& input,
                         const nn::Padding& padding) const;

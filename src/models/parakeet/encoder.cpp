@@ -24,7 +24,7 @@ class Encoder final : public runner::Encoder {
       : config_(config),
         front_end_(config, weights / "encoder.subsampling"),
         head_(load_head(config, weights)) {
-    nn::Distances distances(config.frames(kLongestWindow), config.width);
+    nn::RelativePositions distances(config.frames(kMaxWindowSamples), config.width);
     for (std::int64_t i = 0; i < config.layers; ++i) {
       layers_.emplace_back(config, weights / "encoder.layers" / i, distances);
     }

@@ -11,7 +11,7 @@ namespace pinna::parakeet {
 namespace {
 
 nn::Linear load_projection(const Config& config, const nn::Weights& weights) {
-  const std::int64_t bands = config.mel_bins >> config.halvings;
+  const std::int64_t bands = config.mel_bins >> config.subsampling_stages;
   const float factor = config.scales_input ? std::sqrt(static_cast<float>(config.width)) : 1;
   return {weights.context(),
           nn::scaled(nn::taps_first(
@@ -31,15 +31,15 @@ FrontEnd::FrontEnd(const Config& config, const nn::Weights& weights)
              weights.values("layers.0.bias", {config.channels}), nn::Linear::Rounding::to_16_bits),
       projection_(load_projection(config, weights / "linear")) {
   const std::int64_t channels = config.channels;
-  for (std::int64_t i = 1; i < config.halvings; ++i) {
+  for (std::int64_t i = 1; i < config.subsampling_stages; ++i) {
     const nn::Weights within = weights / "layers" / ((3 * i) - 1);
     const nn::Weights across = weights / "layers" / (3 * i);
-    halvings_.push_back({{weights.context(),
-                          within.matrix("weight", {channels, 1, 3, 3}),
-                          within.values("bias", {channels}),
-                          {3, 3, 2}},
-                         {weights.context(), across.matrix("weight", {channels, channels, 1, 1}),
-                          across.values("bias", {channels})}});
+    stages_.push_back({{weights.context(),
+                        within.matrix("weight", {channels, 1, 3, 3}),
+                        within.values("bias", {channels}),
+                        {3, 3, 2}},
+                       {weights.context(), across.matrix("weight", {channels, channels, 1, 1}),
+                        across.values("bias", {channels})}});
   }
 }
 
@@ -51,13 +51,13 @@ at::Tensor FrontEnd::spectrogram(const nn::Context& context, runner::Windows win
     const std::vector<float>& samples = windows[window]->samples;
     for (std::size_t i = 0; i < std::min(samples.size(), signal.size() - (kTaps / 2)); ++i) {
       // Each frame is centred on its hop.
-      signal[i + (kTaps / 2)] = samples[i] - (i > 0 ? config_.emphasis * samples[i - 1] : 0);
+      signal[i + (kTaps / 2)] = samples[i] - (i > 0 ? config_.preemphasis * samples[i - 1] : 0);
     }
   };
   const at::Tensor signals = context.upload_rows(
       std::ssize(windows), ((longest - 1) * nn::MelSpectrum::kHop) + nn::MelSpectrum::kTaps,
       emphasize);
-  const nn::PastEnds ends(context, steps, longest);
+  const nn::PaddingMask ends(context, steps, longest);
   const at::Tensor counts = context.upload(steps).to(at::kFloat).view({-1, 1, 1});
   const at::Tensor levels = ends.zero(spectrum_(context, signals).add_(0x1p-24).log_());
   ends.zero(levels.sub_(levels.sum(1, true).div_(counts)));
@@ -71,10 +71,10 @@ at::Tensor FrontEnd::subsample(const nn::Context& context, const at::Tensor& lev
   const at::Tensor patches =
       at::constant_pad_nd(levels, {1, 1, 1, 1}).unfold(1, 3, 2).unfold(2, 3, 2);
   at::Tensor x = first_(context, patches.flatten(3), {.activation = kRelu});
-  for (const auto& [within_channels, across_channels] : halvings_) {
+  for (const auto& [depthwise, pointwise] : stages_) {
     for (std::int64_t& count : steps) count = (count + 1) / 2;
-    x = within_channels(context, nn::PastEnds(context, steps, x.size(1)).zero(x));
-    x = across_channels(context, x, {.activation = kRelu});
+    x = depthwise(context, nn::PaddingMask(context, steps, x.size(1)).zero(x));
+    x = pointwise(context, x, {.activation = kRelu});
   }
   return x.flatten(2);
 }
@@ -84,9 +84,10 @@ at::Tensor FrontEnd::operator()(const nn::Context& context, runner::Windows wind
   const std::vector<std::int64_t> steps = runner::lengths_of(
       windows, [](std::int64_t samples) { return samples / nn::MelSpectrum::kHop; });
   const at::Tensor levels = spectrogram(context, windows, steps);
-  return projection_(context, nn::subsample_in_tiles(
-                                  context, levels, steps, std::int64_t{1} << config_.halvings,
-                                  std::bind_front(&FrontEnd::subsample, this, std::cref(context))));
+  return projection_(
+      context,
+      nn::subsample_in_tiles(context, levels, steps, std::int64_t{1} << config_.subsampling_stages,
+                             std::bind_front(&FrontEnd::subsample, this, std::cref(context))));
 }
 
 }  // namespace pinna::parakeet

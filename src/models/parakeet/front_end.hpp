@@ -21,9 +21,9 @@ class FrontEnd {
   at::Tensor operator()(const nn::Context& context, runner::Windows windows) const;
 
  private:
-  struct Halving {
-    nn::Depthwise within_channels;
-    nn::Linear across_channels;
+  struct SubsamplingStage {
+    nn::Depthwise depthwise;
+    nn::Linear pointwise;
   };
 
   [[nodiscard]] at::Tensor spectrogram(const nn::Context& context, runner::Windows windows,
@@ -36,7 +36,7 @@ class FrontEnd {
   const Config& config_;
   nn::MelSpectrum spectrum_;
   nn::Linear first_;
-  std::vector<Halving> halvings_;
+  std::vector<SubsamplingStage> stages_;
   nn::Linear projection_;
 };
 

@@ -16,7 +16,7 @@ LabelLoop::LabelLoop(const nn::Context& context, const Config& config,
       first_state_(
           network.predictor(context, network.predictor.empty_state(context).unsqueeze(0),
                             context.upload(std::array{std::int64_t{config.alphabet.blank}}))),
-      frames_(at::zeros({rows, config.frames(kLongestWindow), config.transducer.width},
+      frames_(at::zeros({rows, config.frames(kMaxWindowSamples), config.transducer.width},
                         context.in_f32().options())),
       prior_(at::zeros({rows, 1, std::ssize(config.alphabet.spellings)}, frames_.options())),
       frame_(at::zeros({rows, 1}, durations_.options())),
@@ -70,7 +70,7 @@ at::Tensor LabelLoop::step(const nn::Context& context, bool has_prior) const {
 
   const at::Tensor is_blank = token.eq(blank);
   symbols_.masked_fill_(offset.gt(0), 0).add_(1);
-  const at::Tensor moves = symbols_.eq(config_.transducer.rules.most_symbols)
+  const at::Tensor moves = symbols_.eq(config_.transducer.rules.max_symbols)
                                .logical_or_(duration.gt(0))
                                .logical_or_(is_blank);
   frame_.add_(duration.clamp_min(1).mul_(moves));

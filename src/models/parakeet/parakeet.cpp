@@ -18,8 +18,8 @@ namespace {
 
 runner::Footprint footprint_of_encoder(const Config& config) {
   const std::int64_t width = config.width;
-  const std::int64_t frames = config.frames(kLongestWindow);
-  const std::int64_t first_image = kLongestWindow / nn::MelSpectrum::kHop * config.mel_bins / 4;
+  const std::int64_t frames = config.frames(kMaxWindowSamples);
+  const std::int64_t first_image = kMaxWindowSamples / nn::MelSpectrum::kHop * config.mel_bins / 4;
   return {
       .weights = width * config.layers * ((7 * width) + (4 * config.hidden) + (2 * frames)),
       .work = 2 * first_image * config.channels,
@@ -38,7 +38,7 @@ inference::Capabilities transducer_capabilities(inference::WindowLimits windows)
 }
 
 inference::Capabilities capabilities_of(const Config& config) {
-  const inference::WindowLimits windows{audio::kSampleRate / 10, kLongestWindow};
+  const inference::WindowLimits windows{audio::kSampleRate / 10, kMaxWindowSamples};
   inference::Capabilities model = config.is_transducer()
                                       ? transducer_capabilities(windows)
                                       : runner::ctc_capabilities("Parakeet CTC", windows);
@@ -60,7 +60,8 @@ class Parakeet : public Base {
   }
 
   [[nodiscard]] std::string tuning() const override {
-    return config_.emphasis == kDefaultEmphasis ? "" : concat("preemphasis=", config_.emphasis);
+    return config_.preemphasis == kDefaultPreemphasis ? ""
+                                                      : concat("preemphasis=", config_.preemphasis);
   }
 
   [[nodiscard]] hub::Shape output_shape(std::int64_t samples) const override {
@@ -109,7 +110,7 @@ class ParakeetTdt final : public Parakeet<runner::Family> {
     if (part == Part::encoder) return footprint_of_encoder(config_);
     const std::int64_t width = config_.transducer.width;
     const std::int64_t tokens = std::ssize(config_.alphabet.spellings);
-    const std::int64_t frames = config_.frames(kLongestWindow);
+    const std::int64_t frames = config_.frames(kMaxWindowSamples);
     return {.weights = width * ((2 * tokens) + (((8 * config_.transducer.layers) + 1) * width)),
             .work_per_window = frames * width,
             .cache_per_row = (4 * frames * width) + (16 * tokens),

@@ -36,8 +36,8 @@ Prior::Prior(const nn::Context& context, const Config& config) {
   has_no_letter_ = context.upload(flags).to(at::kBool);
 }
 
-Prior::Weighed Prior::weigh(const nn::Context& context, runner::Windows windows,
-                            const runner::Encoded& encoded) const {
+Prior::Biases Prior::weigh(const nn::Context& context, runner::Windows windows,
+                           const runner::Encoded& encoded) const {
   std::set<const search::LanguagePrior*> priors;
   for (const inference::Window* window : windows) priors.insert(window->options.prior.get());
   priors.erase(nullptr);
@@ -72,8 +72,8 @@ Prior::Weighed Prior::weigh(const nn::Context& context, runner::Windows windows,
 }
 
 // Without detected speech the mean frame may be mostly silence, which resembles any language.
-void Prior::Weighed::name_language(std::int64_t index, const inference::Window& window,
-                                   search::WindowResult& result) const {
+void Prior::Biases::set_likeliest_language(std::int64_t index, const inference::Window& window,
+                                           search::WindowResult& result) const {
   if (!rivals || !window.options.prior || !search::has_sure_speech(window.speech)) return;
   const float row = rivals->get().const_data_ptr<float>()[index];
   if (row >= 0) result.likeliest_language = window.options.prior->rivals.at(std::lround(row));

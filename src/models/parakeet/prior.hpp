@@ -14,7 +14,7 @@ class Prior {
   Prior(const nn::Context& context, const Config& config);
 
   /// The priors evaluated for a batch of windows.
-  struct Weighed {
+  struct Biases {
     /// Logit biases, [window, token] in f32, with zeros for a window that has no prior. Undefined
     /// if no window has one.
     at::Tensor weights;
@@ -22,12 +22,12 @@ class Prior {
     std::optional<PendingDownload> rivals;
 
     /// Sets `likeliest_language` where the window is clearly not in the language that was given.
-    void name_language(std::int64_t index, const inference::Window& window,
-                       search::WindowResult& result) const;
+    void set_likeliest_language(std::int64_t index, const inference::Window& window,
+                                search::WindowResult& result) const;
   };
 
-  [[nodiscard]] Weighed weigh(const nn::Context& context, runner::Windows windows,
-                              const runner::Encoded& encoded) const;
+  [[nodiscard]] Biases weigh(const nn::Context& context, runner::Windows windows,
+                             const runner::Encoded& encoded) const;
 
   /// Biases `logits`, [..., tokens + durations], in place by `weights`. Makes no host transfers.
   void apply(const at::Tensor& logits, const at::Tensor& weights) const;

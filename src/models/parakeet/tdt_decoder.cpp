@@ -10,7 +10,7 @@ namespace {
 // The network is a base class so that it is built before the two decoders that share it.
 class TdtDecoder final : DecoderNetwork, public runner::TwoPathDecoder {
  public:
-  TdtDecoder(const Config& config, const nn::Weights& weights, nn::GraphUse& graphs)
+  TdtDecoder(const Config& config, const nn::Weights& weights, nn::GraphState& graphs)
       : DecoderNetwork(config, weights),
         TwoPathDecoder(make_batch_decoder(config, *this, graphs),
                        make_beam_decoder(config, *this)) {}
@@ -19,7 +19,7 @@ class TdtDecoder final : DecoderNetwork, public runner::TwoPathDecoder {
 }  // namespace
 
 std::unique_ptr<runner::Decoder> make_tdt_decoder(const Config& config, const nn::Weights& weights,
-                                                  nn::GraphUse& graphs) {
+                                                  nn::GraphState& graphs) {
   return std::make_unique<TdtDecoder>(config, weights, graphs);
 }
 

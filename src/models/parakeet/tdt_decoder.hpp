@@ -11,6 +11,6 @@ namespace pinna::parakeet {
 
 /// On an accelerator, greedy windows use the on-device label loop. The host steps all others.
 std::unique_ptr<runner::Decoder> make_tdt_decoder(const Config& config, const nn::Weights& weights,
-                                                  nn::GraphUse& graphs);
+                                                  nn::GraphState& graphs);
 
 }  // namespace pinna::parakeet

@@ -45,7 +45,7 @@ Config::Config(const std::filesystem::path& folder) {
   front.require("snip_edges", true);
   front.require("upsacle_samples", true);
   mel_bins = front.size("n_mels", 512);
-  stacked = front.size("lfr_m", 64);
+  lfr_window = front.size("lfr_m", 64);
   stride = front.size("lfr_n", 64);
   if (input_width() % 2 != 0 || input_width() < 4) {
     front.reject("n_mels", "must give an even number of inputs");

@@ -12,7 +12,7 @@
 
 namespace pinna::sensevoice {
 
-inline constexpr std::int64_t kLongestWindow = std::int64_t{30} * 16000;
+inline constexpr std::int64_t kMaxWindowSamples = std::int64_t{30} * 16000;
 /// The prompt that precedes the audio: language, emotion, event and normalisation.
 inline constexpr std::int64_t kPromptFrames = 4;
 /// Each language code and its row in the prompt embedding table.
@@ -23,13 +23,13 @@ inline constexpr std::array<std::pair<std::string_view, std::int64_t>, 5> kLangu
 struct Config {
   explicit Config(const std::filesystem::path& folder);
 
-  [[nodiscard]] std::int64_t input_width() const { return mel_bins * stacked; }
+  [[nodiscard]] std::int64_t input_width() const { return mel_bins * lfr_window; }
   /// The number of encoder frames, including the prompt's.
   [[nodiscard]] std::int64_t frames(std::int64_t samples) const;
 
   std::int64_t mel_bins = 0;
-  std::int64_t stacked = 0;  ///< Spectrogram steps stacked into one frame (lfr_m).
-  std::int64_t stride = 0;   ///< Spectrogram steps between frames (lfr_n).
+  std::int64_t lfr_window = 0;  ///< Spectrogram steps stacked into one frame (lfr_m).
+  std::int64_t stride = 0;      ///< Spectrogram steps between frames (lfr_n).
   std::vector<float> shifts;
   std::vector<float> scales;
 

@@ -18,7 +18,7 @@ nn::LayerNorm load_norm(const nn::Weights& weights, std::int64_t width) {
 }
 
 // The FSMN block adds the values to their convolution, which is done by adding 1 to the middle tap.
-nn::Depthwise load_memory(const Config& config, const nn::Weights& weights) {
+nn::Depthwise load_fsmn(const Config& config, const nn::Weights& weights) {
   auto taps = weights.values("weight", {config.width, 1, config.taps});
   for (std::int64_t c = 0; c < config.width; ++c) taps[(c * config.taps) + (config.taps / 2)] += 1;
   return {weights.context(),
@@ -34,7 +34,7 @@ class SanmLayer {
       : heads_(config.heads),
         attention_norm_(load_norm(weights / "norm1", inputs)),
         qkv_((weights / "self_attn.linear_q_k_v").linear(3 * config.width, inputs)),
-        memory_(load_memory(config, weights / "self_attn.fsmn_block")),
+        memory_(load_fsmn(config, weights / "self_attn.fsmn_block")),
         attention_output_((weights / "self_attn.linear_out").linear(config.width, config.width)),
         feed_forward_norm_(load_norm(weights / "norm2", config.width)),
         feed_forward_{(weights / "feed_forward.w_1").linear(config.hidden, config.width),

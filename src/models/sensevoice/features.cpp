@@ -47,14 +47,14 @@ Features::Features(const Config& config, const nn::Weights& weights)
                                     .transform = 512,
                                     .window = nn::MelSpectrum::Window::hamming,
                                     .scale = nn::MelSpectrum::Scale::kaldi,
-                                    .levels_frames = true}),
+                                    .is_kaldi_preprocessed = true}),
       prompts_(weights.context().in_f32(),
                weights.matrix("embed.weight", {kPromptRows, config.input_width()})),
       shifts_(weights.context().in_f32().upload(config.shifts)),
       scales_(weights.context().in_f32().upload(config.scales)),
       positions_(weights.context()
                      .in_f32()
-                     .upload(sinusoids(config.frames(kLongestWindow), config.input_width()))
+                     .upload(sinusoids(config.frames(kMaxWindowSamples), config.input_width()))
                      .view({-1, config.input_width()})) {}
 
 at::Tensor Features::operator()(const nn::Context& context, runner::Windows windows) const {
@@ -76,8 +76,8 @@ at::Tensor Features::operator()(const nn::Context& context, runner::Windows wind
     const std::int64_t last =
         (std::ssize(window->samples) - nn::MelSpectrum::kTaps) / nn::MelSpectrum::kHop;
     for (std::int64_t frame = 0; frame < frames - kPromptFrames; ++frame) {
-      for (std::int64_t i = 0; i < config_.stacked; ++i) {
-        const std::int64_t step = (frame * config_.stride) + i - ((config_.stacked - 1) / 2);
+      for (std::int64_t i = 0; i < config_.lfr_window; ++i) {
+        const std::int64_t step = (frame * config_.stride) + i - ((config_.lfr_window - 1) / 2);
         steps.push_back(first + std::clamp<std::int64_t>(step, 0, last));
       }
     }

@@ -26,7 +26,7 @@ std::string tag_name(const std::string& piece) {
 
 inference::Capabilities sensevoice_capabilities() {
   inference::Capabilities model =
-      runner::ctc_capabilities("SenseVoice", {audio::kSampleRate / 10, kLongestWindow});
+      runner::ctc_capabilities("SenseVoice", {audio::kSampleRate / 10, kMaxWindowSamples});
   model.options.insert({"itn", "language_per_window"});
   model.language_choice = inference::LanguageChoice::encoder;
   for (const auto& [code, token] : kLanguages) model.languages.emplace_back(code);
@@ -63,13 +63,14 @@ class SenseVoice final : public runner::CtcFamily {
     const std::int64_t width = config_.width;
     const std::int64_t tokens = std::ssize(config_.pieces);
     const std::int64_t layers = config_.lower_layers + config_.upper_layers;
-    return {
-        .weights = width * ((layers * ((4 * width) + (2 * config_.hidden))) + tokens),
-        .work = kLongestWindow * 8,
-        .work_per_window = config_.frames(kLongestWindow) * ((8 * width) + config_.hidden + tokens),
-        .accelerated = {.work = 2 * nn::Depthwise::kPieceValues,
-                        .work_per_window = (kLongestWindow * 16) + (config_.frames(kLongestWindow) *
-                                                                    ((12 * width) + tokens))}};
+    return {.weights = width * ((layers * ((4 * width) + (2 * config_.hidden))) + tokens),
+            .work = kMaxWindowSamples * 8,
+            .work_per_window =
+                config_.frames(kMaxWindowSamples) * ((8 * width) + config_.hidden + tokens),
+            .accelerated = {
+                .work = 2 * nn::Depthwise::kPieceValues,
+                .work_per_window = (kMaxWindowSamples * 16) +
+                                   (config_.frames(kMaxWindowSamples) * ((12 * width) + tokens))}};
   }
 
   [[nodiscard]] std::unique_ptr<runner::Encoder> load_encoder(

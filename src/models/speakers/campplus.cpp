@@ -123,15 +123,15 @@ class DenseLayer {
       : inputs_(inputs),
         dilation_(dilation),
         before_(weights / "nonlinear1.batchnorm", inputs),
-        narrow_(
-            Affine(weights / "nonlinear2.batchnorm", kMiddle)
-                .after(weights.context(), weights.matrix("linear1.weight", {kMiddle, inputs, 1}))),
-        taps_(
-            weights.context(),
-            taps_as_outputs(weights.values("cam_layer.linear_local.weight", {kGrowth, kMiddle, 3})),
-            {}, Rounding::to_8_bits),
-        squeeze_(pointwise(weights / "cam_layer.linear1", kMiddle / 2, kMiddle)),
-        excite_(pointwise(weights / "cam_layer.linear2", kGrowth, kMiddle / 2)) {}
+        narrow_(Affine(weights / "nonlinear2.batchnorm", kBottleneck)
+                    .after(weights.context(),
+                           weights.matrix("linear1.weight", {kBottleneck, inputs, 1}))),
+        taps_(weights.context(),
+              taps_as_outputs(
+                  weights.values("cam_layer.linear_local.weight", {kGrowth, kBottleneck, 3})),
+              {}, Rounding::to_8_bits),
+        squeeze_(pointwise(weights / "cam_layer.linear1", kBottleneck / 2, kBottleneck)),
+        excite_(pointwise(weights / "cam_layer.linear2", kGrowth, kBottleneck / 2)) {}
 
   void operator()(const nn::Context& context, const at::Tensor& states) const {
     const at::Tensor middle =
@@ -147,12 +147,12 @@ class DenseLayer {
   }
 
  private:
-  static constexpr std::int64_t kMiddle = 128;
+  static constexpr std::int64_t kBottleneck = 128;
 
   static nn::Matrix taps_as_outputs(const std::vector<float>& stored) {
     std::vector<float> values(stored.size());
     for (std::size_t i = 0; i < stored.size(); ++i)
-      values[(i % 3 * kGrowth * kMiddle) + (i / 3)] = stored[i];
+      values[(i % 3 * kGrowth * kBottleneck) + (i / 3)] = stored[i];
     return nn::host_matrix(std::move(values), 3 * kGrowth);
   }
 
@@ -209,7 +209,7 @@ class CamPlusPlus final : public runner::SpeakerNetwork {
                                       .transform = 512,
                                       .window = nn::MelSpectrum::Window::povey,
                                       .scale = nn::MelSpectrum::Scale::kaldi,
-                                      .levels_frames = true}),
+                                      .is_kaldi_preprocessed = true}),
         first_(weights / "head.conv1", weights / "head.bn1", 1, 3, 1),
         residuals_{{{weights / "head.layer1.0", 2},
                     {weights / "head.layer1.1", 1},

@@ -18,16 +18,16 @@ constexpr std::int64_t kSincTaps = 251;
 nn::Matrix sinc_filters(const nn::Weights& weights) {
   constexpr std::int64_t kPairs = kSincFilters / 2;
   constexpr std::int64_t kHalf = kSincTaps / 2;
-  constexpr double kLeastHertz = 50;
+  constexpr double kMinHertz = 50;
   const auto lows = weights.values("low_hz_", {kPairs, 1});
   const auto widths = weights.values("band_hz_", {kPairs, 1});
   const auto window = weights.values("window_", {kHalf});
   const auto angles = weights.values("n_", {1, kHalf});
   std::vector<float> filters(kSincFilters * kSincTaps);
   for (std::int64_t pair = 0; pair < kPairs; ++pair) {
-    const double low = kLeastHertz + std::abs(lows[pair]);
+    const double low = kMinHertz + std::abs(lows[pair]);
     const double high =
-        std::min(low + kLeastHertz + std::abs(widths[pair]), audio::kSampleRate / 2.0);
+        std::min(low + kMinHertz + std::abs(widths[pair]), audio::kSampleRate / 2.0);
     float* even = &filters[pair * kSincTaps];
     float* odd = even + (kPairs * kSincTaps);
     even[kHalf] = 1;
@@ -61,7 +61,7 @@ class InstanceNorm {
   at::Tensor shift_;
 };
 
-at::Tensor largest_of_three(const at::Tensor& input) {
+at::Tensor max_pool_3(const at::Tensor& input) {
   const auto every_third = [&](std::int64_t first) {
     return input.slice(1, first, input.size(1) / 3 * 3, 3);
   };
@@ -94,7 +94,7 @@ class PyanNet final : public runner::SpeakerNetwork {
   [[nodiscard]] at::Tensor operator()(const nn::Context& context,
                                       const at::Tensor& chunks) const override {
     const auto pooled = [&](std::size_t stage, const at::Tensor& input) {
-      at::Tensor output = norms_.at(stage)(largest_of_three(input));
+      at::Tensor output = norms_.at(stage)(max_pool_3(input));
       return at::leaky_relu_(output);
     };
     at::Tensor x = wave_norm_(chunks.unsqueeze(2));

@@ -28,9 +28,9 @@ void read_convolutions(const JsonFile& file, Config& config) {
   const auto strides = read("conv_stride", 64);
   for (std::size_t i = 0; i < channels.size(); ++i) {
     config.convolutions.push_back({channels[i], taps[i], strides[i]});
-    config.field += (taps[i] - 1) * config.hop;
+    config.receptive_field += (taps[i] - 1) * config.hop;
     config.hop *= strides[i];
-    if (std::max(config.field, config.hop) > audio::kSampleRate) {
+    if (std::max(config.receptive_field, config.hop) > audio::kSampleRate) {
       file.reject("conv_stride", "makes a frame longer than a second");
     }
   }

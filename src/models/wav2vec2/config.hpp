@@ -10,7 +10,7 @@
 namespace pinna::wav2vec2 {
 
 /// In samples. The models were trained on utterances of up to about this length.
-inline constexpr std::size_t kLongestWindow = std::size_t{30} * 16000;
+inline constexpr std::size_t kMaxWindowSamples = std::size_t{30} * 16000;
 
 struct Convolution {
   std::int64_t channels = 0;
@@ -23,7 +23,7 @@ struct Config {
   explicit Config(const hub::ModelFolder& folder);
 
   [[nodiscard]] std::int64_t frames(std::size_t samples) const {
-    return ((static_cast<std::int64_t>(samples) - field) / hop) + 1;
+    return ((static_cast<std::int64_t>(samples) - receptive_field) / hop) + 1;
   }
 
   bool normalizes_input = true;
@@ -31,7 +31,7 @@ struct Config {
   bool convolution_bias = false;
   bool group_norm = true;  ///< After the first convolution; otherwise a layer norm after each.
   std::int64_t hop = 1;    ///< Samples from one frame to the next.
-  std::int64_t field = 1;  ///< A frame's receptive field, in samples.
+  std::int64_t receptive_field = 1;  ///< A frame's receptive field, in samples.
 
   std::int64_t width = 0;
   std::int64_t layers = 0;

@@ -111,10 +111,11 @@ at::Tensor FeatureExtractor::operator()(const nn::Context& context, runner::Wind
 
   const std::int64_t frames = config_.frames(longest);
   at::Tensor features = context.empty({count, frames, config_.convolutions.back().channels});
-  for (std::int64_t frame = 0; frame < frames; frame += kPieceFrames) {
-    const std::int64_t piece = std::min(kPieceFrames, frames - frame);
-    at::Tensor x = waves.narrow(1, frame * config_.hop, ((piece - 1) * config_.hop) + config_.field)
-                       .unsqueeze(2);
+  for (std::int64_t frame = 0; frame < frames; frame += kChunkFrames) {
+    const std::int64_t piece = std::min(kChunkFrames, frames - frame);
+    at::Tensor x =
+        waves.narrow(1, frame * config_.hop, ((piece - 1) * config_.hop) + config_.receptive_field)
+            .unsqueeze(2);
     for (std::size_t i = 0; i < config_.convolutions.size(); ++i) {
       x = nn::convolution_input(x, config_.convolutions[i].taps, config_.convolutions[i].stride);
       x = i == 0 ? first(context, x, activation)

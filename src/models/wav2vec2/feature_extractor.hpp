@@ -10,7 +10,7 @@
 
 namespace pinna::wav2vec2 {
 
-inline constexpr std::int64_t kPieceFrames = 96;
+inline constexpr std::int64_t kChunkFrames = 96;
 
 /// The convolutions from samples to frames. Each window is normalised by its own samples, excluding
 /// padding. The work is done in chunks, since the first layer's output is very large.

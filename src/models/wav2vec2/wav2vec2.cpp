@@ -12,7 +12,8 @@ namespace {
 
 inference::Capabilities capabilities_of(const Config& config) {
   inference::Capabilities model = runner::ctc_capabilities(
-      "wav2vec2", {std::max<std::size_t>(config.field, audio::kSampleRate / 10), kLongestWindow});
+      "wav2vec2",
+      {std::max<std::size_t>(config.receptive_field, audio::kSampleRate / 10), kMaxWindowSamples});
   if (!config.language.empty()) model.languages = {config.language};
   model.letters = config.letters;
   return model;
@@ -50,7 +51,7 @@ class Wav2Vec2 final : public runner::CtcFamily {
     for (const auto& layer : config_.convolutions) {
       weights += layer.channels * layer.channels * layer.taps;
     }
-    const std::int64_t piece = 4 * kPieceFrames * (config_.hop / first.stride) * first.channels;
+    const std::int64_t piece = 4 * kChunkFrames * (config_.hop / first.stride) * first.channels;
     const std::int64_t layers =
         frames * ((3 * width) + std::max(position_inputs, config_.hidden + (2 * width)));
     return {.weights = weights,

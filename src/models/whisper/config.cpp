@@ -12,10 +12,10 @@
 namespace pinna::whisper {
 namespace {
 
-Stack read_stack(const JsonFile& config, const std::string& name, std::int64_t width) {
-  const Stack stack{.layers = config.size(name + "_layers", 256),
-                    .heads = config.size(name + "_attention_heads", width),
-                    .hidden = config.size(name + "_ffn_dim", 1 << 16)};
+StackShape read_stack(const JsonFile& config, const std::string& name, std::int64_t width) {
+  const StackShape stack{.layers = config.size(name + "_layers", 256),
+                         .heads = config.size(name + "_attention_heads", width),
+                         .hidden = config.size(name + "_ffn_dim", 1 << 16)};
   if (width % stack.heads != 0) config.reject(name + "_attention_heads", "must divide d_model");
   return stack;
 }
@@ -71,7 +71,7 @@ search::WhisperRules read_rules(const JsonFile& config, const JsonFile& generati
 }
 
 // Distilled models keep their teacher's alignment heads, which name layers that they lack.
-auto read_alignment_heads(const JsonFile& generation, const Stack& decoder) {
+auto read_alignment_heads(const JsonFile& generation, const StackShape& decoder) {
   auto heads = generation.get<decltype(Config::alignment_heads)>("alignment_heads", {});
   const auto exists = [&](const auto& head) {
     return head.first >= 0 && head.first < decoder.layers && head.second >= 0 &&
@@ -82,7 +82,7 @@ auto read_alignment_heads(const JsonFile& generation, const Stack& decoder) {
 }
 
 // The reference's default alignment heads: every head in the upper half of the decoder.
-auto upper_heads(const Stack& decoder) {
+auto upper_heads(const StackShape& decoder) {
   decltype(Config::alignment_heads) heads;
   for (std::int64_t layer = decoder.layers / 2; layer < decoder.layers; ++layer) {
     for (std::int64_t head = 0; head < decoder.heads; ++head) heads.emplace_back(layer, head);
@@ -110,7 +110,7 @@ Config::Config(const hub::ModelFolder& folder) {
   mel_bins = config.size("num_mel_bins", 512);
   frames = config.size("max_source_positions", 6000);
   positions = config.size("max_target_positions", 4096);
-  if (positions < 4 * kLongestOpening) config.reject("max_target_positions", "must be at least 16");
+  if (positions < 4 * kMaxSotTokens) config.reject("max_target_positions", "must be at least 16");
   vocabulary = config.size("vocab_size", 1 << 20);
   encoder = read_stack(config, "encoder", width);
   decoder = read_stack(config, "decoder", width);

@@ -11,12 +11,12 @@ namespace pinna::whisper {
 
 inline constexpr double kNormEpsilon = 1e-5;
 /// The control tokens before the text: start, language, task and no timestamps.
-inline constexpr std::int64_t kLongestOpening = 4;
+inline constexpr std::int64_t kMaxSotTokens = 4;
 
 inline constexpr const char* kTokenTable = "model.decoder.embed_tokens.weight";
 inline constexpr const char* kOutputTable = "proj_out.weight";
 
-struct Stack {
+struct StackShape {
   std::int64_t layers = 0;
   std::int64_t heads = 0;
   std::int64_t hidden = 0;
@@ -34,8 +34,8 @@ struct Config {
   std::int64_t frames = 0;     ///< Encoder output frames, 20 ms each.
   std::int64_t positions = 0;  ///< The decoder's context length, in tokens.
   std::int64_t vocabulary = 0;
-  Stack encoder;
-  Stack decoder;
+  StackShape encoder;
+  StackShape decoder;
   bool tied_output = true;
   std::vector<std::pair<std::int64_t, std::int64_t>> alignment_heads;  ///< Layer and head.
   std::int64_t median_width = 0;  ///< Width of the median filter that smooths the alignment.

@@ -13,7 +13,7 @@ nn::Matrix table(const Config& config, const nn::Weights& weights, const char* n
   return weights.matrix(name, {config.vocabulary, config.width});
 }
 
-bool has_one_table(const Config& config, const nn::Weights& weights) {
+bool has_tied_embeddings(const Config& config, const nn::Weights& weights) {
   const auto tokens = table(config, weights, kTokenTable).stored;
   const auto output = table(config, weights, kOutputTable).stored;
   return !tokens.empty() && !output.empty() && tokens[0].file == output[0].file &&
@@ -44,7 +44,7 @@ nn::TransformerDecoder load_network(const Config& config, const nn::Weights& wei
   nn::LmHead head(context, (body / "layer_norm").layer_norm(config.width, kNormEpsilon),
                   table(config, weights, kOutputTable));
   nn::Embedding tokens(context, table(config, weights, kTokenTable),
-                       has_one_table(config, weights) ? head.table() : at::Tensor());
+                       has_tied_embeddings(config, weights) ? head.table() : at::Tensor());
   nn::TransformerDecoder network{
       std::move(head),
       std::move(tokens),
@@ -65,7 +65,7 @@ runner::AutoregressiveModel load_decoder(const Config& config, const nn::Weights
                     .tokens = config.positions,
                     .frames = config.frames},
           .vocabulary = config.vocabulary,
-          .longest_opening = kLongestOpening,
+          .max_unprefilled_tokens = kMaxSotTokens,
           .alignment_heads = config.alignment_heads,
           .start_search = [&config](const inference::Window& window) {
             return std::make_unique<search::WhisperWindow>(config.rules, window.options,

@@ -38,7 +38,7 @@ void read_languages(const JsonFile& generation, search::WhisperRules& rules) {
   }
 }
 
-void read_named(const JsonFile& generation, Config& config) {
+void read_task_and_language(const JsonFile& generation, Config& config) {
   config.rules.translates = generation.get<std::string>("task", "") == "translate";
   if (!config.rules.translates) generation.require("task", "transcribe");
   if (!generation.has("language")) return;
@@ -52,7 +52,7 @@ void read_named(const JsonFile& generation, Config& config) {
 }
 
 // Like transformers, this ignores a list that does not start at position 1.
-void read_forced(const JsonFile& file, Config& config) {
+void read_forced_decoder_ids(const JsonFile& file, Config& config) {
   constexpr const char* kKey = "forced_decoder_ids";
   search::WhisperRules& rules = config.rules;
   const auto forced = file.get<std::vector<std::pair<int, nlohmann::json>>>(kKey, {});
@@ -116,11 +116,11 @@ void read_tuning(const JsonFile& file, const JsonFile& generation,
   const bool has_own_file = generation.path() != file.path();
   const bool is_named = has_own_file && (generation.has("task") || generation.has("language"));
   if (is_named) {
-    read_named(generation, config);
+    read_task_and_language(generation, config);
   } else if (has_own_file && generation.has("forced_decoder_ids")) {
-    read_forced(generation, config);
+    read_forced_decoder_ids(generation, config);
   } else {
-    read_forced(file, config);
+    read_forced_decoder_ids(file, config);
     // Every published multilingual model's config.json forces English, regardless of how the model
     // was trained.
     if (config.language == "en" && !rules.translates) config.language.clear();

@@ -52,7 +52,7 @@ class Whisper final : public runner::Family {
            "generation_config.json");
     }
     if (options.word_timestamps &&
-        config_.median_width != (2 * search::Alignment::kMedianReach) + 1) {
+        config_.median_width != (2 * search::Alignment::kMedianRadius) + 1) {
       fail(ErrorCode::invalid_argument,
            "word_timestamps needs a median_filter_width of 7, and this ",
            "model's config.json has ", config_.median_width);

@@ -16,7 +16,7 @@ constexpr std::size_t kMaxUnsplitRows = 8;
 // Encoded windows wait in a backlog, and join a micro-batch as its rows leave.
 class AutoregressiveDecoder final : public Decoder {
  public:
-  AutoregressiveDecoder(AutoregressiveModel model, nn::GraphUse& graphs)
+  AutoregressiveDecoder(AutoregressiveModel model, nn::GraphState& graphs)
       : model_(std::move(model)), graphs_(graphs) {}
 
   void set_batch_size(std::size_t size) override { batch_size_ = size; }
@@ -100,7 +100,7 @@ class AutoregressiveDecoder final : public Decoder {
   }
 
   AutoregressiveModel model_;
-  nn::GraphUse& graphs_;
+  nn::GraphState& graphs_;
   std::size_t batch_size_ = 1;
   std::deque<Waiting> backlog_;
   std::deque<MicroBatch> micro_batches_;
@@ -110,7 +110,7 @@ class AutoregressiveDecoder final : public Decoder {
 }  // namespace
 
 std::unique_ptr<Decoder> make_autoregressive_decoder(AutoregressiveModel model,
-                                                     nn::GraphUse& graphs) {
+                                                     nn::GraphState& graphs) {
   return std::make_unique<AutoregressiveDecoder>(std::move(model), graphs);
 }
 

@@ -7,7 +7,7 @@
 namespace pinna::runner {
 
 search::PendingAlignment sum_heads(const nn::Context& context, const at::Tensor& scores) {
-  constexpr std::int64_t kReach = search::Alignment::kMedianReach;
+  constexpr std::int64_t kReach = search::Alignment::kMedianRadius;
   const std::int64_t frames = scores.size(2);
   const at::Tensor weights = scores.softmax(2);
   if (!context.is_accelerated() || frames <= kReach) {

@@ -20,7 +20,7 @@ struct AutoregressiveModel {
   std::int64_t vocabulary = 0;
   /// A feed of up to this many tokens shares steps with other windows. A longer one is a prompt,
   /// which is prefilled on its own.
-  std::int64_t longest_opening = 1;
+  std::int64_t max_unprefilled_tokens = 1;
   /// The (layer, head) of each cross-attention head that is used for word timestamps.
   std::vector<std::pair<std::int64_t, std::int64_t>> alignment_heads = {};
   /// The window outlives its search.

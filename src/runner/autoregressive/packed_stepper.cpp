@@ -42,7 +42,7 @@ class PackedStepper final : public Stepper {
     answers_.assign(slots.size(), {});
     std::vector<std::size_t> together;
     for (std::size_t i = 0; i < slots.size(); ++i) {
-      if (std::ssize(slots[i].feeds.front().tokens) > model_.longest_opening) {
+      if (std::ssize(slots[i].feeds.front().tokens) > model_.max_unprefilled_tokens) {
         answer(context, slots, std::array{i});
       } else {
         together.push_back(i);

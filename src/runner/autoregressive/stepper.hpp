@@ -54,7 +54,7 @@ std::unique_ptr<Stepper> make_packed_stepper(const AutoregressiveModel& model);
 
 /// For ATen: a step is a grid of slots and lanes, which an accelerator replays as one graph.
 std::unique_ptr<Stepper> make_tensor_stepper(const AutoregressiveModel& model,
-                                             nn::GraphUse& graphs);
+                                             nn::GraphState& graphs);
 
 /// Receives the cross-attention scores of one alignment head, [rows, frames].
 using ScoreSink = std::function<void(const at::Tensor& scores)>;

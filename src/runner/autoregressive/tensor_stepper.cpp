@@ -16,7 +16,7 @@ namespace pinna::runner {
 namespace {
 
 // The leading columns of each uploaded row.
-enum Column : std::int64_t { kToken, kPosition, kTarget, kOwnColumns };
+enum Column : std::int64_t { kToken, kPosition, kTarget, kFixedColumns };
 // The first element of a graph's shape key.
 enum Kind : std::int64_t { kStep, kPrefill, kAlignment };
 
@@ -25,7 +25,7 @@ constexpr std::int64_t kPrefillTokens = 64;
 
 class TensorStepper final : public Stepper {
  public:
-  TensorStepper(const AutoregressiveModel& model, nn::GraphUse& graphs)
+  TensorStepper(const AutoregressiveModel& model, nn::GraphState& graphs)
       : model_(model), cache_(model.cache), replays_(graphs) {}
 
   void assign(const nn::Context& context, std::span<const Slot> slots, const at::Tensor& states,
@@ -53,7 +53,7 @@ class TensorStepper final : public Stepper {
     Grid grid = lay_out(context, slots);
     const nn::Selection selection(context, grid.queries, model_.vocabulary);
     const std::int64_t rows = std::ssize(grid.cells);
-    const std::int64_t writers_at = kOwnColumns + selection.query_width();
+    const std::int64_t writers_at = kFixedColumns + selection.query_width();
     const nn::Replays::Shape shape{
         kStep, rows, grid.lanes, grid.length, selection.count, selection.banned, selection.watched};
     const Buffers buffers =
@@ -61,11 +61,11 @@ class TensorStepper final : public Stepper {
                     {selection.answer_height(selection.watched), rows});
     context.upload_integers(buffers.input, [&](std::size_t row, std::span<std::int32_t> numbers) {
       write_cell(grid, static_cast<std::int64_t>(row), numbers, numbers.subspan(writers_at));
-      selection.write(grid.queries[row], numbers.subspan(kOwnColumns, selection.query_width()));
+      selection.write(grid.queries[row], numbers.subspan(kFixedColumns, selection.query_width()));
     });
     replays_.run(context, shape, std::span(&buffers.output, 1), [&] {
       const at::Tensor numbers = buffers.input.to(at::kLong);
-      const at::Tensor own = numbers.narrow(1, 0, kOwnColumns).t().contiguous();
+      const at::Tensor own = numbers.narrow(1, 0, kFixedColumns).t().contiguous();
       if (grid.lanes > 1) {
         cache_.begin_beam_step(context, own[kTarget], numbers.slice(1, writers_at));
       } else {
@@ -74,7 +74,7 @@ class TensorStepper final : public Stepper {
       const at::Tensor hidden = forward(context, model_, cache_, own[kToken], own[kPosition]);
       cache_.end_step();
       buffers.output.copy_(selection(model_.network.head(context, hidden),
-                                     numbers.slice(1, kOwnColumns, writers_at)));
+                                     numbers.slice(1, kFixedColumns, writers_at)));
     });
     std::int64_t watched = 0;
     for (const auto& query : grid.queries) watched = std::max(watched, std::ssize(query.watched));
@@ -193,7 +193,7 @@ class TensorStepper final : public Stepper {
   // except for its last token. Only a window's first sequence is ever fed several tokens.
   std::size_t next_token(const nn::Context& context, std::size_t slot, const search::Feed& feed) {
     const std::size_t last = feed.tokens.size() - 1;
-    if (std::ssize(feed.tokens) > model_.longest_opening) {
+    if (std::ssize(feed.tokens) > model_.max_unprefilled_tokens) {
       std::fill_n(slots_[slot].writers.front().begin(), feed.position + last, 0);
       prefill(context, kPrefill, slot, feed.position, std::span(feed.tokens).first(last),
               [](const at::Tensor&) {});
@@ -227,7 +227,7 @@ class TensorStepper final : public Stepper {
         is_padded ? model_.cache.tokens : static_cast<std::int64_t>(position + tokens.size());
     const nn::Replays::Shape shape{kind, rows, length};
     const Buffers buffers = buffers_for(
-        context, shape, {rows, kOwnColumns + 1},
+        context, shape, {rows, kFixedColumns + 1},
         kind == kAlignment
             ? at::DimVector{std::ssize(model_.alignment_heads), rows, model_.cache.frames}
             : at::DimVector{rows, model_.cache.width});
@@ -248,7 +248,7 @@ class TensorStepper final : public Stepper {
 
   void run(const nn::Context& context, Kind kind, const Buffers& buffers, std::int64_t length) {
     const at::Tensor own = buffers.input.to(at::kLong).t().contiguous();
-    cache_.begin_run(context, own[kTarget], own[kPosition], length, own[-1].narrow(0, 0, 1));
+    cache_.begin_prefill(context, own[kTarget], own[kPosition], length, own[-1].narrow(0, 0, 1));
     std::int64_t scored = 0;
     ScoreSink sink;
     if (kind == kAlignment)
@@ -270,7 +270,7 @@ class TensorStepper final : public Stepper {
 }  // namespace
 
 std::unique_ptr<Stepper> make_tensor_stepper(const AutoregressiveModel& model,
-                                             nn::GraphUse& graphs) {
+                                             nn::GraphState& graphs) {
   return std::make_unique<TensorStepper>(model, graphs);
 }
 

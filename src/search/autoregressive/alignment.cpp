@@ -49,13 +49,13 @@ void Alignment::add(std::span<float> weights) {
   std::ranges::transform(attention_, weights, attention_.begin(), std::plus());
   standardise(weights, frames_);
   const auto last = static_cast<std::ptrdiff_t>(frames_) - 1;
-  std::vector<float> mirrored(frames_ + (2 * kMedianReach));
+  std::vector<float> mirrored(frames_ + (2 * kMedianRadius));
   for (std::size_t row = 0; row < rows_; ++row) {
     const std::span<const float> own = weights.subspan(row * frames_, frames_);
-    std::ranges::copy(own, mirrored.begin() + kMedianReach);
-    for (std::ptrdiff_t i = 1; i <= kMedianReach; ++i) {
-      mirrored[kMedianReach - i] = own[std::min(i, last)];
-      mirrored[kMedianReach + last + i] = own[std::max<std::ptrdiff_t>(last - i, 0)];
+    std::ranges::copy(own, mirrored.begin() + kMedianRadius);
+    for (std::ptrdiff_t i = 1; i <= kMedianRadius; ++i) {
+      mirrored[kMedianRadius - i] = own[std::min(i, last)];
+      mirrored[kMedianRadius + last + i] = own[std::max<std::ptrdiff_t>(last - i, 0)];
     }
     for (std::size_t t = 0; t < frames_; ++t) {
       sum_[(row * frames_) + t] += median_of_seven(&mirrored[t]);

@@ -10,7 +10,7 @@ namespace pinna::search {
 /// median-filtered and summed, and dynamic time warping finds the best path through the sum.
 class Alignment {
  public:
-  static constexpr std::ptrdiff_t kMedianReach = 3;  ///< The median filter's radius, in frames.
+  static constexpr std::ptrdiff_t kMedianRadius = 3;  ///< The median filter's radius, in frames.
 
   Alignment(std::size_t rows, std::size_t frames)
       : rows_(rows), frames_(frames), sum_(rows * frames), attention_(rows * frames) {}

@@ -64,7 +64,7 @@ void BeamSearch::extend(std::size_t parent, const Query& query, const Answer& an
 
 // Samples by the Gumbel-max trick. It uses the generator's raw bits, which are the same in every
 // standard library.
-void BeamSearch::draw(std::vector<Extension>& extensions) {
+void BeamSearch::add_gumbel_noise(std::vector<Extension>& extensions) {
   for (Extension& extension : extensions) {
     const double uniform = (static_cast<double>(random_() >> 12U) + 0.5) * 0x1p-52;
     extension.score -= temperature_ * std::log(-std::log(uniform));
@@ -76,7 +76,7 @@ std::vector<Fork> BeamSearch::advance(std::span<const Feed> feeds,
   std::vector<Extension> extensions;
   for (std::size_t i = 0; i < running_.size(); ++i)
     extend(i, feeds[i].query, answers[i], extensions);
-  if (temperature_ > 0) draw(extensions);
+  if (temperature_ > 0) add_gumbel_noise(extensions);
   if (width_ == 1) {  // Greedy search has no fallback, so it counts the provisional bonus.
     std::ranges::stable_sort(extensions, std::greater(), [](const Extension& each) {
       return each.score + each.bias.at_stake();

@@ -58,13 +58,13 @@ class BeamSearch {
     double score;
     BiasAccount bias;
 
-    [[nodiscard]] double safe_score() const { return score; }
-    [[nodiscard]] double hopeful_score() const { return score + bias.hoped_for(); }
+    [[nodiscard]] double committed_score() const { return score; }
+    [[nodiscard]] double optimistic_score() const { return score + bias.expected_bonus(); }
   };
 
   void extend(std::size_t parent, const Query& query, const Answer& answer,
               std::vector<Extension>& out) const;
-  void draw(std::vector<Extension>& extensions);
+  void add_gumbel_noise(std::vector<Extension>& extensions);
   void retire(Path path);
   std::vector<Fork> place(std::vector<Path>& next) const;
 

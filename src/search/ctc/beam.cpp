@@ -18,8 +18,8 @@ struct Prefix {
   std::int32_t token = kNone;
   WordScorer::State words = {};
   Bias::State bias = 0;
-  float gain = 0;   // The total hotword bonus.
-  float steer = 0;  // The hotword and LM scores; -inf if the lexicon rules the prefix out.
+  float gain = 0;         // The total hotword bonus.
+  float extra_score = 0;  // The hotword and LM scores; -inf if the lexicon rules the prefix out.
   std::int32_t first_child = kNone;
   std::int32_t sibling = kNone;
   std::int32_t place = kNone;  // The index in `next_`.
@@ -75,16 +75,16 @@ class PrefixSearch {
 
   void advance(std::span<const Candidate> frame) {
     next_.clear();
-    bar_ = kRuledOut;
+    prune_below_ = kRuledOut;
     // Extending a full beam with blanks alone would fill the next one, so nothing worse can enter.
     const auto blank = std::ranges::find(frame, alphabet_.blank, &Candidate::token);
     if (beams_.size() == options_.beam_size && blank != frame.end() && options_.bias == nullptr) {
-      bar_ = beams_.back().score + blank->logit -
-             static_cast<float>(std::max(options_.weights.word_bonus, 0.0));
+      prune_below_ = beams_.back().score + blank->logit -
+                     static_cast<float>(std::max(options_.weights.word_bonus, 0.0));
     }
     for (const Beam& beam : beams_) {
       for (const Candidate& candidate : frame) {
-        if (beam.score + candidate.logit < bar_) break;
+        if (beam.score + candidate.logit < prune_below_) break;
         extend(beam, candidate);
       }
     }
@@ -134,7 +134,7 @@ class PrefixSearch {
       return reach(child(beam.prefix, now.token), &Beam::token, beam.logprob, beam.trace(), now);
     }
     reach(beam.prefix, &Beam::token, beam.token.logprob, beam.token.trace, now);
-    if (beam.blank.logprob + prefixes_[beam.prefix].steer + now.logit >= bar_) {
+    if (beam.blank.logprob + prefixes_[beam.prefix].extra_score + now.logit >= prune_below_) {
       reach(child(beam.prefix, now.token), &Beam::token, beam.blank.logprob, beam.blank.trace, now);
     }
   }
@@ -142,14 +142,14 @@ class PrefixSearch {
   void reach(std::int32_t target, Paths Beam::* ending, float before, std::int32_t trace,
              Candidate now) {
     Prefix& prefix = prefixes_[target];
-    const float score = before + now.logit + prefix.steer;
+    const float score = before + now.logit + prefix.extra_score;
     if (score == kRuledOut) return;
     if (prefix.place == kNone) {
       prefix.place = static_cast<std::int32_t>(next_.size());
       next_.push_back({target});
     }
     (next_[prefix.place].*ending).add(before + now.logit, trace, now);
-    bar_ = std::max(bar_, score - static_cast<float>(options_.threshold));
+    prune_below_ = std::max(prune_below_, score - static_cast<float>(options_.threshold));
   }
 
   std::int32_t child(std::int32_t parent, std::int32_t token) {
@@ -160,14 +160,14 @@ class PrefixSearch {
     Prefix next{.parent = parent,
                 .token = token,
                 .words = from.words,
-                .steer = kRuledOut,
+                .extra_score = kRuledOut,
                 .sibling = from.first_child};
     if (scorer_.follow(next.words, folded_[token])) {
       const Bias::Step step =
           options_.bias != nullptr ? options_.bias->follow(from.bias, token) : Bias::Step();
       next.bias = step.state;
       next.gain = from.gain + step.gain;
-      next.steer =
+      next.extra_score =
           next.gain + static_cast<float>(options_.weights.of(next.words.logprob, next.words.words));
     }
     prefixes_.push_back(next);
@@ -178,7 +178,7 @@ class PrefixSearch {
     for (Beam& beam : next_) {
       prefixes_[beam.prefix].place = kNone;
       beam.logprob = log_add(beam.blank.logprob, beam.token.logprob);
-      beam.score = beam.logprob + prefixes_[beam.prefix].steer;
+      beam.score = beam.logprob + prefixes_[beam.prefix].extra_score;
     }
     std::ranges::sort(next_, [](const Beam& a, const Beam& b) {
       return a.score != b.score ? a.score > b.score : a.prefix < b.prefix;
@@ -238,7 +238,7 @@ class PrefixSearch {
   std::vector<Trace> traces_;
   std::vector<Beam> beams_;  // The best first.
   std::vector<Beam> next_;
-  float bar_ = kRuledOut;
+  float prune_below_ = kRuledOut;
   std::int32_t frame_ = 0;
 };
 

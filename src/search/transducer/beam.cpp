@@ -22,15 +22,16 @@ TransducerBeam::TransducerBeam(const Alphabet& alphabet, std::span<const std::st
 
 void TransducerBeam::plan() {
   constexpr std::size_t kBiasedChoice = 16;
-  asks_.clear();
+  joint_requests_.clear();
   frame_ = std::ranges::min_element(paths_, {}, &Path::frame)->frame;
   if (frame_ >= frames_) return;
   std::vector<bool> is_held(states());
   for (const Path& path : paths_) is_held[path.state] = true;
   for (Path& path : paths_) {
     if (path.frame != frame_) continue;
-    Ask& ask = asks_.emplace_back(Ask{path.state, std::exchange(path.unread, {}), path.state,
-                                      frame_, transducer_query(alphabet_, rules_)});
+    JointRequest& ask = joint_requests_.emplace_back(
+        JointRequest{path.state, std::exchange(path.unread, {}), path.state, frame_,
+                     transducer_query(alphabet_, rules_)});
     if (ask.token) {
       ask.to = path.state = std::find(is_held.begin(), is_held.end(), false) - is_held.begin();
       is_held[ask.to] = true;
@@ -75,12 +76,12 @@ void TransducerBeam::extend(const Path& path, const Query& query, const Answer& 
 // Merges alignments of the same text into one path, which keeps the times of the likelier.
 void TransducerBeam::prune(std::vector<Path>& paths) {
   order_for_pruning(paths, 4 * options_.beam_size);
-  const float least = paths.front().safe_score() - static_cast<float>(options_.beam_threshold);
+  const float least = paths.front().committed_score() - static_cast<float>(options_.beam_threshold);
   paths_.clear();
   for (Path& path : paths) {
     if (const auto same = std::ranges::find(paths_, path.text, &Path::text); same != paths_.end()) {
       if (same->frame == path.frame) same->logprob = log_add(same->logprob, path.logprob);
-    } else if (paths_.size() < options_.beam_size && path.hopeful_score() >= least) {
+    } else if (paths_.size() < options_.beam_size && path.optimistic_score() >= least) {
       if (const auto newest = std::exchange(path.newest, {})) {
         nodes_.push_back({path.node, *newest});
         path.node = static_cast<std::int32_t>(nodes_.size() - 1);
@@ -94,7 +95,7 @@ void TransducerBeam::advance(std::span<const Answer> answers) {
   std::vector<Path> next;
   for (std::size_t asked = 0; const Path& path : paths_) {
     if (path.frame == frame_) {
-      extend(path, asks_[asked].query, answers[asked], next);
+      extend(path, joint_requests_[asked].query, answers[asked], next);
       ++asked;
     } else {
       next.push_back(path);
@@ -112,7 +113,7 @@ WindowResult TransducerBeam::result(std::span<const Speech> speech) {
     path.language =
         static_cast<float>(options_.lm.weights.of(path.words.logprob, path.words.words));
   }
-  std::ranges::stable_sort(paths_, std::greater(), &Path::safe_score);
+  std::ranges::stable_sort(paths_, std::greater(), &Path::committed_score);
   paths_.resize(std::clamp<std::size_t>(options_.hypotheses, 1, paths_.size()), paths_.front());
   for (const Path& path : paths_) {
     std::vector<Token> tokens;

@@ -19,7 +19,7 @@ class TransducerBeam {
   /// A request to the network: feed `token`, if set, to the predictor in state `from`, and store
   /// the new state as `to`. Then run the joint network on that state and `frame`, and answer
   /// `query`.
-  struct Ask {
+  struct JointRequest {
     std::size_t from = 0;
     std::optional<std::int32_t> token;
     std::size_t to = 0;
@@ -34,10 +34,10 @@ class TransducerBeam {
 
   /// The number of predictor states that the search needs.
   [[nodiscard]] std::size_t states() const { return (2 * options_.beam_size) + 1; }
-  [[nodiscard]] const std::vector<Ask>& asks() const { return asks_; }
+  [[nodiscard]] const std::vector<JointRequest>& joint_requests() const { return joint_requests_; }
   void advance(std::span<const Answer> answers);
 
-  [[nodiscard]] bool finished() const { return asks_.empty(); }
+  [[nodiscard]] bool finished() const { return joint_requests_.empty(); }
   [[nodiscard]] WindowResult result(std::span<const Speech> speech);
 
  private:
@@ -60,8 +60,10 @@ class TransducerBeam {
     WordScorer::State words;
     BiasAccount bias;
 
-    [[nodiscard]] float safe_score() const { return logprob + language + bias.earned(); }
-    [[nodiscard]] float hopeful_score() const { return safe_score() + bias.hoped_for(); }
+    [[nodiscard]] float committed_score() const { return logprob + language + bias.earned(); }
+    [[nodiscard]] float optimistic_score() const {
+      return committed_score() + bias.expected_bonus();
+    }
   };
 
   void extend(const Path& path, const Query& query, const Answer& answer, std::vector<Path>& out);
@@ -77,7 +79,7 @@ class TransducerBeam {
   std::vector<Node> nodes_;
   std::vector<Path> paths_;
   std::int64_t frame_ = 0;
-  std::vector<Ask> asks_;  // One for each path at `frame_`.
+  std::vector<JointRequest> joint_requests_;  // One for each path at `frame_`.
 };
 
 }  // namespace pinna::search

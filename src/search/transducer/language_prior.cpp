@@ -16,7 +16,7 @@ constexpr float kClearLead = 0.3F;
 // The penalty, in nats, per unit of cosine similarity by which a token suits a rival better.
 constexpr float kForeignCost = 30;
 // The cap on that penalty. Foreign words that really are spoken win by more than this.
-constexpr float kMostForeignCost = 7;
+constexpr float kMaxForeignCost = 7;
 // Low enough to rule a token out, but finite in f16.
 constexpr float kForeignScript = -1e4F;
 
@@ -113,10 +113,10 @@ LanguagePrior prior_of(const KnownLanguage& own, std::span<const KnownLanguage> 
   for (std::size_t token = 0; token < scripts.size(); ++token) {
     if (scripts[token] == Script::none) continue;
     prior.in_doubt[token] =
-        std::max(kForeignCost * (own.cosines[token] - best[token]), -kMostForeignCost);
+        std::max(kForeignCost * (own.cosines[token] - best[token]), -kMaxForeignCost);
     if (scripts[token] == own.script) continue;
     // Every language writes some names in Latin letters.
-    prior.always[token] = scripts[token] == Script::latin ? -kMostForeignCost : kForeignScript;
+    prior.always[token] = scripts[token] == Script::latin ? -kMaxForeignCost : kForeignScript;
     prior.in_latin_doubt[token] = kForeignScript;
   }
   return prior;

@@ -13,11 +13,11 @@ namespace pinna::search {
 /// logits, followed by the duration logits.
 struct TransducerRules {
   std::vector<std::int64_t> durations = {};  ///< In frames.
-  std::int64_t most_symbols = 0;             ///< The maximum number of tokens per frame.
+  std::int64_t max_symbols = 0;              ///< The maximum number of tokens per frame.
 
   /// Whether a choice advances to a later frame. `symbols` counts the tokens at the current frame.
   bool moves_on(std::int64_t duration, bool is_blank, std::int64_t& symbols) const {
-    const bool stays = duration == 0 && !is_blank && symbols + 1 != most_symbols;
+    const bool stays = duration == 0 && !is_blank && symbols + 1 != max_symbols;
     symbols = stays ? symbols + 1 : 0;
     return !stays;
   }

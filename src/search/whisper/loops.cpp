@@ -6,12 +6,12 @@
 namespace pinna::search {
 namespace {
 
-constexpr std::size_t kLeastCopies = 3;
-constexpr std::size_t kLeastTokens = 12;
+constexpr std::size_t kMinCopies = 3;
+constexpr std::size_t kMinLoopTokens = 12;
 constexpr double kFastestTokensPerSecond = 8;
 // A repetition with this many copies and tokens is a loop, however long the speech is.
-constexpr std::size_t kTirelessCopies = 12;
-constexpr std::size_t kTirelessTokens = 64;
+constexpr std::size_t kCertainLoopCopies = 12;
+constexpr std::size_t kCertainLoopTokens = 64;
 
 struct Repetition {
   std::size_t period = 1;
@@ -26,13 +26,13 @@ Repetition trailing_repetition(std::span<const Token> tokens, std::span<const st
     return tokens[places[places.size() - 1 - back]].id;
   };
   Repetition longest;
-  for (std::size_t period = 1; period * kLeastCopies <= places.size(); ++period) {
+  for (std::size_t period = 1; period * kMinCopies <= places.size(); ++period) {
     Repetition found{period, period};
     while (found.length < places.size() &&
            from_end(found.length) == from_end(found.length - period)) {
       ++found.length;
     }
-    if (found.copies() >= kLeastCopies && found.length > longest.length) longest = found;
+    if (found.copies() >= kMinCopies && found.length > longest.length) longest = found;
   }
   return longest;
 }
@@ -56,14 +56,15 @@ std::optional<Loop> find_loop(const WhisperRules& rules, const WhisperRequest& r
   if (in_segment > 0) {
     const Repetition found = trailing_repetition(tokens, std::span(text).last(in_segment));
     const double room =
-        kLeastTokens + (kFastestTokensPerSecond * request.speech_after(segment_start));
-    const bool tireless = found.copies() >= kTirelessCopies && found.length >= kTirelessTokens;
+        kMinLoopTokens + (kFastestTokensPerSecond * request.speech_after(segment_start));
+    const bool tireless =
+        found.copies() >= kCertainLoopCopies && found.length >= kCertainLoopTokens;
     if (!tireless && static_cast<double>(found.length) <= room) return std::nullopt;
-    return Loop{tokens.size() - found.length + (kLeastCopies * found.period)};
+    return Loop{tokens.size() - found.length + (kMinCopies * found.period)};
   }
 
   const Repetition found = trailing_repetition(tokens, text);
-  if (found.length < kLeastTokens) return std::nullopt;
+  if (found.length < kMinLoopTokens) return std::nullopt;
   std::size_t closing = text[text.size() - found.length + found.period - 1];
   while (rules.is_text(tokens[closing].id)) ++closing;
   if (closing > text.back()) return std::nullopt;

@@ -9,7 +9,7 @@
 namespace pinna::search {
 
 struct Loop {
-  std::size_t sound_tokens = 0;  ///< The number of tokens to keep, before the loop.
+  std::size_t kept_tokens = 0;  ///< The number of tokens to keep, before the loop.
   /// The loop covers several segments, so the audio after the first can be transcribed again. Real
   /// repetition will then recur, and hallucinated repetition will not.
   bool spans_segments = false;

@@ -16,15 +16,15 @@ namespace {
 
 // These three values come from the reference Whisper decoder.
 constexpr double kTemperatureStep = 0.2;
-constexpr double kLeastMeanLogprob = -1;
+constexpr double kMinMeanLogprob = -1;
 constexpr double kNoSpeech = 0.6;
 
 // The probability at which a language, once confirmed by its text, is adopted for the recording.
 constexpr double kLikelyLanguage = 0.7;
 // Switching from the language so far takes a confident detection and this many seconds of speech.
-constexpr double kLastingChange = 8;
+constexpr double kMinSecondsToSwitchLanguage = 8;
 // The seconds given up to a loop that no pass escapes. The audio after them is transcribed again.
-constexpr double kLostToLoop = 5;
+constexpr double kSecondsSkippedAtLoop = 5;
 
 double mean_logprob(std::span<const Token> tokens) {
   double sum = 0;
@@ -58,8 +58,8 @@ WhisperSearch::WhisperSearch(const WhisperRules& rules, WhisperRequest request)
   feeds_ = {{.tokens = {rules.start}, .query = std::move(query)}};
 }
 
-std::vector<std::int32_t> WhisperSearch::opening(std::optional<std::int32_t> language,
-                                                 bool timestamps) const {
+std::vector<std::int32_t> WhisperSearch::sot_sequence(std::optional<std::int32_t> language,
+                                                      bool timestamps) const {
   std::vector<std::int32_t> tokens{rules_.start};
   if (language) {
     tokens.insert(tokens.end(),
@@ -69,7 +69,7 @@ std::vector<std::int32_t> WhisperSearch::opening(std::optional<std::int32_t> lan
   return tokens;
 }
 
-void WhisperSearch::listen(const Answer& answer) {
+void WhisperSearch::detect_language_and_speech(const Answer& answer) {
   check_finite(answer.total);
   no_speech_ = std::exp(answer.watched.back() - answer.total);
   if (request_.languages.empty()) return;
@@ -90,7 +90,7 @@ void WhisperSearch::listen(const Answer& answer) {
   std::ranges::stable_sort(request_.languages, std::greater(), logit);
   best_.setup = setup_in(request_.languages.front());
   if (const auto expected = request_.expected_language) {
-    if (is_sure_of_language() && request_.speech_after(0) >= kLastingChange) return;
+    if (is_sure_of_language() && request_.speech_after(0) >= kMinSecondsToSwitchLanguage) return;
     is_deferred_ = request_.may_defer && *expected != request_.languages.front();
     best_.setup = setup_in(*expected);
   } else if (request_.safeguards && best_.setup.language_probability < kSureLanguage) {
@@ -106,7 +106,7 @@ bool WhisperSearch::is_sure_of_language() const {
 
 void WhisperSearch::begin_pass(const Setup& setup) {
   setup_ = setup;
-  std::vector<std::int32_t> prefix = opening(setup.language, request_.timestamps);
+  std::vector<std::int32_t> prefix = sot_sequence(setup.language, request_.timestamps);
   if (setup.has_prompt && !request_.prompt.empty()) {
     prefix.insert(prefix.begin(), request_.prompt.begin(), request_.prompt.end());
     prefix.insert(prefix.begin(), rules_.previous);
@@ -127,7 +127,7 @@ void WhisperSearch::begin_pass(const Setup& setup) {
 
 std::vector<Fork> WhisperSearch::advance(std::span<const Answer> answers) {
   if (!beam_) {
-    listen(answers.front());
+    detect_language_and_speech(answers.front());
     is_deferred_ ? feeds_.clear() : begin_pass(best_.setup);
     return {};
   }
@@ -139,10 +139,10 @@ std::vector<Fork> WhisperSearch::advance(std::span<const Answer> answers) {
     feeds_ = beam_->feeds();
     return forks;
   }
-  const auto kept = loop ? tokens.first(loop->sound_tokens) : tokens;
+  const auto kept = loop ? tokens.first(loop->kept_tokens) : tokens;
   Pass pass{setup_, {kept.begin(), kept.end()}, loop && !loop->spans_segments, mean_logprob(kept)};
   if (request_.hypotheses && !loop && setup_.temperature == 0) pass.ranking = beam_->ranking();
-  judge(std::move(pass));
+  finish_pass(std::move(pass));
   return {};
 }
 
@@ -174,7 +174,7 @@ bool WhisperSearch::may_be_translated() const {
   return 2 * std::ranges::count_if(prompt, is_ascii) > std::ssize(prompt);
 }
 
-void WhisperSearch::judge(Pass pass) {
+void WhisperSearch::finish_pass(Pass pass) {
   feeds_.clear();
   if (passes_++ == 0 || is_better(pass)) best_ = std::move(pass);
   if (!request_.safeguards) return;
@@ -185,7 +185,7 @@ void WhisperSearch::judge(Pass pass) {
     return begin_pass(next);
   }
   // If there is detected speech, the later `Review` decides what is not speech.
-  const bool is_doubtful = best_.loops || best_.mean_logprob < kLeastMeanLogprob;
+  const bool is_doubtful = best_.loops || best_.mean_logprob < kMinMeanLogprob;
   if (is_doubtful && no_speech_ > kNoSpeech && request_.speech.empty()) return best_.tokens.clear();
   next.temperature = setup_.temperature + kTemperatureStep;
   if (!best_.loops || next.temperature > 1 + (kTemperatureStep / 2)) return;
@@ -225,7 +225,7 @@ WindowResult WhisperSearch::segments_of(std::span<const Token> tokens) const {
   WindowResult result = whisper_segments(rules_, tokens, request_.duration);
   if (best_.loops && !request_.is_aligned && !result.resume_at && !result.segments.empty()) {
     TimedTokens& last = result.segments.back();
-    result.resume_at = last.end = std::min(last.end, last.start + kLostToLoop);
+    result.resume_at = last.end = std::min(last.end, last.start + kSecondsSkippedAtLoop);
   }
   if (result.resume_at && request_.speech_after(*result.resume_at) < kShortestSpeech) {
     result.resume_at.reset();

@@ -34,8 +34,8 @@ class WhisperSearch {
   [[nodiscard]] bool is_sure_of_language() const;
 
   /// The start-of-transcript sequence: the control tokens that precede the text.
-  [[nodiscard]] std::vector<std::int32_t> opening(bool timestamps) const {
-    return opening(language(), timestamps);
+  [[nodiscard]] std::vector<std::int32_t> sot_sequence(bool timestamps) const {
+    return sot_sequence(language(), timestamps);
   }
 
  private:
@@ -53,13 +53,13 @@ class WhisperSearch {
     std::vector<BeamSearch::Ranked> ranking = {};
   };
 
-  [[nodiscard]] std::vector<std::int32_t> opening(std::optional<std::int32_t> language,
-                                                  bool timestamps) const;
-  void listen(const Answer& answer);
+  [[nodiscard]] std::vector<std::int32_t> sot_sequence(std::optional<std::int32_t> language,
+                                                       bool timestamps) const;
+  void detect_language_and_speech(const Answer& answer);
   void begin_pass(const Setup& setup);
   [[nodiscard]] bool is_better(const Pass& pass) const;
   [[nodiscard]] bool may_be_translated() const;
-  void judge(Pass pass);
+  void finish_pass(Pass pass);
   [[nodiscard]] WindowResult segments_of(std::span<const Token> tokens) const;
 
   const WhisperRules& rules_;

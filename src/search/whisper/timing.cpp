@@ -15,13 +15,13 @@ namespace {
 constexpr double kLead = 0.5;
 constexpr double kTail = 0.8;
 // A shorter gap in the detected speech may lie within a word.
-constexpr double kLeastPause = 0.12;
+constexpr double kMinPause = 0.12;
 constexpr double kEdgeSlack = 0.06;
 constexpr double kShortestToken = 0.13;
 constexpr float kShareAfterPause = 0.3F;
 
 // This many words in a row, each shorter than this many seconds, cannot have been spoken.
-constexpr std::size_t kLeastUnspoken = 3;
+constexpr std::size_t kMinUnspokenWords = 3;
 constexpr double kShortestWord = 0.03;
 
 constexpr double kPauseBetweenSegments = 0.8;
@@ -49,7 +49,7 @@ bool is_spoken(std::string_view spelling) {
 std::vector<Interval> utterances_of(std::span<const Speech> speech) {
   std::vector<Interval> utterances;
   for (const Interval& run : speech) {
-    if (utterances.empty() || run.start - utterances.back().end >= kLeastPause) {
+    if (utterances.empty() || run.start - utterances.back().end >= kMinPause) {
       utterances.push_back(run);
     }
     utterances.back().end = run.end;
@@ -146,7 +146,7 @@ void drop_unspoken(const WhisperRules& rules, std::vector<Token>& tokens) {
   std::vector<Token> kept;
   for (std::size_t first = 0, end = 0; first < words.size(); first = end) {
     while (end < words.size() && is_squeezed(words[end])) ++end;
-    if (end - first >= kLeastUnspoken) continue;
+    if (end - first >= kMinUnspokenWords) continue;
     end = std::max(end, first + 1);
     std::ranges::copy(std::span(tokens).subspan(starts[first], starts[end] - starts[first]),
                       std::back_inserter(kept));

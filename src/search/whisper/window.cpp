@@ -101,7 +101,7 @@ bool WhisperWindow::start_aligning(const Aligner& align) {
       static_cast<std::size_t>(result_.resume_at.value_or(duration_) / kSecondsPerTimestamp), 1,
       rules_.frames);
   for (const auto* segments : texts()) {
-    std::vector<std::int32_t> tokens = search_.opening(false);
+    std::vector<std::int32_t> tokens = search_.sot_sequence(false);
     for (const TimedTokens& segment : *segments) {
       for (const Token& token : segment.tokens) tokens.push_back(token.id);
     }
@@ -119,7 +119,7 @@ WindowResult WhisperWindow::take_result() {
 }
 
 void WhisperWindow::apply(const Alignment& alignment, std::vector<TimedTokens>& segments) const {
-  const std::size_t first_row = search_.opening(false).size() - 1;
+  const std::size_t first_row = search_.sot_sequence(false).size() - 1;
   time_tokens(segments, alignment, first_row);
   if (rules_.aligns_well) tighten_times(segments, rules_, alignment, first_row, speech_);
   if (!is_aligned_) return;

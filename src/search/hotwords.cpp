@@ -49,10 +49,26 @@ std::string pattern_of(const std::string& phrase) {
 
 }  // namespace
 
-Hotwords::Hotwords(std::span<const std::string> phrases, double boost,
-                   std::span<const std::string> spellings, const Encode& encode, double scale)
-    : folded_(spellings.size()) {
-  std::ranges::transform(spellings, folded_.begin(), fold);
+FoldedSpellings fold_spellings(std::span<const std::string> spellings) {
+  auto folded = std::make_shared<std::vector<std::string>>(spellings.size());
+  std::ranges::transform(spellings, folded->begin(), fold);
+  return folded;
+}
+
+std::shared_ptr<const Bias> HotwordCompiler::compile(const std::vector<std::string>& phrases,
+                                                     double boost,
+                                                     std::span<const std::string> spellings,
+                                                     const Hotwords::Encode& encode,
+                                                     double scale) const {
+  const FoldedSpellings folded = folded_.get(true, [&] { return fold_spellings(spellings); });
+  return last_.get({phrases, boost}, [&] {
+    return std::make_shared<Hotwords>(phrases, boost, folded, encode, scale);
+  });
+}
+
+Hotwords::Hotwords(std::span<const std::string> phrases, double boost, FoldedSpellings spellings,
+                   const Encode& encode, double scale)
+    : folded_(std::move(spellings)) {
   std::set<std::string> forms;
   for (const std::string& given : phrases) {
     const std::string phrase = text::trim_spaces(text::composed(given));
@@ -112,7 +128,7 @@ Bias::State Hotwords::next(State state, char byte) const {
 
 Bias::Step Hotwords::follow(State state, std::int32_t token) const {
   Step step{state};
-  for (const char byte : token < std::ssize(folded_) ? std::string_view(folded_[token]) : " ") {
+  for (const char byte : token < std::ssize(*folded_) ? std::string_view((*folded_)[token]) : " ") {
     const Node& from = nodes_[step.state];
     if (byte == ' ' && from.after_gap) continue;
     const bool goes_on = from.children.contains(byte);

@@ -2,14 +2,20 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/memo.hpp"
 #include "search/bias.hpp"
 
 namespace pinna::search {
+
+/// Each text token's bytes in lower case, with one space for each gap between words.
+using FoldedSpellings = std::shared_ptr<const std::vector<std::string>>;
+FoldedSpellings fold_spellings(std::span<const std::string> spellings);
 
 /// Favours whole words and phrases, letter by letter, whatever their case and however the model
 /// splits them into tokens.
@@ -17,10 +23,10 @@ class Hotwords final : public Bias {
  public:
   using Encode = std::function<std::vector<std::int32_t>(std::string_view)>;
 
-  /// `spellings` holds the bytes of each text token. Throws `invalid_argument` for a phrase with no
-  /// letter or digit. `scale` adapts the gains to how confident the model tends to be.
-  Hotwords(std::span<const std::string> phrases, double boost,
-           std::span<const std::string> spellings, const Encode& encode, double scale = 1);
+  /// Throws `invalid_argument` for a phrase with no letter or digit. `scale` adapts the gains to
+  /// how confident the model tends to be.
+  Hotwords(std::span<const std::string> phrases, double boost, FoldedSpellings spellings,
+           const Encode& encode, double scale = 1);
 
   [[nodiscard]] State start() const override { return next(0, ' '); }
   [[nodiscard]] Step follow(State state, std::int32_t token) const override;
@@ -47,8 +53,23 @@ class Hotwords final : public Bias {
   void add_suggestions(std::span<const std::int32_t> tokens);
   [[nodiscard]] State next(State state, char byte) const;
 
-  std::vector<std::string> folded_;  // Each token's case-folded spelling.
+  FoldedSpellings folded_;
   std::vector<Node> nodes_{1};
+};
+
+/// Compiles hotword lists for one vocabulary, which it folds only once. It keeps the last list,
+/// because the recordings of a corpus share theirs. Thread-safe.
+class HotwordCompiler {
+ public:
+  [[nodiscard]] std::shared_ptr<const Bias> compile(const std::vector<std::string>& phrases,
+                                                    double boost,
+                                                    std::span<const std::string> spellings,
+                                                    const Hotwords::Encode& encode,
+                                                    double scale = 1) const;
+
+ private:
+  Memo<bool, FoldedSpellings> folded_;
+  Memo<std::pair<std::vector<std::string>, double>, std::shared_ptr<const Bias>> last_;
 };
 
 }  // namespace pinna::search

@@ -21,7 +21,7 @@ void fuzz(std::string_view input) {
   require(spelled == input);
 
   const pinna::search::Hotwords hotwords(
-      pinna::text::parse_hotwords(input, "list"), 1, spellings,
+      pinna::text::parse_hotwords(input, "list"), 1, pinna::search::fold_spellings(spellings),
       [&](std::string_view text) { return encoder.encode(text); });
   pinna::search::Bias::Step step{hotwords.start()};
   double gain = 0;

@@ -118,7 +118,8 @@ TEST_F(CtcBeam, WritesOnlyTheWordsOfALexicon) {
 }
 
 TEST_F(CtcBeam, FavoursAWholeHotwordOnly) {
-  const search::Hotwords hotwords(std::vector<std::string>{"cat"}, 1, alphabet_.spellings,
+  const search::Hotwords hotwords(std::vector<std::string>{"cat"}, 1,
+                                  search::fold_spellings(alphabet_.spellings),
                                   [](std::string_view) { return std::vector<std::int32_t>(); });
   options_.bias = &hotwords;
   EXPECT_EQ(best("C?T"), "CAT");

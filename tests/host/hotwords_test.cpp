@@ -14,7 +14,8 @@ namespace {
 // In letters' worth, for the text that the pieces spell, up to its end.
 double gain_of(const std::vector<std::string>& phrases, const std::vector<std::string>& pieces) {
   const search::Hotwords hotwords(
-      phrases, 1, pieces, [](std::string_view) { return std::vector<std::int32_t>(); }, 1 / 0.6);
+      phrases, 1, search::fold_spellings(pieces),
+      [](std::string_view) { return std::vector<std::int32_t>(); }, 1 / 0.6);
   search::Bias::Step step{hotwords.start()};
   double sum = 0;
   for (std::int32_t token = 0; token <= std::ssize(pieces); ++token) {
@@ -38,7 +39,8 @@ TEST(Hotwords, FindPhrasesThatOverlapOrNest) {
 
 TEST(Hotwords, SuggestTheTokensThatGoOn) {
   const std::vector<std::string> pieces{" pin", "na"};
-  const search::Hotwords hotwords(std::array<std::string, 1>{"pinna"}, 1, pieces,
+  const search::Hotwords hotwords(std::array<std::string, 1>{"pinna"}, 1,
+                                  search::fold_spellings(pieces),
                                   [](std::string_view) { return std::vector{0, 1}; });
   std::vector<std::int32_t> tokens;
   hotwords.suggest(hotwords.start(), tokens);
@@ -107,7 +109,8 @@ TEST(WordLists, AreRefusedOnceTheyPassTheirLimits) {
 // What these tokens earn at the highest boost, if each has this log-probability.
 float earned_by(const std::vector<std::int32_t>& tokens, float logprob) {
   const std::vector<std::string> pieces{" mont", "fi", "chet", " said", " bluetooth"};
-  const search::Hotwords hotwords(std::array<std::string, 2>{"Montfichet", "Bluetooth"}, 10, pieces,
+  const search::Hotwords hotwords(std::array<std::string, 2>{"Montfichet", "Bluetooth"}, 10,
+                                  search::fold_spellings(pieces),
                                   [](std::string_view) { return std::vector<std::int32_t>(); });
   search::BiasAccount account(&hotwords);
   for (const std::int32_t token : tokens) account.follow(token, logprob);

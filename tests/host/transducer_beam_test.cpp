@@ -65,7 +65,7 @@ TEST_F(TransducerBeams, AddUpTheAlignmentsOfOneText) {
 TEST_F(TransducerBeams, LetAHotwordWinANearMissAndNothingElse) {
   options_.beam_size = 2;
   options_.bias = std::make_shared<search::Hotwords>(std::array<std::string, 1>{"Pinna"}, 10,
-                                                     alphabet_.spellings,
+                                                     search::fold_spellings(alphabet_.spellings),
                                                      [](std::string_view) { return Ids{0, 1}; });
   const auto hear = [&](double odds) {
     return text_of(run(
@@ -82,9 +82,9 @@ TEST_F(TransducerBeams, LetAHotwordWinANearMissAndNothingElse) {
 TEST_F(TransducerBeams, LeaveAHotwordsLetterCaseToTheModel) {
   alphabet_.spellings = {" pin", ".", " PIN", "s", ""};
   options_.beam_size = 4;
-  options_.bias =
-      std::make_shared<search::Hotwords>(std::array<std::string, 1>{"pin"}, 10, alphabet_.spellings,
-                                         [](std::string_view) { return Ids{0}; });
+  options_.bias = std::make_shared<search::Hotwords>(std::array<std::string, 1>{"pin"}, 10,
+                                                     search::fold_spellings(alphabet_.spellings),
+                                                     [](std::string_view) { return Ids{0}; });
   const Joint joint = [](const Ids& said, std::int64_t /*frame*/) -> Odds {
     if (said.empty()) return {{0, 0.9}, {2, 0.1}};
     const double stops = said.back() == 0 ? 0.9 : 0.95;

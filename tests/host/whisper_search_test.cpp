@@ -140,7 +140,8 @@ TEST(WhisperSearch, EachSequenceOfABeamHoldsItsOwnPast) {
 
 TEST(WhisperSearch, AHotwordWinsANearMissAndNothingElse) {
   const std::vector<std::string> spellings{"", "", "", " pin", "a", "na", " peer", ".", "", ""};
-  const search::Hotwords hotwords(std::array<std::string, 1>{"PINNA"}, 1, spellings,
+  const search::Hotwords hotwords(std::array<std::string, 1>{"PINNA"}, 1,
+                                  search::fold_spellings(spellings),
                                   [](std::string_view) { return Ids{3, 5}; });
   const auto hear = [&](double odds_of_the_ending) {
     ScriptedWhisper model{[&](const Ids& said) -> Odds {

@@ -1,6 +1,5 @@
 #include "search/ctc/steering.hpp"
 
-#include "search/hotwords.hpp"
 #include "search/word_scorer.hpp"
 
 namespace pinna::search {
@@ -9,11 +8,8 @@ void CtcSteering::apply(const Alphabet& alphabet, const TranscribeOptions& optio
                         WindowOptions& window) const {
   if (!options.hotwords.empty()) {
     // Every likely token of a frame is tried, so none needs suggesting.
-    window.bias = hotwords_.get({options.hotwords, options.hotword_boost}, [&] {
-      return std::make_shared<Hotwords>(
-          options.hotwords, options.hotword_boost, alphabet.spellings,
-          [](std::string_view) { return std::vector<std::int32_t>(); });
-    });
+    window.bias = hotwords_.compile(options.hotwords, options.hotword_boost, alphabet.spellings,
+                                    [](std::string_view) { return std::vector<std::int32_t>(); });
   }
   if (!options.lexicon.empty()) {
     window.lexicon = lexicon_.get(options.lexicon, [&] { return make_lexicon(options.lexicon); });

@@ -2,6 +2,7 @@
 
 #include "base/memo.hpp"
 #include "search/alphabet.hpp"
+#include "search/hotwords.hpp"
 #include "search/window_options.hpp"
 
 namespace pinna::search {
@@ -13,8 +14,8 @@ class CtcSteering {
              WindowOptions& window) const;
 
  private:
-  // Cached, because the recordings of a corpus share their lists.
-  Memo<std::pair<std::vector<std::string>, double>, std::shared_ptr<const Bias>> hotwords_;
+  HotwordCompiler hotwords_;
+  // Cached, because the recordings of a corpus share their lexicon.
   Memo<std::vector<std::string>, std::shared_ptr<const WordList>> lexicon_;
 };
 

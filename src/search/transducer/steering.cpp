@@ -2,7 +2,6 @@
 
 #include <unordered_map>
 
-#include "search/hotwords.hpp"
 #include "text/language_names.hpp"
 #include "text/unicode.hpp"
 
@@ -69,10 +68,13 @@ void TransducerSteering::apply(const TranscribeOptions& options, WindowOptions& 
     }
   }
   if (options.hotwords.empty()) return;
-  window.bias = hotwords_.get({options.hotwords, options.hotword_boost}, [&] {
-    return std::make_shared<Hotwords>(options.hotwords, options.hotword_boost, alphabet_.spellings,
-                                      splitter(alphabet_), kScale);
-  });
+  SplitText split;  // It is made only if the list is new.
+  const auto encode = [&](std::string_view text) {
+    if (!split) split = splitter(alphabet_);
+    return split(text);
+  };
+  window.bias = hotwords_.compile(options.hotwords, options.hotword_boost, alphabet_.spellings,
+                                  encode, kScale);
 }
 
 }  // namespace pinna::search

@@ -2,6 +2,7 @@
 
 #include "base/memo.hpp"
 #include "search/alphabet.hpp"
+#include "search/hotwords.hpp"
 #include "search/transducer/language_prior.hpp"
 #include "search/window_options.hpp"
 
@@ -24,8 +25,7 @@ class TransducerSteering {
   std::function<std::vector<float>()> joint_;
   std::size_t width_;
   Memo<bool, LanguagePriors> priors_;
-  // Cached, because the recordings of a corpus share their list.
-  Memo<std::pair<std::vector<std::string>, double>, std::shared_ptr<const Bias>> hotwords_;
+  HotwordCompiler hotwords_;
 };
 
 }  // namespace pinna::search

@@ -2,14 +2,12 @@
 
 #include <algorithm>
 
-#include "search/hotwords.hpp"
 #include "text/byte_level.hpp"
 #include "text/unicode.hpp"
 
 namespace pinna::search {
 
 void WhisperSteering::apply(const TranscribeOptions& options, WindowOptions& window) const {
-  const std::scoped_lock lock(mutex_);
   window.prompt = prompt(options.prompt);
   if (const auto most = static_cast<std::ptrdiff_t>(rules_.positions / 2) - 1;
       std::ssize(window.prompt) > most) {
@@ -21,6 +19,7 @@ void WhisperSteering::apply(const TranscribeOptions& options, WindowOptions& win
 }
 
 const text::BytePairEncoder& WhisperSteering::encoder() const {
+  const std::scoped_lock lock(mutex_);
   if (encoder_) return *encoder_;
   spellings_.resize(rules_.end);
   std::ranges::transform(std::span(rules_.tokens).first(spellings_.size()), spellings_.begin(),
@@ -36,11 +35,9 @@ std::vector<std::int32_t> WhisperSteering::prompt(const std::string& text) const
 
 std::shared_ptr<const Bias> WhisperSteering::bias(const TranscribeOptions& options) const {
   if (options.hotwords.empty()) return nullptr;
-  return hotwords_.get({options.hotwords, options.hotword_boost}, [&] {
-    const text::BytePairEncoder& pairs = encoder();
-    return std::make_shared<Hotwords>(options.hotwords, options.hotword_boost, spellings_,
-                                      [&](std::string_view text) { return pairs.encode(text); });
-  });
+  const text::BytePairEncoder& pairs = encoder();
+  return hotwords_.compile(options.hotwords, options.hotword_boost, spellings_,
+                           [&](std::string_view text) { return pairs.encode(text); });
 }
 
 }  // namespace pinna::search

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/memo.hpp"
+#include "search/hotwords.hpp"
 #include "search/whisper/rules.hpp"
 #include "search/window_options.hpp"
 #include "text/byte_pairs.hpp"
@@ -29,11 +29,10 @@ class WhisperSteering {
 
   const WhisperRules& rules_;
   std::filesystem::path tokenizer_;
-  // Made on first need. The hotwords are kept because the recordings of a corpus share one list.
-  mutable std::mutex mutex_;
+  mutable std::mutex mutex_;  // Guards the making of the next two, on first need.
   mutable std::vector<std::string> spellings_;
   mutable std::optional<text::BytePairEncoder> encoder_;
-  Memo<std::pair<std::vector<std::string>, double>, std::shared_ptr<const Bias>> hotwords_;
+  HotwordCompiler hotwords_;
 };
 
 }  // namespace pinna::search

@@ -37,7 +37,7 @@ class Download {
       fetch_needed(files.tokenizer);
       fetch_needed(files.feature_statistics);
     } else {
-      for (const char* file : kOptionalFiles) fetch(file);
+      fetch_optional_files(snapshot);
     }
     if (observer_.check_description) observer_.check_description(snapshot);
     if (observer_.wants_weights(snapshot)) fetch_weights(snapshot);
@@ -78,6 +78,11 @@ class Download {
          " has no such model with a config.json", revision_ == "main" ? "" : " at " + revision_);
   }
 
+  void fetch_optional_files(const fs::path& snapshot) {
+    for (const char* file : kOptionalFiles) fetch(file);
+    if (!exists(snapshot / "tokenizer.json")) fetch("merges.txt");
+  }
+
   void fetch_needed(const std::string& file) {
     if (!fetch(file)) fail(ErrorCode::bad_model, model_, " lacks its file ", file);
   }
@@ -86,7 +91,7 @@ class Download {
   fs::path fetch_adapter() {
     fs::path snapshot = entry_.snapshot(remote_->commit);
     check_adapter(snapshot);
-    for (const char* file : kOptionalFiles) fetch(file);
+    fetch_optional_files(snapshot);
     if (std::ranges::none_of(kAdapterWeights, [&](const char* file) { return fetch(file); })) {
       fail(ErrorCode::bad_model, model_, " lacks its file ", kAdapterWeights.front());
     }

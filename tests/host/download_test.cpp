@@ -185,6 +185,11 @@ TEST_F(Download, WorksWithoutSymbolicLinks) {
   EXPECT_FALSE(exists(entry_ / "blobs" / FakeHub::kWeightsHash)) << "it is not stored twice";
 }
 
+TEST_F(Download, FetchesTheMergesOfAModelWithoutTokenizerJson) {
+  hub_.files["merges.txt"] = hub_.files["vocab.json"];
+  EXPECT_TRUE(exists(pull() / "merges.txt"));
+}
+
 TEST_F(Download, KeepsARevisionApartFromTheMainBranch) {
   const fs::path snapshot = pull({}, "owner/model@refs/pr/2");
   EXPECT_THAT(hub_.first_target, testing::HasSubstr("/resolve/refs%2Fpr%2F2/"));

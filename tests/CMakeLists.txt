@@ -101,8 +101,8 @@ pinna_add_tests(pinna_driver_tests
   SOURCES host/gpu_support_test.cpp ../src/device/gpu_support.cpp ../src/device/nvml.cpp
   LIBRARIES pinna_base -Wl,--no-as-needed pinna_fake_nvml ${CMAKE_DL_LIBS})
 
-if(TARGET pinna_server_logic)
-  add_subdirectory(engine)
+add_subdirectory(engine)
+if(TARGET pinna_server)
   add_subdirectory(fuzz)
 endif()
 

@@ -64,7 +64,8 @@ pinna_status pinna_transcribe_samples(pinna_transcriber* transcriber, const floa
                                       size_t count, int rate, int channels,
                                       const pinna_options* options, pinna_transcript** transcript);
 
-/* Both queue a recording, as the two functions above would transcribe it, and return at once. */
+/* Both queue a recording, as the two functions above would transcribe it. They block only while
+ * 256 recordings are queued. */
 pinna_status pinna_submit_file(pinna_transcriber* transcriber, const char* path,
                                const pinna_options* options, pinna_job** job);
 pinna_status pinna_submit_samples(pinna_transcriber* transcriber, const float* samples,
@@ -76,7 +77,7 @@ pinna_status pinna_job_wait(const pinna_job* job, int timeout_milliseconds, int*
  */
 pinna_status pinna_job_progress(const pinna_job* job, double* transcribed, double* duration);
 /* Gives the text of the next segment, as soon as it is known. The string is empty if none came
- * within the timeout, and NULL after the last. */
+ * within the timeout, and NULL after the last. Only one thread may read a job's segments. */
 pinna_status pinna_job_next_text(const pinna_job* job, int timeout_milliseconds, char** text);
 /* Ends the job with PINNA_CANCELLED, unless it has ended. */
 pinna_status pinna_job_cancel(const pinna_job* job);

@@ -60,7 +60,7 @@ class PINNA_API Transcriber {
 
   /// Opens a stream that reports words while they are spoken. Live streams share batches with each
   /// other and with recordings, and have priority. Throws `invalid_argument` with `speakers`,
-  /// `split_channels`, `nbest`, a callback or a `staged` model.
+  /// `split_channels`, `nbest` or a callback.
   [[nodiscard]] LiveStream live(const SampleLayout& layout = {},
                                 const TranscribeOptions& options = {},
                                 const LiveOptions& live = {});

@@ -2,7 +2,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.html)
 file(READ page.html page)
 file(CONFIGURE OUTPUT page.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
 
-# The protocols, without sockets. It links no Pinna itself, so the tests can give it a fake model.
+# The protocols, without sockets. Neither library links Pinna, so the tests can use a fake model.
 add_library(pinna_server_logic STATIC
   admission.cpp api_key.cpp base64.cpp completeness.cpp file_job.cpp http_error.cpp json.cpp
   live_session.cpp metrics.cpp multipart.cpp openai_json.cpp origin.cpp parameters.cpp realtime.cpp
@@ -13,11 +13,10 @@ target_link_libraries(pinna_server_logic
   PUBLIC nlohmann_json::nlohmann_json pinna_boost PRIVATE ZLIB::ZLIB)
 pinna_optimise_lightly(pinna_server_logic)
 pinna_check_includes(server_logic server OFF)
-if(NOT PINNA_WITH_TORCH)
-  return()
-endif()
 
 add_library(pinna_server STATIC
   net/connection.cpp net/connections.cpp net/http.cpp net/listener.cpp net/live.cpp server.cpp)
-target_link_libraries(pinna_server PUBLIC pinna_server_logic pinna::pinna PRIVATE Threads::Threads)
+target_link_libraries(pinna_server PUBLIC pinna_server_logic PRIVATE Threads::Threads)
 pinna_optimise_lightly(pinna_server)
+# GCC warns that its thread sanitizer ignores Asio's fences.
+target_compile_options(pinna_server PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)

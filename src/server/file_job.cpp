@@ -79,7 +79,9 @@ std::optional<pinna::Transcript> FileJob::advance(std::string& events) {
   if (!job_) return std::nullopt;
   const pinna::Job& job = *job_;
   const bool has_ended = job.wait_for({});
-  if (const double limit = service_.options.max_audio_seconds; known_seconds_ > limit) {
+  const double known_seconds = known_seconds_;
+  has_started_ = known_seconds >= 0;
+  if (const double limit = service_.options.max_audio_seconds; known_seconds > limit) {
     throw HttpError(413, "audio_too_long",
                     "the audio is over the limit of " + std::to_string(std::lround(limit)) + " s",
                     "file");

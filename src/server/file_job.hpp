@@ -20,7 +20,7 @@ class FileJob {
   /// events that are new to `events`.
   std::optional<pinna::Transcript> advance(std::string& events);
   /// Whether the file has proved to be audio. A stream waits for that, to give bad input a status.
-  [[nodiscard]] bool has_started() const { return known_seconds_ >= 0; }
+  [[nodiscard]] bool has_started() const { return has_started_; }
 
  private:
   void submit_next();
@@ -31,7 +31,8 @@ class FileJob {
   Wake wake_;
   RequestOptions request_;
   StreamEvents stream_{request_};
-  std::size_t learned_ = 0;                // Speaker samples, which are run before the file.
+  std::size_t learned_ = 0;  // Speaker samples, which are run before the file.
+  bool has_started_ = false;
   std::atomic<double> known_seconds_{-1};  // The file is at least this long.
   std::optional<pinna::Job> job_;          // Last, so that its callbacks end before the rest goes.
 };

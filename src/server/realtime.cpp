@@ -56,7 +56,7 @@ void Realtime::fail(const HttpError& error) {
     return;
   }
   if (session_) session_->set_status(error.status());
-  if (settings_ && (settings_->detects_turns ? is_speaking_ : has_audio_)) {
+  if (detects_turns_ ? is_speaking_ : has_audio_) {
     session_->note_loss();
     transcribed_ = session_->seconds();
     end_item("failed", Json::parse(error.json()), transcribed_);
@@ -108,10 +108,14 @@ void Realtime::dispatch(const Json& event) {
 }
 
 void Realtime::apply(RealtimeSettings settings, const char* answer) {
+  // Audio that is still queued keeps the turn detection with which it was sent.
+  if (has_audio_ && settings.detects_turns != detects_turns_)
+    session_->flush([this] { detects_turns_ = settings_->detects_turns; });
   session_->configure(settings.layout, settings.options, settings.pause);
   Json members{{"session", settings.session}};
   if (!settings.warnings.empty()) members["warnings"] = settings.warnings;
   settings_ = std::make_unique<RealtimeSettings>(std::move(settings));
+  if (!has_audio_) detects_turns_ = settings_->detects_turns;
   send(answer, members);
 }
 
@@ -156,7 +160,7 @@ void Realtime::on_event(const pinna::LiveEvent& event) {
   using Ending = pinna::LiveEvent::Ending;
   const double origin = session_->origin();
   transcribed_ = origin + event.heard;
-  if (event.type == speech && settings_->detects_turns && !std::exchange(is_speaking_, true)) {
+  if (event.type == speech && detects_turns_ && !std::exchange(is_speaking_, true)) {
     item_.start = origin + event.segment.start;
     send("input_audio_buffer.speech_started",
          {{"item_id", item_id()}, {"audio_start_ms", milliseconds(item_.start)}});
@@ -172,7 +176,7 @@ void Realtime::on_event(const pinna::LiveEvent& event) {
     // A turn that a shutdown cuts off stays open, so that it is reported as failed.
     const bool ends_turn =
         event.ending == Ending::pause || (event.ending == Ending::flush && !is_draining_);
-    if (!ends_turn || !settings_->detects_turns) return;
+    if (!ends_turn || !detects_turns_) return;
     const double end = origin + event.segment.end;
     send("input_audio_buffer.speech_stopped",
          {{"item_id", item_id()}, {"audio_end_ms", milliseconds(end)}});

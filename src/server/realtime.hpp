@@ -43,7 +43,8 @@ class Realtime final : public LiveProtocol {
   Json last_committed_;  // An item's id, or null.
   pinna::Segment item_;  // The open item's start, and its text so far.
   std::vector<std::string> item_languages_;
-  bool has_audio_ = false;  // Since the last commit.
+  bool has_audio_ = false;      // Since the last commit.
+  bool detects_turns_ = false;  // For the audio that is being transcribed.
   bool is_speaking_ = false;
   bool is_draining_ = false;
   double transcribed_ = 0;  // In seconds of the session.

@@ -15,8 +15,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Runs all connections. They never wait, but some steps take a moment, such as compiling hotwords
-// or rendering hours of subtitles, and so there are a few threads.
+// Runs all connections. They never wait for a client, but some steps take a moment, such as
+// rendering hours of subtitles or joining a cancelled job, and so there are a few threads.
 class NetworkThreads {
  public:
   explicit NetworkThreads(net::asio::io_context& context)

@@ -1,11 +1,17 @@
 # All that has threads, on a fake model.
 set(sources corpus_freshness_test.cpp corpus_identity_test.cpp corpus_test.cpp job_test.cpp
-            captioner_test.cpp live_test.cpp protocols_test.cpp scheduler_test.cpp
-            sequence_test.cpp server_test.cpp stream_test.cpp ../support/failing_sync.cpp)
-pinna_add_tests(pinna_engine_tests SOURCES ${sources} LIBRARIES pinna_server_logic pinna_corpus)
+            captioner_test.cpp live_test.cpp scheduler_test.cpp sequence_test.cpp stream_test.cpp
+            ../support/failing_sync.cpp)
+if(NOT TARGET pinna_server)
+  pinna_add_tests(pinna_engine_tests SOURCES ${sources} LIBRARIES pinna_corpus)
+  return()
+endif()
+list(APPEND sources protocols_test.cpp server_test.cpp)
+pinna_add_tests(pinna_engine_tests
+  SOURCES ${sources} sockets_test.cpp LIBRARIES pinna_server pinna_corpus)
 
-# The same under the thread sanitizer, for .ci/run. Only the code that has locks is compiled again,
-# which takes a third of the time of the tsan preset.
+# All but the sockets under the thread sanitizer, for .ci/run. Only the code that has locks is
+# compiled again, which takes a third of the time of the tsan preset.
 add_executable(pinna_thread_tests EXCLUDE_FROM_ALL ${sources})
 set(sanitized pinna_thread_tests)
 foreach(part audio live engine api corpus server_logic)

@@ -149,6 +149,16 @@ TEST_F(RealtimeSession, TakesNoDefaultThatIsOnlyForFiles) {
   await("session.created");
 }
 
+TEST_F(RealtimeSession, QueuedAudioKeepsItsTurnDetection) {
+  update();
+  script_.is_stuck = true;
+  say(pcm16(2, 2));
+  update({{"turn_detection", nullptr}});
+  script_.is_stuck = false;
+  EXPECT_EQ(await("completed")["transcript"], "256 256");
+  EXPECT_EQ(all("speech_stopped").size(), 1);
+}
+
 TEST_F(RealtimeSession, EndsIfItsBacklogStaysFull) {
   update();
   script_.is_stuck = true;

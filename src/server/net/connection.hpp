@@ -26,7 +26,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
   };
 
   Connection(Socket socket, Service& service)
-      : socket_(std::move(socket)), service_(service), timer_(socket_.get_executor()) {}
+      : socket_(std::move(socket)), service_(service), timer_(socket_.get_executor()) {
+    socket_.non_blocking(true);  // `read` also reads synchronously, and must never wait there.
+  }
 
   [[nodiscard]] Socket& socket() { return socket_; }
   [[nodiscard]] Service& service() const { return service_; }

@@ -123,12 +123,16 @@ class WebSocketTransport final : public Transport {
 
   awaitable<std::string> read() override {
     constexpr std::size_t kMaxMessageBytes = 16 << 20;
-    constexpr std::size_t kLeastPiece = 4096;
+    constexpr std::size_t kMinPiece = 4096;
     std::string message;
     do {
       const std::size_t size = message.size();
-      const std::size_t piece = std::clamp<std::size_t>(size, kLeastPiece, 256 << 10);
+      const std::size_t piece = std::clamp<std::size_t>(size, kMinPiece, 256 << 10);
       message.resize(size + piece);
+      // A session may be silent between messages, but not within one.
+      std::optional<Watchdog> watchdog;
+      if (size > 0)
+        watchdog.emplace(connection(), Clock::now() + connection().service().idle_timeout());
       const auto [error, count] = co_await stream_.async_read_some(
           asio::buffer(&message[size], piece), asio::as_tuple(asio::use_awaitable));
       if (error) throw client_left();

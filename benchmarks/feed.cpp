@@ -23,9 +23,7 @@ class InstantModel final : public inference::Model {
 
  private:
   inference::Capabilities capabilities_{
-      "the instant model",
-      inference::Decoding::ctc,
-      {audio::kSampleRate / 10, std::size_t{30} * audio::kSampleRate}};
+      "the instant model", {audio::kSampleRate / 10, std::size_t{30} * audio::kSampleRate}};
 };
 
 class InstantRunner final : public inference::Runner {

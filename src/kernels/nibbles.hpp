@@ -30,9 +30,9 @@ alignas(64) inline constexpr auto kNibbleTable = [] {
     for (std::size_t level = 0; level < kNibbleLevels; ++level) {
       const double x = (static_cast<double>(level) - 7.5 + shift) / 7.5;
       const double value = kWeightZeroPoint + (scale * x * (1 + (0.35 * x * x)) / 1.35);
+      const double clamped = std::clamp(value, 0., 2. * kWeightZeroPoint);
       // NOLINTNEXTLINE(bugprone-incorrect-roundings): std::lround is not constexpr.
-      tables[t][level] =
-          static_cast<std::uint8_t>(std::clamp(value, 0., 2. * kWeightZeroPoint) + 0.5);
+      tables[t][level] = static_cast<std::uint8_t>(clamped + 0.5);
     }
     if (t % 4 == 3) scale *= 1.1487;
   }

@@ -19,4 +19,6 @@ add_library(pinna_server STATIC
 target_link_libraries(pinna_server PUBLIC pinna_server_logic PRIVATE Threads::Threads)
 pinna_optimise_lightly(pinna_server)
 # GCC warns that its thread sanitizer ignores Asio's fences.
-target_compile_options(pinna_server PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_FLAGS_DEBUG MATCHES sanitize=thread)
+  target_compile_options(pinna_server PRIVATE -Wno-tsan)
+endif()

@@ -47,7 +47,7 @@ void FileJob::submit_next() {
                                                                         : progress.transcribed;
       wake_();
     };
-    job_ = service_.transcriber.submit(upload_.audio->audio("the file"), std::move(options));
+    job_ = service_.transcriber.submit(upload_.audio->audio(upload_.name), std::move(options));
   }
   job_->on_ready(wake_);
 }

@@ -15,6 +15,7 @@ class FileJob {
   ~FileJob() = default;
 
   [[nodiscard]] const RequestOptions& request() const { return request_; }
+  void warn(std::string warning) { request_.warnings.push_back(std::move(warning)); }
 
   /// Returns the transcript once it is complete. For a streamed response, appends the server-sent
   /// events that are new to `events`.

@@ -32,18 +32,19 @@ std::string header_parameter(std::string_view header, std::string_view wanted) {
   return {};
 }
 
-std::string part_name(const std::string& headers) {
+MultipartParser::Part part_of(const std::string& headers) {
   std::istringstream lines(headers);
   for (std::string line; std::getline(lines, line);) {
     if (!boost::istarts_with(line, "Content-Disposition:")) continue;
-    if (std::string name = header_parameter(line, "name"); !name.empty()) return name;
+    if (std::string name = header_parameter(line, "name"); !name.empty())
+      return {std::move(name), header_parameter(line, "filename")};
   }
   throw invalid_form("a part of the form has no name");
 }
 
 }  // namespace
 
-MultipartParser::MultipartParser(std::string_view content_type, Handler on_part, Handler on_data)
+MultipartParser::MultipartParser(std::string_view content_type, OnPart on_part, OnData on_data)
     : on_part_(std::move(on_part)), on_data_(std::move(on_data)) {
   const std::string boundary = header_parameter(content_type, "boundary");
   if (!boost::istarts_with(content_type, "multipart/form-data") || boundary.empty())
@@ -86,7 +87,7 @@ bool MultipartParser::read_headers() {
   if (end == std::string::npos) return false;
   if (buffer_.find_first_not_of(" \t") != buffer_.find("\r\n"))
     throw invalid_form("the form's boundary occurs within its content");
-  on_part_(part_name(buffer_.substr(0, end)));
+  on_part_(part_of(buffer_.substr(0, end)));
   buffer_.erase(0, end + 4);
   state_ = State::content;
   return true;

@@ -10,10 +10,15 @@ namespace server {
 /// Its members throw an `HttpError` for a malformed form.
 class MultipartParser {
  public:
-  using Handler = std::function<void(std::string_view)>;
+  struct Part {
+    std::string name;
+    std::string filename;
+  };
+  using OnPart = std::function<void(const Part&)>;
+  using OnData = std::function<void(std::string_view)>;
 
-  /// `on_part` gets the name of each part, and `on_data` then gets its content, in pieces.
-  MultipartParser(std::string_view content_type, Handler on_part, Handler on_data);
+  /// `on_part` announces each part, and `on_data` then gets its content, in pieces.
+  MultipartParser(std::string_view content_type, OnPart on_part, OnData on_data);
 
   void feed(std::string_view bytes);
   /// Throws unless the closing boundary has come.
@@ -25,8 +30,8 @@ class MultipartParser {
   bool read_headers();
   bool read_to_boundary();
 
-  Handler on_part_;
-  Handler on_data_;
+  OnPart on_part_;
+  OnData on_data_;
   std::string delimiter_;
   std::string buffer_ = "\r\n";  // The first boundary needs no line break before it.
   State state_ = State::preamble;

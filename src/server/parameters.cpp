@@ -264,6 +264,13 @@ RequestOptions parse_parameters(const Fields& fields, const pinna::TranscribeOpt
   if (parser.given.contains("prompt")) drop_unusable_prompt(request, transcriber);
   settle_speakers(request);
   request.lists_segments |= !request.lists_words;
+  if (request.format == ResponseFormat::verbose_json) {
+    request.lists_words |= request.options.word_timestamps;
+  } else if (parser.given.contains("word_timestamps") && !is_subtitle) {
+    request.warnings.emplace_back("word_timestamps is not used: only verbose_json has words");
+  }
+  if (parser.given.contains("speakers") && request.format == ResponseFormat::json)
+    request.warnings.emplace_back("speakers is not used: ask for diarized_json");
   request.options.word_timestamps |= request.lists_words || is_subtitle;
   try {
     transcriber.check(request.options);

@@ -27,7 +27,7 @@ std::optional<Time> Realtime::advance(Time now) {
     begin();
   }
   if (service_.draining && !std::exchange(is_draining_, true))
-    session_->finish([] { throw HttpError(503, "draining", "the server is shutting down"); });
+    session_->finish([] { throw HttpError(503, "shutting_down", "the server is shutting down"); });
   const bool was_busy = session_->is_busy();
   Time due = session_->advance(now);
   if (was_busy || message_) last_activity_ = now;
@@ -113,6 +113,9 @@ void Realtime::apply(RealtimeSettings settings, const char* answer) {
     session_->flush([this] { detects_turns_ = settings_->detects_turns; });
   session_->configure(settings.layout, settings.options, settings.pause);
   Json members{{"session", settings.session}};
+  Json& input = members["session"]["audio"]["input"];
+  if (!settings.detects_turns) input["turn_detection"] = nullptr;
+  if (settings.layout.format != pinna::SampleFormat::s16le) input["format"].erase("rate");
   if (!settings.warnings.empty()) members["warnings"] = settings.warnings;
   settings_ = std::make_unique<RealtimeSettings>(std::move(settings));
   if (!has_audio_) detects_turns_ = settings_->detects_turns;

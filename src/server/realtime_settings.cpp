@@ -94,8 +94,11 @@ void RealtimeSettings::update(const Json& changes, const Service& service) {
   if (input.contains("transcription")) {
     // A blank value sets nothing, and so would let any name through.
     Json& transcription = object_in(input, "transcription");
-    for (auto member = transcription.begin(); member != transcription.end();)
-      member = member->empty() || *member == "" ? transcription.erase(member) : std::next(member);
+    for (auto member = transcription.begin(); member != transcription.end();) {
+      const bool is_blank =
+          member->is_string() ? member->get_ref<std::string&>().empty() : member->empty();
+      member = is_blank ? transcription.erase(member) : std::next(member);
+    }
     fields = fields_of(transcription);
   }
   pause = pinna::LiveOptions().pause;

@@ -136,6 +136,9 @@ Fields common_headers(const Options& options, const RequestHead& request) {
 
 std::string path_of(std::string_view target) {
   target = target.substr(0, target.find('?'));
+  if (const std::size_t scheme = target.find("://");
+      !target.starts_with('/') && scheme != std::string_view::npos)
+    target.remove_prefix(std::min(target.find('/', scheme + 3), target.size()));
   std::string path;
   for (std::size_t i = 0; i < target.size(); ++i) {
     unsigned char byte = target[i];

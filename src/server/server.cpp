@@ -40,8 +40,8 @@ class NetworkThreads {
     while (!context_.stopped()) {
       try {
         context_.run();
-      } catch (
-          const std::exception&) {  // NOLINT(bugprone-empty-catch): only one connection is lost.
+      } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+        // Only one connection is lost.
       }
     }
   }

@@ -11,7 +11,9 @@ namespace server {
 namespace {
 
 HttpError cannot_spool(int cause = errno) {
-  return {507, "io", "the upload cannot be stored: " + std::generic_category().message(cause)};
+  return {507, "io",
+          "the upload cannot be stored in the server's TMPDIR: " +
+              std::generic_category().message(cause)};
 }
 
 std::shared_ptr<std::FILE> open_spool() {

@@ -1,11 +1,16 @@
 #include "server/upload.hpp"
 
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+
 namespace server {
 namespace {
 
 constexpr std::size_t kMaxFieldBytes = 256 << 10;
 constexpr std::size_t kMaxSampleBytes = 16 << 20;
 constexpr std::size_t kMaxFormOverhead = kMaxSampleBytes + (1 << 20);
+constexpr std::size_t kMaxExtension = 8;
 constexpr double kMinBytesPerSecond = 4096;  // Otherwise a trickle could stay active for ever.
 
 }  // namespace
@@ -33,15 +38,21 @@ Upload UploadReceiver::finish() {
   return std::move(upload_);
 }
 
-void UploadReceiver::begin_part(std::string_view name) {
-  in_audio_ = name == "file";
+void UploadReceiver::begin_part(const MultipartParser::Part& part) {
+  in_audio_ = part.name == "file";
   if (!in_audio_) {
-    count_field_bytes(name.size() + 1);
-    upload_.fields.emplace_back(name, "");
+    count_field_bytes(part.name.size() + 1);
+    upload_.fields.emplace_back(part.name, "");
   } else if (upload_.audio) {
     throw HttpError(400, "invalid_value", "a request takes one file", "file");
   } else {
     upload_.audio.emplace();
+    // Headerless telephone audio is known by its extension. The rest could reach the log.
+    const std::string extension = std::filesystem::path(part.filename).extension();
+    const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0; };
+    if (extension.size() > 1 && extension.size() <= kMaxExtension &&
+        std::ranges::all_of(extension.substr(1), is_plain))
+      upload_.name = "the file *" + extension;
   }
 }
 

@@ -10,6 +10,7 @@ namespace server {
 struct Upload {
   Fields fields;
   std::optional<Spool> audio;
+  std::string name = "the file";  ///< The audio's name for the library.
 };
 
 /// Receives a request's body under the server's limits, and spools its audio to disk. Its members
@@ -27,7 +28,7 @@ class UploadReceiver {
   Upload finish();
 
  private:
-  void begin_part(std::string_view name);
+  void begin_part(const MultipartParser::Part& part);
   void add(std::string_view bytes);
   void count_field_bytes(std::size_t bytes, bool is_sample = false);
   void check_body_size(std::size_t bytes) const;

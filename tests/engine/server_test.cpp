@@ -92,7 +92,7 @@ server::Fields parts_of(const std::string& type, std::string_view body,
                         std::size_t piece = SIZE_MAX) {
   server::Fields parts;
   server::MultipartParser parser(
-      type, [&](std::string_view name) { parts.emplace_back(name, ""); },
+      type, [&](const auto& part) { parts.emplace_back(part.name, ""); },
       [&](std::string_view data) { parts.back().second += data; });
   for (; !body.empty(); body.remove_prefix(std::min(piece, body.size())))
     parser.feed(body.substr(0, piece));

@@ -134,6 +134,20 @@ TEST_F(Sockets, AShutdownFinishesRequestsAndClosesTheRest) {
   EXPECT_EQ(idle.read(), "");
 }
 
+TEST_F(Sockets, TakesAnAbsoluteTargetAfterABlankLine) {
+  start({});
+  Client client(port_);
+  client.send("\r\nGET http://localhost/health HTTP/1.0\r\n\r\n");
+  EXPECT_THAT(client.read(), testing::AllOf(HasSubstr("200 OK"), HasSubstr(" GMT\r\n")));
+}
+
+TEST_F(Sockets, AnUploadThatStallsGetsAStatusThatClientsRetry) {
+  start({.idle_timeout = 1});
+  Client client(port_);
+  client.send(upload(count_from(1, 3)).substr(0, 5000));
+  EXPECT_THAT(client.read(), HasSubstr("408 Request Timeout"));
+}
+
 TEST_F(Sockets, ASessionThatStallsWithinAMessageIsClosed) {
   start({.idle_timeout = 1});
   Client client(port_);

@@ -1,5 +1,7 @@
 // The body of an upload to the server.
 
+#include <optional>
+
 #include "fuzz/fuzz.hpp"
 #include "server/http_error.hpp"
 #include "server/multipart.hpp"
@@ -9,7 +11,9 @@ void fuzz(std::string_view input) {
     std::string parts;
     const auto add = [&](std::string_view bytes) { parts += bytes; };
     try {
-      server::MultipartParser parser("multipart/form-data; boundary=b", add, add);
+      server::MultipartParser parser(
+          "multipart/form-data; boundary=b",
+          [&](const auto& part) { parts += part.name + part.filename; }, add);
       for (std::size_t at = 0; at < input.size(); at += piece) parser.feed(input.substr(at, piece));
       parser.finish();
       return parts;

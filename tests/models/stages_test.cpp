@@ -146,7 +146,7 @@ TEST_F(Stages, ADamagedOrLaterFileIsRefused) {
   };
   for (const auto& [content, cause] : {std::pair(sound.substr(0, sound.size() - 1), "cut short"),
                                        {with(R"("version":"2")", R"("version":"3")"), "version 3"},
-                                       {with(R"(\"begin\":0)", R"(\"begin\":1)"), "do not fit"},
+                                       {with(R"(\"begin\":0)", R"(\"begin\":1)"), "inconsistent"},
                                        {read_file(ctc_ / "model.safetensors"), "not from Pinna"}}) {
     scratch_.write("a.safetensors", content);
     EXPECT_THAT([&] { return transcriber.decode(file_); }, fails_with(ErrorCode::bad_audio, cause));

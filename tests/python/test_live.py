@@ -209,7 +209,7 @@ def test_a_stream_that_is_ended_gets_its_words_and_is_told_if_they_are_cut_off()
             connection.send(append(sample_bytes(24000)[:96000]))
             assert "speech_started" in connection.recv() + connection.recv()
             own.process.terminate()
-            assert last_events(connection) == (FAILED, "draining")
+            assert last_events(connection) == (FAILED, "shutting_down")
         assert own.process.wait() == 0
 
 

@@ -315,7 +315,7 @@ def test_the_limits_have_their_statuses():
         stalled = post(server, b"--b\r\n", length=1000)
         eventually(lambda: server.metric("pinna_requests_in_hand") == 1)
         assert refusal(post(server, form(b""))) == (429, "queue_full", "2")
-        assert refusal(stalled)[0] == 400
+        assert refusal(stalled)[0] == 408
         assert post(server, form(SAMPLE.read_bytes())).getresponse().status == 200
 
 
@@ -368,3 +368,36 @@ def test_it_unloads_when_idle_and_drains_on_sigterm():
         assert server.process.wait(60) == 0
         with pytest.raises(ConnectionRefusedError):
             socket.create_connection(("127.0.0.1", server.port))
+
+
+def test_headerless_telephone_audio_is_known_by_its_extension(server, tmp_path):
+    call = tmp_path / "call.ulaw"
+    convert = [
+        "ffmpeg",
+        "-nostdin",
+        "-v",
+        "error",
+        "-i",
+        SAMPLE,
+        "-ar",
+        "8000",
+        "-f",
+        "mulaw",
+        call,
+    ]
+    subprocess.run(convert, check=True)
+    text = client_of(server).audio.transcriptions.create(model="whisper-1", file=call).text
+    assert "welcome" in text.lower()
+
+
+def test_a_parameter_has_its_effect_or_a_warning(server):
+    def reply(**options):
+        create = client_of(server).audio.transcriptions.create
+        return create(model="whisper-1", file=SAMPLE, **options)
+
+    words = {"word_timestamps": "true"}
+    verbose = reply(response_format="verbose_json", extra_body=words)
+    assert verbose.words and verbose.segments
+    assert "word_timestamps is not used" in reply(extra_body=words).warnings[0]
+    assert "speakers is not used" in reply(extra_body={"speakers": "1"}).warnings[0]
+    assert "query is not used" in reply(extra_query={"language": "de"}).warnings[0]

@@ -1,14 +1,26 @@
 #include "server/net/connections.hpp"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 
 namespace server::net {
+namespace {
+
+// Half of the process's descriptors are left for uploads and models.
+std::size_t max_connections() {
+  constexpr rlim_t kMaxConnections = 512;  // Twice the highest --max-requests.
+  rlimit files{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_NOFILE, &files);
+  return std::clamp<rlim_t>(files.rlim_cur / 2, 1, kMaxConnections);
+}
+
+}  // namespace
 
 void Connections::add(const std::shared_ptr<Connection>& connection) {
-  constexpr std::size_t kMaxConnections = 512;  // Twice the highest --max-requests.
   const std::scoped_lock lock(mutex_);
   std::erase_if(open_, [](const auto& each) { return each.expired(); });
-  if (open_.size() >= kMaxConnections) {
+  if (open_.size() >= max_connections()) {
     const auto oldest = std::ranges::min_element(open_, {}, [](const auto& weak) {
       const auto each = weak.lock();
       return each ? std::pair(each->state() == Connection::State::active, each->state_since())

@@ -19,6 +19,14 @@ namespace http = boost::beast::http;
 
 constexpr std::uint32_t kMaxHeadBytes = 32 << 10;
 
+std::string http_date() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  std::ostringstream text;
+  text << std::put_time(gmtime_r(&now, &parts), "%a, %d %b %Y %T GMT");
+  return std::move(text).str();
+}
+
 // One request and its response. Beast parses, and `Connection` does the reading and the writing.
 class Exchange {
  public:
@@ -85,7 +93,10 @@ class Exchange {
   awaitable<void> read_head() {
     connection_.set_state(Connection::State::idle);
     const Time deadline = Clock::now() + service_.idle_timeout();
-    while (input_.empty() || !parse() || !parser_.is_header_done()) {
+    while (true) {
+      // Some clients end a body with a line break that its length leaves out (RFC 9112, 2.2).
+      if (!parser_.got_some()) input_.erase(0, input_.find_first_not_of("\r\n"));
+      if (!input_.empty() && parse() && parser_.is_header_done()) break;
       const bool has_more = co_await connection_.read(input_, deadline);
       if (!has_more) throw client_left();
     }
@@ -122,7 +133,7 @@ class Exchange {
       const bool has_more = co_await connection_.read(input_, patience.deadline());
       if (has_more) continue;
       if (service_.draining) throw HttpError(503, "shutting_down", "the server is shutting down");
-      throw HttpError(400, "invalid_form", "the upload has stalled");
+      throw HttpError(408, "timeout", "the upload has stalled");
     }
     co_return receiver.finish();
   }
@@ -140,6 +151,8 @@ class Exchange {
       connection_.renew_patience();
       connection_.watch_for_close();
       FileJob job(service_, std::move(upload), task, connection_.waker());
+      if (parser_.get().target().contains('?'))
+        job.warn("the URL's query is not used: send parameters as fields of the form");
       const pinna::Transcript transcript = co_await complete(job, last_events);
       counted.audio_seconds = transcript.duration;
       if (!job.request().streams) {
@@ -228,6 +241,7 @@ class Exchange {
     for (const Fields& fields : {common_headers(service_.options, head_), response.headers}) {
       for (const auto& [name, value] : fields) message.insert(name, value);
     }
+    message.set(http::field::date, http_date());
     message.keep_alive(keeps_alive_);
     if (is_stream) {
       message.chunked(is_chunked());

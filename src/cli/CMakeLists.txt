@@ -5,7 +5,7 @@ add_library(pinna_command STATIC
   output.cpp output_arguments.cpp output_file.cpp output_names.cpp row_subtitles.cpp
   run_progress.cpp slips.cpp sweep.cpp transcribe.cpp)
 target_include_directories(pinna_command PUBLIC ..)
-target_link_libraries(pinna_command PUBLIC pinna::pinna PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(pinna_command PUBLIC pinna::pinna PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
 pinna_check_includes(command "cli;server" OFF)
 if(PINNA_WITH_SERVER)
   target_sources(pinna_command PRIVATE serve.cpp)

@@ -145,7 +145,12 @@ std::optional<Stream::Piece> Stream::take_piece() {
   Piece piece{{backlog_.begin(), last}};
   backlog_.erase(backlog_.begin(), last);
   taken_ += count;
-  piece.waiting = waiting_seconds();
+  // A stream that is behind catches up before new settings, so that earlier audio keeps the old.
+  const bool precedes_update =
+      !commands_.empty() && std::holds_alternative<Settings>(commands_.front().second);
+  piece.waiting = precedes_update
+                      ? static_cast<double>(available - count) / layout_.channels / layout_.rate
+                      : waiting_seconds();
   piece.is_last = count < block && commands_.empty();
   if (count < block && !commands_.empty()) {
     piece.command = std::move(commands_.front().second);

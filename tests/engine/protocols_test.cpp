@@ -95,9 +95,11 @@ class RealtimeSession : public Conversation<server::Realtime> {
 
 TEST_F(RealtimeSession, ALongTurnIsOneItemAlsoAcrossAnUpdate) {
   update();
+  script_.is_stuck = true;  // The update comes while earlier audio is queued.
   say(pcm16(40));
   update({{"transcription", {{"language", "de"}}}});
   say(pcm16(2, 2));
+  script_.is_stuck = false;
   const Json completed = await("completed");
   EXPECT_NEAR(completed["usage"]["seconds"].get<double>(), 42, 1);
   EXPECT_EQ(server::dump(completed["languages"]), R"([{"code":"en"},{"code":"de"}])");

@@ -160,9 +160,10 @@ function(pinna_add_python_tests python label)
   endforeach()
 endfunction()
 pinna_add_python_tests("${PINNA_TEST_PYTHON}" python docs everyday live package scoring server speakers)
+pinna_add_python_tests("${PINNA_TEST_PYTHON}" slow doc_examples)
 pinna_add_python_tests("${PINNA_SLOW_TEST_PYTHON}" slow ray page)
 
-# The manual's C++ examples must compile. Python.docs runs the others.
+# The manual's C++ examples must compile. Python.doc_examples runs the others.
 if(PINNA_TEST_PYTHON)
   file(GLOB pages ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
   add_custom_command(OUTPUT doc_examples.cpp

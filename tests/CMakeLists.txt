@@ -113,7 +113,8 @@ pinna_add_tests(pinna_model_tests PROCESSES 4
   SOURCES models/device_test.cpp models/folder_test.cpp models/language_model_test.cpp
           models/messy_audio_test.cpp models/reference_test.cpp models/stages_test.cpp
           models/speakers_test.cpp models/adapter_test.cpp models/tuning_test.cpp
-          models/speech_test.cpp models/steering_test.cpp models/transcriber_test.cpp
+          models/speech_test.cpp models/steering_test.cpp models/thinning_test.cpp
+          models/transcriber_test.cpp
   LIBRARIES pinna_loader)
 # It joins the hub's tests, so that their server is compiled once.
 target_sources(pinna_hub_tests PRIVATE models/late_download_test.cpp)

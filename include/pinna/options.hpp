@@ -93,6 +93,10 @@ struct ModelOptions {
   std::string segmentation_model = {};
   std::string speaker_device = {};       ///< Defaults to the encoder's device.
   std::string segmentation_device = {};  ///< Defaults to the speaker model's device.
+
+  /// Encodes all of the silence that pads a Whisper window to 30 s, as the reference does. By
+  /// default each eight frames of it are pooled into one, which is faster and as accurate.
+  bool full_frames = false;
 };
 
 enum class Task { transcribe, translate };

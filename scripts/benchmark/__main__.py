@@ -23,6 +23,7 @@ from . import (
     speakers,
     speed,
     stalls,
+    thinning,
 )
 from .workloads import ROOT, read_manifest, sample_clips
 
@@ -44,6 +45,7 @@ def main() -> None:
             "shares",
             "accuracy",
             "precision",
+            "thinning",
             "recordings",
             "robustness",
             "models",
@@ -71,7 +73,7 @@ def main() -> None:
         "--languages",
         type=Path,
         default=languages if languages.exists() else None,
-        help='rows with a "language", for precision and models',
+        help='rows with a "language", for precision, thinning and models',
     )
     parser.add_argument(
         "--music",
@@ -134,6 +136,9 @@ def main() -> None:
         names = [options.model] if options.model else models.MODELS
         others = read_manifest(options.languages) if options.languages else []
         models.report(names, long, others, options.threads)
+    elif options.what == "thinning":
+        others = read_manifest(options.languages) if options.languages else []
+        thinning.report(options.model or speed.BASE, long, others, options.threads)
     elif options.what == "feed":
         feed.report(long, options.threads)
     elif options.what == "counts":

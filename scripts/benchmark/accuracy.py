@@ -11,6 +11,7 @@ PLAIN = ["--no-vad", "--no-safeguards"]
 
 def report(model: str, clips: list[Clip], threads: int) -> None:
     f32 = pinna(model, threads, "--precision", "f32")
+    f32 += ["--full-frames"] * ("whisper" in model)
     for beam_size in ["1", "5"] if "whisper" in model else ["1"]:
         plain = [*f32, "--beam-size", beam_size, *PLAIN]
         reference = [sys.executable, "-m", "benchmark.run_transformers", model, beam_size]

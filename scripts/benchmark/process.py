@@ -5,6 +5,7 @@ import os
 import subprocess
 import time
 from dataclasses import dataclass
+from typing import Any
 
 from .workloads import ROOT, Clip
 
@@ -15,7 +16,11 @@ PINNA = str(ROOT / "build/cpu/bin/pinna")
 class Run:
     seconds: float
     peak_megabytes: float
-    texts: list[str]
+    results: list[dict[str, Any]]
+
+    @property
+    def texts(self) -> list[str]:
+        return [result["text"] for result in self.results]
 
 
 def pinna(model: str, threads: int, *options: str, language: str = "en") -> list[str]:
@@ -33,4 +38,4 @@ def run(command: list[str], clips: list[Clip], statuses: tuple[int, ...] = (0,))
     seconds = time.perf_counter() - start
     if os.waitstatus_to_exitcode(status) not in statuses or len(lines) != len(clips):
         raise SystemExit(f"{' '.join(command)} failed")
-    return Run(seconds, usage.ru_maxrss / 1024, [json.loads(line)["text"] for line in lines])
+    return Run(seconds, usage.ru_maxrss / 1024, [json.loads(line) for line in lines])

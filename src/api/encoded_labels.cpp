@@ -136,7 +136,7 @@ std::shared_ptr<const encoded::EncodedFile> EncodedLabels::open(const fs::path& 
     const auto length = static_cast<std::size_t>(excerpt.length());
     if (output && (length < model.windows.shortest || length > model.windows.longest ||
                    (!samples && model.may_stop_short) ||
-                   output->shape != backend_.model().output_shape(excerpt.length()))) {
+                   !backend_.model().is_output_shape(output->shape, excerpt.length()))) {
       fail(ErrorCode::bad_audio, path.string(),
            " is damaged: a window does not have this model's shape");
     }

@@ -139,9 +139,9 @@ double Transcriber::expected_work(double seconds) const {
   constexpr double kEncodersShare = 2.0 / 3;
   return with_core(*this, [&](api::Core& core) {
     const inference::Capabilities& model = core.backend->model().capabilities();
-    if (!model.pads_windows) return seconds;
+    const double share = core.backend->options().full_frames ? 1 : model.encoded_padding;
     const double window = audio::seconds(static_cast<std::int64_t>(model.windows.longest));
-    return seconds + (kEncodersShare * std::max(window - seconds, 0.0));
+    return seconds + (kEncodersShare * share * std::max(window - seconds, 0.0));
   });
 }
 

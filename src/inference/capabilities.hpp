@@ -57,8 +57,8 @@ struct Capabilities {
   WindowLimits windows;
   /// The options that the model accepts, among those whose table row has an `only_for`.
   std::set<std::string_view> options = {};
-  /// The encoder takes as long for a short window as for a full one.
-  bool pads_windows = false;
+  /// If short windows are padded to the longest, the share of that padding which is encoded.
+  double encoded_padding = 0;
   /// The search may stop before a window's end. The rest is encoded again, so decoding a stored
   /// encoding also needs the samples.
   bool may_stop_short = false;

@@ -62,6 +62,10 @@ class Model {
 
   /// The frames and the width of the encoder's output for a window of this length.
   [[nodiscard]] virtual hub::Shape output_shape(std::int64_t samples) const = 0;
+  /// Whether a stored encoding of such a window can have this shape.
+  [[nodiscard]] virtual bool is_output_shape(const hub::Shape& shape, std::int64_t samples) const {
+    return shape == output_shape(samples);
+  }
 
   /// The bytes of a text token, which may be part of a character.
   [[nodiscard]] virtual std::string spelling(std::int32_t token) const = 0;

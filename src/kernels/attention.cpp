@@ -1,6 +1,7 @@
 #include "kernels/attention.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "kernels/dispatch.hpp"
 
@@ -252,7 +253,8 @@ HWY_NOINLINE void attend_tile(const PackedHead& head, std::size_t width, std::si
   tile.write(output + (first * width), width, count);
 }
 
-void attend(Cpu& cpu, const float* qkv, std::size_t length, Heads heads, float* output) {
+void attend(Cpu& cpu, const float* qkv, std::size_t length, Heads heads, float* output,
+            RepeatedKeys repeated) {
   const std::size_t head_floats = PackedHead::floats(length, heads.size);
   float* packed = cpu.shared_scratch(heads.count * head_floats);
   const auto head_at = [&](std::size_t h) {
@@ -262,8 +264,12 @@ void attend(Cpu& cpu, const float* qkv, std::size_t length, Heads heads, float* 
       std::max(packing_floats(head_at(0)), QueryTile::floats(head_at(0).depth));
   cpu.parallel(2 * heads.count, [&](std::size_t task, std::size_t thread) {
     const std::size_t h = task % heads.count;
+    const PackedHead head = head_at(h);
     (task < heads.count ? pack_queries_and_keys : gather_and_pack_values)(
-        head_at(h), qkv + (h * heads.size), heads.width(), cpu.scratch(thread, scratch_floats));
+        head, qkv + (h * heads.size), heads.width(), cpu.scratch(thread, scratch_floats));
+    if (task >= heads.count) return;
+    const float bias = std::log2(repeated.times);
+    for (std::size_t t = repeated.begin; t < repeated.end; ++t) head.key_biases[t] += bias;
   });
 
   const std::size_t blocks = divide_up(length, kQueriesPerTask);
@@ -285,9 +291,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace pinna::kernels {
 
-void self_attention(Cpu& cpu, const float* qkv, std::size_t length, Heads heads, float* output) {
+void self_attention(Cpu& cpu, const float* qkv, std::size_t length, Heads heads, float* output,
+                    RepeatedKeys repeated) {
   const auto timer = cpu.tally().time(Tally::attention, 4 * length * length * heads.width());
-  PINNA_DISPATCH(cpu.isa(), attend)(cpu, qkv, length, heads, output);
+  PINNA_DISPATCH(cpu.isa(), attend)(cpu, qkv, length, heads, output, repeated);
 }
 
 }  // namespace pinna::kernels

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <stdexcept>
 
@@ -159,6 +160,9 @@ HWY_INLINE void weigh(CacheView view, std::size_t head, Rows& rows, std::size_t 
   const float scale = kLog2E / std::sqrt(static_cast<float>(cache.heads.size));
   const std::size_t padded = round_up(view.length, kLanes);
   std::fill(scores + view.length, scores + padded, -1e30F);
+  const auto [begin, end, times] = view.repeated;
+  const float bias = std::log2(times) / scale;
+  for (std::size_t t = begin; t < end; ++t) scores[t] += bias;
   const Floats total = exponentiate(scores, padded, scale, maximum(scores, padded) * scale);
   const float* steps = cache.value_scales.data() + (head * cache.capacity);
   Floats sum = hn::Zero(kF);

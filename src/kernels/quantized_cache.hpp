@@ -36,6 +36,7 @@ struct QuantizedCache {
 struct CacheView {
   const QuantizedCache* cache = nullptr;
   std::size_t length = 0;
+  RepeatedKeys repeated = {};
 
   friend bool operator==(const CacheView&, const CacheView&) = default;
 };
@@ -51,6 +52,7 @@ void attend(Cpu& cpu, std::span<const CacheView> views, const float* queries, st
             float* output);
 
 /// One head's scores before the softmax, [rows, length], for contiguous queries of all heads.
+/// Repeated keys are scored like any other.
 void attention_scores(Cpu& cpu, CacheView view, std::size_t head, const float* queries,
                       std::size_t rows, float* output);
 

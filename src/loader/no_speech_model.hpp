@@ -21,7 +21,7 @@ class NoSpeechModel final : public runner::Family {
   [[nodiscard]] std::string spelling(std::int32_t /*token*/) const override { refuse(); }
   [[nodiscard]] runner::Footprint footprint(Part /*part*/) const override { return {}; }
   [[nodiscard]] std::unique_ptr<runner::Encoder> load_encoder(
-      const nn::Context& /*context*/) const override {
+      const nn::Context& /*context*/, const runner::EncoderOptions& /*options*/) const override {
     refuse();
   }
   [[nodiscard]] std::unique_ptr<runner::Decoder> load_decoder(

@@ -89,7 +89,8 @@ std::vector<runner::RunnerOptions> plan_replicas(const ModelOptions& options) {
                                   .graphs = graphs_of(options),
                                   .staged = options.staged,
                                   .weight_cache = packing::CacheFolder::named(
-                                      options.weight_cache, options.weight_cache_size)};
+                                      options.weight_cache, options.weight_cache_size),
+                                  .full_frames = options.full_frames};
     for (const inference::PartInfo& part : inference::kParts) {
       replica.devices[part.part] =
           placed[part.part].value_or(part.follows ? replica.devices[*part.follows] : shared);
@@ -147,7 +148,7 @@ void log_options(const ModelOptions& options) {
       options.batch_size, ", threads ", options.threads,
       options.memory_limit > 0 ? ", memory limit " + mebibytes(options.memory_limit) : "",
       options.staged ? ", staged" : "", options.graphs ? ", graphs" : "",
-      options.no_graphs ? ", no graphs" : "");
+      options.no_graphs ? ", no graphs" : "", options.full_frames ? ", full frames" : "");
 }
 
 }  // namespace pinna::loader

@@ -52,7 +52,7 @@ at::Tensor self_attention(const Context& context, const at::Tensor& qkv, std::in
   kernels::self_attention(
       *context.cpu(), qkv.contiguous().const_data_ptr<float>(), qkv.size(1),
       {static_cast<std::size_t>(heads), static_cast<std::size_t>(width / heads)},
-      output.mutable_data_ptr<float>());
+      output.mutable_data_ptr<float>(), padding.repeated);
   return output;
 }
 

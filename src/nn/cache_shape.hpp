@@ -19,7 +19,7 @@ struct CacheShape {
   std::int64_t heads = 0;
   std::int64_t width = 0;
   std::int64_t tokens = 0;  ///< The maximum length of a sequence.
-  std::int64_t frames = 0;  ///< The length of the encoder's output.
+  std::int64_t frames = 0;  ///< The length of the encoder's output, if it is not thinned.
 };
 
 }  // namespace pinna::nn

@@ -1,19 +1,23 @@
 #include "nn/packed_cache.hpp"
 
+#include "nn/thinning.hpp"
+
 namespace pinna::nn {
 
 void PackedCache::reserve(std::size_t windows, std::size_t sequences) {
   grow(cross_, windows, shape_.frames);
+  cross_rows_.resize(cross_.size());
   grow(self_, sequences, shape_.tokens);
 }
 
 void PackedCache::set_cross(const Context& context, std::int64_t layer,
                             std::span<const std::size_t> windows, const at::Tensor& keys_values) {
   const float* values = keys_values.const_data_ptr<float>();
+  const std::int64_t rows = keys_values.size(1);
   for (const std::size_t window : windows) {
-    kernels::store(*context.cpu(), cross_[window][layer], 0, values, 2 * shape_.width,
-                   shape_.frames);
-    values += 2 * shape_.width * shape_.frames;
+    cross_rows_[window] = rows;
+    kernels::store(*context.cpu(), cross_[window][layer], 0, values, 2 * shape_.width, rows);
+    values += 2 * shape_.width * rows;
   }
 }
 
@@ -49,8 +53,9 @@ at::Tensor PackedCache::cross_attention(const Context& context, std::int64_t lay
 
 at::Tensor PackedCache::cross_scores(const Context& context, std::int64_t layer, std::int64_t head,
                                      const at::Tensor& queries) {
-  at::Tensor scores = context.empty({queries.size(0), shape_.frames});
-  kernels::attention_scores(*context.cpu(), cross_view(places_.front().window, layer), head,
+  const std::size_t window = places_.front().window;
+  at::Tensor scores = context.empty({queries.size(0), cross_rows_[window]});
+  kernels::attention_scores(*context.cpu(), cross_view(window, layer), head,
                             queries.const_data_ptr<float>(), queries.size(0),
                             scores.mutable_data_ptr<float>());
   return scores;
@@ -63,6 +68,11 @@ void PackedCache::grow(Slots& slots, std::size_t count, std::int64_t positions) 
     auto& layers = slots.emplace_back();
     while (std::ssize(layers) < shape_.layers) layers.emplace_back(heads, positions);
   }
+}
+
+kernels::CacheView PackedCache::cross_view(std::size_t window, std::int64_t layer) const {
+  const Thinning thinning{cross_rows_[window], shape_.frames};
+  return {&cross_[window][layer], static_cast<std::size_t>(thinning.rows), thinning.repeated()};
 }
 
 at::Tensor PackedCache::attend(const Context& context, std::span<const kernels::CacheView> views,

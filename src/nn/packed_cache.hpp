@@ -29,6 +29,7 @@ class PackedCache {
   void fork(const Context& context, std::span<const search::Fork> forks);
   void begin_step(std::vector<Place> places) { places_ = std::move(places); }
 
+  /// With fewer rows than frames, the windows are thinned.
   void set_cross(const Context& context, std::int64_t layer, std::span<const std::size_t> windows,
                  const at::Tensor& keys_values);
   at::Tensor self_attention(const Context& context, std::int64_t layer, const at::Tensor& qkv);
@@ -40,15 +41,14 @@ class PackedCache {
   using Slots = std::vector<std::vector<kernels::QuantizedCache>>;  // [slot][layer]
 
   void grow(Slots& slots, std::size_t count, std::int64_t positions) const;
-  [[nodiscard]] kernels::CacheView cross_view(std::size_t window, std::int64_t layer) const {
-    return {&cross_[window][layer], static_cast<std::size_t>(shape_.frames)};
-  }
+  [[nodiscard]] kernels::CacheView cross_view(std::size_t window, std::int64_t layer) const;
   [[nodiscard]] at::Tensor attend(const Context& context, std::span<const kernels::CacheView> views,
                                   const at::Tensor& queries) const;
 
   CacheShape shape_;
   Slots self_;
   Slots cross_;
+  std::vector<std::int64_t> cross_rows_;  // For each window's slot.
   std::vector<Place> places_;
 };
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 
+#include "kernels/attention.hpp"
 #include "nn/context.hpp"
 
 namespace pinna::nn {
@@ -33,6 +34,7 @@ struct Padding {
 
   PaddingMask ends;
   at::Tensor keys;  ///< The attention mask, [batch, 1, 1, keys]. Undefined without padding.
+  kernels::RepeatedKeys repeated;  ///< The thinned padding of the kernels' one sequence.
 };
 
 }  // namespace pinna::nn

@@ -30,6 +30,7 @@ std::span<const Option<ModelOptions>> model_option_table() {
     option<&M::decoder_device>({.name = "decoder_device", .help = "One device for the decoder"}),
     option<&M::memory_limit>({.name = "memory_limit", .help = "The memory limit on each device, such as 2G or 600M", .uses = {transcribe, live, align, encode, speakers, serve}}),
     option<&M::precision>({.name = "precision", .help = "auto is int8 on a CPU and f16 on CUDA; int4 needs the least memory", .uses = every_use()}),
+    option<&M::full_frames>({.name = "full_frames", .help = "Encode all of a window's padding, as the reference does, which is slower", .only_for = "Whisper", .uses = {transcribe, live, align, encode, detect, serve}}),
     option<&M::weight_cache>({.name = "weight_cache", .help = "The folder that keeps a CPU's packed weights between runs, or off", .is_path = true, .uses = {transcribe, live, align, encode, serve}}),
     option<&M::weight_cache_size>({.name = "weight_cache_size", .help = "The weight cache's size limit, such as 8G", .uses = {transcribe, live, align, encode, serve}}),
     option<&M::lm>({.name = "lm", .help = "A language model: an ARPA file, or a GPT-2's name or folder", .affects = text, .is_path = true}),

@@ -17,6 +17,10 @@ struct Encoded {
   [[nodiscard]] at::Tensor operator[](std::int64_t window) const {
     return states[window].narrow(0, 0, lengths[window]);
   }
+  [[nodiscard]] Encoded slice(std::int64_t first, std::int64_t count) const {
+    return {states.narrow(0, first, count),
+            {lengths.begin() + first, lengths.begin() + first + count}};
+  }
 };
 
 /// Applies `measure` to each window's number of samples.

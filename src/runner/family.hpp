@@ -39,6 +39,10 @@ class Decoder : public LoadedPart {
   virtual void drop(const inference::Window* window) = 0;
 };
 
+struct EncoderOptions {
+  bool full_frames = false;
+};
+
 struct DecoderOptions {
   int threads;
   nn::GraphState& graphs;  ///< It outlives the decoder.
@@ -73,7 +77,8 @@ class Family : public inference::Model {
   [[nodiscard]] virtual Footprint footprint(Part part) const = 0;
   [[nodiscard]] virtual std::size_t largest_encoder_batch() const { return SIZE_MAX; }
   /// Each loader reads only the weights of its own part.
-  [[nodiscard]] virtual std::unique_ptr<Encoder> load_encoder(const nn::Context& context) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<Encoder> load_encoder(
+      const nn::Context& context, const EncoderOptions& options) const = 0;
   [[nodiscard]] virtual std::unique_ptr<Decoder> load_decoder(
       const nn::Context& context, const DecoderOptions& options) const = 0;
 

@@ -30,10 +30,15 @@ using PartSources = inference::PerPart<std::optional<PartSource>>;
 
 PartSources sources_of(const Family& family, const RunnerOptions& options, const SideModels& others,
                        nn::GraphState& graphs) {
+  if (options.full_frames) {
+    family.capabilities().require(*find_option(model_option_table(), "full_frames"));
+  }
   PartSources sources;
   const auto checkpoint = std::bind_front(&Family::checkpoint, &family);
   sources[Part::encoder] = {family.footprint(Part::encoder), checkpoint,
-                            std::bind_front(&Family::load_encoder, &family)};
+                            [&family, options](const nn::Context& context) {
+                              return family.load_encoder(context, {options.full_frames});
+                            }};
   sources[Part::decoder] = {
       family.footprint(Part::decoder), checkpoint,
       [&family, options, &graphs](const nn::Context& context) {

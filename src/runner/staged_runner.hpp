@@ -26,6 +26,7 @@ struct RunnerOptions {
   Graphs graphs = Graphs::where_possible;
   bool staged = false;
   std::optional<packing::CacheFolder> weight_cache = {};
+  bool full_frames = false;
 };
 
 /// Resolves `automatic` for a device. Throws `invalid_argument` if it cannot run `precision`.

@@ -58,6 +58,11 @@ TEST_F(Families, AllGiveTheCpusWordsAndTimesWithAndWithoutGraphs) {
   }
 }
 
+// An accelerator masks these short windows, and expands the longer ones above.
+TEST_F(Families, SoDoesWhisperWithMostOfItsPaddingThinned) {
+  expect_the_cpus("whisper_short", clips(3, 16000), {});
+}
+
 TEST_F(Families, SoDoBeamsPromptsAndHotwords) {
   expect_the_cpus("whisper_turbo", clips(2, 45000),
                   {.beam_size = 3, .prompt = "ba dab cab", .hotwords = {"bad cab"}});

@@ -480,6 +480,29 @@ TEST_P(Kernels, TheQuantizedCacheAttendsAsItGrows) {
   }
 }
 
+TEST_P(Kernels, RepeatedKeysCountAsTheirCopiesWould) {
+  constexpr std::size_t kLength = 150;
+  constexpr std::size_t kRow = 192;
+  const kernels::Heads heads{1, 64};
+  const kernels::RepeatedKeys repeated{100, 146, 8};
+  const Values qkv = noise(kLength * kRow, 1);
+  Values copies = qkv;
+  for (int copy = 1; copy < 8; ++copy) {
+    copies.insert(copies.end(), &qkv[repeated.begin * kRow], &qkv[repeated.end * kRow]);
+  }
+  Values output(kLength * 64);
+  self_attention(cpu_, qkv.data(), kLength, heads, output.data(), repeated);
+  const std::size_t all = copies.size() / kRow;
+  EXPECT_LT(relative_error(output, exact_attention(copies, all, heads, kLength)), 0.04);
+
+  kernels::QuantizedCache cache(heads, kLength);
+  store(cpu_, cache, 0, qkv.data() + 64, kRow, kLength);
+  output.resize(64);
+  attend(cpu_, std::array{kernels::CacheView{&cache, kLength, repeated}}, qkv.data(), 0,
+         output.data());
+  EXPECT_LT(relative_error(output, exact_attention(copies, all, heads, 1)), 0.02);
+}
+
 TEST_P(Kernels, EqualWeightsOnALongCacheDoNotOverflow) {
   constexpr std::size_t kLength = 1500;
   const Values ones(kLength * 128, 1);

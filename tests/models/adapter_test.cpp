@@ -111,7 +111,7 @@ TEST_F(LoraAdapter, HearsWhatTheMergedModelDoes) {
     inference::Window window;
     window.samples.assign(8000, 0.1F);
     const std::array<const inference::Window*, 1> windows{&window};
-    return model->load_encoder(context)->encode(context, windows).states;
+    return model->load_encoder(context, {})->encode(context, windows).states;
   };
   const at::Tensor adapted = states(open());
   link(base_);

@@ -59,7 +59,9 @@ class Reference : public testing::TestWithParam<std::string> {
 
   // The rows join at different steps, so each is at a position of its own.
   std::map<const inference::Window*, search::WindowResult> transcribe_all() {
-    const auto runner = runner::make_runner(*model_, {.precision = Precision::f32, .threads = 2});
+    const bool pads = model_->capabilities().options.contains("full_frames");
+    const auto runner = runner::make_runner(
+        *model_, {.precision = Precision::f32, .threads = 2, .full_frames = pads});
     runner->prepare(all_.size(), {});
     std::map<const inference::Window*, search::WindowResult> heard;
     for (std::size_t step = 0; heard.size() < all_.size(); ++step) {
@@ -81,11 +83,11 @@ class Reference : public testing::TestWithParam<std::string> {
 TEST_P(Reference, TheEncoderMatchesAloneAndInAPaddedBatch) {
   const DeviceScope scope{Device()};
   const nn::Context context(scope, at::kFloat, nullptr);
-  const auto encoder = model_->load_encoder(context);
+  const auto encoder = model_->load_encoder(context, {.full_frames = true});
   const auto encoded = encoder->encode(context, all_);
   for (int i = 0; i < 3; ++i) {
     EXPECT_LT(error(context, encoded, i, i), 1e-4) << i;
-    EXPECT_EQ(encoded[i].sizes().vec(), model_->output_shape(std::ssize(all_[i]->samples)));
+    EXPECT_TRUE(model_->is_output_shape(encoded[i].sizes().vec(), std::ssize(all_[i]->samples)));
   }
   EXPECT_LT(error(context, encoder->encode(context, std::span(all_).first(1)), 0, 0), 1e-4);
   EXPECT_LT(largest_error_, 1e-3);
@@ -95,7 +97,9 @@ TEST_P(Reference, TheEncoderMatchesAloneAndInAPaddedBatch) {
 TEST_P(Reference, TheEncoderComesCloseInEightAndSixteenBits) {
   const DeviceScope scope{Device()};
   const auto first_error = [&](const nn::Context& context) {
-    return error(context, model_->load_encoder(context)->encode(context, std::span(all_).first(1)),
+    return error(context,
+                 model_->load_encoder(context, {.full_frames = true})
+                     ->encode(context, std::span(all_).first(1)),
                  0, 0);
   };
   for (const auto isa : kernels::available_isas()) {

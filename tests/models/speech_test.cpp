@@ -57,7 +57,9 @@ TEST(Speech, OfAPartIsOnTheFilesClockAlsoWhileItComes) {
   EXPECT_NEAR(stated_duration(kSample).value_or(0), transcriber.transcribe(kSample).duration, 0.2);
   EXPECT_EQ(stated_duration(fs::path(kSample).replace_extension("txt")), std::nullopt);
   EXPECT_EQ(transcriber.expected_work(600), 600);
-  EXPECT_GT(transcriber.expected_work(3), 15);
+  EXPECT_NEAR(transcriber.expected_work(3), 5, 1);
+  EXPECT_GT(Transcriber({.model = "tiny", .preload = {}, .full_frames = true}).expected_work(3),
+            15);
   EXPECT_EQ(Transcriber({.model = kSmallCtc}).expected_work(3), 3);
 }
 

@@ -92,7 +92,7 @@ def test_a_stored_shard_merges_with_a_new_one(folder: Path, release: Path) -> No
     shutil.copytree(release / "sharded/job", folder / "job")
     old, new = "job/results.0-of-2.jsonl", "job/results.1-of-2.jsonl"
     stored = (folder / old).read_text().splitlines()
-    run(folder, f"{SHARDED_JOB} --shard 1/2 -o {new}")
+    run(folder, f"{SHARDED_JOB} --full-frames --shard 1/2 -o {new}")
     run(folder, f"merge {old} {new} --manifest clips.jsonl -o {RESULTS}")
     merged = (folder / RESULTS).read_text()
     assert set() < set(stored) < set(merged.splitlines())

@@ -76,7 +76,7 @@ class FakeModel final : public inference::Model {
   inference::Capabilities own_capabilities{.name = "the fake",
                                            .windows = {1600, std::size_t{4} * audio::kSampleRate},
                                            .options = {"language_per_window", "prompt"},
-                                           .pads_windows = true,
+                                           .encoded_padding = 1,
                                            .may_stop_short = true,
                                            .search = {.max_beam = 16, .default_beam = 5},
                                            .live = {.step = 1.15, .context = 15},

@@ -69,7 +69,7 @@ class Parakeet : public Base {
   }
 
   [[nodiscard]] std::unique_ptr<runner::Encoder> load_encoder(
-      const nn::Context& context) const override {
+      const nn::Context& context, const runner::EncoderOptions& /*options*/) const override {
     return make_encoder(config_, {context, this->checkpoint()});
   }
 

@@ -74,7 +74,7 @@ class SenseVoice final : public runner::CtcFamily {
   }
 
   [[nodiscard]] std::unique_ptr<runner::Encoder> load_encoder(
-      const nn::Context& context) const override {
+      const nn::Context& context, const runner::EncoderOptions& /*options*/) const override {
     return make_encoder(config_, {context, checkpoint()});
   }
 

@@ -61,7 +61,7 @@ class Wav2Vec2 final : public runner::CtcFamily {
   }
 
   [[nodiscard]] std::unique_ptr<runner::Encoder> load_encoder(
-      const nn::Context& context) const override {
+      const nn::Context& context, const runner::EncoderOptions& /*options*/) const override {
     return make_encoder(config_, {context, checkpoint()});
   }
 

@@ -2,6 +2,7 @@
 
 #include "models/whisper/features.hpp"
 #include "nn/encoder_layer.hpp"
+#include "nn/thinning.hpp"
 
 namespace pinna::whisper {
 namespace {
@@ -20,12 +21,15 @@ nn::EncoderLayer load_layer(const Config& config, const nn::Weights& layer) {
 
 class Encoder final : public runner::Encoder {
  public:
-  Encoder(const Config& config, const nn::Weights& weights)
-      : features_(weights.context(), config),
+  Encoder(const Config& config, const nn::Weights& weights, bool full_frames)
+      : config_(config),
+        full_frames_(full_frames),
+        features_(weights.context(), config),
         first_((weights / "conv1").convolution(config.width, config.mel_bins, 3, true)),
         second_((weights / "conv2").convolution(config.width, config.width, 3, true)),
-        positions_(nn::upload(weights.context(), weights.matrix("embed_positions.weight",
-                                                                {config.frames, config.width}))),
+        positions_(nn::with_pooled_positions(
+            nn::upload(weights.context(),
+                       weights.matrix("embed_positions.weight", {config.frames, config.width})))),
         norm_((weights / "layer_norm").layer_norm(config.width, kNormEpsilon)) {
     for (std::int64_t i = 0; i < config.encoder.layers; ++i) {
       layers_.push_back(load_layer(config, weights / "layers" / i));
@@ -35,15 +39,21 @@ class Encoder final : public runner::Encoder {
   [[nodiscard]] runner::Encoded encode(const nn::Context& context,
                                        runner::Windows windows) const override {
     constexpr auto kGelu = nn::Activation::gelu;
-    at::Tensor x = features_(context, windows);
+    const auto length = [&](std::int64_t samples) {
+      return full_frames_ ? config_.frames : thinned_length(config_, samples);
+    };
+    const nn::ThinnedBatch batch(context, runner::lengths_of(windows, length), config_.frames);
+    at::Tensor x = features_(context, windows, 2 * batch.longest());
     x = first_(context, nn::convolution_input(x, 3, 1, 1), {.activation = kGelu});
-    x = nn::convolution_input(x, 3, 2, 1);
-    x = second_(context, x, {.activation = kGelu, .residual = &positions_});
-    for (const auto& layer : layers_) x = layer(context, x);
-    return {norm_(context, x), std::vector(windows.size(), x.size(1))};
+    x = second_(context, nn::convolution_input(x, 3, 2, 1), {.activation = kGelu});
+    x = batch.input(context, x, positions_);
+    for (const auto& layer : layers_) x = layer(context, x, batch.padding());
+    return {norm_(context, batch.output(context, x)), batch.lengths()};
   }
 
  private:
+  const Config& config_;
+  bool full_frames_;
   Features features_;
   nn::Linear first_;
   nn::Linear second_;
@@ -54,8 +64,14 @@ class Encoder final : public runner::Encoder {
 
 }  // namespace
 
-std::unique_ptr<runner::Encoder> make_encoder(const Config& config, const nn::Weights& weights) {
-  return std::make_unique<Encoder>(config, weights / "model.encoder");
+std::int64_t thinned_length(const Config& config, std::int64_t samples) {
+  constexpr std::int64_t kMargin = 25;  // Half a second, in which the model hears the speech end.
+  return nn::Thinning::keeping(frames_of(samples) + kMargin, config.frames).rows;
+}
+
+std::unique_ptr<runner::Encoder> make_encoder(const Config& config, const nn::Weights& weights,
+                                              const runner::EncoderOptions& options) {
+  return std::make_unique<Encoder>(config, weights / "model.encoder", options.full_frames);
 }
 
 }  // namespace pinna::whisper

@@ -25,19 +25,20 @@ void centre(std::span<const float> samples, std::int64_t whole, std::span<float>
 Features::Features(const nn::Context& context, const Config& config)
     : steps_(2 * config.frames), spectrum_(context, {.bands = config.mel_bins}) {}
 
-at::Tensor Features::operator()(const nn::Context& context, runner::Windows windows) const {
+at::Tensor Features::operator()(const nn::Context& context, runner::Windows windows,
+                                std::int64_t length) const {
   // Steps that cover only padding need no transform.
   std::int64_t steps = 0;
   for (const auto* window : windows) {
-    steps = std::max(steps, std::min(steps_, ((std::ssize(window->samples) + kTaps) / kHop) + 1));
+    steps = std::max(steps, std::min(length, ((std::ssize(window->samples) + kTaps) / kHop) + 1));
   }
-  const std::int64_t length = ((steps - 1) * kHop) + kTaps;
+  const std::int64_t samples = ((steps - 1) * kHop) + kTaps;
   const at::Tensor power = spectrum_(
-      context, context.upload_rows(std::ssize(windows), length, [&](std::size_t i, auto signal) {
+      context, context.upload_rows(std::ssize(windows), samples, [&](std::size_t i, auto signal) {
         centre(windows[i]->samples, steps_ * kHop, signal);
       }));
   const at::Tensor levels =
-      at::constant_pad_nd(power.clamp_min_(1e-10).log10_(), {0, 0, 0, steps_ - steps}, -10);
+      at::constant_pad_nd(power.clamp_min_(1e-10).log10_(), {0, 0, 0, length - steps}, -10);
   return levels.maximum(levels.amax({1, 2}, true).sub_(8)).add_(4).div_(4).to(context.dtype());
 }
 

@@ -7,6 +7,7 @@
 #include "models/whisper/decoder.hpp"
 #include "models/whisper/encoder.hpp"
 #include "models/whisper/features.hpp"
+#include "nn/thinning.hpp"
 #include "runner/autoregressive/decoder.hpp"
 #include "search/autoregressive/alignment.hpp"
 #include "search/whisper/steering.hpp"
@@ -19,8 +20,8 @@ inference::Capabilities capabilities_of(const Config& config) {
   inference::Capabilities model{
       .name = is_multilingual ? "Whisper" : "an English-only Whisper",
       .windows = {audio::kSampleRate / 10, static_cast<std::size_t>(2 * config.frames * kHop)},
-      .options = {"graphs", "prompt"},
-      .pads_windows = true,
+      .options = {"full_frames", "graphs", "prompt"},
+      .encoded_padding = 1.0 / nn::Thinning::kStride,
       .may_stop_short = true,
       .search = {.max_beam = 16, .default_beam = 5, .checkpoint_beam = config.beam},
       // A run costs the same for any length, so live runs are rarer and longer than other models'.
@@ -77,8 +78,13 @@ class Whisper final : public runner::Family {
     return config_.rules.spelling(token);
   }
 
-  [[nodiscard]] hub::Shape output_shape(std::int64_t /*samples*/) const override {
-    return {config_.frames, config_.width};
+  [[nodiscard]] hub::Shape output_shape(std::int64_t samples) const override {
+    return {thinned_length(config_, samples), config_.width};
+  }
+
+  [[nodiscard]] bool is_output_shape(const hub::Shape& shape, std::int64_t samples) const override {
+    return shape[1] == config_.width &&
+           nn::Thinning{shape[0], config_.frames}.keeps(frames_of(samples));
   }
 
   [[nodiscard]] runner::Footprint footprint(Part part) const override {
@@ -104,8 +110,8 @@ class Whisper final : public runner::Family {
   [[nodiscard]] std::size_t largest_encoder_batch() const override { return 32; }
 
   [[nodiscard]] std::unique_ptr<runner::Encoder> load_encoder(
-      const nn::Context& context) const override {
-    return make_encoder(config_, {context, checkpoint()});
+      const nn::Context& context, const runner::EncoderOptions& options) const override {
+    return make_encoder(config_, {context, checkpoint()}, options);
   }
 
   [[nodiscard]] std::unique_ptr<runner::Decoder> load_decoder(

@@ -28,8 +28,9 @@ class AutoregressiveDecoder final : public Decoder {
                                               ? make_packed_stepper(model_)
                                               : make_tensor_stepper(model_, graphs_));
     }
+    const auto shared = std::make_shared<const Encoded>(encoded);
     for (std::int64_t i = 0; i < std::ssize(windows); ++i) {
-      backlog_.push_back({windows[i], encoded.states, i});
+      backlog_.push_back({windows[i], shared, i});
     }
     for (std::size_t i = 0; i < micro_batches_.size(); ++i) fill(context, i);
   }
@@ -57,7 +58,7 @@ class AutoregressiveDecoder final : public Decoder {
  private:
   struct Waiting {
     const inference::Window* window;
-    at::Tensor states;  // The encoder's output, and the window's place in it.
+    std::shared_ptr<const Encoded> encoded;  // The encoder's output, and the window's place in it.
     std::int64_t index;
   };
 
@@ -81,13 +82,13 @@ class AutoregressiveDecoder final : public Decoder {
     for (std::size_t capacity = capacity_of(batch); capacity > 0 && !backlog_.empty();) {
       const Waiting first = backlog_.front();
       std::vector<const inference::Window*> windows;
-      for (; capacity > 0 && !backlog_.empty() && backlog_.front().states.is_same(first.states) &&
+      for (; capacity > 0 && !backlog_.empty() && backlog_.front().encoded == first.encoded &&
              backlog_.front().index == first.index + std::ssize(windows);
            --capacity, backlog_.pop_front()) {
         windows.push_back(backlog_.front().window);
       }
       micro_batches_[batch].join(context, windows,
-                                 first.states.narrow(0, first.index, std::ssize(windows)),
+                                 first.encoded->slice(first.index, std::ssize(windows)),
                                  limit_of(batch));
     }
   }

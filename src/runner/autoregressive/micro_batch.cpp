@@ -5,14 +5,14 @@
 
 namespace pinna::runner {
 
-void MicroBatch::join(const nn::Context& context, Windows windows, const at::Tensor& states,
+void MicroBatch::join(const nn::Context& context, Windows windows, const Encoded& encoded,
                       std::size_t limit) {
   std::vector<Slot> slots;
   for (const auto* window : windows) {
     slots.push_back({slots_.take(), window->options.beam_size});
     rows_.push_back({*window, model_.start_search(*window), slots.back()});
   }
-  stepper_->assign(context, slots, states, limit);
+  stepper_->assign(context, slots, encoded, limit);
 }
 
 void MicroBatch::launch(const nn::Context& context) {

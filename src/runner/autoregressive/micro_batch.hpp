@@ -21,8 +21,7 @@ class MicroBatch {
   [[nodiscard]] bool is_running() const { return is_running_; }
 
   /// `limit` is the current maximum number of rows.
-  void join(const nn::Context& context, Windows windows, const at::Tensor& states,
-            std::size_t limit);
+  void join(const nn::Context& context, Windows windows, const Encoded& encoded, std::size_t limit);
   void launch(const nn::Context& context);
   /// Waits for the step and advances each search. The windows that finish leave.
   inference::StepReport collect(const nn::Context& context);

@@ -13,20 +13,20 @@ class PackedStepper final : public Stepper {
  public:
   PackedStepper(const AutoregressiveModel& model) : model_(model), cache_(model.cache) {}
 
-  void assign(const nn::Context& context, std::span<const Slot> slots, const at::Tensor& states,
+  void assign(const nn::Context& context, std::span<const Slot> slots, const Encoded& encoded,
               std::size_t /*limit*/) override {
-    std::vector<std::size_t> numbers;
     for (const auto& [slot, beam_size] : slots) {
-      numbers.push_back(slot);
       sequences_.resize(std::max(sequences_.size(), slot + 1));
       sequences_[slot].resize(beam_size);
       std::ranges::generate(sequences_[slot], [&] { return sequence_slots_.take(); });
     }
     cache_.reserve(sequences_.size(), sequence_slots_.extent());
-    model_.network.project_encoder_output(context, states,
-                                          [&](std::int64_t layer, const at::Tensor& keys_values) {
-                                            cache_.set_cross(context, layer, numbers, keys_values);
-                                          });
+    for (std::int64_t i = 0; i < std::ssize(slots); ++i) {
+      model_.network.project_encoder_output(
+          context, encoded[i].unsqueeze(0), [&](std::int64_t layer, const at::Tensor& keys_values) {
+            cache_.set_cross(context, layer, std::array{slots[i].index}, keys_values);
+          });
+    }
   }
 
   void release(std::size_t slot) override {

@@ -6,6 +6,7 @@
 
 #include "nn/replays.hpp"
 #include "runner/autoregressive/model.hpp"
+#include "runner/encoded.hpp"
 #include "search/autoregressive/window_search.hpp"
 #include "search/query.hpp"
 
@@ -33,7 +34,7 @@ class Stepper {
 
   /// Puts a window's encoder output in each slot. `limit` is the current maximum number of slots.
   virtual void assign(const nn::Context& context, std::span<const Slot> slots,
-                      const at::Tensor& states, std::size_t limit) = 0;
+                      const Encoded& encoded, std::size_t limit) = 0;
   virtual void release(std::size_t /*slot*/) {}
 
   /// Starts a step. An accelerator runs it while this thread continues.

@@ -9,6 +9,7 @@
 
 #include "nn/selection.hpp"
 #include "nn/tensor_cache.hpp"
+#include "nn/thinning.hpp"
 #include "runner/autoregressive/head_sums.hpp"
 #include "runner/autoregressive/stepper.hpp"
 
@@ -28,7 +29,7 @@ class TensorStepper final : public Stepper {
   TensorStepper(const AutoregressiveModel& model, nn::GraphState& graphs)
       : model_(model), cache_(model.cache), replays_(graphs) {}
 
-  void assign(const nn::Context& context, std::span<const Slot> slots, const at::Tensor& states,
+  void assign(const nn::Context& context, std::span<const Slot> slots, const Encoded& encoded,
               std::size_t limit) override {
     limit_ = limit;
     std::vector<std::size_t> numbers;
@@ -43,6 +44,9 @@ class TensorStepper final : public Stepper {
       replays_.forget();
       buffers_.clear();
     }
+    // Expanding keeps the step's shape fixed, and its cross-attention free of a mask.
+    const at::Tensor states =
+        nn::expand_thinned(context, encoded.states, encoded.lengths, model_.cache.frames);
     model_.network.project_encoder_output(context, states,
                                           [&](std::int64_t layer, const at::Tensor& keys_values) {
                                             cache_.set_cross(context, layer, numbers, keys_values);

@@ -17,8 +17,8 @@ UNSPACED = {"ja", "zh"}
 def time_shifts(one: dict[str, Any], other: dict[str, Any]) -> list[float]:
     """For each word in both results, how far its start or its end has moved."""
     a, b = ([word for part in each["segments"] for word in part["words"]] for each in (one, other))
-    spellings = (["".join(words(word["word"])) for word in each] for each in (a, b))
-    blocks = difflib.SequenceMatcher(None, *spellings, autojunk=False).get_matching_blocks()
+    first, second = (["".join(words(word["word"])) for word in each] for each in (a, b))
+    blocks = difflib.SequenceMatcher(None, first, second, autojunk=False).get_matching_blocks()
     return [
         max(abs(a[i + k][edge] - b[j + k][edge]) for edge in ("start", "end"))
         for i, j, size in blocks

@@ -151,8 +151,11 @@ class QueryTile {
                   kF, at);
       }
     }
-    for (std::size_t query = 0; query < count; ++query, rows += stride) {
-      for (std::size_t d = 0; d < head_.size; ++d) rows[d] = weighted_[(d * kTileColumns) + query];
+    for (std::size_t query = 0; query < count; query += kLanes) {
+      for (std::size_t d = 0; d < head_.size; d += kLanes) {
+        transpose_square(weighted_ + (d * kTileColumns) + query, kTileColumns,
+                         rows + (query * stride) + d, stride, count - query, head_.size - d);
+      }
     }
   }
 

@@ -158,8 +158,9 @@ struct PrefetchCursor {
   std::size_t per_chunk = 0;
 
   HWY_INLINE void issue_next() {
-    for (const std::uint8_t* end = bytes + per_chunk; bytes < end; bytes += kCacheLine) {
+    _Pragma("GCC unroll 1") for (std::size_t left = per_chunk; left != 0; left -= kCacheLine) {
       prefetch_l2(bytes);
+      bytes += kCacheLine;
     }
   }
 };
@@ -214,8 +215,7 @@ HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* 
                    quads + (k * kPanelColumns) + (column_offset(v * kLanes, panel_quads) * kQuad));
     }
     PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
-      const Signed inputs = splat_quad(rows.from(r).bytes + k);
-      PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) add(r, v, weights[v], inputs);
+      add(r, weights, splat_quad(rows.from(r).bytes + k));
     }
   };
   auto sums = Tile<Ints, Rows>::zeros();
@@ -228,9 +228,14 @@ HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* 
       }
       PINNA_UNROLL for (std::size_t q = 0; q < kChunkQuads; ++q) {
         for_products((chunk * kChunk) + (q * kQuad),
-                     [&](std::size_t r, std::size_t v, Unsigned weights, Signed inputs) HWY_ATTR {
-                       groups[r][v] = optimization_barrier(hn::Add(
-                           groups[r][v], hn::SatWidenMulPairwiseAdd(ShortTag(), weights, inputs)));
+                     [&](std::size_t r, const auto& weights, Signed inputs) HWY_ATTR {
+                       Registers<hn::Vec<ShortTag>, kTileVectors> pairs;
+                       PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
+                         pairs[v] = optimization_barrier(hn::SatWidenMulPairwiseAdd(ShortTag(), weights[v], inputs));
+                       }
+                       PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
+                         groups[r][v] = optimization_barrier(hn::Add(groups[r][v], pairs[v]));
+                       }
                      });
       }
       PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
@@ -246,8 +251,11 @@ HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* 
     for (std::size_t chunk = 0; chunk < rows.depth; chunk += kChunk) {
       prefetch.issue_next();
       _Pragma("GCC unroll 1") for (std::size_t k = chunk; k < chunk + kChunk; k += kQuad) {
-        for_products(k, [&](std::size_t r, std::size_t v, Unsigned weights, Signed inputs)
-                            HWY_ATTR { sums[r][v] = add_quads(sums[r][v], weights, inputs); });
+        for_products(k, [&](std::size_t r, const auto& weights, Signed inputs) HWY_ATTR {
+          PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
+            sums[r][v] = add_quads(sums[r][v], weights[v], inputs);
+          }
+        });
       }
     }
   }

@@ -12,7 +12,8 @@
 #include "kernels/packed_head-inl.hpp"
 
 // All three products are computed like a linear layer, with the queries as rows. The relative
-// shift, from distances to key positions, is then only an offset within a row.
+// shift, from distances to key positions, is then only an offset within a row. A query is quantised
+// once, with the position bias. What the content bias adds beyond that depends only on the key.
 
 HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
@@ -34,14 +35,16 @@ struct Layout {
   std::size_t depth = round_up(heads.size, kRotationBlock);
   std::size_t keys = round_up(length, kWidestTile);  // Also the depth of the values.
 
-  // A head's part of the shared scratch: the values' mean, both scales, and both panels.
+  // A head's part of the shared scratch: the values' mean, both scales, the keys' biases, and both
+  // panels.
   [[nodiscard]] std::size_t head_floats() const {
-    return (2 * depth) + keys + (2 * keys * depth / kQuad);
+    return (2 * depth) + (2 * keys) + (2 * keys * depth / kQuad);
   }
   [[nodiscard]] float* key_scales(float* head) const { return head + (2 * depth); }
+  [[nodiscard]] float* key_biases(float* head) const { return key_scales(head) + keys; }
   [[nodiscard]] float* value_scales(float* head) const { return head + depth; }
   [[nodiscard]] std::uint8_t* key_panels(float* head) const {
-    return reinterpret_cast<std::uint8_t*>(key_scales(head) + keys);
+    return reinterpret_cast<std::uint8_t*>(key_biases(head) + keys);
   }
   [[nodiscard]] std::uint8_t* value_panels(float* head) const {
     return key_panels(head) + (keys * depth);
@@ -54,28 +57,43 @@ struct Layout {
     return (2 + divide_up(kRows, kQuad)) * stride();
   }
   [[nodiscard]] std::size_t thread_floats() const {
-    return tile_floats() + std::max(keys * depth, 2 * kRows * stride());
+    return tile_floats() + std::max(keys * (depth + kLanes), 2 * kRows * stride());
   }
 };
 
-void pack_keys(const Layout& layout, const float* rows, float* head, float* scratch) {
+// In the functions below, the rows, the output and the biases start at the head's own columns.
+
+void pack_keys(const Layout& layout, const float* rows, const RelativeKeys& relative, float* head,
+               float* scratch) {
   float* copy = scratch + layout.tile_floats();
   gather({layout.length, layout.keys, layout.heads.size, layout.depth}, rows,
          3 * layout.heads.width(), scratch, copy);
   for (std::size_t t = 0; t < layout.keys; ++t) {
-    const float step = pack_column<kRotationBlock>(
-        copy + (t * layout.depth), layout.depth, layout.depth, scratch, layout.key_panels(head), t);
+    const float* key = copy + (t * layout.depth);
+    Floats bias = hn::Zero(kF);
+    for (std::size_t d = 0; d < layout.heads.size; d += kLanes) {
+      const std::size_t rest = layout.heads.size - d;
+      const Floats beyond =
+          hn::Sub(load(relative.content_bias + d, rest), load(relative.position_bias + d, rest));
+      bias = hn::MulAdd(hn::Load(kF, key + d), beyond, bias);
+    }
+    layout.key_biases(head)[t] = t < layout.length ? hn::ReduceSum(kF, bias) : kLowest;
+    const float step = pack_column<kRotationBlock>(key, layout.depth, layout.depth, scratch,
+                                                   layout.key_panels(head), t);
     layout.key_scales(head)[t] = step / kRotationBlock;
   }
 }
 
 void pack_values(const Layout& layout, const float* rows, float* head, float* scratch) {
-  float* column = scratch + (2 * layout.stride());
-  float* copy = scratch + layout.tile_floats();
+  float* columns = scratch + layout.tile_floats();
+  float* copy = columns + (kLanes * layout.keys);
   gather({layout.length, layout.keys, layout.heads.size, layout.depth}, rows,
          3 * layout.heads.width(), head, copy);
   for (std::size_t d = 0; d < round_up(layout.heads.size, kWidestTile); ++d) {
-    for (std::size_t t = 0; t < layout.keys; ++t) column[t] = copy[(t * layout.depth) + d];
+    for (std::size_t t = 0; d % kLanes == 0 && t < layout.keys; t += kLanes) {
+      transpose_square(copy + (t * layout.depth) + d, layout.depth, columns + t, layout.keys);
+    }
+    const float* column = columns + (d % kLanes * layout.keys);
     const float step = pack_column<kHeadBlock>(column, layout.keys, layout.keys, scratch,
                                                layout.value_panels(head), d);
     layout.value_scales(head)[d] = step / kHeadBlock;
@@ -126,7 +144,6 @@ class RowTile {
   std::array<float, kRows> steps_{};
 };
 
-// `queries`, `output` and the biases start at the head's own columns.
 void attend_rows(const Layout& layout, const float* queries, std::size_t first, float* head,
                  Columns distances, const RelativeKeys& relative, float* scratch, float* output) {
   const std::size_t length = layout.length;
@@ -137,16 +154,16 @@ void attend_rows(const Layout& layout, const float* queries, std::size_t first, 
   float* scores = scratch + layout.tile_floats();
   float* by_distance = scores + (kRows * stride);
   RowTile tile(layout, scratch);
-  const auto pack_queries = [&](const float* bias) HWY_ATTR {
-    tile.pack<kRotationBlock>(size, [&](std::size_t r, float* work) HWY_ATTR {
-      std::transform(bias, bias + size, queries + (query_of(r) * 3 * layout.heads.width()), work,
-                     std::plus());
-      return work;
-    });
-  };
-  pack_queries(relative.content_bias);
+  tile.pack<kRotationBlock>(size, [&](std::size_t r, float* work) HWY_ATTR {
+    const float* query = queries + (query_of(r) * 3 * layout.heads.width());
+    for (std::size_t d = 0; d < size; d += kLanes) {
+      hwy::Prefetch(query + (kRows * 3 * layout.heads.width()) + d);
+      hn::Store(hn::Add(load(query + d, size - d), load(relative.position_bias + d, size - d)), kF,
+                work + d);
+    }
+    return work;
+  });
   tile.multiply({layout.key_scales(head), layout.key_panels(head)}, 0, length, scores);
-  pack_queries(relative.position_bias);
   const std::size_t nearest = (relative.longest - first - count) / kTileColumns * kTileColumns;
   tile.multiply(distances, nearest, relative.longest - 1 - first + length, by_distance);
 
@@ -157,16 +174,23 @@ void attend_rows(const Layout& layout, const float* queries, std::size_t first, 
     float* row = scores + (r * stride);
     const float* shifted =
         by_distance + (r * stride) + relative.longest - 1 - query_of(r) - nearest;
-    std::transform(row, row + length, shifted, row, std::plus());
-    std::fill(row + length, row + padded, kLowest);
-    totals[r] = hn::ReduceSum(kF, exponentiate(row, padded, scale, maximum(row, padded) * scale));
+    Floats peak = splat(kLowest);
+    for (std::size_t t = 0; t < length; t += kLanes) {
+      const Floats score = hn::Add(hn::Add(hn::Load(kF, row + t), load(shifted + t, length - t)),
+                                   hn::Load(kF, layout.key_biases(head) + t));
+      hn::Store(score, kF, row + t);
+      peak = hn::Max(peak, score);
+    }
+    totals[r] = hn::ReduceSum(kF, exponentiate(row, padded, scale, hn::ReduceMax(kF, peak) * scale));
     return row;
   });
   tile.multiply({layout.value_scales(head), layout.value_panels(head)}, 0, size, scores);
   for (std::size_t r = 0; r < count; ++r) {
-    std::transform(scores + (r * stride), scores + (r * stride) + size, head,
-                   output + ((first + r) * layout.heads.width()),
-                   [share = 1 / totals[r]](float sum, float mean) { return (sum * share) + mean; });
+    float* out = output + ((first + r) * layout.heads.width());
+    for (std::size_t d = 0; d < size; d += kLanes) {
+      const Floats sums = hn::Load(kF, scores + (r * stride) + d);
+      store(hn::MulAdd(sums, splat(1 / totals[r]), hn::Load(kF, head + d)), out + d, size - d);
+    }
   }
 }
 
@@ -174,12 +198,18 @@ void attend_relative(Cpu& cpu, const float* qkv, std::size_t length, Heads heads
                      const RelativeKeys& relative, float* output) {
   const Layout layout{length, heads};
   float* packed = cpu.shared_scratch(heads.count * layout.head_floats());
+  const auto keys_of = [&](std::size_t h) {
+    return RelativeKeys{relative.distances, relative.longest,
+                        relative.content_bias + (h * heads.size),
+                        relative.position_bias + (h * heads.size)};
+  };
   cpu.parallel(2 * heads.count, [&](std::size_t task, std::size_t thread) {
     const std::size_t h = task % heads.count;
-    const bool has_values = task < heads.count;
-    (has_values ? pack_values : pack_keys)(
-        layout, qkv + ((has_values ? 2 : 1) * heads.width()) + (h * heads.size),
-        packed + (h * layout.head_floats()), cpu.scratch(thread, layout.thread_floats()));
+    const float* keys = qkv + heads.width() + (h * heads.size);
+    float* head = packed + (h * layout.head_floats());
+    float* scratch = cpu.scratch(thread, layout.thread_floats());
+    task < heads.count ? pack_values(layout, keys + heads.width(), head, scratch)
+                       : pack_keys(layout, keys, keys_of(h), head, scratch);
   });
 
   const PackedWeights& distances = *relative.distances;
@@ -193,8 +223,7 @@ void attend_relative(Cpu& cpu, const float* qkv, std::size_t length, Heads heads
           const std::size_t column = h * RelativeKeys::per_head(relative.longest);
           attend_rows(layout, qkv + at, tile % tiles * kRows, packed + (h * layout.head_floats()),
                       {distances.scales() + column, distances.panel(column)},
-                      {&distances, relative.longest, relative.content_bias + at,
-                       relative.position_bias + at},
+                      keys_of(h),
                       cpu.scratch(thread, layout.thread_floats()), output + at);
         }
       });

@@ -162,17 +162,30 @@ HWY_INLINE float factor_to(float limit, float largest) {
   return largest > 1e-30F ? limit / largest : 0;
 }
 
-HWY_INLINE void normalize_row(const float* in, std::size_t width, const Norm& norm, float* out) {
-  Floats sum = hn::Zero(kF);
-  for (std::size_t i = 0; i < width; i += kLanes) sum = hn::Add(sum, load(in + i, width - i));
-  const Floats mean = splat(hn::ReduceSum(kF, sum) / static_cast<float>(width));
-  Floats squares = hn::Zero(kF);
-  for (std::size_t i = 0; i < width; i += kLanes) {
-    const Floats centred =
-        hn::IfThenElseZero(hn::FirstN(kF, width - i), hn::Sub(load(in + i, width - i), mean));
-    squares = hn::MulAdd(centred, centred, squares);
+/// Folds `step(state, values, count)` over a row's vectors, and adds up the states' lanes. Four
+/// states take turns, so that no addition waits for the one before it.
+template <class Step>
+HWY_INLINE float sum_over(const float* in, std::size_t width, const Step& step) {
+  auto sums = Registers<Floats, 4>::zeros();
+  std::size_t i = 0;
+  while (i + (4 * kLanes) <= width) {
+    PINNA_UNROLL for (Floats& sum : sums) {
+      sum = step(sum, hn::LoadU(kF, in + i), kLanes);
+      i += kLanes;
+    }
   }
-  const float variance = hn::ReduceSum(kF, squares) / static_cast<float>(width);
+  for (; i < width; i += kLanes) sums[0] = step(sums[0], load(in + i, width - i), width - i);
+  return hn::ReduceSum(kF, hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3])));
+}
+
+HWY_INLINE void normalize_row(const float* in, std::size_t width, const Norm norm, float* out) {
+  const auto add = [](Floats sum, Floats values, std::size_t) HWY_ATTR { return hn::Add(sum, values); };
+  const Floats mean = splat(sum_over(in, width, add) / static_cast<float>(width));
+  const auto add_square = [&](Floats sum, Floats values, std::size_t count) HWY_ATTR {
+    const Floats centred = hn::IfThenElseZero(hn::FirstN(kF, count), hn::Sub(values, mean));
+    return hn::MulAdd(centred, centred, sum);
+  };
+  const float variance = sum_over(in, width, add_square) / static_cast<float>(width);
   const Floats inverse = splat(1 / std::sqrt(variance + norm.epsilon));
   for (std::size_t i = 0; i < width; i += kLanes) {
     const std::size_t rest = width - i;

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 #include <type_traits>
 
 #include "kernels/linear.hpp"
@@ -55,6 +56,27 @@ HWY_INLINE void multiply_floats(const float* a, std::size_t a_stride, const floa
   }
 }
 
+/// Copies a square of `kLanes` rows, so that its rows become columns. At most `rows` rows of `width`
+/// floats are written.
+HWY_INLINE void transpose_square(const float* in, std::size_t in_stride, float* out,
+                                 std::size_t out_stride, std::size_t rows = kLanes,
+                                 std::size_t width = kLanes) {
+  Registers<Floats, kLanes> square;
+  PINNA_UNROLL for (std::size_t r = 0; r < kLanes; ++r) {
+    square[r] = hn::LoadU(kF, in + (r * in_stride));
+  }
+  PINNA_UNROLL for (std::size_t round = 1; round < kLanes; round *= 2) {
+    Registers<Floats, kLanes> halves = square;
+    PINNA_UNROLL for (std::size_t r = 0; r < kLanes / 2; ++r) {
+      square[r] = hn::ConcatEven(kF, halves[(2 * r) + 1], halves[2 * r]);
+      square[r + (kLanes / 2)] = hn::ConcatOdd(kF, halves[(2 * r) + 1], halves[2 * r]);
+    }
+  }
+  PINNA_UNROLL for (std::size_t r = 0; r < kLanes; ++r) {
+    if (r < rows) store(square[r], out + (r * out_stride), width);
+  }
+}
+
 /// Covers the rows with tiles, calling `body(height, first_row)` with a compile-time height.
 template <std::size_t Rows, class Body>
 HWY_INLINE void for_row_tiles(std::size_t begin, std::size_t end, const Body& body) {
@@ -62,15 +84,6 @@ HWY_INLINE void for_row_tiles(std::size_t begin, std::size_t end, const Body& bo
     body(std::integral_constant<std::size_t, Rows>(), begin);
   }
   if constexpr (Rows > 1) for_row_tiles<Rows - 1>(begin, end, body);
-}
-
-inline HWY_NOINLINE void activate(Activation activation, Registers<Floats, kTileVectors>* rows,
-                                  std::size_t count) {
-  with_activation(activation, [&](auto function) HWY_ATTR {
-    PINNA_UNROLL for (std::size_t r = 0; r < count; ++r) {
-      PINNA_UNROLL for (Floats& value : rows[r]) value = function(value);
-    }
-  });
 }
 
 /// Output rows are too far apart for the hardware prefetcher.
@@ -86,36 +99,46 @@ HWY_INLINE void prefetch_outputs(const LinearCall& call, std::size_t row, std::s
   }
 }
 
-/// Applies bias, activation and residual to a tile of products, and stores it.
+/// Applies bias, `activation` and residual to rows of products, and stores `width` of each.
+template <class Function>
+HWY_INLINE void finish_rows(const Registers<Floats, kTileVectors>* rows, std::size_t count,
+                            const LinearCall& call, std::size_t row, std::size_t column,
+                            std::size_t width, const Function& activation) {
+  const auto [bias, residual, output, stride] =
+      std::tuple(call.bias, call.residual, call.output, call.output_stride);
+  PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
+    if (v * kLanes >= width) break;
+    const std::size_t rest = width - (v * kLanes);
+    const std::size_t first = column + (v * kLanes);
+    const Floats offset = bias != nullptr ? load(bias + first, rest) : hn::Zero(kF);
+    PINNA_UNROLL for (std::size_t r = 0; r < count; ++r) {
+      const std::size_t at = ((row + r) * stride) + first;
+      Floats value = activation(hn::Add(rows[r][v], offset));
+      if (residual != nullptr) value = hn::Add(value, load(residual + at, rest));
+      store(value, output + at, rest);
+    }
+  }
+}
+
+inline HWY_NOINLINE void finish_any_rows(const Registers<Floats, kTileVectors>* rows,
+                                         std::size_t count, const LinearCall& call, std::size_t row,
+                                         std::size_t column, std::size_t width) {
+  with_activation(call.activation, [&](auto function) HWY_ATTR {
+    if (count == kFloatTileRows && width >= kTileColumns) return finish_rows(rows, kFloatTileRows, call, row, column, kTileColumns, function);
+    finish_rows(rows, count, call, row, column, width, function);
+  });
+}
+
+/// Finishes a tile of products. In the simplest case it never leaves its registers.
 template <std::size_t Rows>
 HWY_INLINE void finish_tile(Tile<Floats, Rows> tile, const LinearCall& call, std::size_t row,
                             std::size_t column, std::size_t outputs) {
-  const auto for_vectors = [&](const auto& body) HWY_ATTR {
-    PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
-      if (const std::size_t first = column + (v * kLanes); first < outputs) body(v, first);
-    }
-  };
-  if (call.bias != nullptr) {
-    for_vectors([&](std::size_t v, std::size_t first) HWY_ATTR {
-      const Floats bias = load(call.bias + first, outputs - first);
-      PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) tile[r][v] = hn::Add(tile[r][v], bias);
-    });
-  }
-  if (call.activation != Activation::none) {
+  if (call.activation == Activation::none && column + kTileColumns <= outputs) {
+    finish_rows(tile.begin(), Rows, call, row, column, kTileColumns, [](Floats x) HWY_ATTR { return x; });
+  } else {
     Tile<Floats, Rows> in_memory = tile;
-    activate(call.activation, in_memory.begin(), Rows);
-    tile = in_memory;
+    finish_any_rows(in_memory.begin(), Rows, call, row, column, outputs - column);
   }
-  for_vectors([&](std::size_t v, std::size_t first) HWY_ATTR {
-    PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
-      const std::size_t at = ((row + r) * call.output_stride) + first;
-      Floats value = tile[r][v];
-      if (call.residual != nullptr) {
-        value = hn::Add(value, load(call.residual + at, outputs - first));
-      }
-      store(value, call.output + at, outputs - first);
-    }
-  });
 }
 
 }  // namespace pinna::kernels::HWY_NAMESPACE

@@ -7,7 +7,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "peak_rate.cpp"
-#define PINNA_KERNEL_USES_AMX
+#define PINNA_KERNEL_MULTIPLIES_BYTES
 #include "kernels/foreach_isa.hpp"
 
 #include "kernels/products-inl.hpp"
@@ -77,7 +77,7 @@ double byte_work() {
 double float_work() {
   Floats factor = hn::Zero(kF);
   hide(factor);
-  return 2 * kLanes * count_steps<Floats, kFloatTileRows>([&](Floats sum) HWY_ATTR {
+  return 2 * kLanes * count_steps<Floats, kTileRows>([&](Floats sum) HWY_ATTR {
            return hn::MulAdd(factor, factor, sum);
          });
 }

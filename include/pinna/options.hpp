@@ -95,7 +95,7 @@ struct ModelOptions {
   std::string segmentation_device = {};  ///< Defaults to the speaker model's device.
 
   /// Encodes all of the silence that pads a Whisper window to 30 s, as the reference does. By
-  /// default each eight frames of it are pooled into one, which is faster and as accurate.
+  /// default each eight frames of it are pooled into one, which is much faster for short clips.
   bool full_frames = false;
 };
 
@@ -135,8 +135,9 @@ struct TranscribeOptions {
   /// Guards against hallucinations, repetition loops and missed speech. If false, each window is
   /// decoded once, with no checks.
   bool safeguards = true;
-  /// 1 is greedy. The maximum is 16 for Whisper, 64 for Parakeet TDT and 1000 for CTC. 0 means 1,
-  /// or 5, 8 and 100 respectively if hotwords, a lexicon, a language model or `nbest` need a beam.
+  /// 1 is greedy. The maximum is 16 for Whisper, 64 for Parakeet TDT and 1000 for CTC. 0 means 5, 8
+  /// and 100 respectively if hotwords, a lexicon, a language model or `nbest` need a beam.
+  /// Otherwise it is greedy, except that Whisper keeps up to three hypotheses where it is in doubt.
   int beam_size = 0;
   /// For CTC and TDT: prunes prefixes this many nats behind the best. Default 12, or 20 with GPT-2.
   std::optional<double> beam_threshold = {};

@@ -12,6 +12,7 @@ from . import (
     encoders,
     feed,
     hotwords,
+    interfaces,
     kernel_shares,
     language_models,
     live,
@@ -46,6 +47,9 @@ def main() -> None:
             "accuracy",
             "precision",
             "thinning",
+            "search",
+            "interfaces",
+            "memory",
             "recordings",
             "robustness",
             "models",
@@ -110,6 +114,7 @@ def main() -> None:
             (options.long, data / "other.jsonl"),
         ]
     )
+    others = read_manifest(options.languages) if options.languages else []
     if options.what == "speed":
         runs = options.runs or (1 if options.quick else 3)
         speed.report(
@@ -134,11 +139,15 @@ def main() -> None:
         hotwords.report(options.model or speed.BASE, long, *lists, options.threads)
     elif options.what == "models":
         names = [options.model] if options.model else models.MODELS
-        others = read_manifest(options.languages) if options.languages else []
         models.report(names, long, others, options.threads)
     elif options.what == "thinning":
-        others = read_manifest(options.languages) if options.languages else []
         thinning.report(options.model or speed.BASE, long, others, options.threads)
+    elif options.what == "search":
+        recordings.report_search(options.model or speed.BASE, long, options.music, options.threads)
+    elif options.what == "interfaces":
+        interfaces.report(options.model or speed.BASE, long, options.threads)
+    elif options.what == "memory":
+        interfaces.report_memory(options.model or speed.TINY, long, options.threads)
     elif options.what == "feed":
         feed.report(long, options.threads)
     elif options.what == "counts":
@@ -170,8 +179,8 @@ def main() -> None:
     elif options.what == "precision":
         model = options.model or speed.BASE
         precision.report_english(model, long, options.threads)
-        if options.languages and "whisper" in model:
-            precision.report_languages(model, read_manifest(options.languages), options.threads)
+        if others and "whisper" in model:
+            precision.report_languages(model, others, options.threads)
     else:
         recordings.report(options.model or speed.BASE, long, options.music, options.threads)
 

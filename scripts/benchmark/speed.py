@@ -35,7 +35,7 @@ class Contest:
         if avx2 or self.beam_size > 1:  # Only faster-whisper can be held to AVX2.
             rivals = [name for name in rivals if name == "faster-whisper"]
         limit = ["env", "PINNA_ISA=avx2", "CT2_FORCE_CPU_ISA=AVX2"] if avx2 else []
-        options = ["--beam-size", str(self.beam_size)]
+        options = ["--beam-size", str(self.beam_size)] if self.beam_size > 1 else []
         options += ["--batch-size", "1"] if self.is_for_memory else []
         commands = {"Pinna": pinna(self.model, threads, *options)}
         if self.work == "one clip":
@@ -65,6 +65,7 @@ def contests(
         chosen += [
             Contest(length, SMALL, [recording]),
             Contest(length, PARAKEET, [recording]),
+            Contest(f"{len(clips)} clips", PARAKEET, clips),
             Contest("one clip", PARAKEET, clips[:1]),
             Contest("three minutes", TURBO, [joined(long, 180, scratch / "three.wav")]),
         ]
@@ -105,7 +106,12 @@ def report(
         ]
         machine = Path("/proc/cpuinfo").read_text()
         processor = re.findall(r"model name\s*: (.*)", machine)[0]
-        kinds = {"amx_int8": "AMX", "avx512_vnni": "AVX-512 VNNI", "avx512bw": "AVX-512"}
+        kinds = {
+            "amx_int8": "AMX",
+            "avx512_vnni": "AVX-512 VNNI",
+            "avx512bw": "AVX-512",
+            "avx_vnni": "AVX-VNNI",
+        }
         vectors = next((kinds[k] for k in kinds if k in machine and not avx2), "AVX2 at most")
         print(f"{threads} threads of {processor} ({vectors}), median of {runs}")
         print(f"{subprocess.check_output([PINNA, '--version'], text=True).strip()}, {versions()}\n")

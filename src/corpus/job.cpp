@@ -212,16 +212,28 @@ void Job::put_in_order(const ResultIndex& results) {
   progress_.seconds_left = progress_.finished ? std::optional(0.0) : std::nullopt;
 }
 
-void Job::work(api::Core& core, const TranscribeOptions& options) {
+// A job that was begun with greedy search keeps it, unless a beam size is given.
+bool Job::was_begun_greedy(const api::Core& core, TranscribeOptions options,
+                           const ResultIndex& results) const {
+  if (!core.plan(options).is_beam_adaptive || !exists(state_.output())) return false;
+  if (const auto stored = StateFolder::stored_settings(state_.output())) {
+    return stored->value("beam_size", Settings()) == 1;
+  }
+  options.beam_size = 1;
+  return results.settings_marks.contains(settings_mark(settings_of(core, options, options_)));
+}
+
+void Job::work(api::Core& core, TranscribeOptions options) {
   if (options.on_segment || options.on_progress) {
     fail(ErrorCode::invalid_argument, "a batch takes no callbacks for single recordings");
   }
-  const Settings settings = settings_of(core, options, options_);
   progress_ = {};
   start_ = Clock::now();
   ResultIndex results =
       initial_index_ ? std::move(*initial_index_) : ResultIndex({state_.output()});
   initial_index_.reset();
+  if (was_begun_greedy(core, options, results)) options.beam_size = 1;
+  const Settings settings = settings_of(core, options, options_);
   if (recover(settings, results)) {
     if (!transcribe(core, options, settings, results)) return;
     results.lines.clear();

@@ -21,7 +21,9 @@ class Job {
   bool transcribe(api::Core& core, const TranscribeOptions& options, const Settings& settings,
                   const ResultIndex& results);
   void put_in_order(const ResultIndex& results);
-  void work(api::Core& core, const TranscribeOptions& options);
+  [[nodiscard]] bool was_begun_greedy(const api::Core& core, TranscribeOptions options,
+                                      const ResultIndex& results) const;
+  void work(api::Core& core, TranscribeOptions options);
   void warn_once(const std::vector<std::string>& warnings);
   void report();
   void heartbeat();

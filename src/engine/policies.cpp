@@ -106,6 +106,15 @@ std::size_t fair_share(const QueueState& state, std::size_t worker, std::size_t 
   return share - std::min(share, state.workers[worker].holding);
 }
 
+// Keeps the first window, and those after it that fit in `samples` if each counts as the longest.
+void keep_joinable(const QueueState& state, std::size_t samples, std::vector<std::size_t>& chosen) {
+  std::size_t longest = 0;
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    longest = std::max(longest, state.windows[chosen[i]].samples);
+    if (i > 0 && (i + 1) * longest > samples) chosen.resize(i);
+  }
+}
+
 }  // namespace
 
 // Starved recordings are not counted, so they never block others.
@@ -184,7 +193,8 @@ std::vector<std::size_t> next_batch(const QueueState& state, std::size_t worker,
     }
   }
   const bool can_wait = top == kDefaultPriority;
-  const bool could_fill = can_wait && eligible.size() < capacity.max_windows && !leaves_others;
+  const bool could_fill = can_wait && capacity.joined_samples == 0 &&
+                          eligible.size() < capacity.max_windows && !leaves_others;
   if (eligible.empty() || (could_fill && readers_will_bring_more(state, false, now))) return {};
 
   const std::size_t oldest = state.windows[eligible.front()].samples;
@@ -194,6 +204,7 @@ std::vector<std::size_t> next_batch(const QueueState& state, std::size_t worker,
   });
   eligible.resize(std::min(
       {eligible.size(), capacity.max_windows, fair_share(state, worker, eligible.size())}));
+  if (capacity.joined_samples > 0) keep_joinable(state, capacity.joined_samples, eligible);
   if (can_wait && eligible.size() < capacity.min_windows) eligible.clear();
   return eligible;
 }
@@ -208,12 +219,16 @@ std::optional<std::size_t> next_to_age(const QueueState& state, Priority taken) 
 
 // A batch size of one means that recovery is isolating a window or memory is short, so the runner
 // does not work ahead.
-Capacity capacity_for(std::size_t holding, std::size_t batch_size, std::size_t admission,
-                      bool works_ahead) {
+Capacity capacity_for(std::size_t holding, std::size_t batch_size, inference::Admission admission) {
   if (holding > batch_size) return {};
-  if (!works_ahead || batch_size <= 1) return {std::min(batch_size - holding, admission)};
-  const std::size_t full = std::min(batch_size, admission);
-  return {full, 2 * holding <= batch_size ? 1 : full};
+  const bool is_half_empty = 2 * holding <= batch_size;
+  if (admission.works_ahead && batch_size > 1) {
+    const std::size_t full = std::min(batch_size, admission.max_windows);
+    return {full, is_half_empty ? 1 : full};
+  }
+  return {.max_windows = std::min(batch_size - holding, admission.max_windows),
+          .min_windows = admission.joined_samples > 0 && !is_half_empty ? batch_size : 1,
+          .joined_samples = admission.joined_samples};
 }
 
 bool is_drained(const QueueState& state) {

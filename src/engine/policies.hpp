@@ -31,6 +31,7 @@ struct Capacity {
   std::size_t max_windows = 0;
   std::size_t min_windows = 1;  ///< Fewer than this keep waiting, unless their priority is raised.
   Priority min_priority = kDefaultPriority;
+  std::size_t joined_samples = 0;  ///< As in `inference::Admission`.
 };
 
 inline constexpr std::size_t kDiarizationBatch = 8;
@@ -38,7 +39,8 @@ inline constexpr std::size_t kDiarizationBatch = 8;
 inline constexpr std::size_t kBatchesPerPriority = 4;
 
 /// Chooses among the waiting windows of the highest priority: the oldest, and those nearest to it
-/// in length. At the default priority, it chooses none while readers are about to fill the batch.
+/// in length. At the default priority, it chooses none while readers are about to fill the batch,
+/// unless the windows are to be joined, which gains less than the wait would cost.
 std::vector<std::size_t> next_batch(const QueueState& state, std::size_t worker, Capacity capacity,
                                     const inference::Workload& workload, Time now);
 
@@ -46,11 +48,10 @@ std::vector<std::size_t> next_batch(const QueueState& state, std::size_t worker,
 /// priority does, so that a backlog of files never goes ahead of live speech all at once.
 std::optional<std::size_t> next_to_age(const QueueState& state, Priority taken);
 
-/// `admission` is the maximum number of windows that the runner takes at once. A runner that works
-/// ahead takes that many once none of its windows waits for a row, and fewer only to fill a batch
-/// that is half empty.
-Capacity capacity_for(std::size_t holding, std::size_t batch_size, std::size_t admission,
-                      bool works_ahead);
+/// A runner that works ahead takes a full admission once none of its windows waits for a row, and
+/// fewer only to fill a batch that is half empty. One that joins windows also waits until its batch
+/// is half empty, or it would get them one by one as rows leave.
+Capacity capacity_for(std::size_t holding, std::size_t batch_size, inference::Admission admission);
 
 /// Nothing is submitted, open, waiting or in flight.
 bool is_drained(const QueueState& state);

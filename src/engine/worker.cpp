@@ -149,10 +149,10 @@ bool Worker::admit() {
   const std::size_t size = current_size();
   queue_.set_batch_size(index_, std::max<std::size_t>(size, 1));
   runner_.set_batch_size(size);
-  policy::Capacity capacity = policy::capacity_for(in_flight_.size(), size,
-                                                   runner_.admission_size(), runner_.works_ahead());
+  const inference::Admission admission = runner_.admission();
+  policy::Capacity capacity = policy::capacity_for(in_flight_.size(), size, admission);
   // On a CPU, the rows in flight wait while a new window is encoded.
-  if (!runner_.works_ahead()) capacity.min_priority = priority_in_flight();
+  if (!admission.works_ahead) capacity.min_priority = priority_in_flight();
   const auto windows = take(capacity, workload_);
   if (windows.empty()) return false;
   log(LogLevel::debug, "took a batch of ", windows.size());

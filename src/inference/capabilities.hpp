@@ -33,6 +33,7 @@ struct SearchTraits {
   int max_beam = 1;
   int default_beam = 1;     ///< Used where another option, such as hotwords, needs a beam.
   int checkpoint_beam = 1;  ///< The checkpoint's own `num_beams`.
+  int adaptive_beam = 1;  ///< The widest that the default search gets where the model is in doubt.
   /// Whether an n-gram model is applied during the search. If not, it rescores the hypotheses.
   bool fuses_ngrams = false;
   /// docs/performance.md says how these defaults were chosen.

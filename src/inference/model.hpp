@@ -44,6 +44,16 @@ struct Workload {
   std::size_t beam_size = 1;
 };
 
+/// How a runner takes new windows.
+struct Admission {
+  std::size_t max_windows = 1;  ///< How many are worth encoding together.
+  /// An accelerator accepts more windows than its batch holds. It encodes the extra ones in
+  /// advance, and keeps them until rows become free.
+  bool works_ahead = false;
+  /// If not 0, windows are worth joining only up to this many samples, each counted as the longest.
+  std::size_t joined_samples = 0;
+};
+
 /// A checkpoint's host side: immutable, and shared by all threads.
 class Model {
  public:
@@ -98,12 +108,9 @@ class Runner {
   /// Describes the memory that one window needs and the memory that is free, for an error message.
   [[nodiscard]] virtual std::string memory_needs() const = 0;
 
-  /// The maximum number of windows that is worth encoding together.
-  [[nodiscard]] virtual std::size_t admission_size() const = 0;
+  /// How the runner takes windows for the workload that it is prepared for.
+  [[nodiscard]] virtual Admission admission() const = 0;
 
-  /// Whether the runner accepts more windows than its batch holds. An accelerator encodes the extra
-  /// windows in advance, and keeps them until rows become free.
-  [[nodiscard]] virtual bool works_ahead() const { return false; }
   /// Sets the batch size, up to what `prepare` returned. It decreases only while there are no rows.
   virtual void set_batch_size(std::size_t /*size*/) {}
 

@@ -97,7 +97,8 @@ void choose_beam(const Capabilities& model, const TranscribeOptions& options,
   if (options.nbest > size) {
     refuse("nbest is ", options.nbest, ", which takes a beam size of at least that");
   }
-  window.beam_size = size;
+  window.is_beam_adaptive = options.beam_size == 0 && size == 1 && model.search.adaptive_beam > 1;
+  window.beam_size = window.is_beam_adaptive ? model.search.adaptive_beam : size;
   window.beam_threshold =
       options.beam_threshold.value_or(lm.rescores ? kRescoredThreshold : window.beam_threshold);
   const std::size_t needed = lm.rescores ? kRescoredHypotheses : (lm.ngrams ? 1 : 0);
@@ -142,7 +143,7 @@ audio::Choice audio_choice(const TranscribeOptions& options) {
 }
 
 TranscribeOptions in_effect(TranscribeOptions options, const search::WindowOptions& window) {
-  options.beam_size = static_cast<int>(window.beam_size);
+  options.beam_size = window.is_beam_adaptive ? 0 : static_cast<int>(window.beam_size);
   options.beam_threshold = window.beam_threshold;
   options.lm_weight = window.lm.weights.weight;
   options.word_bonus = window.lm.weights.word_bonus;

@@ -7,7 +7,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/attention.cpp"
-#define PINNA_KERNEL_USES_AMX
+#define PINNA_KERNEL_MULTIPLIES_BYTES
 #include "kernels/foreach_isa.hpp"
 
 #include "kernels/packed_head-inl.hpp"

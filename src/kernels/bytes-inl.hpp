@@ -29,7 +29,8 @@ inline constexpr bool kHasAmx = true;
 #else
 inline constexpr bool kHasAmx = false;
 #endif
-inline constexpr std::size_t kIntTileRows = kLanes < 16 ? 3 : (kSumsAreNarrow ? 4 : 6);
+inline constexpr std::size_t kIntTileRows =
+    kSumsAreNarrow || kProductsAreSigned ? (kLanes < 16 ? 3 : 4) : (kLanes < 16 ? 4 : 6);
 
 using ByteTag = hn::Repartition<std::int8_t, FloatTag>;
 using UnsignedByteTag = hn::RebindToUnsigned<ByteTag>;
@@ -56,7 +57,11 @@ HWY_INLINE Vector optimization_barrier(Vector vector) {
 
 /// Adds the four products of each lane to its sum.
 HWY_INLINE Ints add_quads(Ints sum, Unsigned left, Signed right) {
-#ifdef PINNA_TARGET_HAS_VNNI
+#if defined(PINNA_TARGET_HAS_VNNI) && HWY_TARGET == HWY_AVX2
+  // Without the prefix, the assembler would choose the encoding of AVX-512.
+  asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sum.raw) : "x"(left.raw), "x"(right.raw));
+  return sum;
+#elif defined(PINNA_TARGET_HAS_VNNI)
   asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(left.raw), "v"(right.raw));
   return sum;
 #elif HWY_TARGET == HWY_NEON || HWY_TARGET == HWY_NEON_BF16

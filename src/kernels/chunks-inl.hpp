@@ -21,7 +21,6 @@ namespace pinna::kernels::HWY_NAMESPACE {
 
 inline constexpr std::size_t kChunkQuads = 8;
 inline constexpr std::size_t kChunk = kChunkQuads * kQuad;
-inline constexpr std::size_t kChunkTileRows = 6;
 /// The zero point of the stored weights on this target.
 inline constexpr std::uint8_t kStoredZeroPoint = kProductsAreSigned ? 0 : kWeightZeroPoint;
 /// The number of a column's bytes that are contiguous in a panel.
@@ -227,16 +226,17 @@ HWY_INLINE Tile<Ints, Rows> multiply_chunks(ChunkRows rows, const std::uint8_t* 
         groups[r].fill(hn::BitCast(ShortTag(), hn::Set(kI, rows.from(r).starts[chunk])));
       }
       PINNA_UNROLL for (std::size_t q = 0; q < kChunkQuads; ++q) {
-        for_products((chunk * kChunk) + (q * kQuad),
-                     [&](std::size_t r, const auto& weights, Signed inputs) HWY_ATTR {
-                       Registers<hn::Vec<ShortTag>, kTileVectors> pairs;
-                       PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
-                         pairs[v] = optimization_barrier(hn::SatWidenMulPairwiseAdd(ShortTag(), weights[v], inputs));
-                       }
-                       PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
-                         groups[r][v] = optimization_barrier(hn::Add(groups[r][v], pairs[v]));
-                       }
-                     });
+        for_products((chunk * kChunk) + (q * kQuad), [&](std::size_t r, const auto& weights,
+                                                         Signed inputs) HWY_ATTR {
+          Registers<hn::Vec<ShortTag>, kTileVectors> pairs;  // All before any addition.
+          PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
+            pairs[v] =
+                optimization_barrier(hn::SatWidenMulPairwiseAdd(ShortTag(), weights[v], inputs));
+          }
+          PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {
+            groups[r][v] = optimization_barrier(hn::Add(groups[r][v], pairs[v]));
+          }
+        });
       }
       PINNA_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
         PINNA_UNROLL for (std::size_t v = 0; v < kTileVectors; ++v) {

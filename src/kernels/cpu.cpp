@@ -20,6 +20,8 @@ std::string_view to_string(Isa isa) {
       return "avx512_vnni";
     case Isa::avx512:
       return "avx512";
+    case Isa::avx_vnni:
+      return "avx_vnni";
     case Isa::avx2:
       return "avx2";
     case Isa::neon_dot:
@@ -38,7 +40,10 @@ std::vector<Isa> vector_isas() {
   std::vector<Isa> isas{Isa::portable};
 #if HWY_ARCH_X86
   const auto targets = hwy::SupportedTargets();
-  if ((targets & HWY_AVX2) != 0) isas.push_back(Isa::avx2);
+  if ((targets & HWY_AVX2) != 0) {
+    isas.push_back(Isa::avx2);
+    if (__builtin_cpu_supports("avxvnni")) isas.push_back(Isa::avx_vnni);
+  }
   if ((targets & HWY_AVX3) != 0) {
     isas.push_back(Isa::avx512);
     if (__builtin_cpu_supports("avx512vnni")) isas.push_back(Isa::avx512_vnni);

@@ -10,7 +10,7 @@
 
 namespace pinna::kernels {
 
-enum class Isa { portable, avx2, avx512, avx512_vnni, amx, neon_dot, neon_i8mm };
+enum class Isa { portable, avx2, avx_vnni, avx512, avx512_vnni, amx, neon_dot, neon_i8mm };
 
 std::string_view to_string(Isa isa);
 

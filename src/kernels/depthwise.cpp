@@ -44,7 +44,8 @@ HWY_INLINE void gate(const DepthwiseCall& call, const float* in, std::size_t pla
     for_vectors(count, [&](std::size_t c, std::size_t rest) HWY_ATTR {
       hwy::Prefetch(in + (kPlacesAhead * call.input_stride) + c);
       hwy::Prefetch(in + (kPlacesAhead * call.input_stride) + call.channels + c);
-      hn::Store(hn::Mul(load(in + c, rest), sigmoid(load(in + call.channels + c, rest))), kF, out + c);
+      hn::Store(hn::Mul(load(in + c, rest), sigmoid(load(in + call.channels + c, rest))), kF,
+                out + c);
     });
   }
 }
@@ -85,7 +86,8 @@ void convolve_strip(Cpu& cpu, std::size_t thread, const DepthwiseCall call, std:
           const float* in = input + ((((y - first) * columns.inputs) + x) * stride);
           const float* tap = weights + (((row_tap * columns.taps) + column_tap) * kStrip);
           for_vectors(count, [&](std::size_t c, std::size_t rest) HWY_ATTR {
-            sums[c / kLanes] = hn::MulAdd(load(in + c, rest), hn::Load(kF, tap + c), sums[c / kLanes]);
+            sums[c / kLanes] =
+                hn::MulAdd(load(in + c, rest), hn::Load(kF, tap + c), sums[c / kLanes]);
           });
         });
       });
@@ -108,8 +110,10 @@ void convolve(Cpu& cpu, const DepthwiseCall& call) {
   cpu.parallel(divide_up(rows, height) * strips, [&](std::size_t task, std::size_t thread) {
     const std::size_t begin = task / strips * height;
     const std::size_t channel = task % strips * kStrip;
-    (channel + kStrip <= call.channels ? convolve_strip<true> : convolve_strip<false>)(
-        cpu, thread, call, begin, std::min(rows, begin + height), channel);
+    (channel + kStrip <= call.channels ? convolve_strip<true>
+                                       : convolve_strip<false>)(cpu, thread, call, begin,
+                                                                std::min(rows, begin + height),
+                                                                channel);
   });
 }
 

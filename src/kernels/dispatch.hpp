@@ -30,7 +30,8 @@ Function* select(Isa isa, Function* portable,
 
 }  // namespace pinna::kernels
 
-#define PINNA_DISPATCH(isa, name)                                                \
-  select(isa, &HWY_STATIC_DISPATCH(name),                                        \
-         {HWY_CHOOSE_AVX2(name), HWY_CHOOSE_AVX3(name), PINNA_CHOOSE_VNNI(name), \
-          PINNA_CHOOSE_AMX(name), HWY_CHOOSE_NEON(name), HWY_CHOOSE_NEON_BF16(name)})
+#define PINNA_DISPATCH(isa, name)                                                        \
+  select(isa, &HWY_STATIC_DISPATCH(name),                                                \
+         {HWY_CHOOSE_AVX2(name), PINNA_CHOOSE_AVX_VNNI(name), HWY_CHOOSE_AVX3(name),     \
+          PINNA_CHOOSE_AVX512_VNNI(name), PINNA_CHOOSE_AMX(name), HWY_CHOOSE_NEON(name), \
+          HWY_CHOOSE_NEON_BF16(name)})

@@ -50,7 +50,13 @@ enum class Bits { four = 4, eight = 8 };
 /// Raise this whenever the same weights would pack to different bytes, since those are cached.
 inline constexpr int kPackingVersion = 2;
 
-/// Weights in 8 or 4 bits, for one instruction set. docs/architecture.md describes the scheme.
+/// Instruction sets with the same layout pack the same bytes. One of them stands for all.
+constexpr Isa layout_of(Isa isa) {
+  if (isa == Isa::avx512) return Isa::avx2;
+  return isa == Isa::avx_vnni || isa == Isa::amx ? Isa::avx512_vnni : isa;
+}
+
+/// Weights in 8 or 4 bits, in one layout. docs/architecture.md describes the scheme.
 struct PackedWeights {
   /// Sets the shape only, and leaves `data` null.
   PackedWeights(const WeightSource& source, Bits width);

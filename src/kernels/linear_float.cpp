@@ -28,18 +28,19 @@ void multiply_block(const FloatWeights& weights, const LinearCall& call, const B
     stride = weights.inputs;
   }
   const std::size_t panel_size = weights.inputs * kPanelColumns;
-  const std::size_t span = round_up(divide_up(6144,weights.inputs), kTileColumns);
-  const auto multiply_tile = [&](auto height, std::size_t row, std::size_t column, const LinearCall& to) HWY_ATTR {
-    auto sums = Tile<Floats, height>::zeros();
-    multiply_floats<height>(input + (row * stride), stride,
-                            weights.panels.data() + column_offset(column, panel_size), panel_size,
-                            weights.inputs, sums);
-    finish_tile<height>(sums, to, block.row_begin + row, column, weights.outputs);
-  };
+  // Each tile of rows meets as many columns as fit in the L1 cache, so its output is contiguous.
+  constexpr std::size_t kSpanFloats = 6144;
+  const std::size_t span = round_up(divide_up(kSpanFloats, weights.inputs), kTileColumns);
   for (std::size_t first = block.column_begin; first < block.column_end; first += span) {
     const std::size_t last = std::min(first + span, block.column_end);
-    for_row_tiles<kFloatTileRows>(0, rows, [&](auto height, std::size_t row) HWY_ATTR {
-      for (std::size_t column = first; column < last; column += kTileColumns) multiply_tile(height, row, column, call);
+    for_row_tiles<kTileRows>(0, rows, [&](auto height, std::size_t row) HWY_ATTR {
+      for (std::size_t column = first; column < last; column += kTileColumns) {
+        const float* panels = weights.panels.data() + column_offset(column, panel_size);
+        auto sums = Tile<Floats, height>::zeros();
+        multiply_floats<height>(input + (row * stride), stride, panels, panel_size, weights.inputs,
+                                sums);
+        finish_tile<height>(sums, call, block.row_begin + row, column, weights.outputs);
+      }
     });
   }
 }

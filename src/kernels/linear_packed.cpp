@@ -7,7 +7,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/linear_packed.cpp"
-#define PINNA_KERNEL_USES_AMX
+#define PINNA_KERNEL_MULTIPLIES_BYTES
 #include "kernels/foreach_isa.hpp"
 
 #include "kernels/nibbles-inl.hpp"

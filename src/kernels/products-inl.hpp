@@ -17,7 +17,7 @@ namespace pinna::kernels::HWY_NAMESPACE {
 inline constexpr std::size_t kBandRows = kSlabRows;
 inline constexpr std::size_t kSpareRows = kMatrixRows;
 #else
-inline constexpr std::size_t kBandRows = kChunkTileRows;
+inline constexpr std::size_t kBandRows = kTileRows;
 inline constexpr std::size_t kSpareRows = 0;
 struct MatrixScope {};
 #endif

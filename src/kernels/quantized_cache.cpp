@@ -161,7 +161,7 @@ HWY_INLINE void weigh(CacheView view, std::size_t head, Rows& rows, std::size_t 
   const std::size_t padded = round_up(view.length, kLanes);
   std::fill(scores + view.length, scores + padded, -1e30F);
   const auto [begin, end, times] = view.repeated;
-  const float bias = std::log2(times) / scale;
+  const float bias = begin < end ? std::log2(times) / scale : 0;
   for (std::size_t t = begin; t < end; ++t) scores[t] += bias;
   const Floats total = exponentiate(scores, padded, scale, maximum(scores, padded) * scale);
   const float* steps = cache.value_scales.data() + (head * cache.capacity);

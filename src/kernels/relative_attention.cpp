@@ -6,7 +6,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/relative_attention.cpp"
-#define PINNA_KERNEL_USES_AMX
+#define PINNA_KERNEL_MULTIPLIES_BYTES
 #include "kernels/foreach_isa.hpp"
 
 #include "kernels/packed_head-inl.hpp"
@@ -181,7 +181,8 @@ void attend_rows(const Layout& layout, const float* queries, std::size_t first, 
       hn::Store(score, kF, row + t);
       peak = hn::Max(peak, score);
     }
-    totals[r] = hn::ReduceSum(kF, exponentiate(row, padded, scale, hn::ReduceMax(kF, peak) * scale));
+    totals[r] =
+        hn::ReduceSum(kF, exponentiate(row, padded, scale, hn::ReduceMax(kF, peak) * scale));
     return row;
   });
   tile.multiply({layout.value_scales(head), layout.value_panels(head)}, 0, size, scores);
@@ -222,8 +223,7 @@ void attend_relative(Cpu& cpu, const float* qkv, std::size_t length, Heads heads
           const std::size_t at = h * heads.size;
           const std::size_t column = h * RelativeKeys::per_head(relative.longest);
           attend_rows(layout, qkv + at, tile % tiles * kRows, packed + (h * layout.head_floats()),
-                      {distances.scales() + column, distances.panel(column)},
-                      keys_of(h),
+                      {distances.scales() + column, distances.panel(column)}, keys_of(h),
                       cpu.scratch(thread, layout.thread_floats()), output + at);
         }
       });

@@ -162,8 +162,8 @@ HWY_INLINE float factor_to(float limit, float largest) {
   return largest > 1e-30F ? limit / largest : 0;
 }
 
-/// Folds `step(state, values, count)` over a row's vectors, and adds up the states' lanes. Four
-/// states take turns, so that no addition waits for the one before it.
+/// Folds `step(sum, values, count)` over a row's vectors, and adds up the lanes. Four sums take
+/// turns, so that no addition waits for the one before it.
 template <class Step>
 HWY_INLINE float sum_over(const float* in, std::size_t width, const Step& step) {
   auto sums = Registers<Floats, 4>::zeros();
@@ -179,7 +179,8 @@ HWY_INLINE float sum_over(const float* in, std::size_t width, const Step& step) 
 }
 
 HWY_INLINE void normalize_row(const float* in, std::size_t width, const Norm norm, float* out) {
-  const auto add = [](Floats sum, Floats values, std::size_t) HWY_ATTR { return hn::Add(sum, values); };
+  const auto add = [](Floats sum, Floats values, std::size_t)
+                       HWY_ATTR { return hn::Add(sum, values); };
   const Floats mean = splat(sum_over(in, width, add) / static_cast<float>(width));
   const auto add_square = [&](Floats sum, Floats values, std::size_t count) HWY_ATTR {
     const Floats centred = hn::IfThenElseZero(hn::FirstN(kF, count), hn::Sub(values, mean));

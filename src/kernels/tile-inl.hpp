@@ -20,7 +20,7 @@ namespace pinna::kernels::HWY_NAMESPACE {
 // AVX-512 and ARM have 32 registers.
 inline constexpr std::size_t kTileVectors = kLanes == 16 || HWY_ARCH_ARM_A64 ? 4 : 2;
 inline constexpr std::size_t kTileColumns = kTileVectors * kLanes;
-inline constexpr std::size_t kFloatTileRows = 6;
+inline constexpr std::size_t kTileRows = 6;
 
 template <class Vector, std::size_t Rows>
 using Tile = Registers<Registers<Vector, kTileVectors>, Rows>;
@@ -56,8 +56,8 @@ HWY_INLINE void multiply_floats(const float* a, std::size_t a_stride, const floa
   }
 }
 
-/// Copies a square of `kLanes` rows, so that its rows become columns. At most `rows` rows of `width`
-/// floats are written.
+/// Copies a square of `kLanes` rows, so that its rows become columns. At most `rows` rows of
+/// `width` floats are written.
 HWY_INLINE void transpose_square(const float* in, std::size_t in_stride, float* out,
                                  std::size_t out_stride, std::size_t rows = kLanes,
                                  std::size_t width = kLanes) {
@@ -124,8 +124,11 @@ inline HWY_NOINLINE void finish_any_rows(const Registers<Floats, kTileVectors>* 
                                          std::size_t count, const LinearCall& call, std::size_t row,
                                          std::size_t column, std::size_t width) {
   with_activation(call.activation, [&](auto function) HWY_ATTR {
-    if (count == kFloatTileRows && width >= kTileColumns) return finish_rows(rows, kFloatTileRows, call, row, column, kTileColumns, function);
-    finish_rows(rows, count, call, row, column, width, function);
+    if (count == kTileRows && width >= kTileColumns) {  // Constant sizes unroll the loops.
+      finish_rows(rows, kTileRows, call, row, column, kTileColumns, function);
+    } else {
+      finish_rows(rows, count, call, row, column, width, function);
+    }
   });
 }
 
@@ -134,7 +137,8 @@ template <std::size_t Rows>
 HWY_INLINE void finish_tile(Tile<Floats, Rows> tile, const LinearCall& call, std::size_t row,
                             std::size_t column, std::size_t outputs) {
   if (call.activation == Activation::none && column + kTileColumns <= outputs) {
-    finish_rows(tile.begin(), Rows, call, row, column, kTileColumns, [](Floats x) HWY_ATTR { return x; });
+    finish_rows(tile.begin(), Rows, call, row, column, kTileColumns,
+                [](Floats x) HWY_ATTR { return x; });
   } else {
     Tile<Floats, Rows> in_memory = tile;
     finish_any_rows(in_memory.begin(), Rows, call, row, column, outputs - column);

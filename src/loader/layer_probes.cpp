@@ -103,7 +103,7 @@ Values convolution(const Context& context) {
 Values depthwise_convolution(const Context& context) {
   const nn::Depthwise layer(context, weights(kWidth, 9), noise(kWidth, 9), {.taps = 9});
   return of_a_sequence(context, kWidth, [&](const at::Tensor& input, const nn::Padding& padding) {
-    return layer.over_time(context, input, padding.ends);
+    return layer.over_time(context, input, padding);
   });
 }
 

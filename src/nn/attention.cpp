@@ -46,13 +46,15 @@ at::Tensor self_attention(const Context& context, const at::Tensor& qkv, std::in
     const at::Tensor parts = split_heads(qkv, 3, heads);
     return attend(parts[0], parts[1], parts[2], padding.keys);
   }
-  require_one_sequence(qkv);
   const std::int64_t width = qkv.size(2) / 3;
+  const at::Tensor rows = qkv.contiguous();
   at::Tensor output = context.empty({1, qkv.size(1), width});
-  kernels::self_attention(
-      *context.cpu(), qkv.contiguous().const_data_ptr<float>(), qkv.size(1),
-      {static_cast<std::size_t>(heads), static_cast<std::size_t>(width / heads)},
-      output.mutable_data_ptr<float>(), padding.repeated);
+  padding.for_sequences(rows, [&](std::int64_t first, std::int64_t length) {
+    kernels::self_attention(
+        *context.cpu(), rows.const_data_ptr<float>() + (first * 3 * width), length,
+        {static_cast<std::size_t>(heads), static_cast<std::size_t>(width / heads)},
+        output.mutable_data_ptr<float>() + (first * width), padding.repeated);
+  });
   return output;
 }
 

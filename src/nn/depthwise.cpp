@@ -64,39 +64,47 @@ at::Tensor Depthwise::with_aten(const Context& context, const at::Tensor& input,
   return output;
 }
 
-at::Tensor Depthwise::operator()(const Context& context, const at::Tensor& input,
-                                 Activation activation) const {
-  if (context.cpu() == nullptr) {
-    return with_aten(context, shape_.is_gated ? at::glu(input) : input, activation);
-  }
-  require_one_sequence(input);
-  const std::int64_t channels = bias_.numel();
-  const at::Tensor places = input.reshape({-1, input.size(3)});
+at::Tensor Depthwise::with_kernels(const Context& context, const at::Tensor& input,
+                                   const Padding& padding, Activation activation) const {
   const auto axis = [&](std::int64_t inputs, std::int64_t taps) {
     return kernels::Axis{static_cast<std::size_t>(inputs), static_cast<std::size_t>(taps),
                          static_cast<std::size_t>(shape_.stride)};
   };
-  const kernels::Axis rows = axis(input.size(1), shape_.taps);
+  const std::int64_t channels = bias_.numel();
+  const at::Tensor places = input.reshape({-1, input.size(3)});
   const kernels::Axis columns = axis(input.size(2), shape_.column_taps);
-  at::Tensor output = context.empty({1, static_cast<std::int64_t>(rows.outputs()),
-                                     static_cast<std::int64_t>(columns.outputs()), channels});
-  kernels::depthwise(*context.cpu(), {.input = places.const_data_ptr<float>(),
-                                      .input_stride = static_cast<std::size_t>(places.stride(0)),
-                                      .rows = rows,
-                                      .columns = columns,
-                                      .channels = static_cast<std::size_t>(channels),
-                                      .weights = weights_.const_data_ptr<float>(),
-                                      .bias = bias_.const_data_ptr<float>(),
-                                      .activation = activation,
-                                      .output = output.mutable_data_ptr<float>(),
-                                      .is_gated = shape_.is_gated});
+  at::Tensor output =
+      context.empty({1, static_cast<std::int64_t>(axis(input.size(1), shape_.taps).outputs()),
+                     static_cast<std::int64_t>(columns.outputs()), channels});
+  padding.for_sequences(input, [&](std::int64_t first, std::int64_t length) {
+    kernels::depthwise(*context.cpu(),
+                       {.input = places.const_data_ptr<float>() + (first * places.stride(0)),
+                        .input_stride = static_cast<std::size_t>(places.stride(0)),
+                        .rows = axis(length, shape_.taps),
+                        .columns = columns,
+                        .channels = static_cast<std::size_t>(channels),
+                        .weights = weights_.const_data_ptr<float>(),
+                        .bias = bias_.const_data_ptr<float>(),
+                        .activation = activation,
+                        .output = output.mutable_data_ptr<float>() + (first * channels),
+                        .is_gated = shape_.is_gated});
+  });
   return output;
 }
 
+at::Tensor Depthwise::operator()(const Context& context, const at::Tensor& input,
+                                 Activation activation) const {
+  if (context.cpu() != nullptr) return with_kernels(context, input, {}, activation);
+  return with_aten(context, shape_.is_gated ? at::glu(input) : input, activation);
+}
+
 at::Tensor Depthwise::over_time(const Context& context, const at::Tensor& input,
-                                const PaddingMask& ends, Activation activation) const {
-  if (!ends.any()) return (*this)(context, input.unsqueeze(2), activation).squeeze(2);
-  const at::Tensor steps = ends.zero(shape_.is_gated ? at::glu(input) : input.clone());
+                                const Padding& padding, Activation activation) const {
+  if (context.cpu() != nullptr) {
+    return with_kernels(context, input.unsqueeze(2), padding, activation).squeeze(2);
+  }
+  if (!padding.ends.any()) return (*this)(context, input.unsqueeze(2), activation).squeeze(2);
+  const at::Tensor steps = padding.ends.zero(shape_.is_gated ? at::glu(input) : input.clone());
   return with_aten(context, steps.unsqueeze(2), activation).squeeze(2);
 }
 

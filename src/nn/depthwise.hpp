@@ -25,14 +25,17 @@ class Depthwise {
   /// Over [batch, time, columns, channels].
   at::Tensor operator()(const Context& context, const at::Tensor& input,
                         Activation activation = Activation::none) const;
-  /// Over [batch, time, channels]. Steps past the end of a sequence count as zero.
-  at::Tensor over_time(const Context& context, const at::Tensor& input, const PaddingMask& ends,
+  /// Over [batch, time, channels], with a stride of 1. Steps past the end of a sequence count as
+  /// zero.
+  at::Tensor over_time(const Context& context, const at::Tensor& input, const Padding& padding,
                        Activation activation = Activation::none) const;
 
   /// The maximum number of values in one call to an accelerator's convolution.
   static constexpr std::int64_t kPieceValues = 1 << 23;
 
  private:
+  [[nodiscard]] at::Tensor with_kernels(const Context& context, const at::Tensor& input,
+                                        const Padding& padding, Activation activation) const;
   [[nodiscard]] at::Tensor with_aten(const Context& context, const at::Tensor& input,
                                      Activation activation) const;
   [[nodiscard]] at::Tensor convolve(const at::Tensor& input, std::int64_t time_padding) const;

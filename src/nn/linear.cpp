@@ -91,11 +91,8 @@ at::Tensor Linear::operator()(const Context& context, const at::Tensor& input,
   at::DimVector shape(input.sizes());
   shape.back() = outputs_;
   at::Tensor output = context.empty(shape);
-  at::Tensor residual = fused.residual != nullptr ? *fused.residual : at::Tensor();
-  if (residual.defined()) {
-    residual =
-        (residual.sizes() == output.sizes() ? residual : residual.expand(shape)).contiguous();
-  }
+  const at::Tensor residual =
+      fused.residual != nullptr ? fused.residual->contiguous() : at::Tensor();
   kernels::Norm norm;
   kernels::LinearCall call = call_for(fused, norm);
   call.input = rows.const_data_ptr<float>();

@@ -67,4 +67,10 @@ at::Tensor add_widening(const at::Tensor& own, const at::Tensor& other);
 at::Tensor convolution_input(const at::Tensor& input, std::int64_t taps, std::int64_t stride,
                              std::int64_t padding = 0);
 
+/// How many steps of a convolution with few outputs one row of a product should give. For a single
+/// step, the kernels would spend more on quantising the row than on multiplying it.
+inline std::int64_t narrow_convolution_steps(const Context& context) {
+  return context.cpu() != nullptr ? 4 : 1;
+}
+
 }  // namespace pinna::nn

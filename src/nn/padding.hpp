@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
+#include <vector>
 
 #include "kernels/attention.hpp"
 #include "nn/context.hpp"
@@ -25,16 +27,24 @@ class PaddingMask {
   at::Tensor mask_;
 };
 
-/// What layers need to know of a batch whose sequences differ in length.
+/// How a batch of sequences that differ in length is laid out. For ATen it is [batch, longest,
+/// ...], with padding. For the kernels the sequences are joined end to end, as [1, all their steps,
+/// ...].
 struct Padding {
-  /// No sequence is padded.
+  /// No sequence is padded, and the kernels have only one.
   Padding() = default;
-  /// The batch is as long as the longest of `lengths`.
   Padding(const Context& context, std::span<const std::int64_t> lengths);
+
+  /// Calls `body(first_step, length)` for each sequence of a joined batch.
+  void for_sequences(const at::Tensor& joined,
+                     const std::function<void(std::int64_t, std::int64_t)>& body) const;
+  /// Returns a batch in either layout as [batch, longest, width].
+  [[nodiscard]] at::Tensor padded(const at::Tensor& batch) const;
 
   PaddingMask ends;
   at::Tensor keys;  ///< The attention mask, [batch, 1, 1, keys]. Undefined without padding.
-  kernels::RepeatedKeys repeated;  ///< The thinned padding of the kernels' one sequence.
+  std::vector<std::int64_t> joined_lengths;  ///< Empty unless several sequences are joined.
+  kernels::RepeatedKeys repeated;            ///< The thinned padding of the kernels' one sequence.
 };
 
 }  // namespace pinna::nn

@@ -54,21 +54,26 @@ RelativeAttention::RelativeAttention(const Context& context, std::int64_t heads,
 
 at::Tensor RelativeAttention::operator()(const Context& context, const at::Tensor& qkv,
                                          const Padding& padding) const {
-  const std::int64_t length = qkv.size(1);
   const std::int64_t width = qkv.size(2) / 3;
   const std::int64_t size = width / heads_;
-  if (length > longest_) fail(ErrorCode::internal, "a sequence is longer than its distances");
+  const auto check = [&](std::int64_t length) {
+    if (length > longest_) fail(ErrorCode::internal, "a sequence is longer than its distances");
+    return length;
+  };
   if (const auto* packed = std::get_if<kernels::PackedWeights>(&keys_)) {
-    require_one_sequence(qkv);
-    at::Tensor output = context.empty({1, length, width});
-    kernels::relative_attention(
-        *context.cpu(), qkv.contiguous().const_data_ptr<float>(), length,
-        {static_cast<std::size_t>(heads_), static_cast<std::size_t>(size)},
-        {packed, static_cast<std::size_t>(longest_), content_bias_.const_data_ptr<float>(),
-         position_bias_.const_data_ptr<float>()},
-        output.mutable_data_ptr<float>());
+    const at::Tensor rows = qkv.contiguous();
+    at::Tensor output = context.empty({1, qkv.size(1), width});
+    padding.for_sequences(rows, [&](std::int64_t first, std::int64_t length) {
+      kernels::relative_attention(
+          *context.cpu(), rows.const_data_ptr<float>() + (first * 3 * width), check(length),
+          {static_cast<std::size_t>(heads_), static_cast<std::size_t>(size)},
+          {packed, static_cast<std::size_t>(longest_), content_bias_.const_data_ptr<float>(),
+           position_bias_.const_data_ptr<float>()},
+          output.mutable_data_ptr<float>() + (first * width));
+    });
     return output;
   }
+  const std::int64_t length = check(qkv.size(1));
   const std::int64_t count = context.aligned((2 * length) - 1);
   const at::Tensor used = std::get<at::Tensor>(keys_).narrow(0, longest_ - length, count);
   const at::Tensor parts = split_heads(qkv, 3, heads_);

@@ -133,7 +133,8 @@ at::Tensor ThinnedBatch::input(const Context& context, const at::Tensor& embedde
     const bool is_pooled = row >= leading_rows(own) && row < own.rows - Thinning::kLastFrames;
     return is_pooled ? frames_ + (own.frame_of(row) / kStride) : own.frame_of(row);
   };
-  return lay_out(embedded, from_end).add_(lay_out(positions, position));
+  const bool is_laid_out = lengths_.size() == 1 && !is_expanded_;
+  return (is_laid_out ? embedded : lay_out(embedded, from_end)).add_(lay_out(positions, position));
 }
 
 at::Tensor ThinnedBatch::output(const Context& context, const at::Tensor& states) const {

@@ -61,7 +61,7 @@ std::span<const Option<TranscribeOptions>> transcribe_option_table() {
     option<&T::timestamps>({.name = "timestamps", .help = "Timed segments within a window, which some tuned models lack", .affects = text}),
     option<&T::word_timestamps>({.name = "word_timestamps", .help = "Time each word; srt, vtt and ctm always do", .affects = text, .uses = {transcribe, live, serve}}),
     option<&T::speakers>({.name = "speakers", .help = "Label who speaks: auto, their number, or a range such as 2-5", .affects = text, .range = {0, 16}, .uses = {transcribe, speakers, serve}}),
-    option<&T::beam_size>({.name = "beam_size", .help = "1 is greedy; 0 uses a beam only if other options need one", .affects = text, .range = {0, 1000}}),
+    option<&T::beam_size>({.name = "beam_size", .help = "1 is greedy; 0 chooses a search for the model and the other options", .affects = text, .range = {0, 1000}}),
     option<&T::beam_threshold>({.name = "beam_threshold", .help = "How far a prefix may fall behind, in nats: 12, or 20 with a GPT-2", .affects = text, .range = {1, 100}, .only_for = "CTC models and Parakeet TDT"}),
     option<&T::nbest>({.name = "nbest", .help = "List this many hypotheses of each window in json and jsonl", .affects = text, .range = {0, 1000}, .uses = {transcribe}}),
     option<&T::lexicon>({.name = "lexicon", .help = "The only words to write", .affects = text, .range = {0, kMostLexiconWords}, .only_for = "CTC models", .read_list = read_lexicon}),

@@ -36,8 +36,8 @@ CachedPart::CachedPart(kernels::Cpu& cpu, CacheFolder folder, std::string_view n
       file_(folder_.map(key_)) {}
 
 std::uint64_t CachedPart::current_key() const {
-  std::string facts =
-      concat(kFileVersion, ' ', kernels::kPackingVersion, ' ', to_string(cpu_.isa()), ' ', name_);
+  std::string facts = concat(kFileVersion, ' ', kernels::kPackingVersion, ' ',
+                             to_string(kernels::layout_of(cpu_.isa())), ' ', name_);
   for (const auto& file : sources_) facts += concat(' ', folder_.cached_checksum(cpu_, *file));
   return checksum(std::as_bytes(std::span(facts)));
 }

@@ -1,5 +1,7 @@
 #include "runner/encoded.hpp"
 
+#include <ATen/ops/cat.h>
+#include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/from_blob.h>
 
@@ -8,6 +10,23 @@
 #include "nn/matrix.hpp"
 
 namespace pinna::runner {
+
+at::Tensor through_front_end(const nn::Context& context, Windows windows, std::size_t group,
+                             const std::function<at::Tensor(Windows)>& front_end) {
+  group = context.batch_limit(group);
+  if (windows.size() <= group) return front_end(windows);
+  std::vector<at::Tensor> parts;
+  std::int64_t longest = 0;
+  for (std::size_t first = 0; first < windows.size(); first += group) {
+    parts.push_back(front_end(windows.subspan(first, std::min(group, windows.size() - first))));
+    longest = std::max(longest, parts.back().size(1));
+  }
+  if (context.cpu() != nullptr) return at::cat(parts, 1);
+  for (at::Tensor& part : parts) {
+    if (part.size(1) < longest) part = at::constant_pad_nd(part, {0, 0, 0, longest - part.size(1)});
+  }
+  return at::cat(parts);
+}
 
 std::vector<inference::Encoding> download(const nn::Context& context, const Encoded& encoded) {
   const at::Tensor host = context.to_host(encoded.states);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -32,6 +33,11 @@ std::vector<std::int64_t> lengths_of(Windows windows, const Measure& measure) {
   }
   return lengths;
 }
+
+/// Runs `front_end` on at most `group` windows at a time, or on one with kernels. Its frames,
+/// [window, frame, width], are put together in the layout of `nn::Padding`.
+at::Tensor through_front_end(const nn::Context& context, Windows windows, std::size_t group,
+                             const std::function<at::Tensor(Windows)>& front_end);
 
 /// Copy the encoder's output to the host and back, in one transfer each and with no rounding.
 std::vector<inference::Encoding> download(const nn::Context& context, const Encoded& encoded);

@@ -25,7 +25,7 @@ inline std::size_t front_end_group(const nn::Context& context) {
 
 class Encoder : public LoadedPart {
  public:
-  /// In a context with kernels there is one window at a time.
+  /// In a context with kernels there is one window at a time, unless the family `joins_windows`.
   [[nodiscard]] virtual Encoded encode(const nn::Context& context, Windows windows) const = 0;
 };
 
@@ -76,6 +76,8 @@ class Family : public inference::Model {
 
   [[nodiscard]] virtual Footprint footprint(Part part) const = 0;
   [[nodiscard]] virtual std::size_t largest_encoder_batch() const { return SIZE_MAX; }
+  /// Whether the encoder takes several windows with kernels, so that short ones share its products.
+  [[nodiscard]] virtual bool joins_windows() const { return false; }
   /// Each loader reads only the weights of its own part.
   [[nodiscard]] virtual std::unique_ptr<Encoder> load_encoder(
       const nn::Context& context, const EncoderOptions& options) const = 0;

@@ -78,7 +78,7 @@ class StagedRunner final : public inference::Runner {
         sources_(sources_of(family, options, others, graphs_)),
         others_(others),
         options_(options),
-        largest_encoder_batch_(family.largest_encoder_batch()),
+        family_(family),
         budget_(budget_of(family, options)),
         cpu_(kernels::chosen_isa(), options.threads),
         rescorer_([&family](std::int32_t token) { return family.spelling(token); }) {}
@@ -141,7 +141,9 @@ class StagedRunner final : public inference::Runner {
     }
     // If the kernels are used, ATen has little to do, and its spinning threads would slow them.
     device::set_aten_threads(kernels ? 1 : options_.threads);
-    set_batch_size(budget_.windows_that_fit(demands(), admission_size(),
+    const inference::Admission admitted = admission();
+    set_batch_size(budget_.windows_that_fit(demands(),
+                                            admitted.joined_samples > 0 ? 1 : admitted.max_windows,
                                             std::min(wanted, options_.batch_size)));
     return batch_size_;
   }
@@ -151,21 +153,21 @@ class StagedRunner final : public inference::Runner {
     graphs_.lacks_memory = is_retry_ && size == 1;
   }
 
-  [[nodiscard]] bool works_ahead() const override {
-    return workload_.stage != inference::Stage::encode && !device_of(Part::decoder).is_cpu() &&
-           admission_size() > 1;
-  }
-
   [[nodiscard]] std::string memory_needs() const override {
     const bool shared = workload_.stage == inference::Stage::both && exists(Part::language_model) &&
                         device_of(Part::language_model) == device_of(Part::encoder);
     return budget_.describe(demands()) + (shared ? "; a staged run needs less" : "");
   }
 
-  // One window keeps the kernels busy, and needs no padding.
-  [[nodiscard]] std::size_t admission_size() const override {
-    const Part first = is_needed(Part::encoder) ? Part::encoder : Part::decoder;
-    return uses_kernels(device_of(first)) ? 1 : largest_encoder_batch_;
+  // One full window keeps the kernels busy, so short ones are joined only up to its length.
+  [[nodiscard]] inference::Admission admission() const override {
+    const bool encodes = is_needed(Part::encoder);
+    if (!uses_kernels(device_of(encodes ? Part::encoder : Part::decoder))) {
+      const bool decodes = workload_.stage != inference::Stage::encode;
+      return {family_.largest_encoder_batch(), decodes && !device_of(Part::decoder).is_cpu()};
+    }
+    if (!encodes || !family_.joins_windows()) return {};
+    return {.max_windows = SIZE_MAX, .joined_samples = family_.capabilities().windows.longest};
   }
 
   std::vector<inference::Encoding> encode(Windows windows) override {
@@ -354,7 +356,7 @@ class StagedRunner final : public inference::Runner {
   PartSources sources_;
   SideModels others_;
   RunnerOptions options_;
-  std::size_t largest_encoder_batch_;
+  const Family& family_;
   Budget budget_;
   kernels::Cpu cpu_;
   search::Rescorer rescorer_;

@@ -43,6 +43,7 @@ struct WindowOptions {
   std::vector<std::string> allowed_languages = {};  ///< For detection; empty allows all.
   text::ChineseScript script = text::ChineseScript::any;
   std::size_t beam_size = 1;
+  bool is_beam_adaptive = false;  ///< See `BeamOptions`.
   double beam_threshold = 12;
   std::vector<std::int32_t> prompt = {};
   std::shared_ptr<const Bias> bias = {};

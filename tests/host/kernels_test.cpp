@@ -5,6 +5,7 @@
 #include <cmath>
 #include <complex>
 #include <limits>
+#include <map>
 #include <numbers>
 #include <numeric>
 #include <random>
@@ -261,7 +262,7 @@ TEST_P(Kernels, PackedBytesStayAsTheyAreWithinAVersion) {
     const kernels::PackedWeights packed(cpu_, product.source(), bits);
     sum = packing::checksum(std::as_bytes(std::span(packed.data.get(), packed.bytes())), sum);
   }
-  if (GetParam() != Isa::avx2) GTEST_SKIP() << "only the bytes for AVX2 are on record";
+  if (layout_of(GetParam()) != Isa::avx2) GTEST_SKIP() << "only the layout of AVX2 is on record";
   EXPECT_EQ(sum, 16766898850433154577U);
 }
 
@@ -593,10 +594,31 @@ TEST_P(Kernels, PeaksComeHighestAndEarliestFirst) {
 #if defined(__aarch64__)
 constexpr std::array kIsas{Isa::portable, Isa::neon_dot, Isa::neon_i8mm};
 #else
-constexpr std::array kIsas{Isa::portable, Isa::avx2, Isa::avx512, Isa::avx512_vnni, Isa::amx};
+constexpr std::array kIsas{Isa::portable, Isa::avx2,        Isa::avx_vnni,
+                           Isa::avx512,   Isa::avx512_vnni, Isa::amx};
 #endif
 INSTANTIATE_TEST_SUITE_P(On, Kernels, testing::ValuesIn(kIsas),
                          [](const auto& test) { return std::string(to_string(test.param)); });
+
+TEST(Layouts, InstructionSetsThatShareOnePackTheSameBytes) {
+  const Values values = noise(std::size_t{70} * 300, 1);
+  const kernels::WeightSource source{70, 300, [&](std::size_t first, std::size_t rows, float* out) {
+                                       std::copy_n(&values[first * 300], rows * 300, out);
+                                     }};
+  std::map<std::pair<Isa, kernels::Bits>, std::vector<std::uint8_t>> first_seen;
+  for (const Isa isa : kernels::available_isas()) {
+    kernels::Cpu cpu(isa, 2);
+    for (const auto bits : {kernels::Bits::four, kernels::Bits::eight}) {
+      const kernels::PackedWeights packed(cpu, source, bits);
+      const std::vector bytes(packed.data.get(), packed.data.get() + packed.bytes());
+      const auto known = first_seen.try_emplace({kernels::layout_of(isa), bits}, bytes).first;
+      EXPECT_TRUE(bytes == known->second) << to_string(isa);
+    }
+  }
+  if (first_seen.size() == 2 * kernels::available_isas().size()) {
+    GTEST_SKIP() << "no two instruction sets of this processor share a layout";
+  }
+}
 
 class Amx : public testing::Test {
  protected:

@@ -68,15 +68,29 @@ TEST_F(Policies, ABatchLeavesOutWindowsThatAwaitTheLanguageOrNeedAWiderBeam) {
 TEST_F(Policies, ARunnerThatWorksAheadIsGivenFullBatchesUnlessItIsHalfEmpty) {
   using engine::policy::capacity_for;
   using testing::FieldsAre;
-  EXPECT_THAT(capacity_for(5, 8, 32, false), FieldsAre(3, 1, 0));
-  EXPECT_THAT(capacity_for(5, 8, 32, true), FieldsAre(8, 8, 0));
-  EXPECT_THAT(capacity_for(4, 8, 32, true), FieldsAre(8, 1, 0));
-  EXPECT_THAT(capacity_for(64, 64, 32, true), FieldsAre(32, 32, 0));
-  EXPECT_EQ(capacity_for(9, 8, 32, true).max_windows, 0);
-  EXPECT_EQ(capacity_for(1, 1, 32, true).max_windows, 0);
+  EXPECT_THAT(capacity_for(5, 8, {32, false}), FieldsAre(3, 1, 0, 0));
+  EXPECT_THAT(capacity_for(5, 8, {32, true}), FieldsAre(8, 8, 0, 0));
+  EXPECT_THAT(capacity_for(4, 8, {32, true}), FieldsAre(8, 1, 0, 0));
+  EXPECT_THAT(capacity_for(64, 64, {32, true}), FieldsAre(32, 32, 0, 0));
+  EXPECT_EQ(capacity_for(9, 8, {32, true}).max_windows, 0);
+  EXPECT_EQ(capacity_for(1, 1, {32, true}).max_windows, 0);
   add_windows({10, 10});
   EXPECT_THAT(engine::policy::next_batch(state_, 0, {3, 3}, {}, {}), testing::IsEmpty());
   EXPECT_THAT(engine::policy::next_batch(state_, 0, {3, 2}, {}, {}), testing::SizeIs(2));
+}
+
+TEST_F(Policies, ShortWindowsAreJoinedUpToOneFullWindowWithoutWaitingForReaders) {
+  const auto joined = [&](std::size_t holding) {
+    const auto capacity = engine::policy::capacity_for(holding, 8, {SIZE_MAX, false, 100});
+    return engine::policy::next_batch(state_, 0, capacity, {}, {});
+  };
+  state_.open = {{.status = Status::being_read}};
+  add_windows({20, 90, 25, 18, 30, 22});
+  EXPECT_THAT(joined(0), testing::ElementsAre(0, 3, 5, 2));
+  EXPECT_THAT(joined(4), testing::SizeIs(4));
+  EXPECT_THAT(joined(5), testing::IsEmpty());
+  state_.windows.front().samples = 101;
+  EXPECT_THAT(joined(0), testing::ElementsAre(0));
 }
 
 TEST_F(Policies, LiveWindowsGoFirstAndAtOnceAndLeaveTheLookAheadToFiles) {

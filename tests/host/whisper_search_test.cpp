@@ -27,6 +27,10 @@ Odds mumbling(const Ids& said) {
   return odds;
 }
 
+search::WhisperRequest adaptive() {
+  return {.timestamps = false, .safeguards = false, .beam_size = 3, .is_beam_adaptive = true};
+}
+
 TEST(WhisperSearch, DetectsAnAllowedLanguageAndReadsThePrompt) {
   ScriptedWhisper model{reciting({5}), {{12, 0.9}, {13, 0.005}, {14, 0.095}}};
   const Ids prompt{7, 8};
@@ -117,11 +121,46 @@ TEST(WhisperSearch, ABeamFindsWhatGreedMisses) {
   }};
   EXPECT_THAT(text_of(model.run({.timestamps = false})), ElementsAre(3, 5));
   EXPECT_THAT(text_of(model.run({.timestamps = false, .beam_size = 3})), ElementsAre(4, 8));
+  EXPECT_THAT(text_of(model.run(adaptive())), ElementsAre(4, 8));
+}
+
+TEST(AdaptiveSearch, KeepsAnAlternativeOnlyWhileItIsCloseAndApart) {
+  const Ids rest{5, 6, 7, 8, 9, 2, 0};
+  const auto extra_rows = [&](const Odds& first) {
+    ScriptedWhisper model{[&](const Ids& said) {
+      if (said.empty()) return first;
+      return reciting(rest)({said.begin() + (said.front() == 5 ? 0 : 1), said.end()});
+    }};
+    EXPECT_THAT(text_of(model.run(adaptive())), testing::IsSupersetOf(rest));
+    return model.rows - model.steps;
+  };
+  EXPECT_EQ(extra_rows({{3, 0.9}, {4, 0.1}}), 0);
+  EXPECT_EQ(extra_rows({{3, 0.6}, {4, 0.4}}), 2) << "another word";
+  EXPECT_EQ(extra_rows({{3, 0.6}, {5, 0.4}}), 2) << "a comma";
+  EXPECT_EQ(extra_rows({{5, 0.6}, {3, 0.4}}), 2) << "no comma";
+}
+
+TEST(AdaptiveSearch, ComparesRejoinedHypothesesAtTheSameWord) {
+  ScriptedWhisper model{[](const Ids& said) -> Odds {
+    if (said.empty()) return {{5, 0.6}, {3, 0.4}};
+    if (said.back() == 6) return {{7, 0.5}, {8, 0.25}, {9, 0.25}};
+    return {{said.back() == 3 ? 5 : (said.back() == 5 ? 6 : kEnd), 1}};
+  }};
+  EXPECT_THAT(text_of(model.run(adaptive())), ElementsAre(5, 6, 7));
+}
+
+TEST(AdaptiveSearch, NeverEndsEarlyBecauseTheRestIsHard) {
+  ScriptedWhisper model{[](const Ids& said) -> Odds {
+    if (said.size() < 6) return {{2 + said.size(), 1}};
+    if (said.size() == 6) return {{8, 0.6}, {kEnd, 0.4}};
+    return said.size() < 10 ? Odds{{3, 0.4}, {4, 0.3}, {5, 0.3}} : Odds{{kEnd, 1}};
+  }};
+  EXPECT_THAT(text_of(model.run(adaptive())), testing::SizeIs(10));
 }
 
 // The odds depend on all that a sequence holds, so one that was copied wrongly gives wrong odds.
 TEST(WhisperSearch, EachSequenceOfABeamHoldsItsOwnPast) {
-  for (unsigned seed = 0; seed < 20; ++seed) {
+  for (unsigned seed = 0; seed < 40; ++seed) {
     ScriptedWhisper model{[seed](const Ids& said) {
       std::seed_seq past(said.begin(), said.end());
       std::mt19937 generator(past);
@@ -130,7 +169,9 @@ TEST(WhisperSearch, EachSequenceOfABeamHoldsItsOwnPast) {
       return said.size() == 20 ? Odds{{kEnd, 1}} : Odds{{3, share}, {4, 1 - share}};
     }};
     Ids said;
-    const auto heard = model.run({.timestamps = false, .safeguards = false, .beam_size = 4});
+    search::WhisperRequest request = adaptive();
+    request.is_beam_adaptive = seed % 2 == 0;
+    const auto heard = model.run(request);
     for (const search::Token& token : heard.segments.at(0).tokens) {
       ASSERT_NEAR(token.logprob, std::log(model.next(said).at(token.id)), 1e-5) << seed;
       said.push_back(token.id);

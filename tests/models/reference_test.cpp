@@ -31,7 +31,8 @@ class Reference : public testing::TestWithParam<std::string> {
       std::memcpy(windows_.at(i).samples.data(), bytes.data(), bytes.size());
       TranscribeOptions asked{.timestamps = expected_[i].value("timestamps", true),
                               .itn = expected_[i].value("itn", true),
-                              .safeguards = false};
+                              .safeguards = false,
+                              .beam_size = 1};
       windows_.at(i).options = inference::window_options(*model_, {}, asked);
       // It is set after the checks, which refuse it for turbo's shape.
       if (expected_[i].value("translate", false)) asked.task = Task::translate;
@@ -87,7 +88,10 @@ TEST_P(Reference, TheEncoderMatchesAloneAndInAPaddedBatch) {
   const auto encoded = encoder->encode(context, all_);
   for (int i = 0; i < 3; ++i) {
     EXPECT_LT(error(context, encoded, i, i), 1e-4) << i;
-    EXPECT_TRUE(model_->is_output_shape(encoded[i].sizes().vec(), std::ssize(all_[i]->samples)));
+    const auto& model = model_->capabilities();
+    const auto samples = static_cast<std::int64_t>(
+        model.options.contains("full_frames") ? model.windows.longest : all_[i]->samples.size());
+    EXPECT_EQ(encoded[i].sizes().vec(), model_->output_shape(samples));
   }
   EXPECT_LT(error(context, encoder->encode(context, std::span(all_).first(1)), 0, 0), 1e-4);
   EXPECT_LT(largest_error_, 1e-3);
@@ -108,6 +112,18 @@ TEST_P(Reference, TheEncoderComesCloseInEightAndSixteenBits) {
   }
   EXPECT_LT(first_error({scope, at::kHalf, nullptr}), 0.01);
   EXPECT_LT(first_error({scope, at::kBFloat16, nullptr}), 0.1);
+}
+
+TEST_P(Reference, JoinedWindowsGiveTheBitsOfEachAlone) {
+  if (!model_->joins_windows()) GTEST_SKIP() << "the kernels take its windows one at a time";
+  const auto runner = runner::make_runner(*model_, {.precision = Precision::int8, .threads = 2});
+  runner->prepare(all_.size(), {inference::Stage::encode});
+  EXPECT_GE(runner->admission().max_windows, all_.size());
+  const auto joined = runner->encode(all_);
+  for (std::size_t i = 0; i < all_.size(); ++i) {
+    EXPECT_TRUE(joined.at(i).bytes == runner->encode(std::span(all_).subspan(i, 1)).at(0).bytes)
+        << i;
+  }
 }
 
 class WhisperReference : public Reference {

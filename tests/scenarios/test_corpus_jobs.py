@@ -88,15 +88,35 @@ def test_other_settings_are_refused(
     assert files_below(job) == stored
 
 
-def test_a_stored_shard_merges_with_a_new_one(folder: Path, release: Path) -> None:
+@pytest.mark.parametrize("frames", ["", "--full-frames"])
+def test_a_stored_shard_merges_with_a_new_one(frames: str, folder: Path, release: Path) -> None:
     shutil.copytree(release / "sharded/job", folder / "job")
     old, new = "job/results.0-of-2.jsonl", "job/results.1-of-2.jsonl"
     stored = (folder / old).read_text().splitlines()
-    run(folder, f"{SHARDED_JOB} --full-frames --shard 1/2 -o {new}")
+    run(folder, f"{SHARDED_JOB} {frames} --beam-size 1 --shard 1/2 -o {new}")
     run(folder, f"merge {old} {new} --manifest clips.jsonl -o {RESULTS}")
     merged = (folder / RESULTS).read_text()
     assert set() < set(stored) < set(merged.splitlines())
-    assert_same_words(json_values(merged), clean_rows(release / "sharded"))
+    rows, clean = json_values(merged), clean_rows(release / "sharded")
+    assert [row["audio_filepath"] for row in rows] == [row["audio_filepath"] for row in clean]
+    if frames:  # Thinning changes a random model's words.
+        assert_same_words(rows, clean)
+
+
+@pytest.mark.parametrize("has_state", [True, False])
+def test_a_job_that_began_greedy_stays_so(has_state: bool, folder: Path) -> None:
+    run(folder, f"{SHARDED_JOB} --beam-size 1 -o greedy.jsonl")
+    run(folder, f"{SHARDED_JOB} -o adaptive.jsonl")
+    greedy = (folder / "greedy.jsonl").read_text()
+    (folder / "greedy.jsonl").write_text(greedy.splitlines(keepends=True)[0])
+    if not has_state:
+        shutil.rmtree(folder / "greedy.jsonl.state")
+    run(folder, f"{SHARDED_JOB} -o greedy.jsonl")
+    assert (
+        (folder / "greedy.jsonl").read_text() == greedy != (folder / "adaptive.jsonl").read_text()
+    )
+    _, complaint = run(folder, f"{SHARDED_JOB} --beam-size 1 -o adaptive.jsonl", status=2)
+    assert "beam_size" in complaint
 
 
 def test_a_finished_job_keeps_its_rows_and_knows_its_incomplete_one(folder: Path) -> None:

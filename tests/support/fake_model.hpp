@@ -111,7 +111,7 @@ class FakeRunner final : public inference::Runner {
     return std::max<std::size_t>(wanted / workload.beam_size, 1);
   }
   [[nodiscard]] std::string memory_needs() const override { return "it needs more"; }
-  [[nodiscard]] std::size_t admission_size() const override { return 1000; }
+  [[nodiscard]] inference::Admission admission() const override { return {1000}; }
 
   std::vector<inference::Encoding> encode(
       std::span<const inference::Window* const> windows) override {

@@ -48,15 +48,17 @@ struct ScriptedWhisper {
   Odds at_start = {{12, 1}};
   int passes = 0;
   int steps = 0;
+  int rows = 0;
   Ids prefix = {};
   bool sure_of_language = false;
 
   search::WindowResult run(search::WhisperRequest request) {
     std::vector<Ids> sequences(request.beam_size);
     search::WhisperSearch search(small_rules(), std::move(request));
-    for (passes = steps = 0; !search.finished(); ++steps) {
+    for (passes = steps = rows = 0; !search.finished(); ++steps) {
       std::vector<search::Answer> answers;
       for (const search::Feed& feed : search.feeds()) {
+        ++rows;
         Ids& read = sequences.at(feed.sequence);
         read.resize(feed.position, -1);
         read.insert(read.end(), feed.tokens.begin(), feed.tokens.end());

@@ -77,9 +77,9 @@ at::Tensor ConformerLayer::operator()(const nn::Context& context, const at::Tens
                         attention_(context, qkv_(context, x, {.norm = &attention_norm_}), padding),
                         {.residual = &x});
   const at::Tensor gated = gates_(context, x, {.norm = &convolution_norm_});
-  x = convolution_output_(
-      context, convolution_.over_time(context, gated, padding.ends, nn::Activation::silu),
-      {.residual = &x});
+  x = convolution_output_(context,
+                          convolution_.over_time(context, gated, padding, nn::Activation::silu),
+                          {.residual = &x});
   return output_norm_(context, second_(context, x, &second_norm_));
 }
 

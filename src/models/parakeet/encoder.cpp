@@ -1,7 +1,5 @@
 #include "models/parakeet/encoder.hpp"
 
-#include <algorithm>
-
 #include "models/parakeet/conformer_layer.hpp"
 #include "models/parakeet/front_end.hpp"
 #include "nn/attention.hpp"
@@ -35,18 +33,11 @@ class Encoder final : public runner::Encoder {
     auto lengths =
         runner::lengths_of(windows, [&](std::int64_t samples) { return config_.frames(samples); });
     at::Tensor x =
-        context.empty({std::ssize(windows), std::ranges::max(lengths), config_.width}).zero_();
-    const std::size_t group = runner::front_end_group(context);
-    for (std::size_t first = 0; first < windows.size(); first += group) {
-      const at::Tensor frames =
-          front_end_(context, windows.subspan(first, std::min(group, windows.size() - first)));
-      x.narrow(0, static_cast<std::int64_t>(first), frames.size(0))
-          .narrow(1, 0, frames.size(1))
-          .copy_(frames);
-    }
+        runner::through_front_end(context, windows, runner::front_end_group(context),
+                                  [&](runner::Windows some) { return front_end_(context, some); });
     const nn::Padding padding(context, lengths);
     for (const auto& layer : layers_) x = layer(context, x, padding);
-    return {head_(context, x), std::move(lengths)};
+    return {padding.padded(head_(context, x)), std::move(lengths)};
   }
 
  private:

@@ -68,6 +68,8 @@ class Parakeet : public Base {
     return {config_.frames(samples), config_.output_width()};
   }
 
+  [[nodiscard]] bool joins_windows() const override { return true; }
+
   [[nodiscard]] std::unique_ptr<runner::Encoder> load_encoder(
       const nn::Context& context, const runner::EncoderOptions& /*options*/) const override {
     return make_encoder(config_, {context, this->checkpoint()});

@@ -44,8 +44,7 @@ class SanmLayer {
   at::Tensor operator()(const nn::Context& context, const at::Tensor& input,
                         const nn::Padding& padding) const {
     const at::Tensor qkv = qkv_(context, input, {.norm = &attention_norm_});
-    const at::Tensor kept =
-        memory_.over_time(context, qkv.chunk(3, 2)[2], padding.ends).to(at::kFloat);
+    const at::Tensor kept = memory_.over_time(context, qkv.chunk(3, 2)[2], padding).to(at::kFloat);
     if (kept.sizes() == input.sizes()) kept.add_(input);
     const at::Tensor x = attention_output_(
         context, nn::self_attention(context, qkv, heads_, padding), {.residual = &kept});
@@ -84,11 +83,13 @@ class Encoder final : public runner::Encoder {
     auto lengths =
         runner::lengths_of(windows, [&](std::int64_t samples) { return config_.frames(samples); });
     const nn::Padding padding(context, lengths);
-    at::Tensor x = features_(context, windows);
+    at::Tensor x =
+        runner::through_front_end(context, windows, windows.size(),
+                                  [&](runner::Windows some) { return features_(context, some); });
     for (const auto& layer : lower_) x = layer(context, x, padding);
     x = lower_norm_(context, x);
     for (const auto& layer : upper_) x = layer(context, x, padding);
-    return {head_(context, x, {.norm = &upper_norm_}), std::move(lengths)};
+    return {padding.padded(head_(context, x, {.norm = &upper_norm_})), std::move(lengths)};
   }
 
  private:

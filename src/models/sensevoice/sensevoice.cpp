@@ -73,6 +73,8 @@ class SenseVoice final : public runner::CtcFamily {
                                    (config_.frames(kMaxWindowSamples) * ((12 * width) + tokens))}};
   }
 
+  [[nodiscard]] bool joins_windows() const override { return true; }
+
   [[nodiscard]] std::unique_ptr<runner::Encoder> load_encoder(
       const nn::Context& context, const runner::EncoderOptions& /*options*/) const override {
     return make_encoder(config_, {context, checkpoint()});

@@ -50,12 +50,16 @@ class Encoder final : public runner::Encoder {
     auto lengths =
         runner::lengths_of(windows, [&](std::int64_t samples) { return config_.frames(samples); });
     const nn::Padding padding(context, lengths);
-    at::Tensor x = padding.ends.zero(
-        projection_(context, extractor_(context, windows), {.norm = &projection_norm_}));
-    positions_.add_to(context, x);
+    at::Tensor x =
+        runner::through_front_end(context, windows, windows.size(), [&](runner::Windows some) {
+          const at::Tensor frames = padding.ends.zero(
+              projection_(context, extractor_(context, some), {.norm = &projection_norm_}));
+          positions_.add_to(context, frames);
+          return frames;
+        });
     if (!config_.norms_first) x = norm_(context, x);
     for (const auto& layer : layers_) x = layer(context, x, padding);
-    return {head_(context, x, {.norm = config_.norms_first ? &norm_ : nullptr}),
+    return {padding.padded(head_(context, x, {.norm = config_.norms_first ? &norm_ : nullptr})),
             std::move(lengths)};
   }
 

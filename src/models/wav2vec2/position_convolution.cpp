@@ -1,5 +1,8 @@
 #include "models/wav2vec2/position_convolution.hpp"
 
+#include <ATen/ops/constant_pad_nd.h>
+
+#include <algorithm>
 #include <cmath>
 
 namespace pinna::wav2vec2 {
@@ -30,27 +33,46 @@ nn::Matrix normed_weights(const Config& config, const nn::Weights& weights) {
   return nn::taps_first(nn::host_matrix(std::move(values), config.width), taps);
 }
 
+// Gives the weights of `steps` consecutive outputs, over all the inputs that any of them reads.
+nn::Matrix for_several_steps(nn::Matrix one, std::size_t steps) {
+  if (steps == 1) return one;
+  const std::size_t channels = one.outputs;
+  const std::size_t width = one.inputs + ((steps - 1) * channels);
+  return {steps * channels, width,
+          [one = std::move(one), channels, width](std::size_t first, std::size_t rows, float* out) {
+            std::fill_n(out, rows * width, 0.0F);
+            for (std::size_t row = first; row < first + rows; ++row, out += width) {
+              one.read(row % channels, 1, out + (row / channels * channels));
+            }
+          }};
+}
+
 }  // namespace
 
 PositionConvolution::PositionConvolution(const Config& config, const nn::Weights& weights)
-    : taps_(config.position_taps) {
+    : taps_(config.position_taps), steps_(nn::narrow_convolution_steps(weights.context())) {
   const nn::Matrix all = normed_weights(config, weights);
   const auto bias = weights.values("bias", {config.width});
   const std::size_t channels = config.width / config.position_groups;
   for (std::size_t first = 0; first < bias.size(); first += channels) {
-    groups_.emplace_back(weights.context(), nn::slice_rows(all, first, channels),
-                         std::span(bias).subspan(first, channels));
+    std::vector<float> biases(steps_ * channels);
+    for (std::size_t i = 0; i < biases.size(); ++i) biases[i] = bias[first + (i % channels)];
+    groups_.emplace_back(weights.context(),
+                         for_several_steps(nn::slice_rows(all, first, channels), steps_), biases);
   }
 }
 
 void PositionConvolution::add_to(const nn::Context& context, const at::Tensor& frames) const {
   const std::int64_t channels = frames.size(2) / std::ssize(groups_);
+  const std::int64_t time = frames.size(1);
+  const std::int64_t taps = taps_ + steps_ - 1;
+  const std::int64_t after = ((time - 1) / steps_ * steps_) + taps - (taps_ / 2) - time;
   for (std::int64_t i = 0; i < std::ssize(groups_); ++i) {
     const at::Tensor group = frames.narrow(2, i * channels, channels);
-    // An even number of taps gives one step too many.
     const at::Tensor rows =
-        nn::convolution_input(group, taps_, 1, taps_ / 2).narrow(1, 0, frames.size(1));
-    group.add_(groups_[i](context, rows, {.activation = nn::Activation::gelu}));
+        nn::convolution_input(at::constant_pad_nd(group, {0, 0, taps_ / 2, after}), taps, steps_);
+    const at::Tensor output = groups_[i](context, rows, {.activation = nn::Activation::gelu});
+    group.add_(output.reshape({frames.size(0), -1, channels}).narrow(1, 0, time));
   }
 }
 

@@ -60,6 +60,8 @@ class Wav2Vec2 final : public runner::CtcFamily {
             .accelerated = {.work_per_window = 2 * frames * width}};
   }
 
+  [[nodiscard]] bool joins_windows() const override { return true; }
+
   [[nodiscard]] std::unique_ptr<runner::Encoder> load_encoder(
       const nn::Context& context, const runner::EncoderOptions& /*options*/) const override {
     return make_encoder(config_, {context, checkpoint()});

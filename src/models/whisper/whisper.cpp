@@ -23,8 +23,11 @@ inference::Capabilities capabilities_of(const Config& config) {
       .options = {"full_frames", "graphs", "prompt"},
       .encoded_padding = 1.0 / nn::Thinning::kStride,
       .may_stop_short = true,
-      .search = {.max_beam = 16, .default_beam = 5, .checkpoint_beam = config.beam},
-      // A run costs the same for any length, so live runs are rarer and longer than other models'.
+      .search = {.max_beam = 16,
+                 .default_beam = 5,
+                 .checkpoint_beam = config.beam,
+                 .adaptive_beam = 3},
+      // Each run decodes all its context again, and needs much of it, so runs are rare and long.
       .live = {.step = 1.15, .context = 15},
       .languages = {"en"}};
   if (is_multilingual) {

@@ -4,12 +4,34 @@
 #include <bit>
 #include <cmath>
 #include <functional>
+#include <optional>
 
 namespace pinna::search {
 namespace {
 
 // Sampling, and a search with a bias, choose among this many tokens of each range.
 constexpr std::size_t kWideChoice = 24;
+
+// An adaptive search drops a hypothesis that is this many nats behind the best.
+constexpr double kAdaptiveThreshold = 2;
+
+// Two hypotheses have rejoined if they end in the same two tokens, since the model then goes on
+// alike from both. One may be up to two tokens further on, as when the other has spent one on a
+// comma. If `ahead` has passed the end of `other` so, this returns the log probability of its
+// tokens since.
+std::optional<double> since_rejoining(std::span<const Token> ahead, std::span<const Token> other) {
+  constexpr std::size_t kShared = 2;
+  constexpr std::size_t kMaxLead = 2;
+  double logprob = 0;
+  for (std::size_t lead = 0; lead <= kMaxLead && ahead.size() >= kShared; ++lead) {
+    if (std::ranges::equal(ahead.last(kShared), other.last(kShared), {}, &Token::id, &Token::id)) {
+      return logprob;
+    }
+    logprob += ahead.back().logprob;
+    ahead = ahead.first(ahead.size() - 1);
+  }
+  return std::nullopt;
+}
 
 }  // namespace
 
@@ -20,6 +42,7 @@ BeamSearch::BeamSearch(const Grammar& grammar, const BeamOptions& options,
       known_(std::min(known, prefix_.size() - 1)),
       temperature_(options.temperature),
       width_(temperature_ > 0 ? 1 : options.width),
+      is_adaptive_(options.is_adaptive && width_ > 1),
       max_tokens_(options.max_tokens),
       has_bias_(options.bias != nullptr),
       random_(options.seed ^ std::bit_cast<std::uint64_t>(temperature_)),
@@ -37,7 +60,7 @@ std::vector<Feed> BeamSearch::feeds() const {
       feed.tokens.push_back(path.tokens.back().id);
     }
     feed.query = grammar_.query_after(path.tokens);
-    feed.query.wants_total = width_ > 1;
+    feed.query.wants_total = width_ > 1 && !is_adaptive_;
     if (width_ > 1) feed.query.count = width_ + 1;  // One of them may be the end token.
     if (temperature_ > 0 || has_bias_) feed.query.count = kWideChoice;
     path.bias.suggest(feed.query.watched);
@@ -84,28 +107,63 @@ std::vector<Fork> BeamSearch::advance(std::span<const Feed> feeds,
   } else {
     order_for_pruning(extensions, 2 * width_);
   }
-
-  std::vector<Path> next;
-  const std::size_t length = running_.front().tokens.size() + 1;
-  for (std::size_t rank = 0; rank < extensions.size() && next.size() < width_; ++rank) {
-    const auto& [parent, token, score, bias] = extensions[rank];
-    const bool ends = grammar_.is_end(token.id) || length >= max_tokens_;
-    if (ends && rank >= width_) continue;
-    Path path{running_[parent].tokens, score, bias, running_[parent].sequence};
-    path.tokens.push_back(token);
-    if (ends) {
-      retire(std::move(path));
-    } else {
-      next.push_back(std::move(path));
-    }
-  }
-  if (ended_.size() == width_ && !next.empty() &&
-      (width_ == 1 || next.front().score / static_cast<double>(length) <= ended_.back().score)) {
-    next.clear();
-  }
+  std::vector<Path> next = is_adaptive_ ? select_close(extensions) : select_all(extensions);
   std::vector<Fork> forks = place(next);
   running_ = std::move(next);
   return forks;
+}
+
+BeamSearch::Path BeamSearch::path_of(const Extension& extension) const {
+  const Path& parent = running_[extension.parent];
+  Path path{parent.tokens, extension.score, extension.bias, parent.sequence};
+  path.tokens.push_back(extension.token);
+  return path;
+}
+
+bool BeamSearch::ends(const Extension& extension) const {
+  return grammar_.is_end(extension.token.id) || running_.front().tokens.size() + 1 >= max_tokens_;
+}
+
+std::vector<BeamSearch::Path> BeamSearch::select_all(std::span<const Extension> extensions) {
+  std::vector<Path> next;
+  for (std::size_t rank = 0; rank < extensions.size() && next.size() < width_; ++rank) {
+    if (!ends(extensions[rank])) {
+      next.push_back(path_of(extensions[rank]));
+    } else if (rank < width_) {
+      retire(path_of(extensions[rank]));
+    }
+  }
+  const auto length = static_cast<double>(running_.front().tokens.size() + 1);
+  if (ended_.size() == width_ && !next.empty() &&
+      (width_ == 1 || next.front().score / length <= ended_.back().score)) {
+    next.clear();
+  }
+  return next;
+}
+
+// As in greedy search, only the best hypothesis may end. One that ended from further behind could
+// win on its mean, and leave out speech that is merely hard.
+std::vector<BeamSearch::Path> BeamSearch::select_close(std::span<const Extension> extensions) {
+  std::vector<Path> next;
+  if (ends(extensions.front())) {
+    retire(path_of(extensions.front()));
+    return next;
+  }
+  const double least = extensions.front().score - kAdaptiveThreshold;
+  for (const Extension& extension : extensions) {
+    if (next.size() == width_ || extension.score < least) break;
+    if (ends(extension)) continue;
+    Path path = path_of(extension);
+    const auto has_rejoined = [&](Path& kept) {
+      const auto lead = since_rejoining(path.tokens, kept.tokens);
+      if (!lead) return since_rejoining(kept.tokens, path.tokens).has_value();
+      if (path.score - *lead > kept.score) kept = path;
+      return true;
+    };
+    if (std::ranges::none_of(next, has_rejoined)) next.push_back(std::move(path));
+  }
+  std::ranges::stable_sort(next, std::greater(), &Path::score);
+  return next;
 }
 
 void BeamSearch::retire(Path path) {

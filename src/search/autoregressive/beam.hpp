@@ -12,14 +12,18 @@ namespace pinna::search {
 
 struct BeamOptions {
   std::size_t width = 1;
+  /// Keeps an alternative only while it is close behind and has not rejoined a better hypothesis,
+  /// and ends with the best one. It takes no bias.
+  bool is_adaptive = false;
   double temperature = 0;
   std::size_t max_tokens = 0;  ///< Not counting the prefix.
   const Bias* bias = nullptr;
   std::uint64_t seed = 0;
 };
 
-/// Generates the tokens that follow a prefix. At temperature 0 it is a beam search that ranks and
-/// stops as transformers' does, and is greedy with a width of 1. Above 0 it samples one sequence.
+/// Generates the tokens that follow a prefix. At temperature 0 it is a beam search, which ranks and
+/// stops as transformers' does unless it is adaptive, and is greedy with a width of 1. Above 0 it
+/// samples one sequence.
 class BeamSearch {
  public:
   /// The KV cache of the first sequence already holds the first `known` tokens of `prefix`.
@@ -65,6 +69,10 @@ class BeamSearch {
   void extend(std::size_t parent, const Query& query, const Answer& answer,
               std::vector<Extension>& out) const;
   void add_gumbel_noise(std::vector<Extension>& extensions);
+  [[nodiscard]] Path path_of(const Extension& extension) const;
+  [[nodiscard]] bool ends(const Extension& extension) const;
+  std::vector<Path> select_all(std::span<const Extension> extensions);
+  std::vector<Path> select_close(std::span<const Extension> extensions);
   void retire(Path path);
   std::vector<Fork> place(std::vector<Path>& next) const;
 
@@ -73,6 +81,7 @@ class BeamSearch {
   std::size_t known_;
   double temperature_;
   std::size_t width_;
+  bool is_adaptive_;
   std::size_t max_tokens_;
   bool has_bias_;
   std::mt19937_64 random_;

@@ -76,6 +76,7 @@ struct WhisperRequest {
   bool is_aligned = false;
   bool safeguards = true;
   std::size_t beam_size = 1;
+  bool is_beam_adaptive = false;
   bool hypotheses = false;
   std::span<const std::int32_t> prompt = {};
   const Bias* bias = nullptr;

@@ -117,6 +117,7 @@ void WhisperSearch::begin_pass(const Setup& setup) {
   // tokens. The guard against loops makes that limit unnecessary.
   const std::size_t limit = request_.safeguards ? rules_.positions : rules_.positions / 2;
   const BeamOptions options{.width = request_.beam_size,
+                            .is_adaptive = request_.is_beam_adaptive,
                             .temperature = setup.temperature,
                             .max_tokens = std::min(rules_.positions - prefix.size() - 1, limit),
                             .bias = request_.bias,

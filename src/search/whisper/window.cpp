@@ -31,6 +31,7 @@ WhisperRequest request_for(const WhisperRules& rules, const WindowOptions& optio
                          .is_aligned = is_aligned,
                          .safeguards = options.asked->safeguards,
                          .beam_size = options.beam_size,
+                         .is_beam_adaptive = options.is_beam_adaptive,
                          .hypotheses = options.hypotheses > 0,
                          .prompt = options.prompt,
                          .bias = options.bias.get(),

@@ -96,8 +96,8 @@ Values spectrogram(const Context& context) {
 
 Values convolution(const Context& context) {
   const at::Tensor input = noise_on(context, {1, kLonger, kWidth}, 8);
-  return context.download(
-      linear(context, kWidth, 3 * kWidth)(context, nn::convolution_input(input, 3, 2, 1)));
+  return context.download(linear(context, kWidth, 3 * kWidth)(
+      context, nn::convolution_input(nn::pad_steps(context, input, 1, 1), 3, 2)));
 }
 
 Values depthwise_convolution(const Context& context) {

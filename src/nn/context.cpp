@@ -21,8 +21,8 @@ at::Tensor host_tensor(std::span<const T> values) {
   return host;
 }
 
-// ATen asks for aligned memory, which glibc cannot serve from a freed block of the same size. A
-// model's repeating sizes then leave the heap full of holes.
+// ATen asks for aligned memory, which glibc cannot serve from a freed block of the same size. It
+// also caches the small remainders, which then keep the freed blocks beside them from merging.
 struct PlainAllocator final : c10::Allocator {
   c10::DataPtr allocate(std::size_t bytes) override {
     constexpr std::size_t kCacheLine = 64;

@@ -47,6 +47,8 @@ class Context {
   /// With kernels only. The default packer packs into 8 bits and caches nothing.
   [[nodiscard]] const packing::Packer& packer() const { return packer_; }
 
+  /// With kernels, large tensors should come from here. Those that ATen allocates fragment the
+  /// heap, so that memory grows with the audio.
   [[nodiscard]] at::Tensor empty(at::IntArrayRef shape) const;
 
   /// Copies values to the device: floats in this context's type, and integers as 64-bit.

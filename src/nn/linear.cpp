@@ -1,6 +1,5 @@
 #include "nn/linear.hpp"
 
-#include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/linear.h>
 
 namespace pinna::nn {
@@ -112,10 +111,8 @@ at::Tensor add_widening(const at::Tensor& own, const at::Tensor& other) {
   return own.scalar_type() == other.scalar_type() ? own.add_(other) : own.add(other);
 }
 
-at::Tensor convolution_input(const at::Tensor& input, std::int64_t taps, std::int64_t stride,
-                             std::int64_t padding) {
-  const at::Tensor steps =
-      (padding > 0 ? at::constant_pad_nd(input, {0, 0, padding, padding}) : input).contiguous();
+at::Tensor convolution_input(const at::Tensor& input, std::int64_t taps, std::int64_t stride) {
+  const at::Tensor steps = input.contiguous();
   const std::int64_t time = steps.size(1);
   const std::int64_t channels = steps.size(2);
   return steps.as_strided({steps.size(0), ((time - taps) / stride) + 1, taps * channels},

@@ -63,9 +63,8 @@ class Linear {
 at::Tensor add_widening(const at::Tensor& own, const at::Tensor& other);
 
 /// Views [batch, time, channels] as overlapping rows of `taps` steps, so that a `Linear` over it is
-/// a convolution. `padding` steps of zeros are added at both ends.
-at::Tensor convolution_input(const at::Tensor& input, std::int64_t taps, std::int64_t stride,
-                             std::int64_t padding = 0);
+/// a convolution.
+at::Tensor convolution_input(const at::Tensor& input, std::int64_t taps, std::int64_t stride);
 
 /// How many steps of a convolution with few outputs one row of a product should give. For a single
 /// step, the kernels would spend more on quantising the row than on multiplying it.

@@ -104,7 +104,7 @@ at::Tensor MelSpectrum::operator()(const Context& context, const at::Tensor& sig
   const at::Tensor waves = signals.unsqueeze(2);
   const at::Tensor squares = fourier_(exact, convolution_input(waves, kTaps, kHop)).square_();
   const std::int64_t bins = squares.size(2) / 2;
-  return filters_(exact, squares.narrow(2, 0, bins).add(squares.narrow(2, bins, bins)));
+  return filters_(exact, squares.narrow(2, 0, bins).add_(squares.narrow(2, bins, bins)));
 }
 
 }  // namespace pinna::nn

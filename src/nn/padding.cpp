@@ -1,7 +1,8 @@
 #include "nn/padding.hpp"
 
 #include <ATen/ops/arange.h>
-#include <ATen/ops/pad_sequence.h>
+#include <ATen/ops/cat.h>
+#include <ATen/ops/constant_pad_nd.h>
 
 #include <algorithm>
 #include <utility>
@@ -43,9 +44,34 @@ void Padding::for_sequences(const at::Tensor& joined,
   }
 }
 
-at::Tensor Padding::padded(const at::Tensor& batch) const {
+at::Tensor Padding::padded(const Context& context, const at::Tensor& batch) const {
   if (joined_lengths.empty()) return batch;
-  return at::pad_sequence(batch[0].split_with_sizes(joined_lengths), /*batch_first=*/true);
+  at::Tensor apart =
+      context.empty({std::ssize(joined_lengths), std::ranges::max(joined_lengths), batch.size(2)})
+          .zero_();
+  std::int64_t sequence = 0;
+  for_sequences(batch, [&](std::int64_t first, std::int64_t length) {
+    apart[sequence++].narrow(0, 0, length).copy_(batch[0].narrow(0, first, length));
+  });
+  return apart;
+}
+
+at::Tensor pad_steps(const Context& context, const at::Tensor& input, std::int64_t before,
+                     std::int64_t after, double value) {
+  if (context.cpu() == nullptr) return at::constant_pad_nd(input, {0, 0, before, after}, value);
+  const std::int64_t time = input.size(1);
+  at::Tensor padded = context.empty({input.size(0), before + time + after, input.size(2)});
+  padded.narrow(1, 0, before).fill_(value);
+  padded.narrow(1, before, time).copy_(input);
+  padded.narrow(1, before + time, after).fill_(value);
+  return padded;
+}
+
+at::Tensor join_steps(const Context& context, at::TensorList sequences) {
+  std::int64_t time = 0;
+  for (const at::Tensor& sequence : sequences) time += sequence.size(1);
+  at::Tensor joined = context.empty({1, time, sequences.front().size(2)});
+  return at::cat_out(joined, sequences, 1);
 }
 
 }  // namespace pinna::nn

@@ -39,12 +39,19 @@ struct Padding {
   void for_sequences(const at::Tensor& joined,
                      const std::function<void(std::int64_t, std::int64_t)>& body) const;
   /// Returns a batch in either layout as [batch, longest, width].
-  [[nodiscard]] at::Tensor padded(const at::Tensor& batch) const;
+  [[nodiscard]] at::Tensor padded(const Context& context, const at::Tensor& batch) const;
 
   PaddingMask ends;
   at::Tensor keys;  ///< The attention mask, [batch, 1, 1, keys]. Undefined without padding.
   std::vector<std::int64_t> joined_lengths;  ///< Empty unless several sequences are joined.
   kernels::RepeatedKeys repeated;            ///< The thinned padding of the kernels' one sequence.
 };
+
+/// Adds steps of `value` before and after those of [batch, time, channels].
+at::Tensor pad_steps(const Context& context, const at::Tensor& input, std::int64_t before,
+                     std::int64_t after, double value = 0);
+
+/// Joins sequences, each [1, time, channels], end to end.
+at::Tensor join_steps(const Context& context, at::TensorList sequences);
 
 }  // namespace pinna::nn

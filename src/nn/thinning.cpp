@@ -1,6 +1,7 @@
 #include "nn/thinning.hpp"
 
 #include <ATen/ops/cat.h>
+#include <ATen/ops/index_select.h>
 
 #include <algorithm>
 #include <array>
@@ -32,7 +33,10 @@ at::Tensor gather(const Context& context, const at::Tensor& source, std::int64_t
   for (std::int64_t i = 0; i < batch; ++i) {
     for (std::int64_t step = 0; step < time; ++step) rows.push_back((i * stride) + pick(i, step));
   }
-  return source.flatten(0, -2).index_select(0, context.upload(rows)).view({batch, time, -1});
+  at::Tensor picked = (source.scalar_type() == at::kFloat ? context.in_f32() : context)
+                          .empty({batch * time, source.size(-1)});
+  at::index_select_out(picked, source.flatten(0, -2), 0, context.upload(rows));
+  return picked.view({batch, time, -1});
 }
 
 // An accelerator's fastest attention takes no mask, which outweighs a sixth of the rows.

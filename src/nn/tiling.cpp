@@ -1,6 +1,6 @@
 #include "nn/tiling.hpp"
 
-#include <ATen/ops/cat.h>
+#include "nn/padding.hpp"
 
 namespace pinna::nn {
 
@@ -16,7 +16,7 @@ at::Tensor subsample_in_tiles(const Context& context, const at::Tensor& input,
     const at::Tensor part = input.slice(1, first - (overlap * stride), first + tile);
     outputs.push_back(subsample(part, {part.size(1)}).slice(1, overlap));
   }
-  return at::cat(outputs, 1);
+  return join_steps(context, outputs);
 }
 
 }  // namespace pinna::nn

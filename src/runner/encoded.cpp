@@ -1,13 +1,13 @@
 #include "runner/encoded.hpp"
 
 #include <ATen/ops/cat.h>
-#include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/from_blob.h>
 
 #include <algorithm>
 
 #include "nn/matrix.hpp"
+#include "nn/padding.hpp"
 
 namespace pinna::runner {
 
@@ -21,9 +21,9 @@ at::Tensor through_front_end(const nn::Context& context, Windows windows, std::s
     parts.push_back(front_end(windows.subspan(first, std::min(group, windows.size() - first))));
     longest = std::max(longest, parts.back().size(1));
   }
-  if (context.cpu() != nullptr) return at::cat(parts, 1);
+  if (context.cpu() != nullptr) return nn::join_steps(context, parts);
   for (at::Tensor& part : parts) {
-    if (part.size(1) < longest) part = at::constant_pad_nd(part, {0, 0, 0, longest - part.size(1)});
+    if (part.size(1) < longest) part = nn::pad_steps(context, part, 0, longest - part.size(1));
   }
   return at::cat(parts);
 }

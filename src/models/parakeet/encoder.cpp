@@ -37,7 +37,7 @@ class Encoder final : public runner::Encoder {
                                   [&](runner::Windows some) { return front_end_(context, some); });
     const nn::Padding padding(context, lengths);
     for (const auto& layer : layers_) x = layer(context, x, padding);
-    return {padding.padded(head_(context, x)), std::move(lengths)};
+    return {padding.padded(context, head_(context, x)), std::move(lengths)};
   }
 
  private:

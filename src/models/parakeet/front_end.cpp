@@ -61,7 +61,7 @@ at::Tensor FrontEnd::spectrogram(const nn::Context& context, runner::Windows win
   const at::Tensor counts = context.upload(steps).to(at::kFloat).view({-1, 1, 1});
   const at::Tensor levels = ends.zero(spectrum_(context, signals).add_(0x1p-24).log_());
   ends.zero(levels.sub_(levels.sum(1, true).div_(counts)));
-  const at::Tensor spread = levels.square().sum(1, true).div_(counts.sub(1)).sqrt_();
+  const at::Tensor spread = levels.norm(2, 1, true).div_(counts.sub(1).sqrt_());
   return levels.div_(spread.add_(1e-5)).to(context.dtype());
 }
 

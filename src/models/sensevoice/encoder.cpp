@@ -89,7 +89,7 @@ class Encoder final : public runner::Encoder {
     for (const auto& layer : lower_) x = layer(context, x, padding);
     x = lower_norm_(context, x);
     for (const auto& layer : upper_) x = layer(context, x, padding);
-    return {padding.padded(head_(context, x, {.norm = &upper_norm_})), std::move(lengths)};
+    return {padding.padded(context, head_(context, x, {.norm = &upper_norm_})), std::move(lengths)};
   }
 
  private:

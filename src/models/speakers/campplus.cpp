@@ -8,6 +8,7 @@
 #include "base/strings.hpp"
 #include "models/speakers/speaker_models.hpp"
 #include "nn/mel_spectrum.hpp"
+#include "nn/padding.hpp"
 
 namespace pinna::speakers {
 namespace {
@@ -236,7 +237,9 @@ class CamPlusPlus final : public runner::SpeakerNetwork {
     x = first_(x).relu_().contiguous(at::MemoryFormat::ChannelsLast);
     for (const ResidualBlock& block : residuals_) x = block(x);
     x = last_(x).relu_().permute({0, 3, 1, 2}).flatten(2);
-    x = entry_(context, nn::convolution_input(x, kEntryTaps, 2, kEntryTaps / 2),
+    x = entry_(context,
+               nn::convolution_input(nn::pad_steps(context, x, kEntryTaps / 2, kEntryTaps / 2),
+                                     kEntryTaps, 2),
                {.activation = nn::Activation::relu});
     for (const DenseBlock& block : blocks_) x = block(context, x);
     x = exit_(x);

@@ -59,7 +59,8 @@ class Encoder final : public runner::Encoder {
         });
     if (!config_.norms_first) x = norm_(context, x);
     for (const auto& layer : layers_) x = layer(context, x, padding);
-    return {padding.padded(head_(context, x, {.norm = config_.norms_first ? &norm_ : nullptr})),
+    return {padding.padded(context,
+                           head_(context, x, {.norm = config_.norms_first ? &norm_ : nullptr})),
             std::move(lengths)};
   }
 

@@ -1,9 +1,9 @@
 #include "models/wav2vec2/position_convolution.hpp"
 
-#include <ATen/ops/constant_pad_nd.h>
-
 #include <algorithm>
 #include <cmath>
+
+#include "nn/padding.hpp"
 
 namespace pinna::wav2vec2 {
 namespace {
@@ -70,7 +70,7 @@ void PositionConvolution::add_to(const nn::Context& context, const at::Tensor& f
   for (std::int64_t i = 0; i < std::ssize(groups_); ++i) {
     const at::Tensor group = frames.narrow(2, i * channels, channels);
     const at::Tensor rows =
-        nn::convolution_input(at::constant_pad_nd(group, {0, 0, taps_ / 2, after}), taps, steps_);
+        nn::convolution_input(nn::pad_steps(context, group, taps_ / 2, after), taps, steps_);
     const at::Tensor output = groups_[i](context, rows, {.activation = nn::Activation::gelu});
     group.add_(output.reshape({frames.size(0), -1, channels}).narrow(1, 0, time));
   }

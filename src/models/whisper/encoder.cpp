@@ -44,8 +44,10 @@ class Encoder final : public runner::Encoder {
     };
     const nn::ThinnedBatch batch(context, runner::lengths_of(windows, length), config_.frames);
     at::Tensor x = features_(context, windows, 2 * batch.longest());
-    x = first_(context, nn::convolution_input(x, 3, 1, 1), {.activation = kGelu});
-    x = second_(context, nn::convolution_input(x, 3, 2, 1), {.activation = kGelu});
+    x = first_(context, nn::convolution_input(nn::pad_steps(context, x, 1, 1), 3, 1),
+               {.activation = kGelu});
+    x = second_(context, nn::convolution_input(nn::pad_steps(context, x, 1, 1), 3, 2),
+                {.activation = kGelu});
     x = batch.input(context, x, positions_);
     for (const auto& layer : layers_) x = layer(context, x, batch.padding());
     return {norm_(context, batch.output(context, x)), batch.lengths()};

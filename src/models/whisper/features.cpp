@@ -1,9 +1,9 @@
 #include "models/whisper/features.hpp"
 
-#include <ATen/ops/constant_pad_nd.h>
-
 #include <algorithm>
 #include <cmath>
+
+#include "nn/padding.hpp"
 
 namespace pinna::whisper {
 namespace {
@@ -38,8 +38,8 @@ at::Tensor Features::operator()(const nn::Context& context, runner::Windows wind
         centre(windows[i]->samples, steps_ * kHop, signal);
       }));
   const at::Tensor levels =
-      at::constant_pad_nd(power.clamp_min_(1e-10).log10_(), {0, 0, 0, length - steps}, -10);
-  return levels.maximum(levels.amax({1, 2}, true).sub_(8)).add_(4).div_(4).to(context.dtype());
+      nn::pad_steps(context, power.clamp_min_(1e-10).log10_(), 0, length - steps, -10);
+  return levels.clamp_min_(levels.amax({1, 2}, true).sub_(8)).add_(4).div_(4).to(context.dtype());
 }
 
 }  // namespace pinna::whisper

@@ -1,3 +1,5 @@
+#include <ATen/ops/_softmax.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -65,7 +67,10 @@ class PackedStepper final : public Stepper {
     Rows rows;
     rows.add({slot, sequences_[slot].front()}, tokens);
     read(context, std::move(rows), [&](const at::Tensor& scores) {
-      const at::Tensor weights = scores.narrow(1, 0, static_cast<std::int64_t>(frames)).softmax(1);
+      const at::Tensor heard = scores.narrow(1, 0, static_cast<std::int64_t>(frames));
+      at::Tensor weights = context.empty(heard.sizes());
+      at::_softmax_out(weights, context.empty(heard.sizes()).copy_(heard), 1,
+                       /*half_to_float=*/false);
       alignment.add({weights.mutable_data_ptr<float>(), static_cast<std::size_t>(weights.numel())});
     });
     return [done = std::move(alignment)]() mutable { return std::move(done); };

@@ -42,7 +42,7 @@ struct OptionRange {
 
 /// What an option's value affects.
 enum class Affects {
-  execution,  ///< Only placement and speed. A corpus job may resume with another value.
+  execution,  ///< Placement, speed and rounding. A corpus job may resume with another value.
   text,       ///< The transcript.
   encoder,    ///< The encoder's output too, so decoding an encoded file cannot change it.
 };

@@ -58,6 +58,14 @@ bool was_encoded_file(const fs::path& path) {
   return start.empty() || start.find("pinna-encoded") != std::string::npos;
 }
 
+bool is_thinned(const inference::Model& model, const encoded::EncodedFile& file) {
+  const hub::Shape full =
+      model.output_shape(static_cast<std::int64_t>(model.capabilities().windows.longest));
+  return std::ranges::any_of(file.excerpts, [&](const encoded::StoredExcerpt& each) {
+    return each.output && each.output->shape != full;
+  });
+}
+
 }  // namespace
 
 EncodedLabels::EncodedLabels(const Backend& backend)
@@ -82,10 +90,12 @@ bool EncodedLabels::is_current(const Audio& audio, const fs::path& file,
   if (std::error_code unknown; !exists(file, unknown)) return false;
   hub::Metadata labels;
   bool is_complete = false;
+  bool lacks_frames = false;
   try {
     encoded::EncodedFile stored = with_all_labels(file);
     labels = std::move(stored.labels);
     is_complete = stored.report.gaps.empty();
+    lacks_frames = backend_.options().full_frames && is_thinned(backend_.model(), stored);
   } catch (const Error&) {
     if (was_encoded_file(file)) return false;
     fail(ErrorCode::io, file.string(), " is in the way: it is not from Pinna's encode stage");
@@ -105,7 +115,7 @@ bool EncodedLabels::is_current(const Audio& audio, const fs::path& file,
     fail(ErrorCode::io, file.string(), " is in the way: it holds another recording, ",
          labels["source_path"]);
   }
-  return unchanged && is_complete &&
+  return unchanged && is_complete && !lacks_frames &&
          std::ranges::all_of(option_labels(options), [&](const auto& option) {
            return labels[option.first] == option.second;
          });

@@ -216,6 +216,7 @@ void Job::put_in_order(const ResultIndex& results) {
 bool Job::was_begun_greedy(const api::Core& core, TranscribeOptions options,
                            const ResultIndex& results) const {
   if (!core.plan(options).is_beam_adaptive || !exists(state_.output())) return false;
+  if (results.lines.empty() && !state_.has_windows()) return false;
   if (const auto stored = StateFolder::stored_settings(state_.output())) {
     return stored->value("beam_size", Settings()) == 1;
   }
@@ -232,7 +233,13 @@ void Job::work(api::Core& core, TranscribeOptions options) {
   ResultIndex results =
       initial_index_ ? std::move(*initial_index_) : ResultIndex({state_.output()});
   initial_index_.reset();
-  if (was_begun_greedy(core, options, results)) options.beam_size = 1;
+  if (was_begun_greedy(core, options, results)) {
+    options.beam_size = 1;
+    if (options_.shard.count > 1) {
+      warn_once(
+          {"this shard goes on with greedy search; to merge it, give the others a beam_size of 1"});
+    }
+  }
   const Settings settings = settings_of(core, options, options_);
   if (recover(settings, results)) {
     if (!transcribe(core, options, settings, results)) return;

@@ -205,7 +205,8 @@ std::vector<std::size_t> next_batch(const QueueState& state, std::size_t worker,
   eligible.resize(std::min(
       {eligible.size(), capacity.max_windows, fair_share(state, worker, eligible.size())}));
   if (capacity.joined_samples > 0) keep_joinable(state, capacity.joined_samples, eligible);
-  if (can_wait && eligible.size() < capacity.min_windows) eligible.clear();
+  const bool goes_alone = capacity.joined_samples > 0 && 2 * oldest > capacity.joined_samples;
+  if (can_wait && !goes_alone && eligible.size() < capacity.min_windows) eligible.clear();
   return eligible;
 }
 

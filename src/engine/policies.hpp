@@ -49,8 +49,8 @@ std::vector<std::size_t> next_batch(const QueueState& state, std::size_t worker,
 std::optional<std::size_t> next_to_age(const QueueState& state, Priority taken);
 
 /// A runner that works ahead takes a full admission once none of its windows waits for a row, and
-/// fewer only to fill a batch that is half empty. One that joins windows also waits until its batch
-/// is half empty, or it would get them one by one as rows leave.
+/// fewer only to fill a batch that is half empty. For windows that it could join, a runner also
+/// waits until its batch is half empty, or it would get them one by one as rows leave.
 Capacity capacity_for(std::size_t holding, std::size_t batch_size, inference::Admission admission);
 
 /// Nothing is submitted, open, waiting or in flight.

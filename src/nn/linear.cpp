@@ -2,6 +2,8 @@
 
 #include <ATen/ops/linear.h>
 
+#include "base/error.hpp"
+
 namespace pinna::nn {
 
 Linear::Linear(const Context& context, const Matrix& weights, std::span<const float> bias,
@@ -92,6 +94,9 @@ at::Tensor Linear::operator()(const Context& context, const at::Tensor& input,
   at::Tensor output = context.empty(shape);
   const at::Tensor residual =
       fused.residual != nullptr ? fused.residual->contiguous() : at::Tensor();
+  if (residual.defined() && residual.numel() != output.numel()) {
+    fail(ErrorCode::internal, "a residual does not have its layer's shape");
+  }
   kernels::Norm norm;
   kernels::LinearCall call = call_for(fused, norm);
   call.input = rows.const_data_ptr<float>();

@@ -388,10 +388,12 @@ at::ScalarType scalar_type(Precision precision) {
 
 std::size_t automatic_batch(const Family& family, const RunnerOptions& options,
                             const LanguageModel* language_model) {
+  const inference::SearchTraits& search = family.capabilities().search;
+  const std::size_t beam_size = std::max(search.checkpoint_beam, search.adaptive_beam);
   std::vector<Demand> parts;
   const auto add = [&](Part part, const Footprint& footprint) {
     const Device& device = options.devices[part];
-    parts.push_back({device, resolve_precision(options.precision, device), footprint});
+    parts.push_back({device, resolve_precision(options.precision, device), footprint, beam_size});
   };
   for (const Part part : {Part::encoder, Part::decoder}) add(part, family.footprint(part));
   if (language_model != nullptr) add(Part::language_model, language_model->footprint());

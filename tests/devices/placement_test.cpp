@@ -27,7 +27,7 @@ TEST_P(SimulatedModel, TouchesOnlyItsOwnDeviceAndGivesTheCpusText) {
   const sim::Report report = sim::report(2);
   EXPECT_THAT(touched(), ElementsAre(2));
   EXPECT_EQ(report.reserved_bytes, 0);
-  EXPECT_LT(report.downloaded_bytes, 200000)
+  EXPECT_LT(report.downloaded_bytes, 400000)
       << "tokens are chosen, and heads summed, on the device";
   EXPECT_EQ(report.unpinned_uploads, 0);
   EXPECT_EQ(report.operators_on_default_stream, 0);

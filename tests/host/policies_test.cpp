@@ -91,6 +91,7 @@ TEST_F(Policies, ShortWindowsAreJoinedUpToOneFullWindowWithoutWaitingForReaders)
   EXPECT_THAT(joined(5), testing::IsEmpty());
   state_.windows.front().samples = 101;
   EXPECT_THAT(joined(0), testing::ElementsAre(0));
+  EXPECT_THAT(joined(7), testing::ElementsAre(0));
 }
 
 TEST_F(Policies, LiveWindowsGoFirstAndAtOnceAndLeaveTheLookAheadToFiles) {

@@ -149,6 +149,21 @@ TEST(AdaptiveSearch, ComparesRejoinedHypothesesAtTheSameWord) {
   EXPECT_THAT(text_of(model.run(adaptive())), ElementsAre(5, 6, 7));
 }
 
+TEST(AdaptiveSearch, KeepsRepetitionsThatHaveRivals) {
+  std::mt19937 generator(1);
+  for (int round = 0; round < 200; ++round) {
+    Ids spoken(8);
+    for (std::int32_t& token : spoken) token = 3 + static_cast<std::int32_t>(generator() % 2);
+    ScriptedWhisper model{[&](const Ids& said) -> Odds {
+      if (std::ranges::mismatch(said, spoken).in1 != said.end())
+        return {{7, 0.4}, {8, 0.3}, {9, 0.3}};
+      if (said.size() == spoken.size()) return {{kEnd, 1}};
+      return {{spoken[said.size()], 0.7}, {round % 2 == 0 ? 5 : 7 - spoken[said.size()], 0.3}};
+    }};
+    ASSERT_EQ(text_of(model.run(adaptive())), spoken) << round;
+  }
+}
+
 TEST(AdaptiveSearch, NeverEndsEarlyBecauseTheRestIsHard) {
   ScriptedWhisper model{[](const Ids& said) -> Odds {
     if (said.size() < 6) return {{2 + said.size(), 1}};

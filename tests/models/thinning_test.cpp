@@ -52,6 +52,7 @@ TEST(Thinning, EncodesSpeechNearlyAsFullFramesDoAloneAndInABatch) {
   const at::Tensor alone = encoder->encode(context, std::span(windows).first(1))[0];
   EXPECT_EQ(alone.sizes().vec(), model->output_shape(32000));
   EXPECT_LT(alone.size(0), 350);
+  EXPECT_EQ(model->output_shape(31999).front(), 1500);
   EXPECT_LT(error(encoder->encode(context, windows)[0], alone), 1e-3);
 
   const at::Tensor full = model->load_encoder(context, {.full_frames = true})
@@ -75,6 +76,7 @@ TEST(Thinning, KeepsTheWordsTheirTimesAndTheLanguage) {
     EXPECT_EQ(thinned.language, "en");
     const std::vector<Word> words = words_in(thinned);
     const std::vector<Word> expected = words_in(full);
+    ASSERT_GE(expected.size(), 5);
     ASSERT_EQ(words.size(), expected.size());
     for (std::size_t i = 0; i < words.size(); ++i) {
       EXPECT_EQ(words[i].text, expected[i].text);
@@ -82,6 +84,18 @@ TEST(Thinning, KeepsTheWordsTheirTimesAndTheLanguage) {
       EXPECT_NEAR(words[i].probability, expected[i].probability, 0.15);
     }
   }
+}
+
+TEST(Thinning, AThinnedFileIsNotUpToDateForFullFrames) {
+  const Scratch scratch;
+  const std::string model = "tiny";
+  Transcriber thinning({.model = model});
+  Transcriber full({.model = model, .full_frames = true});
+  thinning.encode(kSample, scratch / "encoded");
+  EXPECT_FALSE(full.is_encoded(kSample, scratch / "encoded"));
+  full.encode(kSample, scratch / "encoded");
+  EXPECT_TRUE(full.is_encoded(kSample, scratch / "encoded"));
+  EXPECT_TRUE(thinning.is_encoded(kSample, scratch / "encoded"));
 }
 
 TEST(Thinning, CannotBeTurnedOffForAModelThatPadsNothing) {

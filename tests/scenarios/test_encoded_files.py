@@ -25,7 +25,8 @@ def test_decodes_to_the_transcript_of_the_release(name: str, folder: Path, relea
     copy_of(name, folder, release)
     (folder / ENCODED[name].recording).unlink(missing_ok=True)
     is_cut = ENCODED[name].recording == "cut.mp3"
-    printed, _ = run(folder, ENCODED[name].decode("encoded"), status=3 if is_cut else 0)
+    line = ENCODED[name].decode("encoded") + " --beam-size 1" * (name == "whisper")
+    printed, _ = run(folder, line, status=3 if is_cut else 0)
     assert json.loads(printed)["segments"][0]["words"]
     assert_same_words(json_values(printed), json_values(transcript_of(name, release)))
 

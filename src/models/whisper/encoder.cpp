@@ -68,6 +68,8 @@ class Encoder final : public runner::Encoder {
 
 std::int64_t thinned_length(const Config& config, std::int64_t samples) {
   constexpr std::int64_t kMargin = 25;  // Half a second, in which the model hears the speech end.
+  // With next to no audio, thinning changes the states three times as much, and words get invented.
+  if (samples < 2 * audio::kSampleRate) return config.frames;
   return nn::Thinning::keeping(frames_of(samples) + kMargin, config.frames).rows;
 }
 

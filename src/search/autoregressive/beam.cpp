@@ -18,12 +18,14 @@ constexpr double kAdaptiveThreshold = 2;
 // Two hypotheses have rejoined if they end in the same two tokens, since the model then goes on
 // alike from both. One may be up to two tokens further on, as when the other has spent one on a
 // comma. If `ahead` has passed the end of `other` so, this returns the log probability of its
-// tokens since.
+// tokens since. Their common past does not count, or a repeated word would rejoin itself.
 std::optional<double> since_rejoining(std::span<const Token> ahead, std::span<const Token> other) {
   constexpr std::size_t kShared = 2;
   constexpr std::size_t kMaxLead = 2;
+  const std::size_t common =
+      std::ranges::mismatch(ahead, other, {}, &Token::id, &Token::id).in1 - ahead.begin();
   double logprob = 0;
-  for (std::size_t lead = 0; lead <= kMaxLead && ahead.size() >= kShared; ++lead) {
+  for (std::size_t lead = 0; lead <= kMaxLead && ahead.size() >= common + kShared; ++lead) {
     if (std::ranges::equal(ahead.last(kShared), other.last(kShared), {}, &Token::id, &Token::id)) {
       return logprob;
     }

@@ -28,7 +28,7 @@ def nearest_to(seconds: int, clips: list[Clip], path: Path) -> Clip:
 
 def duration(clip: Clip) -> float:
     with wave.open(str(clip.path)) as recording:
-        return recording.getnframes() / RATE
+        return float(recording.getnframes() / RATE)
 
 
 def median_seconds(work: Callable[[], object], runs: int) -> str:

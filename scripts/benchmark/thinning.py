@@ -33,23 +33,29 @@ def spaced(text: str, language: str) -> str:
 def report_other_outputs(model: str, clips: list[Clip], others: list[Clip], threads: int) -> None:
     """Timestamp tokens, the no-speech probability and translations, which have no true values."""
 
-    def both(clips: list[Clip], *options: str, language: str) -> list[tuple[Any, Any]]:
-        command = pinna(model, threads, *options, language=language)
-        return list(zip(*(run(command + more, clips).results for more in (["--full-frames"], []))))
+    import pinna as package  # The command does not print the no-speech probability.
 
-    pairs = both(clips, "--no-safeguards", language="en")
-    rates = [error_percent(clips, [pair[i]["text"] for pair in pairs]) for i in (0, 1)]
-    ends = [(a["segments"][-1], b["segments"][-1]) for a, b in pairs if a["text"] and b["text"]]
-    near = sum(abs(a["end"] - b["end"]) <= 0.2 for a, b in ends)
-    silence = max(abs(a["no_speech_prob"] - b["no_speech_prob"]) for a, b in ends)
+    transcribers = [
+        package.Transcriber(model, device="cpu", threads=threads, full_frames=full)
+        for full in (True, False)
+    ]
+
+    def both(clips: list[Clip], **options: Any) -> list[Any]:
+        return [[each.transcribe(clip.path, **options) for each in transcribers] for clip in clips]
+
+    pairs = both(clips, safeguards=False, language="en")
+    rates = [error_percent(clips, [pair[i].text for pair in pairs]) for i in (0, 1)]
+    ends = [(a.segments[-1], b.segments[-1]) for a, b in pairs if a.text and b.text]
+    near = sum(abs(a.end - b.end) <= 0.2 for a, b in ends)
+    silence = max(abs(a.no_speech_prob - b.no_speech_prob) for a, b in ends)
     print(
         f"\nWith timestamp tokens, the WER is {rates[0]:.2f} and {rates[1]:.2f}, {near} of "
         f"{len(ends)} ends are within 0.2 s, and no_speech_prob moves by at most {silence:.3f}."
     )
     if others and "turbo" not in model:
-        pairs = both(others, "--task", "translate", language="auto")
-        whole = [Clip(Path(), full["text"]) for full, _ in pairs]
-        changed = error_percent(whole, [thinned["text"] for _, thinned in pairs])
+        pairs = both(others, task="translate")
+        whole = [Clip(Path(), full.text) for full, _ in pairs]
+        changed = error_percent(whole, [thinned.text for _, thinned in pairs])
         print(f"{changed:.1f}% of the words of the translations change.")
 
 

@@ -434,35 +434,47 @@ TEST_P(Kernels, AGatedConvolutionIsThatOfTheGatedValues) {
   EXPECT_LT(relative_error(output, exact), 1e-5);
 }
 
-TEST_P(Kernels, ADepthwiseConvolutionPadsWithZerosAndStrides) {
-  constexpr std::size_t kChannels = 19;
-  const Values input = noise(kChannels * 3 * 4, 1);
-  const Values weights = noise(kChannels * 9, 2);
-  const Values bias = noise(kChannels, 3);
-  Values output(kChannels * 2 * 2);
-  kernels::depthwise(cpu_, {input.data(),
-                            kChannels,
-                            {3, 3, 2},
-                            {4, 3, 2},
-                            kChannels,
-                            weights.data(),
-                            bias.data(),
-                            Activation::relu,
-                            output.data()});
-  Values exact(output.size());
-  for (std::size_t i = 0; i < exact.size(); ++i) {
-    const std::size_t c = i % kChannels;
-    float sum = bias[c];
-    for (std::size_t tap = 0; tap < 9; ++tap) {
-      const std::size_t y = (i / kChannels / 2 * 2) + (tap / 3);
-      const std::size_t x = (i / kChannels % 2 * 2) + (tap % 3);
-      if (y >= 1 && y <= 3 && x >= 1) {
-        sum += weights[(tap * kChannels) + c] * input[((((y - 1) * 4) + x - 1) * kChannels) + c];
-      }
-    }
-    exact[i] = std::max(sum, 0.0F);
+float exact_depthwise(const kernels::DepthwiseCall& call, std::size_t row, std::size_t column,
+                      std::size_t channel) {
+  float sum = call.bias[channel];
+  for (std::size_t tap = 0; tap < call.rows.taps * call.columns.taps; ++tap) {
+    const std::size_t y =
+        (row * call.rows.stride) + (tap / call.columns.taps) - call.rows.padding();
+    const std::size_t x =
+        (column * call.columns.stride) + (tap % call.columns.taps) - call.columns.padding();
+    if (y >= call.rows.inputs || x >= call.columns.inputs) continue;  // Negatives wrap.
+    const float* in = call.input + (((y * call.columns.inputs) + x) * call.input_stride) + channel;
+    const float gate = call.is_gated ? 1 / (1 + std::exp(-in[call.channels])) : 1;
+    sum += call.weights[(tap * call.channels) + channel] * *in * gate;
   }
-  EXPECT_LT(relative_error(output, exact), 1e-6);
+  return std::max(sum, 0.0F);
+}
+
+TEST_P(Kernels, ADepthwiseConvolutionPadsGatesAndStridesAcrossStripsAndTasks) {
+  for (kernels::DepthwiseCall call : std::initializer_list<kernels::DepthwiseCall>{
+           {.rows = {3, 3, 2}, .columns = {4, 3, 2}, .channels = 19},
+           {.rows = {21, 3, 2}, .columns = {64, 3, 2}, .channels = 128},
+           {.rows = {1, 11, 1}, .channels = 200},
+           {.rows = {530, 9, 1}, .channels = 147, .is_gated = true}}) {
+    call.input_stride = (call.is_gated ? 2 : 1) * call.channels;
+    const Values input = noise(call.rows.inputs * call.columns.inputs * call.input_stride, 1);
+    const Values weights = noise(call.channels * call.rows.taps * call.columns.taps, 2);
+    const Values bias = noise(call.channels, 3);
+    const std::size_t columns = call.columns.outputs();
+    Values output(call.rows.outputs() * columns * call.channels);
+    call.input = input.data();
+    call.weights = weights.data();
+    call.bias = bias.data();
+    call.activation = Activation::relu;
+    call.output = output.data();
+    kernels::depthwise(cpu_, call);
+    Values exact(output.size());
+    for (std::size_t i = 0; i < exact.size(); ++i) {
+      const std::size_t place = i / call.channels;
+      exact[i] = exact_depthwise(call, place / columns, place % columns, i % call.channels);
+    }
+    EXPECT_LT(relative_error(output, exact), 1e-5) << call.channels;
+  }
 }
 
 TEST_P(Kernels, TheQuantizedCacheAttendsAsItGrows) {

@@ -140,13 +140,18 @@ TEST(AdaptiveSearch, KeepsAnAlternativeOnlyWhileItIsCloseAndApart) {
   EXPECT_EQ(extra_rows({{5, 0.6}, {3, 0.4}}), 2) << "no comma";
 }
 
-TEST(AdaptiveSearch, ComparesRejoinedHypothesesAtTheSameWord) {
-  ScriptedWhisper model{[](const Ids& said) -> Odds {
-    if (said.empty()) return {{5, 0.6}, {3, 0.4}};
-    if (said.back() == 6) return {{7, 0.5}, {8, 0.25}, {9, 0.25}};
-    return {{said.back() == 3 ? 5 : (said.back() == 5 ? 6 : kEnd), 1}};
-  }};
-  EXPECT_THAT(text_of(model.run(adaptive())), ElementsAre(5, 6, 7));
+TEST(AdaptiveSearch, ComparesRejoinedHypothesesAtTheSameWordAndByTheirMeans) {
+  const auto hear = [](double odds_of_a_comma) {
+    ScriptedWhisper model{[&](const Ids& said) -> Odds {
+      if (said.empty()) return {{5, 1 - odds_of_a_comma}, {3, odds_of_a_comma}};
+      if (said.back() == 6) return {{7, 0.5}, {8, 0.25}, {9, 0.25}};
+      if (said.back() == 3) return {{5, 0.9}, {2, 0.1}};
+      return {{said.back() == 5 ? 6 : kEnd, 1}};
+    }};
+    return text_of(model.run(adaptive()));
+  };
+  EXPECT_THAT(hear(0.4), ElementsAre(5, 6, 7));
+  EXPECT_THAT(hear(0.51), ElementsAre(3, 5, 6, 7));
 }
 
 TEST(AdaptiveSearch, KeepsRepetitionsThatHaveRivals) {

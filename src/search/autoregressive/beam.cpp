@@ -17,25 +17,30 @@ constexpr double kAdaptiveThreshold = 2;
 
 // Two hypotheses have rejoined if they end in the same two tokens, since the model then goes on
 // alike from both. One may be up to two tokens further on, as when the other has spent one on a
-// comma. If `ahead` has passed the end of `other` so, this returns the log probability of its
-// tokens since. Their common past does not count, or a repeated word would rejoin itself.
-std::optional<double> since_rejoining(std::span<const Token> ahead, std::span<const Token> other) {
+// comma. If `ahead` has passed the end of `other` so, this returns its tokens up to there. Their
+// common past does not count, or a repeated word would rejoin itself.
+std::optional<std::span<const Token>> rejoined_part(std::span<const Token> ahead,
+                                                    std::span<const Token> other) {
   constexpr std::size_t kShared = 2;
   constexpr std::size_t kMaxLead = 2;
   const std::size_t common =
       std::ranges::mismatch(ahead, other, {}, &Token::id, &Token::id).in1 - ahead.begin();
-  double logprob = 0;
   for (std::size_t lead = 0; lead <= kMaxLead && ahead.size() >= common + kShared; ++lead) {
     if (std::ranges::equal(ahead.last(kShared), other.last(kShared), {}, &Token::id, &Token::id)) {
-      return logprob;
+      return ahead;
     }
-    logprob += ahead.back().logprob;
     ahead = ahead.first(ahead.size() - 1);
   }
   return std::nullopt;
 }
 
 }  // namespace
+
+double mean_logprob(std::span<const Token> tokens) {
+  double sum = 0;
+  for (const Token& token : tokens) sum += token.logprob;
+  return sum / static_cast<double>(tokens.size());
+}
 
 BeamSearch::BeamSearch(const Grammar& grammar, const BeamOptions& options,
                        std::vector<std::int32_t> prefix, std::size_t known)
@@ -157,9 +162,13 @@ std::vector<BeamSearch::Path> BeamSearch::select_close(std::span<const Extension
     if (ends(extension)) continue;
     Path path = path_of(extension);
     const auto has_rejoined = [&](Path& kept) {
-      const auto lead = since_rejoining(path.tokens, kept.tokens);
-      if (!lead) return since_rejoining(kept.tokens, path.tokens).has_value();
-      if (path.score - *lead > kept.score) kept = path;
+      const auto own = rejoined_part(path.tokens, kept.tokens);
+      const auto other = own ? std::nullopt : rejoined_part(kept.tokens, path.tokens);
+      if (!own && !other) return false;
+      // The sum would favour the shorter one, and so drop punctuation and small words.
+      if (mean_logprob(own.value_or(path.tokens)) > mean_logprob(other.value_or(kept.tokens))) {
+        kept = path;
+      }
       return true;
     };
     if (std::ranges::none_of(next, has_rejoined)) next.push_back(std::move(path));

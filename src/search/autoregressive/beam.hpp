@@ -10,6 +10,8 @@
 
 namespace pinna::search {
 
+double mean_logprob(std::span<const Token> tokens);
+
 struct BeamOptions {
   std::size_t width = 1;
   /// Keeps an alternative only while it is close behind and has not rejoined a better hypothesis,

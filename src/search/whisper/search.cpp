@@ -26,12 +26,6 @@ constexpr double kMinSecondsToSwitchLanguage = 8;
 // The seconds given up to a loop that no pass escapes. The audio after them is transcribed again.
 constexpr double kSecondsSkippedAtLoop = 5;
 
-double mean_logprob(std::span<const Token> tokens) {
-  double sum = 0;
-  for (const Token& token : tokens) sum += token.logprob;
-  return sum / static_cast<double>(tokens.size());
-}
-
 std::vector<std::string> plain_words_of(const WhisperRules& rules, std::span<const Token> tokens) {
   std::string bytes;
   for (const Token& token : tokens) {

@@ -1,7 +1,6 @@
 """The time of each interface and feature on a short and a long recording, and their memory."""
 
 import functools
-import os
 import statistics
 import subprocess
 import sys
@@ -11,7 +10,7 @@ import wave
 from collections.abc import Callable
 from pathlib import Path
 
-from .live import live_command, print_row
+from .live import live_command, print_row, with_cpu_seconds
 from .process import PINNA, pinna, run
 from .scoring import words
 from .server import Server
@@ -57,13 +56,6 @@ def commands(model: str, clip: Clip, threads: int) -> dict[str, list[str]]:
     }
 
 
-def live_cpu_seconds(model: str, clip: Clip, threads: int) -> str:
-    samples = decode(clip.path, "s16le")
-    before = sum(os.times()[2:4])
-    subprocess.check_output(live_command(model, threads), input=samples)
-    return f"{sum(os.times()[2:4]) - before:.2f}"
-
-
 def report(model: str, clips: list[Clip], threads: int) -> None:
     rows: dict[str, list[str]] = {}
     with tempfile.TemporaryDirectory() as scratch:
@@ -81,7 +73,8 @@ def report(model: str, clips: list[Clip], threads: int) -> None:
             rows.setdefault("a warm server", []).append(median_seconds(request, runs))
             server.process.terminate()
             server.process.wait()
-            rows.setdefault("live, in CPU time", []).append(live_cpu_seconds(model, clip, threads))
+            _, seconds = with_cpu_seconds(live_command(model, threads), decode(clip.path, "s16le"))
+            rows.setdefault("live, in CPU time", []).append(f"{seconds:.2f}")
     print_row(*["---"] * 3)
     for name, cells in rows.items():
         print_row(name, *cells)

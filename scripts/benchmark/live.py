@@ -49,6 +49,12 @@ def unpaced(command: list[str], samples: bytes) -> list[Event]:
     return list(map(json.loads, subprocess.check_output(command, input=samples).splitlines()))
 
 
+def with_cpu_seconds(command: list[str], samples: bytes) -> tuple[list[Event], float]:
+    before = sum(os.times()[2:4])
+    events = unpaced(command, samples)
+    return events, sum(os.times()[2:4]) - before
+
+
 def final_words(events: list[Event]) -> list[tuple[str, float]]:
     """Each with its delay."""
     return [
@@ -80,9 +86,8 @@ def beside_file(model: str, clip: Clip, threads: int) -> list[str]:
     """The error rates of the file and of the stream, the stream's delays, and its cores."""
     [text] = run(pinna(model, threads), [clip]).texts
     samples = decode(clip.path, "s16le")
-    before = os.times()
-    events = unpaced(live_command(model, threads), samples)
-    cores = (sum(os.times()[2:4]) - sum(before[2:4])) / (len(samples) / 2 / RATE)
+    events, seconds = with_cpu_seconds(live_command(model, threads), samples)
+    cores = seconds / (len(samples) / 2 / RATE)
     return [error_rate(clip, text), live_error_rate(clip, events), delays(events), f"{cores:.2f}"]
 
 

@@ -27,10 +27,16 @@ TEST_P(SimulatedModel, TouchesOnlyItsOwnDeviceAndGivesTheCpusText) {
   const sim::Report report = sim::report(2);
   EXPECT_THAT(touched(), ElementsAre(2));
   EXPECT_EQ(report.reserved_bytes, 0);
-  EXPECT_LT(report.downloaded_bytes, 400000)
+  EXPECT_LT(report.downloaded_bytes, GetParam() == "whisper" ? 400000 : 200000)
       << "tokens are chosen, and heads summed, on the device";
   EXPECT_EQ(report.unpinned_uploads, 0);
   EXPECT_EQ(report.operators_on_default_stream, 0);
+}
+
+TEST_P(SimulatedModel, GreedyWhisperDownloadsNoMoreThanTheOthers) {
+  if (GetParam() != "whisper") GTEST_SKIP() << "its default search is greedy";
+  EXPECT_NE(Transcriber(stock("sim:2")).transcribe(kSample, {.beam_size = 1}).text, "");
+  EXPECT_LT(sim::report(2).downloaded_bytes, 200000);
 }
 
 TEST_P(SimulatedModel, OnTheCpuEvenAPaddedBatchTouchesNoAccelerator) {

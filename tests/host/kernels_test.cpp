@@ -473,7 +473,7 @@ TEST_P(Kernels, ADepthwiseConvolutionPadsGatesAndStridesAcrossStripsAndTasks) {
       const std::size_t place = i / call.channels;
       exact[i] = exact_depthwise(call, place / columns, place % columns, i % call.channels);
     }
-    EXPECT_LT(relative_error(output, exact), 1e-5) << call.channels;
+    EXPECT_LT(relative_error(output, exact), 1e-6) << call.channels;
   }
 }
 

@@ -189,9 +189,8 @@ TEST(WhisperSearch, EachSequenceOfABeamHoldsItsOwnPast) {
       return said.size() == 20 ? Odds{{kEnd, 1}} : Odds{{3, share}, {4, 1 - share}};
     }};
     Ids said;
-    search::WhisperRequest request = adaptive();
-    request.is_beam_adaptive = seed % 2 == 0;
-    const auto heard = model.run(request);
+    const search::WhisperRequest plain{.timestamps = false, .safeguards = false, .beam_size = 4};
+    const auto heard = model.run(seed < 20 ? plain : adaptive());
     for (const search::Token& token : heard.segments.at(0).tokens) {
       ASSERT_NEAR(token.logprob, std::log(model.next(said).at(token.id)), 1e-5) << seed;
       said.push_back(token.id);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "safeguards/missed_speech.hpp"
+#include "text/plain_words.hpp"
 
 namespace pinna::safeguards {
 namespace {
@@ -20,6 +21,9 @@ constexpr double kWordLength = 0.5;
 constexpr double kWordBytes = 4;
 // The minimum product of the VAD's and the model's probabilities for a segment to be kept.
 constexpr double kMinConfidence = 0.08;
+// The most seconds of speech in a lone word, and the least probability that it is speech.
+constexpr double kLongestWord = 1;
+constexpr double kMinLoneWordProbability = 0.4;
 
 // The evidence that a segment's words were really spoken.
 struct Evidence {
@@ -37,8 +41,23 @@ Interval padded_interval(const search::TimedTokens& segment) {
   return {segment.start - kSpeechSlack, segment.end + kSpeechSlack};
 }
 
-// Whisper gives high token probabilities to a stock phrase once it has begun, so the no-speech and
-// language probabilities count too.
+// Whisper gives high token probabilities to a stock phrase once it has begun, so these count too.
+double speech_probability(const search::WindowResult& result) {
+  return (1 - result.no_speech) * result.likeliest_probability;
+}
+
+// Whether the VAD and Whisper both found just one word. Its tokens' probabilities then say little,
+// because with no context they are split among spellings such as "6", "six" and "Six".
+bool is_lone_word(std::span<const search::Speech> speech, const search::Spelling& spelling,
+                  const search::WindowResult& result) {
+  const bool has_detector = result.no_speech > 0;
+  if (!has_detector || speech.size() != 1 || speech.front().is_doubtful) return false;
+  const double seconds = speech.front().end - speech.front().start;
+  return seconds >= search::kShortestSpeech && seconds <= kLongestWord &&
+         speech_probability(result) >= kMinLoneWordProbability &&
+         text::plain_words(search::spell(result.segments, spelling)).size() == 1;
+}
+
 Evidence evidence_for(const search::TimedTokens& segment, std::span<const search::Speech> speech,
                       const search::Spelling& spelling, const search::WindowResult& result) {
   const Interval time = padded_interval(segment);
@@ -57,7 +76,7 @@ Evidence evidence_for(const search::TimedTokens& segment, std::span<const search
   double logprob = 0;
   for (const search::Token& token : segment.tokens) logprob += token.logprob;
   logprob *= kWordBytes / static_cast<double>(search::spell({&segment, 1}, spelling).size() + 1);
-  evidence.model = std::exp(logprob) * (1 - result.no_speech) * result.likeliest_probability;
+  evidence.model = std::exp(logprob) * speech_probability(result);
   return evidence;
 }
 
@@ -74,6 +93,7 @@ std::vector<search::Speech> drop_hallucinations(std::span<const search::Speech> 
                                                 const search::Spelling& spelling,
                                                 search::WindowResult& result) {
   std::vector<search::Speech> owed(speech.begin(), speech.end());
+  if (is_lone_word(speech, spelling, result)) return owed;
   for (const search::TimedTokens& segment : result.segments) {
     const Evidence evidence = evidence_for(segment, speech, spelling, result);
     if (!evidence.is_insufficient() || evidence.model < kMinConfidence ||

@@ -95,6 +95,21 @@ TEST(Invented, IsWhatNeitherTheDetectorNorTheModelBelieves) {
   EXPECT_FALSE(stays({{1, 1.1}, 0.3, true}, -0.3F, 0)) << "one note";
 }
 
+TEST(Invented, IsNotALoneWordThatTheDetectorAndTheModelBothFind) {
+  const auto stays = [](search::Speech speech, const char* words, double no_speech) {
+    WindowResult heard{.segments = {said(1, 1, 1.5, -3)}, .no_speech = no_speech};
+    safeguards::drop_hallucinations(std::array{speech}, [&](std::int32_t) { return words; }, heard);
+    return !heard.segments.empty();
+  };
+  EXPECT_TRUE(stays({{1, 1.3}, 0.8}, " 6", 0.3));
+  EXPECT_FALSE(stays({{1, 1.3}, 0.8}, " Ha", 0.7)) << "a laugh";
+  EXPECT_FALSE(stays({{1, 1.3}, 0.8}, " a", 0)) << "a model with no detector of its own";
+  EXPECT_FALSE(stays({{1, 1.3}, 0.8}, " I am", 0.3)) << "a phrase";
+  EXPECT_FALSE(stays({{1, 1.3}, 0.8, true}, " 6", 0.3)) << "only the second opinion found it";
+  EXPECT_FALSE(stays({{1, 1.1}, 0.8}, " 6", 0.3)) << "too short for a word";
+  EXPECT_FALSE(stays({{1, 4}, 0.8}, " 6", 0.3)) << "too long for one";
+}
+
 TEST_F(Reviews, PutWhatWasLeftOutInItsPlaceAndInEveryReading) {
   EXPECT_EQ(review(hear(window_, is_middle), transcribe_all), count_from(1, 12));
   EXPECT_EQ(tries_, 2);

@@ -55,7 +55,8 @@ if(PINNA_WITH_TORCH)
     pinna_add_tests(pinna_gpu_tests SOURCES gpu/cuda_test.cpp LIBRARIES pinna_loader)
   else()
     # All would be skipped, so beside the other tests it is a target only to be linted.
-    add_library(pinna_gpu_tests OBJECT EXCLUDE_FROM_ALL gpu/cuda_test.cpp gpu/null_cuda_test.cpp)
+    add_library(pinna_gpu_tests OBJECT EXCLUDE_FROM_ALL
+      gpu/cuda_test.cpp gpu/null_cuda_test.cpp gpu/print_traffic.cpp gpu/traffic.cpp)
     target_link_libraries(pinna_gpu_tests PRIVATE pinna_test_support pinna_loader)
   endif()
   add_executable(pinna_time_job gpu/time_job.cpp)

@@ -5,6 +5,7 @@
 // link it.
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -12,7 +13,7 @@ namespace pinna::null_cuda {
 
 struct Counts {
   std::size_t launches = 0;     ///< Kernels, with those that graphs replay.
-  std::size_t bytes_moved = 0;  ///< Of the device tensors that their operators take and return.
+  std::size_t bytes_moved = 0;  ///< That their operators must read and write.
   std::size_t plans = 0;        ///< Of cuDNN's attention, which compiles each.
   std::size_t graph_captures = 0;
   std::size_t graph_launches = 0;
@@ -29,6 +30,19 @@ struct Report {
 };
 
 Report report();
+
+/// A call of an ATen operator that launched kernels itself.
+struct Operator {
+  std::string name;
+  std::size_t launches = 0;
+  std::size_t bytes = 0;
+  double flops = 0;  ///< Of a matrix product or attention, and otherwise 0.
+  bool is_f32 = false;
+};
+
+/// Returns the operators that `work` calls on this thread. They compute nothing, so that large
+/// shapes take no time. An inner trace keeps its operators to itself.
+std::vector<Operator> trace(const std::function<void()>& work);
 
 /// Forgets the counts, the violations and the faults. Contexts stay, as they do on a GPU.
 void reset();

@@ -11,6 +11,7 @@
 #include <map>
 #include <set>
 
+#include "null_cuda/costs.hpp"
 #include "null_cuda/machine.hpp"
 #include "null_cuda/memory.hpp"
 #include "null_cuda/streams.hpp"
@@ -19,19 +20,19 @@
 namespace pinna::null_cuda {
 namespace {
 
-using Values = std::vector<c10::IValue>;
 using test::with_tensors;
 
 // An operator that has begun and not ended.
 struct Running {
   std::string name;
   Values arguments;
-  bool has_launched = false;  // Itself, and not through another operator.
-  bool is_due = false;        // To be repeated. Only the outermost is.
+  std::size_t launches = 0;  // Its own, and not those of operators that it calls.
+  bool is_due = false;       // To be repeated. Only the outermost is.
 };
 
 thread_local std::vector<Running> running;
 thread_local bool is_repeating = false;
+thread_local std::vector<Operator>* traced = nullptr;
 
 auto repeating() {
   return c10::make_scope_exit(
@@ -70,20 +71,6 @@ void track_blocks() {
   });
 }
 
-// An element that is broadcast counts once.
-std::size_t device_bytes(const Values& values) {
-  std::size_t total = 0;
-  with_tensors(values, [&](const at::Tensor& tensor) {
-    std::size_t bytes = tensor.is_cuda() ? tensor.element_size() : 0;
-    for (std::int64_t i = 0; i < tensor.dim(); ++i) {
-      if (tensor.stride(i) != 0) bytes *= tensor.size(i);
-    }
-    total += bytes;
-    return tensor;
-  });
-  return total;
-}
-
 // The same memory, which they do not own.
 Values on_host(Values values) {
   for (c10::IValue& value : values) {
@@ -99,16 +86,16 @@ Values on_host(Values values) {
 
 // A GPU sums these in f32, which is also far quicker on a CPU.
 bool sums_in_f32(const std::string& name) {
-  static const std::set<std::string> names{"aten::addmm",  "aten::baddbmm", "aten::bmm",
-                                           "aten::conv1d", "aten::conv2d",  "aten::_convolution",
-                                           "aten::linear", "aten::matmul",  "aten::mm"};
-  return names.contains(name) || name.find("scaled_dot_product") != std::string::npos;
+  static const std::set<std::string> names{"aten::conv1d", "aten::conv2d",    "aten::_convolution",
+                                           "aten::linear", "aten::lstm_cell", "aten::matmul"};
+  return is_product(name) || names.contains(name) ||
+         name.find("scaled_dot_product") != std::string::npos;
 }
 
 // The CPU lacks CUDA's own kinds of attention. Only their first result is ever read.
 Values compute(const c10::OperatorHandle& op, Values arguments) {
   const std::string& name = op.schema().name();
-  if (sums_in_f32(name) && !op.schema().is_mutable()) {
+  if (sums_in_f32(name)) {
     arguments = with_tensors(std::move(arguments), [](const at::Tensor& tensor) {
       return at::isReducedFloatingType(tensor.scalar_type()) ? tensor.to(at::kFloat) : tensor;
     });
@@ -125,12 +112,6 @@ Values compute(const c10::OperatorHandle& op, Values arguments) {
       named("query").toTensor(), named("key").toTensor(), named("value").toTensor(),
       named("attn_bias").toOptional<at::Tensor>(), 0, named("is_causal").toBool(),
       named("scale").toOptional<double>())};
-}
-
-std::vector<at::Tensor> tensors_in(const Values& values) {
-  std::vector<at::Tensor> tensors;
-  with_tensors(values, [&](const at::Tensor& tensor) { return tensors.emplace_back(tensor); });
-  return tensors;
 }
 
 void repeat(const c10::OperatorHandle& op, const Values& arguments, const Values& results) try {
@@ -159,9 +140,11 @@ void on_end(const at::RecordFunction& call, at::ObserverContext* /*context*/) {
   running.pop_back();
   if (std::uncaught_exceptions() > 0) return;
   const auto guard = repeating();
-  if (ended.has_launched) {
-    const std::size_t bytes = device_bytes(ended.arguments) + device_bytes(call.outputs());
-    run_or_record([bytes] { count(&Counts::bytes_moved, bytes); });
+  if (ended.launches > 0) {
+    Operator cost = cost_of(ended.name, ended.arguments, call.outputs());
+    cost.launches = ended.launches;
+    run_or_record([bytes = cost.bytes] { count(&Counts::bytes_moved, bytes); });
+    if (traced != nullptr) traced->push_back(std::move(cost));
   }
   const auto name = call.operator_name();
   if (!ended.is_due || !name) return;
@@ -185,7 +168,16 @@ void note_launch() {
   if (running.empty()) return violation("a launch outside any operator, which computes nothing");
   // Its CUDA code reads its own kernel's count, to size the result.
   if (running.back().name == "aten::nonzero") violation("the null runtime lacks nonzero");
-  running.back().has_launched = running.front().is_due = true;
+  ++running.back().launches;
+  running.front().is_due = traced == nullptr;
+}
+
+std::vector<Operator> trace(const std::function<void()>& work) {
+  std::vector<Operator> operators;
+  const auto restore =
+      c10::make_scope_exit([outer = std::exchange(traced, &operators)] { traced = outer; });
+  work();
+  return operators;
 }
 
 bool is_attending() {

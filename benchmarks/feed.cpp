@@ -36,7 +36,7 @@ class InstantRunner final : public inference::Runner {
     return wanted;
   }
   [[nodiscard]] std::string memory_needs() const override { return {}; }
-  [[nodiscard]] std::size_t admission_size() const override { return SIZE_MAX; }
+  [[nodiscard]] inference::Admission admission() const override { return {SIZE_MAX}; }
   std::vector<inference::Encoding> encode(Windows windows) override {
     return std::vector<inference::Encoding>(windows.size());
   }

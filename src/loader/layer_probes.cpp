@@ -27,7 +27,7 @@ using Values = std::vector<float>;
 constexpr std::int64_t kWidth = 128;
 constexpr std::int64_t kHeads = 2;
 constexpr std::int64_t kShorter = 37;
-constexpr std::int64_t kLonger = 50;
+constexpr std::int64_t kLonger = 56;
 
 Values noise(std::int64_t count, unsigned seed, float spread = 1) {
   std::mt19937 generator(seed);
@@ -115,10 +115,11 @@ Values attention(const Context& context) {
 
 Values relative_attention(const Context& context) {
   nn::RelativePositions distances(kLonger, kWidth);
-  const nn::RelativeAttention layer(
-      context, kHeads, {noise(kWidth, 10), noise(kWidth, 11), weights(kWidth, kWidth)}, distances);
-  return of_a_sequence(context, 3 * kWidth, [&](const at::Tensor& qkv, const nn::Padding& padding) {
-    return layer(context, qkv, padding);
+  const nn::RelativeAttention layer(context, kHeads, linear(context, 3 * kWidth, kWidth),
+                                    {noise(kWidth, 10), noise(kWidth, 11), weights(kWidth, kWidth)},
+                                    distances);
+  return of_a_sequence(context, kWidth, [&](const at::Tensor& input, const nn::Padding& padding) {
+    return layer(context, input, nullptr, padding);
   });
 }
 
@@ -150,7 +151,8 @@ Values decoder_steps(const Context& context) {
   cache.reserve(context, 1, 1);
   const auto single = [&](std::int64_t value) { return context.upload(std::array{value}); };
   return steps_through(context, cache, [&](unsigned position) {
-    cache.begin_step(context, single(cache.target(0, position, 0)), single(position), shape.tokens);
+    cache.begin_step(single(cache.target(0, position, 0)), single(position),
+                     {shape.tokens, shape.frames});
   });
 }
 

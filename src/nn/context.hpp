@@ -29,10 +29,11 @@ class Context {
   [[nodiscard]] at::ScalarType dtype() const { return options_.dtype().toScalarType(); }
   [[nodiscard]] const at::TensorOptions& options() const { return options_; }
 
+  static constexpr std::int64_t kAlignment = 8;
   /// The size that a matrix's rows or columns are padded to. An accelerator's fastest kernels need
   /// rows that are aligned to 16 bytes.
   [[nodiscard]] std::int64_t aligned(std::int64_t size) const {
-    return is_accelerated() ? static_cast<std::int64_t>(kernels::round_up(size, 8)) : size;
+    return is_accelerated() ? static_cast<std::int64_t>(kernels::round_up(size, kAlignment)) : size;
   }
 
   /// How many of `sequences` a layer takes at once. The kernels take one, which needs no padding.

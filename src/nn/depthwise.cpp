@@ -1,67 +1,46 @@
 #include "nn/depthwise.hpp"
 
-#include <ATen/ops/cat.h>
+#include <ATen/ops/_conv_depthwise2d.h>
 #include <ATen/ops/conv2d.h>
 #include <ATen/ops/glu.h>
 
-#include <algorithm>
+#include <numeric>
 
 #include "kernels/depthwise.hpp"
 
 namespace pinna::nn {
+namespace {
+
+// ATen would add the depthwise bias in a pass of its own, so it goes through the pointwise weights.
+std::vector<float> both_biases(const SeparableConvolution::Weights& weights) {
+  std::vector<float> sums = weights.pointwise_bias;
+  const std::vector<float> matrix = read_all(weights.pointwise);
+  const std::vector<float>& first = weights.depthwise_bias;
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    sums[i] = std::inner_product(first.begin(), first.end(), &matrix[i * first.size()], sums[i]);
+  }
+  return sums;
+}
+
+}  // namespace
 
 Depthwise::Depthwise(const Context& context, const Matrix& weights, std::span<const float> bias,
                      Shape shape)
     : shape_(shape),
       weights_(upload(context, context.cpu() != nullptr ? transposed(weights) : weights)),
-      bias_(context.upload(bias)) {}
+      bias_(bias.empty() ? at::Tensor() : context.upload(bias)) {}
 
-at::Tensor Depthwise::convolve(const at::Tensor& input, std::int64_t time_padding) const {
-  const std::int64_t channels = input.size(3);
-  return at::conv2d(input.permute({0, 3, 1, 2}),
-                    weights_.view({channels, 1, shape_.taps, shape_.column_taps}), bias_,
-                    shape_.stride, at::IntArrayRef{time_padding, shape_.column_taps / 2}, 1,
-                    channels)
-      .permute({0, 2, 3, 1});
-}
-
-// The sequences are concatenated with zeros between them, and the result is cut into pieces of a
-// fixed size. cuDNN then plans only once, whatever the batch size and length.
-at::Tensor Depthwise::convolve_in_pieces(const Context& context, const at::Tensor& input) const {
-  constexpr std::int64_t kLongestPiece = 4096;
-  const std::int64_t batch = input.size(0);
-  const std::int64_t time = input.size(1);
-  const std::int64_t margin = shape_.taps / 2;
-  const std::int64_t stride = shape_.stride;
-  // `period` and `piece` count output steps.
-  const std::int64_t period = (time + margin + stride - 1) / stride;
-  const std::int64_t piece = std::clamp<std::int64_t>(
-      kPieceValues / (stride * input.size(2) * input.size(3)), 1, kLongestPiece);
-  const std::int64_t pieces = ((batch * period) + piece - 1) / piece;
-  const at::Tensor line =
-      context.empty({(pieces * piece * stride) + (2 * margin), input.size(2), input.size(3)})
-          .zero_();
-  line.narrow(0, margin, batch * period * stride)
-      .unflatten(0, {batch, -1})
-      .narrow(1, 0, time)
-      .copy_(input);
-  std::vector<at::Tensor> outputs(pieces);
-  for (std::int64_t i = 0; i < pieces; ++i) {
-    const std::int64_t length = ((piece - 1) * stride) + shape_.taps;
-    outputs[i] = convolve(line.narrow(0, i * piece * stride, length).unsqueeze(0), 0).squeeze(0);
-  }
-  return (pieces == 1 ? outputs.front() : at::cat(outputs))
-      .narrow(0, 0, batch * period)
-      .unflatten(0, {batch, period})
-      .narrow(1, 0, ((time - 1) / stride) + 1);
-}
-
-at::Tensor Depthwise::with_aten(const Context& context, const at::Tensor& input,
-                                Activation activation) const {
-  at::Tensor output = context.is_accelerated() ? convolve_in_pieces(context, input)
-                                               : convolve(input, shape_.taps / 2);
-  activate(output, activation);
-  return output;
+// ATen's own CUDA kernel takes any shape without a plan, and adds the bias itself.
+at::Tensor Depthwise::by_channel(const at::Tensor& input) const {
+  const std::int64_t channels = input.size(2);
+  const at::Tensor image = input.permute({2, 0, 1}).contiguous().unsqueeze(0);
+  const at::Tensor taps = weights_.view({channels, 1, 1, shape_.taps});
+  const std::array<std::int64_t, 2> margins{0, shape_.taps / 2};
+  const at::Tensor output =
+      image.is_cuda()
+          ? at::_conv_depthwise2d(image, taps, {1, shape_.taps}, bias_, {1, 1}, margins, {1, 1})
+          : at::conv2d(image, taps, bias_, 1, margins, 1, channels);
+  return output.squeeze(0).permute({1, 2, 0});
 }
 
 at::Tensor Depthwise::with_kernels(const Context& context, const at::Tensor& input,
@@ -92,10 +71,14 @@ at::Tensor Depthwise::with_kernels(const Context& context, const at::Tensor& inp
   return output;
 }
 
-at::Tensor Depthwise::operator()(const Context& context, const at::Tensor& input,
-                                 Activation activation) const {
-  if (context.cpu() != nullptr) return with_kernels(context, input, {}, activation);
-  return with_aten(context, shape_.is_gated ? at::glu(input) : input, activation);
+at::Tensor Depthwise::operator()(const Context& context, const at::Tensor& input) const {
+  if (context.cpu() != nullptr) return with_kernels(context, input, {}, Activation::none);
+  const std::int64_t channels = input.size(3);
+  return at::conv2d(input.permute({0, 3, 1, 2}),
+                    weights_.view({channels, 1, shape_.taps, shape_.column_taps}), bias_,
+                    shape_.stride, at::IntArrayRef{shape_.taps / 2, shape_.column_taps / 2}, 1,
+                    channels)
+      .permute({0, 2, 3, 1});
 }
 
 at::Tensor Depthwise::over_time(const Context& context, const at::Tensor& input,
@@ -103,9 +86,19 @@ at::Tensor Depthwise::over_time(const Context& context, const at::Tensor& input,
   if (context.cpu() != nullptr) {
     return with_kernels(context, input.unsqueeze(2), padding, activation).squeeze(2);
   }
-  if (!padding.ends.any()) return (*this)(context, input.unsqueeze(2), activation).squeeze(2);
-  const at::Tensor steps = padding.ends.zero(shape_.is_gated ? at::glu(input) : input.clone());
-  return with_aten(context, steps.unsqueeze(2), activation).squeeze(2);
+  at::Tensor steps = shape_.is_gated ? at::glu(input) : input;
+  if (padding.ends.any()) steps = padding.ends.zero(shape_.is_gated ? steps : steps.clone());
+  at::Tensor output = context.is_accelerated() ? by_channel(steps)
+                                               : (*this)(context, steps.unsqueeze(2)).squeeze(2);
+  activate(output, activation);
+  return output;
 }
+
+SeparableConvolution::SeparableConvolution(const Context& context, const Weights& weights,
+                                           Depthwise::Shape shape)
+    : depthwise_(context, weights.depthwise,
+                 context.cpu() != nullptr ? weights.depthwise_bias : std::vector<float>(), shape),
+      pointwise_(context, weights.pointwise,
+                 context.cpu() != nullptr ? weights.pointwise_bias : both_biases(weights)) {}
 
 }  // namespace pinna::nn

@@ -2,8 +2,7 @@
 
 #include <span>
 
-#include "nn/layer_norm.hpp"
-#include "nn/matrix.hpp"
+#include "nn/linear.hpp"
 #include "nn/padding.hpp"
 
 namespace pinna::nn {
@@ -18,33 +17,47 @@ class Depthwise {
     bool is_gated = false;    ///< The input has twice the channels, and first goes through a GLU.
   };
 
-  /// `weights` has a row for each channel.
+  /// `weights` has a row for each channel. Only the kernels need a `bias`.
   Depthwise(const Context& context, const Matrix& weights, std::span<const float> bias,
             Shape shape);
 
-  /// Over [batch, time, columns, channels].
-  at::Tensor operator()(const Context& context, const at::Tensor& input,
-                        Activation activation = Activation::none) const;
+  /// Over [batch, time, columns, channels], with no gate. cuDNN makes a plan for each new shape.
+  at::Tensor operator()(const Context& context, const at::Tensor& input) const;
   /// Over [batch, time, channels], with a stride of 1. Steps past the end of a sequence count as
-  /// zero.
+  /// zero. An accelerator works channel by channel, and its output is stored that way.
   at::Tensor over_time(const Context& context, const at::Tensor& input, const Padding& padding,
                        Activation activation = Activation::none) const;
-
-  /// The maximum number of values in one call to an accelerator's convolution.
-  static constexpr std::int64_t kPieceValues = 1 << 23;
 
  private:
   [[nodiscard]] at::Tensor with_kernels(const Context& context, const at::Tensor& input,
                                         const Padding& padding, Activation activation) const;
-  [[nodiscard]] at::Tensor with_aten(const Context& context, const at::Tensor& input,
-                                     Activation activation) const;
-  [[nodiscard]] at::Tensor convolve(const at::Tensor& input, std::int64_t time_padding) const;
-  [[nodiscard]] at::Tensor convolve_in_pieces(const Context& context,
-                                              const at::Tensor& input) const;
+  [[nodiscard]] at::Tensor by_channel(const at::Tensor& input) const;
 
   Shape shape_;
   at::Tensor weights_;
   at::Tensor bias_;
+};
+
+/// A depthwise convolution over [batch, time, columns, channels], and then a pointwise one.
+class SeparableConvolution {
+ public:
+  struct Weights {
+    Matrix depthwise;
+    std::vector<float> depthwise_bias;
+    Matrix pointwise;
+    std::vector<float> pointwise_bias;
+  };
+
+  SeparableConvolution(const Context& context, const Weights& weights, Depthwise::Shape shape);
+
+  at::Tensor operator()(const Context& context, const at::Tensor& input,
+                        Activation activation) const {
+    return pointwise_(context, depthwise_(context, input), {.activation = activation});
+  }
+
+ private:
+  Depthwise depthwise_;
+  Linear pointwise_;
 };
 
 }  // namespace pinna::nn

@@ -5,7 +5,7 @@
 
 namespace pinna::nn {
 
-/// A transformer encoder's layer.
+/// A transformer encoder's layer. It may overwrite its input.
 struct EncoderLayer {
   std::int64_t heads;
   bool norms_first;  ///< True for pre-norm, and false for post-norm.

@@ -1,8 +1,9 @@
 #include "nn/linear.hpp"
 
-#include <ATen/ops/linear.h>
+#include <ATen/ops/constant_pad_nd.h>
 
 #include "base/error.hpp"
+#include "nn/product.hpp"
 
 namespace pinna::nn {
 
@@ -28,13 +29,38 @@ at::Tensor Linear::tensor() const {
   return weights != nullptr ? weights->slice(0, 0, outputs_).slice(1, 0, inputs_) : at::Tensor();
 }
 
+void Linear::move_bias_into(Linear& before) {
+  constexpr std::int64_t kAdded = 64;  // Rows still begin on a cache line.
+  constexpr double kConstant = 16;     // Every activation leaves it unchanged.
+  if (!bias_.defined() || !before.bias_.defined() || bias_.is_cpu()) return;
+  auto& first = std::get<at::Tensor>(before.weights_);
+  auto& second = std::get<at::Tensor>(weights_);
+  const std::int64_t hidden = first.size(0);
+  first = at::constant_pad_nd(first, {0, 0, 0, kAdded});
+  before.bias_ = at::constant_pad_nd(before.bias_, {0, kAdded}, kConstant);
+  second = at::constant_pad_nd(second, {0, kAdded});
+  second.select(1, hidden).copy_(std::exchange(bias_, {}).div_(kConstant));
+  before.outputs_ = inputs_ = hidden + kAdded;
+}
+
+void Linear::add_to_bias(const at::Tensor& values) {
+  const auto& weights = std::get<at::Tensor>(weights_);
+  if (!bias_.defined()) bias_ = weights.new_zeros({weights.size(0)});
+  bias_.narrow(0, 0, values.size(0)).add_(values);
+}
+
 at::Tensor Linear::with_aten(const Context& context, const at::Tensor& input,
                              const Fused& fused) const {
-  const auto& weights = std::get<at::Tensor>(weights_);
-  const at::Tensor rows =
-      pad_columns(fused.norm != nullptr ? (*fused.norm)(context, input) : input, weights.size(1));
-  at::Tensor output = at::linear(rows.to(weights.scalar_type()), weights, bias_);
-  activate(output, fused.activation);
+  const Product product{std::get<at::Tensor>(weights_), bias_};
+  const at::Tensor rows = fused.norm != nullptr ? (*fused.norm)(context, input) : input;
+  if (fused.residual != nullptr && fused.activation == Activation::none &&
+      product.can_add_to(*fused.residual)) {
+    product.add_to(*fused.residual, rows);
+    return *fused.residual;
+  }
+  at::Tensor output = fused.is_convolved && context.is_accelerated()
+                          ? product.by_channel(rows, fused.activation)
+                          : product.rows(rows, fused.activation);
   if (output.size(-1) > outputs_) output = output.slice(-1, 0, outputs_);
   return fused.residual != nullptr ? add_widening(output, *fused.residual) : output;
 }

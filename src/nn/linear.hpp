@@ -13,7 +13,9 @@ namespace pinna::nn {
 struct Fused {
   const LayerNorm* norm = nullptr;  ///< Applied to the input.
   Activation activation = Activation::none;
-  const at::Tensor* residual = nullptr;  ///< Added last.
+  const at::Tensor* residual = nullptr;  ///< Added last. It may be overwritten with the result.
+  /// The output goes to `Depthwise::over_time`, so an accelerator stores it channel by channel.
+  bool is_convolved = false;
 };
 
 class Linear {
@@ -38,6 +40,12 @@ class Linear {
   /// intermediate activations are never stored in full.
   [[nodiscard]] at::Tensor feed_forward(const Context& context, const at::Tensor& input,
                                         const Fused& fused, const Linear& contract) const;
+
+  /// A product on an accelerator can add either a bias or a residual. This moves the bias into the
+  /// weights of a new input, which `before` makes constant through any activation.
+  void move_bias_into(Linear& before);
+  /// Adds to the bias of the first outputs. Not for a context with kernels.
+  void add_to_bias(const at::Tensor& values);
 
   /// The weights as a matrix; undefined in a context with kernels.
   [[nodiscard]] at::Tensor tensor() const;
@@ -67,9 +75,10 @@ at::Tensor add_widening(const at::Tensor& own, const at::Tensor& other);
 at::Tensor convolution_input(const at::Tensor& input, std::int64_t taps, std::int64_t stride);
 
 /// How many steps of a convolution with few outputs one row of a product should give. For a single
-/// step, the kernels would spend more on quantising the row than on multiplying it.
+/// step, more would be spent on quantising or copying the row than on multiplying it.
+inline constexpr std::int64_t kNarrowConvolutionSteps = 4;
 inline std::int64_t narrow_convolution_steps(const Context& context) {
-  return context.cpu() != nullptr ? 4 : 1;
+  return context.cpu() != nullptr || context.is_accelerated() ? kNarrowConvolutionSteps : 1;
 }
 
 }  // namespace pinna::nn

@@ -8,15 +8,27 @@
 
 namespace pinna::nn {
 
+LstmCell::State LstmCell::operator()(const Context& context, const at::Tensor& input,
+                                     const State& before) const {
+  if (context.cpu() == nullptr) {
+    auto [hidden, cell] = at::lstm_cell(input, {before.hidden, before.cell}, from_input.tensor(),
+                                        from_state.tensor(), from_input.bias(), from_state.bias());
+    return {std::move(hidden), std::move(cell)};
+  }
+  const at::Tensor recalled = from_state(context, before.hidden);
+  // Each gate is a strided view, so ATen processes it row by row, identically in any batch.
+  const auto gates = from_input(context, input, {.residual = &recalled}).chunk(4, 1);
+  const at::Tensor cell =
+      gates[1].sigmoid_().mul_(before.cell).add_(gates[0].sigmoid_().mul_(gates[2].tanh_()));
+  return {gates[3].sigmoid_().mul_(gates[2].copy_(cell).tanh_()), cell};
+}
+
 Lstm::Lstm(const Weights& weights, const Shape& shape)
     : shape_(shape),
-      from_input_(weights.context(),
-                  weights.matrix(name("weight_ih"), {4 * shape.width, shape.inputs}),
-                  weights.values(name("bias_ih"), {4 * shape.width}), shape.input_rounding),
-      from_state_(weights.context(),
-                  weights.matrix(name("weight_hh"), {4 * shape.width, shape.width}),
-                  weights.values(name("bias_hh"), {4 * shape.width}), Linear::Rounding::to_8_bits) {
-}
+      cell_{{weights.context(), weights.matrix(name("weight_ih"), {4 * shape.width, shape.inputs}),
+             weights.values(name("bias_ih"), {4 * shape.width}), shape.input_rounding},
+            {weights.context(), weights.matrix(name("weight_hh"), {4 * shape.width, shape.width}),
+             weights.values(name("bias_hh"), {4 * shape.width}), Linear::Rounding::to_8_bits}} {}
 
 std::string Lstm::name(const char* kind) const {
   return concat(kind, "_l", shape_.layer, shape_.is_reversed ? "_reverse" : "");
@@ -27,17 +39,12 @@ at::Tensor Lstm::with_aten(const Context& context, const at::Tensor& input) cons
   const std::int64_t time = input.size(1);
   const at::Tensor steps = input.transpose(0, 1).contiguous();
   std::vector<at::Tensor> outputs(time);
-  at::Tensor hidden = context.empty({input.size(0), shape_.width}).zero_();
-  at::Tensor cell = hidden;
-  const at::Tensor input_weights = from_input_.tensor();
-  const at::Tensor state_weights = from_state_.tensor();
-  const at::Tensor input_bias = from_input_.bias();
-  const at::Tensor state_bias = from_state_.bias();
+  const at::Tensor zeros = context.empty({input.size(0), shape_.width}).zero_();
+  LstmCell::State state{zeros, zeros};
   for (std::int64_t i = 0; i < time; ++i) {
     const std::int64_t step = shape_.is_reversed ? time - 1 - i : i;
-    std::tie(hidden, cell) = at::lstm_cell(steps[step], {hidden, cell}, input_weights,
-                                           state_weights, input_bias, state_bias);
-    outputs[step] = hidden;
+    state = cell_(context, steps[step], state);
+    outputs[step] = state.hidden;
   }
   return at::stack(outputs, 1);
 }
@@ -51,11 +58,11 @@ at::Tensor Lstm::operator()(const Context& context, const at::Tensor& input) con
   std::vector<float> hidden(batch * width);
   std::vector<float> cell(batch * width);
   std::vector<float> gates(batch * 4 * width);
-  const at::Tensor ahead = from_input_(context, input.transpose(0, 1));
+  const at::Tensor ahead = cell_.from_input(context, input.transpose(0, 1));
   for (std::size_t i = 0; i < time; ++i) {
     const std::size_t step = shape_.is_reversed ? time - 1 - i : i;
-    from_state_.on_rows(*context.cpu(), hidden.data(), batch, gates.data(),
-                        ahead.const_data_ptr<float>() + (step * gates.size()));
+    cell_.from_state.on_rows(*context.cpu(), hidden.data(), batch, gates.data(),
+                             ahead.const_data_ptr<float>() + (step * gates.size()));
     for (std::size_t row = 0; row < batch; ++row) {
       kernels::lstm_cell(context.cpu()->isa(), &gates[row * 4 * width], width, &cell[row * width],
                          &hidden[row * width]);

@@ -4,6 +4,19 @@
 
 namespace pinna::nn {
 
+/// One step of an LSTM's layer. The gates are in PyTorch's order: input, forget, cell and output.
+struct LstmCell {
+  struct State {
+    at::Tensor hidden;  ///< [batch, width], as is `cell`.
+    at::Tensor cell;
+  };
+
+  State operator()(const Context& context, const at::Tensor& input, const State& before) const;
+
+  Linear from_input;
+  Linear from_state;
+};
+
 /// One layer of an LSTM, in one direction, over whole sequences.
 class Lstm {
  public:
@@ -26,8 +39,7 @@ class Lstm {
   [[nodiscard]] at::Tensor with_aten(const Context& context, const at::Tensor& input) const;
 
   Shape shape_;
-  Linear from_input_;
-  Linear from_state_;
+  LstmCell cell_;
 };
 
 }  // namespace pinna::nn

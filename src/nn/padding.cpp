@@ -12,8 +12,9 @@
 namespace pinna::nn {
 
 PaddingMask::PaddingMask(const Context& context, std::span<const std::int64_t> lengths,
-                         std::int64_t time) {
-  if (std::ranges::min(lengths) >= time) return;
+                         std::int64_t time)
+    : first_(std::ranges::min(lengths)) {
+  if (first_ >= time) return;
   const at::Tensor ends = context.upload(lengths);
   mask_ = at::arange(time, ends.options()).ge(ends.unsqueeze(1));
 }
@@ -22,16 +23,16 @@ at::Tensor PaddingMask::zero(at::Tensor batch) const {
   if (!any()) return batch;
   at::DimVector shape(mask_.sizes());
   shape.resize(batch.dim(), 1);
-  return batch.masked_fill_(mask_.view(shape), 0);
+  batch.slice(1, first_).masked_fill_(mask_.view(shape).slice(1, first_), 0);
+  return batch;
 }
 
-Padding::Padding(const Context& context, std::span<const std::int64_t> lengths) {
-  if (lengths.size() == 1) return;
+Padding::Padding(const Context& context, std::span<const std::int64_t> lengths, std::int64_t time) {
   if (context.cpu() != nullptr) {
-    joined_lengths.assign(lengths.begin(), lengths.end());
+    if (lengths.size() > 1) joined_lengths.assign(lengths.begin(), lengths.end());
     return;
   }
-  ends = {context, lengths, std::ranges::max(lengths)};
+  ends = {context, lengths, std::max(time, std::ranges::max(lengths))};
   if (ends.any()) keys = additive_mask(context, ends.mask().view({std::ssize(lengths), 1, 1, -1}));
 }
 
@@ -65,6 +66,24 @@ at::Tensor pad_steps(const Context& context, const at::Tensor& input, std::int64
   padded.narrow(1, before, time).copy_(input);
   padded.narrow(1, before + time, after).fill_(value);
   return padded;
+}
+
+at::Tensor align_steps(const Context& context, const at::Tensor& input) {
+  const std::int64_t missing = context.aligned(input.size(1)) - input.size(1);
+  return missing > 0 ? pad_steps(context, input, 0, missing) : input;
+}
+
+void zero_step_after(const Context& context, const at::Tensor& batch,
+                     std::span<const std::int64_t> lengths) {
+  const std::int64_t time = batch.size(1);
+  std::vector<std::int64_t> steps;
+  for (std::int64_t i = 0; i < std::ssize(lengths); ++i) {
+    if (lengths[i] < time) steps.push_back((i * time) + lengths[i]);
+  }
+  if (steps.empty()) return;
+  at::DimVector shape(batch.sizes().slice(1));
+  shape.front() = -1;
+  batch.view(shape).index_fill_(0, context.upload(steps), 0);
 }
 
 at::Tensor join_steps(const Context& context, at::TensorList sequences) {

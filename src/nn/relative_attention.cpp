@@ -1,6 +1,6 @@
 #include "nn/relative_attention.hpp"
 
-#include <ATen/ops/add.h>
+#include <ATen/ops/bmm.h>
 #include <ATen/ops/constant_pad_nd.h>
 
 #include <cmath>
@@ -8,8 +8,6 @@
 #include "base/error.hpp"
 #include "kernels/relative_attention.hpp"
 #include "nn/attention.hpp"
-#include "nn/linear.hpp"
-#include "nn/mask.hpp"
 
 namespace pinna::nn {
 
@@ -27,9 +25,10 @@ const at::Tensor& RelativePositions::sinusoids(const Context& context) {
   return sinusoids_ = context.upload(values).view({-1, width_});
 }
 
-RelativeAttention::RelativeAttention(const Context& context, std::int64_t heads,
+RelativeAttention::RelativeAttention(const Context& context, std::int64_t heads, Linear qkv,
                                      const Weights& weights, RelativePositions& distances)
-    : heads_(heads),
+    : qkv_(std::move(qkv)),
+      heads_(heads),
       longest_(distances.longest()),
       content_bias_(context.upload(weights.content_bias)),
       position_bias_(context.upload(weights.position_bias)) {
@@ -38,8 +37,13 @@ RelativeAttention::RelativeAttention(const Context& context, std::int64_t heads,
     return Linear(plain, weights.projection, {})(plain, distances.sinusoids(plain));
   };
   if (context.cpu() == nullptr) {
-    // The extra rows let a sequence of any length take an aligned number of rows.
-    keys_ = at::constant_pad_nd(project(), {0, 0, 0, context.aligned(1)});
+    // Padding to an aligned time adds distances, which no real frame has.
+    const std::int64_t added = context.aligned(longest_) - longest_;
+    longest_ += added;
+    keys_ = at::constant_pad_nd(project(), {0, 0, added, added})
+                .div_(std::sqrt(content_bias_.size(0) / heads));
+    qkv_.add_to_bias(content_bias_);
+    position_bias_.sub_(content_bias_);
     return;
   }
   const auto per_head = static_cast<std::int64_t>(kernels::RelativeKeys::per_head(longest_));
@@ -52,8 +56,35 @@ RelativeAttention::RelativeAttention(const Context& context, std::int64_t heads,
   });
 }
 
-at::Tensor RelativeAttention::operator()(const Context& context, const at::Tensor& qkv,
-                                         const Padding& padding) const {
+// Returns [batch, head, query, key] as a view of the scores for all distances, in which each
+// query's keys begin a column before those of the previous query. Attention reads only aligned rows
+// in place. So the queries go in `group` products, each with the distances shifted by one more, and
+// the rest of the shift is a whole group of columns at a time.
+at::Tensor RelativeAttention::position_scores(const Context& context,
+                                              const at::Tensor& queries) const {
+  const std::int64_t group = context.aligned(1);
+  const std::int64_t batch = queries.size(0);
+  const std::int64_t time = queries.size(1);
+  if (time % group != 0) fail(ErrorCode::internal, "relative attention needs an aligned time");
+  const std::int64_t size = queries.size(2) / heads_;
+  const std::int64_t count = (2 * time) - group;
+  const std::int64_t rows = batch * time / group;
+  const at::Tensor all = context.empty({heads_, rows, group * (count + 1)});
+  const at::Tensor grouped = queries.add(position_bias_).view({rows, group, heads_, size});
+  for (std::int64_t i = 0; i < group; ++i) {
+    const at::Tensor keys =
+        std::get<at::Tensor>(keys_).narrow(0, longest_ - time + group - 1 - i, count);
+    at::Tensor scores = all.narrow(2, i * count, count);
+    at::bmm_out(scores, grouped.select(1, i).transpose(0, 1),
+                keys.view({count, heads_, size}).permute({1, 2, 0}));
+  }
+  return all.as_strided({batch, heads_, time, time}, {time * (count + 1), all.stride(0), count, 1},
+                        time - group);
+}
+
+at::Tensor RelativeAttention::operator()(const Context& context, const at::Tensor& input,
+                                         const LayerNorm* norm, const Padding& padding) const {
+  const at::Tensor qkv = qkv_(context, input, {.norm = norm});
   const std::int64_t width = qkv.size(2) / 3;
   const std::int64_t size = width / heads_;
   const auto check = [&](std::int64_t length) {
@@ -73,22 +104,13 @@ at::Tensor RelativeAttention::operator()(const Context& context, const at::Tenso
     });
     return output;
   }
-  const std::int64_t length = check(qkv.size(1));
-  const std::int64_t count = context.aligned((2 * length) - 1);
-  const at::Tensor used = std::get<at::Tensor>(keys_).narrow(0, longest_ - length, count);
+  check(qkv.size(1));
+  const at::Tensor bias = position_scores(context, qkv.narrow(2, 0, width));
+  if (const std::int64_t first = padding.ends.first(); padding.ends.any()) {
+    bias.slice(3, first).add_(padding.keys.slice(3, first));
+  }
   const at::Tensor parts = split_heads(qkv, 3, heads_);
-  const at::Tensor by_distance = parts[0]
-                                     .add(position_bias_.view({heads_, 1, size}))
-                                     .div_(std::sqrt(size))
-                                     .matmul(used.view({count, heads_, size}).permute({1, 2, 0}))
-                                     .contiguous();
-  // The relative shift: each query's scores start one column before those of the previous query.
-  const at::Tensor by_key =
-      by_distance.as_strided({qkv.size(0), heads_, length, length},
-                             {heads_ * length * count, length * count, count - 1, 1}, length - 1);
-  at::Tensor bias = empty_mask(context, by_key.sizes());
-  padding.keys.defined() ? at::add_out(bias, by_key, padding.keys) : bias.copy_(by_key);
-  return attend(parts[0].add(content_bias_.view({heads_, 1, size})), parts[1], parts[2], bias);
+  return attend(parts[0], parts[1], parts[2], bias);
 }
 
 }  // namespace pinna::nn

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "nn/context.hpp"
+#include "nn/linear.hpp"
 #include "nn/matrix.hpp"
 #include "nn/padding.hpp"
 
@@ -36,15 +37,18 @@ class RelativeAttention {
     Matrix projection;  ///< From a distance's sinusoids to its key.
   };
 
-  /// Computes the keys of all relative positions, once.
-  RelativeAttention(const Context& context, std::int64_t heads, const Weights& weights,
+  /// Computes the keys of all relative positions, once. `qkv` gives the queries, keys and values.
+  RelativeAttention(const Context& context, std::int64_t heads, Linear qkv, const Weights& weights,
                     RelativePositions& distances);
 
-  /// The shapes are those of `self_attention`.
-  at::Tensor operator()(const Context& context, const at::Tensor& qkv,
+  /// Maps [batch, time, width], where the time is `Context::aligned`. `norm` may be null.
+  at::Tensor operator()(const Context& context, const at::Tensor& input, const LayerNorm* norm,
                         const Padding& padding) const;
 
  private:
+  [[nodiscard]] at::Tensor position_scores(const Context& context, const at::Tensor& queries) const;
+
+  Linear qkv_;
   std::int64_t heads_;
   std::int64_t longest_;
   at::Tensor content_bias_;

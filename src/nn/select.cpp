@@ -18,7 +18,10 @@ std::vector<search::Answer> answer_with_aten(const Context& context, const at::T
   context.upload_integers(rows, [&](std::size_t row, std::span<std::int32_t> numbers) {
     selection.write(queries[row], numbers);
   });
-  const at::Tensor host = context.to_host(selection(logits, rows.to(at::kLong)));
+  const at::Tensor columns =
+      context.in_f32().empty({selection.answer_height(selection.watched), rows.size(0)});
+  selection(logits, rows.to(at::kLong), columns);
+  const at::Tensor host = context.to_host(columns);
   std::vector<search::Answer> answers(queries.size());
   for (std::int64_t row = 0; row < std::ssize(queries); ++row) {
     answers[row] = selection.read(queries[row], host, row);

@@ -19,10 +19,6 @@ void grow(const Context& context, at::Tensor& layer, at::IntArrayRef shape) {
   layer = std::move(larger);
 }
 
-at::Tensor later_than(const at::Tensor& positions, std::int64_t length) {
-  return at::arange(length, positions.options()).gt(positions.unsqueeze(1));
-}
-
 }  // namespace
 
 bool TensorCache::reserve(const Context& context, std::int64_t slots, std::int64_t lanes) {
@@ -35,26 +31,40 @@ bool TensorCache::reserve(const Context& context, std::int64_t slots, std::int64
   for (at::Tensor& layer : cross_) {
     grow(context, layer, {slots_, 2, shape_.heads, shape_.frames, size_});
   }
+  grow(context, cross_mask_, {slots_, 1, 1, context.aligned(shape_.frames)});
+  if (!causal_.defined()) {
+    causal_ =
+        context.empty({shape_.tokens, context.aligned(shape_.tokens)}).fill_(kMaskedScore).triu_(1);
+  }
   return true;
 }
 
-void TensorCache::begin_step(const Context& context, const at::Tensor& targets,
-                             const at::Tensor& positions, std::int64_t length) {
-  step_ = {targets, additive_mask(context, later_than(positions, length).view({-1, 1, 1, length}))};
+at::Tensor TensorCache::causal_mask(const at::Tensor& positions, std::int64_t length) const {
+  return causal_.index_select(0, positions).narrow(1, 0, length);
+}
+
+void TensorCache::begin(Step step) {
+  step_ = std::move(step);
+  if (step_.frames == shape_.frames) return;
+  step_.cross_mask = slots_of_step(cross_mask_).narrow(3, 0, step_.frames);
+}
+
+void TensorCache::begin_step(const at::Tensor& targets, const at::Tensor& positions,
+                             Extent extent) {
+  begin({targets, causal_mask(positions, extent.length).unflatten(0, {-1, 1, 1}), extent.frames});
 }
 
 void TensorCache::begin_beam_step(const Context& context, const at::Tensor& targets,
-                                  const at::Tensor& writers) {
+                                  const at::Tensor& writers, Extent extent) {
   const at::Tensor others = writers.unsqueeze(2).ne(at::arange(lanes_, writers.options()));
-  step_ = {targets, additive_mask(context, others.view({-1, 1, lanes_, writers.size(1) * lanes_})),
-           lanes_};
+  begin({targets, additive_mask(context, others.view({-1, 1, lanes_, extent.length * lanes_})),
+         extent.frames, lanes_});
 }
 
-void TensorCache::begin_prefill(const Context& context, const at::Tensor& targets,
-                                const at::Tensor& positions, std::int64_t length,
-                                const at::Tensor& slot) {
-  step_ = {targets, additive_mask(context, later_than(positions, length).view({1, 1, -1, length})),
-           1, slot};
+void TensorCache::begin_prefill(const at::Tensor& targets, const at::Tensor& positions,
+                                Extent extent, const at::Tensor& slot) {
+  begin({targets, causal_mask(positions, extent.length).unflatten(0, {1, 1, -1}), extent.frames, 1,
+         slot});
 }
 
 void TensorCache::set_cross(const Context& context, std::int64_t layer,
@@ -64,6 +74,10 @@ void TensorCache::set_cross(const Context& context, std::int64_t layer,
   }
   cross_[layer].index_copy_(0, admitted_slots_,
                             split_heads(keys_values, 2, shape_.heads).transpose(0, 1));
+}
+
+void TensorCache::set_cross_mask(const at::Tensor& mask) {
+  cross_mask_.narrow(3, 0, mask.size(3)).index_copy_(0, admitted_slots_, mask);
 }
 
 at::Tensor TensorCache::self_attention(const Context& /*context*/, std::int64_t layer,
@@ -79,13 +93,14 @@ at::Tensor TensorCache::self_attention(const Context& /*context*/, std::int64_t 
 
 at::Tensor TensorCache::cross_attention(const Context& /*context*/, std::int64_t layer,
                                         const at::Tensor& queries) {
-  const at::Tensor used = slots_of_step(cross_[layer]);
-  return attend_to(queries, used.select(1, 0), used.select(1, 1), {});
+  const at::Tensor used = slots_of_step(cross_[layer].narrow(3, 0, step_.frames));
+  return attend_to(queries, used.select(1, 0), used.select(1, 1), step_.cross_mask);
 }
 
 at::Tensor TensorCache::cross_scores(const Context& /*context*/, std::int64_t layer,
                                      std::int64_t head, const at::Tensor& queries) {
-  const at::Tensor keys = slots_of_step(cross_[layer].select(1, 0).select(1, head))[0];
+  const at::Tensor keys =
+      slots_of_step(cross_[layer].select(1, 0).select(1, head).narrow(1, 0, step_.frames))[0];
   // This way round, the rows of the product are aligned whatever the number of frames.
   return keys.mm(queries.narrow(1, head * size_, size_).div(std::sqrt(size_)).t()).t();
 }

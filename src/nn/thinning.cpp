@@ -44,19 +44,6 @@ bool is_quicker_expanded(const Context& context, std::int64_t longest, std::int6
   return context.is_accelerated() && 6 * longest > 5 * frames;
 }
 
-at::Tensor key_mask(const Context& context, std::span<const std::int64_t> lengths,
-                    std::int64_t frames) {
-  const std::int64_t longest = std::ranges::max(lengths);
-  const at::Tensor biases =
-      context.upload_rows(std::ssize(lengths), longest, [&](std::size_t i, std::span<float> row) {
-        const auto [begin, end, times] = Thinning{lengths[i], frames}.repeated();
-        std::ranges::fill(row.subspan(begin, end - begin), std::log(times));
-        std::ranges::fill(row.subspan(lengths[i]), kMaskedScore);
-      });
-  const std::array<std::int64_t, 4> shape{std::ssize(lengths), 1, 1, longest};
-  return empty_mask(context, shape).copy_(biases.view(shape));
-}
-
 }  // namespace
 
 Thinning Thinning::keeping(std::int64_t leading, std::int64_t frames) {
@@ -99,10 +86,23 @@ at::Tensor with_pooled_positions(const at::Tensor& positions) {
 at::Tensor expand_thinned(const Context& context, const at::Tensor& batch,
                           std::span<const std::int64_t> lengths, std::int64_t frames) {
   if (std::ranges::min(lengths) == frames) return batch;
-  return gather(context, batch, std::ssize(lengths), frames,
-                [&](std::int64_t i, std::int64_t frame) {
-                  return Thinning{lengths[i], frames}.row_of(frame);
-                });
+  return gather(
+      context, batch, std::ssize(lengths), frames, [&](std::int64_t i, std::int64_t frame) {
+        if (frame < lengths[i]) return frame;
+        return leading_rows({lengths[i], frames}) + ((frame - lengths[i]) / (kStride - 1));
+      });
+}
+
+at::Tensor thinned_key_mask(const Context& context, std::span<const std::int64_t> lengths,
+                            std::int64_t frames, std::int64_t keys) {
+  const at::Tensor biases =
+      context.upload_rows(std::ssize(lengths), keys, [&](std::size_t i, std::span<float> row) {
+        const auto [begin, end, times] = Thinning{lengths[i], frames}.repeated();
+        std::ranges::fill(row.subspan(begin, end - begin), std::log(times));
+        std::ranges::fill(row.subspan(lengths[i]), kMaskedScore);
+      });
+  const std::array<std::int64_t, 4> shape{std::ssize(lengths), 1, 1, keys};
+  return empty_mask(context, shape).copy_(biases.view(shape));
 }
 
 ThinnedBatch::ThinnedBatch(const Context& context, std::vector<std::int64_t> lengths,
@@ -115,7 +115,7 @@ ThinnedBatch::ThinnedBatch(const Context& context, std::vector<std::int64_t> len
   if (context.cpu() != nullptr) {
     padding_.repeated = Thinning{longest_, frames}.repeated();
   } else if (!is_whole_ && !is_expanded_) {
-    padding_.keys = key_mask(context, lengths_, frames);
+    padding_.keys = thinned_key_mask(context, lengths_, frames, longest_);
   }
 }
 

@@ -39,10 +39,15 @@ struct Thinning {
 /// group would change its output about twice as much.
 at::Tensor with_pooled_positions(const at::Tensor& positions);
 
-/// Repeats the thinned rows of [batch, row, width], to give [batch, frames, width]. Plain attention
-/// over the result equals attention over the thinned rows.
+/// Follows each sequence of [batch, row, width] with copies of its pooled rows, to give [batch,
+/// frames, width]. Plain attention over all of that equals attention over the leading rows with a
+/// `thinned_key_mask`.
 at::Tensor expand_thinned(const Context& context, const at::Tensor& batch,
                           std::span<const std::int64_t> lengths, std::int64_t frames);
+
+/// The attention mask, [batch, 1, 1, keys], that counts each pooled row as its frames.
+at::Tensor thinned_key_mask(const Context& context, std::span<const std::int64_t> lengths,
+                            std::int64_t frames, std::int64_t keys);
 
 /// Lays thinned sequences out for an encoder's layers.
 class ThinnedBatch {

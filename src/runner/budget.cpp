@@ -91,7 +91,7 @@ std::size_t Budget::windows_that_fit(const std::vector<Demand>& parts, std::size
 
 std::size_t Budget::automatic_batch(const std::vector<Demand>& parts,
                                     std::size_t max_admitted) const {
-  std::size_t batch = 128;
+  std::size_t batch = 256;
   for (const Device& device : devices_of(parts)) {
     if (device.is_cpu() || !device::available_bytes(device)) return kDefaultBatch;
     std::size_t free = usable_bytes(device);

@@ -1,7 +1,9 @@
 #include "null_cuda/operators.hpp"
 
 #include <ATen/core/dispatch/Dispatcher.h>
+#include <ATen/ops/conv2d.h>
 #include <ATen/ops/from_blob.h>
+#include <ATen/ops/gelu.h>
 #include <ATen/ops/scaled_dot_product_attention.h>
 #include <ATen/record_function.h>
 #include <c10/core/InferenceMode.h>
@@ -86,13 +88,19 @@ Values on_host(Values values) {
 
 // A GPU sums these in f32, which is also far quicker on a CPU.
 bool sums_in_f32(const std::string& name) {
-  static const std::set<std::string> names{"aten::conv1d", "aten::conv2d",    "aten::_convolution",
-                                           "aten::linear", "aten::lstm_cell", "aten::matmul"};
+  static const std::set<std::string> names{"aten::_conv_depthwise2d",
+                                           "aten::conv1d",
+                                           "aten::conv2d",
+                                           "aten::_convolution",
+                                           "aten::linear",
+                                           "aten::lstm_cell",
+                                           "aten::matmul"};
   return is_product(name) || names.contains(name) ||
          name.find("scaled_dot_product") != std::string::npos;
 }
 
-// The CPU lacks CUDA's own kinds of attention. Only their first result is ever read.
+// The CPU lacks CUDA's depthwise convolution and its kinds of attention, of which only the first
+// result is ever read. Its fused GELU is the exact one, and CUDA's is not.
 Values compute(const c10::OperatorHandle& op, Values arguments) {
   const std::string& name = op.schema().name();
   if (sums_in_f32(name)) {
@@ -100,14 +108,25 @@ Values compute(const c10::OperatorHandle& op, Values arguments) {
       return at::isReducedFloatingType(tensor.scalar_type()) ? tensor.to(at::kFloat) : tensor;
     });
   }
-  if (!name.starts_with("aten::_scaled_dot_product_")) {
-    op.callBoxed(arguments);
-    return arguments;
-  }
   const auto named = [&](const char* argument) {
     const auto index = op.schema().argumentIndexWithName(argument);
     return index ? arguments.at(*index) : c10::IValue();
   };
+  if (name == "aten::_conv_depthwise2d") {
+    const at::Tensor taps = named("weight").toTensor();
+    return {at::conv2d(named("self").toTensor(), taps, named("bias").toOptional<at::Tensor>(),
+                       named("stride").toIntVector(), named("padding").toIntVector(),
+                       named("dilation").toIntVector(), taps.size(0))};
+  }
+  if (name == "aten::_addmm_activation" && named("use_gelu").toBool()) {
+    return {
+        at::gelu(named("self").toTensor().addmm(named("mat1").toTensor(), named("mat2").toTensor()),
+                 "tanh")};
+  }
+  if (!name.starts_with("aten::_scaled_dot_product_")) {
+    op.callBoxed(arguments);
+    return arguments;
+  }
   return {at::scaled_dot_product_attention(
       named("query").toTensor(), named("key").toTensor(), named("value").toTensor(),
       named("attn_bias").toOptional<at::Tensor>(), 0, named("is_causal").toBool(),

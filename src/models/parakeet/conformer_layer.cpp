@@ -19,6 +19,10 @@ nn::RelativeAttention load_attention(const Config& config, const nn::Weights& we
   const hub::Shape shape{config.heads, config.width / config.heads};
   return {weights.context(),
           config.heads,
+          weights.fused({{"q_proj", config.linear_bias},
+                         {"k_proj", config.linear_bias},
+                         {"v_proj", config.linear_bias}},
+                        config.width),
           {weights.values("bias_u", shape), weights.values("bias_v", shape),
            weights.matrix("relative_k_proj.weight", {config.width, config.width})},
           distances};
@@ -52,11 +56,6 @@ ConformerLayer::ConformerLayer(const Config& config, const nn::Weights& weights,
     : first_norm_((weights / "norm_feed_forward1").layer_norm(config.width, kEpsilon)),
       first_(load_feed_forward(config, weights / "feed_forward1")),
       attention_norm_((weights / "norm_self_att").layer_norm(config.width, kEpsilon)),
-      qkv_((weights / "self_attn")
-               .fused({{"q_proj", config.linear_bias},
-                       {"k_proj", config.linear_bias},
-                       {"v_proj", config.linear_bias}},
-                      config.width)),
       attention_(load_attention(config, weights / "self_attn", distances)),
       attention_output_(
           (weights / "self_attn.o_proj").linear(config.width, config.width, config.linear_bias)),
@@ -73,10 +72,9 @@ ConformerLayer::ConformerLayer(const Config& config, const nn::Weights& weights,
 at::Tensor ConformerLayer::operator()(const nn::Context& context, const at::Tensor& input,
                                       const nn::Padding& padding) const {
   at::Tensor x = first_(context, input, &first_norm_);
-  x = attention_output_(context,
-                        attention_(context, qkv_(context, x, {.norm = &attention_norm_}), padding),
+  x = attention_output_(context, attention_(context, x, &attention_norm_, padding),
                         {.residual = &x});
-  const at::Tensor gated = gates_(context, x, {.norm = &convolution_norm_});
+  const at::Tensor gated = gates_(context, x, {.norm = &convolution_norm_, .is_convolved = true});
   x = convolution_output_(context,
                           convolution_.over_time(context, gated, padding, nn::Activation::silu),
                           {.residual = &x});

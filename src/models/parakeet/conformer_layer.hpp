@@ -20,7 +20,6 @@ class ConformerLayer {
   nn::LayerNorm first_norm_;
   nn::FeedForward first_;
   nn::LayerNorm attention_norm_;
-  nn::Linear qkv_;
   nn::RelativeAttention attention_;
   nn::Linear attention_output_;
   nn::LayerNorm convolution_norm_;

@@ -35,9 +35,11 @@ class Encoder final : public runner::Encoder {
     at::Tensor x =
         runner::through_front_end(context, windows, runner::front_end_group(context),
                                   [&](runner::Windows some) { return front_end_(context, some); });
-    const nn::Padding padding(context, lengths);
+    x = nn::align_steps(context, x);
+    const nn::Padding padding(context, lengths, x.size(1));
     for (const auto& layer : layers_) x = layer(context, x, padding);
-    return {padding.padded(context, head_(context, x)), std::move(lengths)};
+    x = padding.padded(context, head_(context, x)).narrow(1, 0, std::ranges::max(lengths));
+    return {x, std::move(lengths)};
   }
 
  private:

@@ -34,13 +34,14 @@ FrontEnd::FrontEnd(const Config& config, const nn::Weights& weights)
   for (std::int64_t i = 1; i < config.subsampling_stages; ++i) {
     const nn::Weights within = weights / "layers" / ((3 * i) - 1);
     const nn::Weights across = weights / "layers" / (3 * i);
-    stages_.push_back({{weights.context(),
-                        within.matrix("weight", {channels, 1, 3, 3}),
-                        within.values("bias", {channels}),
-                        {3, 3, 2}},
-                       {weights.context(), across.matrix("weight", {channels, channels, 1, 1}),
-                        across.values("bias", {channels})}});
+    stages_.push_back(
+        {weights.context(),
+         {within.matrix("weight", {channels, 1, 3, 3}), within.values("bias", {channels}),
+          across.matrix("weight", {channels, channels, 1, 1}), across.values("bias", {channels})},
+         {3, 3, 2}});
   }
+  nn::plan_tiles(weights.context(), config.mel_bins, stride(),
+                 std::bind_front(&FrontEnd::subsample, this, std::cref(weights.context())));
 }
 
 at::Tensor FrontEnd::spectrogram(const nn::Context& context, runner::Windows windows,
@@ -71,10 +72,10 @@ at::Tensor FrontEnd::subsample(const nn::Context& context, const at::Tensor& lev
   const at::Tensor patches =
       at::constant_pad_nd(levels, {1, 1, 1, 1}).unfold(1, 3, 2).unfold(2, 3, 2);
   at::Tensor x = first_(context, patches.flatten(3), {.activation = kRelu});
-  for (const auto& [depthwise, pointwise] : stages_) {
+  for (const nn::SeparableConvolution& stage : stages_) {
     for (std::int64_t& count : steps) count = (count + 1) / 2;
-    x = depthwise(context, nn::PaddingMask(context, steps, x.size(1)).zero(x));
-    x = pointwise(context, x, {.activation = kRelu});
+    nn::zero_step_after(context, x, steps);
+    x = stage(context, x, kRelu);
   }
   return x.flatten(2);
 }
@@ -84,10 +85,9 @@ at::Tensor FrontEnd::operator()(const nn::Context& context, runner::Windows wind
   const std::vector<std::int64_t> steps = runner::lengths_of(
       windows, [](std::int64_t samples) { return samples / nn::MelSpectrum::kHop; });
   const at::Tensor levels = spectrogram(context, windows, steps);
-  return projection_(
-      context,
-      nn::subsample_in_tiles(context, levels, steps, std::int64_t{1} << config_.subsampling_stages,
-                             std::bind_front(&FrontEnd::subsample, this, std::cref(context))));
+  return projection_(context, nn::subsample_in_tiles(
+                                  context, levels, steps, stride(),
+                                  std::bind_front(&FrontEnd::subsample, this, std::cref(context))));
 }
 
 }  // namespace pinna::parakeet

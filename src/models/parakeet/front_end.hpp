@@ -12,7 +12,7 @@
 namespace pinna::parakeet {
 
 /// Turns samples into the conformer's input: a normalised log-mel spectrogram, then strided
-/// convolutions. Padding stays zero throughout, so a window's output does not depend on its batch.
+/// convolutions. Each reads zeros past the end, so a window's output does not depend on its batch.
 class FrontEnd {
  public:
   FrontEnd(const Config& config, const nn::Weights& weights);
@@ -21,22 +21,20 @@ class FrontEnd {
   at::Tensor operator()(const nn::Context& context, runner::Windows windows) const;
 
  private:
-  struct SubsamplingStage {
-    nn::Depthwise depthwise;
-    nn::Linear pointwise;
-  };
-
   [[nodiscard]] at::Tensor spectrogram(const nn::Context& context, runner::Windows windows,
                                        std::span<const std::int64_t> steps) const;
 
   /// From [window, step, band] to [window, frame, band and channel].
   [[nodiscard]] at::Tensor subsample(const nn::Context& context, const at::Tensor& levels,
                                      std::vector<std::int64_t> steps) const;
+  [[nodiscard]] std::int64_t stride() const {
+    return std::int64_t{1} << config_.subsampling_stages;
+  }
 
   const Config& config_;
   nn::MelSpectrum spectrum_;
   nn::Linear first_;
-  std::vector<SubsamplingStage> stages_;
+  std::vector<nn::SeparableConvolution> stages_;
   nn::Linear projection_;
 };
 

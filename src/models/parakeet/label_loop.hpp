@@ -35,11 +35,31 @@ class LabelLoop {
                                                  std::int64_t row);
 
  private:
-  [[nodiscard]] at::Tensor step(const nn::Context& context, bool has_prior) const;
+  // A frame's *move* is the index of its duration, plus the number of durations for a blank. The
+  // search's rules are tables over moves, since a lookup is a single launch.
+  struct Rules {
+    Rules(const nn::Context& context, const search::TransducerRules& rules);
+
+    at::Tensor durations;  // [move]
+    at::Tensor leads;      // [offset, move]: where a blank skips to, or else the offset itself.
+    at::Tensor advances;   // [symbols so far, move]: how far the frame moves on.
+    at::Tensor symbols;    // [symbols so far, move]: their next number.
+  };
+
+  // Each is [row, 1] for one step, or [step, row, 1].
+  struct Record {
+    at::Tensor frame;
+    at::Tensor token;
+    at::Tensor move;
+    at::Tensor logprob;
+    at::Tensor duration_sum;  // Of the logits, to notice one that is not finite.
+  };
+
+  void step(const nn::Context& context, bool has_prior, Record record) const;
 
   const Config& config_;
   const DecoderNetwork& network_;
-  at::Tensor durations_;
+  Rules rules_;
   at::Tensor offsets_;      // 0 to kLookAhead - 1.
   at::Tensor first_state_;  // Predictor state after the initial blank.
   at::Tensor frames_;       // [row, frame, width]

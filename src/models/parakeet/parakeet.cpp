@@ -6,9 +6,9 @@
 #include "models/parakeet/encoder.hpp"
 #include "models/parakeet/label_loop.hpp"
 #include "models/parakeet/tdt_decoder.hpp"
-#include "nn/depthwise.hpp"
 #include "nn/matrix.hpp"
 #include "nn/mel_spectrum.hpp"
+#include "nn/tiling.hpp"
 #include "runner/ctc_family.hpp"
 #include "search/transducer/steering.hpp"
 #include "text/unicode.hpp"
@@ -20,13 +20,13 @@ runner::Footprint footprint_of_encoder(const Config& config) {
   const std::int64_t width = config.width;
   const std::int64_t frames = config.frames(kMaxWindowSamples);
   const std::int64_t first_image = kMaxWindowSamples / nn::MelSpectrum::kHop * config.mel_bins / 4;
-  return {
-      .weights = width * config.layers * ((7 * width) + (4 * config.hidden) + (2 * frames)),
-      .work = 2 * first_image * config.channels,
-      .work_per_window = frames * ((8 * width) + config.hidden + (4 * config.heads * frames)),
-      .accelerated = {.work = (2 * nn::Depthwise::kPieceValues) + (first_image * config.channels),
-                      .work_per_window = frames * ((6 * width) + (config.heads * frames)),
-                      .work_per_grouped_window = 3 * first_image * config.channels}};
+  const std::int64_t tiles_image = first_image * nn::kTilesAtOnce * nn::kTileFrames / frames;
+  return {.weights = width * config.layers * ((7 * width) + (4 * config.hidden) + (2 * frames)),
+          .work = 2 * first_image * config.channels,
+          .work_per_window = frames * ((8 * width) + config.hidden + (4 * config.heads * frames)),
+          .accelerated = {.work = 2 * tiles_image * config.channels,
+                          .work_per_window = frames * ((6 * width) + (config.heads * frames)),
+                          .work_per_grouped_window = frames * config.mel_bins * config.channels}};
 }
 
 inference::Capabilities transducer_capabilities(inference::WindowLimits windows) {

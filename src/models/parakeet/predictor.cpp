@@ -28,17 +28,12 @@ at::Tensor Predictor::operator()(const nn::Context& context, const at::Tensor& s
                                  const at::Tensor& tokens) const {
   std::vector<at::Tensor> next;
   at::Tensor x = embedding_(context, tokens);
-  for (const auto& [from_input, from_state] : layers_) {
-    const at::Tensor recalled = from_state(context, states.select(1, std::ssize(next)));
-    // Each gate is a strided view, so ATen processes it row by row, identically in any batch.
-    const auto gates =
-        from_input(context, x, {.residual = &recalled}).chunk(4, 1);  // Gates i, f, g, o.
-    const at::Tensor cell = gates[1]
-                                .sigmoid_()
-                                .mul_(states.select(1, std::ssize(next) + 1))
-                                .add_(gates[0].sigmoid_().mul_(gates[2].tanh_()));
-    x = gates[3].sigmoid_().mul_(gates[2].copy_(cell).tanh_());
-    next.insert(next.end(), {x, cell});
+  for (const nn::LstmCell& layer : layers_) {
+    const std::int64_t own = std::ssize(next);
+    const auto [hidden, cell] =
+        layer(context, x, {states.select(1, own), states.select(1, own + 1)});
+    next.insert(next.end(), {hidden, cell});
+    x = hidden;
   }
   next.push_back(projection_(context, x));
   return at::stack(next, 1);

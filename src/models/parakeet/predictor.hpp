@@ -5,6 +5,7 @@
 #include "models/parakeet/config.hpp"
 #include "models/parakeet/prior.hpp"
 #include "nn/embedding.hpp"
+#include "nn/lstm.hpp"
 #include "nn/weights.hpp"
 
 namespace pinna::parakeet {
@@ -21,14 +22,9 @@ class Predictor {
                         const at::Tensor& tokens) const;
 
  private:
-  struct Layer {
-    nn::Linear from_input;
-    nn::Linear from_state;
-  };
-
   std::int64_t width_;
   nn::Embedding embedding_;
-  std::vector<Layer> layers_;
+  std::vector<nn::LstmCell> layers_;
   nn::Linear projection_;
 };
 

@@ -4,7 +4,6 @@
 
 #include "audio/source.hpp"
 #include "models/sensevoice/encoder.hpp"
-#include "nn/depthwise.hpp"
 #include "runner/ctc_family.hpp"
 #include "text/unicode.hpp"
 
@@ -67,10 +66,9 @@ class SenseVoice final : public runner::CtcFamily {
             .work = kMaxWindowSamples * 8,
             .work_per_window =
                 config_.frames(kMaxWindowSamples) * ((8 * width) + config_.hidden + tokens),
-            .accelerated = {
-                .work = 2 * nn::Depthwise::kPieceValues,
-                .work_per_window = (kMaxWindowSamples * 16) +
-                                   (config_.frames(kMaxWindowSamples) * ((12 * width) + tokens))}};
+            .accelerated = {.work_per_window =
+                                (kMaxWindowSamples * 16) +
+                                (config_.frames(kMaxWindowSamples) * ((12 * width) + tokens))}};
   }
 
   [[nodiscard]] bool joins_windows() const override { return true; }

@@ -46,8 +46,8 @@ class Wav2Vec2 final : public runner::CtcFamily {
     const std::int64_t width = config_.width;
     const std::int64_t position_inputs = config_.position_taps * width / config_.position_groups;
     const Convolution& first = config_.convolutions.front();
-    std::int64_t weights =
-        width * ((config_.layers * ((4 * width) + (2 * config_.hidden))) + position_inputs);
+    std::int64_t weights = width * ((config_.layers * ((4 * width) + (2 * config_.hidden))) +
+                                    (nn::kNarrowConvolutionSteps * position_inputs));
     for (const auto& layer : config_.convolutions) {
       weights += layer.channels * layer.channels * layer.taps;
     }

@@ -21,8 +21,13 @@ enum Column : std::int64_t { kToken, kPosition, kTarget, kFixedColumns };
 // The first element of a graph's shape key.
 enum Kind : std::int64_t { kStep, kPrefill, kAlignment };
 
-// The chunk size in which an accelerator prefills a prompt, or a text for word alignment.
-constexpr std::int64_t kPrefillTokens = 64;
+// An accelerator prefills a prompt, or a text for word alignment, in chunks of one of these sizes.
+constexpr std::int64_t kShortChunk = 32;
+constexpr std::int64_t kLongChunk = 128;
+// It reads a multiple of this many positions.
+constexpr std::int64_t kLengthStep = 64;
+
+using Extent = nn::TensorCache::Extent;
 
 class TensorStepper final : public Stepper {
  public:
@@ -36,7 +41,8 @@ class TensorStepper final : public Stepper {
     for (const auto& [slot, beam_size] : slots) {
       numbers.push_back(slot);
       slots_.resize(std::max(slots_.size(), slot + 1));
-      slots_[slot] = {.writers = {beam_size, Writers(model_.cache.tokens)}};
+      slots_[slot] = {.writers = {beam_size, Writers(model_.cache.tokens)},
+                      .frames = encoded.lengths[numbers.size() - 1]};
     }
     const std::size_t lanes = std::ranges::max(slots, {}, &Slot::beam_size).beam_size;
     if (cache_.reserve(context, slots_for(context, slots_.size()),
@@ -44,24 +50,37 @@ class TensorStepper final : public Stepper {
       replays_.forget();
       buffers_.clear();
     }
-    // Expanding keeps the step's shape fixed, and its cross-attention free of a mask.
+    // Expanding lets a step with any long window use the fastest attention, which takes no mask.
     const at::Tensor states =
         nn::expand_thinned(context, encoded.states, encoded.lengths, model_.cache.frames);
     model_.network.project_encoder_output(context, states,
                                           [&](std::int64_t layer, const at::Tensor& keys_values) {
                                             cache_.set_cross(context, layer, numbers, keys_values);
                                           });
+    const std::int64_t frames = model_.cache.frames;
+    cache_.set_cross_mask(nn::thinned_key_mask(context, encoded.lengths, frames, frames));
   }
 
   void launch(const nn::Context& context, std::span<const SlotFeeds> slots) override {
     Grid grid = lay_out(context, slots);
-    const nn::Selection selection(context, grid.queries, model_.vocabulary);
+    const nn::Selection selection(context, grid.queries, model_.vocabulary, spans_);
+    spans_ = selection.spans;
     const std::int64_t rows = std::ssize(grid.cells);
     const std::int64_t writers_at = kFixedColumns + selection.query_width();
-    const nn::Replays::Shape shape{
-        kStep, rows, grid.lanes, grid.length, selection.count, selection.banned, selection.watched};
+    const nn::Replays::Shape shape{kStep,
+                                   rows,
+                                   grid.lanes,
+                                   grid.extent.length,
+                                   grid.extent.frames,
+                                   selection.count,
+                                   selection.banned,
+                                   selection.watched,
+                                   spans_[0].begin,
+                                   spans_[0].end,
+                                   spans_[1].begin,
+                                   spans_[1].end};
     const Buffers buffers =
-        buffers_for(context, shape, {rows, writers_at + (grid.lanes > 1 ? grid.length : 0)},
+        buffers_for(context, shape, {rows, writers_at + (grid.lanes > 1 ? grid.extent.length : 0)},
                     {selection.answer_height(selection.watched), rows});
     context.upload_integers(buffers.input, [&](std::size_t row, std::span<std::int32_t> numbers) {
       write_cell(grid, static_cast<std::int64_t>(row), numbers, numbers.subspan(writers_at));
@@ -71,14 +90,14 @@ class TensorStepper final : public Stepper {
       const at::Tensor numbers = buffers.input.to(at::kLong);
       const at::Tensor own = numbers.narrow(1, 0, kFixedColumns).t().contiguous();
       if (grid.lanes > 1) {
-        cache_.begin_beam_step(context, own[kTarget], numbers.slice(1, writers_at));
+        cache_.begin_beam_step(context, own[kTarget], numbers.slice(1, writers_at), grid.extent);
       } else {
-        cache_.begin_step(context, own[kTarget], own[kPosition], grid.length);
+        cache_.begin_step(own[kTarget], own[kPosition], grid.extent);
       }
       const at::Tensor hidden = forward(context, model_, cache_, own[kToken], own[kPosition]);
       cache_.end_step();
-      buffers.output.copy_(selection(model_.network.head(context, hidden),
-                                     numbers.slice(1, kFixedColumns, writers_at)));
+      selection(model_.network.head(context, hidden), numbers.slice(1, kFixedColumns, writers_at),
+                buffers.output);
     });
     std::int64_t watched = 0;
     for (const auto& query : grid.queries) watched = std::max(watched, std::ssize(query.watched));
@@ -120,6 +139,7 @@ class TensorStepper final : public Stepper {
   struct SlotState {
     std::vector<Writers> writers;  // One for each sequence of the beam.
     std::size_t tokens_read = 0;   // Progress through a feed of several tokens.
+    std::int64_t frames = 0;       // Of the encoder's output, which may be thinned.
   };
 
   struct Cell {
@@ -131,7 +151,7 @@ class TensorStepper final : public Stepper {
   // The rows of a step, as [slot, lane].
   struct Grid {
     std::int64_t lanes = 1;
-    std::int64_t length = 1;
+    Extent extent;
     std::vector<Cell> cells;
     std::vector<search::Query> queries;
     std::vector<std::vector<std::int64_t>> asked_rows;
@@ -153,13 +173,27 @@ class TensorStepper final : public Stepper {
                                                               : used);
   }
 
+  // Each extent is another graph, so an accelerator has few. A mask slows its attention, and so is
+  // worth it only for half of the frames or fewer.
+  [[nodiscard]] Extent bucket(const nn::Context& context, Extent used) const {
+    if (!context.is_accelerated()) return used;
+    const std::int64_t frames = model_.cache.frames;
+    const auto length = static_cast<std::int64_t>(kernels::round_up(used.length, kLengthStep));
+    Extent extent{std::min(length, model_.cache.tokens), frames};
+    for (const std::int64_t part : {context.aligned(frames / 2), context.aligned(frames / 4)}) {
+      if (used.frames <= part) extent.frames = std::min(part, frames);
+    }
+    return extent;
+  }
+
   // A graph always reads and writes the same memory.
   Buffers buffers_for(const nn::Context& context, const nn::Replays::Shape& shape,
-                      at::IntArrayRef input, at::IntArrayRef output) {
+                      at::IntArrayRef input, at::IntArrayRef output,
+                      at::ScalarType type = at::kFloat) {
     if (!context.is_accelerated()) buffers_.clear();  // On the CPU, shapes rarely recur.
     if (const auto known = buffers_.find(shape); known != buffers_.end()) return known->second;
     return buffers_[shape] = {at::empty(input, context.options().dtype(at::kInt)),
-                              at::zeros(output, context.in_f32().options())};
+                              at::zeros(output, context.options().dtype(type))};
   }
 
   Grid lay_out(const nn::Context& context, std::span<const SlotFeeds> slots) {
@@ -167,6 +201,7 @@ class TensorStepper final : public Stepper {
     std::size_t used = 0;
     for (const auto& [slot, feeds] : slots) {
       used = std::max(used, slot.index + 1);
+      grid.extent.frames = std::max(grid.extent.frames, slots_[slot.index].frames);
       if (slot.beam_size > 1) grid.lanes = cache_.lanes();
     }
     grid.cells.resize(slots_for(context, used) * grid.lanes);
@@ -180,16 +215,13 @@ class TensorStepper final : public Stepper {
         Writers& writers = slots_[slot.index].writers[feed.sequence];
         writers[position] = static_cast<std::int32_t>(feed.sequence);
         grid.cells[row] = {feed.tokens[next], position, &writers};
-        grid.length = std::max<std::int64_t>(grid.length, position + 1);
+        grid.extent.length = std::max<std::int64_t>(grid.extent.length, position + 1);
         if (next + 1 < feed.tokens.size()) continue;
         grid.queries[row] = feed.query;
         asked.push_back(row);
       }
     }
-    if (context.is_accelerated()) {
-      const std::int64_t half = model_.cache.tokens / 2;
-      grid.length = grid.length <= half ? half : model_.cache.tokens;
-    }
+    grid.extent = bucket(context, grid.extent);
     return grid;
   }
 
@@ -225,16 +257,16 @@ class TensorStepper final : public Stepper {
   void prefill(const nn::Context& context, Kind kind, std::size_t slot, std::size_t position,
                std::span<const std::int32_t> tokens,
                const std::function<void(const at::Tensor&)>& take) {
-    const bool is_padded = context.is_accelerated();
-    const std::int64_t rows = is_padded ? kPrefillTokens : std::ssize(tokens);
-    const auto length =
-        is_padded ? model_.cache.tokens : static_cast<std::int64_t>(position + tokens.size());
-    const nn::Replays::Shape shape{kind, rows, length};
+    std::int64_t rows = std::ssize(tokens);
+    const Extent extent =
+        bucket(context, {static_cast<std::int64_t>(position) + rows, slots_[slot].frames});
+    if (context.is_accelerated()) rows = rows <= kShortChunk ? kShortChunk : kLongChunk;
+    const nn::Replays::Shape shape{kind, rows, extent.length, extent.frames};
     const Buffers buffers = buffers_for(
         context, shape, {rows, kFixedColumns + 1},
-        kind == kAlignment
-            ? at::DimVector{std::ssize(model_.alignment_heads), rows, model_.cache.frames}
-            : at::DimVector{rows, model_.cache.width});
+        kind == kAlignment ? at::DimVector{std::ssize(model_.alignment_heads), rows, extent.frames}
+                           : at::DimVector{rows, model_.cache.width},
+        context.dtype());
     for (std::size_t first = 0; first < tokens.size(); first += rows) {
       context.upload_integers(buffers.input, [&](std::size_t row, std::span<std::int32_t> numbers) {
         const bool is_idle = first + row >= tokens.size();
@@ -245,14 +277,14 @@ class TensorStepper final : public Stepper {
         numbers[kTarget] = cache_.target(numbers.back(), is_idle ? model_.cache.tokens : at, 0);
       });
       replays_.run(context, shape, std::span(&buffers.output, 1),
-                   [&] { run(context, kind, buffers, length); });
+                   [&] { run(context, kind, buffers, extent); });
       take(buffers.output);
     }
   }
 
-  void run(const nn::Context& context, Kind kind, const Buffers& buffers, std::int64_t length) {
+  void run(const nn::Context& context, Kind kind, const Buffers& buffers, Extent extent) {
     const at::Tensor own = buffers.input.to(at::kLong).t().contiguous();
-    cache_.begin_prefill(context, own[kTarget], own[kPosition], length, own[-1].narrow(0, 0, 1));
+    cache_.begin_prefill(own[kTarget], own[kPosition], extent, own[-1].narrow(0, 0, 1));
     std::int64_t scored = 0;
     ScoreSink sink;
     if (kind == kAlignment)
@@ -265,6 +297,7 @@ class TensorStepper final : public Stepper {
   const AutoregressiveModel& model_;
   nn::TensorCache cache_;
   std::size_t limit_ = 1;
+  nn::Selection::Spans spans_ = {};  // They only grow, so that graphs are few.
   std::vector<SlotState> slots_;
   std::map<nn::Replays::Shape, Buffers> buffers_;
   nn::Replays replays_;

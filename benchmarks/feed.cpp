@@ -1,12 +1,12 @@
-// usage: pinna_feed_benchmark FILE...
-// Runs the host side of a transcriber with a model that answers at once, and prints the seconds
-// that it took and the seconds of audio.
+// usage: pinna_feed_benchmark THREADS FILE...
+// Runs the host side of a transcriber with a model that answers at once. Prints the seconds that it
+// took and the seconds of audio, and logs what became of each section.
 
 #include <chrono>
 #include <iostream>
 
 #include "api/core.hpp"
-#include "base/host.hpp"
+#include "pinna/log.hpp"
 
 namespace {
 
@@ -59,30 +59,35 @@ class InstantRunner final : public inference::Runner {
 
 class InstantBackend final : public api::Backend {
  public:
+  explicit InstantBackend(int threads) : threads_(threads) {}
+
   [[nodiscard]] const inference::Model& model() const override { return model_; }
   [[nodiscard]] std::vector<engine::RunnerFactory> runners() const override {
     return {[] { return std::make_unique<InstantRunner>(); }};
   }
   /// A batch as on a large GPU.
   [[nodiscard]] ModelOptions options() const override {
-    return {.batch_size = 64, .threads = cores_};
+    return {.device = "cuda", .batch_size = 64, .threads = threads_};
   }
 
  private:
   InstantModel model_;
-  int cores_ = usable_cores();
+  int threads_;
 };
 
 }  // namespace
 
 int main(int argc, char** argv) try {
-  auto backend = std::make_unique<InstantBackend>();
+  if (argc < 3) throw std::invalid_argument("usage: pinna_feed_benchmark THREADS FILE...");
+  set_log_handler([](LogLevel, std::string_view line) { std::cerr << line << '\n'; },
+                  LogLevel::debug);
+  auto backend = std::make_unique<InstantBackend>(std::stoi(argv[1]));
   const engine::QueueOptions queue = api::queue_options(backend->options());
   Transcriber transcriber = api::Access::transcriber(std::move(backend), queue);
   const auto start = std::chrono::steady_clock::now();
   double audio_seconds = 0;
   for (const auto& [index, job] :
-       transcriber.transcribe_all(std::vector<Audio>(argv + 1, argv + argc))) {
+       transcriber.transcribe_all(std::vector<Audio>(argv + 2, argv + argc))) {
     audio_seconds += job.get().duration;
   }
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;

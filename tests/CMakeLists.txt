@@ -88,6 +88,7 @@ pinna_add_tests(pinna_host_tests
           host/hotwords_test.cpp host/manifest_test.cpp host/member_order_test.cpp host/ngram_test.cpp
           host/options_test.cpp host/planner_test.cpp host/policies_test.cpp
           host/safetensors_test.cpp host/scoring_test.cpp host/search_test.cpp
+          host/sections_test.cpp
           host/joins_test.cpp host/review_test.cpp host/spelling_test.cpp host/subtitles_test.cpp
           host/speakers_test.cpp host/text_test.cpp host/timing_test.cpp host/transducer_beam_test.cpp host/vad_test.cpp
           host/language_prior_test.cpp host/transducer_text_test.cpp
@@ -125,7 +126,7 @@ target_link_libraries(pinna_hub_tests PRIVATE pinna_loader OpenSSL::Crypto)
 pinna_add_tests(pinna_device_tests PROCESSES 4
   SOURCES devices/count_test.cpp devices/family_test.cpp devices/graph_test.cpp
           devices/language_model_test.cpp devices/memory_test.cpp devices/mask_test.cpp
-          devices/prior_test.cpp
+          devices/layer_test.cpp devices/prior_test.cpp
           devices/module_file_test.cpp devices/module_test.cpp devices/placement_test.cpp
           devices/scope_test.cpp devices/speakers_test.cpp
   LIBRARIES pinna_loader pinna_sim)

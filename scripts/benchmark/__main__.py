@@ -36,7 +36,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         prog="scripts/bench",
         description=__doc__,
-        epilog="scripts/bench kernels times the kernels alone.",
+        epilog="scripts/bench kernels times the kernels alone, and scripts/bench traffic counts"
+        " what a GPU would be asked to do.",
     )
     parser.add_argument(
         "what",

@@ -13,11 +13,15 @@ engine::QueueOptions queue_options(const ModelOptions& in_effect) {
   constexpr std::size_t kLimitPerReader = 256U << 20U;
   const std::size_t limit = in_effect.memory_limit > 0 ? in_effect.memory_limit : SIZE_MAX;
   const std::size_t readers = std::min<std::size_t>(in_effect.threads, limit / kLimitPerReader);
+  // Only an accelerator can outrun one reader.
+  const bool divides = !in_effect.device.starts_with("cpu");
+  constexpr std::size_t kMaxSectionThreads = 32;
   // At least two readers, so that one slow disk or callback does not stop all reading.
   return {
       .readers = std::clamp<std::size_t>(readers, 2, 16),
-      // Three helpers leave a recording's reader only the work that cannot be offloaded.
-      .helpers = std::clamp<std::size_t>(readers, 1, 4) - 1,
+      // Without sections, three helpers leave a reader only the work that cannot be offloaded.
+      .helpers = std::clamp<std::size_t>(readers, 1, divides ? kMaxSectionThreads : 4) - 1,
+      .sections = divides ? std::min(readers, kMaxSectionThreads) + 2 : 0,
       .interleave = static_cast<std::size_t>(in_effect.interleave),
       .staged_bytes = in_effect.staged ? std::clamp<std::size_t>(limit / 8, 1, kMaxStagedBytes) : 0,
       .keep_warm = std::chrono::ceil<std::chrono::milliseconds>(

@@ -20,7 +20,9 @@ class FfmpegSource final : public Source {
  public:
   FfmpegSource(std::shared_ptr<File> file, const Choice& choice, std::stop_token abandoned)
       : file_(std::move(file)),
-        demuxer_(file_->descriptor(), file_->path().string(), choice, std::move(abandoned)),
+        choice_(choice),
+        abandoned_(std::move(abandoned)),
+        demuxer_(file_->descriptor(), file_->path().string(), choice, abandoned_),
         splitter_(demuxer_.name(), choice) {
     // A broadcast's sample rate and channels are known only once packets arrive.
     if (!demuxer_.is_broadcast()) {
@@ -57,8 +59,8 @@ class FfmpegSource final : public Source {
   }
 
   std::optional<double> skip_towards(double seconds) override {
-    constexpr double kPreroll = 1;  // Seconds of pre-roll, for the decoder to settle.
-    if (seconds < 5 * kPreroll || !demuxer_.can_seek()) return 0;
+    constexpr double kPreroll = 2;  // Seconds of pre-roll, for the decoder to settle.
+    if (seconds < 5 || !demuxer_.can_seek()) return 0;
     if (!demuxer_.seek_before(seconds - kPreroll)) return std::nullopt;
     if (!receive_frame() || frame_->pts == AV_NOPTS_VALUE) return std::nullopt;
     damage_.clear();
@@ -66,7 +68,14 @@ class FfmpegSource final : public Source {
     clock_ = Clock();
     clock_.push(make_frame());
     decoded_ = ticks_to_seconds(frame_->pts) - demuxer_.start().value_or(0);
-    return decoded_ <= seconds ? std::optional(decoded_) : std::nullopt;
+    const double reached = std::ceil(decoded_);
+    unwanted_frames_ = std::llround((reached - decoded_) * frame_->sample_rate);
+    return reached <= seconds ? std::optional(reached) : std::nullopt;
+  }
+
+  [[nodiscard]] Reopener reopener() const override {
+    if (!demuxer_.can_seek()) return {};
+    return std::bind_front(open_encoded, file_, choice_, abandoned_);
   }
 
   [[nodiscard]] std::optional<double> expected_duration() const override {
@@ -94,7 +103,9 @@ class FfmpegSource final : public Source {
   using Decoder = FfmpegPointer<AVCodecContext, avcodec_free_context>;
 
   void emit(std::span<const float> interleaved, Tracks& out) {
-    splitter_.push(interleaved, next_.rate, next_.channels, out);
+    const std::size_t dropped = std::min(unwanted_frames_, interleaved.size() / next_.channels);
+    unwanted_frames_ -= dropped;
+    splitter_.push(interleaved.subspan(dropped * next_.channels), next_.rate, next_.channels, out);
     decoded_ += static_cast<double>(interleaved.size()) / next_.channels / next_.rate;
   }
 
@@ -246,6 +257,8 @@ class FfmpegSource final : public Source {
   }
 
   std::shared_ptr<File> file_;
+  Choice choice_;
+  std::stop_token abandoned_;
   Demuxer demuxer_;
   TrackSplitter splitter_;
   Decoder decoder_;
@@ -263,6 +276,7 @@ class FfmpegSource final : public Source {
   std::int64_t silence_ = 0;  // Samples of silence still to emit before `next_`.
   // With discontinuous transmission (DTX), Opus sends a packet only every 0.4 s of a pause.
   DamageLog damage_{demuxer_.stream().codecpar->codec_id == AV_CODEC_ID_OPUS ? 0.5 : 0.1};
+  std::size_t unwanted_frames_ = 0;  // After a seek, up to the next whole second.
   double decoded_ = 0;
   double paused_ = 0;               // Seconds of known silence since the last frame.
   std::optional<double> last_end_;  // End of the last frame, by its timestamp.

@@ -49,6 +49,21 @@ class PartSource final : public Source {
     return more && position_ - in_samples(kLengthTolerance) <= end_ ? Flow::more : Flow::ended;
   }
 
+  std::optional<double> skip_towards(double time) override {
+    const auto reached = whole_->skip_towards(time + seconds(begin_));
+    if (!reached) return std::nullopt;
+    position_ = in_samples(*reached);
+    return seconds(std::max<std::int64_t>(position_ - begin_, 0));
+  }
+
+  [[nodiscard]] Reopener reopener() const override {
+    Reopener reopen = whole_->reopener();
+    if (!reopen) return {};
+    return [reopen = std::move(reopen), part = part_] {
+      return std::make_unique<PartSource>(reopen(), part, 0);
+    };
+  }
+
   [[nodiscard]] std::optional<double> expected_duration() const override {
     const auto stated = whole_->expected_duration();
     if (!stated) return part_.duration;

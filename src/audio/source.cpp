@@ -17,12 +17,15 @@ namespace {
 
 class MemorySource final : public Source {
  public:
-  MemorySource(Samples samples, const Choice& choice)
-      : samples_(std::move(samples)), rest_(samples_.values), splitter_(kName, choice) {
+  MemorySource(std::shared_ptr<const Samples> samples, const Choice& choice)
+      : samples_(std::move(samples)),
+        choice_(choice),
+        rest_(samples_->values),
+        splitter_(kName, choice) {
     check_sound_track(kName, choice, 1);
-    check_layout(kName, samples_.rate, samples_.channels);
-    if (rest_.size() % samples_.channels != 0) {
-      fail(ErrorCode::bad_audio, rest_.size(), " samples do not divide into ", samples_.channels,
+    check_layout(kName, samples_->rate, samples_->channels);
+    if (rest_.size() % samples_->channels != 0) {
+      fail(ErrorCode::bad_audio, rest_.size(), " samples do not divide into ", samples_->channels,
            " channels");
     }
   }
@@ -32,14 +35,27 @@ class MemorySource final : public Source {
       splitter_.flush(out);
       return Flow::ended;
     }
-    const std::size_t count = std::min(rest_.size(), kBlockFrames * samples_.channels);
-    splitter_.push(rest_.first(count), samples_.rate, samples_.channels, out);
+    const std::size_t count = std::min(rest_.size(), kBlockFrames * samples_->channels);
+    splitter_.push(rest_.first(count), samples_->rate, samples_->channels, out);
     rest_ = rest_.subspan(count);
     return Flow::more;
   }
 
+  std::optional<double> skip_towards(double seconds) override {
+    const std::size_t second = static_cast<std::size_t>(samples_->rate) * samples_->channels;
+    const auto skipped = std::min(static_cast<std::size_t>(seconds), rest_.size() / second);
+    rest_ = rest_.subspan(skipped * second);
+    return skipped;
+  }
+
+  [[nodiscard]] Reopener reopener() const override {
+    return [samples = samples_, choice = choice_] {
+      return std::make_unique<MemorySource>(samples, choice);
+    };
+  }
+
   [[nodiscard]] std::optional<double> expected_duration() const override {
-    return static_cast<double>(samples_.values.size()) / samples_.channels / samples_.rate;
+    return static_cast<double>(samples_->values.size()) / samples_->channels / samples_->rate;
   }
 
   [[nodiscard]] ReadReport report() const override { return splitter_.report(); }
@@ -47,7 +63,8 @@ class MemorySource final : public Source {
  private:
   static constexpr const char* kName = "the audio";
 
-  Samples samples_;
+  std::shared_ptr<const Samples> samples_;
+  Choice choice_;
   std::span<const float> rest_;
   TrackSplitter splitter_;
 };
@@ -69,7 +86,7 @@ std::unique_ptr<Source> open_file(const std::shared_ptr<File>& file, const Choic
 Opener opener(Audio audio, const Choice& choice) {
   if (auto* samples = std::get_if<Samples>(&audio)) {
     return [held = std::move(*samples), choice](const Signals& /*signals*/) mutable {
-      return std::make_unique<MemorySource>(std::move(held), choice);
+      return std::make_unique<MemorySource>(std::make_shared<Samples>(std::move(held)), choice);
     };
   }
   if (const auto* descriptor = std::get_if<FileDescriptor>(&audio)) {

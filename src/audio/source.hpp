@@ -51,6 +51,11 @@ enum class Flow {
   ended,
 };
 
+class Source;
+
+/// Opens the same recording again, independently. Any thread may call it.
+using Reopener = std::function<std::unique_ptr<Source>()>;
+
 /// A recording as tracks of finite samples at `kSampleRate`.
 class Source {
  public:
@@ -60,8 +65,12 @@ class Source {
   virtual Flow read(Tracks& out) = 0;
 
   /// Seeks to this time or earlier, and returns the time reached. Call it before the first read.
-  /// After nullopt, the position is unknown and the source must be discarded.
+  /// After nullopt, the position is unknown and the source must be discarded. A resampler
+  /// restarts only on a whole second, where it has the same phase as without the seek.
   virtual std::optional<double> skip_towards(double /*seconds*/) { return 0; }
+
+  /// Unset unless the recording can be read twice, and `skip_towards` seeks.
+  [[nodiscard]] virtual Reopener reopener() const { return {}; }
 
   /// In seconds, if the input states it. A source that can starve knows it only after a read that
   /// did not starve.

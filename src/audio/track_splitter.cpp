@@ -72,11 +72,15 @@ void TrackSplitter::separate(std::span<const float> interleaved, int channels) {
   for (std::size_t channel = 0; channel < channels_.size(); ++channel) {
     std::vector<float>& samples = channels_[channel];
     samples.resize(interleaved.size() / channels);
-    for (std::size_t i = 0; i < samples.size(); ++i) {
-      const float sample = interleaved[(i * channels) + channel];
+    for (std::size_t i = 0; i < samples.size(); ++i)
+      samples[i] = interleaved[(i * channels) + channel];
+    // This count is vectorised, and nearly always 0.
+    const auto is_wild = [](float sample) { return !(std::abs(sample) <= kMaxAmplitude); };
+    if (std::ranges::count_if(samples, is_wild) == 0) continue;
+    for (float& sample : samples) {
       const bool finite = std::isfinite(sample);
       non_finite_ += finite ? 0 : 1;
-      samples[i] = finite ? std::clamp(sample, -kMaxAmplitude, kMaxAmplitude) : 0;
+      sample = finite ? std::clamp(sample, -kMaxAmplitude, kMaxAmplitude) : 0;
     }
   }
 }

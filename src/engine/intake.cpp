@@ -10,17 +10,6 @@ namespace pinna::engine {
 
 using audio::Flow;
 
-namespace {
-
-std::vector<float> sum_of(const audio::Tracks& tracks, std::size_t first, std::size_t size) {
-  std::vector<float> sum(size);
-  for (const auto& track : tracks)
-    std::ranges::transform(sum, std::span(track).subspan(first), sum.begin(), std::plus());
-  return sum;
-}
-
-}  // namespace
-
 Flow Intake::read_time_slice(std::uint64_t order) try {
   order_ = order;
   const std::size_t windows = windows_;
@@ -39,74 +28,52 @@ Flow Intake::read_time_slice(std::uint64_t order) try {
 // A source may not know its track count until it has read its first samples.
 void Intake::announce(std::optional<double> seconds, std::size_t tracks) {
   announced_tracks_ = std::max<std::size_t>(tracks, 1);
-  recording_->expect(seconds, source_ && source_->guesses_duration(), announced_tracks_);
+  recording_->expect(seconds, scanner_ && scanner_->source().guesses_duration(), announced_tracks_);
 }
 
 Flow Intake::read_samples(const audio::Opener& open) {
-  const Flow flow = clock_.time(&StageSeconds::reading, [&] {
-    if (!source_)
-      source_ = open({job().failure(), [&queue = queue_, order = order_] { queue.wake(order); }});
-    return source_->read(tracks_);
-  });
-  if (flow == Flow::starved) {
-    catch_up();
-    return flow;
+  if (!scanner_) {
+    const audio::Signals signals{job().failure(),
+                                 [&queue = queue_, order = order_] { queue.wake(order); }};
+    scanner_.emplace(help_.clock.time(&StageSeconds::reading, [&] { return open(signals); }),
+                     scan_options(), help_);
   }
-  if (announced_tracks_ < std::max<std::size_t>(tracks_.size(), 1)) {
-    announce(source_->expected_duration(), tracks_.size());
+  Blocks blocks;
+  const Flow flow = scanner_->read(blocks);
+  const std::size_t tracks = scanner_->tracks();
+  if (flow == Flow::starved && tracks == 0) return flow;
+  if (announced_tracks_ < std::max<std::size_t>(tracks, 1)) {
+    announce(scanner_->source().expected_duration(), tracks);
   }
-  if (cutters_.empty()) add_cutters();
-  samples_ += tracks_.empty() ? 0 : std::ssize(tracks_.front());
-  if (router_) {
-    clock_.time(&StageSeconds::detecting, [&] { router_->route(tracks_, flow == Flow::ended); });
+  if (cutters_.empty()) add_cutters(tracks);
+  if (!blocks.empty()) {
+    samples_ += std::ssize(blocks.front().samples);
+    cut([&](std::size_t lane) { return cutters_[lane].cutter.push(blocks[lane]); });
   }
-  cut_samples();
-  for (std::vector<float>& samples : tracks_) samples.clear();
   if (flow != Flow::ended) return flow;
-  catch_up();
-  cut([](CutterEntry& each) { return each.cutter.finish(); });
-  recording_->finish_reading(samples_, source_->report());
+  cut([&](std::size_t lane) { return cutters_[lane].cutter.finish(); });
+  recording_->finish_reading(samples_, scanner_->source().report());
   return flow;
 }
 
-// The tracks advance together, a block at a time, so that the order of their windows depends
-// neither on the sizes of the reads nor on the detector's helpers.
-void Intake::cut_samples() {
-  constexpr std::size_t kBlock = vad::Detector::kBlockSamples;
-  const std::size_t count = tracks_.empty() ? 0 : tracks_.front().size();
-  for (std::size_t first = 0; first < count; first += kBlock) {
-    const std::size_t size = std::min(kBlock, count - first);
-    cut([&](CutterEntry& each) {
-      if (each.track) return each.cutter.push(std::span(tracks_[*each.track]).subspan(first, size));
-      return each.cutter.push(sum_of(tracks_, first, size));
-    });
-  }
-}
-
-void Intake::catch_up() {
-  for (std::size_t leaving = vad::Detector::kMaxQueuedBlocks; leaving-- > 0;) {
-    cut([&](CutterEntry& each) { return each.cutter.catch_up(leaving); });
-  }
-}
-
 // Diarization with a segmentation model skips the VAD, because that model finds more speech.
-void Intake::add_cutters() {
+ScanOptions Intake::scan_options() const {
   const TranscribeOptions& options = recording_->options();
-  const auto threshold = [&](bool detects) {
-    return detects ? std::optional(options.vad_threshold) : std::nullopt;
+  const auto lane = [&](bool detects) {
+    return Lane{{}, detects ? std::optional(options.vad_threshold) : std::nullopt};
   };
-  if (tracks_.size() > 1) router_.emplace(tracks_.size(), options.split_channels);
-  for (std::size_t track = 0; track < tracks_.size(); ++track) {
-    if (recording_->transcribes()) {
-      cutters_.emplace_back(track, &Intake::enqueue, limits_.longest, threshold(options.vad),
-                            helpers_, windowing::TrackCutter::Keeps::doubtful_sound);
-    }
-    const speakers::DiarizationOptions* diarization = recording_->speakers();
-    if (diarization == nullptr || (track > 0 && !options.split_channels)) continue;
-    cutters_.emplace_back(options.split_channels ? std::optional(track) : std::nullopt,
-                          &Intake::enqueue_for_speakers, inference::kDiarizationWindows.longest,
-                          threshold(!diarization->traits.has_segmentation), helpers_,
-                          windowing::TrackCutter::Keeps::speech);
+  ScanOptions scan{.split_channels = options.split_channels};
+  if (recording_->transcribes()) scan.transcription = lane(options.vad);
+  if (const auto* speakers = recording_->speakers()) {
+    scan.diarization = lane(!speakers->traits.has_segmentation);
+  }
+  return scan;
+}
+
+void Intake::add_cutters(std::size_t tracks) {
+  for (const Lane& lane : scan_options().lanes(tracks)) {
+    const auto& limits = lane.is_for_speakers ? inference::kDiarizationWindows : limits_;
+    cutters_.push_back({lane, {limits.longest, lane.vad_threshold}});
   }
 }
 
@@ -114,28 +81,29 @@ Flow Intake::read_stored(const encoded::EncodedFile& file) {
   if (announced_tracks_ == 0) announce(audio::seconds(file.samples), file.tracks);
   if (stored_ < file.excerpts.size()) {
     const encoded::StoredExcerpt& next = file.excerpts[stored_++];
-    enqueue(clock_.time(&StageSeconds::reading, [&] { return encoded::read_excerpt(next); }));
+    enqueue(help_.clock.time(&StageSeconds::reading, [&] { return encoded::read_excerpt(next); }));
   }
   if (stored_ < file.excerpts.size()) return Flow::more;
   recording_->finish_reading(file.samples, file.report);
   return Flow::ended;
 }
 
-void Intake::cut(const std::function<std::vector<windowing::Excerpt>(CutterEntry&)>& step) {
-  const auto take = [&](const CutterEntry& from, windowing::Excerpt excerpt) {
-    excerpt.track = from.track.value_or(0);
-    (this->*from.take)(std::move(excerpt));
+void Intake::cut(const std::function<std::vector<windowing::Excerpt>(std::size_t)>& step) {
+  const auto take = [&](const LaneCutter& from, windowing::Excerpt excerpt) {
+    excerpt.track = from.lane.track.value_or(0);
+    from.lane.is_for_speakers ? enqueue_for_speakers(std::move(excerpt))
+                              : enqueue(std::move(excerpt));
   };
   const std::size_t windows = windows_;
-  for (CutterEntry& each : cutters_) {
+  for (std::size_t lane = 0; lane < cutters_.size(); ++lane) {
     for (windowing::Excerpt& excerpt :
-         clock_.time(&StageSeconds::detecting, [&] { return step(each); })) {
-      take(each, std::move(excerpt));
+         help_.clock.time(&StageSeconds::detecting, [&] { return step(lane); })) {
+      take(cutters_[lane], std::move(excerpt));
     }
   }
-  if (!router_ || windows_ == windows) return;
+  if (announced_tracks_ == 1 || windows_ == windows) return;
   // Advance the silent tracks, or the assembler would hold the new window's segments for them.
-  for (CutterEntry& each : cutters_) {
+  for (LaneCutter& each : cutters_) {
     if (auto silence = each.cutter.pass_silence()) take(each, std::move(*silence));
   }
 }

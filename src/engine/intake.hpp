@@ -6,9 +6,8 @@
 
 #include "audio/source.hpp"
 #include "encoded/encoded_file.hpp"
-#include "engine/stage_clock.hpp"
+#include "engine/sections.hpp"
 #include "engine/work_queue.hpp"
-#include "vad/channel_router.hpp"
 #include "windowing/track_cutter.hpp"
 
 namespace pinna::engine {
@@ -21,13 +20,12 @@ using Input = std::variant<audio::Opener, std::shared_ptr<const encoded::Encoded
 class Intake {
  public:
   Intake(std::shared_ptr<Recording> recording, Input input, inference::WindowLimits limits,
-         WorkQueue& queue, StageClock& clock, TaskPool* helpers)
+         WorkQueue& queue, ReadingHelp help)
       : recording_(std::move(recording)),
         input_(std::move(input)),
         limits_(limits),
         queue_(queue),
-        clock_(clock),
-        helpers_(helpers) {}
+        help_(std::move(help)) {}
 
   /// `recording` and `job` may be called from any thread.
   [[nodiscard]] const std::shared_ptr<Recording>& recording() const { return recording_; }
@@ -37,26 +35,17 @@ class Intake {
   audio::Flow read_time_slice(std::uint64_t order);
 
  private:
-  // A cutter and the consumer of its excerpts. Diarization has separate cutters, so that its
-  // windows are the same for every speech model.
-  struct CutterEntry {
-    template <class... Arguments>
-    CutterEntry(std::optional<std::size_t> of_track, void (Intake::*taker)(windowing::Excerpt),
-                Arguments... cutting)
-        : track(of_track), take(taker), cutter(cutting...) {}
-
-    std::optional<std::size_t> track;  // Unset for the sum of all tracks.
-    void (Intake::*take)(windowing::Excerpt);
+  struct LaneCutter {
+    Lane lane;
     windowing::TrackCutter cutter;
   };
 
   audio::Flow read_samples(const audio::Opener& open);
   audio::Flow read_stored(const encoded::EncodedFile& file);
   void announce(std::optional<double> seconds, std::size_t tracks);
-  void add_cutters();
-  void cut_samples();
-  void catch_up();
-  void cut(const std::function<std::vector<windowing::Excerpt>(CutterEntry&)>& step);
+  [[nodiscard]] ScanOptions scan_options() const;
+  void add_cutters(std::size_t tracks);
+  void cut(const std::function<std::vector<windowing::Excerpt>(std::size_t lane)>& step);
   void enqueue(windowing::Excerpt excerpt);
   void enqueue_for_speakers(windowing::Excerpt excerpt);
 
@@ -64,13 +53,10 @@ class Intake {
   Input input_;
   inference::WindowLimits limits_;
   WorkQueue& queue_;
-  StageClock& clock_;
-  TaskPool* helpers_;  // Threads for voice detection; may be null.
+  ReadingHelp help_;
   std::uint64_t order_ = 0;
-  std::unique_ptr<audio::Source> source_;
-  audio::Tracks tracks_;
-  std::optional<vad::ChannelRouter> router_;
-  std::deque<CutterEntry> cutters_;
+  std::optional<SectionedScanner> scanner_;
+  std::deque<LaneCutter> cutters_;
   std::size_t announced_tracks_ = 0;
   std::int64_t samples_ = 0;
   std::size_t stored_ = 0;

@@ -17,7 +17,9 @@ using Time = std::chrono::steady_clock::time_point;
 
 struct QueueOptions {
   std::size_t readers = 1;
-  std::size_t helpers = 0;  ///< Threads that take part of the voice detection from the readers.
+  std::size_t helpers = 0;  ///< Threads that take sections, or part of the VAD, from the readers.
+  /// How many sections of long recordings may be scanned ahead. With 0, no recording is divided.
+  std::size_t sections = 0;
   /// How many recordings are read in rotation. Above 1, a new recording's first window may also
   /// overtake the waiting windows of long recordings.
   std::size_t interleave = 1;

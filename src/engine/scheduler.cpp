@@ -14,6 +14,8 @@ Scheduler::Scheduler(const inference::Model& model, const std::vector<RunnerFact
                                          options)),
       links_(factories.size()) {
   if (options.helpers > 0) helpers_.emplace(options.helpers);
+  if (options.sections > 0)
+    spare_sections_ = std::make_shared<std::atomic<std::int64_t>>(options.sections);
   // If `push_back` failed to allocate, it would join a thread that is still waiting on the queue.
   threads_.reserve(factories.size() + options.readers);
   try {
@@ -91,9 +93,9 @@ std::shared_ptr<JobState> Scheduler::submit(Request request) {
   auto recording =
       std::make_shared<Recording>(model_, job, request.options, request.stage, request.priority,
                                   request.origin, std::move(request.listeners));
-  auto intake = std::make_shared<Intake>(std::move(recording), std::move(request.input),
-                                         model_.capabilities().windows, *queue_, clock_,
-                                         helpers_ ? &*helpers_ : nullptr);
+  auto intake = std::make_shared<Intake>(
+      std::move(recording), std::move(request.input), model_.capabilities().windows, *queue_,
+      ReadingHelp{clock_, helpers_ ? &*helpers_ : nullptr, spare_sections_});
   if (request.priority > kDefaultPriority) {
     while (intake->read_time_slice(0) == audio::Flow::more && !job->ended()) {
     }

@@ -58,6 +58,7 @@ class Scheduler {
   const inference::Model& model_;
   StageClock clock_;
   std::optional<TaskPool> helpers_;
+  std::shared_ptr<std::atomic<std::int64_t>> spare_sections_;
   std::shared_ptr<WorkQueue> queue_;
   std::vector<WorkerLink> links_;
   std::vector<std::jthread> threads_;

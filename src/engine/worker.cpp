@@ -1,11 +1,9 @@
 #include "engine/worker.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "windowing/planner.hpp"
 
 namespace pinna::engine {
 
@@ -99,7 +97,7 @@ std::vector<const inference::Window*> Worker::take(policy::Capacity capacity,
   // Reserved first, so that a failed allocation loses no ticket.
   windows.reserve(capacity.max_windows);
   in_flight_.reserve(holding + capacity.max_windows);
-  for (auto& ticket : queue_.take(index_, capacity, holding, workload)) {
+  for (auto& ticket : queue_.take(index_, capacity, holding + collector_.unfinished(), workload)) {
     windows.push_back(&in_flight_.emplace_back(std::move(ticket))->window());
   }
   if (!windows.empty() && priority_in_flight() >= kLivePriority) last_live_ = Time::clock::now();
@@ -200,49 +198,14 @@ void Worker::step() {
   note_success(report.finished.size());
 }
 
-void Worker::collect(const inference::Window* window, search::WindowResult hypothesis) {
+void Worker::collect(const inference::Window* window, search::WindowResult result) {
   const auto place = find(window);
-  Ticket& ticket = **place;
-  Tickets again;
-  if (hypothesis.is_deferred) {
-    ticket.is_deferred = true;
-  } else if (ticket.review) {
-    ticket.review->take(std::move(hypothesis));
+  if (runner_.admission().works_ahead) {
+    collector_.collect_beside(std::move(*place), std::move(result), batch_size_);
   } else {
-    if (auto rest = split_off_remainder(ticket, hypothesis)) again.push_back(std::move(rest));
-    ticket.has_remainder = !again.empty();
-    ticket.excerpt.window.encoding.reset();
-    ticket.review =
-        std::make_unique<safeguards::Review>(model_, ticket.excerpt.window, std::move(hypothesis));
+    collector_.collect(*place, std::move(result));
   }
-  if (ticket.review && ticket.review->finished()) {
-    const search::WindowResult& result = ticket.review->result();
-    if (!ticket.has_remainder)
-      ticket.recording->gate().note_finished(ticket.number, result.language);
-    queue_.put_back(std::move(again));
-    ticket.recording->add(ticket.excerpt, result);
-    in_flight_.erase(place);
-  } else {
-    again.push_back(std::move(*place));
-    in_flight_.erase(place);
-    queue_.put_back(std::move(again));
-  }
-}
-
-// If the search stopped before the window's end, moves the remaining audio into a new ticket.
-std::unique_ptr<Ticket> Worker::split_off_remainder(Ticket& ticket,
-                                                    const search::WindowResult& result) const {
-  const std::span samples(ticket.excerpt.window.samples);
-  if (!result.resume_at) return nullptr;
-  const std::size_t first = std::clamp<std::size_t>(
-      std::lround(*result.resume_at * audio::kSampleRate), 1, samples.size());
-  if (!windowing::may_hold_speech(samples.subspan(first), model_.capabilities().windows))
-    return nullptr;
-  auto rest = std::make_unique<Ticket>(Ticket{ticket.recording, ticket.excerpt.split(first),
-                                              ticket.task, ticket.order, ticket.number});
-  log(LogLevel::debug, "a window stopped short; going on from ", audio::seconds(ticket.excerpt.end),
-      " s");
-  return rest;
+  in_flight_.erase(place);
 }
 
 void Worker::recover(const Error& error) {

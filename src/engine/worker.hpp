@@ -7,6 +7,7 @@
 
 #include "base/backoff.hpp"
 #include "base/recovery.hpp"
+#include "engine/collector.hpp"
 #include "engine/stage_clock.hpp"
 #include "engine/work_queue.hpp"
 #include "engine/worker_link.hpp"
@@ -43,9 +44,7 @@ class Worker {
   bool admit();
   void encode(std::span<const inference::Window* const> windows);
   void step();
-  void collect(const inference::Window* window, search::WindowResult hypothesis);
-  std::unique_ptr<Ticket> split_off_remainder(Ticket& ticket,
-                                              const search::WindowResult& result) const;
+  void collect(const inference::Window* window, search::WindowResult result);
   void recover(const Error& error);
   void give_up(Ticket& ticket, const Error& error);
   void note_success(std::size_t windows);
@@ -64,6 +63,7 @@ class Worker {
   const inference::Model& model_;
   std::size_t batch_size_;
   Recovery recovery_;
+  Collector collector_{queue_, model_};
   Tickets in_flight_;
   std::size_t rows_that_fit_ = 0;  // 0 until the runner has been prepared for a workload.
   inference::Workload workload_{.beam_size = 0};  // What the runner is prepared for.

@@ -14,6 +14,32 @@ HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
 namespace {
 
+// Covers the columns from `column` to `end` with `Tiles` tiles at a time, and the rest with single
+// ones. A tile of one or two rows has too few sums to keep the multipliers busy.
+template <std::size_t Height, std::size_t Tiles = (Height <= 2 ? 8 / kTileVectors / Height : 1)>
+HWY_INLINE void multiply_strip(const FloatWeights& weights, const LinearCall& call,
+                               const float* input, std::size_t stride, std::size_t row,
+                               std::size_t column, std::size_t end) {
+  const std::size_t panel_size = weights.inputs * kPanelColumns;
+  for (; column + ((Tiles - 1) * kTileColumns) < end; column += Tiles * kTileColumns) {
+    Registers<Tile<Floats, Height>, Tiles> sums;
+    PINNA_UNROLL for (std::size_t i = 0; i < Tiles; ++i) sums[i] = Tile<Floats, Height>::zeros();
+    for (std::size_t k = 0; k < weights.inputs; ++k) {
+      PINNA_UNROLL for (std::size_t i = 0; i < Tiles; ++i) {
+        const float* panels =
+            weights.panels.data() + column_offset(column + (i * kTileColumns), panel_size);
+        multiply_floats<Height>(input + k, stride, panels + (k * kPanelColumns), panel_size, 1,
+                                sums[i]);
+      }
+    }
+    PINNA_UNROLL for (std::size_t i = 0; i < Tiles; ++i) {
+      finish_tile<Height>(sums[i], call, row, column + (i * kTileColumns), weights.outputs);
+    }
+  }
+  if constexpr (Tiles > 1)
+    multiply_strip<Height, 1>(weights, call, input, stride, row, column, end);
+}
+
 void multiply_block(const FloatWeights& weights, const LinearCall& call, const Block& block,
                     float* scratch) {
   const std::size_t rows = block.row_end - block.row_begin;
@@ -27,20 +53,15 @@ void multiply_block(const FloatWeights& weights, const LinearCall& call, const B
     input = scratch;
     stride = weights.inputs;
   }
-  const std::size_t panel_size = weights.inputs * kPanelColumns;
   // Each tile of rows meets as many columns as fit in the L1 cache, so its output is contiguous.
   constexpr std::size_t kSpanFloats = 6144;
-  const std::size_t span = round_up(divide_up(kSpanFloats, weights.inputs), kTileColumns);
+  const std::size_t span =
+      rows <= 2 ? weights.outputs : round_up(divide_up(kSpanFloats, weights.inputs), kTileColumns);
   for (std::size_t first = block.column_begin; first < block.column_end; first += span) {
     const std::size_t last = std::min(first + span, block.column_end);
     for_row_tiles<kTileRows>(0, rows, [&](auto height, std::size_t row) HWY_ATTR {
-      for (std::size_t column = first; column < last; column += kTileColumns) {
-        const float* panels = weights.panels.data() + column_offset(column, panel_size);
-        auto sums = Tile<Floats, height>::zeros();
-        multiply_floats<height>(input + (row * stride), stride, panels, panel_size, weights.inputs,
-                                sums);
-        finish_tile<height>(sums, call, block.row_begin + row, column, weights.outputs);
-      }
+      multiply_strip<height>(weights, call, input + (row * stride), stride, block.row_begin + row,
+                             first, last);
     });
   }
 }

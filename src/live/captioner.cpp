@@ -94,7 +94,7 @@ void Captioner::detect(std::span<const float> block) {
   }
   const double frame = audio::seconds(vad::kFrameSamples);
   detector_.push(block);
-  for (double end = start; const float probability : detector_.pop()) {
+  for (double end = start; const float probability : detector_.pop().running) {
     end = std::min(end + frame, heard());
     likely_frames_ =
         probability >= vad::kHysteresis * *pace_.vad_threshold ? likely_frames_ + 1 : 0;

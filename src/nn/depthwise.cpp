@@ -30,16 +30,13 @@ Depthwise::Depthwise(const Context& context, const Matrix& weights, std::span<co
       weights_(upload(context, context.cpu() != nullptr ? transposed(weights) : weights)),
       bias_(bias.empty() ? at::Tensor() : context.upload(bias)) {}
 
-// ATen's own CUDA kernel takes any shape without a plan, and adds the bias itself.
+// Unlike cuDNN, ATen's own kernel takes any shape without a plan, and adds the bias itself.
 at::Tensor Depthwise::by_channel(const at::Tensor& input) const {
   const std::int64_t channels = input.size(2);
   const at::Tensor image = input.permute({2, 0, 1}).contiguous().unsqueeze(0);
   const at::Tensor taps = weights_.view({channels, 1, 1, shape_.taps});
-  const std::array<std::int64_t, 2> margins{0, shape_.taps / 2};
-  const at::Tensor output =
-      image.is_cuda()
-          ? at::_conv_depthwise2d(image, taps, {1, shape_.taps}, bias_, {1, 1}, margins, {1, 1})
-          : at::conv2d(image, taps, bias_, 1, margins, 1, channels);
+  const at::Tensor output = at::_conv_depthwise2d(image, taps, {1, shape_.taps}, bias_, {1, 1},
+                                                  {0, shape_.taps / 2}, {1, 1});
   return output.squeeze(0).permute({1, 2, 0});
 }
 

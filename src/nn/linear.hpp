@@ -77,8 +77,5 @@ at::Tensor convolution_input(const at::Tensor& input, std::int64_t taps, std::in
 /// How many steps of a convolution with few outputs one row of a product should give. For a single
 /// step, more would be spent on quantising or copying the row than on multiplying it.
 inline constexpr std::int64_t kNarrowConvolutionSteps = 4;
-inline std::int64_t narrow_convolution_steps(const Context& context) {
-  return context.cpu() != nullptr || context.is_accelerated() ? kNarrowConvolutionSteps : 1;
-}
 
 }  // namespace pinna::nn

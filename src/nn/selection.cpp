@@ -51,7 +51,8 @@ void write_total(at::Tensor target, const at::Tensor& score, const at::Tensor& l
 
 Selection::Selection(const Context& context, std::span<const search::Query> queries,
                      std::int64_t tokens, Spans least)
-    : vocabulary(tokens), spans(least) {
+    : vocabulary(tokens) {
+  std::ranges::transform(spans, least, spans.begin(), covering);
   for (const search::Query& query : queries) {
     count = std::max(count, static_cast<std::int64_t>(query.count));
     banned = std::max(banned, std::ssize(query.banned));

@@ -14,7 +14,7 @@ struct Selection {
   using Spans = std::array<search::TokenRange, 2>;
 
   /// Uses the smallest sizes that fit `queries`. An accelerator rounds them up to get fewer shapes,
-  /// and so may a caller, by passing the `spans` of its last selection.
+  /// and a caller may widen the spans to `least` for the same reason.
   Selection(const Context& context, std::span<const search::Query> queries, std::int64_t tokens,
             Spans least = {});
 
@@ -33,7 +33,7 @@ struct Selection {
                                     std::int64_t row) const;
 
   std::int64_t vocabulary;
-  Spans spans;  ///< Each covers that range of every query. No other token is searched.
+  Spans spans = {};  ///< Each covers that range of every query. No other token is searched.
   std::int64_t count = 1;
   std::int64_t banned = 0;
   std::int64_t watched = 0;

@@ -1,6 +1,6 @@
 pinna_add_module(runner TORCH
-  SOURCES budget.cpp ctc_family.cpp encoded.cpp late_time.cpp staged_runner.cpp two_path_decoder.cpp
-          voices.cpp
+  SOURCES budget.cpp ctc_family.cpp encoded.cpp late_time.cpp rescoring.cpp staged_runner.cpp
+          two_path_decoder.cpp voices.cpp
           autoregressive/decoder.cpp autoregressive/head_sums.cpp autoregressive/micro_batch.cpp
           autoregressive/packed_stepper.cpp autoregressive/tensor_stepper.cpp
   USES inference nn)

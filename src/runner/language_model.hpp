@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -16,9 +17,10 @@ namespace pinna::runner {
 
 class TextScorer : public LoadedPart {
  public:
-  /// The log-probability of each text of each list, in order and in nats. The texts of a list are
-  /// similar to each other. In a context with kernels there is one list at a time.
-  [[nodiscard]] virtual std::vector<double> score(
+  /// Returns a function that waits for the log-probability of each text of each list, in order and
+  /// in nats. The texts of a list are similar. In a context with kernels there is one list at a
+  /// time.
+  [[nodiscard]] virtual std::function<std::vector<double>()> score(
       const nn::Context& context, std::span<const std::vector<std::string>> lists) const = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/log.hpp"
@@ -13,8 +14,8 @@
 #include "runner/family.hpp"
 #include "runner/language_model.hpp"
 #include "runner/late_time.hpp"
+#include "runner/rescoring.hpp"
 #include "runner/voices.hpp"
-#include "search/rescorer.hpp"
 
 namespace pinna::runner {
 namespace {
@@ -81,7 +82,7 @@ class StagedRunner final : public inference::Runner {
         family_(family),
         budget_(budget_of(family, options)),
         cpu_(kernels::chosen_isa(), options.threads),
-        rescorer_([&family](std::int32_t token) { return family.spelling(token); }) {}
+        rescoring_([&family](std::int32_t token) { return family.spelling(token); }) {}
 
   StagedRunner(const StagedRunner&) = delete;
   StagedRunner& operator=(const StagedRunner&) = delete;
@@ -220,29 +221,39 @@ class StagedRunner final : public inference::Runner {
       }
       decoder().set_batch_size(batch_size_);
       decoder().admit(context, windows, input);
+      decoding_.insert(windows.begin(), windows.end());
     });
   }
 
   inference::StepReport step() override {
     inference::StepReport report;
-    within(device_of(Part::decoder), [&](const auto& context) {
-      report = decoder().step(context);
-      report.late_encoding_seconds = late_encoding_.take();
-    });
+    if (!decoding_.empty()) {
+      within(device_of(Part::decoder), [&](const auto& context) {
+        report = decoder().step(context);
+        report.late_encoding_seconds = late_encoding_.take();
+      });
+    }
+    for (const auto& [window, result] : report.finished) decoding_.erase(window);
     const Device& device = device_of(Part::language_model);
-    const auto score = [&](search::Rescorer::Lists lists) {
-      std::vector<double> logprobs;
-      within(device, [&](const auto& context) { logprobs = scorer().score(context, lists); });
-      return logprobs;
+    const auto score = [&](search::Rescorer::Lists lists) -> search::Rescorer::PendingScores {
+      search::Rescorer::PendingScores pending;
+      within(device, [&](const auto& context) { pending = scorer().score(context, lists); });
+      return [device, pending = std::move(pending)]() mutable {
+        return device::within(device, Stream::own,
+                              [&](const auto&) { return std::exchange(pending, {})(); });
+      };
     };
-    std::vector<search::Rescorer::Finished> finished;
-    finished.reserve(report.finished.size());
-    for (auto& [window, result] : report.finished) finished.push_back({window->options.lm, result});
-    rescorer_.choose(finished, score, uses_kernels(device));
+    report.finished = rescoring_.step(
+        std::move(report.finished), score,
+        {.may_wait = exists(Part::language_model) && !device.is_cpu() && !decoding_.empty(),
+         .windows = batch_size_ / 4,
+         .lists_apart = uses_kernels(device)});
     return report;
   }
 
   void drop(const inference::Window* window) override {
+    decoding_.erase(window);
+    rescoring_.drop(window);
     within(device_of(Part::decoder), [&](const auto& /*context*/) { decoder().drop(window); });
   }
 
@@ -292,6 +303,8 @@ class StagedRunner final : public inference::Runner {
 
   void clear_parts() {
     late_encoding_.clear();
+    decoding_.clear();
+    rescoring_.clear();
     std::vector<Device> tidied;
     for (const Part part : kAllParts) {
       if (!parts_[part] || std::ranges::count(tidied, device_of(part)) > 0) continue;
@@ -359,7 +372,8 @@ class StagedRunner final : public inference::Runner {
   const Family& family_;
   Budget budget_;
   kernels::Cpu cpu_;
-  search::Rescorer rescorer_;
+  Rescoring rescoring_;
+  std::set<const inference::Window*> decoding_;
   inference::Workload workload_;
   bool is_prepared_ = false;
   bool ran_out_of_memory_ = false;  // Since the last `prepare`.

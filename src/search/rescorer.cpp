@@ -6,9 +6,11 @@
 
 namespace pinna::search {
 
-void Rescorer::choose(std::span<const Finished> windows, const Score& score, bool lists_apart) {
+std::function<void()> Rescorer::begin(std::vector<Finished> windows, const Score& score,
+                                      bool lists_apart) {
   std::vector<Text> texts;
   for (const auto& [lm, result] : windows) {
+    if (!result.hypotheses.empty()) result.complete();
     spell_hypotheses(result, spelling_);
     if (!lm.rescores) continue;
     // A neural LM is trained on cased text, which many acoustic models do not produce.
@@ -23,13 +25,20 @@ void Rescorer::choose(std::span<const Finished> windows, const Score& score, boo
       }
     }
   }
-  score_all(texts, score, lists_apart);
-  for (const auto& [lm, result] : windows) rank_hypotheses(result, lm.weights);
+  auto batches = score_all(texts, score, lists_apart);
+  return [windows = std::move(windows), texts = std::move(texts), batches = std::move(batches)] {
+    for (std::size_t next = 0; const PendingScores& batch : batches) {
+      for (const double logprob : batch()) texts.at(next++).hypothesis->language = logprob;
+    }
+    for (const auto& [lm, result] : windows) rank_hypotheses(result, lm.weights);
+  };
 }
 
 // Rescoring has its own batch limit, since failing the windows' batch would mean encoding again.
-void Rescorer::score_all(std::span<const Text> texts, const Score& score, bool lists_apart) {
+std::vector<Rescorer::PendingScores> Rescorer::score_all(std::span<const Text> texts,
+                                                         const Score& score, bool lists_apart) {
   constexpr std::size_t kLongestList = 64;
+  std::vector<PendingScores> batches;
   while (!texts.empty()) {
     std::vector<std::vector<std::string>> lists;
     std::size_t count = 0;
@@ -42,8 +51,7 @@ void Rescorer::score_all(std::span<const Text> texts, const Score& score, bool l
       lists.back().push_back(texts[count].spelling);
     }
     try {
-      const std::vector<double> logprobs = score(lists);
-      for (std::size_t i = 0; i < count; ++i) texts[i].hypothesis->language = logprobs.at(i);
+      batches.push_back(score(lists));
       texts = texts.subspan(count);
       limit_.succeeded(count);
     } catch (const Error& error) {
@@ -53,6 +61,7 @@ void Rescorer::score_all(std::span<const Text> texts, const Score& score, bool l
           "); going on with ", limit_.current());
     }
   }
+  return batches;
 }
 
 }  // namespace pinna::search

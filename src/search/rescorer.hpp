@@ -15,8 +15,9 @@ class Rescorer {
  public:
   using Spelling = std::function<std::string(std::int32_t)>;
   using Lists = std::span<const std::vector<std::string>>;
-  /// Returns a neural language model's log-probability for each text of each list.
-  using Score = std::function<std::vector<double>(Lists)>;
+  /// Waits for a neural language model's log-probability of each text of each list.
+  using PendingScores = std::function<std::vector<double>()>;
+  using Score = std::function<PendingScores(Lists)>;
 
   struct Finished {
     const LmOptions& lm;
@@ -25,8 +26,10 @@ class Rescorer {
 
   explicit Rescorer(Spelling spelling) : spelling_(std::move(spelling)) {}
 
-  /// With `lists_apart`, the texts of different windows are never scored in the same batch.
-  void choose(std::span<const Finished> windows, const Score& score, bool lists_apart);
+  /// Starts the scoring, and returns the function that waits for it and ranks the hypotheses. With
+  /// `lists_apart`, the texts of different windows are never scored in the same batch.
+  [[nodiscard]] std::function<void()> begin(std::vector<Finished> windows, const Score& score,
+                                            bool lists_apart);
 
  private:
   struct Text {
@@ -35,7 +38,8 @@ class Rescorer {
     Hypothesis* hypothesis;
   };
 
-  void score_all(std::span<const Text> texts, const Score& score, bool lists_apart);
+  std::vector<PendingScores> score_all(std::span<const Text> texts, const Score& score,
+                                       bool lists_apart);
 
   static constexpr std::size_t kMaxTexts = 1024;
 

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/error.hpp"
@@ -121,6 +123,13 @@ struct WindowResult {
   double likeliest_probability = 1;
   /// Nothing was decoded: the language is uncertain, and the previous window should decide it.
   bool is_deferred = false;
+  /// Work that needs no device, such as timing the words. It may refer to the window.
+  std::function<void(WindowResult&)> remaining_work = {};
+
+  /// Must come before any use of the segments. Any thread may call it.
+  void complete() {
+    if (remaining_work) std::exchange(remaining_work, {})(*this);
+  }
 };
 
 }  // namespace pinna::search

@@ -6,6 +6,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "base/lanes.hpp"
 #include "kernels/spectrum.hpp"
 
 namespace pinna::vad {
@@ -82,7 +83,7 @@ bool is_steady(std::span<const float> spectra) {
 }
 
 double dot(std::span<const float> a, std::span<const float> b) {
-  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0F);
+  return sum_in_lanes(a.size(), [&](auto i) { return a[i] * b[i]; });
 }
 
 }  // namespace

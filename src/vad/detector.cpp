@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "base/lanes.hpp"
 #include "kernels/buffer.hpp"
 
 namespace pinna::vad {
@@ -33,8 +33,8 @@ float peak_about(float offset, std::span<const float> samples) {
 }  // namespace
 
 void Detector::push(std::span<const float> block) {
-  const auto offset = static_cast<float>(std::reduce(block.begin(), block.end(), 0.0) /
-                                         static_cast<double>(block.size()));
+  const float offset = sum_in_lanes(block.size(), [&](auto i) { return block[i]; }) /
+                       static_cast<float>(block.size());
   std::vector<float> levelled(kContextSamples + kernels::round_up(block.size(), kFrameSamples));
   auto next = std::ranges::copy(context_, levelled.begin()).out;
   for (std::size_t first = 0; first < block.size(); first += kStepSamples) {
@@ -56,14 +56,20 @@ void Detector::push(std::span<const float> block) {
 }
 
 // The helpers start with the oldest block, so a waiting caller computes blocks from the newest.
-std::vector<float> Detector::pop() {
+Detector::Probabilities Detector::pop() {
   const auto is_done = [](const auto& features) {
     return features.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   };
   for (auto newest = features_.rbegin(); !is_done(features_.front()); ++newest) newest->wait();
-  popped_ = std::move(features_.front());
+  states_[1] = {};
+  auto all = silero_(features_.front().get(), states_);
   features_.pop_front();
-  return silero_(popped_.get());
+  return {std::move(all[0]), std::move(all[1])};
+}
+
+void Detector::adopt_new_state() {
+  if (states_.size() > 2) states_.front() = states_.back();
+  states_.resize(2);
 }
 
 }  // namespace pinna::vad

@@ -21,19 +21,28 @@ inline constexpr int kMinSpeechFrames = 3;
 class Detector {
  public:
   static constexpr std::size_t kBlockSamples = 32 * kFrameSamples;
+  /// How many blocks the caller should leave queued to keep the helpers busy.
   static constexpr std::size_t kMaxQueuedBlocks = 6;
 
   explicit Detector(TaskPool* helpers) : helpers_(helpers) {}
 
   /// Queues a block of `kBlockSamples` samples. Only the last block may be shorter.
   void push(std::span<const float> block);
-  /// How many blocks the caller should leave queued to keep the helpers busy.
-  [[nodiscard]] std::size_t lead() const { return helpers_ != nullptr ? kMaxQueuedBlocks : 0; }
-  /// The probability of speech in each frame of the oldest block.
-  std::vector<float> pop();
-  /// The probabilities for the last popped block, from a fresh LSTM state. The running state adapts
-  /// to ignore music, and then also misses whispers, repeated words and speech under music.
-  [[nodiscard]] std::vector<float> second_opinion() const { return Silero()(popped_.get()); }
+  /// The probability of speech in each frame of a block.
+  struct Probabilities {
+    std::vector<float> running;
+    /// From a fresh LSTM state. The running state adapts to ignore music, and then also misses
+    /// whispers, repeated words and speech under music.
+    std::vector<float> second_opinion;
+  };
+
+  /// For the oldest block.
+  Probabilities pop();
+
+  /// Starts a fresh LSTM state, which hears the next blocks beside the running one.
+  void warm_up_new_state() { states_.emplace_back(); }
+  /// Replaces the running state with that one, if there is one.
+  void adopt_new_state();
 
  private:
   TaskPool* helpers_;
@@ -41,8 +50,8 @@ class Detector {
   std::array<float, kContextSamples> context_{};
   // Deferred futures: the first thread to wait on one computes it.
   std::deque<std::shared_future<std::vector<float>>> features_;
-  std::shared_future<std::vector<float>> popped_;
   Silero silero_;
+  std::vector<Silero::State> states_{2};  // The running one, the second opinion's, and any new one.
 };
 
 }  // namespace pinna::vad

@@ -134,30 +134,38 @@ std::vector<float> silero_features(kernels::Isa isa, std::span<const float> samp
   return gates;
 }
 
-std::vector<float> Silero::operator()(std::span<const float> features) {
+std::vector<std::vector<float>> Silero::operator()(std::span<const float> features,
+                                                   std::span<State> states) {
   const std::size_t frames = features.size() / kGates;
-  std::vector<float> outputs(frames * kState);
-  std::array<float, kGates> gates{};
+  kernels::Buffer<float> outputs(states.size() * frames * kWidth);
+  kernels::Buffer<float> gates(states.size() * kGates);
   for (std::size_t frame = 0; frame < frames; ++frame) {
     kernels::linear(cpu_, network().hidden_gates,
-                    {.input = hidden_.data(),
-                     .rows = 1,
+                    {.input = states.front().hidden.data(),
+                     .rows = states.size(),
+                     .input_stride = sizeof(State) / sizeof(float),
                      .output = gates.data(),
-                     .bias = network().hidden_bias.data(),
-                     .residual = &features[frame * kGates]});
-    kernels::lstm_cell(cpu_.isa(), gates.data(), kState, cell_.data(), hidden_.data());
-    std::ranges::transform(hidden_, &outputs[frame * kState],
-                           [](float value) { return std::max(value, 0.0F); });
+                     .output_stride = kGates,
+                     .bias = network().hidden_bias.data()});
+    for (std::size_t i = 0; auto& [hidden, cell] : states) {
+      const std::span own(gates.data() + (i * kGates), kGates);
+      std::ranges::transform(own, features.subspan(frame * kGates), own.begin(), std::plus());
+      kernels::lstm_cell(cpu_.isa(), own.data(), kWidth, cell.data(), hidden.data());
+      std::ranges::transform(hidden, outputs.data() + (((i++ * frames) + frame) * kWidth),
+                             [](float value) { return std::max(value, 0.0F); });
+    }
   }
-  std::vector<float> probabilities(frames);
-  kernels::linear(cpu_, network().output,
-                  {.input = outputs.data(),
-                   .rows = frames,
-                   .input_stride = kState,
-                   .output = probabilities.data(),
-                   .output_stride = 1,
-                   .bias = network().output_bias.data()});
-  for (float& logit : probabilities) logit = 1 / (1 + std::exp(-logit));
+  std::vector probabilities(states.size(), std::vector<float>(frames));
+  for (std::size_t i = 0; i < states.size(); ++i) {
+    kernels::linear(cpu_, network().output,
+                    {.input = outputs.data() + (i * frames * kWidth),
+                     .rows = frames,
+                     .input_stride = kWidth,
+                     .output = probabilities[i].data(),
+                     .output_stride = 1,
+                     .bias = network().output_bias.data()});
+    for (float& logit : probabilities[i]) logit = 1 / (1 + std::exp(-logit));
+  }
   return probabilities;
 }
 

@@ -18,20 +18,25 @@ inline constexpr std::size_t kContextSamples = 64;
 /// followed by whole frames. Thread-safe.
 std::vector<float> silero_features(kernels::Isa isa, std::span<const float> samples);
 
-/// The recurrent layers of Silero VAD, with the LSTM state of one stream.
+/// The recurrent layers of Silero VAD.
 class Silero {
  public:
+  static constexpr std::size_t kWidth = 128;
+
+  struct State {
+    std::array<float, kWidth> hidden{};
+    std::array<float, kWidth> cell{};
+  };
+
   [[nodiscard]] kernels::Isa isa() const { return cpu_.isa(); }
 
-  /// The probability of speech in each of the next frames, from their features.
-  std::vector<float> operator()(std::span<const float> features);
+  /// Advances each state over the next frames' features, and returns its probability of speech in
+  /// each frame. A second state costs little, since reading the weights takes most of the time.
+  std::vector<std::vector<float>> operator()(std::span<const float> features,
+                                             std::span<State> states);
 
  private:
-  static constexpr std::size_t kState = 128;
-
   kernels::Cpu cpu_{kernels::chosen_isa(), 1};
-  std::array<float, kState> hidden_{};
-  std::array<float, kState> cell_{};
 };
 
 }  // namespace pinna::vad

@@ -14,15 +14,33 @@ inline void level(std::span<float> samples) {
   constexpr float kQuietest = 0.01F;
   constexpr float kTargetLevel = 0.2F;
   constexpr float kLoudestClick = 8;
-  std::vector<float> sizes;
-  for (std::size_t i = 0; i < samples.size(); i += kStride) {
-    if (std::isnormal(samples[i])) sizes.push_back(std::abs(samples[i]));
+  const auto for_sizes = [&](const auto& visit) {
+    for (std::size_t i = 0; i < samples.size(); i += kStride) {
+      if (std::isnormal(samples[i])) visit(std::abs(samples[i]));
+    }
+  };
+  // Counting shows that most windows need no gain, which is quicker than finding their level.
+  std::size_t count = 0;
+  std::size_t quiet = 0;
+  std::size_t unclipped = 0;
+  for_sizes([&](float size) {
+    ++count;
+    quiet += size < kQuietest ? 1 : 0;
+    unclipped += size <= 1 ? 1 : 0;
+  });
+  if (count == 0) return;
+  const std::size_t rank = count * 99 / 100;
+  float gain = 1;
+  if (rank < quiet || rank >= unclipped) {
+    std::vector<float> sizes;
+    for_sizes([&](float size) { sizes.push_back(size); });
+    const auto loud = sizes.begin() + static_cast<std::ptrdiff_t>(rank);
+    std::ranges::nth_element(sizes, loud);
+    gain = kTargetLevel / *loud;
   }
-  if (sizes.empty()) return;
-  const auto loud = sizes.begin() + (std::ssize(sizes) * 99 / 100);
-  std::ranges::nth_element(sizes, loud);
-  const float gain = *loud < kQuietest || *loud > 1 ? kTargetLevel / *loud : 1;
-  for (float& sample : samples) sample = std::clamp(sample * gain, -kLoudestClick, kLoudestClick);
+  for (float& sample : samples) {
+    sample = std::min(std::max(sample * gain, -kLoudestClick), kLoudestClick);
+  }
 }
 
 }  // namespace pinna::windowing

@@ -2,17 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+
+#include "base/lanes.hpp"
 
 namespace pinna::windowing {
 
 // The RMS is taken about the mean, so that a DC offset does not affect it.
 Activity::Activity(std::span<const float> samples, double speech_probability)
     : probability(speech_probability) {
-  const auto count = static_cast<double>(samples.size());
-  const double mean = std::reduce(samples.begin(), samples.end(), 0.0) / count;
-  for (const float sample : samples) loudness += (sample - mean) * (sample - mean);
-  loudness = std::sqrt(loudness / count);
+  const auto count = static_cast<float>(samples.size());
+  const float mean = sum_in_lanes(samples.size(), [&](auto i) { return samples[i]; }) / count;
+  const auto square = [&](auto i) { return (samples[i] - mean) * (samples[i] - mean); };
+  loudness = std::sqrt(sum_in_lanes(samples.size(), square) / count);
 }
 
 std::vector<double> cut_costs(std::span<const Activity> frames) {
@@ -22,12 +23,13 @@ std::vector<double> cut_costs(std::span<const Activity> frames) {
   double mean_loudness = 0;
   for (const Activity& frame : frames)
     mean_loudness += frame.loudness / static_cast<double>(frames.size());
-  const auto activity = [&](std::size_t at) {
-    const Activity& frame = frames[std::min(at, frames.size() - 1)];
+  std::vector<double> activities(frames.size());
+  std::ranges::transform(frames, activities.begin(), [&](const Activity& frame) {
     return (frame.probability +
             (frame.loudness < mean_loudness ? frame.loudness / mean_loudness : 1)) /
            2;
-  };
+  });
+  const auto activity = [&](std::size_t at) { return activities[std::min(at, frames.size() - 1)]; };
   std::vector<double> costs(frames.size());
   for (std::size_t cut = 0; cut < costs.size(); ++cut) {
     for (std::size_t i = 0; i < kContextFrames; ++i) {

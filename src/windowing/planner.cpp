@@ -95,8 +95,13 @@ Excerpt Planner::take(std::size_t count) {
 bool may_hold_speech(std::span<const float> samples, const inference::WindowLimits& limits) {
   constexpr float kDither = 4.0F / 32768;
   if (samples.empty() || samples.size() < limits.shortest) return false;
-  const auto [lowest, highest] = std::ranges::minmax(samples);
-  return highest - lowest > kDither;
+  float lowest = samples.front();
+  float highest = lowest;
+  return std::ranges::any_of(samples, [&](float sample) {
+    lowest = std::min(lowest, sample);
+    highest = std::max(highest, sample);
+    return highest - lowest > kDither;
+  });
 }
 
 }  // namespace pinna::windowing

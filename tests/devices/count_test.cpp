@@ -2,6 +2,7 @@
 
 #include "devices/fixture.hpp"
 #include "models/speakers/speaker_models.hpp"
+#include "runner/rescoring.hpp"
 #include "runner/voices.hpp"
 #include "support/log_lines.hpp"
 
@@ -107,14 +108,13 @@ TEST_F(Counts, ACtcBatchIsOneWaitAndItsOperatorsDoNotGrowWithItsWindows) {
   }
 }
 
-TEST_F(Counts, OtherRecordingsBringNoNewShapesOfConvolution) {
+TEST_F(Counts, NoRecordingBringsANewShapeOfConvolution) {
   for (const char* model : {"parakeet_ctc", "parakeet_tdt", "sensevoice"}) {
     sim::reset();
     Transcriber transcriber(warm(model));
-    transcribe_together(transcriber, clips(11, 40000));
     const std::size_t planned = sim::report(2).planned_shapes;
-    ASSERT_GT(planned, 0);
-    for (const std::size_t count : {2, 5, 7})
+    ASSERT_EQ(planned > 0, std::string_view(model).starts_with("parakeet"));
+    for (const std::size_t count : {11, 2, 5, 7})
       transcribe_together(transcriber, clips(count, 5000 * count));
     EXPECT_EQ(sim::report(2).planned_shapes, planned) << model;
   }
@@ -133,6 +133,46 @@ TEST_F(Counts, ALanguageModelWaitsOnceForAllThePiecesOfItsLogits) {
   ASSERT_GT(many.downloaded_bytes, 200 * sizeof(float));  // Several pieces.
   EXPECT_EQ(many.synchronizations, few.synchronizations);
   EXPECT_EQ(many.unpinned_downloads, 0);
+}
+
+TEST(Rescoring, GathersWindowsAndReadsTheirScoresAStepLater) {
+  runner::Rescoring rescoring([](std::int32_t token) { return std::to_string(token); });
+  std::vector<std::size_t> batches;
+  std::size_t waits = 0;
+  const auto score = [&](search::Rescorer::Lists lists) {
+    batches.push_back(lists.size());
+    return [&waits, count = 2 * lists.size()] {
+      ++waits;
+      std::vector<double> logprobs(count);
+      for (std::size_t i = 0; i < count; i += 2) logprobs[i] = -100;  // The second text wins.
+      return logprobs;
+    };
+  };
+  const std::vector windows(
+      5, inference::Window{{}, {}, {.lm = {.weights = {.weight = 1}, .rescores = true}}});
+  const auto step = [&](std::optional<std::size_t> finished, bool may_wait) {
+    runner::Rescoring::Finished decoded;
+    if (finished) {
+      const auto says = [](int token) { return search::Hypothesis{{{0, 1, {{token}}}}}; };
+      decoded.push_back(
+          {&windows.at(*finished), {.segments = {}, .hypotheses = {says(1), says(2)}}});
+    }
+    std::vector<std::ptrdiff_t> ranked;
+    for (const auto& [window, result] : rescoring.step(decoded, score, {may_wait, 3})) {
+      EXPECT_EQ(result.hypotheses.at(0).text, "2");
+      ranked.push_back(window - windows.data());
+    }
+    return ranked;
+  };
+  for (const std::size_t window : {0, 1, 2}) EXPECT_THAT(step(window, true), testing::IsEmpty());
+  EXPECT_EQ(waits, 0);
+  rescoring.drop(&windows[1]);
+  EXPECT_THAT(step(3, true), testing::ElementsAre(0, 2));
+  int steps = 0;
+  while (steps < 100 && step({}, true).empty()) ++steps;
+  EXPECT_LT(steps, 40) << "a lone window waits only so long";
+  EXPECT_THAT(step(4, false), testing::ElementsAre(4));
+  EXPECT_THAT(batches, testing::ElementsAre(3, 1, 1));
 }
 
 TEST_F(Counts, ASpeakerModelWaitsOnceForAllTheGroupsOfABatch) {

@@ -162,7 +162,7 @@ TEST_F(Families, TheBatchFollowsTheFreeMemoryUnlessItIsGiven) {
         .options()
         .batch_size;
   };
-  EXPECT_THAT(batch_on("sim:2", 80), testing::AllOf(testing::Ge(64), testing::Le(128)));
+  EXPECT_EQ(batch_on("sim:2", 80), 256);
   EXPECT_THAT(batch_on("sim:2", 8), testing::AllOf(testing::Gt(8), testing::Lt(64)));
   EXPECT_EQ(batch_on("sim:2", 80, 5), 5);
   EXPECT_EQ(batch_on("cpu", 80), 8);

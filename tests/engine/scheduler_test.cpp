@@ -162,6 +162,52 @@ TEST_F(Loop, FillsBatchesFromDifferentInputs) {
 }
 
 // The worker lets the readers get as far ahead as they may before each of its batches.
+TEST_F(Loop, BesideAnAcceleratorTheTextIsTheSameAndTheCacheIsKeptToTheEnd) {
+  const auto words = count_from(1, 60);
+  script_.is_accelerated = true;
+  for (const bool stops_short : {false, true}) {
+    scheduler_.reset();
+    script_.stops_after_one_word = stops_short;
+    script_.releases = 0;
+    start(3);
+    std::vector<std::string> streamed;
+    const auto note = [&](const Segment& segment) {
+      streamed.push_back(segment.text);
+      EXPECT_EQ(script_.releases, 0);
+      std::this_thread::yield();
+    };
+    const Transcript heard = submit(words, {.on_segment = note})->get();
+    EXPECT_EQ(heard.text, join(words, " "));
+    EXPECT_EQ(join(streamed, " "), heard.text);
+    EXPECT_EQ(heard.language, "l1");
+    EXPECT_TRUE(eventually([&] { return script_.releases == 1; }));
+  }
+}
+
+TEST_F(Loop, ASlowCallbackHoldsAnAcceleratorUpOnlyAfterABatch) {
+  script_.is_accelerated = true;
+  start(8);
+  std::latch gate(1);
+  std::atomic<bool> is_blocked = false;
+  const auto block = [&](const Segment&) {
+    is_blocked = true;
+    gate.wait();
+  };
+  const auto slow = submit({1}, {.language = "en", .on_segment = block});
+  EXPECT_TRUE(eventually([&] { return is_blocked.load(); }));
+  const auto other = submit({2, 3});
+  EXPECT_TRUE(eventually([&] { return other->ended(); }));
+
+  const auto words = count_from(1, 600);
+  const auto long_one = submit(words, {.language = "en", .on_segment = block});
+  EXPECT_TRUE(eventually([&] { return script_.windows_done >= 8; }));
+  std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  EXPECT_LE(script_.windows_done, 40);
+  gate.count_down();
+  EXPECT_EQ(long_one->get().text, join(words, " "));
+  EXPECT_EQ(slow->get().text, "1");
+}
+
 TEST_F(Loop, ReadsOnlyABoundedWayAhead) {
   constexpr int kAll = 100;
   constexpr int kWaiting = 4;  // Those of a second each that fill a batch of one window of 4 s.

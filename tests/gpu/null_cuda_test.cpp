@@ -2,6 +2,7 @@
 // of its program also fails on a violation.
 
 #include "null_cuda/null_cuda.hpp"
+#include "gpu/traffic.hpp"
 
 #include <ATen/ops/_scaled_dot_product_cudnn_attention.h>
 #include <ATen/ops/ones.h>
@@ -182,6 +183,25 @@ TEST_F(NullCudaDevice, WhatFitsWithoutGraphsFitsByDefault) {
   std::size_t least = 100;
   while (least < 300 && !fits(least, true)) least += 10;
   EXPECT_TRUE(fits(least, false)) << least;
+}
+
+auto costs_at_most(double launches, double gigabytes) {
+  using testing::Gt;
+  using testing::Le;
+  return testing::Field(&Traffic::total, testing::FieldsAre(testing::AllOf(Gt(0), Le(launches)),
+                                                            Le(gigabytes * 1e9), Gt(0)));
+}
+
+TEST_F(NullCudaDevice, TheReleasedModelsMoveFewBytesInFewLaunches) {
+  if (device::cuda_gpu(0).capability != 90) GTEST_SKIP() << "the counts are for an H100";
+  EXPECT_THAT(encoder_traffic(kParakeetTdt, 128, 30), costs_at_most(2500, 237));
+  EXPECT_THAT(tdt_step_traffic(128, false), costs_at_most(45, 0.11));
+  EXPECT_THAT(encoder_traffic(kTurbo, 32, 30, true), costs_at_most(300, 32 * 3.8));
+  EXPECT_THAT(turbo_step_traffic({}), costs_at_most(85, 2.6));
+  EXPECT_THAT(turbo_step_traffic({.beam_size = 3, .seconds = 5, .position = 25}),
+              costs_at_most(95, 2));
+  EXPECT_THAT(turbo_alignment_traffic(100), costs_at_most(130, 0.5));
+  EXPECT_EQ(counts().misaligned_products, 0);
 }
 
 int exit_status_of(const std::function<int()>& trial) noexcept {

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "audio/source.hpp"
-#include "windowing/track_cutter.hpp"
+#include "support/excerpts.hpp"
 
 namespace pinna::test {
 namespace {
@@ -12,10 +12,7 @@ constexpr std::size_t kSecond = audio::kSampleRate;
 constexpr std::int64_t kFrame = vad::kFrameSamples;
 
 std::vector<windowing::Excerpt> plan_all(const std::vector<float>& samples) {
-  windowing::TrackCutter cutter(30 * kSecond, std::nullopt);
-  std::vector<windowing::Excerpt> all = cutter.push(samples);
-  std::ranges::move(cutter.finish(), std::back_inserter(all));
-  return all;
+  return cut_track(samples, std::nullopt);
 }
 
 // Each sample is the number of its frame.

@@ -5,28 +5,20 @@
 #include <random>
 
 #include "audio/source.hpp"
+#include "support/excerpts.hpp"
 #include "support/speech.hpp"
 #include "vad/silero.hpp"
-#include "windowing/track_cutter.hpp"
 
 namespace pinna::test {
 namespace {
 
-std::vector<windowing::Excerpt> excerpts_of(std::span<const float> samples,
-                                            std::size_t block = 100000) {
-  windowing::TrackCutter cutter(std::size_t{30} * audio::kSampleRate, 0.5);
-  std::vector<windowing::Excerpt> all;
-  for (std::size_t first = 0; first < samples.size(); first += block) {
-    std::ranges::move(cutter.push(samples.subspan(first, std::min(block, samples.size() - first))),
-                      std::back_inserter(all));
-  }
-  std::ranges::move(cutter.finish(), std::back_inserter(all));
-  return all;
+std::vector<windowing::Excerpt> excerpts_of(std::span<const float> samples) {
+  return cut_track(samples, 0.5);
 }
 
-double speech_seconds(std::span<const float> samples, std::size_t block = 100000) {
+double speech_seconds(std::span<const float> samples) {
   double sum = 0;
-  for (const auto& excerpt : excerpts_of(samples, block)) {
+  for (const auto& excerpt : excerpts_of(samples)) {
     for (const auto& run : excerpt.window.speech) sum += run.end - run.start;
   }
   return sum;
@@ -48,10 +40,14 @@ TEST(Silero, GivesItsMakersProbabilities) {
   vad::Silero silero;
   vowel.insert(vowel.begin(), vad::kContextSamples, 0);
   constexpr std::size_t kFirst = 7 * vad::kFrameSamples;
-  std::vector<float> heard = silero(
-      vad::silero_features(silero.isa(), std::span(vowel).first(vad::kContextSamples + kFirst)));
-  std::ranges::copy(silero(vad::silero_features(silero.isa(), std::span(vowel).subspan(kFirst))),
-                    std::back_inserter(heard));
+  std::array<vad::Silero::State, 2> states;
+  const auto hear = [&](std::span<const float> part) {
+    const auto both = silero(vad::silero_features(silero.isa(), part), states);
+    EXPECT_EQ(both.at(0), both.at(1));
+    return both.at(0);
+  };
+  std::vector<float> heard = hear(std::span(vowel).first(vad::kContextSamples + kFirst));
+  std::ranges::copy(hear(std::span(vowel).subspan(kFirst)), std::back_inserter(heard));
   const std::array expected{0.4768, 0.3148, 0.3747, 0.7739, 0.1148,
                             0.2458, 0.0171, 0.0084, 0.0161, 0.0064};
   for (std::size_t i = 0; i < expected.size(); ++i) {
@@ -59,11 +55,10 @@ TEST(Silero, GivesItsMakersProbabilities) {
   }
 }
 
-TEST(VoiceDetection, FindsSpeechAtAnyLevelOrOffsetAndInAnyBlocks) {
+TEST(VoiceDetection, FindsSpeechAtAnyLevelOrOffset) {
   const std::vector<float> speech = sample_audio().values;
   const double usual = speech_seconds(speech);
   EXPECT_NEAR(usual, 9.2, 0.4);
-  EXPECT_EQ(speech_seconds(speech, 333), usual);
   for (const auto& [gain, offset] : {std::pair{1e-3F, 0.0F}, {0.1F, 0.5F}, {32768.0F, 0.0F}}) {
     std::vector<float> changed = speech;
     for (float& sample : changed) sample = (sample * gain) + offset;
@@ -88,22 +83,6 @@ TEST(VoiceDetection, DoesNotGoDeafOnAWordThatIsRepeated) {
     sound.resize(sound.size() + 3200);
   }
   EXPECT_EQ(excerpts_of(sound).at(0).length(), sound.size());
-}
-
-TEST(VoiceDetection, HelpersChangeNothingAndCanBeCaughtUpWith) {
-  const std::vector<float> speech = sample_audio(2).values;
-  const auto cut = [&](TaskPool* helpers) {
-    windowing::TrackCutter cutter(std::size_t{3} * audio::kSampleRate, 0.5, helpers);
-    std::vector<std::pair<std::int64_t, std::vector<float>>> windows;
-    for (const auto& excerpts : {cutter.push(speech), cutter.catch_up()}) {
-      for (const auto& each : excerpts) windows.emplace_back(each.end, each.window.samples);
-    }
-    return windows;
-  };
-  TaskPool helpers(2);
-  const auto alone = cut(nullptr);
-  EXPECT_GT(alone.size(), 4);
-  EXPECT_TRUE(cut(&helpers) == alone);
 }
 
 TEST(VoiceDetection, KeepsAQuarterSecondOfSpeechAndPassesOverNoiseAndTones) {

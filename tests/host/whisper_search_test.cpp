@@ -236,9 +236,9 @@ TEST(Safeguards, StopALoopEarlyAndDrawAWayOutByTheSeed) {
   }};
   std::set<Ids> outcomes;
   for (std::uint64_t seed = 0; seed < 10; ++seed) {
-    const Ids text = text_of(model.run({.timestamps = false, .seed = seed}));
+    const Ids text = text_of(model.run({.timestamps = false, .seed = [=] { return seed; }}));
     EXPECT_LE(model.steps, 65 * (model.passes - 1) + 3);
-    EXPECT_EQ(text, text_of(model.run({.timestamps = false, .seed = seed})));
+    EXPECT_EQ(text, text_of(model.run({.timestamps = false, .seed = [=] { return seed; }})));
     outcomes.insert(text);
   }
   EXPECT_THAT(outcomes, ElementsAre(Ids{4}, Ids{5}));

@@ -59,7 +59,7 @@ TEST_F(LanguageModels, Gpt2ScoresAreTransformersInABatchAndCloseInEightBits) {
   const auto model = loader::open_language_model(gpt2_, {});
   const DeviceScope scope{Device()};
   const auto score = [&](const nn::Context& context) {
-    return model->load(context)->score(context, lists);
+    return model->load(context)->score(context, lists)();
   };
   EXPECT_THAT(score({scope, at::kFloat, nullptr}),
               testing::Pointwise(testing::DoubleNear(2e-3), logprobs));

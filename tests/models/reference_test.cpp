@@ -67,8 +67,10 @@ class Reference : public testing::TestWithParam<std::string> {
     std::map<const inference::Window*, search::WindowResult> heard;
     for (std::size_t step = 0; heard.size() < all_.size(); ++step) {
       if (step < all_.size()) runner->admit(std::span(all_).subspan(step, 1));
-      const auto report = runner->step();
-      heard.insert(report.finished.begin(), report.finished.end());
+      for (auto& [window, result] : runner->step().finished) {
+        result.complete();
+        heard[window] = std::move(result);
+      }
     }
     return heard;
   }

@@ -1,6 +1,7 @@
 // Making, viewing and copying tensors. All other operators go to `call_on_host`.
 
 #include <ATen/EmptyTensor.h>
+#include <ATen/ops/_convolution.h>
 #include <ATen/ops/_reshape_alias_native.h>
 #include <ATen/ops/as_strided_native.h>
 #include <ATen/ops/unfold_native.h>
@@ -97,6 +98,14 @@ std::tuple<at::Tensor, at::Tensor> gru_cell(const at::Tensor& from_input,
   return {state.sub(fresh).mul(inputs[1].add(states[1]).sigmoid()).add(fresh), {}};
 }
 
+// A GPU has this as a kernel that needs no plan.
+at::Tensor depthwise(const at::Tensor& image, const at::Tensor& taps, at::IntArrayRef /*size*/,
+                     Bias bias, at::IntArrayRef stride, at::IntArrayRef padding,
+                     at::IntArrayRef dilation) {
+  return at::_convolution(image, taps, bias, stride, padding, dilation, false, {0, 0}, taps.size(0),
+                          false, false, false, false);
+}
+
 TORCH_LIBRARY_IMPL(_, PrivateUse1, library) {
   library.fallback(torch::CppFunction::makeFromBoxedFunction<call_on_host>());
 }
@@ -111,6 +120,7 @@ TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
   library.impl("_reshape_alias", at::native::_reshape_alias);
   library.impl("unfold", at::native::unfold);
   library.impl("view_as_real", at::native::view_as_real);
+  library.impl("_conv_depthwise2d", depthwise);
   library.impl("_thnn_fused_lstm_cell", lstm_cell);
   library.impl("_thnn_fused_gru_cell", gru_cell);
   // Lets a module's parameters move here.

@@ -88,6 +88,7 @@ struct Script {
   /// Sees the words of each row in flight after an admission, and may throw or block.
   std::function<void(const std::vector<std::vector<int>>&)> on_admit = [](const auto&) {};
   bool stops_after_one_word = false;
+  bool is_accelerated = false;
   std::atomic<bool> is_stuck = false;  ///< Steps bring no row any further.
   std::atomic<std::size_t> largest_batch = 0;
   std::atomic<int> windows_done = 0;
@@ -111,7 +112,9 @@ class FakeRunner final : public inference::Runner {
     return std::max<std::size_t>(wanted / workload.beam_size, 1);
   }
   [[nodiscard]] std::string memory_needs() const override { return "it needs more"; }
-  [[nodiscard]] inference::Admission admission() const override { return {1000}; }
+  [[nodiscard]] inference::Admission admission() const override {
+    return {1000, script_.is_accelerated};
+  }
 
   std::vector<inference::Encoding> encode(
       std::span<const inference::Window* const> windows) override {

@@ -70,7 +70,7 @@ class Gpt2 final : public runner::LanguageModel {
         : model_(model), network_(model.shape_, {context, model.checkpoint_}) {}
 
     // A text longer than the model's context is split into chunks that are scored independently.
-    [[nodiscard]] std::vector<double> score(
+    [[nodiscard]] std::function<std::vector<double>()> score(
         const nn::Context& context,
         std::span<const std::vector<std::string>> lists) const override {
       struct End {
@@ -78,8 +78,9 @@ class Gpt2 final : public runner::LanguageModel {
         std::size_t tree;
         std::size_t node;
       };
-      std::vector<double> logprobs;
-      std::vector<TokenTree> trees;
+      std::size_t count = 0;
+      const auto forest = std::make_shared<std::vector<TokenTree>>();
+      std::vector<TokenTree>& trees = *forest;
       std::vector<End> ends;
       for (const auto& texts : lists) {
         trees.emplace_back(model_.start_);
@@ -90,17 +91,23 @@ class Gpt2 final : public runner::LanguageModel {
                 rest.first(std::min<std::size_t>(rest.size(), model_.shape_.positions - 1));
             rest = rest.subspan(part.size());
             if (std::ssize(trees.back().nodes) >= kFullTreeNodes) trees.emplace_back(model_.start_);
-            ends.push_back({logprobs.size(), trees.size() - 1, trees.back().add(part)});
+            ends.push_back({count, trees.size() - 1, trees.back().add(part)});
           }
-          logprobs.push_back(0);
+          ++count;
         }
       }
       const std::size_t together = context.batch_limit(trees.size());
+      std::vector<std::function<void()>> batches;
       for (std::size_t first = 0; first < trees.size(); first += together) {
-        network_.score(context, std::span(trees).subspan(first, together));
+        batches.push_back(network_.score(context, std::span(trees).subspan(first, together)));
       }
-      for (const auto& [text, tree, node] : ends) logprobs[text] += trees[tree].nodes[node].logprob;
-      return logprobs;
+      return [forest, count, ends = std::move(ends), batches = std::move(batches)] {
+        for (const auto& wait : batches) wait();
+        std::vector<double> logprobs(count);
+        for (const auto& [text, tree, node] : ends)
+          logprobs[text] += (*forest)[tree].nodes[node].logprob;
+        return logprobs;
+      };
     }
 
    private:

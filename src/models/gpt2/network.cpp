@@ -92,7 +92,7 @@ at::Tensor Network::hidden_states(const nn::Context& context,
                   attend);
 }
 
-void Network::score(const nn::Context& context, std::span<TokenTree> trees) const {
+std::function<void()> Network::score(const nn::Context& context, std::span<TokenTree> trees) const {
   const at::Tensor hidden = hidden_states(context, trees);
   const std::int64_t length = hidden.size(1);
   const auto node_at = [&](std::int64_t row) -> TokenTree::Node& {
@@ -122,14 +122,17 @@ void Network::score(const nn::Context& context, std::span<TokenTree> trees) cons
     }
     pieces.push_back(context.scope().start_download(nn::logprobs_at(context, scores, places)));
   }
-  if (!pieces.empty()) std::ignore = pieces.back().get();  // One wait covers all chunks.
-  for (auto edge = edges.begin(); const PendingDownload& piece : pieces) {
-    const at::Tensor logprobs = piece.get();
-    for (const float logprob : std::span(logprobs.const_data_ptr<float>(), logprobs.numel())) {
-      edge->second->logprob = edge->first->logprob + logprob;
-      ++edge;
+  return [edges = std::move(edges),
+          all = std::make_shared<std::vector<PendingDownload>>(std::move(pieces))] {
+    if (!all->empty()) std::ignore = all->back().get();  // One wait covers all chunks.
+    for (auto edge = edges.begin(); const PendingDownload& piece : *all) {
+      const at::Tensor logprobs = piece.get();
+      for (const float logprob : std::span(logprobs.const_data_ptr<float>(), logprobs.numel())) {
+        edge->second->logprob = edge->first->logprob + logprob;
+        ++edge;
+      }
     }
-  }
+  };
 }
 
 }  // namespace pinna::gpt2

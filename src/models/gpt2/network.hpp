@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -28,8 +29,10 @@ class Network {
  public:
   Network(const Shape& shape, const nn::Weights& root);
 
-  /// Sets every node's log-probability, in one padded batch.
-  void score(const nn::Context& context, std::span<TokenTree> trees) const;
+  /// Scores one padded batch. The function that it returns waits, and sets every node's
+  /// log-probability.
+  [[nodiscard]] std::function<void()> score(const nn::Context& context,
+                                            std::span<TokenTree> trees) const;
 
  private:
   [[nodiscard]] at::Tensor hidden_states(const nn::Context& context,

@@ -50,10 +50,11 @@ at::Tensor FrontEnd::spectrogram(const nn::Context& context, runner::Windows win
   const std::int64_t longest = std::ranges::max(steps);
   const auto emphasize = [&](std::size_t window, std::span<float> signal) {
     const std::vector<float>& samples = windows[window]->samples;
-    for (std::size_t i = 0; i < std::min(samples.size(), signal.size() - (kTaps / 2)); ++i) {
-      // Each frame is centred on its hop.
-      signal[i + (kTaps / 2)] = samples[i] - (i > 0 ? config_.preemphasis * samples[i - 1] : 0);
-    }
+    const std::span centred = signal.subspan(kTaps / 2);  // Each frame is centred on its hop.
+    const std::size_t count = std::min(samples.size(), centred.size());
+    const float factor = config_.preemphasis;
+    centred[0] = samples[0];
+    for (std::size_t i = 1; i < count; ++i) centred[i] = samples[i] - (factor * samples[i - 1]);
   };
   const at::Tensor signals = context.upload_rows(
       std::ssize(windows), ((longest - 1) * nn::MelSpectrum::kHop) + nn::MelSpectrum::kTaps,

@@ -8,6 +8,8 @@
 namespace pinna::wav2vec2 {
 namespace {
 
+constexpr std::int64_t kSteps = nn::kNarrowConvolutionSteps;
+
 // Resolves weight norm: a direction and a magnitude per tap, under either of PyTorch's namings.
 nn::Matrix normed_weights(const Config& config, const nn::Weights& weights) {
   const std::int64_t taps = config.position_taps;
@@ -35,7 +37,6 @@ nn::Matrix normed_weights(const Config& config, const nn::Weights& weights) {
 
 // Gives the weights of `steps` consecutive outputs, over all the inputs that any of them reads.
 nn::Matrix for_several_steps(nn::Matrix one, std::size_t steps) {
-  if (steps == 1) return one;
   const std::size_t channels = one.outputs;
   const std::size_t width = one.inputs + ((steps - 1) * channels);
   return {steps * channels, width,
@@ -50,27 +51,27 @@ nn::Matrix for_several_steps(nn::Matrix one, std::size_t steps) {
 }  // namespace
 
 PositionConvolution::PositionConvolution(const Config& config, const nn::Weights& weights)
-    : taps_(config.position_taps), steps_(nn::narrow_convolution_steps(weights.context())) {
+    : taps_(config.position_taps) {
   const nn::Matrix all = normed_weights(config, weights);
   const auto bias = weights.values("bias", {config.width});
   const std::size_t channels = config.width / config.position_groups;
   for (std::size_t first = 0; first < bias.size(); first += channels) {
-    std::vector<float> biases(steps_ * channels);
+    std::vector<float> biases(kSteps * channels);
     for (std::size_t i = 0; i < biases.size(); ++i) biases[i] = bias[first + (i % channels)];
     groups_.emplace_back(weights.context(),
-                         for_several_steps(nn::slice_rows(all, first, channels), steps_), biases);
+                         for_several_steps(nn::slice_rows(all, first, channels), kSteps), biases);
   }
 }
 
 void PositionConvolution::add_to(const nn::Context& context, const at::Tensor& frames) const {
   const std::int64_t channels = frames.size(2) / std::ssize(groups_);
   const std::int64_t time = frames.size(1);
-  const std::int64_t taps = taps_ + steps_ - 1;
-  const std::int64_t after = ((time - 1) / steps_ * steps_) + taps - (taps_ / 2) - time;
+  const std::int64_t taps = taps_ + kSteps - 1;
+  const std::int64_t after = ((time - 1) / kSteps * kSteps) + taps - (taps_ / 2) - time;
   for (std::int64_t i = 0; i < std::ssize(groups_); ++i) {
     const at::Tensor group = frames.narrow(2, i * channels, channels);
     const at::Tensor rows =
-        nn::convolution_input(nn::pad_steps(context, group, taps_ / 2, after), taps, steps_);
+        nn::convolution_input(nn::pad_steps(context, group, taps_ / 2, after), taps, kSteps);
     const at::Tensor output = groups_[i](context, rows, {.activation = nn::Activation::gelu});
     group.add_(output.reshape({frames.size(0), -1, channels}).narrow(1, 0, time));
   }

@@ -17,7 +17,6 @@ class PositionConvolution {
 
  private:
   std::int64_t taps_;
-  std::int64_t steps_;  // The steps that each row of a product gives.
   std::vector<nn::Linear> groups_;
 };
 

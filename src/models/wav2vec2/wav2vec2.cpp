@@ -53,7 +53,7 @@ class Wav2Vec2 final : public runner::CtcFamily {
     }
     const std::int64_t piece = 4 * kChunkFrames * (config_.hop / first.stride) * first.channels;
     const std::int64_t layers =
-        frames * ((3 * width) + std::max(position_inputs, config_.hidden + (2 * width)));
+        frames * ((3 * width) + std::max(position_inputs / 2, config_.hidden + (2 * width)));
     return {.weights = weights,
             .work = piece,
             .work_per_window = std::max(layers, piece),

@@ -65,6 +65,7 @@ runner::AutoregressiveModel load_decoder(const Config& config, const nn::Weights
                     .tokens = config.positions,
                     .frames = config.frames},
           .vocabulary = config.vocabulary,
+          .ranges = {search::TokenRange{0, config.rules.end + 1}, config.rules.timestamps},
           .max_unprefilled_tokens = kMaxSotTokens,
           .alignment_heads = config.alignment_heads,
           .start_search = [&config](const inference::Window& window) {

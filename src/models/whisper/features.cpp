@@ -10,13 +10,18 @@ namespace {
 
 constexpr std::int64_t kTaps = nn::MelSpectrum::kTaps;
 
-// Fills `out` starting half an FFT window before the first sample. The audio is zero-padded to
-// `whole` samples, and then reflected at both ends.
+// Fills `out`, which is zeroed, starting half an FFT window before the first sample. The audio is
+// zero-padded to `whole` samples, and then reflected at both ends.
 void centre(std::span<const float> samples, std::int64_t whole, std::span<float> out) {
-  for (std::int64_t i = 0; i < std::ssize(out); ++i) {
-    std::int64_t at = std::abs(i - (kTaps / 2));
-    if (at >= whole) at = (2 * (whole - 1)) - at;
-    out[i] = at >= 0 && at < std::ssize(samples) ? samples[at] : 0;
+  constexpr std::int64_t kMargin = kTaps / 2;
+  const auto reflect = [&](std::int64_t i, std::int64_t at) {
+    if (i < std::ssize(out) && at >= 0 && at < std::ssize(samples)) out[i] = samples[at];
+  };
+  std::copy_n(samples.begin(), std::min({std::ssize(samples), whole, std::ssize(out) - kMargin}),
+              out.begin() + kMargin);
+  for (std::int64_t i = 1; i <= kMargin; ++i) {
+    reflect(kMargin - i, i);
+    reflect(kMargin + whole - 1 + i, whole - 1 - i);
   }
 }
 

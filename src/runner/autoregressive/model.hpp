@@ -18,6 +18,8 @@ struct AutoregressiveModel {
   nn::TransformerDecoder network;
   nn::CacheShape cache;
   std::int64_t vocabulary = 0;
+  /// The widest that the two ranges of a search's queries can be.
+  std::array<search::TokenRange, 2> ranges = {};
   /// A feed of up to this many tokens shares steps with other windows. A longer one is a prompt,
   /// which is prefilled on its own.
   std::int64_t max_unprefilled_tokens = 1;

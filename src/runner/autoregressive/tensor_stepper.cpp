@@ -63,8 +63,7 @@ class TensorStepper final : public Stepper {
 
   void launch(const nn::Context& context, std::span<const SlotFeeds> slots) override {
     Grid grid = lay_out(context, slots);
-    const nn::Selection selection(context, grid.queries, model_.vocabulary, spans_);
-    spans_ = selection.spans;
+    const nn::Selection selection(context, grid.queries, model_.vocabulary, least_spans(grid));
     const std::int64_t rows = std::ssize(grid.cells);
     const std::int64_t writers_at = kFixedColumns + selection.query_width();
     const nn::Replays::Shape shape{kStep,
@@ -75,10 +74,10 @@ class TensorStepper final : public Stepper {
                                    selection.count,
                                    selection.banned,
                                    selection.watched,
-                                   spans_[0].begin,
-                                   spans_[0].end,
-                                   spans_[1].begin,
-                                   spans_[1].end};
+                                   selection.spans[0].begin,
+                                   selection.spans[0].end,
+                                   selection.spans[1].begin,
+                                   selection.spans[1].end};
     const Buffers buffers =
         buffers_for(context, shape, {rows, writers_at + (grid.lanes > 1 ? grid.extent.length : 0)},
                     {selection.answer_height(selection.watched), rows});
@@ -184,6 +183,13 @@ class TensorStepper final : public Stepper {
       if (used.frames <= part) extent.frames = std::min(part, frames);
     }
     return extent;
+  }
+
+  // Whole ranges, so that the graphs are few. A step with no use for the second leaves it out.
+  [[nodiscard]] nn::Selection::Spans least_spans(const Grid& grid) const {
+    const auto uses_second = [](const search::Query& query) { return !query.ranges[1].empty(); };
+    if (std::ranges::any_of(grid.queries, uses_second)) return model_.ranges;
+    return {model_.ranges[0]};
   }
 
   // A graph always reads and writes the same memory.
@@ -297,7 +303,6 @@ class TensorStepper final : public Stepper {
   const AutoregressiveModel& model_;
   nn::TensorCache cache_;
   std::size_t limit_ = 1;
-  nn::Selection::Spans spans_ = {};  // They only grow, so that graphs are few.
   std::vector<SlotState> slots_;
   std::map<nn::Replays::Shape, Buffers> buffers_;
   nn::Replays replays_;

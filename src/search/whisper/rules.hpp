@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -82,7 +83,8 @@ struct WhisperRequest {
   const Bias* bias = nullptr;
   double duration = 30;
   std::span<const Speech> speech = {};  ///< The detected speech; empty if unknown.
-  std::uint64_t seed = 0;
+  /// Called only for sampling, which few windows need.
+  std::function<std::uint64_t()> seed = [] { return 0; };
 
   /// The seconds of speech after `time`, or all remaining seconds if the speech is unknown.
   [[nodiscard]] double speech_after(double time) const {

@@ -115,7 +115,7 @@ void WhisperSearch::begin_pass(const Setup& setup) {
                             .temperature = setup.temperature,
                             .max_tokens = std::min(rules_.positions - prefix.size() - 1, limit),
                             .bias = request_.bias,
-                            .seed = request_.seed};
+                            .seed = setup.temperature > 0 ? request_.seed() : 0};
   beam_.emplace(grammar_, options, std::move(prefix), known);
   feeds_ = beam_->feeds();
 }

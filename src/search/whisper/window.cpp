@@ -37,7 +37,7 @@ WhisperRequest request_for(const WhisperRules& rules, const WindowOptions& optio
                          .bias = options.bias.get(),
                          .duration = audio::seconds(std::ssize(samples)),
                          .speech = speech,
-                         .seed = std::hash<std::string_view>()(bytes)};
+                         .seed = std::bind_front(std::hash<std::string_view>(), bytes)};
   const bool listens = options.may_detect_language();
   const auto& allowed = options.allowed_languages;
   for (std::int32_t i = 0; i < std::ssize(rules.language_codes); ++i) {
@@ -50,6 +50,40 @@ WhisperRequest request_for(const WhisperRules& rules, const WindowOptions& optio
   }
   return request;
 }
+
+// Rescoring happens after the window has left the decoder, so every hypothesis is aligned.
+std::vector<std::vector<TimedTokens>*> texts_of(WindowResult& result) {
+  std::vector<std::vector<TimedTokens>*> all;
+  if (result.hypotheses.empty()) all.push_back(&result.segments);
+  for (Hypothesis& hypothesis : result.hypotheses) all.push_back(&hypothesis.segments);
+  std::erase_if(all, [](const auto* segments) { return segments->empty(); });
+  return all;
+}
+
+struct WordTimer {
+  void operator()(WindowResult& result) const {
+    const auto texts = texts_of(result);
+    for (std::size_t i = 0; i < alignments.size(); ++i) apply(alignments[i], *texts[i]);
+    if (!result.hypotheses.empty()) result.segments = result.hypotheses.front().segments;
+  }
+
+  void apply(const Alignment& alignment, std::vector<TimedTokens>& segments) const {
+    time_tokens(segments, alignment, first_row);
+    if (rules.aligns_well) tighten_times(segments, rules, alignment, first_row, speech);
+    if (!makes_segments) return;
+    std::vector<Token> tokens = std::move(segments.front().tokens);
+    drop_unspoken(rules, tokens);
+    segments = break_into_segments(rules, tokens);
+    if (!has_timestamps) join_segments(segments);
+  }
+
+  const WhisperRules& rules;
+  std::span<const Speech> speech;
+  std::size_t first_row;
+  bool makes_segments;
+  bool has_timestamps;
+  std::vector<Alignment> alignments = {};
+};
 
 }  // namespace
 
@@ -82,15 +116,6 @@ std::optional<std::string> WhisperWindow::take_sure_language() {
   return language();
 }
 
-// Rescoring happens after the window has left the decoder, so every hypothesis is aligned.
-std::vector<std::vector<TimedTokens>*> WhisperWindow::texts() {
-  std::vector<std::vector<TimedTokens>*> all;
-  if (result_.hypotheses.empty()) all.push_back(&result_.segments);
-  for (Hypothesis& hypothesis : result_.hypotheses) all.push_back(&hypothesis.segments);
-  std::erase_if(all, [](const auto* segments) { return segments->empty(); });
-  return all;
-}
-
 bool WhisperWindow::start_aligning(const Aligner& align) {
   result_ = search_.result();
   result_.language = language();
@@ -101,7 +126,7 @@ bool WhisperWindow::start_aligning(const Aligner& align) {
   const auto frames = std::clamp<std::size_t>(
       static_cast<std::size_t>(result_.resume_at.value_or(duration_) / kSecondsPerTimestamp), 1,
       rules_.frames);
-  for (const auto* segments : texts()) {
+  for (const auto* segments : texts_of(result_)) {
     std::vector<std::int32_t> tokens = search_.sot_sequence(false);
     for (const TimedTokens& segment : *segments) {
       for (const Token& token : segment.tokens) tokens.push_back(token.id);
@@ -113,21 +138,12 @@ bool WhisperWindow::start_aligning(const Aligner& align) {
 }
 
 WindowResult WhisperWindow::take_result() {
-  const auto all = texts();
-  for (std::size_t i = 0; i < alignments_.size(); ++i) apply(alignments_[i](), *all[i]);
-  if (!result_.hypotheses.empty()) result_.segments = result_.hypotheses.front().segments;
+  if (alignments_.empty()) return std::move(result_);
+  WordTimer timer{rules_, speech_, search_.sot_sequence(false).size() - 1, is_aligned_,
+                  options_.asked->timestamps};
+  for (const PendingAlignment& pending : alignments_) timer.alignments.push_back(pending());
+  result_.remaining_work = std::move(timer);
   return std::move(result_);
-}
-
-void WhisperWindow::apply(const Alignment& alignment, std::vector<TimedTokens>& segments) const {
-  const std::size_t first_row = search_.sot_sequence(false).size() - 1;
-  time_tokens(segments, alignment, first_row);
-  if (rules_.aligns_well) tighten_times(segments, rules_, alignment, first_row, speech_);
-  if (!is_aligned_) return;
-  std::vector<Token> tokens = std::move(segments.front().tokens);
-  drop_unspoken(rules_, tokens);
-  segments = break_into_segments(rules_, tokens);
-  if (!options_.asked->timestamps) join_segments(segments);
 }
 
 }  // namespace pinna::search

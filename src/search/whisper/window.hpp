@@ -23,8 +23,6 @@ class WhisperWindow final : public WindowSearch {
 
  private:
   [[nodiscard]] std::string language() const;
-  [[nodiscard]] std::vector<std::vector<TimedTokens>*> texts();
-  void apply(const Alignment& alignment, std::vector<TimedTokens>& segments) const;
 
   const WhisperRules& rules_;
   const WindowOptions& options_;
@@ -34,7 +32,7 @@ class WhisperWindow final : public WindowSearch {
   WhisperSearch search_;
   bool owes_language_;
   WindowResult result_;
-  std::vector<PendingAlignment> alignments_;  // One for each of `texts()`.
+  std::vector<PendingAlignment> alignments_;  // One for each text of the result.
 };
 
 }  // namespace pinna::search

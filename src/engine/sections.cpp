@@ -1,0 +1,155 @@
+#include "engine/sections.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <future>
+
+#include "base/log.hpp"
+
+namespace pinna::engine {
+
+using audio::Flow;
+using windowing::kBlockSamples;
+using windowing::kLeadBlocks;
+using windowing::kSectionBlocks;
+
+namespace {
+
+double start_of(std::int64_t block) {
+  return audio::seconds(block * static_cast<std::int64_t>(kBlockSamples));
+}
+
+// Equal blocks of a constant value would not show that two scanners are at the same time.
+bool has_sound(const Blocks& blocks) {
+  return std::ranges::any_of(blocks, [](const windowing::DetectedBlock& block) {
+    return std::ranges::adjacent_find(block.samples, std::not_equal_to()) != block.samples.end();
+  });
+}
+
+}  // namespace
+
+// The first thread to call `scan` does the work.
+class SectionedScanner::Section {
+ public:
+  Section(const SectionedScanner& owner, std::int64_t first)
+      : reopen_(owner.reopen_), options_(owner.options_), help_(owner.help_), first_(first) {
+    --*help_.spare_sections;
+  }
+  ~Section() { ++*help_.spare_sections; }
+  Section(const Section&) = delete;
+  Section& operator=(const Section&) = delete;
+
+  void scan() {
+    if (is_claimed_.exchange(true)) return;
+    try {
+      result_.set_value(scan_to_next_section());
+    } catch (...) {
+      result_.set_value({});  // If the error is real, the earlier scanner will meet it too.
+    }
+  }
+
+  void abandon() { is_abandoned_ = is_claimed_ = true; }
+
+  [[nodiscard]] bool is_scanned() const {
+    return scanned_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  }
+  /// It has no blocks if the scan failed.
+  Scanned take() { return scanned_.get(); }
+
+ private:
+  [[nodiscard]] Scanned scan_to_next_section() const {
+    const std::int64_t lead = first_ - kLeadBlocks;
+    auto source = reopen_();
+    const auto reached = source->skip_towards(start_of(lead));
+    if (!reached) return {};
+    const auto unwanted = std::llround((start_of(lead) - *reached) * audio::kSampleRate);
+    Scanned scanned{
+        std::make_unique<Scanner>(std::move(source), options_, help_.clock, nullptr,
+                                  Scanner::Start{lead, static_cast<std::size_t>(unwanted)})};
+    while (scanned.flow == Flow::more && !is_abandoned_ &&
+           std::ssize(scanned.blocks) <= kLeadBlocks + kSectionBlocks) {
+      scanned.flow = scanned.scanner->read(scanned.blocks);
+    }
+    scanned.blocks.erase(
+        scanned.blocks.begin(),
+        scanned.blocks.begin() + std::min(kLeadBlocks, std::ssize(scanned.blocks)));
+    return scanned;
+  }
+
+  audio::Reopener reopen_;
+  ScanOptions options_;
+  ReadingHelp help_;
+  std::int64_t first_;
+  std::atomic<bool> is_claimed_ = false;
+  std::atomic<bool> is_abandoned_ = false;
+  std::promise<Scanned> result_;
+  std::future<Scanned> scanned_ = result_.get_future();
+};
+
+SectionedScanner::SectionedScanner(std::unique_ptr<audio::Source> source,
+                                   const ScanOptions& options, ReadingHelp help)
+    : options_(options),
+      help_(std::move(help)),
+      reopen_(help_.spare_sections ? source->reopener() : nullptr),
+      scanned_{std::make_unique<Scanner>(std::move(source), options, help_.clock, help_.helpers)} {
+  start_sections();
+}
+
+SectionedScanner::~SectionedScanner() {
+  abandon_sections();
+}
+
+Flow SectionedScanner::read(Blocks& out) {
+  auto& [scanner, blocks, flow] = scanned_;
+  if (blocks.empty() && flow != Flow::ended) flow = scanner->read(blocks);
+  if (blocks.empty()) return flow;
+  if (position_ > 0 && position_ % kSectionBlocks == 0 && !ahead_.empty()) cross_into_section();
+  out = std::move(blocks.front());
+  blocks.pop_front();
+  ++position_;
+  return Flow::more;
+}
+
+// The next section is started whatever the number of threads, so the text cannot depend on that.
+void SectionedScanner::start_sections() {
+  if (!reopen_) return;
+  const double duration = source().expected_duration().value_or(0);
+  while (start_of(started_ + kSectionBlocks + (2 * kLeadBlocks)) < duration &&
+         (ahead_.empty() || *help_.spare_sections > 0)) {
+    started_ += kSectionBlocks;
+    const auto& section = ahead_.emplace_back(std::make_shared<Section>(*this, started_));
+    if (help_.helpers == nullptr) continue;
+    help_.helpers->run([weak = std::weak_ptr(section)] {
+      if (const auto own = weak.lock()) own->scan();
+    });
+  }
+}
+
+void SectionedScanner::cross_into_section() {
+  for (const auto& section : ahead_) {
+    if (!ahead_.front()->is_scanned()) section->scan();
+  }
+  Scanned next = ahead_.front()->take();
+  const bool can_tell = has_sound(scanned_.blocks.front());
+  const bool matches = can_tell && !next.blocks.empty() &&
+                       next.blocks.front() == scanned_.blocks.front() &&
+                       next.scanner->source().report() == source().report();
+  log(LogLevel::debug, "the section from ", start_of(position_), " s ",
+      matches ? "takes over" : "is read again", "; ", ahead_.size(), " are being read ahead");
+  ahead_.pop_front();
+  if (matches) {
+    scanned_ = std::move(next);
+    mismatches_ = 0;
+  } else if (can_tell && ++mismatches_ == 2) {
+    abandon_sections();  // Some codecs never decode the same after a seek.
+  }
+  start_sections();
+}
+
+void SectionedScanner::abandon_sections() {
+  for (const auto& section : ahead_) section->abandon();
+  ahead_.clear();
+  reopen_ = nullptr;
+}
+
+}  // namespace pinna::engine

@@ -46,7 +46,8 @@ class PartSource final : public Source {
       fail(ErrorCode::bad_audio, part_.path.string(), " ends at ", in_seconds(seconds(position_)),
            ", before the offset of ", in_seconds(seconds(begin_)));
     }
-    return more && position_ - in_samples(kLengthTolerance) <= end_ ? Flow::more : Flow::ended;
+    has_ended_ = !more || position_ - in_samples(kLengthTolerance) > end_;
+    return has_ended_ ? Flow::ended : Flow::more;
   }
 
   std::optional<double> skip_towards(double time) override {
@@ -81,7 +82,7 @@ class PartSource final : public Source {
     }
     // Drop the warnings if all the damage lies outside the part.
     if (whole.gaps.empty() || !report.gaps.empty()) report.warnings = whole.warnings;
-    if (!part_.duration || !part_.is_promised) return report;
+    if (!has_ended_ || !part_.duration || !part_.is_promised) return report;
     const double length = seconds(position_ - begin_);
     // A duration that the file states is more reliable than the manifest row's.
     const bool is_trusted =
@@ -104,6 +105,7 @@ class PartSource final : public Source {
   std::int64_t begin_;
   std::int64_t end_ = std::numeric_limits<std::int64_t>::max() / 2;
   Tracks block_;
+  bool has_ended_ = false;
 };
 
 }  // namespace

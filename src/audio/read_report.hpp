@@ -16,8 +16,6 @@ struct ReadReport {
   /// Merges with the last gap if they nearly touch, so that continuous damage is one gap.
   void add_gap(double start, double end);
   void add(ReadReport other);
-
-  friend bool operator==(const ReadReport&, const ReadReport&) = default;
 };
 
 /// Whether a warning reports unreadable audio. Version 1 of the stored formats has no gaps, so

@@ -151,9 +151,18 @@ at::Tensor DeviceScope::download(const at::Tensor& tensor) const {
 }
 
 struct PendingDownload::State {
+  State(Device on, c10::Device torch_device) : device(std::move(on)), place(torch_device) {}
+  // Freeing pinned memory records an event on the stream that used it.
+  ~State() {
+    if (arrival) pinna::device::destroy_on(place, [&] { host.reset(); });
+  }
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+
   Device device;
-  at::Tensor host = {};
-  std::optional<pinna::device::Event> arrival = {};
+  c10::Device place;
+  at::Tensor host;
+  std::optional<pinna::device::Event> arrival;
 };
 
 PendingDownload::PendingDownload(std::unique_ptr<State> state) : state_(std::move(state)) {}
@@ -172,7 +181,7 @@ at::Tensor PendingDownload::get() const {
 PendingDownload DeviceScope::start_download(const at::Tensor& tensor) const {
   return device::with_errors_on(state_->device, [&] {
     state_->require_download(tensor);
-    auto pending = std::make_unique<PendingDownload::State>(state_->device);
+    auto pending = std::make_unique<PendingDownload::State>(state_->device, state_->place);
     if (tensor.is_cpu()) {
       pending->host = tensor.clone(at::MemoryFormat::Contiguous);
       return PendingDownload(std::move(pending));

@@ -6,6 +6,20 @@
 
 namespace pinna::device {
 
+// LibTorch's destructors restore the previous current device, which would create a context on it.
+// So the device is made current first, unchecked, which also works on a failed device.
+void destroy_on(c10::Device place, c10::function_ref<void()> destroy) {
+  try {
+    const c10::impl::VirtualGuardImpl backend(place.type());
+    const c10::Device before = backend.getDevice();
+    backend.uncheckedSetDevice(place);
+    destroy();
+    backend.uncheckedSetDevice(before);
+  } catch (const std::exception& error) {
+    log(LogLevel::debug, "cannot tell the current device: ", error.what());
+  }
+}
+
 Event::Event(const DeviceScope& scope, Timing timing)
     : place_(scope.torch_device()),
       event_(place_.type(), timing == Timing::on ? c10::EventFlag::BACKEND_DEFAULT
@@ -13,18 +27,8 @@ Event::Event(const DeviceScope& scope, Timing timing)
   event_.record(c10::impl::VirtualGuardImpl(place_.type()).getStream(place_));
 }
 
-// LibTorch's destructor restores the previous current device, which would create a context on it.
-// So the event's own device is made current first, unchecked, which also works on a failed device.
 Event::~Event() {
-  try {
-    const c10::impl::VirtualGuardImpl backend(place_.type());
-    const c10::Device before = backend.getDevice();
-    backend.uncheckedSetDevice(place_);
-    event_ = c10::Event(place_.type());
-    backend.uncheckedSetDevice(before);
-  } catch (const std::exception& error) {
-    log(LogLevel::debug, "cannot tell the current device: ", error.what());
-  }
+  destroy_on(place_, [&] { event_ = c10::Event(place_.type()); });
 }
 
 void Event::wait() const {

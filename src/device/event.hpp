@@ -1,10 +1,14 @@
 #pragma once
 
 #include <c10/core/Event.h>
+#include <c10/util/FunctionRef.h>
 
 #include "pinna/device_scope.hpp"
 
 namespace pinna::device {
+
+/// For a destructor that may run outside any scope, and frees an event or pinned memory.
+void destroy_on(c10::Device place, c10::function_ref<void()> destroy);
 
 /// An accelerator event, recorded after all the work queued so far on the scope's stream.
 class Event {

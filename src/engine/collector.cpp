@@ -25,14 +25,24 @@ void Collector::collect(std::unique_ptr<Ticket>& ticket, search::WindowResult re
   }
   if (!ticket->review || !ticket->review->finished()) {
     again.push_back(std::move(ticket));
-    return queue_.put_back(std::move(again));
+    return put_back(std::move(again));
   }
   const search::WindowResult& reviewed = ticket->review->result();
   if (!ticket->has_remainder) {
     ticket->recording->gate().note_finished(ticket->number, reviewed.language);
   }
-  queue_.put_back(std::move(again));
+  put_back(std::move(again));
   ticket->recording->add(ticket->excerpt, reviewed);
+}
+
+// A failure loses the tickets, which all belong to one job.
+void Collector::put_back(Tickets tickets) const {
+  const auto recording = tickets.empty() ? nullptr : tickets.front()->recording;
+  try {
+    queue_.put_back(std::move(tickets));
+  } catch (...) {
+    if (recording) recording->job().fail(current_error());
+  }
 }
 
 void Collector::collect_beside(std::unique_ptr<Ticket> ticket, search::WindowResult result,

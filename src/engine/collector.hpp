@@ -34,6 +34,7 @@ class Collector {
  private:
   std::unique_ptr<Ticket> split_off_remainder(Ticket& ticket,
                                               const search::WindowResult& result) const;
+  void put_back(Tickets tickets) const;
   void wait_until_fewer_than(std::size_t limit);
   void count_finished();
 

@@ -52,7 +52,7 @@ Flow Intake::read_samples(const audio::Opener& open) {
   }
   if (flow != Flow::ended) return flow;
   cut([&](std::size_t lane) { return cutters_[lane].cutter.finish(); });
-  recording_->finish_reading(samples_, scanner_->source().report());
+  recording_->finish_reading(samples_, scanner_->report());
   return flow;
 }
 

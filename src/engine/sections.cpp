@@ -15,6 +15,19 @@ using windowing::kSectionBlocks;
 
 namespace {
 
+// Some codecs never decode the same after a seek, so after this many, tries get ever rarer.
+constexpr int kMostMismatches = 2;
+
+bool has_warning(const audio::ReadReport& report, const std::string& warning) {
+  return std::ranges::count(report.warnings, warning) > 0;
+}
+
+// Every source of a recording gives the warnings about its container.
+bool adds_nothing(const audio::ReadReport& report, const audio::ReadReport& known) {
+  return report.gaps.empty() &&
+         std::ranges::all_of(report.warnings, std::bind_front(has_warning, std::cref(known)));
+}
+
 double start_of(std::int64_t block) {
   return audio::seconds(block * static_cast<std::int64_t>(kBlockSamples));
 }
@@ -32,10 +45,14 @@ bool has_sound(const Blocks& blocks) {
 class SectionedScanner::Section {
  public:
   Section(const SectionedScanner& owner, std::int64_t first)
-      : reopen_(owner.reopen_), options_(owner.options_), help_(owner.help_), first_(first) {
-    --*help_.spare_sections;
+      : reopen_(owner.reopen_),
+        options_(owner.options_),
+        help_(owner.help_),
+        first_(first),
+        weight_((std::ssize(options_.lanes(owner.tracks())) + 1) / 2) {
+    *help_.spare_sections -= weight_;
   }
-  ~Section() { ++*help_.spare_sections; }
+  ~Section() { *help_.spare_sections += weight_; }
   Section(const Section&) = delete;
   Section& operator=(const Section&) = delete;
 
@@ -50,6 +67,7 @@ class SectionedScanner::Section {
 
   void abandon() { is_abandoned_ = is_claimed_ = true; }
 
+  [[nodiscard]] std::int64_t first() const { return first_; }
   [[nodiscard]] bool is_scanned() const {
     return scanned_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   }
@@ -80,6 +98,7 @@ class SectionedScanner::Section {
   ScanOptions options_;
   ReadingHelp help_;
   std::int64_t first_;
+  std::int64_t weight_;
   std::atomic<bool> is_claimed_ = false;
   std::atomic<bool> is_abandoned_ = false;
   std::promise<Scanned> result_;
@@ -91,9 +110,7 @@ SectionedScanner::SectionedScanner(std::unique_ptr<audio::Source> source,
     : options_(options),
       help_(std::move(help)),
       reopen_(help_.spare_sections ? source->reopener() : nullptr),
-      scanned_{std::make_unique<Scanner>(std::move(source), options, help_.clock, help_.helpers)} {
-  start_sections();
-}
+      scanned_{std::make_unique<Scanner>(std::move(source), options, help_.clock, help_.helpers)} {}
 
 SectionedScanner::~SectionedScanner() {
   abandon_sections();
@@ -103,7 +120,8 @@ Flow SectionedScanner::read(Blocks& out) {
   auto& [scanner, blocks, flow] = scanned_;
   if (blocks.empty() && flow != Flow::ended) flow = scanner->read(blocks);
   if (blocks.empty()) return flow;
-  if (position_ > 0 && position_ % kSectionBlocks == 0 && !ahead_.empty()) cross_into_section();
+  if (position_ == 0) start_sections();
+  if (!ahead_.empty() && ahead_.front()->first() == position_) cross_into_section();
   out = std::move(blocks.front());
   blocks.pop_front();
   ++position_;
@@ -115,7 +133,7 @@ void SectionedScanner::start_sections() {
   if (!reopen_) return;
   const double duration = source().expected_duration().value_or(0);
   while (start_of(started_ + kSectionBlocks + (2 * kLeadBlocks)) < duration &&
-         (ahead_.empty() || *help_.spare_sections > 0)) {
+         (ahead_.empty() || (mismatches_ < kMostMismatches && *help_.spare_sections > 0))) {
     started_ += kSectionBlocks;
     const auto& section = ahead_.emplace_back(std::make_shared<Section>(*this, started_));
     if (help_.helpers == nullptr) continue;
@@ -131,25 +149,35 @@ void SectionedScanner::cross_into_section() {
   }
   Scanned next = ahead_.front()->take();
   const bool can_tell = has_sound(scanned_.blocks.front());
+  const audio::ReadReport so_far = report();
   const bool matches = can_tell && !next.blocks.empty() &&
                        next.blocks.front() == scanned_.blocks.front() &&
-                       next.scanner->source().report() == source().report();
+                       adds_nothing(next.scanner->source().report(), so_far);
   log(LogLevel::debug, "the section from ", start_of(position_), " s ",
       matches ? "takes over" : "is read again", "; ", ahead_.size(), " are being read ahead");
   ahead_.pop_front();
   if (matches) {
     scanned_ = std::move(next);
+    earlier_ = so_far;
     mismatches_ = 0;
-  } else if (can_tell && ++mismatches_ == 2) {
-    abandon_sections();  // Some codecs never decode the same after a seek.
+  } else if (can_tell && ++mismatches_ >= kMostMismatches) {
+    abandon_sections();
+    started_ = position_ + (kSectionBlocks << mismatches_);
   }
   start_sections();
+}
+
+audio::ReadReport SectionedScanner::report() const {
+  audio::ReadReport later = source().report();
+  std::erase_if(later.warnings, std::bind_front(has_warning, std::cref(earlier_)));
+  audio::ReadReport all = earlier_;
+  all.add(std::move(later));
+  return all;
 }
 
 void SectionedScanner::abandon_sections() {
   for (const auto& section : ahead_) section->abandon();
   ahead_.clear();
-  reopen_ = nullptr;
 }
 
 }  // namespace pinna::engine

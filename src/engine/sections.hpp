@@ -13,8 +13,8 @@ namespace pinna::engine {
 struct ReadingHelp {
   StageClock& clock;
   TaskPool* helpers = nullptr;
-  /// How many more sections may be scanned ahead. A recording may always have one. Null if
-  /// recordings are not divided.
+  /// How many more sections of up to two lanes may be scanned ahead. A recording may always have
+  /// one section. Null if recordings are not divided.
   std::shared_ptr<std::atomic<std::int64_t>> spare_sections = {};
 };
 
@@ -33,6 +33,7 @@ class SectionedScanner {
   audio::Flow read(Blocks& out);
 
   [[nodiscard]] const audio::Source& source() const { return scanned_.scanner->source(); }
+  [[nodiscard]] audio::ReadReport report() const;
   [[nodiscard]] std::size_t tracks() const { return scanned_.scanner->tracks(); }
 
  private:
@@ -49,8 +50,9 @@ class SectionedScanner {
 
   ScanOptions options_;
   ReadingHelp help_;
-  audio::Reopener reopen_;  // Unset once no more sections are to be started.
+  audio::Reopener reopen_;  // Unset if the recording is not divided.
   Scanned scanned_;
+  audio::ReadReport earlier_;  // Of the scanners that have been replaced.
   std::int64_t position_ = 0;  // The number of the next block.
   std::int64_t started_ = 0;   // The first block of the last section that was started.
   std::deque<std::shared_ptr<Section>> ahead_;

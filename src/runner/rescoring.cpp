@@ -10,7 +10,13 @@ Rescoring::Finished Rescoring::step(Finished decoded, const search::Rescorer::Sc
   Finished ranked;
   finish(ranked);
   for (auto& [window, result] : decoded) {
-    waiting_.push_back({window, window->options.lm, std::move(result)});
+    const search::LmOptions& lm = window->options.lm;
+    if (lm.rescores && !lm.ngrams && !result.hypotheses.empty()) {
+      waiting_.push_back({window, lm, std::move(result)});
+    } else {
+      rescorer_.begin({{lm, result}}, score, false)();
+      ranked.emplace_back(window, std::move(result));
+    }
   }
   if (waiting_.empty()) return ranked;
   if (pace.may_wait && waiting_.size() < pace.windows && ++steps_waited_ < kLongestWait) {

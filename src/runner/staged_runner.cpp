@@ -235,13 +235,10 @@ class StagedRunner final : public inference::Runner {
     }
     for (const auto& [window, result] : report.finished) decoding_.erase(window);
     const Device& device = device_of(Part::language_model);
-    const auto score = [&](search::Rescorer::Lists lists) -> search::Rescorer::PendingScores {
+    const auto score = [&](search::Rescorer::Lists lists) {
       search::Rescorer::PendingScores pending;
       within(device, [&](const auto& context) { pending = scorer().score(context, lists); });
-      return [device, pending = std::move(pending)]() mutable {
-        return device::within(device, Stream::own,
-                              [&](const auto&) { return std::exchange(pending, {})(); });
-      };
+      return pending;
     };
     report.finished = rescoring_.step(
         std::move(report.finished), score,

@@ -54,7 +54,8 @@ bool is_lone_word(std::span<const search::Speech> speech, const search::Spelling
   if (!has_detector || speech.size() != 1 || speech.front().is_doubtful) return false;
   const double seconds = speech.front().end - speech.front().start;
   return seconds >= search::kShortestSpeech && seconds <= kLongestWord &&
-         speech_probability(result) >= kMinLoneWordProbability &&
+         speech_probability(result) >= kMinLoneWordProbability && result.segments.size() == 1 &&
+         overlap(speech.front(), padded_interval(result.segments.front())) > 0 &&
          text::plain_words(search::spell(result.segments, spelling)).size() == 1;
 }
 

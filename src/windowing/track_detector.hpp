@@ -11,7 +11,7 @@ namespace pinna::windowing {
 inline constexpr std::size_t kBlockSamples = vad::Detector::kBlockSamples;
 
 /// The VAD's state restarts at each *section* of this many blocks, after warming up on the end of
-/// the one before. A section's results thus need only the `kLeadBlocks` before it.
+/// the one before. A section's probabilities thus need only the `kLeadBlocks` before it.
 inline constexpr std::int64_t kSectionBlocks = 128;
 inline constexpr std::int64_t kLeadBlocks = 8;
 

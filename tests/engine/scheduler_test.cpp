@@ -161,7 +161,6 @@ TEST_F(Loop, FillsBatchesFromDifferentInputs) {
   EXPECT_EQ(script_.largest_batch, 16);
 }
 
-// The worker lets the readers get as far ahead as they may before each of its batches.
 TEST_F(Loop, BesideAnAcceleratorTheTextIsTheSameAndTheCacheIsKeptToTheEnd) {
   const auto words = count_from(1, 60);
   script_.is_accelerated = true;
@@ -184,7 +183,7 @@ TEST_F(Loop, BesideAnAcceleratorTheTextIsTheSameAndTheCacheIsKeptToTheEnd) {
   }
 }
 
-TEST_F(Loop, ASlowCallbackHoldsAnAcceleratorUpOnlyAfterABatch) {
+TEST_F(Loop, AnAcceleratorGoesOnBesideASlowCallbackButNotWithoutBound) {
   script_.is_accelerated = true;
   start(8);
   std::latch gate(1);
@@ -208,6 +207,7 @@ TEST_F(Loop, ASlowCallbackHoldsAnAcceleratorUpOnlyAfterABatch) {
   EXPECT_EQ(slow->get().text, "1");
 }
 
+// The worker lets the readers get as far ahead as they may before each of its batches.
 TEST_F(Loop, ReadsOnlyABoundedWayAhead) {
   constexpr int kAll = 100;
   constexpr int kWaiting = 4;  // Those of a second each that fill a batch of one window of 4 s.

@@ -132,6 +132,16 @@ TEST_F(NullCudaDevice, TheSpeakerModelsFindTheCpusTurns) {
   EXPECT_THAT(contexts(), ElementsAre(count_ - 1));
 }
 
+TEST_F(NullCudaDevice, APendingDownloadMayOutliveItsScope) {
+  std::optional<PendingDownload> pending;
+  {
+    const DeviceScope scope(Device::parse(last_), Stream::own);
+    pending = scope.start_download(scope.upload(at::ones({8})));
+  }
+  pending.reset();
+  EXPECT_THAT(contexts(), ElementsAre(count_ - 1));
+}
+
 // The two halves of a large batch have a cache and graphs each, and more windows make one grow.
 TEST_F(NullCudaDevice, WhispersGraphsSurviveTheGrowthOfACache) {
   Transcriber transcriber({.model = random_checkpoint("whisper_short"),

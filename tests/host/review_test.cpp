@@ -107,6 +107,7 @@ TEST(Invented, IsNotALoneWordThatTheDetectorAndTheModelBothFind) {
   EXPECT_FALSE(stays({{1, 1.3}, 0.8}, " I am", 0.3)) << "a phrase";
   EXPECT_FALSE(stays({{1, 1.3}, 0.8, true}, " 6", 0.3)) << "only the second opinion found it";
   EXPECT_FALSE(stays({{1, 1.1}, 0.8}, " 6", 0.3)) << "too short for a word";
+  EXPECT_FALSE(stays({{3, 3.3}, 0.8}, " 6", 0.3)) << "at another time";
   EXPECT_FALSE(stays({{1, 4}, 0.8}, " 6", 0.3)) << "too long for one";
 }
 

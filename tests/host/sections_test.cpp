@@ -39,7 +39,7 @@ class Sections : public testing::Test {
     for (engine::Blocks blocks; scanner.read(blocks) != audio::Flow::ended; blocks.clear()) {
       if (!blocks.empty()) all.blocks.push_back(blocks);
     }
-    all.report = scanner.source().report();
+    all.report = scanner.report();
     return all;
   }
 
@@ -78,7 +78,11 @@ TEST_F(Sections, OfAStereoMp3GiveTheSamplesAndProbabilitiesOfOnePass) {
 TEST_F(Sections, NeedNoHelperAndWorkInAPartOfAFile) {
   const fs::path file = talk("talk.wav", "8000", kMono);
   EXPECT_EQ(expect_the_same(audio::opener(file), 1, false), 2);
-  EXPECT_EQ(expect_the_same(audio::part_opener({.path = file, .offset = 5.3}), 2, false), 2);
+  EXPECT_EQ(
+      expect_the_same(
+          audio::part_opener({.path = file, .offset = 3.3, .duration = 280, .is_promised = true}),
+          2, false),
+      2);
 }
 
 TEST_F(Sections, AreReadAgainWhereTheFileIsDamagedOrCutShort) {
@@ -88,7 +92,7 @@ TEST_F(Sections, AreReadAgainWhereTheFileIsDamagedOrCutShort) {
   EXPECT_EQ(expect_the_same(audio::opener(file), 3, false), 1);
   std::fstream(file, std::ios::in | std::ios::out | std::ios::binary).seekp(size / 4)
       << std::string(4000, '\xFF');
-  EXPECT_EQ(expect_the_same(audio::opener(file), 3, false), 0);
+  EXPECT_LE(expect_the_same(audio::opener(file), 3, false), 1);
 }
 
 // Sample `i` is `value(i)`, in reads of an odd size. A seek lands `error` samples from where it
@@ -102,7 +106,7 @@ struct Ramp final : audio::Source {
   }
   std::optional<double> skip_towards(double seconds) override {
     on_seek();
-    next = (static_cast<std::int64_t>(seconds) * audio::kSampleRate) + error;
+    first = next = (static_cast<std::int64_t>(seconds) * audio::kSampleRate) + error;
     return std::floor(seconds);
   }
   [[nodiscard]] audio::Reopener reopener() const override {
@@ -111,7 +115,10 @@ struct Ramp final : audio::Source {
   [[nodiscard]] std::optional<double> expected_duration() const override {
     return audio::seconds(length);
   }
-  [[nodiscard]] audio::ReadReport report() const override { return {}; }
+  [[nodiscard]] audio::ReadReport report() const override {
+    const bool has_met_it = first <= damaged && damaged < next;
+    return has_met_it ? audio::ReadReport{{"damaged audio"}, {{1, 2}}} : audio::ReadReport();
+  }
   [[nodiscard]] audio::Opener opener() const {
     return [copy = *this](const audio::Signals&) { return std::make_unique<Ramp>(copy); };
   }
@@ -120,6 +127,8 @@ struct Ramp final : audio::Source {
   float (*value)(std::int64_t) = [](std::int64_t i) { return static_cast<float>(i); };
   std::int64_t error = 0;
   std::function<void()> on_seek = [] {};
+  std::int64_t damaged = -1;
+  std::int64_t first = 0;
   std::int64_t next = 0;
 };
 
@@ -134,6 +143,14 @@ TEST_F(Sections, AreNotTrustedAfterAWrongOrFailedSeek) {
   EXPECT_EQ(expect_the_same(ramp.opener(), 2, false), 0);
 }
 
+TEST_F(Sections, GoOnAfterDamageAndKeepItsReport) {
+  Ramp ramp;
+  ramp.damaged = 1000;
+  EXPECT_EQ(expect_the_same(ramp.opener(), 2, false), 2);
+  ramp.damaged = std::int64_t{200} * audio::kSampleRate;
+  EXPECT_EQ(expect_the_same(ramp.opener(), 2, false), 1);
+}
+
 TEST_F(Sections, KeepSixteenThreadsAtWorkAndNoMoreMemoryThanAllowed) {
   std::atomic<int> seeking = 0;
   std::latch gate(1);
@@ -146,8 +163,9 @@ TEST_F(Sections, KeepSixteenThreadsAtWorkAndNoMoreMemoryThanAllowed) {
   TaskPool helpers(32);
   const auto spare = std::make_shared<std::atomic<std::int64_t>>(16);
   {
-    const engine::SectionedScanner scanner(ramp.opener()({}), {.transcription = engine::Lane()},
-                                           {clock_, &helpers, spare});
+    engine::SectionedScanner scanner(ramp.opener()({}), {.transcription = engine::Lane()},
+                                     {clock_, &helpers, spare});
+    for (engine::Blocks blocks; blocks.empty();) scanner.read(blocks);
     EXPECT_TRUE(eventually([&] { return seeking == 16; }));
     EXPECT_EQ(*spare, 0);
   }

@@ -3,6 +3,7 @@
 #include <ATen/ops/zeros.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <optional>
 #include <utility>
@@ -24,8 +25,8 @@ enum Kind : std::int64_t { kStep, kPrefill, kAlignment };
 // An accelerator prefills a prompt, or a text for word alignment, in chunks of one of these sizes.
 constexpr std::int64_t kShortChunk = 32;
 constexpr std::int64_t kLongChunk = 128;
-// It reads a multiple of this many positions.
-constexpr std::int64_t kLengthStep = 64;
+// It reads this many positions, times a power of two.
+constexpr std::uint64_t kShortestLength = 64;
 
 using Extent = nn::TensorCache::Extent;
 
@@ -177,7 +178,8 @@ class TensorStepper final : public Stepper {
   [[nodiscard]] Extent bucket(const nn::Context& context, Extent used) const {
     if (!context.is_accelerated()) return used;
     const std::int64_t frames = model_.cache.frames;
-    const auto length = static_cast<std::int64_t>(kernels::round_up(used.length, kLengthStep));
+    const auto length = static_cast<std::int64_t>(
+        std::bit_ceil(std::max<std::uint64_t>(used.length, kShortestLength)));
     Extent extent{std::min(length, model_.cache.tokens), frames};
     for (const std::int64_t part : {context.aligned(frames / 2), context.aligned(frames / 4)}) {
       if (used.frames <= part) extent.frames = std::min(part, frames);
@@ -269,7 +271,7 @@ class TensorStepper final : public Stepper {
     if (context.is_accelerated()) rows = rows <= kShortChunk ? kShortChunk : kLongChunk;
     const nn::Replays::Shape shape{kind, rows, extent.length, extent.frames};
     const Buffers buffers = buffers_for(
-        context, shape, {rows, kFixedColumns + 1},
+        context, {kind, rows, extent.frames}, {rows, kFixedColumns + 1},
         kind == kAlignment ? at::DimVector{std::ssize(model_.alignment_heads), rows, extent.frames}
                            : at::DimVector{rows, model_.cache.width},
         context.dtype());

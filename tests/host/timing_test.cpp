@@ -66,6 +66,11 @@ TEST(TokenTimes, WordsForWhichTheAudioHasNoTimeAreDropped) {
   tokens.insert(tokens.end(), {{1, 0, {0.9, 0.9}}, {2, 0, {0.9, 0.9}}});
   search::drop_unspoken(spelling_rules(), tokens);
   EXPECT_EQ(segmented(tokens), " one two.|");
+  for (const std::size_t words : {1, 2}) {
+    tokens.assign(words, {0, 0, {0, 0}});
+    search::drop_unspoken(spelling_rules(), tokens);
+    EXPECT_EQ(tokens.size(), words == 1 ? 1 : 0);
+  }
 }
 
 }  // namespace

@@ -20,7 +20,8 @@ constexpr double kEdgeSlack = 0.06;
 constexpr double kShortestToken = 0.13;
 constexpr float kShareAfterPause = 0.3F;
 
-// This many words in a row, each shorter than this many seconds, cannot have been spoken.
+// This many words in a row, each shorter than this many seconds, cannot have been spoken. Nor can
+// two, if there are no others that could have taken their time.
 constexpr std::size_t kMinUnspokenWords = 3;
 constexpr double kShortestWord = 0.03;
 
@@ -146,7 +147,7 @@ void drop_unspoken(const WhisperRules& rules, std::vector<Token>& tokens) {
   std::vector<Token> kept;
   for (std::size_t first = 0, end = 0; first < words.size(); first = end) {
     while (end < words.size() && is_squeezed(words[end])) ++end;
-    if (end - first >= kMinUnspokenWords) continue;
+    if (end - first >= (words.size() == 2 ? 2 : kMinUnspokenWords)) continue;
     end = std::max(end, first + 1);
     std::ranges::copy(std::span(tokens).subspan(starts[first], starts[end] - starts[first]),
                       std::back_inserter(kept));

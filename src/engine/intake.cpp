@@ -35,8 +35,9 @@ Flow Intake::read_samples(const audio::Opener& open) {
   if (!scanner_) {
     const audio::Signals signals{job().failure(),
                                  [&queue = queue_, order = order_] { queue.wake(order); }};
-    scanner_.emplace(help_.clock.time(&StageSeconds::reading, [&] { return open(signals); }),
-                     scan_options(), help_);
+    scanner_ = std::make_unique<SectionedScanner>(
+        help_.clock.time(&StageSeconds::reading, [&] { return open(signals); }), scan_options(),
+        help_);
   }
   Blocks blocks;
   const Flow flow = scanner_->read(blocks);

@@ -55,7 +55,7 @@ class Intake {
   WorkQueue& queue_;
   ReadingHelp help_;
   std::uint64_t order_ = 0;
-  std::optional<SectionedScanner> scanner_;
+  std::unique_ptr<SectionedScanner> scanner_;
   std::deque<LaneCutter> cutters_;
   std::size_t announced_tracks_ = 0;
   std::int64_t samples_ = 0;

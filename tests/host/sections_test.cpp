@@ -15,7 +15,7 @@
 namespace pinna::test {
 namespace {
 
-MATCHER(IsTheSameGap, "") {
+MATCHER(is_the_same_gap, "") {
   const auto& [own, other] = arg;
   return std::abs(own.start - other.start) < 1e-6 && std::abs(own.end - other.end) < 1e-6;
 }
@@ -60,7 +60,7 @@ class Sections : public testing::Test {
     EXPECT_EQ(std::ranges::mismatch(divided.blocks, whole.blocks).in2 - whole.blocks.begin(),
               std::ssize(whole.blocks));
     EXPECT_EQ(divided.report.warnings, whole.report.warnings);
-    EXPECT_THAT(divided.report.gaps, testing::Pointwise(IsTheSameGap(), whole.report.gaps));
+    EXPECT_THAT(divided.report.gaps, testing::Pointwise(is_the_same_gap(), whole.report.gaps));
     return log.with("takes over").size();
   }
 

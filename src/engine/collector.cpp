@@ -54,16 +54,16 @@ void Collector::collect_beside(std::unique_ptr<Ticket> ticket, search::WindowRes
     ++unfinished_;
   }
   try {
-    threads_.run([this, ticket = std::move(ticket), result = std::move(result)]() mutable {
-      const std::shared_ptr<Recording> owner = ticket->recording;
-      try {
-        collect(ticket, std::move(result));
-      } catch (...) {
-        owner->job().fail(current_error());
-      }
-      ticket.reset();
-      count_finished();
-    });
+    threads_.run(
+        [this, recording, ticket = std::move(ticket), result = std::move(result)]() mutable {
+          try {
+            collect(ticket, std::move(result));
+          } catch (...) {
+            recording->job().fail(current_error());
+          }
+          ticket.reset();
+          count_finished();
+        });
   } catch (...) {
     recording->job().fail(current_error());
     count_finished();

@@ -46,7 +46,7 @@ Flow Intake::read_samples(const audio::Opener& open) {
   if (announced_tracks_ < std::max<std::size_t>(tracks, 1)) {
     announce(scanner_->source().expected_duration(), tracks);
   }
-  if (cutters_.empty()) add_cutters(tracks);
+  if (cutters_.empty()) add_cutters();
   if (!blocks.empty()) {
     samples_ += std::ssize(blocks.front().samples);
     cut([&](std::size_t lane) { return cutters_[lane].cutter.push(blocks[lane]); });
@@ -71,8 +71,8 @@ ScanOptions Intake::scan_options() const {
   return scan;
 }
 
-void Intake::add_cutters(std::size_t tracks) {
-  for (const Lane& lane : scan_options().lanes(tracks)) {
+void Intake::add_cutters() {
+  for (const Lane& lane : scanner_->lanes()) {
     const auto& limits = lane.is_for_speakers ? inference::kDiarizationWindows : limits_;
     cutters_.push_back({lane, {limits.longest, lane.vad_threshold}});
   }

@@ -44,7 +44,7 @@ class Intake {
   audio::Flow read_stored(const encoded::EncodedFile& file);
   void announce(std::optional<double> seconds, std::size_t tracks);
   [[nodiscard]] ScanOptions scan_options() const;
-  void add_cutters(std::size_t tracks);
+  void add_cutters();
   void cut(const std::function<std::vector<windowing::Excerpt>(std::size_t lane)>& step);
   void enqueue(windowing::Excerpt excerpt);
   void enqueue_for_speakers(windowing::Excerpt excerpt);

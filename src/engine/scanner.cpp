@@ -26,9 +26,8 @@ std::vector<float> block_of(const Lane& lane, const audio::Tracks& tracks, std::
   return sum;
 }
 
-}  // namespace
-
-std::vector<Lane> ScanOptions::lanes(std::size_t tracks) const {
+std::vector<Lane> lanes_of(const ScanOptions& options, std::size_t tracks) {
+  const auto& [split_channels, transcription, diarization] = options;
   std::vector<Lane> all;
   for (std::size_t track = 0; track < tracks; ++track) {
     if (transcription) all.push_back({track, transcription->vad_threshold});
@@ -38,6 +37,8 @@ std::vector<Lane> ScanOptions::lanes(std::size_t tracks) const {
   }
   return all;
 }
+
+}  // namespace
 
 Scanner::Scanner(std::unique_ptr<audio::Source> source, const ScanOptions& options,
                  StageClock& clock, TaskPool* helpers, Start start)
@@ -86,7 +87,7 @@ void Scanner::start_lanes() {
   using Keeps = windowing::TrackDetector::Keeps;
   routed_.resize(tracks());
   if (tracks() > 1) router_.emplace(tracks(), options_.split_channels);
-  lanes_ = options_.lanes(tracks());
+  lanes_ = lanes_of(options_, tracks());
   for (const Lane& lane : lanes_) {
     detectors_.emplace_back(lane.vad_threshold.has_value(),
                             lane.is_for_speakers ? Keeps::speech : Keeps::doubtful_sound, helpers_,

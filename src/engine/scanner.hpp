@@ -21,8 +21,6 @@ struct Lane {
 };
 
 struct ScanOptions {
-  [[nodiscard]] std::vector<Lane> lanes(std::size_t tracks) const;
-
   bool split_channels = false;
   /// Each is set if there are such lanes. Only its threshold counts.
   std::optional<Lane> transcription = {};
@@ -52,6 +50,8 @@ class Scanner {
   [[nodiscard]] const audio::Source& source() const { return *source_; }
   /// A source may not know this until it has read its first samples.
   [[nodiscard]] std::size_t tracks() const { return decoded_.size(); }
+  /// Empty until the tracks are known.
+  [[nodiscard]] const std::vector<Lane>& lanes() const { return lanes_; }
 
  private:
   audio::Flow decode();

@@ -49,7 +49,7 @@ class SectionedScanner::Section {
         options_(owner.options_),
         help_(owner.help_),
         first_(first),
-        weight_((std::ssize(options_.lanes(owner.tracks())) + 1) / 2) {
+        weight_((std::ssize(owner.lanes()) + 1) / 2) {
     *help_.spare_sections -= weight_;
   }
   ~Section() { *help_.spare_sections += weight_; }

@@ -35,6 +35,7 @@ class SectionedScanner {
   [[nodiscard]] const audio::Source& source() const { return scanned_.scanner->source(); }
   [[nodiscard]] audio::ReadReport report() const;
   [[nodiscard]] std::size_t tracks() const { return scanned_.scanner->tracks(); }
+  [[nodiscard]] const std::vector<Lane>& lanes() const { return scanned_.scanner->lanes(); }
 
  private:
   struct Scanned {

@@ -92,7 +92,43 @@ TEST_F(Sections, AreReadAgainWhereTheFileIsDamagedOrCutShort) {
   EXPECT_EQ(expect_the_same(audio::opener(file), 3, false), 1);
   std::fstream(file, std::ios::in | std::ios::out | std::ios::binary).seekp(size / 4)
       << std::string(4000, '\xFF');
-  EXPECT_LE(expect_the_same(audio::opener(file), 3, false), 1);
+  EXPECT_EQ(expect_the_same(audio::opener(file), 3, false), 1);
+}
+
+// Gives its samples in reads of one size, and then waits for more.
+struct Trickle final : audio::Source {
+  Trickle(std::span<const float> samples, std::size_t each) : rest(samples), size(each) {}
+
+  audio::Flow read(audio::Tracks& out) override {
+    const auto part = rest.first(std::min(size, rest.size()));
+    rest = rest.subspan(part.size());
+    out.resize(1);
+    out[0].insert(out[0].end(), part.begin(), part.end());
+    return part.empty() ? audio::Flow::starved : audio::Flow::more;
+  }
+  [[nodiscard]] std::optional<double> expected_duration() const override { return {}; }
+  [[nodiscard]] audio::ReadReport report() const override { return {}; }
+
+  std::span<const float> rest;
+  std::size_t size;
+};
+
+TEST(Scanner, NeitherHelpersNorTheSizeOfReadsChangeABlockAndNoneWaitsForAStarvedSource) {
+  const std::vector<float> speech = sample_audio(2).values;
+  engine::StageClock clock;
+  const auto scan = [&](std::size_t size, TaskPool* helpers) {
+    engine::Scanner scanner(std::make_unique<Trickle>(speech, size),
+                            {.transcription = engine::Lane{.vad_threshold = 0.5}}, clock, helpers);
+    std::deque<engine::Blocks> blocks;
+    while (scanner.read(blocks) == audio::Flow::more) {
+    }
+    return blocks;
+  };
+  TaskPool helpers(2);
+  const auto alone = scan(100'000, nullptr);
+  EXPECT_EQ(alone.size(), speech.size() / windowing::kBlockSamples);
+  EXPECT_TRUE(scan(333, nullptr) == alone);
+  EXPECT_TRUE(scan(100'000, &helpers) == alone);
 }
 
 // Sample `i` is `value(i)`, in reads of an odd size. A seek lands `error` samples from where it

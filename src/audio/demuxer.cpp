@@ -61,7 +61,7 @@ Demuxer::Demuxer(int descriptor, std::string name, const Choice& choice, std::st
     : bytes_(descriptor, std::move(name), std::move(abandoned)),
       wav_(without_tags(bytes_)),
       end_(bytes_),
-      format_(open_container(bytes_)),
+      format_(open_container(bytes_, choice)),
       track_(choose_sound_track(*format_, bytes_.name(), choice)),
       is_elementary_stream_(is_elementary_format(format_->iformat->name)),
       has_timestamps_(stores_timestamps(*format_->iformat)) {
@@ -76,13 +76,14 @@ Demuxer::Demuxer(int descriptor, std::string name, const Choice& choice, std::st
   if (wav_.is_big_endian()) correct_byte_order();
 }
 
-Demuxer::Format Demuxer::open_container(ByteStream& bytes) {
+Demuxer::Format Demuxer::open_container(ByteStream& bytes, const Choice& choice) {
   const Headerless* kind = headerless_kind(bytes);
   AVIOContext& io = bytes.io();
   AVFormatContext* opening = allocated(avformat_alloc_context());
   opening->pb = &io;
   opening->io_open = refuse_to_open;
   opening->protocol_whitelist = av_strdup("none");
+  if (choice.is_pcm) opening->max_probe_packets = 1;
   AVDictionary* options = nullptr;
   if (kind != nullptr) av_dict_set_int(&options, "sample_rate", kind->rate, 0);
   const int status = avformat_open_input(

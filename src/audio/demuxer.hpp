@@ -65,7 +65,7 @@ class Demuxer {
  private:
   using Format = FfmpegPointer<AVFormatContext, avformat_close_input>;
 
-  static Format open_container(ByteStream& bytes);
+  static Format open_container(ByteStream& bytes, const Choice& choice);
   void read_duration();
   void correct_byte_order();
   [[nodiscard]] bool may_reset_clock() const;

@@ -75,7 +75,9 @@ class FfmpegSource final : public Source {
 
   [[nodiscard]] Reopener reopener() const override {
     if (!demuxer_.can_seek()) return {};
-    return std::bind_front(open_encoded, file_, choice_, abandoned_);
+    Choice known = choice_;
+    known.is_pcm = av_get_exact_bits_per_sample(decoder_->codec_id) >= 8;
+    return std::bind_front(open_encoded, file_, known, abandoned_);
   }
 
   [[nodiscard]] std::optional<double> expected_duration() const override {

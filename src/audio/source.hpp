@@ -42,6 +42,7 @@ struct Choice {
   int sound_track = 0;  ///< The audio stream, counted from 1; 0 chooses automatically.
   /// If `sound_track` is 0, a stream whose language tag this accepts is preferred to the default.
   std::function<bool(std::string_view label)> wants_language = {};
+  bool is_pcm = false;  ///< If known, the samples are not searched for disguised compressed frames.
 };
 
 /// The outcome of `Source::read`.

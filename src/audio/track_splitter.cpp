@@ -72,7 +72,8 @@ void TrackSplitter::separate(std::span<const float> interleaved, int channels) {
   for (std::size_t channel = 0; channel < channels_.size(); ++channel) {
     std::vector<float>& samples = channels_[channel];
     samples.resize(interleaved.size() / channels);
-    for (std::size_t i = 0; i < samples.size(); ++i)
+    if (channels == 1) std::ranges::copy(interleaved, samples.begin());
+    for (std::size_t i = 0; channels > 1 && i < samples.size(); ++i)
       samples[i] = interleaved[(i * channels) + channel];
     // This count is vectorised, and nearly always 0.
     const auto is_wild = [](float sample) { return !(std::abs(sample) <= kMaxAmplitude); };

@@ -49,7 +49,7 @@ Flow Intake::read_samples(const audio::Opener& open) {
   if (cutters_.empty()) add_cutters();
   if (!blocks.empty()) {
     samples_ += std::ssize(blocks.front().samples);
-    cut([&](std::size_t lane) { return cutters_[lane].cutter.push(blocks[lane]); });
+    cut([&](std::size_t lane) { return cutters_[lane].cutter.push(std::move(blocks[lane])); });
   }
   if (flow != Flow::ended) return flow;
   cut([&](std::size_t lane) { return cutters_[lane].cutter.finish(); });

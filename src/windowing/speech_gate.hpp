@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 namespace pinna::windowing {
@@ -10,8 +12,9 @@ namespace pinna::windowing {
 /// 32 ms of a recording, or less at its end.
 struct Frame {
   std::int64_t begin = 0;
-  std::vector<float> samples;
-  float probability = 1;     ///< The VAD's speech probability.
+  std::span<const float> samples;
+  std::shared_ptr<const std::vector<float>> block = {};  ///< Holds `samples`.
+  float probability = 1;                                 ///< The VAD's speech probability.
   float second_opinion = 0;  ///< The speech probability from a freshly reset VAD state.
   bool speech = false;
   bool is_doubtful = false;  ///< Only the second opinion marks the frame as speech.

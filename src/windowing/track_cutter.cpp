@@ -5,11 +5,12 @@
 
 namespace pinna::windowing {
 
-std::vector<Excerpt> TrackCutter::push(const DetectedBlock& block) {
-  const std::span samples(block.samples);
+std::vector<Excerpt> TrackCutter::push(DetectedBlock block) {
+  const auto shared = std::make_shared<const std::vector<float>>(std::move(block.samples));
+  const std::span samples(*shared);
   for (std::size_t first = 0; first < samples.size(); first += vad::kFrameSamples) {
     const auto part = samples.subspan(first, std::min(vad::kFrameSamples, samples.size() - first));
-    Frame frame{.begin = position_, .samples = {part.begin(), part.end()}};
+    Frame frame{.begin = position_, .samples = part, .block = shared};
     position_ = frame.end();
     if (block.probabilities.empty()) {
       plan(std::move(frame));

@@ -16,7 +16,7 @@ class TrackCutter {
   TrackCutter(std::size_t longest, std::optional<double> vad_threshold)
       : gate_(vad_threshold.value_or(0)), planner_(longest) {}
 
-  std::vector<Excerpt> push(const DetectedBlock& block);
+  std::vector<Excerpt> push(DetectedBlock block);
   std::vector<Excerpt> finish();
   std::optional<Excerpt> pass_silence() { return planner_.pass_silence(); }
 

@@ -13,6 +13,7 @@
 #include "kernels/attention.hpp"
 #include "kernels/depthwise.hpp"
 #include "kernels/linear.hpp"
+#include "kernels/linear_short.hpp"
 #include "kernels/lstm.hpp"
 #include "kernels/quantized_cache.hpp"
 #include "kernels/relative_attention.hpp"
@@ -180,6 +181,23 @@ TEST_P(Kernels, ProductsOfAwkwardShapesAreRight) {
 
 // After rotation every byte of a quad is at its limit or 0, in all patterns: in every quad, which
 // would overflow a group's 16-bit sum, or in one of eight, which would saturate a pair's.
+TEST_P(Kernels, ProductsIn16BitsAreCloseAndCannotOverflow) {
+  for (const auto& [rows, inputs, outputs] :
+       {std::array<std::size_t, 3>{1, 128, 512}, {7, 387, 128}, {32, 1, 3}, {13, 258, 70}}) {
+    Product product{rows, inputs, outputs};
+    const auto error = [&] {
+      return relative_error(product.with(cpu_, kernels::ShortWeights(product.source())),
+                            product.exact());
+    };
+    EXPECT_LT(error(), 4e-4) << inputs;
+    // Parallel rows give the largest sums.
+    std::ranges::fill(product.input, -3e6F);
+    std::ranges::fill(product.weights, -2);
+    std::fill_n(product.weights.begin(), inputs, 0);
+    EXPECT_LT(error(), 1e-3) << inputs;
+  }
+}
+
 TEST_P(Kernels, Int8ProductsSurviveTheWorstInputs) {
   constexpr std::size_t kDepth = 1024;
   Values patterns;

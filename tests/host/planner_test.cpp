@@ -21,7 +21,8 @@ std::vector<windowing::Excerpt> plan_speech(const std::vector<float>& probabilit
   windowing::Planner planner(30 * kSecond);
   std::vector<windowing::Excerpt> all;
   for (std::int64_t i = 0; i < std::ssize(probabilities); ++i) {
-    gate.push({i * kFrame, std::vector(kFrame, static_cast<float>(i)), probabilities[i]});
+    const auto block = std::make_shared<std::vector<float>>(kFrame, static_cast<float>(i));
+    gate.push({i * kFrame, *block, block, probabilities[i]});
     if (i + 1 == std::ssize(probabilities)) gate.finish();
     while (auto frame = gate.pop()) {
       if (auto excerpt = planner.push(std::move(*frame))) all.push_back(std::move(*excerpt));
@@ -91,7 +92,7 @@ TEST(SpeechGate, KeepsWhatOnlyTheSecondOpinionFindsAndMarksIt) {
   const std::vector first = runs({{10, 1}, {190, 0}});
   const std::vector second = runs({{15, 1}, {85, 0.1F}, {10, 0.25F}, {90, 0}});
   windowing::SpeechGate gate(0.5);
-  for (std::size_t i = 0; i < first.size(); ++i) gate.push({0, {}, first[i], second[i]});
+  for (std::size_t i = 0; i < first.size(); ++i) gate.push({0, {}, {}, first[i], second[i]});
   gate.finish();
   for (int i = 0; const auto frame = gate.pop(); ++i) {
     EXPECT_EQ(frame->is_doubtful, i >= 100 && i < 110) << i;

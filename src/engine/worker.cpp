@@ -26,7 +26,9 @@ void Worker::run() {
     }
     queue_.wait(seen, due);
   }
-  for (const auto& ticket : in_flight_) ticket->recording->job().fail(shutdown_error());
+  for (const Tickets* tickets : {&in_flight_, &diarizing_}) {
+    for (const auto& ticket : *tickets) ticket->recording->job().fail(shutdown_error());
+  }
 }
 
 // Releases the runner's caches after an idle period. If it is too early, returns when to retry.
@@ -43,6 +45,11 @@ std::optional<Time> Worker::release_when_cold() {
 // Does one short piece of work, so that cancellation is noticed promptly. Returns false if idle.
 bool Worker::advance() {
   drop_ended();
+  // A step goes behind each speaker model, so that the device has work while the host waits.
+  if (voices_ && (has_stepped_ || in_flight_.empty() || !runner_.admission().works_ahead)) {
+    advance_diarizing();
+    return true;
+  }
   if (in_flight_.empty() && link_.has_commands()) {
     if (is_warm_) release();
     link_.run_commands(runner_);
@@ -54,7 +61,7 @@ bool Worker::advance() {
   }
   if (pause_end_ && Time::clock::now() < *pause_end_) return false;
   pause_end_.reset();
-  if (diarize()) return true;
+  if (!voices_ && start_diarizing()) return true;
   // A new stage or a wider beam changes how many rows fit, so finish the rows and prepare again.
   if (const auto next = queue_.workload_for(index_, workload_.stage);
       next && (next->stage != workload_.stage || next->beam_size > workload_.beam_size)) {
@@ -97,16 +104,16 @@ std::vector<const inference::Window*> Worker::take(policy::Capacity capacity,
   // Reserved first, so that a failed allocation loses no ticket.
   windows.reserve(capacity.max_windows);
   in_flight_.reserve(holding + capacity.max_windows);
-  for (auto& ticket : queue_.take(index_, capacity, holding + collector_.unfinished(), workload)) {
+  for (auto& ticket : queue_.take(
+           index_, capacity, holding + diarizing_.size() + collector_.unfinished(), workload)) {
     windows.push_back(&in_flight_.emplace_back(std::move(ticket))->window());
   }
   if (!windows.empty() && priority_in_flight() >= kLivePriority) last_live_ = Time::clock::now();
   return windows;
 }
 
-// The windows are in flight for the length of the call, so a failure is recovered from like any
-// other. With a batch size of one, recovery is isolating a window, and nothing may join it.
-bool Worker::diarize() {
+// With a batch size of one, recovery is isolating a window, and nothing may join it.
+bool Worker::start_diarizing() {
   const std::size_t holding = in_flight_.size();
   if (recovery_.batch_size() == 1 && holding > 0) return false;
   const auto windows =
@@ -114,17 +121,26 @@ bool Worker::diarize() {
             .min_priority = priority_in_flight()},
            {inference::Stage::speakers});
   if (windows.empty()) return false;
-  is_warm_ = true;
-  auto voices =
-      clock_.time(&StageClock::Totals::speakers, [&] { return runner_.find_voices(windows); });
-  link_.note_placement(runner_);
-  for (std::size_t i = 0; i < windows.size(); ++i) {
-    const Ticket& ticket = *in_flight_[holding + i];
-    ticket.recording->add_voices(ticket.excerpt, std::move(voices[i]));
-  }
+  const auto taken = std::span(in_flight_).subspan(holding);
+  diarizing_ = {std::make_move_iterator(taken.begin()), std::make_move_iterator(taken.end())};
   in_flight_.resize(holding);
-  note_success(windows.size());
+  is_warm_ = true;
+  has_stepped_ = false;
+  voices_ =
+      clock_.time(&StageClock::Totals::speakers, [&] { return runner_.find_voices(windows); });
   return true;
+}
+
+void Worker::advance_diarizing() {
+  has_stepped_ = false;
+  auto voices = clock_.time(&StageClock::Totals::speakers, std::ref(voices_));
+  link_.note_placement(runner_);
+  if (!voices) return;
+  voices_ = {};
+  for (std::size_t i = 0; i < diarizing_.size(); ++i) {
+    diarizing_[i]->recording->add_voices(diarizing_[i]->excerpt, std::move((*voices)[i]));
+  }
+  note_success(std::exchange(diarizing_, {}).size());
 }
 
 void Worker::prepare(const inference::Workload& workload) {
@@ -188,6 +204,7 @@ void Worker::encode(std::span<const inference::Window* const> windows) {
 void Worker::step() {
   inference::StepReport report =
       clock_.time(&StageSeconds::decoding, [&] { return runner_.step(); });
+  has_stepped_ = true;
   clock_.shift(&StageSeconds::decoding, &StageSeconds::encoding, report.late_encoding_seconds);
   link_.note_step(std::min(in_flight_.size(), current_size()), report.finished.size());
   for (auto& [window, language] : report.languages) {
@@ -211,7 +228,9 @@ void Worker::collect(const inference::Window* window, search::WindowResult resul
 void Worker::recover(const Error& error) {
   const std::size_t size =
       std::max<std::size_t>(rows_that_fit_ > 0 ? current_size() : recovery_.batch_size(), 1);
+  voices_ = {};
   release();
+  std::ranges::move(std::exchange(diarizing_, {}), std::back_inserter(in_flight_));
   const auto fault = runner_.device_fault();
   if (fault && link_.report().statistics.fault.empty()) {
     log(LogLevel::warning, "a device has stopped working: ", *fault);

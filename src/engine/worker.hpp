@@ -37,7 +37,8 @@ class Worker {
   bool advance();
   [[nodiscard]] Priority priority_in_flight() const;
   void drop_ended();
-  bool diarize();
+  bool start_diarizing();
+  void advance_diarizing();
   std::vector<const inference::Window*> take(policy::Capacity capacity,
                                              const inference::Workload& workload);
   void prepare(const inference::Workload& workload);
@@ -65,7 +66,10 @@ class Worker {
   Recovery recovery_;
   Collector collector_{queue_, model_};
   Tickets in_flight_;
-  std::size_t rows_that_fit_ = 0;  // 0 until the runner has been prepared for a workload.
+  Tickets diarizing_;
+  inference::PendingVoices voices_;  // Of `diarizing_`.
+  bool has_stepped_ = false;         // Since a speaker model was queued.
+  std::size_t rows_that_fit_ = 0;    // 0 until the runner has been prepared for a workload.
   inference::Workload workload_{.beam_size = 0};  // What the runner is prepared for.
   bool is_warm_ = false;                          // The runner may hold caches.
   Time last_work_;

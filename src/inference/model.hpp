@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -90,6 +91,10 @@ struct StepReport {
   double late_encoding_seconds = 0;
 };
 
+/// Each call waits for the speaker model that was queued last. It then queues the next one and
+/// gives nothing, or gives the voices in each window, with times relative to that window.
+using PendingVoices = std::function<std::optional<std::vector<speakers::Voices>>()>;
+
 /// A model on its devices, with the windows in flight as batch rows. It belongs to one thread.
 /// After an exception from any member, `release` restores it to a usable state.
 class Runner {
@@ -116,10 +121,10 @@ class Runner {
 
   /// Runs the whole encode stage.
   virtual std::vector<Encoding> encode(std::span<const Window* const> windows) = 0;
-  /// Returns the voices in each window, with times relative to that window. Loads the parts that it
-  /// needs, and does not affect the rows.
-  virtual std::vector<speakers::Voices> find_voices(std::span<const Window* const> windows) {
-    return std::vector<speakers::Voices>(windows.size());
+  /// Queues the first speaker model. Loads the parts that it needs, and does not affect the rows.
+  /// The windows must outlive the result.
+  virtual PendingVoices find_voices(std::span<const Window* const> windows) {
+    return [count = windows.size()] { return std::vector<speakers::Voices>(count); };
   }
 
   /// Adds windows as rows, and encodes them first unless the stage is `decode`. The windows must

@@ -77,14 +77,15 @@ at::Tensor Context::upload(std::span<const std::int64_t> values) const {
 
 at::Tensor Context::upload_rows(
     std::int64_t count, std::int64_t length,
-    const std::function<void(std::size_t row, std::span<float> values)>& fill) const {
+    const std::function<std::span<float>(std::size_t row, std::span<float> values)>& fill) const {
   at::Tensor rows = in_f32().empty({count, length});
   scope_.upload_into(rows, [&](const at::Tensor& host) {
     const std::span all(host.mutable_data_ptr<float>(), host.numel());
     in_parallel(count, [&](std::size_t row) {
       const std::span values = all.subspan(row * length, length);
-      std::ranges::fill(values, 0);
-      fill(row, values);
+      const std::span written = fill(row, values);
+      std::fill(values.begin(), written.begin(), 0);
+      std::fill(written.end(), values.end(), 0);
     });
   });
   return rows;
@@ -136,6 +137,12 @@ std::vector<float> Context::download(const at::Tensor& tensor) const {
 
 void require_one_sequence(const at::Tensor& batch) {
   if (batch.size(0) != 1) fail(ErrorCode::internal, "the kernels take one sequence at a time");
+}
+
+std::span<float> copy_to_start(std::span<const float> values, std::span<float> row) {
+  const std::span start = row.first(std::min(values.size(), row.size()));
+  std::copy_n(values.begin(), start.size(), start.begin());
+  return start;
 }
 
 }  // namespace pinna::nn

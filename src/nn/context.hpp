@@ -56,10 +56,11 @@ class Context {
   [[nodiscard]] at::Tensor upload(std::span<const float> values) const;
   [[nodiscard]] at::Tensor upload(std::span<const std::int64_t> values) const;
 
-  /// Uploads [count, length] in f32. `fill` gets each row zeroed, and runs on several threads.
+  /// Uploads [count, length] in f32. `fill` runs on several threads, and returns the part of its
+  /// row that it has written. The rest is zeroed.
   [[nodiscard]] at::Tensor upload_rows(
       std::int64_t count, std::int64_t length,
-      const std::function<void(std::size_t row, std::span<float> values)>& fill) const;
+      const std::function<std::span<float>(std::size_t row, std::span<float> values)>& fill) const;
 
   /// Overwrites each row of a matrix of 32-bit integers.
   void upload_integers(
@@ -90,5 +91,8 @@ class Context {
 
 /// The kernels take a batch of one sequence, [1, ...].
 void require_one_sequence(const at::Tensor& batch);
+
+/// Copies the values that fit to the start of a row, and returns that part of it.
+std::span<float> copy_to_start(std::span<const float> values, std::span<float> row);
 
 }  // namespace pinna::nn

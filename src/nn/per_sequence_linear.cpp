@@ -17,7 +17,7 @@ PerSequenceLinear::PerSequenceLinear(const Context& context,
   }
   const auto stacked = [&](std::vector<float> Parameters::* part) {
     const auto fill = [&](std::size_t i, std::span<float> row) {
-      std::ranges::copy(sequences[i].*part, row.begin());
+      return copy_to_start(sequences[i].*part, row);
     };
     return context.upload_rows(std::ssize(sequences), std::ssize(first.*part), fill)
         .view({std::ssize(sequences), outputs, -1});

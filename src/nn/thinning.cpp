@@ -98,8 +98,10 @@ at::Tensor thinned_key_mask(const Context& context, std::span<const std::int64_t
   const at::Tensor biases =
       context.upload_rows(std::ssize(lengths), keys, [&](std::size_t i, std::span<float> row) {
         const auto [begin, end, times] = Thinning{lengths[i], frames}.repeated();
+        std::ranges::fill(row, 0);
         std::ranges::fill(row.subspan(begin, end - begin), std::log(times));
         std::ranges::fill(row.subspan(lengths[i]), kMaskedScore);
+        return row;
       });
   const std::array<std::int64_t, 4> shape{std::ssize(lengths), 1, 1, keys};
   return empty_mask(context, shape).copy_(biases.view(shape));

@@ -179,21 +179,30 @@ class StagedRunner final : public inference::Runner {
     return encodings;
   }
 
-  std::vector<speakers::Voices> find_voices(Windows windows) override {
-    VoicePlans voice_plans;
-    if (const SpeakerModel* model = others_.segmentation_model) {
-      with_network(Part::segmentation_model, [&](const auto& context, const auto& network) {
-        voice_plans = segment(context, *model, network, windows);
-      });
-    } else {
+  inference::PendingVoices find_voices(Windows windows) override {
+    const auto start_embedding =
+        [this, own = std::vector(windows.begin(), windows.end())](VoicePlans plans) {
+          inference::PendingVoices pending;
+          with_network(Part::speaker_model, [&](const auto& context, const auto& network) {
+            pending = embed(context, *others_.speaker_model, network, own, std::move(plans));
+          });
+          return pending;
+        };
+    if (others_.segmentation_model == nullptr) {
+      VoicePlans plans;
       for (const inference::Window* window : windows)
-        voice_plans.push_back(speakers::plan_speech(window->speech));
+        plans.push_back(speakers::plan_speech(window->speech));
+      return start_embedding(std::move(plans));
     }
-    std::vector<speakers::Voices> voices;
-    with_network(Part::speaker_model, [&](const auto& context, const auto& network) {
-      voices = embed(context, *others_.speaker_model, network, windows, std::move(voice_plans));
+    std::function<VoicePlans()> plans;
+    with_network(Part::segmentation_model, [&](const auto& context, const auto& network) {
+      plans = segment(context, *others_.segmentation_model, network, windows);
     });
-    return voices;
+    return [plans, start_embedding, embedding = inference::PendingVoices()]() mutable {
+      if (embedding) return embedding();
+      embedding = start_embedding(plans());
+      return std::optional<std::vector<speakers::Voices>>();
+    };
   }
 
   void admit(Windows windows) override {

@@ -9,13 +9,15 @@ namespace {
 
 struct Row {
   std::size_t window;
-  std::function<void(std::span<float>)> fill;
-  std::vector<float> output = {};
+  std::function<std::span<float>(std::span<float>)> fill;
 };
 
+using Outputs = std::vector<std::vector<float>>;  // One for each row.
+
 // On the CPU a group never spans windows, so rounding depends on neither the batch nor the threads.
-void run_rows(const nn::Context& context, const SpeakerModel& model, const SpeakerNetwork& network,
-              std::int64_t length, std::span<Row> rows) {
+std::function<Outputs()> run_rows(const nn::Context& context, const SpeakerModel& model,
+                                  const SpeakerNetwork& network, std::int64_t length,
+                                  std::span<Row> rows) {
   constexpr std::size_t kShapeStep = 16;
   const bool is_accelerated = context.is_accelerated();
   const std::size_t most = is_accelerated ? model.rows_for_accelerator : model.rows_for_thread;
@@ -27,27 +29,31 @@ void run_rows(const nn::Context& context, const SpeakerModel& model, const Speak
     groups.push_back(rows.subspan(first, end - first));
     first = end;
   }
-  // All the groups are queued on the device before the host waits for any.
-  std::vector<std::unique_ptr<PendingDownload>> downloads(groups.size());
+  std::vector<std::pair<std::shared_ptr<PendingDownload>, std::size_t>> downloads(groups.size());
   context.in_f32().run_independently(groups.size(), [&](std::size_t task, const nn::Context& own) {
     const std::span<Row> group = groups[task];
     const std::size_t count =
         is_accelerated ? kernels::round_up(group.size(), kShapeStep) : group.size();
-    const at::Tensor samples = own.upload_rows(static_cast<std::int64_t>(count), length,
-                                               [&](std::size_t i, std::span<float> values) {
-                                                 if (i < group.size()) group[i].fill(values);
-                                               });
-    downloads[task] =
-        std::make_unique<PendingDownload>(own.scope().start_download(network(own, samples)));
+    const at::Tensor samples = own.upload_rows(
+        static_cast<std::int64_t>(count), length, [&](std::size_t i, std::span<float> values) {
+          return i < group.size() ? group[i].fill(values) : values.first(0);
+        });
+    downloads[task] = {
+        std::make_shared<PendingDownload>(own.scope().start_download(network(own, samples))),
+        group.size()};
   });
-  for (std::size_t task = groups.size(); task-- > 0;) {  // In reverse, to block only once.
-    const at::Tensor outputs = downloads[task]->get().flatten(1);
-    for (std::int64_t i = 0; Row& row : groups[task]) {
-      const std::span output(outputs[i++].const_data_ptr<float>(), outputs.size(1));
-      search::check_finite(std::reduce(output.begin(), output.end(), 0.0));
-      row.output.assign(output.begin(), output.end());
+  return [downloads = std::move(downloads)] {
+    Outputs all;
+    for (const auto& [download, count] : downloads) {
+      const at::Tensor outputs = download->get().flatten(1);
+      for (std::size_t i = 0; i < count; ++i) {
+        const float* row = outputs.const_data_ptr<float>() + (i * outputs.size(1));
+        const auto& output = all.emplace_back(row, row + outputs.size(1));
+        search::check_finite(std::reduce(output.begin(), output.end(), 0.0));
+      }
     }
-  }
+    return all;
+  };
 }
 
 speakers::Activity likeliest(std::span<const float> scores) {
@@ -62,56 +68,62 @@ speakers::Activity likeliest(std::span<const float> scores) {
 
 }  // namespace
 
-VoicePlans segment(const nn::Context& context, const SpeakerModel& model,
-                   const SpeakerNetwork& network, Windows windows) {
+std::function<VoicePlans()> segment(const nn::Context& context, const SpeakerModel& model,
+                                    const SpeakerNetwork& network, Windows windows) {
   std::vector<Row> rows;
   for (std::size_t i = 0; i < windows.size(); ++i) {
     const std::span samples(windows[i]->samples);
     for (const std::int64_t start : speakers::chunk_starts(std::ssize(samples))) {
-      rows.push_back({i, [rest = samples.subspan(start)](std::span<float> out) {
-                        std::ranges::copy(rest.first(std::min(rest.size(), out.size())),
-                                          out.begin());
-                      }});
+      rows.push_back({i, std::bind_front(nn::copy_to_start, samples.subspan(start))});
     }
   }
-  run_rows(context, model, network, speakers::kChunkSamples, rows);
-  std::vector<std::vector<speakers::Activity>> chunks(windows.size());
-  for (const Row& row : rows) chunks[row.window].push_back(likeliest(row.output));
-  VoicePlans voice_plans(windows.size());
-  for (std::size_t i = 0; i < windows.size(); ++i) {
-    voice_plans[i] = speakers::plan_chunks(std::ssize(windows[i]->samples), chunks[i]);
-  }
-  return voice_plans;
+  return [wait = run_rows(context, model, network, speakers::kChunkSamples, rows),
+          lengths = lengths_of(windows, std::identity())] {
+    const Outputs outputs = wait();
+    VoicePlans voice_plans;
+    for (auto output = outputs.begin(); const std::int64_t length : lengths) {
+      std::vector<speakers::Activity> chunks(speakers::chunk_starts(length).size());
+      for (speakers::Activity& chunk : chunks) chunk = likeliest(*output++);
+      voice_plans.push_back(speakers::plan_chunks(length, chunks));
+    }
+    return voice_plans;
+  };
 }
 
-std::vector<speakers::Voices> embed(const nn::Context& context, const SpeakerModel& model,
-                                    const SpeakerNetwork& network, Windows windows,
-                                    VoicePlans voice_plans) {
+std::function<std::vector<speakers::Voices>()> embed(const nn::Context& context,
+                                                     const SpeakerModel& model,
+                                                     const SpeakerNetwork& network, Windows windows,
+                                                     VoicePlans voice_plans) {
   std::vector<Row> rows;
   for (std::size_t i = 0; i < windows.size(); ++i) {
     for (const speakers::VoicePlan& voice_plan : voice_plans[i]) {
       for (const speakers::Clip& clip : voice_plan.clips) {
-        rows.push_back({i, std::bind_front(speakers::fill_clip, std::span(windows[i]->samples),
-                                           std::cref(clip))});
+        rows.push_back({i, [&clip, window = windows[i]](std::span<float> out) {
+                          speakers::fill_clip(window->samples, clip, out);
+                          return out;
+                        }});
       }
     }
   }
-  run_rows(context, model, network, speakers::kClipSamples, rows);
-  std::vector<speakers::Voices> voices(windows.size());
-  auto row = rows.begin();
-  for (std::size_t i = 0; i < windows.size(); ++i) {
-    for (auto& [voice, clips] : voice_plans[i]) {
-      std::vector<float>& sum = voice.embedding;
-      sum.resize(model.traits.width);
-      for (const auto end = row + std::ssize(clips); row != end; ++row) {
-        speakers::normalize(row->output);
-        std::ranges::transform(sum, row->output, sum.begin(), std::plus());
-      }
-      speakers::normalize(sum);
-      voices[i].push_back(std::move(voice));
-    }
-  }
-  return voices;
+  auto wait = run_rows(context, model, network, speakers::kClipSamples, rows);
+  return
+      [wait = std::move(wait), voice_plans = std::move(voice_plans), width = model.traits.width] {
+        Outputs outputs = wait();
+        std::vector<speakers::Voices> voices(voice_plans.size());
+        auto output = outputs.begin();
+        for (std::size_t i = 0; i < voices.size(); ++i) {
+          for (const auto& [voice, clips] : voice_plans[i]) {
+            std::vector<float>& sum = voices[i].emplace_back(voice).embedding;
+            sum.resize(width);
+            for (const auto end = output + std::ssize(clips); output != end; ++output) {
+              speakers::normalize(*output);
+              std::ranges::transform(sum, *output, sum.begin(), std::plus());
+            }
+            speakers::normalize(sum);
+          }
+        }
+        return voices;
+      };
 }
 
 }  // namespace pinna::runner

@@ -1,5 +1,5 @@
-// Diarization's two neural steps, segmentation and speaker embedding. Each runs within a scope on
-// its own model's device.
+// Diarization's two neural steps, segmentation and speaker embedding. Each is queued within a scope
+// on its own model's device, and returns a function that waits for its results.
 
 #pragma once
 
@@ -11,11 +11,12 @@ namespace pinna::runner {
 /// One list of plans for each window.
 using VoicePlans = std::vector<std::vector<speakers::VoicePlan>>;
 
-VoicePlans segment(const nn::Context& context, const SpeakerModel& model,
-                   const SpeakerNetwork& network, Windows windows);
+std::function<VoicePlans()> segment(const nn::Context& context, const SpeakerModel& model,
+                                    const SpeakerNetwork& network, Windows windows);
 
-std::vector<speakers::Voices> embed(const nn::Context& context, const SpeakerModel& model,
-                                    const SpeakerNetwork& network, Windows windows,
-                                    VoicePlans voice_plans);
+std::function<std::vector<speakers::Voices>()> embed(const nn::Context& context,
+                                                     const SpeakerModel& model,
+                                                     const SpeakerNetwork& network, Windows windows,
+                                                     VoicePlans voice_plans);
 
 }  // namespace pinna::runner

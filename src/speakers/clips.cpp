@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "audio/source.hpp"
+#include "base/lanes.hpp"
 
 namespace pinna::speakers {
 namespace {
@@ -144,12 +145,11 @@ void fill_clip(std::span<const float> window, const Clip& clip, std::span<float>
     filled += count;
   }
   for (std::size_t i = filled; i < out.size(); ++i) out[i] = filled > 0 ? out[i - filled] : 0;
-  const double mean = std::reduce(out.begin(), out.end(), 0.0) / kClipSamples;
+  const float mean = sum_in_lanes(out.size(), [&](auto i) { return out[i]; }) / kClipSamples;
   const double power =
-      std::transform_reduce(out.begin(), out.end(), 0.0, std::plus(),
-                            [&](double sample) { return (sample - mean) * (sample - mean); });
-  const double gain = kLevel / std::sqrt((power / kClipSamples) + 1e-14);
-  for (float& sample : out) sample = static_cast<float>((sample - mean) * gain);
+      sum_in_lanes(out.size(), [&](auto i) { return (out[i] - mean) * (out[i] - mean); });
+  const auto gain = static_cast<float>(kLevel / std::sqrt((power / kClipSamples) + 1e-14));
+  for (float& sample : out) sample = (sample - mean) * gain;
 }
 
 // A clip never spans a pause that is long enough to make a speaker change likely.

@@ -185,9 +185,10 @@ TEST_F(Counts, ASpeakerModelWaitsOnceForAllTheGroupsOfABatch) {
   const inference::Window window{.samples = sample_audio().values};
   const speakers::VoicePlan voice_plan{{}, {{{0, speakers::kClipSamples}}}};
   sim::reset();
-  std::ignore = runner::embed(context, in_small_groups, *network, std::array{&window},
-                              {std::vector(5, voice_plan)});
-  EXPECT_EQ(sim::report(2).synchronizations, 1);
+  const auto wait = runner::embed(context, in_small_groups, *network, std::array{&window},
+                                  {std::vector(5, voice_plan)});
+  EXPECT_EQ(sim::report(2).synchronizations, 0);
+  EXPECT_EQ(wait().at(0).size(), 5);
   EXPECT_EQ(sim::report(2).unpinned_downloads, 0);
 }
 

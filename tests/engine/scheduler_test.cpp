@@ -5,6 +5,7 @@
 #include <latch>
 
 #include "base/error.hpp"
+#include "speakers/options.hpp"
 #include "support/errors.hpp"
 #include "support/fake_transcriber.hpp"
 #include "support/log_lines.hpp"
@@ -34,8 +35,10 @@ class Loop : public testing::Test {
   // The numbers are no speech to a detector.
   Handle submit_opener(audio::Opener open, TranscribeOptions options = {.language = "en"}) {
     options.vad = false;
-    return scheduler_->submit({std::move(open), inference::window_options(model_, {}, options),
-                               options.on_segment, options.on_progress});
+    search::WindowOptions planned = inference::window_options(model_, {}, options);
+    planned.speakers = speakers::diarization_options(
+        options, {.width = 1, .within_speaker = 1, .has_segmentation = true});
+    return scheduler_->submit({std::move(open), planned, options.on_segment, options.on_progress});
   }
 
   // One short recording for each word. None is read until all have been submitted.
@@ -181,6 +184,25 @@ TEST_F(Loop, BesideAnAcceleratorTheTextIsTheSameAndTheCacheIsKeptToTheEnd) {
     EXPECT_EQ(heard.language, "l1");
     EXPECT_TRUE(eventually([&] { return script_.releases == 1; }));
   }
+}
+
+TEST_F(Loop, SpeakerModelsNeverDrainAnAcceleratorAndLoseNoWindowInAFailure) {
+  script_.is_accelerated = true;
+  const auto words = count_from(1, 900);
+  const auto turns = [&] {
+    const Transcript heard = submit(words, {.language = "en", .speakers = "auto"})->get();
+    EXPECT_EQ(heard.text, join(words, " "));
+    return heard.turns;
+  };
+  start(4);
+  const auto expected = turns();
+  EXPECT_THAT(expected, testing::Optional(testing::SizeIs(testing::Gt(8))));
+  EXPECT_GT(script_.covered_waits, 0);
+  EXPECT_EQ(script_.draining_waits, 0);
+  script_.on_voices = [waits = 0]() mutable {
+    if (++waits == 4) fail(ErrorCode::out_of_memory, "no room");
+  };
+  EXPECT_EQ(turns(), expected);
 }
 
 TEST_F(Loop, AnAcceleratorGoesOnBesideASlowCallbackButNotWithoutBound) {

@@ -96,6 +96,10 @@ struct Script {
   std::atomic<int> releases = 0;
   std::atomic<int> stage_changes = 0;
   std::atomic<std::size_t> rows_at_unload = 0;
+  std::function<void()> on_voices = [] {};  ///< Runs at each wait for a speaker model.
+  /// Such waits while there are rows: with a step queued behind the model, and with none.
+  std::atomic<int> covered_waits = 0;
+  std::atomic<int> draining_waits = 0;
 };
 
 /// A row takes as many steps as its first word says, modulo 4, so rows finish out of order.
@@ -123,6 +127,18 @@ class FakeRunner final : public inference::Runner {
         inference::Encoding{.frames = 1, .width = 1, .bytes = std::vector<std::byte>(4)});
   }
 
+  // Two models run in turn, and one speaker says each window's first second.
+  inference::PendingVoices find_voices(std::span<const inference::Window* const> windows) override {
+    has_stepped_ = false;
+    return [this, count = windows.size(), models = 2]() mutable {
+      if (!rows_.empty()) ++(has_stepped_ ? script_.covered_waits : script_.draining_waits);
+      has_stepped_ = false;
+      script_.on_voices();
+      const speakers::Voices voices{{{{0, 1}}, 1, {1}}};
+      return --models > 0 ? std::nullopt : std::optional(std::vector(count, voices));
+    };
+  }
+
   void admit(std::span<const inference::Window* const> windows) override {
     for (const auto* window : windows) rows_.push_back(listen(*window));
     std::vector<std::vector<int>> words;
@@ -136,6 +152,7 @@ class FakeRunner final : public inference::Runner {
 
   inference::StepReport step() override {
     inference::StepReport report;
+    has_stepped_ = true;
     if (script_.is_stuck) {
       std::this_thread::yield();
       return report;
@@ -191,6 +208,7 @@ class FakeRunner final : public inference::Runner {
   Script& script_;
   inference::Stage stage_ = inference::Stage::both;
   std::vector<Row> rows_;
+  bool has_stepped_ = false;
 };
 
 }  // namespace pinna::test

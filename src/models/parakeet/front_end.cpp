@@ -55,6 +55,7 @@ at::Tensor FrontEnd::spectrogram(const nn::Context& context, runner::Windows win
     const float factor = config_.preemphasis;
     centred[0] = samples[0];
     for (std::size_t i = 1; i < count; ++i) centred[i] = samples[i] - (factor * samples[i - 1]);
+    return centred.first(count);
   };
   const at::Tensor signals = context.upload_rows(
       std::ssize(windows), ((longest - 1) * nn::MelSpectrum::kHop) + nn::MelSpectrum::kTaps,

@@ -61,7 +61,7 @@ at::Tensor Features::operator()(const nn::Context& context, runner::Windows wind
   const std::int64_t count = std::ssize(windows);
   const std::int64_t longest = std::ranges::max(runner::lengths_of(windows, std::identity()));
   const at::Tensor signals = context.upload_rows(count, longest, [&](std::size_t i, auto signal) {
-    std::ranges::copy(windows[i]->samples, signal.begin());
+    return nn::copy_to_start(windows[i]->samples, signal);
   });
   // Kaldi expects samples in the 16-bit integer range, which scales the power by 2^30.
   const at::Tensor levels = spectrum_(context, signals)

@@ -100,10 +100,10 @@ at::Tensor FeatureExtractor::operator()(const nn::Context& context, runner::Wind
   const std::int64_t longest = std::ranges::max(runner::lengths_of(windows, std::identity()));
   std::vector<Filters> filters(count);
   const at::Tensor waves = context.upload_rows(count, longest, [&](std::size_t i, auto row) {
-    const std::span samples = row.first(windows[i]->samples.size());
-    std::ranges::copy(windows[i]->samples, samples.begin());
+    const std::span samples = nn::copy_to_start(windows[i]->samples, row);
     if (config_.normalizes_input) standardize(samples);
     filters[i] = first_filters(samples);
+    return samples;
   });
   const auto activation = config_.group_norm ? nn::Activation::gelu : nn::Activation::none;
   // The first layer stays in f32: 16 bits would blur the small sample differences that it computes.

@@ -10,15 +10,16 @@ namespace {
 
 constexpr std::int64_t kTaps = nn::MelSpectrum::kTaps;
 
-// Fills `out`, which is zeroed, starting half an FFT window before the first sample. The audio is
-// zero-padded to `whole` samples, and then reflected at both ends.
+// Fills `out`, starting half an FFT window before the first sample. The audio is zero-padded to
+// `whole` samples, and then reflected at both ends.
 void centre(std::span<const float> samples, std::int64_t whole, std::span<float> out) {
   constexpr std::int64_t kMargin = kTaps / 2;
   const auto reflect = [&](std::int64_t i, std::int64_t at) {
-    if (i < std::ssize(out) && at >= 0 && at < std::ssize(samples)) out[i] = samples[at];
+    if (i < std::ssize(out)) out[i] = at >= 0 && at < std::ssize(samples) ? samples[at] : 0;
   };
-  std::copy_n(samples.begin(), std::min({std::ssize(samples), whole, std::ssize(out) - kMargin}),
-              out.begin() + kMargin);
+  const std::span copied =
+      nn::copy_to_start(samples.first(std::min(std::ssize(samples), whole)), out.subspan(kMargin));
+  std::fill(copied.end(), out.end(), 0);
   for (std::int64_t i = 1; i <= kMargin; ++i) {
     reflect(kMargin - i, i);
     reflect(kMargin + whole - 1 + i, whole - 1 - i);
@@ -41,6 +42,7 @@ at::Tensor Features::operator()(const nn::Context& context, runner::Windows wind
   const at::Tensor power = spectrum_(
       context, context.upload_rows(std::ssize(windows), samples, [&](std::size_t i, auto signal) {
         centre(windows[i]->samples, steps_ * kHop, signal);
+        return signal;
       }));
   const at::Tensor levels =
       nn::pad_steps(context, power.clamp_min_(1e-10).log10_(), 0, length - steps, -10);

@@ -211,6 +211,10 @@ class FfmpegSource final : public Source {
                 .max_hole = demuxer_.max_hole(),
                 .tolerated_hole = demuxer_.video_without_audio(),
                 .damage = damage_.end_damage()};
+    // Without timestamps, only the amount of damaged data tells how much time has passed.
+    if (frame.damage && !demuxer_.has_timestamps() && decoded_ > 0) {
+      frame.pause = std::max(frame.pause, *frame.damage);
+    }
     convert_frame(frame.samples);
     if (demuxer_.has_timestamps() && frame_->pts != AV_NOPTS_VALUE) {
       frame.timestamp = ticks_to_seconds(frame_->pts);

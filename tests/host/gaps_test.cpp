@@ -97,6 +97,15 @@ TEST_F(Gaps, DamageIsOneAndOnlyOfThePartsThatItTouches) {
   EXPECT_THAT(after.warnings, testing::IsEmpty());
 }
 
+TEST_F(Gaps, DamageKeepsItsTimeInAFileWithoutTimestamps) {
+  std::string mp3 = make("a.mp3");
+  const std::size_t whole = read(mp3).samples.size();
+  std::ranges::fill(std::span(mp3).subspan(mp3.size() / 3, mp3.size() / 3), 0);
+  const Decoded heard = read(mp3);
+  EXPECT_THAT(heard.gaps, gap_near(2, 4, 0.2));
+  EXPECT_NEAR(heard.samples.size(), whole, 1600);
+}
+
 TEST_F(Gaps, AWholeFileHasNone) {
   for (const char* kind : {"webm", "mka", "flac", "ts", "opus", "m4a"}) {
     std::ignore = make(concat("%d.", kind), " -f segment -segment_time 2");

@@ -18,14 +18,18 @@ class SpeakerNetwork : public LoadedPart {
                                               const at::Tensor& rows) const = 0;
 };
 
+/// An accelerator takes rows in multiples of this, so that it sees few shapes.
+inline constexpr std::size_t kSpeakerRowStep = 16;
+
 /// A speaker embedding model or a segmentation model.
 struct SpeakerModel {
   std::function<std::shared_ptr<const hub::Checkpoint>()> checkpoint;
   Footprint footprint;
   speakers::Traits traits;
-  /// The batch sizes for one CPU thread and for an accelerator.
+  /// The largest batches for one CPU thread and for an accelerator.
   std::size_t rows_for_thread = 1;
   std::size_t rows_for_accelerator = 1;
+  std::int64_t work_for_row = 0;  ///< On an accelerator, in elements.
   std::function<std::unique_ptr<SpeakerNetwork>(const nn::Weights&)> load;
 };
 

@@ -60,7 +60,9 @@ PartSources sources_of(const Family& family, const RunnerOptions& options, const
        {std::pair(Part::speaker_model, others.speaker_model),
         std::pair(Part::segmentation_model, others.segmentation_model)}) {
     if (model == nullptr) continue;
-    sources[part] = {model->footprint, {}, [model](const nn::Context& context) {
+    Footprint least = model->footprint;
+    least.accelerated.work = model->work_for_row * std::int64_t{kSpeakerRowStep};
+    sources[part] = {least, {}, [model](const nn::Context& context) {
                        return model->load({context.in_f32(), *model->checkpoint()});
                      }};
   }
@@ -183,9 +185,10 @@ class StagedRunner final : public inference::Runner {
     const auto start_embedding =
         [this, own = std::vector(windows.begin(), windows.end())](VoicePlans plans) {
           inference::PendingVoices pending;
-          with_network(Part::speaker_model, [&](const auto& context, const auto& network) {
-            pending = embed(context, *others_.speaker_model, network, own, std::move(plans));
-          });
+          with_network(Part::speaker_model, *others_.speaker_model,
+                       [&](const auto& context, const auto& model, const auto& network) {
+                         pending = embed(context, model, network, own, std::move(plans));
+                       });
           return pending;
         };
     if (others_.segmentation_model == nullptr) {
@@ -195,9 +198,10 @@ class StagedRunner final : public inference::Runner {
       return start_embedding(std::move(plans));
     }
     std::function<VoicePlans()> plans;
-    with_network(Part::segmentation_model, [&](const auto& context, const auto& network) {
-      plans = segment(context, *others_.segmentation_model, network, windows);
-    });
+    with_network(Part::segmentation_model, *others_.segmentation_model,
+                 [&](const auto& context, const auto& model, const auto& network) {
+                   plans = segment(context, model, network, windows);
+                 });
     return [plans, start_embedding, embedding = inference::PendingVoices()]() mutable {
       if (embedding) return embedding();
       embedding = start_embedding(plans());
@@ -296,14 +300,22 @@ class StagedRunner final : public inference::Runner {
     return loaded;
   }
 
-  void with_network(Part part,
-                    const std::function<void(const nn::Context&, const SpeakerNetwork&)>& work) {
+  // `work` gets the model with as large a batch as the memory now allows.
+  void with_network(Part part, SpeakerModel model,
+                    const std::function<void(const nn::Context&, const SpeakerModel&,
+                                             const SpeakerNetwork&)>& work) {
     if (!parts_[part]) {
       const device::OneAtenThread restored;  // Restores ATen's thread count, which loading changes.
       move(part, device_of(part));
     }
+    if (!device_of(part).is_cpu()) {
+      Demand steps = demand(part, device_of(part));
+      std::swap(steps.footprint.accelerated.work, steps.footprint.accelerated.work_per_window);
+      const std::size_t most = model.rows_for_accelerator / kSpeakerRowStep;
+      model.rows_for_accelerator = kSpeakerRowStep * budget_.windows_that_fit({steps}, most, most);
+    }
     within(device_of(part), [&](const nn::Context& context) {
-      work(context, static_cast<SpeakerNetwork&>(*parts_[part]));
+      work(context, model, static_cast<SpeakerNetwork&>(*parts_[part]));
     });
   }
 
@@ -345,8 +357,10 @@ class StagedRunner final : public inference::Runner {
   }
 
   [[nodiscard]] Demand demand(Part part, const Device& device) const {
-    return {device, resolve_precision(options_.precision, device), source_of(part).footprint,
-            workload_.beam_size};
+    const bool is_f32 =
+        inference::info(part).stage == inference::Stage::speakers && !uses_kernels(device);
+    return {device, is_f32 ? Precision::f32 : resolve_precision(options_.precision, device),
+            source_of(part).footprint, workload_.beam_size};
   }
 
   [[nodiscard]] std::vector<Demand> demands() const {

@@ -18,7 +18,6 @@ using Outputs = std::vector<std::vector<float>>;  // One for each row.
 std::function<Outputs()> run_rows(const nn::Context& context, const SpeakerModel& model,
                                   const SpeakerNetwork& network, std::int64_t length,
                                   std::span<Row> rows) {
-  constexpr std::size_t kShapeStep = 16;
   const bool is_accelerated = context.is_accelerated();
   const std::size_t most = is_accelerated ? model.rows_for_accelerator : model.rows_for_thread;
   std::vector<std::span<Row>> groups;
@@ -33,7 +32,7 @@ std::function<Outputs()> run_rows(const nn::Context& context, const SpeakerModel
   context.in_f32().run_independently(groups.size(), [&](std::size_t task, const nn::Context& own) {
     const std::span<Row> group = groups[task];
     const std::size_t count =
-        is_accelerated ? kernels::round_up(group.size(), kShapeStep) : group.size();
+        is_accelerated ? kernels::round_up(group.size(), kSpeakerRowStep) : group.size();
     const at::Tensor samples = own.upload_rows(
         static_cast<std::int64_t>(count), length, [&](std::size_t i, std::span<float> values) {
           return i < group.size() ? group[i].fill(values) : values.first(0);
@@ -43,6 +42,7 @@ std::function<Outputs()> run_rows(const nn::Context& context, const SpeakerModel
         group.size()};
   });
   return [downloads = std::move(downloads)] {
+    if (!downloads.empty()) std::ignore = downloads.back().first->get();  // To block only once.
     Outputs all;
     for (const auto& [download, count] : downloads) {
       const at::Tensor outputs = download->get().flatten(1);

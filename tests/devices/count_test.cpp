@@ -189,6 +189,7 @@ TEST_F(Counts, ASpeakerModelWaitsOnceForAllTheGroupsOfABatch) {
                                   {std::vector(5, voice_plan)});
   EXPECT_EQ(sim::report(2).synchronizations, 0);
   EXPECT_EQ(wait().at(0).size(), 5);
+  EXPECT_EQ(sim::report(2).synchronizations, 1);
   EXPECT_EQ(sim::report(2).unpinned_downloads, 0);
 }
 

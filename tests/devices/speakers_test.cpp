@@ -22,20 +22,23 @@ TEST_F(SimulatedSpeakers, EachModelTouchesOnlyItsOwnDevice) {
   EXPECT_GT(sim::report(2).live_bytes, 0);
 }
 
-TEST_F(SimulatedSpeakers, TheirMemoryFollowsTheBatchWhichShrinksToFit) {
-  const auto find = [](int batch_size, std::string_view speakers) {
-    return Transcriber({.model = kNoSpeechModel, .device = "sim:2", .batch_size = batch_size})
-        .submit_speakers(conversation(speakers))
+TEST_F(SimulatedSpeakers, TheirBatchFitsTheLimitAndTheFreeMemory) {
+  const auto find = [](std::size_t limit) {
+    sim::reset();
+    return Transcriber({.model = kNoSpeechModel, .device = "sim:2", .memory_limit = limit})
+        .submit_speakers(conversation("ABABABABAB"))
         .get()
         .turns;
   };
-  find(1, "ABAB");
-  const std::size_t peak = sim::report(2).peak_bytes;
-  const auto turns = find(1, "ABABABABAB");
-  EXPECT_EQ(sim::report(2).peak_bytes, peak);
-  sim::set_capacity(2, peak * 5 / 4);
-  EXPECT_EQ(find(8, "ABABABABAB"), turns);
-  EXPECT_GT(sim::report(2).out_of_memory, 0);
+  const auto turns = find(0);
+  constexpr std::size_t kLimit = 70 << 20;
+  ASSERT_GT(sim::report(2).peak_bytes, kLimit);
+  EXPECT_EQ(find(kLimit), turns);
+  EXPECT_LT(sim::report(2).peak_bytes, kLimit);
+  EXPECT_THAT([&] { return find(8 << 20); },
+              fails_with(ErrorCode::out_of_memory, "limit of 8 MiB"));
+  sim::set_capacity(2, kLimit);
+  EXPECT_EQ(find(0), turns);
 }
 
 }  // namespace

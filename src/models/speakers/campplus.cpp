@@ -273,14 +273,13 @@ runner::SpeakerModel open_campplus(const std::filesystem::path& file) {
   const std::int64_t width = checkpoint->rows_of(kLastWeights);
   std::ignore = checkpoint->get(kLastWeights, {width, 1024, 1});
   return {.checkpoint = [checkpoint] { return std::shared_ptr(checkpoint); },
-          .footprint = {.weights = 7'500'000,
-                        .work = 4 * kValuesForClip,
-                        .accelerated = {.work = 64 * kValuesForClip}},
+          .footprint = {.weights = 7'500'000, .work = 4 * kValuesForClip},
           .traits = {.width = static_cast<std::size_t>(width),
                      .same_speaker = 0.65,
                      .within_speaker = 0.65},
           .rows_for_thread = 2,
           .rows_for_accelerator = 64,
+          .work_for_row = kValuesForClip,
           .load =
               [width](const nn::Weights& weights) {
                 return std::make_unique<CamPlusPlus>(weights, width);

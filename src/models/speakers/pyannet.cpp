@@ -145,12 +145,11 @@ runner::SpeakerModel open_pyannet(const std::filesystem::path& file) {
          " does not have the architecture of pyannote's segmentation-3.0");
   }
   return {.checkpoint = [checkpoint] { return std::shared_ptr(checkpoint); },
-          .footprint = {.weights = 1'500'000,
-                        .work = 2 * kValuesForChunk,
-                        .accelerated = {.work = 48 * 3 * kValuesForChunk}},
+          .footprint = {.weights = 1'500'000, .work = 2 * kValuesForChunk},
           .traits = {},
           .rows_for_thread = 1,
           .rows_for_accelerator = 48,
+          .work_for_row = 3 * kValuesForChunk,
           .load = [](const nn::Weights& weights) { return std::make_unique<PyanNet>(weights); }};
 }
 

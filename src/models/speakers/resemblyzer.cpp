@@ -66,12 +66,11 @@ runner::SpeakerModel open_resemblyzer() {
   constexpr std::int64_t kValuesForClip = 160 * 8 * Resemblyzer::kWidth;
   return {
       .checkpoint = built_in_checkpoint,
-      .footprint = {.weights = 1'500'000,
-                    .work = 24 * kValuesForClip,
-                    .accelerated = {.work = 128 * kValuesForClip}},
+      .footprint = {.weights = 1'500'000, .work = 24 * kValuesForClip},
       .traits = {.width = Resemblyzer::kWidth, .same_speaker = 0.89, .within_speaker = 0.72},
       .rows_for_thread = 12,
       .rows_for_accelerator = 128,
+      .work_for_row = kValuesForClip,
       .load = [](const nn::Weights& weights) { return std::make_unique<Resemblyzer>(weights); }};
 }
 

@@ -41,9 +41,7 @@ bool is_in_look_ahead(const QueuedWindow& window) {
 // `promised` is the number of windows that readers are still working on. Each counts as a full
 // window, but they never fill the look-ahead alone, since those readers may be stuck.
 bool look_ahead_is_full(const QueueState& state, std::size_t promised) {
-  const std::size_t for_speakers = std::ranges::count_if(state.windows, is_diarization);
-  if (has_encoded_enough(state) || for_speakers >= kDiarizationBatch * state.workers.size())
-    return true;
+  if (has_encoded_enough(state)) return true;
   std::size_t windows = 0;
   std::size_t samples = promised * state.longest_window;
   for (const QueuedWindow& window : state.windows) {
@@ -131,7 +129,10 @@ std::optional<TimeSlice> next_time_slice(const QueueState& state) {
   const bool has_place =
       interleaves && !state.submitted.empty() &&
       state.open.size() - count_open(state, Status::starved) < state.options.interleave;
-  if (look_ahead_is_full(state, count_open(state, Status::being_read))) {
+  // Diarization holds the readers up only until a worker's next turn, so batches wait through it.
+  const std::size_t for_speakers = std::ranges::count_if(state.windows, is_diarization);
+  if (for_speakers >= kDiarizationBatch * state.workers.size() ||
+      look_ahead_is_full(state, count_open(state, Status::being_read))) {
     return has_place && newcomer_may_overflow(state) ? std::optional(newcomer) : std::nullopt;
   }
   if (!next_open) return state.submitted.empty() ? std::nullopt : std::optional(newcomer);

@@ -45,7 +45,7 @@ std::optional<Time> Worker::release_when_cold() {
 // Does one short piece of work, so that cancellation is noticed promptly. Returns false if idle.
 bool Worker::advance() {
   drop_ended();
-  // A step goes behind each speaker model, so that the device has work while the host waits.
+  // A decoder that queues its next step then keeps the device busy while the host waits.
   if (voices_ && (has_stepped_ || in_flight_.empty() || !runner_.admission().works_ahead)) {
     advance_diarizing();
     return true;
@@ -103,7 +103,7 @@ std::vector<const inference::Window*> Worker::take(policy::Capacity capacity,
   std::vector<const inference::Window*> windows;
   // Reserved first, so that a failed allocation loses no ticket.
   windows.reserve(capacity.max_windows);
-  in_flight_.reserve(holding + capacity.max_windows);
+  in_flight_.reserve(holding + diarizing_.size() + capacity.max_windows);
   for (auto& ticket : queue_.take(
            index_, capacity, holding + diarizing_.size() + collector_.unfinished(), workload)) {
     windows.push_back(&in_flight_.emplace_back(std::move(ticket))->window());

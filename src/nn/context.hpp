@@ -57,7 +57,7 @@ class Context {
   [[nodiscard]] at::Tensor upload(std::span<const std::int64_t> values) const;
 
   /// Uploads [count, length] in f32. `fill` runs on several threads, and returns the part of its
-  /// row that it has written. The rest is zeroed.
+  /// row that it has written. That must lie within the row, even if empty. The rest is zeroed.
   [[nodiscard]] at::Tensor upload_rows(
       std::int64_t count, std::int64_t length,
       const std::function<std::span<float>(std::size_t row, std::span<float> values)>& fill) const;

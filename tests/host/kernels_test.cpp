@@ -179,8 +179,6 @@ TEST_P(Kernels, ProductsOfAwkwardShapesAreRight) {
   }
 }
 
-// After rotation every byte of a quad is at its limit or 0, in all patterns: in every quad, which
-// would overflow a group's 16-bit sum, or in one of eight, which would saturate a pair's.
 TEST_P(Kernels, ProductsIn16BitsAreCloseAndCannotOverflow) {
   for (const auto& [rows, inputs, outputs] :
        {std::array<std::size_t, 3>{1, 128, 512}, {7, 387, 128}, {32, 1, 3}, {13, 258, 70}}) {
@@ -198,6 +196,8 @@ TEST_P(Kernels, ProductsIn16BitsAreCloseAndCannotOverflow) {
   }
 }
 
+// After rotation every byte of a quad is at its limit or 0, in all patterns: in every quad, which
+// would overflow a group's 16-bit sum, or in one of eight, which would saturate a pair's.
 TEST_P(Kernels, Int8ProductsSurviveTheWorstInputs) {
   constexpr std::size_t kDepth = 1024;
   Values patterns;

@@ -128,6 +128,14 @@ TEST_F(Policies, DiarizationWindowsFillBatchesOfTheirOwn) {
   EXPECT_THAT(for_speakers(1), testing::ElementsAre(1));
   EXPECT_THAT(batch(3), testing::IsEmpty());
   EXPECT_THAT(batch(2), testing::ElementsAre(0, 2));
+
+  // They stop the readers, but only briefly.
+  state_.windows.resize(3 + engine::policy::kDiarizationBatch);
+  for (auto& window : std::span(state_.windows).subspan(3))
+    window.stage = inference::Stage::speakers;
+  state_.open = {{.status = Status::ready}};
+  EXPECT_EQ(engine::policy::next_time_slice(state_), std::nullopt);
+  EXPECT_THAT(batch(3), testing::IsEmpty());
 }
 
 TEST_F(Policies, WorkersThatAreAwakeShareASmallJob) {

@@ -90,7 +90,7 @@ pinna_add_tests(pinna_host_tests
           host/safetensors_test.cpp host/scoring_test.cpp host/search_test.cpp
           host/sections_test.cpp
           host/joins_test.cpp host/review_test.cpp host/spelling_test.cpp host/subtitles_test.cpp
-          host/speakers_test.cpp host/text_test.cpp host/timing_test.cpp host/transducer_beam_test.cpp host/vad_test.cpp
+          host/speakers_test.cpp host/clustering_test.cpp host/text_test.cpp host/timing_test.cpp host/transducer_beam_test.cpp host/vad_test.cpp
           host/language_prior_test.cpp host/transducer_text_test.cpp
           host/whisper_search_test.cpp
   LIBRARIES ${torch_free_modules})

@@ -91,7 +91,7 @@ Flow Intake::read_stored(const encoded::EncodedFile& file) {
 
 void Intake::cut(const std::function<std::vector<windowing::Excerpt>(std::size_t)>& step) {
   const auto take = [&](const LaneCutter& from, windowing::Excerpt excerpt) {
-    excerpt.track = from.lane.track.value_or(0);
+    excerpt.track = from.lane.track;
     from.lane.is_for_speakers ? enqueue_for_speakers(std::move(excerpt))
                               : enqueue(std::move(excerpt));
   };

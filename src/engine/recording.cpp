@@ -79,13 +79,12 @@ void Recording::add(const windowing::Excerpt& excerpt, const search::WindowResul
 // No voice crosses a removed pause, since the margins kept around one are longer than a clip.
 void Recording::add_voices(const windowing::Excerpt& excerpt, speakers::Voices voices) {
   for (speakers::Voice& voice : voices) {
-    for (search::Interval& time : voice.times) time = excerpt.word_on_recording(time);
-    if (const auto chunk = voice.chunk) voice.chunk = *chunk + audio::seconds(excerpt.begin);
+    voice.track = excerpt.track;
+    voice.move(std::bind_front(&windowing::Excerpt::word_on_recording, &excerpt),
+               audio::seconds(excerpt.begin));
   }
   change([&] {
-    // Diarization runs on the sum of all tracks, unless the channels are split.
-    const auto tracks = static_cast<std::int64_t>(options_->split_channels ? 1 : coverage_.tracks);
-    const std::int64_t samples = tracks * (excerpt.end - excerpt.begin);
+    const std::int64_t samples = excerpt.end - excerpt.begin;
     coverage_.diarized_samples = coverage_.diarized_samples.value_or(0) + samples;
     if (!transcribes()) coverage_.done_samples += samples;
     for (const auto& listener : listeners_) listener->take_voices(excerpt, voices);

@@ -19,21 +19,11 @@ void drop_first(audio::Tracks& tracks, std::size_t count) {
   }
 }
 
-std::vector<float> block_of(const Lane& lane, const audio::Tracks& tracks, std::size_t size) {
-  if (lane.track) return {tracks[*lane.track].data(), tracks[*lane.track].data() + size};
-  std::vector<float> sum(size);
-  for (const auto& track : tracks) std::ranges::transform(sum, track, sum.begin(), std::plus());
-  return sum;
-}
-
 std::vector<Lane> lanes_of(const ScanOptions& options, std::size_t tracks) {
-  const auto& [split_channels, transcription, diarization] = options;
   std::vector<Lane> all;
   for (std::size_t track = 0; track < tracks; ++track) {
-    if (transcription) all.push_back({track, transcription->vad_threshold});
-    if (!diarization || (track > 0 && !split_channels)) continue;
-    all.push_back(
-        {split_channels ? std::optional(track) : std::nullopt, diarization->vad_threshold, true});
+    if (options.transcription) all.push_back({track, options.transcription->vad_threshold});
+    if (options.diarization) all.push_back({track, options.diarization->vad_threshold, true});
   }
   return all;
 }
@@ -97,7 +87,8 @@ void Scanner::start_lanes() {
 
 void Scanner::push_block(std::size_t size) {
   for (std::size_t i = 0; i < lanes_.size(); ++i) {
-    detectors_[i].push(block_of(lanes_[i], routed_, size));
+    const float* samples = routed_[lanes_[i].track].data();
+    detectors_[i].push({samples, samples + size});
   }
   drop_first(routed_, size);
   ++waiting_;

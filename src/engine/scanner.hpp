@@ -15,7 +15,7 @@ namespace pinna::engine {
 /// One stream of a recording's audio that is cut into windows. Diarization has lanes of its own, so
 /// that its windows are the same for every speech model.
 struct Lane {
-  std::optional<std::size_t> track;  ///< Unset for the sum of all tracks.
+  std::size_t track = 0;
   std::optional<double> vad_threshold;
   bool is_for_speakers = false;
 };

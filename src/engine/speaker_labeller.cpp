@@ -1,7 +1,6 @@
 #include "engine/speaker_labeller.hpp"
 
-#include "speakers/labels.hpp"
-#include "speakers/turns.hpp"
+#include "speakers/diarize.hpp"
 
 namespace pinna::engine {
 
@@ -12,8 +11,7 @@ void SpeakerLabeller::take_voices(const windowing::Excerpt& excerpt,
 }
 
 void SpeakerLabeller::finish(const assembly::Coverage& /*coverage*/, Transcript& transcript) {
-  speakers::add_turns(std::move(tracks_), are_channels_, *diarization_, transcript);
-  speakers::label_words(transcript);
+  speakers::diarize(std::move(tracks_), are_channels_, *diarization_, transcript);
   announce_(transcript.segments);
 }
 

@@ -25,7 +25,11 @@ void TranscriptBuilder::take(const windowing::Excerpt& excerpt,
   }
   for (const auto& [start, end] : result.missed) missed_.emplace(start, end, excerpt.track);
   assembler_.set_tracks(coverage.tracks);
-  announce_(assembler_.add(excerpt.track, excerpt.begin, excerpt.end, result.segments,
+  std::vector<Segment> segments = result.segments;
+  for (Segment& segment : segments) {
+    if (marks_tracks_) segment.channel = static_cast<int>(excerpt.track) + 1;
+  }
+  announce_(assembler_.add(excerpt.track, excerpt.begin, excerpt.end, std::move(segments),
                            result.opens_with_common_word));
 }
 

@@ -24,7 +24,8 @@ class TranscriptBuilder final : public assembly::Listener {
         on_progress_(std::move(on_progress)),
         assembler_(options.asked->safeguards, !options.asked->split_channels),
         detects_language_(options.detect_language),
-        splits_channels_(options.asked->split_channels) {}
+        splits_channels_(options.asked->split_channels),
+        marks_tracks_(options.speakers != nullptr) {}
 
   void take(const windowing::Excerpt& excerpt, const assembly::WindowTranscript& result,
             const assembly::Coverage& coverage) override;
@@ -45,6 +46,7 @@ class TranscriptBuilder final : public assembly::Listener {
   assembly::Assembler assembler_;
   bool detects_language_;
   bool splits_channels_;
+  bool marks_tracks_;  // As channels, for the `SpeakerLabeller`.
   std::vector<NbestList> nbest_;
   std::map<std::string, Share> languages_;
   std::map<std::string, double> other_languages_;             // Each one's first time, in seconds.

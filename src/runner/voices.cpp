@@ -56,16 +56,6 @@ std::function<Outputs()> run_rows(const nn::Context& context, const SpeakerModel
   };
 }
 
-speakers::Activity likeliest(std::span<const float> scores) {
-  constexpr std::array<std::uint8_t, 7> kSpeakersOfClass{0, 1, 2, 4, 3, 5, 6};
-  speakers::Activity frames;
-  for (; !scores.empty(); scores = scores.subspan(kSpeakersOfClass.size())) {
-    const auto frame = scores.first(kSpeakersOfClass.size());
-    frames.push_back(kSpeakersOfClass.at(std::ranges::max_element(frame) - frame.begin()));
-  }
-  return frames;
-}
-
 }  // namespace
 
 std::function<VoicePlans()> segment(const nn::Context& context, const SpeakerModel& model,
@@ -82,9 +72,9 @@ std::function<VoicePlans()> segment(const nn::Context& context, const SpeakerMod
     const Outputs outputs = wait();
     VoicePlans voice_plans;
     for (auto output = outputs.begin(); const std::int64_t length : lengths) {
-      std::vector<speakers::Activity> chunks(speakers::chunk_starts(length).size());
-      for (speakers::Activity& chunk : chunks) chunk = likeliest(*output++);
-      voice_plans.push_back(speakers::plan_chunks(length, chunks));
+      const std::span scores(output, speakers::chunk_starts(length).size());
+      voice_plans.push_back(speakers::plan_chunks(length, speakers::activities(length, scores)));
+      output += std::ssize(scores);
     }
     return voice_plans;
   };
@@ -96,34 +86,27 @@ std::function<std::vector<speakers::Voices>()> embed(const nn::Context& context,
                                                      VoicePlans voice_plans) {
   std::vector<Row> rows;
   for (std::size_t i = 0; i < windows.size(); ++i) {
+    speakers::measure_noise(windows[i]->samples, voice_plans[i]);
     for (const speakers::VoicePlan& voice_plan : voice_plans[i]) {
-      for (const speakers::Clip& clip : voice_plan.clips) {
-        rows.push_back({i, [&clip, window = windows[i]](std::span<float> out) {
-                          speakers::fill_clip(window->samples, clip, out);
-                          return out;
-                        }});
-      }
+      rows.push_back({i, [&voice_plan, window = windows[i]](std::span<float> out) {
+                        speakers::fill_clip(window->samples, voice_plan.clip, out);
+                        return out;
+                      }});
     }
   }
   auto wait = run_rows(context, model, network, speakers::kClipSamples, rows);
-  return
-      [wait = std::move(wait), voice_plans = std::move(voice_plans), width = model.traits.width] {
-        Outputs outputs = wait();
-        std::vector<speakers::Voices> voices(voice_plans.size());
-        auto output = outputs.begin();
-        for (std::size_t i = 0; i < voices.size(); ++i) {
-          for (const auto& [voice, clips] : voice_plans[i]) {
-            std::vector<float>& sum = voices[i].emplace_back(voice).embedding;
-            sum.resize(width);
-            for (const auto end = output + std::ssize(clips); output != end; ++output) {
-              speakers::normalize(*output);
-              std::ranges::transform(sum, *output, sum.begin(), std::plus());
-            }
-            speakers::normalize(sum);
-          }
-        }
-        return voices;
-      };
+  return [wait = std::move(wait), voice_plans = std::move(voice_plans)] {
+    Outputs outputs = wait();
+    std::vector<speakers::Voices> voices(voice_plans.size());
+    auto output = outputs.begin();
+    for (std::size_t i = 0; i < voices.size(); ++i) {
+      for (const speakers::VoicePlan& voice_plan : voice_plans[i]) {
+        speakers::normalize(*output);
+        voices[i].emplace_back(voice_plan.voice).embedding = std::move(*output++);
+      }
+    }
+    return voices;
+  };
 }
 
 }  // namespace pinna::runner

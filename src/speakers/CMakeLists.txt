@@ -1,3 +1,4 @@
 pinna_add_module(speakers
-  SOURCES clips.cpp clustering.cpp groups.cpp labels.cpp turns.cpp options.cpp
+  SOURCES clips.cpp clustering.cpp diarize.cpp distinctness.cpp groups.cpp labels.cpp names.cpp
+          options.cpp partition.cpp repeats.cpp roster.cpp turns.cpp
   USES audio search)

@@ -8,6 +8,7 @@
 
 #include "audio/source.hpp"
 #include "base/lanes.hpp"
+#include "speakers/groups.hpp"
 
 namespace pinna::speakers {
 namespace {
@@ -20,13 +21,12 @@ double total_seconds(std::span<const Interval> times) {
   return sum;
 }
 
-// The clip that starts `from` seconds into the concatenation of `stretches`.
-Clip clip_within(std::span<const Interval> stretches, double from) {
+// At most `left` seconds of the concatenation of `stretches`, starting `from` seconds into it.
+Clip slice_of(std::span<const Interval> stretches, double from, double left) {
   Clip clip;
-  double left = kClipSeconds;
   for (const auto& [start, end] : stretches) {
     const double taken = std::min(end - start - from, left);
-    if (taken > 0) {
+    if (taken > 1e-9) {
       clip.push_back({start + from, start + from + taken});
       left -= taken;
     }
@@ -35,29 +35,40 @@ Clip clip_within(std::span<const Interval> stretches, double from) {
   return clip;
 }
 
-// `count` clips, evenly spaced from the start of `stretches` to their end.
-std::vector<Clip> spread_clips(std::span<const Interval> stretches, std::size_t count) {
-  const double spare = std::max(total_seconds(stretches) - kClipSeconds, 0.0);
-  std::vector<Clip> clips(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    const double share = count > 1 ? static_cast<double>(i) / static_cast<double>(count - 1) : 0.5;
-    clips[i] = clip_within(stretches, share * spare);
-  }
-  return clips;
+Interval span_of(std::span<const Interval> times) {
+  return {times.front().start, times.back().end};
 }
 
+std::vector<Interval> within(std::span<const Interval> times, Interval bounds) {
+  std::vector<Interval> parts;
+  for (const auto& [start, end] : times) {
+    if (start < bounds.end && end > bounds.start)
+      parts.push_back({std::max(start, bounds.start), std::min(end, bounds.end)});
+  }
+  return parts;
+}
+
+// The clip of `stretches` that is centred on `time`, as nearly as their ends allow.
+Clip clip_around(std::span<const Interval> stretches, double time) {
+  const double before = total_seconds(within(stretches, {-HUGE_VAL, time}));
+  const double spare = std::max(total_seconds(stretches) - kClipSeconds, 0.0);
+  return slice_of(stretches, std::clamp(before - (kClipSeconds / 2), 0.0, spare), kClipSeconds);
+}
+
+// Overlapping clips, evenly spaced, each of which labels the time around its middle.
 void plan_run(Interval run, std::vector<VoicePlan>& voice_plans) {
   constexpr double kHop = kClipSeconds / 2;
   const double length = run.end - run.start;
-  const auto count =
-      static_cast<std::size_t>(std::max(std::round((length - kClipSeconds) / kHop), 0.0)) + 1;
-  const std::vector<Clip> clips = spread_clips({&run, 1}, count);
+  const double hops = std::max(std::round((length - kClipSeconds) / kHop), 0.0);
+  const double hop = hops > 0 ? (length - kClipSeconds) / hops : 0;
   double from = run.start;
-  for (std::size_t i = 0; i < count; ++i) {
-    const double to =
-        i + 1 < count ? std::midpoint(clips[i].back().end, clips[i + 1].front().start) : run.end;
-    voice_plans.push_back({{{{from, to}}, length / static_cast<double>(count)}, {clips[i]}});
-    from = to;
+  for (int i = 0; i <= hops; ++i) {
+    const double middle = run.start + (length / 2) + ((i - (hops / 2)) * hop);
+    const Interval time{from, i < hops ? middle + (hop / 2) : run.end};
+    const Clip clip = clip_around({&run, 1}, middle);
+    voice_plans.push_back(
+        {{.times = {time}, .evidence = length / (hops + 1), .heard = span_of(clip)}, clip});
+    from = time.end;
   }
 }
 
@@ -78,15 +89,6 @@ std::vector<Interval> frames_where(const Activity& frames, std::int64_t chunk, I
     times.back().end = edge(frame + 1);
   }
   return times;
-}
-
-std::vector<Interval> within(std::span<const Interval> times, Interval bounds) {
-  std::vector<Interval> parts;
-  for (const auto& [start, end] : times) {
-    if (start < bounds.end && end > bounds.start)
-      parts.push_back({std::max(start, bounds.start), std::min(end, bounds.end)});
-  }
-  return parts;
 }
 
 // The segmentation model often misses a speaker change at a pause. So one speaker's speech is cut
@@ -112,22 +114,30 @@ std::vector<double> cuts_of(std::span<const Interval> alone) {
 // `alone` is this speaker's speech without overlap. `own` is the time that this chunk labels.
 void plan_speaker(std::span<const Interval> speech, std::span<const Interval> alone, Interval whole,
                   Interval own, unsigned speaker, std::vector<VoicePlan>& voice_plans) {
-  constexpr double kMaxClips = 3;
   constexpr double kMinAlone = 0.2;
+  constexpr double kHop = 1.2;
   std::vector<double> ends = cuts_of(alone);
   ends.push_back(whole.end);
   for (double start = whole.start; const double end : ends) {
     const Interval part{std::exchange(start, end), end};
-    std::vector<Interval> times = within(within(speech, part), own);
-    if (times.empty()) continue;
-    const double seconds = total_seconds(within(alone, part));
-    const double count = std::clamp(std::round(seconds / kClipSeconds), 1.0, kMaxClips);
-    voice_plans.push_back({{.times = std::move(times),
-                            .evidence = std::clamp(seconds, kMinAlone / 2, count * kClipSeconds),
-                            .chunk = whole.start,
-                            .speaker_in_chunk = speaker},
-                           spread_clips(within(seconds < kMinAlone ? speech : alone, part),
-                                        static_cast<std::size_t>(count))});
+    const std::vector<Interval> labelled = within(within(speech, part), own);
+    if (labelled.empty()) continue;
+    const std::vector<Interval> heard =
+        within(total_seconds(within(alone, part)) < kMinAlone ? speech : alone, part);
+    const double seconds = total_seconds(labelled);
+    const int count = std::max(static_cast<int>(std::lround(seconds / kHop)), 1);
+    for (int i = 0; i < count; ++i) {
+      std::vector<Interval> times = slice_of(labelled, seconds * i / count, seconds / count);
+      const Interval bounds = span_of(times);
+      const Clip clip = clip_around(heard, std::midpoint(bounds.start, bounds.end));
+      voice_plans.push_back(
+          {{.times = std::move(times),
+            .evidence = std::max(total_seconds(within(alone, bounds)), kMinAlone / 2),
+            .chunk = whole.start,
+            .speaker_in_chunk = speaker,
+            .heard = span_of(clip)},
+           clip});
+    }
   }
 }
 
@@ -152,6 +162,31 @@ void fill_clip(std::span<const float> window, const Clip& clip, std::span<float>
   for (float& sample : out) sample = (sample - mean) * gain;
 }
 
+// The background is the quietest twentieth of the frames, from a second before to a second after.
+void measure_noise(std::span<const float> window, std::span<VoicePlan> voice_plans) {
+  constexpr std::size_t kFrame = 320;
+  std::vector<float> powers(window.size() / kFrame);
+  for (std::size_t i = 0; i < powers.size(); ++i) {
+    const auto frame = window.subspan(i * kFrame, kFrame);
+    const float sum = sum_in_lanes(kFrame, [&](auto k) { return frame[k]; });
+    powers[i] = std::max(dot(frame, frame) - (sum * sum / kFrame), 0.0F);
+  }
+  const auto place = [&](double time) {
+    return powers.begin() + std::clamp<std::int64_t>(std::llround(time / audio::seconds(kFrame)), 0,
+                                                     std::ssize(powers));
+  };
+  for (VoicePlan& voice_plan : voice_plans) {
+    const auto [start, end] = voice_plan.voice.heard;
+    const double own = std::reduce(place(start), place(end), 0.0);
+    if (own <= 0) continue;
+    std::vector around(place(start - 1), place(end + 1));
+    const auto quiet = around.begin() + (std::ssize(around) / 20);
+    std::ranges::nth_element(around, quiet);
+    voice_plan.voice.noise =
+        std::sqrt(std::min(*quiet * static_cast<double>(place(end) - place(start)) / own, 1.0));
+  }
+}
+
 // A clip never spans a pause that is long enough to make a speaker change likely.
 std::vector<VoicePlan> plan_speech(std::span<const search::Speech> speech) {
   constexpr double kPause = 0.2;
@@ -172,6 +207,43 @@ std::vector<std::int64_t> chunk_starts(std::int64_t samples) {
   std::vector<std::int64_t> starts{0};
   for (std::int64_t hop = 1; hop <= hops; ++hop) starts.push_back(spare * hop / hops);
   return starts;
+}
+
+std::vector<Activity> activities(std::int64_t samples, std::span<const std::vector<float>> logits) {
+  constexpr std::array<std::uint8_t, 7> kSpeakersOfClass{0, 1, 2, 4, 3, 5, 6};
+  constexpr std::size_t kClasses = kSpeakersOfClass.size();
+  constexpr std::array<std::size_t, 4> kFirstClassOfCount{0, 1, 4, kClasses};
+  const std::vector<std::int64_t> starts = chunk_starts(samples);
+  const std::size_t frames = logits.front().size() / kClasses;
+  std::vector<std::array<double, 3>> votes((starts.back() / 270) + frames);
+  for (std::size_t chunk = 0; chunk < starts.size(); ++chunk) {
+    for (std::size_t frame = 0; frame < frames; ++frame) {
+      std::array<double, kClasses> odds{};
+      const auto own = std::span(logits[chunk]).subspan(frame * kClasses, kClasses);
+      std::ranges::transform(own, odds.begin(), [top = std::ranges::max(own)](float logit) {
+        return std::exp(logit - top);
+      });
+      // A chunk knows least about its edges.
+      const double weight = static_cast<double>(std::min(frame + 1, frames - frame)) /
+                            std::reduce(odds.begin(), odds.end());
+      for (std::size_t i = 0; i < kClasses; ++i)
+        votes[(starts[chunk] / 270) + frame].at(std::popcount(kSpeakersOfClass.at(i))) +=
+            weight * odds.at(i);
+    }
+  }
+  std::vector<Activity> all(starts.size());
+  for (std::size_t chunk = 0; chunk < starts.size(); ++chunk) {
+    for (std::size_t frame = 0; frame < frames; ++frame) {
+      const auto& vote = votes[(starts[chunk] / 270) + frame];
+      const std::size_t count = std::ranges::max_element(vote) - vote.begin();
+      const float* own = &logits[chunk][frame * kClasses];
+      all[chunk].push_back(
+          kSpeakersOfClass.at(std::max_element(own + kFirstClassOfCount.at(count),
+                                               own + kFirstClassOfCount.at(count + 1)) -
+                              own));
+    }
+  }
+  return all;
 }
 
 std::vector<VoicePlan> plan_chunks(std::int64_t samples, std::span<const Activity> chunks) {

@@ -18,15 +18,18 @@ inline constexpr std::int64_t kChunkSamples = 160000;
 /// Intervals of a window that are concatenated, and repeated if too short, to fill one clip.
 using Clip = std::vector<Interval>;
 
-/// A voice whose embedding is still to be computed, as the mean of its clips' embeddings.
+/// A voice whose embedding is still to be computed, from its clip.
 struct VoicePlan {
   Voice voice;
-  std::vector<Clip> clips;
+  Clip clip;
 };
 
 /// Writes a clip's `kClipSamples` samples at a fixed RMS level, so that the embedding does not
 /// depend on the speaker's distance from the microphone.
 void fill_clip(std::span<const float> window, const Clip& clip, std::span<float> out);
+
+/// Sets each voice's `noise`.
+void measure_noise(std::span<const float> window, std::span<VoicePlan> voice_plans);
 
 /// Covers each run of speech with overlapping clips, and makes one voice per clip.
 std::vector<VoicePlan> plan_speech(std::span<const search::Speech> speech);
@@ -37,7 +40,12 @@ std::vector<std::int64_t> chunk_starts(std::int64_t samples);
 /// For each frame of a chunk, a bit mask of the active speakers. A chunk has up to three.
 using Activity = std::vector<std::uint8_t>;
 
-/// Makes voices for each chunk's speakers. Where chunks overlap, the nearer one labels the audio.
+/// From each chunk's logits, [frame][class]. The classes are nobody, each of three speakers, and
+/// each pair of them. Chunks that overlap decide together how many speak.
+std::vector<Activity> activities(std::int64_t samples, std::span<const std::vector<float>> logits);
+
+/// Makes a voice for about each second of each chunk's speakers. Where chunks overlap, the nearer
+/// one labels the audio.
 std::vector<VoicePlan> plan_chunks(std::int64_t samples, std::span<const Activity> chunks);
 
 }  // namespace pinna::speakers

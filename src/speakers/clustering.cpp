@@ -2,185 +2,186 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <map>
 #include <numeric>
 
-#include "speakers/cheapest_path.hpp"
-#include "speakers/groups.hpp"
+#include "speakers/distinctness.hpp"
+#include "speakers/names.hpp"
+#include "speakers/partition.hpp"
+#include "speakers/repeats.hpp"
 
 namespace pinna::speakers {
 namespace {
 
-using Labels = std::vector<std::size_t>;
-
-Groups groups_of(std::span<const Voice> voices, const Labels& labels, const Traits& traits) {
-  Groups groups(traits);
-  groups.add(voices, labels);
-  return groups;
-}
-
-template <class Score>
-void merge_while(Groups& groups, const Score& score, double least, std::size_t min_speakers) {
-  while (groups.size() > min_speakers) {
-    const auto pair = groups.best_pair(score);
-    if (!pair || pair->score < least) return;
-    groups.merge(*pair);
-  }
-}
-
-// Average-linkage agglomerative clustering, a block of voices at a time. Only the largest groups
-// are carried over to the next block, which bounds the work per block.
-Groups gather(std::span<const Voice> voices, const Traits& traits) {
-  constexpr std::size_t kBlock = 192;
-  constexpr std::size_t kCarried = 2 * kMaxSpeakers;
-  Groups groups(traits);
-  for (std::size_t first = 0; first < voices.size(); first += kBlock) {
-    Labels apart(std::min(kBlock, voices.size() - first));
-    std::iota(apart.begin(), apart.end(), 0);
-    groups.add(voices.subspan(first, apart.size()), apart);
-    merge_while(groups, std::bind_front(&Groups::linkage, &groups), traits.same_speaker, 1);
-    while (groups.size() > kCarried) groups.drop(groups.smallest());
-  }
-  return groups;
-}
-
-// The penalty for a speaker change, in seconds times cosine, like the costs in `assign`.
-double change_cost(const Voice& before, const Voice& voice) {
-  constexpr double kWithinSpeech = 0.1;
-  constexpr double kAtPause = 0.03;
-  if (before.chunk != voice.chunk || before.speaker_in_chunk != voice.speaker_in_chunk) return 0;
-  return voice.times.front().start - before.times.back().end > 0.1 ? kAtPause : kWithinSpeech;
-}
-
-// Assigns each voice to the nearest group, unless that adds speaker changes for little gain. If the
-// current labels are given as `members`, a voice is left out of its own group's centroid.
-Labels assign(std::span<const Voice> voices, const Groups& groups, const Labels& members = {}) {
-  std::vector<double> squares(groups.size());
-  for (std::size_t group = 0; group < groups.size(); ++group)
-    squares[group] = dot(groups.sum(group), groups.sum(group));
-  const auto cost = [&](std::size_t i, std::size_t group) {
-    const double own = !members.empty() && members[i] == group ? voices[i].evidence : 0;
-    const double product = dot(voices[i].embedding, groups.sum(group));
-    const double square = squares[group] - (2 * own * product) + (own * own);
-    return -voices[i].evidence * (product - own) / std::sqrt(std::max(square, 1e-3));
-  };
-  Labels labels = cheapest_path(voices.size(), groups.size(), cost, [&](std::size_t i) {
-    return change_cost(voices[i - 1], voices[i]);
-  });
-  std::map<std::size_t, std::size_t> numbers;
-  for (std::size_t& label : labels) label = numbers.emplace(label, numbers.size()).first->second;
-  return labels;
-}
-
-// Reassigns the voices, unless that would leave too few speakers.
-void refine(std::span<const Voice> voices, Labels& labels, const DiarizationOptions& diarization) {
-  Labels better = assign(voices, groups_of(voices, labels, diarization.traits), labels);
-  if (std::ranges::max(better) >= std::min(diarization.min_speakers - 1, std::ranges::max(labels)))
-    labels = std::move(better);
-}
-
-// Drops groups with too little speech to be a speaker. The threshold grows with the recording's
-// speech, since coughs and laughs add up.
-void drop_small_groups(Groups& groups, std::span<const Voice> voices, std::size_t min_speakers) {
+// A group needs this much speech to be a speaker. It grows with the recording's speech, since
+// coughs and laughs add up.
+double least_seconds(Members voices) {
   double stray = 0;
-  for (const Voice& voice : voices) stray += voice.evidence / 100;
-  const auto least = [&] {
-    return std::clamp(stray, groups.size() > min_speakers ? 1.5 : 0.0, 8.0);
-  };
-  while (groups.size() > 1 && groups.evidence(groups.smallest()) < least())
-    groups.drop(groups.smallest());
+  for (const Voice* voice : voices) stray += voice->evidence / 100;
+  return std::clamp(stray, 1.5, 8.0);
 }
 
-void merge_similar(Groups& groups, const DiarizationOptions& diarization) {
-  merge_while(groups, std::bind_front(&Groups::likeness, &groups), diarization.traits.same_speaker,
-              diarization.min_speakers);
-  merge_while(
-      groups, [&](std::size_t a, std::size_t b) { return -groups.gain(a, b); }, -HUGE_VAL,
-      diarization.max_speakers);
-}
+class Clustering {
+ public:
+  Clustering(Members voices, const DiarizationOptions& diarization)
+      : voices_(voices),
+        asked_(diarization),
+        traits_(diarization.traits),
+        least_seconds_(least_seconds(voices)) {}
 
-// Gives a new label to a group's voices on one side of its principal axis.
-Labels halved(std::span<const Voice> voices, Labels labels, const Groups& groups,
-              std::size_t group) {
-  constexpr int kPowerSteps = 12;
-  std::vector<float> mean = groups.sum(group);
-  for (float& value : mean) value /= static_cast<float>(groups.evidence(group));
-  std::vector<float> axis = voices[std::ranges::find(labels, group) - labels.begin()].embedding;
-  for (int step = 0; step < kPowerSteps; ++step) {
-    std::vector<float> next(axis.size());
-    const float centre = dot(mean, axis);
-    for (std::size_t i = 0; i < voices.size(); ++i) {
-      if (labels[i] != group) continue;
-      const auto& embedding = voices[i].embedding;
-      const float pull = static_cast<float>(voices[i].evidence) * (dot(embedding, axis) - centre);
-      for (std::size_t k = 0; k < next.size(); ++k) next[k] += pull * (embedding[k] - mean[k]);
+  Labels run() {
+    Groups first = gather(voices_, traits_);
+    drop_small(first);
+    labels_ = assign(voices_, first);
+    constexpr int kMostRounds = 4;
+    for (int round = 0; round < kMostRounds; ++round) {
+      const Labels before = labels_;
+      tidy(1);
+      split_distinct();
+      if (labels_ == before) break;
     }
-    normalize(axis = std::move(next));
+    tidy(asked_.min_speakers);
+    meet_limits();
+    return labels_;
   }
-  const float centre = dot(mean, axis);
-  for (std::size_t i = 0; i < voices.size(); ++i) {
-    if (labels[i] == group && dot(voices[i].embedding, axis) > centre) labels[i] = groups.size();
+
+ private:
+  [[nodiscard]] Groups current() const { return {traits_, voices_, labels_}; }
+
+  void drop_small(Groups& groups) const {
+    while (groups.size() > asked_.min_speakers &&
+           groups.evidence(groups.smallest()) < least_seconds_)
+      groups.drop(groups.smallest());
   }
-  return labels;
+
+  void merge(Groups& groups, const Groups::Pair& pair) {
+    groups.merge(pair);
+    for (std::size_t& label : labels_)
+      label = label == pair.second ? pair.first : label - (label > pair.second ? 1 : 0);
+  }
+
+  // Reassigns the voices, and merges the groups that are not distinct, down to `least` of them.
+  void tidy(std::size_t least) {
+    refine(voices_, labels_, traits_, least);
+    Groups groups = current();
+    while (groups.size() > least) {
+      const Distinctness distinctness(groups, voices_, labels_);
+      const auto pair = groups.best_pair([&](std::size_t a, std::size_t b) {
+        return distinctness(a, b) < 1 ? -groups.separation(a, b) : -HUGE_VAL;
+      });
+      if (!pair || pair->score == -HUGE_VAL) break;
+      merge(groups, *pair);
+    }
+    const std::size_t before = groups.size();
+    drop_small(groups);
+    if (groups.size() < before) labels_ = assign(voices_, groups);
+    refine(voices_, labels_, traits_, least);
+  }
+
+  [[nodiscard]] std::optional<Split> split_of(std::size_t group) const {
+    std::vector<const Voice*> members;
+    for (std::size_t i = 0; i < voices_.size(); ++i) {
+      if (labels_[i] == group) members.push_back(voices_[i]);
+    }
+    return split(members, traits_);
+  }
+
+  void apply(std::size_t group, const Split& split) {
+    const std::size_t added = count_of(labels_);
+    for (auto half = split.halves.begin(); std::size_t& label : labels_) {
+      if (label == group && *half++ == 1) label = added;
+    }
+  }
+
+  void split_distinct() {
+    for (std::size_t group = count_of(labels_); group-- > 0;) {
+      const auto split = split_of(group);
+      if (split && split->distinctness >= 1 && split->seconds >= least_seconds_)
+        apply(group, *split);
+    }
+  }
+
+  void meet_limits() {
+    for (Groups groups = current(); groups.size() > asked_.max_speakers;) {
+      merge(groups,
+            *groups.best_pair([&](std::size_t a, std::size_t b) { return -groups.gain(a, b); }));
+    }
+    refine(voices_, labels_, traits_, asked_.min_speakers);
+    while (count_of(labels_) < asked_.min_speakers) {
+      std::map<double, std::pair<std::size_t, Split>> splits;
+      for (std::size_t group = 0; group < count_of(labels_); ++group) {
+        if (const auto split = split_of(group))
+          splits.emplace(-split->distinctness, std::pair(group, *split));
+      }
+      if (splits.empty()) break;
+      apply(splits.begin()->second.first, splits.begin()->second.second);
+      refine(voices_, labels_, traits_, asked_.min_speakers);
+    }
+    labels_ = by_appearance(std::move(labels_));
+  }
+
+  Members voices_;
+  const DiarizationOptions& asked_;
+  const Traits& traits_;
+  double least_seconds_;
+  Labels labels_;
+};
+
+// The number of tracks, or 0 if nearly all the speech is in one.
+std::size_t telling_tracks(std::span<const Voice> voices) {
+  constexpr double kNearlyAll = 0.95;
+  std::vector<double> seconds(std::ranges::max_element(voices, {}, &Voice::track)->track + 1);
+  for (const Voice& voice : voices) seconds[voice.track] += voice.evidence;
+  const double all = std::reduce(seconds.begin(), seconds.end());
+  return std::ranges::max(seconds) < kNearlyAll * all ? seconds.size() : 0;
 }
 
-// Makes the split with the highest gain. Returns false if no group has two different voices.
-bool split_best_group(std::span<const Voice> voices, Labels& labels, const Traits& traits) {
-  const Groups groups = groups_of(voices, labels, traits);
-  std::map<double, Labels> splits;
-  for (std::size_t group = 0; group < groups.size(); ++group) {
-    Labels split = halved(voices, labels, groups, group);
-    if (split == labels || std::ranges::count(split, group) == 0) continue;
-    const double gain = groups_of(voices, split, traits).gain(group, groups.size());
-    splits.emplace(-gain, std::move(split));
+// A signed square root keeps a few large components, which vary with the sounds spoken, from
+// deciding a cosine. With `tracks`, voices of two tracks are further apart by `between_speakers`.
+Voices for_comparison(std::span<const Voice> voices, std::size_t tracks, const Traits& traits) {
+  const auto mark = static_cast<float>(std::sqrt(traits.between_speakers / 2));
+  Voices compared(voices.begin(), voices.end());
+  for (Voice& voice : compared) {
+    std::vector<float>& values = voice.embedding;
+    for (float& value : values) value = std::copysign(std::sqrt(std::abs(value)), value);
+    normalize(values);
+    for (std::size_t track = 0; track < tracks; ++track)
+      values.push_back(track == voice.track ? mark : 0);
+    if (tracks > 0) normalize(values);
   }
-  if (splits.empty()) return false;
-  labels = std::move(splits.begin()->second);
-  return true;
+  return compared;
 }
 
-// Merges the two closest speakers and splits a group again, if that improves the fit. Early
-// merges of noisy clips may have misplaced the boundary between them.
-void resplit_closest(std::span<const Voice> voices, Labels& labels,
-                     const DiarizationOptions& diarization) {
-  const Groups groups = groups_of(voices, labels, diarization.traits);
-  const auto pair = groups.best_pair(std::bind_front(&Groups::linkage, &groups));
-  if (!pair) return;
-  Labels other = labels;
-  for (std::size_t& label : other)
-    label = label == pair->second ? pair->first : label - (label > pair->second ? 1 : 0);
-  if (!split_best_group(voices, other, diarization.traits)) return;
-  refine(voices, other, diarization);
-  const Groups redrawn = groups_of(voices, other, diarization.traits);
-  if (redrawn.size() == groups.size() && redrawn.fit() > groups.fit()) labels = std::move(other);
+std::vector<const Voice*> members_of(std::span<const Voice> voices) {
+  std::vector<const Voice*> members;
+  for (const Voice& voice : voices) members.push_back(&voice);
+  return members;
 }
 
 }  // namespace
 
+void put_in_order(Voices& voices) {
+  std::ranges::stable_sort(voices, {}, [](const Voice& voice) {
+    return std::pair(voice.chunk.value_or(voice.times.front().start), voice.track);
+  });
+}
+
 Clusters cluster(std::span<const Voice> voices, const DiarizationOptions& diarization) {
-  constexpr int kRounds = 3;
   if (voices.empty()) return {};
-  Groups groups = gather(voices, diarization.traits);
-  drop_small_groups(groups, voices, diarization.min_speakers);
-  Labels labels = assign(voices, groups);
-  for (int round = 0; round < kRounds; ++round) {
-    refine(voices, labels, diarization);
-    resplit_closest(voices, labels, diarization);
-    groups = groups_of(voices, labels, diarization.traits);
-    const std::size_t before = groups.size();
-    merge_similar(groups, diarization);
-    drop_small_groups(groups, voices, diarization.min_speakers);
-    if (groups.size() < before) labels = assign(voices, groups);
-  }
-  while (std::ranges::max(labels) + 1 < diarization.min_speakers) {
-    if (!split_best_group(voices, labels, diarization.traits)) break;
-    refine(voices, labels, diarization);
-  }
-  groups = groups_of(voices, labels, diarization.traits);
-  Clusters clusters{std::move(labels)};
-  for (std::size_t group = 0; group < groups.size(); ++group)
-    normalize(clusters.voices.emplace_back(groups.sum(group)));
+  // People who have tracks of their own seldom share one.
+  constexpr double kWithinTrack = 1.5;
+  const std::size_t tracks = telling_tracks(voices);
+  DiarizationOptions asked = diarization;
+  if (tracks > 0) asked.traits.between_speakers *= kWithinTrack;
+  const Voices compared = for_comparison(voices, tracks, asked.traits);
+  const std::vector<const Voice*> fresh = without_repeats(compared, asked.traits);
+  Clusters clusters{Clustering(fresh, asked).run(), {}};
+  if (fresh.size() < voices.size())
+    clusters.of_voice = assign(members_of(compared), {asked.traits, fresh, clusters.of_voice});
+  const Groups groups(diarization.traits, members_of(voices), clusters.of_voice);
+  for (std::size_t i = 0; i < groups.size(); ++i)
+    normalize(clusters.speakers.emplace_back("", groups.sum(i)).voice);
+  name_known(clusters.speakers, diarization);
   return clusters;
 }
 

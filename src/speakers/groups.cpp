@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+
+#include "base/lanes.hpp"
 
 namespace pinna::speakers {
 
 float dot(std::span<const float> a, std::span<const float> b) {
-  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0F);
+  return sum_in_lanes(a.size(), [&](std::size_t i) { return a[i] * b[i]; });
 }
 
 void normalize(std::span<float> values) {
@@ -15,24 +16,38 @@ void normalize(std::span<float> values) {
   for (float& value : values) value /= length > 0 ? length : 1;
 }
 
-void Groups::add(std::span<const Voice> voices, std::span<const std::size_t> labels) {
+Groups::Link& Groups::Link::operator+=(const Link& other) {
+  product += other.product;
+  shared = shared + other.shared;
+  cannot_link_seconds += other.cannot_link_seconds;
+  return *this;
+}
+
+void Groups::add(Members voices, const Labels& labels) {
+  constexpr std::size_t kNeighbours = 16;  // More than two chunks hold.
   const std::size_t first = size();
-  groups_.resize(first + std::ranges::max(labels) + 1, {std::vector<float>(traits_.width)});
+  groups_.resize(first + std::ranges::max(labels) + 1,
+                 {std::vector<float>(voices.front()->embedding.size())});
   for (Group& group : groups_) group.links.resize(size());
   for (std::size_t i = 0; i < voices.size(); ++i) {
-    const Voice& voice = voices[i];
+    const Voice& voice = *voices[i];
     Group& group = groups_[first + labels[i]];
-    for (std::size_t k = 0; k < traits_.width; ++k)
+    for (std::size_t k = 0; k < group.sum.size(); ++k)
       group.sum[k] += static_cast<float>(voice.evidence) * voice.embedding[k];
     group.evidence += voice.evidence;
-    group.squared_evidence += voice.evidence * voice.evidence;
-    for (std::size_t other = i;
-         voice.chunk && other > 0 && voices[other - 1].chunk == voice.chunk;) {
-      --other;
-      if (voices[other].speaker_in_chunk == voice.speaker_in_chunk) continue;
-      const double seconds = std::min(voice.evidence, voices[other].evidence);
-      group.links[first + labels[other]].cannot_link_seconds += seconds;
-      groups_[first + labels[other]].links[first + labels[i]].cannot_link_seconds += seconds;
+    group.noise += voice.evidence * voice.noise;
+    for (std::size_t j = i - std::min(i, kNeighbours); j <= i; ++j) {
+      const Voice& other = *voices[j];
+      if (other.track != voice.track) continue;
+      Link link;
+      if (other.chunk == voice.chunk && other.speaker_in_chunk != voice.speaker_in_chunk) {
+        link.cannot_link_seconds = std::min(voice.evidence, other.evidence);
+      } else if (j == i || overlap(other.heard, voice.heard) > 0.05) {
+        const double weight = voice.evidence * other.evidence;
+        link.shared = {weight * dot(voice.embedding, other.embedding), weight};
+      }
+      group.links[first + labels[j]] += link;
+      if (j < i) groups_[first + labels[j]].links[first + labels[i]] += link;
     }
   }
   for (std::size_t a = first; a < size(); ++a) {
@@ -42,17 +57,13 @@ void Groups::add(std::span<const Voice> voices, std::span<const std::size_t> lab
 }
 
 void Groups::merge(const Pair& pair) {
-  const auto added = [](const Link& a, const Link& b) {
-    return Link{a.product + b.product, a.cannot_link_seconds + b.cannot_link_seconds};
-  };
   Group& kept = groups_[pair.first];
   const Group& gone = groups_[pair.second];
   std::ranges::transform(kept.sum, gone.sum, kept.sum.begin(), std::plus());
-  std::ranges::transform(kept.links, gone.links, kept.links.begin(), added);
+  for (std::size_t i = 0; i < size(); ++i) kept.links[i] += gone.links[i];
   kept.evidence += gone.evidence;
-  kept.squared_evidence += gone.squared_evidence;
-  for (Group& group : groups_)
-    group.links[pair.first] = added(group.links[pair.first], group.links[pair.second]);
+  kept.noise += gone.noise;
+  for (Group& group : groups_) group.links[pair.first] += group.links[pair.second];
   drop(pair.second);
 }
 
@@ -66,41 +77,32 @@ std::size_t Groups::smallest() const {
   return std::ranges::min_element(groups_, {}, &Group::evidence) - groups_.begin();
 }
 
-double Groups::mean_cosine(std::size_t a, std::size_t b) const {
-  return groups_[a].links[b].product / (evidence(a) * evidence(b));
+Groups::Cosines Groups::independent(std::size_t a, std::size_t b) const {
+  const Link& link = groups_[a].links[b];
+  return {link.product - link.shared.sum, (evidence(a) * evidence(b)) - link.shared.weight};
 }
 
-// The mean cosine between a group's different members. A prior pulls a small group's value towards
-// the model's typical one.
-double Groups::cosine_within(std::size_t group) const {
-  constexpr double kPrior = 4;
-  constexpr double kLeast = 0.05;
-  const Group& own = groups_[group];
-  return std::max(
-      (own.links[group].product - own.squared_evidence + (kPrior * traits_.within_speaker)) /
-          ((own.evidence * own.evidence) - own.squared_evidence + kPrior),
-      kLeast);
-}
-
-// A penalty for merging groups that the segmentation model told apart. It is a soft constraint,
-// since that model sometimes splits one speaker.
-double Groups::cannot_link_penalty(std::size_t a, std::size_t b) const {
-  constexpr double kTrust = 0.6;
-  return kTrust *
-         std::min(groups_[a].links[b].cannot_link_seconds / std::min(evidence(a), evidence(b)),
+double Groups::cannot_link(std::size_t a, std::size_t b) const {
+  return std::min(groups_[a].links[b].cannot_link_seconds / std::min(evidence(a), evidence(b)),
                   1.0);
 }
 
+// The segmentation model sometimes splits one speaker, so it is trusted only in part.
 double Groups::linkage(std::size_t a, std::size_t b) const {
-  return (mean_cosine(a, b) / traits_.within_speaker) - cannot_link_penalty(a, b);
+  constexpr double kTrust = 0.6;
+  return (groups_[a].links[b].product / (evidence(a) * evidence(b)) / traits_.within_speaker) -
+         (kTrust * cannot_link(a, b));
 }
 
-// The centroid of a few clips is noisy, and more so the more one speaker's clips vary.
-double Groups::likeness(std::size_t a, std::size_t b) const {
-  constexpr double kNoisySeconds = 0.6;
-  const double noise = kNoisySeconds * (1 - traits_.within_speaker) / traits_.within_speaker;
-  return (mean_cosine(a, b) / std::sqrt(cosine_within(a) * cosine_within(b))) +
-         (noise / evidence(a)) + (noise / evidence(b)) - cannot_link_penalty(a, b);
+// A group with few independent pairs is taken to vary as the two do together, or as most speakers
+// do.
+double Groups::separation(std::size_t a, std::size_t b) const {
+  constexpr double kPriorWeight = 4;
+  const double usual =
+      (independent(a, a) + independent(b, b)).mean(traits_.within_speaker, kPriorWeight);
+  const double within_a = independent(a, a).mean(usual, kPriorWeight);
+  const double within_b = independent(b, b).mean(usual, kPriorWeight);
+  return within_a + within_b - (2 * independent(a, b).mean(usual, 1e-3));
 }
 
 double Groups::gain(std::size_t a, std::size_t b) const {
@@ -108,12 +110,6 @@ double Groups::gain(std::size_t a, std::size_t b) const {
   const double other = groups_[b].links[b].product;
   return std::sqrt(own) + std::sqrt(other) -
          std::sqrt(std::max(own + other + (2 * groups_[a].links[b].product), 0.0));
-}
-
-double Groups::fit() const {
-  double total = 0;
-  for (std::size_t i = 0; i < size(); ++i) total += std::sqrt(groups_[i].links[i].product);
-  return total;
 }
 
 }  // namespace pinna::speakers

@@ -14,13 +14,17 @@ namespace {
 
 using Timeline = std::vector<search::Interval>;
 
+// A model may stretch a word over the pause after it.
+search::Interval time_of(const Word& word) {
+  constexpr double kMinLength = 0.1;
+  constexpr double kLongestWord = 0.6;
+  return {word.start, std::clamp(word.end, word.start + kMinLength, word.start + kLongestWord)};
+}
+
 // The cost of giving a word to the speaker with these turns: the seconds of the word that are
 // outside them. A word that is in no turn leans towards the nearest one.
 double word_cost(const Word& word, const Timeline& turns) {
-  constexpr double kMinLength = 0.1;
-  constexpr double kLongestWord = 0.6;
-  const search::Interval time{
-      word.start, std::clamp(word.end, word.start + kMinLength, word.start + kLongestWord)};
+  const search::Interval time = time_of(word);
   auto turn = std::ranges::lower_bound(turns, time.start, {}, &search::Interval::end);
   double distance = turn == turns.begin() ? 1 : time.start - turn[-1].end;
   if (turn != turns.end()) distance = std::min(distance, turn->start - time.end);
@@ -38,6 +42,13 @@ double change_cost(const Word& before, const Word& after) {
   if (closing == text::Closing::clause) share *= 0.6;
   if (closing == text::Closing::sentence) share *= 0.1;
   return 0.02 + (kInPhrase * share);
+}
+
+bool is_in_any(const Word& word, const std::map<std::string, Timeline>& timelines) {
+  return std::ranges::any_of(timelines, [&](const auto& own) {
+    const auto turn = std::ranges::upper_bound(own.second, word.start, {}, &search::Interval::end);
+    return turn != own.second.end() && turn->start < std::max(word.end, time_of(word).end);
+  });
 }
 
 void label_channel(const std::vector<Word*>& words,
@@ -84,34 +95,37 @@ Segment split_off(Segment& rest, std::ptrdiff_t words) {
 
 }  // namespace
 
-void label_words(Transcript& transcript) {
+std::vector<Turn> label_words(std::span<const Turn> turns, std::vector<Segment>& segments) {
   std::map<int, std::map<std::string, Timeline>> timelines;
-  for (const Turn& turn : transcript.turns.value_or(std::vector<Turn>())) {
+  for (const Turn& turn : turns)
     timelines[turn.channel][turn.speaker].push_back({turn.start, turn.end});
-  }
   std::map<int, std::vector<Word*>> words;
-  for (Segment& segment : transcript.segments) {
+  for (Segment& segment : segments) {
     for (Word& word : segment.words) words[segment.channel].push_back(&word);
   }
+  std::vector<Turn> missed;
   for (const auto& [channel, own] : words) {
-    if (timelines.contains(channel)) {
-      label_channel(own, timelines[channel]);
-    } else {  // The speech model found words where the speaker models found no speech.
-      for (Word* word : own) word->speaker = kUnknownSpeaker;
+    const auto& speakers = timelines[channel];
+    if (!speakers.empty()) label_channel(own, speakers);
+    for (Word* word : own) {
+      if (speakers.empty()) word->speaker = kUnknownSpeaker;
+      const double end = std::min(word->end, time_of(*word).end);
+      if (end > word->start && !is_in_any(*word, speakers))
+        missed.push_back({word->start, end, word->speaker, channel});
     }
   }
-  for (Segment& segment : std::exchange(transcript.segments, {})) {
+  for (Segment& segment : std::exchange(segments, {})) {
     const auto differs = [](const Word& a, const Word& b) { return a.speaker != b.speaker; };
     for (auto last = std::ranges::adjacent_find(segment.words, differs);
          last != segment.words.end(); last = std::ranges::adjacent_find(segment.words, differs)) {
-      transcript.segments.push_back(split_off(segment, last - segment.words.begin() + 1));
+      segments.push_back(split_off(segment, last - segment.words.begin() + 1));
     }
-    transcript.segments.push_back(std::move(segment));
+    segments.push_back(std::move(segment));
   }
-  for (Segment& segment : transcript.segments) {
+  for (Segment& segment : segments)
     segment.speaker = segment.words.empty() ? kUnknownSpeaker : segment.words.front().speaker;
-  }
-  std::ranges::stable_sort(transcript.segments, {}, &Segment::start);
+  std::ranges::stable_sort(segments, {}, &Segment::start);
+  return missed;
 }
 
 }  // namespace pinna::speakers

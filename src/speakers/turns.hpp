@@ -1,12 +1,11 @@
 #pragma once
 
-#include "speakers/options.hpp"
+#include "pinna/transcript.hpp"
 
 namespace pinna::speakers {
 
-/// Adds speaker turns and speakers to a transcript, from each track's voices, which may be in any
-/// order. With `are_channels`, the turns are labelled with their track's channel number.
-void add_turns(std::vector<Voices> tracks, bool are_channels, const DiarizationOptions& diarization,
-               Transcript& transcript);
+/// Joins stretches of speech, in any order, into turns that are sorted by their starts. A short
+/// pause does not end a turn, unless another speaker of the channel talks in it.
+std::vector<Turn> joined(std::vector<Turn> pieces);
 
 }  // namespace pinna::speakers

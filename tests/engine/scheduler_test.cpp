@@ -188,10 +188,12 @@ TEST_F(Loop, BesideAnAcceleratorTheTextIsTheSameAndTheCacheIsKeptToTheEnd) {
 
 TEST_F(Loop, SpeakerModelsNeverDrainAnAcceleratorAndLoseNoWindowInAFailure) {
   script_.is_accelerated = true;
-  const auto words = count_from(1, 900);
+  // Words get turns too, so pauses are needed to show a window's voice.
+  std::vector<int> words;
+  for (const int word : count_from(1, 450)) words.insert(words.end(), {0, word});
   const auto turns = [&] {
     const Transcript heard = submit(words, {.language = "en", .speakers = "auto"})->get();
-    EXPECT_EQ(heard.text, join(words, " "));
+    EXPECT_EQ(heard.text, join(count_from(1, 450), " "));
     return heard.turns;
   };
   start(4);

@@ -53,9 +53,45 @@ TEST(Speakers, LabelTheWordsAndChangeNone) {
   EXPECT_EQ(announced, labelled.segments);
   EXPECT_THAT(render(Format::txt, "", labelled),
               testing::MatchesRegex("(SPEAKER_00: [^\n]*\nSPEAKER_01: [^\n]*\n){2}"));
-  EXPECT_EQ(labelled.turns, transcriber.submit_speakers(talk).get().turns);
+  EXPECT_EQ(labelled.speakers, transcriber.submit_speakers(talk).get().speakers);
   transcriber.unload(Part::speaker_model);
   EXPECT_FALSE(transcriber.statistics().replicas.front().speaker_model);
+}
+
+TEST(Speakers, WhoTalkAtOnceInTwoChannelsKeepTheirOwnWords) {
+  const Samples left = conversation("A");
+  const Samples right = conversation("B");
+  Samples both{.values = std::vector<float>(2 * right.values.size()), .channels = 2};
+  for (std::size_t i = 0; i < left.values.size(); ++i) both.values.at(2 * i) = left.values[i];
+  for (std::size_t i = 0; i < right.values.size(); ++i) both.values[(2 * i) + 1] = right.values[i];
+  Transcriber transcriber({.model = kWhisper});
+  const Transcript heard = transcriber.transcribe(both, {.language = "en", .speakers = "auto"});
+  ASSERT_EQ(heard.speakers.size(), 2);
+  for (const Speaker& speaker : heard.speakers) {
+    EXPECT_THAT(heard.segments,
+                testing::Contains(testing::AllOf(testing::Field(&Segment::speaker, speaker.name),
+                                                 testing::Field(&Segment::channel, 0))));
+  }
+}
+
+TEST(Speakers, OfALiveStreamComeWithEachUtteranceAndChangeNoWord) {
+  Transcriber transcriber({.model = kWhisper});
+  const auto listen = [&](TranscribeOptions options) {
+    options.language = "en";
+    LiveStream stream = transcriber.live_from(conversation("ABA"), options, {.step = 4});
+    std::pair<std::vector<Word>, std::string> words_and_names;
+    auto& [words, names] = words_and_names;
+    while (const auto event = stream.next_event()) {
+      words.insert(words.end(), event->words.begin(), event->words.end());
+      const std::string& name = event->segment.speaker;
+      if (!name.empty() && !names.ends_with(name)) names += name;
+    }
+    return words_and_names;
+  };
+  const Speaker deep = transcriber.learn_speaker("Deep", conversation("B"));
+  const auto [words, names] = listen({.speakers = "auto", .known_speakers = {deep}});
+  EXPECT_EQ(names, "SPEAKER_00DeepSPEAKER_00");
+  EXPECT_THAT(listen({}), testing::Pair(words, ""));
 }
 
 TEST(Speakers, DoNotDependOnTheBatchOrTheThreads) {

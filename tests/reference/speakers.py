@@ -29,7 +29,10 @@ def resemblyzer(samples):
     from resemblyzer import VoiceEncoder, audio
 
     mels = torch.from_numpy(audio.wav_to_mel_spectrogram(samples)[None, :160])
-    return VoiceEncoder("cpu", verbose=False)(mels)
+    # Pinna subtracts steady noise, and averages seven late steps where Resemblyzer takes the last.
+    mels = (mels - 4 * mels.sort(1).values[:, 15:16]).clamp(min=0)
+    encoder = VoiceEncoder("cpu", verbose=False)
+    return encoder.linear(encoder.lstm(mels)[0][:, 99::10]).relu().mean(1)
 
 
 def campplus(samples, file):

@@ -18,6 +18,13 @@ extern "C" [[gnu::visibility("hidden")]] const char pinna_voice_file_end[];
 namespace pinna::speakers {
 namespace {
 
+// The network hears noise or music under a voice as another voice. A band's steady noise is about
+// four times its power in the quietest tenth of a clip, and is subtracted.
+at::Tensor without_steady_noise(const at::Tensor& powers) {
+  const at::Tensor floor = std::get<0>(powers.kthvalue(powers.size(1) / 10, 1, /*keepdim=*/true));
+  return powers.sub(floor, 4).clamp_min_(0);
+}
+
 class Resemblyzer final : public runner::SpeakerNetwork {
  public:
   static constexpr std::int64_t kBands = 40;
@@ -37,8 +44,13 @@ class Resemblyzer final : public runner::SpeakerNetwork {
     constexpr std::int64_t kHalf = nn::MelSpectrum::kTaps / 2;
     at::Tensor x =
         spectrum_(context, at::constant_pad_nd(clips, {kHalf, kHalf - nn::MelSpectrum::kHop}));
+    x = without_steady_noise(x);
     for (const nn::Lstm& layer : layers_) x = layer(context, x);
-    return head_(context, x.select(1, -1), {.activation = nn::Activation::relu});
+    // The last step alone says too much of the last sound, so seven late steps are averaged.
+    constexpr std::int64_t kFirstStep = 99;
+    constexpr std::int64_t kStride = 10;
+    const at::Tensor late = x.slice(1, kFirstStep, x.size(1), kStride).contiguous();
+    return head_(context, late, {.activation = nn::Activation::relu}).mean(1);
   }
 
  private:
@@ -67,7 +79,11 @@ runner::SpeakerModel open_resemblyzer() {
   return {
       .checkpoint = built_in_checkpoint,
       .footprint = {.weights = 1'500'000, .work = 24 * kValuesForClip},
-      .traits = {.width = Resemblyzer::kWidth, .same_speaker = 0.89, .within_speaker = 0.72},
+      .traits = {.width = Resemblyzer::kWidth,
+                 .known_speaker = 0.835,
+                 .within_speaker = 0.8,
+                 .surely_same = 0.76,
+                 .between_speakers = 0.1},
       .rows_for_thread = 12,
       .rows_for_accelerator = 128,
       .work_for_row = kValuesForClip,

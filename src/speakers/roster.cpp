@@ -1,0 +1,64 @@
+#include "speakers/roster.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "speakers/clustering.hpp"
+#include "speakers/names.hpp"
+#include "speakers/turns.hpp"
+
+namespace pinna::speakers {
+
+std::vector<Turn> Roster::add(Voices voices, DiarizationOptions diarization) {
+  if (voices.empty()) return {};
+  put_in_order(voices);
+  std::ranges::move(voices, std::back_inserter(voices_));
+  diarization.min_speakers = 1;
+  auto [labels, speakers] = cluster(voices_, diarization);
+  recall_names(speakers, labels);
+  std::vector<Turn> pieces;
+  for (std::size_t i = names_.size(); i < voices_.size(); ++i) {
+    std::string& name = speakers[labels[i]].name;
+    if (name.empty()) name = new_name(speakers, diarization);
+    if (std::ranges::count(given_, name) == 0) given_.push_back(name);
+    names_.push_back(name);
+    for (const auto& [start, end] : voices_[i].times) pieces.push_back({start, end, name});
+  }
+  forget_oldest();
+  return joined(std::move(pieces));
+}
+
+void Roster::recall_names(std::span<Speaker> speakers, std::span<const std::size_t> labels) const {
+  std::map<std::pair<std::size_t, std::string_view>, double> seconds;
+  for (std::size_t i = 0; i < names_.size(); ++i)
+    seconds[{labels[i], names_[i]}] += voices_[i].evidence;
+  std::vector<Claim> claims;
+  claims.reserve(seconds.size());
+  for (const auto& [pair, sum] : seconds)
+    claims.push_back({sum, &speakers[pair.first], pair.second});
+  grant(std::move(claims), speakers);
+}
+
+// At the limit of speakers, a name is used again that no cluster has now.
+std::string Roster::new_name(std::span<const Speaker> speakers,
+                             const DiarizationOptions& diarization) {
+  const auto free = std::ranges::find_if(given_, [&](const std::string& name) {
+    return std::ranges::count(speakers, name, &Speaker::name) == 0;
+  });
+  const bool reuses = given_.size() >= diarization.max_speakers && free != given_.end();
+  return reuses ? *free : numbered_name(next_number_, diarization);
+}
+
+// Whoever has the most voices loses one, so that a rare speaker is still known after hours.
+void Roster::forget_oldest() {
+  constexpr std::size_t kRemembered = 384;
+  while (voices_.size() > kRemembered) {
+    const std::string& commonest = *std::ranges::max_element(
+        given_, {}, [&](const std::string& name) { return std::ranges::count(names_, name); });
+    const auto oldest = std::ranges::find(names_, commonest);
+    voices_.erase(voices_.begin() + (oldest - names_.begin()));
+    names_.erase(oldest);
+  }
+}
+
+}  // namespace pinna::speakers

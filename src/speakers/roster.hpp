@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+
+#include "speakers/options.hpp"
+
+namespace pinna::speakers {
+
+/// The speakers of a live stream. It clusters each utterance together with a bounded memory of
+/// earlier voices, and gives each cluster the name that most of its voices got before.
+class Roster {
+ public:
+  /// Returns the turns of the stream's next voices. The least number of speakers is not enforced,
+  /// since some may be yet to speak.
+  std::vector<Turn> add(Voices voices, DiarizationOptions diarization);
+
+ private:
+  void recall_names(std::span<Speaker> speakers, std::span<const std::size_t> labels) const;
+  [[nodiscard]] std::string new_name(std::span<const Speaker> speakers,
+                                     const DiarizationOptions& diarization);
+  void forget_oldest();
+
+  Voices voices_;
+  std::vector<std::string> names_;  // For each voice, as it was reported.
+  std::vector<std::string> given_;  // Each name once.
+  int next_number_ = 0;
+};
+
+}  // namespace pinna::speakers

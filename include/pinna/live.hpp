@@ -64,6 +64,7 @@ struct LiveEvent {
     length,   ///< The speech goes on, and the next segment starts at once.
     flush,    ///< By `flush`, or at the end of the input.
     discard,  ///< By `discard`.
+    speaker,  ///< With `speakers`: the utterance's next segment, by another speaker, follows.
   };
 
   Type type = Type::words;
@@ -72,7 +73,7 @@ struct LiveEvent {
   /// The text that `words` append to the utterance, with any leading space; or the warning.
   std::string text = {};
   std::string pending = {};  ///< Provisional text after the final words, which may change.
-  Segment segment = {};      ///< Only the times, text, words and language are set.
+  Segment segment = {};      ///< Only the times, text, words, language and speaker are set.
   Gap gap = {};
   Ending ending = Ending::pause;  ///< Set with `segment`.
 

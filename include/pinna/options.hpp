@@ -165,7 +165,8 @@ struct TranscribeOptions {
   int audio_track = 0;
 
   /// Turns on diarization: "auto", the number of speakers, or a range such as "2-5", up to 50. It
-  /// implies word timestamps, and delays all segments until the whole recording is transcribed.
+  /// implies word timestamps, and delays all segments until the whole recording is transcribed. A
+  /// live stream labels each utterance as it ends, and takes a number only as an upper limit.
   std::string speakers = {};
   /// Voices to label by name, from `Transcriber::learn_speaker` or an earlier transcript.
   std::vector<Speaker> known_speakers = {};

@@ -59,7 +59,7 @@ class PINNA_API Transcriber {
   [[nodiscard]] Job submit_stream(SampleStream& stream, TranscribeOptions options = {});
 
   /// Opens a stream that reports words while they are spoken. Live streams share batches with each
-  /// other and with recordings, and have priority. Throws `invalid_argument` with `speakers`,
+  /// other and with recordings, and have priority. Throws `invalid_argument` with
   /// `split_channels`, `nbest` or a callback.
   [[nodiscard]] LiveStream live(const SampleLayout& layout = {},
                                 const TranscribeOptions& options = {},

@@ -7,9 +7,12 @@ import random
 import subprocess
 import tempfile
 import wave
-from collections import Counter
+from collections import Counter, defaultdict
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from .process import PINNA
 from .workloads import RATE, ROOT, Clip, concatenated, decode
@@ -32,44 +35,100 @@ def output_of(*words: str | Path) -> tuple[list[str], float]:
     return lines, sum(os.times()[2:4]) - sum(before[2:4])
 
 
-def conversations(manifest: Path, threads: int, scratch: Path) -> None:
-    rows = [json.loads(line) for line in manifest.read_text().splitlines()]
-    sources = [manifest.parent / row["audio_filepath"] for row in rows]
-    files = [concatenated([Clip(path, "")], scratch / f"{path.stem}.wav").path for path in sources]
+@dataclass
+class Conversation:
+    file: Path
+    rttm: Path
+    speakers: int
+    is_call: bool
+
+
+def read_conversations(manifest: Path, scratch: Path) -> list[Conversation]:
+    found = []
+    for row in map(json.loads, manifest.read_text().splitlines()):
+        source, rttm = (manifest.parent / row[key] for key in ("audio_filepath", "rttm_filepath"))
+        file = concatenated([Clip(source, "")], scratch / f"{source.stem}.wav").path
+        found.append(Conversation(file, rttm, row["num_speakers"], "ami-" not in source.name))
+    return found
+
+
+def error_rate(lines: list[str], talks: list[Conversation], scratch: Path) -> float:
+    results, truths = scratch / "r.jsonl", scratch / "m.jsonl"
+    results.write_text("\n".join(lines))
+    rows = [{"audio_filepath": str(talk.file), "rttm_filepath": str(talk.rttm)} for talk in talks]
+    truths.write_text("\n".join(map(json.dumps, rows)))
+    words = ["eval", str(results), "--reference", str(truths), "--speakers", "-f", "jsonl"]
+    return float(100 * json.loads(output_of(PINNA, *words)[0][0])["der"])
+
+
+def find_speakers(threads: int, options: list[str], files: list[Path]) -> tuple[list[str], float]:
+    fixed = ["speakers", "-q", "--format", "jsonl", "--threads", str(threads)]
+    return output_of(PINNA, *fixed, *options, *files)
+
+
+def conversations(talks: list[Conversation], threads: int, scratch: Path) -> None:
+    files = [talk.file for talk in talks]
     hours = sum(path.stat().st_size for path in files) / 2 / RATE / 3600
-    fixed = [PINNA, "speakers", "-q", "--format", "jsonl", "--threads", str(threads)]
-    results = {name: output_of(*fixed, *options, *files) for name, options in pipelines().items()}
+    results = {name: find_speakers(threads, own, files) for name, own in pipelines().items()}
     *lines, seconds = output_of(SENKO / "bin/python", "-m", "benchmark.run_senko", *files)[0]
     results["senko, without its start-up"] = lines, float(seconds)
-    print(
-        "| pipeline | DER % | right counts | core-seconds for an hour |\n| --- | --- | --- | --- |"
-    )
+    print("| pipeline | DER % | right counts | core-seconds for an hour |")
+    print("| --- | --- | --- | --- |")
     for name, (lines, cost) in results.items():
-        (scratch / "r.jsonl").write_text("\n".join(lines))
-        renamed = [
-            row
-            | {
-                "audio_filepath": str(file),
-                "rttm_filepath": str(manifest.parent / row["rttm_filepath"]),
-            }
-            for row, file in zip(rows, files)
-        ]
-        (scratch / "m.jsonl").write_text("\n".join(json.dumps(row) for row in renamed))
-        [report], _ = output_of(
-            PINNA,
-            "eval",
-            scratch / "r.jsonl",
-            "--reference",
-            scratch / "m.jsonl",
-            "--speakers",
-            "-f",
-            "jsonl",
-        )
-        right = sum(
-            count_of(json.loads(line)) == row["num_speakers"] for line, row in zip(lines, rows)
-        )
-        der = 100 * json.loads(report)["der"]
-        print(f"| {name} | {der:.1f} | {right} of {len(rows)} | {cost / hours:.0f} |")
+        right = sum(count_of(json.loads(line)) == talk.speakers for line, talk in zip(lines, talks))
+        der = error_rate(lines, talks, scratch)
+        print(f"| {name} | {der:.1f} | {right} of {len(talks)} | {cost / hours:.0f} |")
+
+
+def write_wave(path: Path, samples: bytes) -> Path:
+    with wave.open(str(path), "wb") as recording:
+        recording.setparams((1, 2, RATE, 0, "NONE", ""))
+        recording.writeframes(samples)
+    return path
+
+
+def parts_of(call: Conversation, scratch: Path) -> tuple[list[Path], list[Path]]:
+    """The 30 s excerpts, 10 s apart, in which each speaks for 5 s; and each speaker alone."""
+    samples = np.frombuffer(decode(call.file, "s16le"), np.int16)
+    speaking: dict[str, Any] = defaultdict(lambda: np.zeros(len(samples), bool))
+    for fields in map(str.split, call.rttm.read_text().splitlines()):
+        start = round(float(fields[3]) * RATE)
+        speaking[fields[7]][start : start + round(float(fields[4]) * RATE)] = True
+    excerpts = [
+        write_wave(scratch / f"{call.file.stem}-{at}.wav", samples[at : at + 30 * RATE].tobytes())
+        for at in range(0, len(samples) - 30 * RATE + 1, 10 * RATE)
+        if all(own[at : at + 30 * RATE].sum() >= 5 * RATE for own in speaking.values())
+    ]
+    alone = []
+    for name, own in speaking.items():
+        others = np.any([other for other in speaking.values() if other is not own], axis=0)
+        silenced = samples * (own & ~others)
+        alone.append(write_wave(scratch / f"{call.file.stem}-{name}.wav", silenced.tobytes()))
+    return excerpts, alone
+
+
+def heard_live(call: Conversation, model: str, threads: int, options: list[str]) -> str:
+    """A live stream's segments, as the turns of a result."""
+    fixed = ["-q", "--format", "jsonl", "--threads", str(threads), "--speakers", "auto"]
+    lines, _ = output_of(PINNA, "live", *fixed, *options, "--model", model, call.file)
+    turns = [event for event in map(json.loads, lines) if event["type"] == "segment"]
+    return json.dumps({"file": str(call.file), "text": "", "turns": turns})
+
+
+def calls(talks: list[Conversation], model: str, threads: int, scratch: Path) -> None:
+    parts = [parts_of(call, scratch) for call in talks]
+    excerpts, alone = ([path for own in kind for path in own] for kind in zip(*parts))
+    print("\n| pipeline | calls as two | excerpts as two | alone as one | DER % | live DER % |")
+    print("| --- | --- | --- | --- | --- | --- |")
+    for name, options in pipelines().items():
+        cells: list[str] = []
+        for files, wanted in ((alone, 1), (excerpts, 2), ([call.file for call in talks], 2)):
+            lines, _ = find_speakers(threads, options, files)
+            right = sum(count_of(json.loads(line)) == wanted for line in lines)
+            cells.insert(0, f"{right} of {len(files)}")
+        live = [heard_live(call, model, threads, options) for call in talks]
+        cells += [f"{error_rate(each, talks, scratch):.1f}" for each in (lines, live)]
+        print(f"| {name} | {' | '.join(cells)} |")
 
 
 def count_of(result: dict[str, Any]) -> int:
@@ -139,5 +198,7 @@ def readers(clips: list[Clip], model: str, threads: int, scratch: Path) -> None:
 
 def report(manifest: Path, clips: list[Clip], model: str, threads: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        conversations(manifest, threads, Path(scratch))
+        talks = read_conversations(manifest, Path(scratch))
+        conversations(talks, threads, Path(scratch))
+        calls([talk for talk in talks if talk.is_call], model, threads, Path(scratch))
         readers(clips, model, threads, Path(scratch))

@@ -7,45 +7,66 @@
 namespace pinna {
 namespace {
 
-// Transcribes a live stream's context, submitting each run of the model as a job of live priority.
-class LiveRunSubmitter {
- public:
-  LiveRunSubmitter(std::weak_ptr<api::Core> core, search::WindowOptions options,
-                   std::stop_token stop)
-      : core_(std::move(core)), options_(std::move(options)), stop_(std::move(stop)) {}
+// Runs a stream's requests as jobs of live priority, and waits for each.
+struct LiveJobs {
+  std::weak_ptr<api::Core> core;
+  std::stop_token stop;
 
-  Transcript operator()(std::span<const float> samples) {
-    if (!options_.detect_language || options_.asked->language_per_window)
-      return transcribe_run(samples, options_);
-    return languages_.follow([&](const std::vector<std::string>& languages) {
-      search::WindowOptions options = options_;
-      if (!languages.empty()) options.allowed_languages = languages;
-      return transcribe_run(samples, std::move(options));
-    });
-  }
-
- private:
-  [[nodiscard]] Transcript transcribe_run(std::span<const float> samples,
-                                          search::WindowOptions options) const {
-    const Job job = submit(samples, std::move(options));
-    const std::stop_callback cancel(stop_, [&] { job.cancel(); });
+  Transcript run(engine::Request request) const {
+    const Job job = submit(std::move(request));
+    const std::stop_callback cancel(stop, [&] { job.cancel(); });
     return job.get();
   }
 
-  [[nodiscard]] Job submit(std::span<const float> samples, search::WindowOptions options) const {
-    const auto core = core_.lock();
-    if (!core) throw engine::shutdown_error();
-    engine::Request request{audio::opener(Samples{{samples.begin(), samples.end()}}),
-                            std::move(options)};
+  [[nodiscard]] Job submit(engine::Request request) const {
+    const auto held = core.lock();
+    if (!held) throw engine::shutdown_error();
     request.priority = engine::kLivePriority;
-    return core->submit(std::move(request));
+    return held->submit(std::move(request));
+  }
+};
+
+engine::Request request_for(std::span<const float> samples, search::WindowOptions options) {
+  return {audio::opener(Samples{{samples.begin(), samples.end()}}), std::move(options)};
+}
+
+live::TranscribeFunction transcriber_of(LiveJobs jobs, search::WindowOptions options) {
+  options.speakers = nullptr;
+  return [jobs = std::move(jobs), options = std::move(options),
+          languages = live::Languages()](std::span<const float> samples) mutable {
+    const auto run = [&](const std::vector<std::string>& allowed) {
+      engine::Request request = request_for(samples, options);
+      if (!allowed.empty()) request.options.allowed_languages = allowed;
+      return jobs.run(std::move(request));
+    };
+    const bool follows = options.detect_language && !options.asked->language_per_window;
+    return follows ? languages.follow(run) : run({});
+  };
+}
+
+// A cancelled job may outlive its caller, so the voices are shared.
+class VoiceCollector final : public assembly::Listener {
+ public:
+  explicit VoiceCollector(std::shared_ptr<speakers::Voices> voices) : voices_(std::move(voices)) {}
+
+  void take_voices(const windowing::Excerpt& /*excerpt*/, const speakers::Voices& voices) override {
+    voices_->insert(voices_->end(), voices.begin(), voices.end());
   }
 
-  std::weak_ptr<api::Core> core_;
-  search::WindowOptions options_;
-  std::stop_token stop_;
-  live::Languages languages_;
+ private:
+  std::shared_ptr<speakers::Voices> voices_;
 };
+
+live::FindVoices voice_finder_of(LiveJobs jobs, search::WindowOptions options) {
+  return [jobs = std::move(jobs), options = std::move(options)](std::span<const float> samples) {
+    const auto voices = std::make_shared<speakers::Voices>();
+    engine::Request request = request_for(samples, options);
+    request.stage = inference::Stage::speakers;
+    request.listeners.push_back(std::make_unique<VoiceCollector>(voices));
+    jobs.run(std::move(request));
+    return std::move(*voices);
+  };
+}
 
 live::Pace pace_for(const inference::LiveTraits& model, const TranscribeOptions& options,
                     const LiveOptions& live) {
@@ -74,9 +95,14 @@ live::Stream::Settings settings_for(const std::weak_ptr<api::Core>& weak, Transc
           .is_real_time = live.real_time,
           .make_transcribe =
               [weak, planned](std::stop_token stop) {
-                return LiveRunSubmitter(weak, planned, std::move(stop));
+                return transcriber_of({weak, std::move(stop)}, planned);
               },
-          .warnings = planned.warnings};
+          .warnings = planned.warnings,
+          .speakers = planned.speakers,
+          .make_find_voices =
+              [weak, planned](std::stop_token stop) {
+                return voice_finder_of({weak, std::move(stop)}, planned);
+              }};
 }
 
 live::Stream::Setup setup_for(const std::shared_ptr<api::Core>& core,

@@ -138,7 +138,8 @@ void EngineArguments::add_options(CLI::App& app, pinna::Use use, pinna::SweepGri
       add_row(app, option, transcription);
     }
   }
-  if (use == pinna::Use::transcribe || use == pinna::Use::speakers) add_speaker_samples(app, *this);
+  using enum pinna::Use;
+  if (use == transcribe || use == live || use == speakers) add_speaker_samples(app, *this);
 }
 
 void EngineArguments::settle_speakers(bool needed) {

@@ -123,14 +123,15 @@ class LiveCommand final : public Subcommand {
   Status run(const CLI::App& /*app*/, Console& console) override {
     if (output_.formats.size() > 1) refuse("pinna live writes one format");
     Captions captions(output_, console);
+    engine_.settle_speakers();
     pinna::Transcriber transcriber = load_model(engine_.model, console);
+    const pinna::TranscribeOptions asked = engine_.with_known_speakers(transcriber);
     options_.real_time |= from_microphone_;
     ReadBytes read;
     if (raw_ || from_microphone_) read = raw_ ? bytes_of_input(input_) : bytes_of_microphone();
     pinna::LiveStream stream =
-        read ? transcriber.live(raw_.value_or(pinna::SampleLayout()), engine_.transcription,
-                                options_)
-             : transcriber.live_from(Input{input_}.audio(), engine_.transcription, options_);
+        read ? transcriber.live(raw_.value_or(pinna::SampleLayout()), asked, options_)
+             : transcriber.live_from(Input{input_}.audio(), asked, options_);
     finish_on_signal();
     captions.open();
     while (true) {

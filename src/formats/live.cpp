@@ -24,7 +24,8 @@ std::string LiveRenderer::operator()(const LiveEvent& event) {
       (is_segment || event.type == LiveEvent::Type::words || event.type == LiveEvent::Type::gap))
     return formats::dump(formats::to_json(event));
   if (!is_segment) return "";
-  const Transcript part{.duration = segment.end, .text = segment.text, .segments = {segment}};
+  Transcript part{.duration = segment.end, .text = segment.text, .segments = {segment}};
+  if (!segment.speaker.empty()) part.turns.emplace();
   if (format_ == Format::srt) return formats::to_srt(part, subtitles_, cues_);
   return render(format_, "", part, subtitles_).substr(opening().size());
 }

@@ -1,3 +1,3 @@
 pinna_add_module(live
-  SOURCES agreement.cpp captioner.cpp languages.cpp stream.cpp
-  USES audio text vad)
+  SOURCES agreement.cpp captioner.cpp diarizer.cpp languages.cpp stream.cpp
+  USES audio speakers text vad)

@@ -20,20 +20,16 @@ SampleLayout layout_of(const Stream::Setup& setup) {
   return *layout;
 }
 
-void pass_on(audio::Tracks& tracks, Captioner& captioner, double waiting = 0) {
-  if (!tracks.empty()) captioner.push(std::exchange(tracks.front(), {}), waiting);
-}
-
 }  // namespace
 
 Stream::Stream(Setup setup)
     : setup_(std::move(setup)),
       layout_(layout_of(setup_)),
       splitter_(kName, setup_.choice),
-      captioner_(setup_.settings.pace, setup_.settings.make_transcribe(stop_.get_token()),
-                 std::bind_front(&Stream::emit, this)),
+      diarizer_(std::bind_front(&Stream::emit, this)),
+      captioner_({}, {}, std::bind_front(&Diarizer::take, &diarizer_)),
       decoder_(layout_.format) {
-  for (const std::string& warning : setup_.settings.warnings) captioner_.warn(warning);
+  apply_settings();
   const std::scoped_lock lock(mutex_);
   if (std::holds_alternative<audio::Opener>(setup_.input)) start_working();
 }
@@ -84,7 +80,7 @@ audio::ReadReport Stream::read_source() {
   const auto source = std::get<audio::Opener>(setup_.input)({stop, wake_reader});
   for (audio::Tracks tracks; !stop.stop_requested();) {
     const audio::Flow flow = source->read(tracks);
-    pass_on(tracks, captioner_);
+    pass_on(tracks);
     if (flow == audio::Flow::ended) return source->report();
     std::unique_lock lock(mutex_);
     changed_.wait(lock, stop, [&] {
@@ -103,7 +99,7 @@ std::optional<audio::ReadReport> Stream::read_backlog() {
     if (!piece->samples.empty())
       splitter_.push(piece->samples, layout_.rate, layout_.channels, tracks);
     if (piece->is_last) splitter_.flush(tracks);
-    pass_on(tracks, captioner_, setup_.settings.is_real_time ? piece->waiting : 0);
+    pass_on(tracks, setup_.settings.is_real_time ? piece->waiting : 0);
     if (piece->is_last) break;
     if (piece->command) carry_out(std::move(*piece->command));
   }
@@ -119,9 +115,24 @@ void Stream::carry_out(Command command) {
     *mark == Mark::flush ? captioner_.flush() : captioner_.discard();
     return emit({.type = LiveEvent::Type::flushed, .heard = captioner_.heard()});
   }
-  const Settings& settings = setup_.settings = std::get<Settings>(std::move(command));
-  captioner_.reconfigure(settings.pace, settings.make_transcribe(stop_.get_token()));
+  setup_.settings = std::get<Settings>(std::move(command));
+  apply_settings();
+}
+
+void Stream::apply_settings() {
+  const Settings& settings = setup_.settings;
+  const std::stop_token stop = stop_.get_token();
+  captioner_.reconfigure(settings.pace, settings.make_transcribe(stop));
+  diarizer_.configure(settings.speakers,
+                      settings.speakers ? settings.make_find_voices(stop) : nullptr);
   for (const std::string& warning : settings.warnings) captioner_.warn(warning);
+}
+
+void Stream::pass_on(audio::Tracks& tracks, double waiting) {
+  if (tracks.empty()) return;
+  const std::vector<float> samples = std::exchange(tracks.front(), {});
+  diarizer_.push(samples);
+  captioner_.push(samples, waiting);
 }
 
 // Every block lasts 32 ms, so that the result does not depend on the sizes of the pushes.

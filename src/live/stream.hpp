@@ -10,6 +10,7 @@
 #include "audio/track_splitter.hpp"
 #include "base/process.hpp"
 #include "live/captioner.hpp"
+#include "live/diarizer.hpp"
 #include "pinna/error.hpp"
 
 namespace pinna::live {
@@ -28,6 +29,9 @@ class Stream {
     /// Makes the transcribing function, which must throw soon after a stop is requested.
     std::function<TranscribeFunction(std::stop_token)> make_transcribe;
     std::vector<std::string> warnings;
+    std::shared_ptr<const speakers::DiarizationOptions> speakers = {};
+    /// Like `make_transcribe`. It is needed only with `speakers`.
+    std::function<FindVoices(std::stop_token)> make_find_voices = {};
   };
   /// Throws `invalid_argument` for options that the stream cannot take.
   using Planner = std::function<Settings(TranscribeOptions, const LiveOptions&)>;
@@ -71,6 +75,8 @@ class Stream {
   audio::ReadReport read_source();
   std::optional<audio::ReadReport> read_backlog();
   std::optional<Piece> take_piece();
+  void pass_on(audio::Tracks& tracks, double waiting = 0);
+  void apply_settings();
   void carry_out(Command command);
   void emit(LiveEvent event);
 
@@ -85,7 +91,8 @@ class Stream {
   Setup setup_;
   SampleLayout layout_;
   std::stop_source stop_;
-  audio::TrackSplitter splitter_;  // Only the stream's thread uses this and the captioner.
+  audio::TrackSplitter splitter_;  // Only the stream's thread uses this and the next two.
+  Diarizer diarizer_;
   Captioner captioner_;
   std::mutex decoding_;
   audio::PcmDecoder decoder_;

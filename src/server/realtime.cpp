@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "server/base64.hpp"
-#include "server/openai_json.hpp"
 
 namespace server {
 namespace {
@@ -176,6 +175,7 @@ void Realtime::on_event(const pinna::LiveEvent& event) {
                                                                {"pending", event.pending}});
   } else if (event.type == segment) {
     if (!event.segment.text.empty()) item_languages_.push_back(event.segment.language);
+    if (!event.segment.speaker.empty()) send_speaker(event.segment);
     // A turn that a shutdown cuts off stays open, so that it is reported as failed.
     const bool ends_turn =
         event.ending == Ending::pause || (event.ending == Ending::flush && !is_draining_);
@@ -185,6 +185,18 @@ void Realtime::on_event(const pinna::LiveEvent& event) {
          {{"item_id", item_id()}, {"audio_end_ms", milliseconds(end)}});
     complete_item(end);
   }
+}
+
+// A change of format starts another stream, whose speakers must not get the earlier ones' letters.
+void Realtime::send_speaker(pinna::Segment segment) {
+  const double origin = session_->origin();
+  segment.start += origin;
+  segment.end += origin;
+  segment.speaker += std::to_string(origin);
+  Json members = diarized_.next(segment);
+  members.erase("type");
+  members.update({{"item_id", item_id()}, {"content_index", 0}});
+  send("conversation.item.input_audio_transcription.segment", members);
 }
 
 void Realtime::complete_item(double end) {

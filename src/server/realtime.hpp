@@ -2,6 +2,7 @@
 
 #include "server/live_protocol.hpp"
 #include "server/live_session.hpp"
+#include "server/openai_json.hpp"
 #include "server/realtime_settings.hpp"
 
 namespace server {
@@ -27,6 +28,7 @@ class Realtime final : public LiveProtocol {
   void commit();
   void clear();
   void on_event(const pinna::LiveEvent& event);
+  void send_speaker(pinna::Segment segment);
   void complete_item(double end);
   void end_item(const std::string& outcome, Json members, double end);
   void send(const std::string& type, const Json& members = Json::object());
@@ -43,6 +45,7 @@ class Realtime final : public LiveProtocol {
   Json last_committed_;  // An item's id, or null.
   pinna::Segment item_;  // The open item's start, and its text so far.
   std::vector<std::string> item_languages_;
+  DiarizedSegments diarized_{std::vector<std::string>()};
   bool has_audio_ = false;      // Since the last commit.
   bool detects_turns_ = false;  // For the audio that is being transcribed.
   bool is_speaking_ = false;

@@ -53,7 +53,7 @@ pinna::SampleLayout sample_layout(const Json& format) {
   return {rate.is_null() ? 24000 : static_cast<int>(std::clamp(rate.get<double>(), 0.0, 1e9))};
 }
 
-// The members have the names of a file's parameters.
+// The members have the names of a file's parameters. Speakers are sent as for diarized_json.
 Fields fields_of(const Json& transcription) {
   Fields fields;
   for (const auto& [name, value] : transcription.items()) {
@@ -61,6 +61,11 @@ Fields fields_of(const Json& transcription) {
     for (const Json& item : value.is_array() ? value : Json::array({value}))
       fields.emplace_back(name, item.is_string() ? item.get<std::string>() : dump(item));
   }
+  if (transcription.contains("known_speaker_names"))
+    refuse_setting("known_speaker_names", "a session takes no samples of speakers");
+  if (transcription.contains("speakers") ||
+      transcription.value("model", Json()) == "gpt-4o-transcribe-diarize")
+    fields.emplace_back("response_format", "diarized_json");
   return fields;
 }
 

@@ -183,8 +183,9 @@ void Wyoming::begin() {
 bool Wyoming::set_layout(const pinna::SampleLayout& layout) {
   begin();
   if (layout != layout_) {
-    session_->configure(layout, parse_parameters(fields_, service_.live_defaults, service_).options,
-                        pinna::LiveOptions().pause);
+    auto options = parse_parameters(fields_, service_.live_defaults, service_).options;
+    options.speakers.clear();  // The protocol has no place for them.
+    session_->configure(layout, options, pinna::LiveOptions().pause);
     layout_ = layout;
   }
   return !session_->is_busy();

@@ -1,6 +1,6 @@
 # All that has threads, on a fake model.
 set(sources corpus_freshness_test.cpp corpus_identity_test.cpp corpus_test.cpp job_test.cpp
-            captioner_test.cpp live_test.cpp scheduler_test.cpp sequence_test.cpp stream_test.cpp
+            captioner_test.cpp diarizer_test.cpp live_test.cpp scheduler_test.cpp sequence_test.cpp stream_test.cpp
             ../support/failing_sync.cpp)
 if(NOT TARGET pinna_server)
   pinna_add_tests(pinna_engine_tests SOURCES ${sources} LIBRARIES pinna_corpus)

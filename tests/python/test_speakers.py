@@ -1,4 +1,5 @@
 import base64
+import itertools
 import json
 import pickle
 import random
@@ -107,6 +108,35 @@ def test_the_official_client_gets_diarized_json(talk):
             with pytest.raises(openai.BadRequestError) as raised:
                 create([wrong])
             assert raised.value.param == "known_speaker_references"
+
+
+def test_live_captions_have_speakers(talk):
+    words = [PINNA, "live", talk, "--model", TINY, "--language", "en", "--step", "4"]
+    lines = subprocess.check_output([*words, "--speaker-sample", f"Ann={SAMPLE}"], text=True)
+    names = [line.split(":")[0] for line in lines.splitlines()]
+    assert [name for name, _ in itertools.groupby(names)] == ["Ann", "SPEAKER_00", "Ann"]
+
+
+def test_the_official_client_gets_the_speakers_of_a_session(talk):
+    with serving("--language", "en") as server:
+        client = openai.OpenAI(base_url=server.url + "/v1", api_key="none")
+        with client.realtime.connect(extra_query={"intent": "transcription"}) as connection:
+            wanted = {
+                "format": {"type": "audio/pcm", "rate": 16000},
+                "transcription": {"model": "gpt-4o-transcribe-diarize"},
+                "turn_detection": None,
+            }
+            connection.session.update(session={"type": "transcription", "audio": {"input": wanted}})
+            sound = base64.b64encode(talk.read_bytes()[44:]).decode()
+            connection.input_audio_buffer.append(audio=sound)
+            connection.input_audio_buffer.commit()
+            segments = []
+            while not (event := connection.recv()).type.endswith(".completed"):
+                assert not {"warnings", "error"} & set(event.to_dict())
+                if event.type.endswith(".segment"):
+                    segments.append(type(event).model_validate(event.to_dict()))
+    assert [name for name, _ in itertools.groupby(s.speaker for s in segments)] == ["A", "B", "A"]
+    assert " ".join(segment.text for segment in segments) == event.transcript
 
 
 @pytest.mark.parametrize("collar", [0, 0.25])

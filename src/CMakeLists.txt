@@ -1,5 +1,6 @@
-foreach(module base audio hub text options kernels packing vad search speakers live inference
-               windowing safeguards assembly encoded engine formats manifest scoring api corpus)
+foreach(module base audio hub text editing options kernels packing vad search speakers live inference
+               windowing safeguards assembly encoded engine formats aligning manifest scoring api
+               corpus)
   add_subdirectory(${module})
 endforeach()
 

@@ -81,7 +81,7 @@ target_compile_definitions(pinna_test_support PRIVATE PINNA_FFMPEG="${PINNA_FFMP
 # Linking these modules without LibTorch also proves that they use none of it.
 get_property(torch_free_modules GLOBAL PROPERTY PINNA_TORCH_FREE_MODULES)
 pinna_add_tests(pinna_host_tests
-  SOURCES host/align_test.cpp
+  SOURCES host/align_test.cpp host/editing_test.cpp host/script_test.cpp host/stored_test.cpp
           host/assembler_test.cpp host/audio_test.cpp host/base_test.cpp host/ctc_beam_test.cpp
           host/channels_test.cpp host/clock_test.cpp host/containers_test.cpp host/engine_parts_test.cpp
           host/file_part_test.cpp host/formats_test.cpp host/gaps_test.cpp

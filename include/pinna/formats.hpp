@@ -8,6 +8,7 @@
 #include "pinna/error.hpp"
 #include "pinna/export.hpp"
 #include "pinna/live.hpp"
+#include "pinna/subtitles.hpp"
 #include "pinna/transcript.hpp"
 
 namespace pinna {
@@ -32,13 +33,6 @@ PINNA_API Format format_named(std::string_view name);
 /// Whether the format needs word times. If the transcript was made without `word_timestamps`, they
 /// are estimated from the words' lengths.
 PINNA_API bool uses_words(Format format) noexcept;
-
-/// Limits for `srt` and `vtt`. A line exceeds the width only if a single word does.
-struct SubtitleOptions {
-  int max_line_width = 42;     ///< From 8 to 1000. An East Asian character counts as two.
-  int max_lines = 2;           ///< Lines in a cue, from 1 to 10.
-  double max_cue_seconds = 7;  ///< From 1 to 60.
-};
 
 /// Renders a transcript. `file` is the recording's name, for the formats that include one. Throws
 /// `invalid_argument` if a subtitle limit is out of range.

@@ -24,6 +24,7 @@
 #include "pinna/sample_stream.hpp"
 #include "pinna/stages.hpp"
 #include "pinna/statistics.hpp"
+#include "pinna/subtitles.hpp"
 #include "pinna/transcriber.hpp"
 #include "pinna/transcript.hpp"
 #include "pinna/version.hpp"

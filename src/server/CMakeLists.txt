@@ -1,6 +1,4 @@
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.html)
-file(READ page.html page)
-file(CONFIGURE OUTPUT page.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
+include(page/page.cmake)
 
 # The protocols, without sockets. Neither library links Pinna, so the tests can use a fake model.
 add_library(pinna_server_logic STATIC

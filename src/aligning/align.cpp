@@ -5,13 +5,13 @@
 
 #include "base/error.hpp"
 #include "base/line_reader.hpp"
-#include "scoring/word_pairs.hpp"
+#include "text/word_pairs.hpp"
 #include "text/punctuation.hpp"
 #include "text/unicode.hpp"
 #include "text/words.hpp"
 
 namespace pinna {
-namespace scoring {
+namespace aligning {
 namespace {
 
 constexpr const char* kTag = "alignment";
@@ -104,7 +104,7 @@ class AlignmentBuilder {
   // Adds the unmatched words between two matched pairs. The second pair starts at `next` seconds.
   void add_gap(std::span<Unit> written, std::span<const Unit> hypothesis, double next) {
     constexpr double kWordSeconds = 0.3;
-    if (written.size() >= kMinPassageWords) {
+    if (written.size() >= text::kMinPassageWords) {
       spread(written, now_, now_);
       add(written, "unspoken");
       warn(written, "of the text are not spoken");
@@ -117,7 +117,7 @@ class AlignmentBuilder {
                                 : std::clamp(hypothesis[0].word.start, start, start + length));
       add(written);
     }
-    if (hypothesis.size() < kMinPassageWords) return;
+    if (hypothesis.size() < text::kMinPassageWords) return;
     add(hypothesis, "unscripted");
     warn(hypothesis, "are not in the text");
   }
@@ -146,7 +146,7 @@ Transcript aligned(const Transcript& transcript, std::string_view script) {
   std::vector<Unit> written = units_of(trim(script));
   if (written.empty()) fail(ErrorCode::invalid_argument, "the text to align is empty");
   const std::vector<Unit> hypothesis = units_of(transcript);
-  auto pairs = pair_words(letters_of(written), letters_of(hypothesis));
+  auto pairs = text::pair_words(letters_of(written), letters_of(hypothesis));
   pairs.emplace_back(hypothesis.size());
   AlignmentBuilder result(transcript);
   for (std::size_t i = 0, next_written = 0, next_heard = 0; i < pairs.size(); ++i) {
@@ -166,18 +166,18 @@ Transcript aligned(const Transcript& transcript, std::string_view script) {
 }
 
 }  // namespace
-}  // namespace scoring
+}  // namespace aligning
 
 Transcript align(const Transcript& hypothesis, std::string_view text) {
-  return with_errors([&] { return scoring::aligned(hypothesis, text); });
+  return with_errors([&] { return aligning::aligned(hypothesis, text); });
 }
 
 std::string read_text(const std::filesystem::path& file) {
   return with_errors([&] {
     std::string text;
     LineReader lines(file, ErrorCode::io);
-    lines.limit_size(scoring::kMaxScriptBytes);
-    lines.limit_lines(scoring::kMaxScriptBytes);
+    lines.limit_size(aligning::kMaxScriptBytes);
+    lines.limit_lines(aligning::kMaxScriptBytes);
     while (const auto line = lines.next()) (text += *line) += '\n';
     return text;
   });

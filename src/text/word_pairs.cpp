@@ -1,11 +1,11 @@
-#include "scoring/word_pairs.hpp"
+#include "text/word_pairs.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
 
-namespace pinna::scoring {
+namespace pinna::text {
 namespace {
 
 using Keys = std::span<const std::u32string>;
@@ -125,4 +125,4 @@ std::vector<std::optional<std::size_t>> pair_words(Keys written, Keys hypothesis
   return pairs;
 }
 
-}  // namespace pinna::scoring
+}  // namespace pinna::text

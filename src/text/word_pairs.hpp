@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace pinna::scoring {
+namespace pinna::text {
 
 /// The minimum run of words on only one side that counts as a passage, not as recognition errors.
 inline constexpr std::size_t kMinPassageWords = 4;
@@ -15,4 +15,4 @@ inline constexpr std::size_t kMinPassageWords = 4;
 std::vector<std::optional<std::size_t>> pair_words(std::span<const std::u32string> written,
                                                    std::span<const std::u32string> hypothesis);
 
-}  // namespace pinna::scoring
+}  // namespace pinna::text

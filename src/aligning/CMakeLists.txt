@@ -1,0 +1,3 @@
+pinna_add_module(aligning GLUE
+  SOURCES align.cpp
+  USES formats)

@@ -1,0 +1,3 @@
+pinna_add_module(editing
+  SOURCES retime.cpp
+  USES text)

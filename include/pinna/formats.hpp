@@ -65,7 +65,7 @@ class PINNA_API LiveRenderer {
  private:
   Format format_;
   SubtitleOptions subtitles_;
-  std::size_t cues_ = 0;
+  detail::SubtitleState written_;
 };
 
 /// Writes a file so that a reader sees all of it or none. If the file exists, its permissions are

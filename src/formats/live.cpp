@@ -26,7 +26,7 @@ std::string LiveRenderer::operator()(const LiveEvent& event) {
   if (!is_segment) return "";
   Transcript part{.duration = segment.end, .text = segment.text, .segments = {segment}};
   if (!segment.speaker.empty()) part.turns.emplace();
-  if (format_ == Format::srt) return formats::to_srt(part, subtitles_, cues_);
+  if (format_ == Format::srt) return formats::to_srt(part, subtitles_, written_.cues);
   return render(format_, "", part, subtitles_).substr(opening().size());
 }
 

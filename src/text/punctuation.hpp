@@ -7,7 +7,7 @@ namespace pinna::text {
 enum class Closing { none, title, clause, sentence };
 
 /// Classifies a word's trailing punctuation, ignoring closing quotes and brackets. The full stop of
-/// "Mr." or "J." gives `title`.
+/// "Mr.", "Col.", "e.g." or "J." gives `title`.
 Closing closing_of(std::string_view word);
 
 }  // namespace pinna::text

@@ -1,4 +1,5 @@
 pinna_add_module(formats GLUE
   SOURCES formats.cpp json.cpp live.cpp markdown.cpp read_json.cpp tables.cpp
-          cues.cpp faults.cpp lines.cpp subtitles.cpp timed_words.cpp
+          breaks.cpp cue_times.cpp cues.cpp faults.cpp lines.cpp subtitles.cpp timed_words.cpp
+          voices.cpp
   USES editing text)

@@ -1,112 +1,193 @@
 #include "formats/cues.hpp"
 
 #include <algorithm>
-#include <limits>
-#include <map>
+#include <array>
 
 #include "base/range.hpp"
+#include "formats/cue_times.hpp"
 #include "formats/lines.hpp"
+#include "formats/voices.hpp"
 #include "text/unicode.hpp"
 
 namespace pinna::formats {
 namespace {
 
-// In milliseconds: the longest pause within a cue, a cue's minimum duration, and how long it stays
-// after its last word. The last two apply only if the next cue leaves time.
-constexpr std::int64_t kLongPause = 1500;
-constexpr std::int64_t kMinCueDuration = 1000;
-constexpr std::int64_t kCueLeadOut = 200;
-constexpr double kCharactersPerSecond = 17;
-// Maximum words in a cue. Bounds the search when words have no width or duration.
-constexpr std::size_t kMaxCueWords = 500;
+// Bounds the search when words have no width or duration.
+constexpr std::size_t kMaxCueUnits = 300;
 
-using Words = std::span<const TimedWord>;
+// One way to show all the units before some unit.
+struct CuePlan {
+  double cost = 0;
+  std::int64_t free_from = 0;  // When the next cue can start, if all start as early as they may.
+  std::uint32_t first = 0;     // The first unit of the last cue,
+  std::uint32_t parent = 0;    // and which of that unit's plans this one extends.
+};
 
-// Penalises short cues, since one that flashes by is worse than two sentences in one cue.
-double cue_cost(std::int64_t duration) {
-  return 0.1 + std::max(0.0, 1 - (static_cast<double>(duration) / (1.5 * kMinCueDuration)));
-}
+// The best few plans that end at one unit. A dearer plan is kept if it leaves more time.
+class CuePlans {
+ public:
+  [[nodiscard]] std::span<const CuePlan> all() const { return {plans_.data(), size_}; }
 
-// Finds the cheapest split into cues by dynamic programming. Returns, for each word, the end index
-// of the cue that would start with it.
-std::vector<std::size_t> cue_ends(Words words, const SubtitleOptions& limits) {
-  std::vector<double> best(words.size() + 1, std::numeric_limits<double>::infinity());
-  std::vector<std::size_t> ends(words.size());
-  std::vector<double> breaks(words.size() + 1);  // Cost of a break before each word.
-  for (std::size_t i = 1; i < words.size(); ++i) breaks[i] = break_cost(words[i - 1], words[i]);
-  best.back() = 0;
-  for (std::size_t first = words.size(); first-- > 0;) {
-    LineCounter lines(limits.max_line_width);
-    double passed = 0;  // Penalty for the good break points inside the cue.
-    for (std::size_t last = first; last < std::min(words.size(), first + kMaxCueWords); ++last) {
-      const std::int64_t duration = words[last].end - words[first].start;
-      const bool fits = lines.add(words[last]) <= limits.max_lines &&
-                        duration <= milliseconds(limits.max_cue_seconds);
-      if (last > first && (!fits || words[last].speaker != words[first].speaker ||
-                           words[last].start - words[last - 1].end > kLongPause))
-        break;
-      const double cost = cue_cost(duration) + passed + breaks[last + 1] + best[last + 1];
-      if (cost <= best[first]) std::tie(best[first], ends[first]) = std::pair(cost, last + 1);
-      passed += std::max(0.0, 0.3 - breaks[last + 1]);
+  void offer(const CuePlan& plan) {
+    const auto beats = [](const CuePlan& one, const CuePlan& other) {
+      return one.cost <= other.cost && one.free_from <= other.free_from;
+    };
+    if (std::ranges::any_of(all(), [&](const CuePlan& kept) { return beats(kept, plan); })) return;
+    const auto beaten = std::ranges::remove_if(
+        std::span(plans_.data(), size_), [&](const CuePlan& kept) { return beats(plan, kept); });
+    size_ -= beaten.size();
+    if (size_ < plans_.size()) {
+      plans_[size_++] = plan;
+    } else if (CuePlan& worst = *std::ranges::max_element(plans_, {}, burden);
+               burden(plan) < burden(worst)) {
+      worst = plan;
     }
   }
-  return ends;
+
+ private:
+  static double burden(const CuePlan& plan) {
+    return plan.cost + (2e-3 * static_cast<double>(plan.free_from));
+  }
+
+  std::array<CuePlan, 4> plans_;
+  std::size_t size_ = 0;
+};
+
+// Any haste fails a check, and one cue that is far too fast is worse than two that are a little so.
+double haste_cost(std::int64_t needed, std::int64_t shown) {
+  if (shown >= needed) return 0;
+  const auto lack = static_cast<double>(needed - std::max<std::int64_t>(shown, 0));
+  return 1.2 + (lack / 1000 * (0.5 + (4 * lack / static_cast<double>(needed))));
 }
 
-std::int64_t reading_time(std::span<const std::string> lines) {
-  double characters = 0;
-  for (const std::string& line : lines)
-    characters += 1 + static_cast<double>(text::decode_utf8(line).size());
-  return milliseconds(characters / kCharactersPerSecond);
+// Fewer cues are easier to follow, and so are cues that need no more time than their speech has.
+double cue_cost(std::int64_t speech, std::int64_t needed, std::int64_t natural) {
+  return 0.15 + (0.6 * std::max(0.0, 1 - (static_cast<double>(speech) / 1500))) +
+         (0.3e-3 * static_cast<double>(std::max<std::int64_t>(needed - natural, 0)));
 }
 
-std::vector<Cue> cues_of(Words words, const SubtitleOptions& limits, std::int64_t duration) {
-  std::vector<Cue> cues;
-  const std::vector<std::size_t> ends = cue_ends(words, limits);
-  std::int64_t free_from = 0;
-  for (std::size_t first = 0; first < words.size(); first = ends[first]) {
-    const Words shown = words.subspan(first, ends[first] - first);
-    const std::int64_t start = std::max(shown.front().start, free_from);
-    const std::int64_t next = ends[first] < words.size() ? words[ends[first]].start : duration;
-    std::vector<std::string> lines = break_lines(shown, limits.max_line_width);
-    const std::int64_t wanted = std::max(shown.back().end + kCueLeadOut,
-                                         start + std::max(kMinCueDuration, reading_time(lines)));
-    // Players skip a cue of no length.
-    free_from = std::clamp(std::min(wanted, std::max(next, shown.back().end)), start + 1,
-                           start + milliseconds(limits.max_cue_seconds));
-    cues.push_back(
-        {start, free_from, shown.front().channel, std::move(lines), shown.front().speaker});
+// Chooses the cues, their lines and their times together, by dynamic programming.
+class CuePlanner {
+ public:
+  CuePlanner(const Transcript& transcript, const SubtitleOptions& limits,
+             const detail::SubtitleState& written)
+      : units_(units_in_turn(transcript)),
+        speaker_before_(written.speaker),
+        pace_(limits),
+        wrapper_(limits),
+        openings_(openings_of(units_, pace_, written.free_from, milliseconds(transcript.duration))),
+        plans_(units_.size() + 1) {}
+
+  std::vector<Cue> cues() {
+    plans_.front().offer({.free_from = openings_.front().earliest});
+    for (std::size_t first = 0; first < units_.size(); ++first) try_cues_from(first);
+
+    std::vector<Cue> cues;
+    std::vector<Slot> slots;
+    CuePlan plan = *std::ranges::min_element(plans_.back().all(), {}, &CuePlan::cost);
+    for (std::size_t end = units_.size(); end > 0;) {
+      const std::size_t first = plan.first;
+      plan = plans_[first].all()[plan.parent];
+      cues.push_back(cue_of(first, end));
+      slots.push_back({.opening = openings_[first],
+                       .speech_end = units_[end - 1].end,
+                       .needed = std::min(needed_time(), pace_.longest)});
+      slots.back().opening.earliest = plan.free_from;
+      end = first;
+    }
+    std::ranges::reverse(cues);
+    std::ranges::reverse(slots);
+    schedule(slots, pace_, openings_.back().latest);
+    for (std::size_t i = 0; i < cues.size(); ++i) {
+      cues[i].start = slots[i].start;
+      cues[i].end = slots[i].end;
+    }
+    return cues;
   }
-  // Cues that pile up at the end of the recording were pushed past it, so move them back.
-  std::int64_t latest = std::max(duration, words.back().end);
-  for (auto cue = cues.rbegin(); cue != cues.rend() && cue->end > latest; ++cue) {
-    cue->end = latest;
-    latest = cue->start = std::max<std::int64_t>(std::min(cue->start, latest - 1), 0);
+
+ private:
+  [[nodiscard]] std::string name_at(std::size_t first) const {
+    const std::string& speaker = units_[first].speaker;
+    const std::string& before = first > 0 ? units_[first - 1].speaker : speaker_before_;
+    return speaker.empty() || speaker == before ? "" : '[' + speaker + "] ";
   }
-  return cues;
-}
+
+  void start_cue(std::size_t first) {
+    wrapper_.start(std::span(units_).subspan(first),
+                   text::display_width(channel_label(units_[first].channel) + name_at(first)));
+  }
+
+  [[nodiscard]] std::int64_t needed_time() const {
+    return std::max(pace_.reading_time(wrapper_.columns()), kBriefestCue);
+  }
+
+  Cue cue_of(std::size_t first, std::size_t end) {
+    start_cue(first);
+    for (std::size_t i = first; i < end; ++i) wrapper_.grow();
+    return {.channel = units_[first].channel,
+            .speaker = units_[first].speaker,
+            .name = name_at(first),
+            .lines = wrapper_.lines(),
+            .columns = wrapper_.columns()};
+  }
+
+  void try_cues_from(std::size_t first) {
+    start_cue(first);
+    double passed = 0;  // For the good breaks that the cue leaves unused.
+    for (std::size_t end = first + 1; end <= std::min(units_.size(), first + kMaxCueUnits); ++end) {
+      const Unit& last = units_[end - 1];
+      const std::int64_t speech = last.end - units_[first].start;
+      if (end > first + 1 && (last.starts_cue || speech > pace_.longest)) break;
+      if (!wrapper_.grow()) break;
+      const double closing = end < units_.size() ? units_[end].break_cost : 0;
+      const std::int64_t needed = needed_time();
+      const std::int64_t natural = openings_[end].spoken - openings_[first].spoken - pace_.gap;
+      extend_plans(first, end, needed,
+                   cue_cost(speech, needed, natural) + wrapper_.cost() + passed + closing);
+      passed += std::max(0.0, break_cost::kClause - closing);
+    }
+  }
+
+  // Adds a cue to each plan that ends at `first`. The cue may end when it has been read, or as late
+  // as the next cue allows, or in time for the next cue's speech.
+  void extend_plans(std::size_t first, std::size_t end, std::int64_t needed, double cost) {
+    const Opening& next = openings_[end];
+    std::uint32_t parent = 0;
+    for (const CuePlan& plan : plans_[first].all()) {
+      const auto end_by = [&](std::int64_t free_from) {
+        const std::int64_t shown = std::min(free_from - pace_.gap - plan.free_from, pace_.longest);
+        plans_[end].offer({plan.cost + cost + haste_cost(needed, shown), free_from,
+                           static_cast<std::uint32_t>(first), parent});
+      };
+      const std::int64_t soonest = plan.free_from + 1 + pace_.gap;
+      const std::int64_t read = plan.free_from + std::min(needed, pace_.longest) + pace_.gap;
+      const std::int64_t wanted = std::max(std::clamp(read, next.earliest, next.latest), soonest);
+      end_by(wanted);
+      if (wanted > next.spoken && next.spoken >= soonest) end_by(next.spoken);
+      ++parent;
+    }
+  }
+
+  std::vector<Unit> units_;
+  std::string speaker_before_;
+  Pace pace_;
+  Wrapper wrapper_;
+  std::vector<Opening> openings_;
+  std::vector<CuePlans> plans_;  // By the number of units that they show.
+};
 
 }  // namespace
 
 std::vector<Cue> make_cues(const Transcript& transcript, const SubtitleOptions& limits,
-                           int name_width) {
+                           detail::SubtitleState& written) {
   check_range("max_line_width", limits.max_line_width, 8, 1000);
   check_range("max_lines", limits.max_lines, 1, 10);
   check_range("max_cue_seconds", limits.max_cue_seconds, 1, 60);
-  std::map<std::pair<int, std::size_t>, std::vector<TimedWord>> voices;
-  for (TimedWord& word : timed_words(transcript)) {
-    voices[{word.channel, word.layer}].push_back(std::move(word));
-  }
-  std::vector<Cue> cues;
-  for (const auto& [voice, words] : voices) {
-    SubtitleOptions narrower = limits;
-    narrower.max_line_width -= static_cast<int>(channel_label(voice.first).size());
-    narrower.max_line_width -= std::min(name_width, narrower.max_line_width / 2);
-    std::ranges::move(
-        cues_of(merge_unbreakable_words(words), narrower, milliseconds(transcript.duration)),
-        std::back_inserter(cues));
-  }
-  std::ranges::stable_sort(cues, {}, &Cue::start);
+  check_range("max_cps", limits.max_cps, 1, 1000);
+  check_range("min_gap", limits.min_gap, 0, 1);
+  std::vector<Cue> cues = CuePlanner(transcript, limits, written).cues();
+  if (!cues.empty())
+    written = {written.cues + cues.size(), cues.back().end + Pace(limits).gap, cues.back().speaker};
   return cues;
 }
 

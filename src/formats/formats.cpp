@@ -57,10 +57,8 @@ std::string render(Format format, std::string_view file, const Transcript& trans
     case Format::json:
     case Format::jsonl:
       return formats::dump(formats::to_json(file, transcript), format == Format::json);
-    case Format::srt: {
-      std::size_t cues = 0;
-      return formats::to_srt(transcript, subtitles, cues);
-    }
+    case Format::srt:
+      return formats::to_srt(transcript, subtitles);
     case Format::vtt:
       return formats::to_vtt(transcript, subtitles);
     case Format::tsv:

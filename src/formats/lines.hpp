@@ -5,31 +5,45 @@
 #include <string>
 #include <vector>
 
-#include "formats/timed_words.hpp"
+#include "formats/breaks.hpp"
+#include "pinna/subtitles.hpp"
 
 namespace pinna::formats {
 
-/// The cost of a line or cue break between two words: from 0 after a sentence or in a long pause,
-/// to 1 or more in the middle of a phrase.
-double break_cost(const TimedWord& before, const TimedWord& after);
-
-/// Merges words that must stay on one line, such as "vraiment ?" and "2 000".
-std::vector<TimedWord> merge_unbreakable_words(std::vector<TimedWord> words);
-
-/// Counts the minimum number of lines needed, as words are added one by one.
-class LineCounter {
+/// Wraps a growing cue into the fewest lines, trading even lengths against good breaks. Each
+/// segment starts a line.
+class Wrapper {
  public:
-  explicit LineCounter(int width) : width_(width) {}
+  explicit Wrapper(const SubtitleOptions& limits)
+      : width_(limits.max_line_width), max_lines_(limits.max_lines) {}
 
-  int add(const TimedWord& word);
+  /// Starts an empty cue that takes its text from `units`, after a label `indent` columns wide.
+  void start(std::span<const Unit> units, int indent);
+  /// Adds the next unit. Returns false if the cue then has too many lines, which one unit never
+  /// has.
+  bool grow();
+
+  [[nodiscard]] double cost() const;
+  /// The width of the label and the text, as if they were on one line.
+  [[nodiscard]] int columns() const { return indent_ + wraps_.back().columns; }
+  /// The first line is empty if the label leaves it no room for a word.
+  [[nodiscard]] std::vector<std::string> lines() const;
 
  private:
-  int width_;
-  int lines_ = 0;
-  int used_ = 0;
-};
+  // The best way to wrap the first so many units.
+  struct Wrap {
+    int lines = 0;
+    double cost = 0;
+    std::size_t last_line = 0;  // The index of its first unit.
+    int columns = 0;
+  };
 
-/// Wraps words into the fewest lines, trading even line lengths against good break points.
-std::vector<std::string> break_lines(std::span<const TimedWord> words, int width);
+  int width_;
+  int max_lines_;
+  int indent_ = 0;
+  std::span<const Unit> units_;
+  std::vector<Wrap> wraps_;
+  std::size_t open_from_ = 0;  // The first unit that can share a line with the last one.
+};
 
 }  // namespace pinna::formats

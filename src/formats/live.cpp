@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <tuple>
 
 #include "formats/json.hpp"
@@ -14,7 +15,7 @@ LiveRenderer::LiveRenderer(Format format, const SubtitleOptions& subtitles)
 }
 
 std::string LiveRenderer::opening() const {
-  return format_ == Format::vtt ? formats::to_vtt({}, subtitles_) : "";
+  return std::string(format_ == Format::vtt ? formats::kVttHeader : "");
 }
 
 std::string LiveRenderer::operator()(const LiveEvent& event) {
@@ -24,10 +25,15 @@ std::string LiveRenderer::operator()(const LiveEvent& event) {
       (is_segment || event.type == LiveEvent::Type::words || event.type == LiveEvent::Type::gap))
     return formats::dump(formats::to_json(event));
   if (!is_segment) return "";
-  Transcript part{.duration = segment.end, .text = segment.text, .segments = {segment}};
+  // A cue may stay into the silence that has been heard, but must not hold up the next utterance.
+  constexpr double kLongestStay = 0.4;
+  Transcript part{.duration = std::clamp(event.heard, segment.end, segment.end + kLongestStay),
+                  .text = segment.text,
+                  .segments = {segment}};
   if (!segment.speaker.empty()) part.turns.emplace();
-  if (format_ == Format::srt) return formats::to_srt(part, subtitles_, written_.cues);
-  return render(format_, "", part, subtitles_).substr(opening().size());
+  if (format_ == Format::srt) return formats::srt_cues(part, subtitles_, written_);
+  if (format_ == Format::vtt) return formats::vtt_cues(part, subtitles_, written_);
+  return render(format_, "", part, subtitles_);
 }
 
 }  // namespace pinna

@@ -67,26 +67,26 @@ std::string lines_of(const Cue& cue, std::string (*escaped)(std::string_view)) {
 
 }  // namespace
 
-std::string to_srt(const Transcript& transcript, const SubtitleOptions& limits,
-                   std::size_t& number) {
+std::string srt_cues(const Transcript& transcript, const SubtitleOptions& limits,
+                     detail::SubtitleState& written) {
   std::string file;
-  const auto label = [](const std::string& speaker) {
-    return speaker.empty() ? "" : '[' + speaker + "] ";
-  };
-  int widest = 0;
-  for (const Segment& segment : transcript.segments)
-    widest = std::max(widest, text::display_width(label(segment.speaker)));
-  for (Cue& cue : make_cues(transcript, limits, widest)) {
-    cue.lines.front().insert(0, label(cue.speaker));
-    file += concat(++number, '\n', timing_line(cue, ','), channel_label(cue.channel));
-    file += lines_of(cue, srt_text);
+  std::size_t number = written.cues;
+  for (Cue& cue : make_cues(transcript, limits, written)) {
+    std::string channel = channel_label(cue.channel);
+    std::string& line = cue.lines.front().insert(0, cue.name);
+    // A label on a line of its own has no space after it.
+    if (line == cue.name) (line.empty() ? channel : line).pop_back();
+    file += concat(++number, '\n', timing_line(cue, ','), channel, lines_of(cue, srt_text));
   }
   return file;
 }
 
-std::string to_vtt(const Transcript& transcript, const SubtitleOptions& limits) {
-  std::string file = "WEBVTT\n\n";
-  for (const Cue& cue : make_cues(transcript, limits)) {
+// A voice tag is not shown, and holds for one cue only, so every cue has its own.
+std::string vtt_cues(const Transcript& transcript, const SubtitleOptions& limits,
+                     detail::SubtitleState& written) {
+  std::string file;
+  for (Cue& cue : make_cues(transcript, limits, written)) {
+    std::erase(cue.lines, "");
     file += timing_line(cue, '.');
     if (!cue.speaker.empty()) {
       file += "<v " + vtt_text(cue.speaker) + '>';
@@ -96,6 +96,16 @@ std::string to_vtt(const Transcript& transcript, const SubtitleOptions& limits) 
     file += lines_of(cue, vtt_text);
   }
   return file;
+}
+
+std::string to_srt(const Transcript& transcript, const SubtitleOptions& limits) {
+  detail::SubtitleState written;
+  return srt_cues(transcript, limits, written);
+}
+
+std::string to_vtt(const Transcript& transcript, const SubtitleOptions& limits) {
+  detail::SubtitleState written;
+  return std::string(kVttHeader) + vtt_cues(transcript, limits, written);
 }
 
 }  // namespace pinna::formats

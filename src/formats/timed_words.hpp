@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "pinna/transcript.hpp"
@@ -34,6 +35,7 @@ struct TimedWord {
   std::int64_t end = 0;
   std::optional<double> probability = {};  ///< Empty if the times are estimated.
   std::string speaker = {};
+  std::string_view language = {};  ///< Its segment's own, which is mostly empty.
   std::size_t layer = 0;  ///< Above 0 if its segment overlaps an earlier one on the channel.
 };
 

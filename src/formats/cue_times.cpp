@@ -1,0 +1,81 @@
+#include "formats/cue_times.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pinna::formats {
+namespace {
+
+// How far a cue may be from its speech: in silence or while two voices speak, and otherwise.
+constexpr std::int64_t kFurthestShift = 1500;
+constexpr std::int64_t kShiftInSpeech = 500;
+// Where there is time, a cue lasts this long, and stays this long after its last word.
+constexpr std::int64_t kEasyDuration = 1000;
+constexpr std::int64_t kLeadOut = 200;
+// A shorter blank between two cues is seen as a flicker, so the first one stays.
+constexpr std::int64_t kShortestBlank = 500;
+
+}  // namespace
+
+Pace::Pace(const SubtitleOptions& limits)
+    : max_cps(limits.max_cps),
+      gap(std::llround(std::ceil((limits.min_gap * 1000) - 1e-6))),
+      longest(std::llround(std::floor((limits.max_cue_seconds * 1000) + 1e-6))) {}
+
+std::int64_t Pace::reading_time(int columns) const {
+  return static_cast<std::int64_t>(columns * 1000.0 / max_cps) + 1;
+}
+
+std::vector<Opening> openings_of(std::span<const Unit> units, const Pace& pace,
+                                 std::int64_t free_from, std::int64_t duration) {
+  std::vector<Opening> openings;
+  openings.reserve(units.size() + 1);
+  std::int64_t begun = free_from - pace.gap;  // No cue leaves before its last word begins.
+  std::int64_t heard = begun;
+  std::int64_t latest = free_from;
+  for (const Unit& unit : units) {
+    const std::int64_t earliest =
+        std::max({unit.start - kFurthestShift, begun + pace.gap,
+                  std::min(heard + pace.gap, unit.start - kShiftInSpeech)});
+    const bool has_waited = heard - unit.start > kShiftInSpeech;
+    latest = std::max(
+        {latest, earliest, unit.start + kShiftInSpeech, has_waited ? heard + kFurthestShift : 0});
+    openings.push_back({earliest, std::max(earliest, unit.start), latest});
+    begun = std::max(begun, unit.start);
+    heard = std::max(heard, unit.end);
+  }
+  const std::int64_t over_by = std::max(duration, heard) + pace.gap;
+  openings.push_back({over_by, over_by, over_by});
+  return openings;
+}
+
+void schedule(std::span<Slot> slots, const Pace& pace, std::int64_t over_by) {
+  std::int64_t next = over_by;
+  for (std::size_t i = slots.size(); i-- > 0;) {
+    Slot& slot = slots[i];
+    const std::int64_t room = next - pace.gap;
+    // A cue that has time to spare starts late, if the one before it would be too fast.
+    std::int64_t start = slot.opening.spoken;
+    if (i > 0) {
+      const Slot& before = slots[i - 1];
+      start = std::clamp(before.opening.earliest + before.needed + pace.gap, start,
+                         std::max(start, slot.opening.latest));
+    }
+    slot.start = std::max(std::min(start, room - slot.needed), slot.opening.earliest);
+    slot.start = std::min(slot.start, room - 1);  // Players skip a cue of no length.
+    slot.end =
+        std::max(slot.speech_end + kLeadOut, slot.start + std::max(slot.needed, kEasyDuration));
+    if (slot.end > room || (next != over_by && next - slot.end < kShortestBlank)) slot.end = room;
+    slot.end = std::min(slot.end, slot.start + pace.longest);
+    next = slot.start;
+  }
+  // If the recording has no room for all the gaps, the cues run past its end.
+  std::int64_t free_from = slots.empty() ? 0 : slots.front().opening.earliest;
+  for (Slot& slot : slots) {
+    slot.start = std::max(slot.start, free_from);
+    slot.end = std::max(slot.end, slot.start + 1);
+    free_from = slot.end + pace.gap;
+  }
+}
+
+}  // namespace pinna::formats

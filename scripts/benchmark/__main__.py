@@ -24,6 +24,7 @@ from . import (
     speakers,
     speed,
     stalls,
+    subtitles,
     thinning,
 )
 from .workloads import ROOT, read_manifest, sample_clips
@@ -65,6 +66,7 @@ def main() -> None:
             "speakers",
             "live",
             "streams",
+            "subtitles",
             "chart",
         ],
         default="speed",
@@ -78,7 +80,7 @@ def main() -> None:
         "--languages",
         type=Path,
         default=languages if languages.exists() else None,
-        help='rows with a "language", for precision, thinning and models',
+        help='rows with a "language", for precision, thinning, models and subtitles',
     )
     parser.add_argument(
         "--music",
@@ -94,7 +96,13 @@ def main() -> None:
         help="rows with an rttm_filepath and num_speakers, for speakers",
     )
     parser.add_argument(
-        "--talk", type=Path, default=data / "talks/bush_columbia.flac", help="for live"
+        "--talk",
+        type=Path,
+        default=data / "talks/bush_columbia.flac",
+        help="for live; subtitles takes its whole folder",
+    )
+    parser.add_argument(
+        "--call", type=Path, default=data / "speakers/sales-call.opus", help="for subtitles"
     )
     parser.add_argument("--seconds", type=int, default=600, help="of the long recording, for live")
     parser.add_argument("--seed", type=int, default=0, help="the first, for robustness")
@@ -171,6 +179,10 @@ def main() -> None:
         robustness.report(names, clips + long, sounds, seeds, options.threads)
     elif options.what == "streams":
         live.report_streams(options.model or speed.PARAKEET, long, options.threads)
+    elif options.what == "subtitles":
+        names = [options.model] if options.model else [speed.BASE, speed.PARAKEET]
+        talks = sorted(options.talk.parent.glob("*" + options.talk.suffix))
+        subtitles.report(names, options.call, talks, others, options.threads)
     elif options.what == "chart":
         chart.draw()
     elif options.what == "stalls":

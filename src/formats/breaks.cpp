@@ -73,6 +73,10 @@ double unpunctuated_cost(const WordTraits& before, const WordTraits& after, bool
   if (binds_to_next(before.role) || (is_unspaced && after.role == WordRole::particle))
     return kAfterFunctionWord;
   if (text::is_number(before.last) && is_unspaced) return kAfterFunctionWord;
+  // The parts of a date or a time, as in "8月15日".
+  if (text::is_number(after.first) &&
+      std::u32string_view(U"年月時时点點").find(before.last) != std::u32string_view::npos)
+    return kWithinPhrase;
   if (is_japanese) return japanese_cost(before, after);
   if (before.role == WordRole::leaning || after.role == WordRole::particle) return kWithinPhrase;
   if (after.role == WordRole::conjunction) return kBeforeConjunction;
@@ -81,7 +85,8 @@ double unpunctuated_cost(const WordTraits& before, const WordTraits& after, bool
     return kWithinPhrase;
   if (!is_unspaced) return kPlain;
   // Two Chinese words with no particle between them often form a compound.
-  return before.role == WordRole::particle || after.role == WordRole::leaning ? kPlain : 1.5;
+  return before.role == WordRole::particle || after.role == WordRole::leaning ? kPlain
+                                                                              : 1.5 * kPlain;
 }
 
 double grammar_cost(const WordTraits& before, const WordTraits& after, bool is_japanese) {
@@ -92,7 +97,9 @@ double grammar_cost(const WordTraits& before, const WordTraits& after, bool is_j
   const bool goes_on =
       text::is_letter(after.first) && after.first < U'\u0530' && !after.is_capitalised;
   if (before.closing == text::Closing::sentence && !goes_on) return kSentence;
-  if (binds_to_next(before.role) && !text::is_unspaced(before.first)) return 2 * kWithinPhrase;
+  // A clause may end in a preposition, but a comma after another such word is a hesitation.
+  if (binds_to_next(before.role) && !text::is_unspaced(before.first))
+    return before.role == WordRole::preposition ? kPlain : 2 * kWithinPhrase;
   return before.closing == text::Closing::clause ? kClause : kBeforePhrase;
 }
 

@@ -14,8 +14,8 @@ constexpr double kSentence = 0;
 constexpr double kClause = 0.3;
 constexpr double kBeforeConjunction = 0.55;
 constexpr double kBeforePhrase = 0.75;
-constexpr double kPlain = 1.1;
-constexpr double kWithinPhrase = 2;  ///< After a pronoun or an auxiliary, or within a name.
+constexpr double kPlain = 1.2;
+constexpr double kWithinPhrase = 2.5;  ///< After a pronoun or an auxiliary, or within a name.
 constexpr double kAfterFunctionWord = 8;
 constexpr double kWithinWord = 16;  ///< Also after a shortened title.
 }  // namespace break_cost

@@ -37,9 +37,10 @@ std::vector<Opening> openings_of(std::span<const Unit> units, const Pace& pace,
     const std::int64_t earliest =
         std::max({unit.start - kFurthestShift, begun + pace.gap,
                   std::min(heard + pace.gap, unit.start - kShiftInSpeech)});
-    const bool has_waited = heard - unit.start > kShiftInSpeech;
-    latest = std::max(
-        {latest, earliest, unit.start + kShiftInSpeech, has_waited ? heard + kFurthestShift : 0});
+    // A unit that has waited for another voice is late already, and still needs time.
+    const std::int64_t waited = std::min(heard - unit.start, kFurthestShift);
+    const std::int64_t delay = waited > kShiftInSpeech ? waited + kFurthestShift : kShiftInSpeech;
+    latest = std::max({latest, earliest, unit.start + delay});
     openings.push_back({earliest, std::max(earliest, unit.start), latest});
     begun = std::max(begun, unit.start);
     heard = std::max(heard, unit.end);
@@ -49,7 +50,8 @@ std::vector<Opening> openings_of(std::span<const Unit> units, const Pace& pace,
   return openings;
 }
 
-void schedule(std::span<Slot> slots, const Pace& pace, std::int64_t over_by) {
+void schedule(std::span<Slot> slots, const Pace& pace, std::int64_t free_from,
+              std::int64_t over_by) {
   std::int64_t next = over_by;
   for (std::size_t i = slots.size(); i-- > 0;) {
     Slot& slot = slots[i];
@@ -70,7 +72,6 @@ void schedule(std::span<Slot> slots, const Pace& pace, std::int64_t over_by) {
     next = slot.start;
   }
   // If the recording has no room for all the gaps, the cues run past its end.
-  std::int64_t free_from = slots.empty() ? 0 : slots.front().opening.earliest;
   for (Slot& slot : slots) {
     slot.start = std::max(slot.start, free_from);
     slot.end = std::max(slot.end, slot.start + 1);

@@ -47,6 +47,7 @@ struct Slot {
 
 /// Sets each slot's `start` and `end`. A cue keeps to its speech if that is long enough. Otherwise
 /// it takes the silence after it, then the time before it, and last some of the next cue's time.
-void schedule(std::span<Slot> slots, const Pace& pace, std::int64_t over_by);
+void schedule(std::span<Slot> slots, const Pace& pace, std::int64_t free_from,
+              std::int64_t over_by);
 
 }  // namespace pinna::formats

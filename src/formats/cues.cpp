@@ -72,7 +72,7 @@ class CuePlanner {
   CuePlanner(const Transcript& transcript, const SubtitleOptions& limits,
              const detail::SubtitleState& written)
       : units_(units_in_turn(transcript)),
-        speaker_before_(written.speaker),
+        written_(written),
         pace_(limits),
         wrapper_(limits),
         openings_(openings_of(units_, pace_, written.free_from, milliseconds(transcript.duration))),
@@ -97,7 +97,7 @@ class CuePlanner {
     }
     std::ranges::reverse(cues);
     std::ranges::reverse(slots);
-    schedule(slots, pace_, openings_.back().latest);
+    schedule(slots, pace_, written_.free_from, openings_.back().latest);
     for (std::size_t i = 0; i < cues.size(); ++i) {
       cues[i].start = slots[i].start;
       cues[i].end = slots[i].end;
@@ -108,7 +108,7 @@ class CuePlanner {
  private:
   [[nodiscard]] std::string name_at(std::size_t first) const {
     const std::string& speaker = units_[first].speaker;
-    const std::string& before = first > 0 ? units_[first - 1].speaker : speaker_before_;
+    const std::string& before = first > 0 ? units_[first - 1].speaker : written_.speaker;
     return speaker.empty() || speaker == before ? "" : '[' + speaker + "] ";
   }
 
@@ -169,7 +169,7 @@ class CuePlanner {
   }
 
   std::vector<Unit> units_;
-  std::string speaker_before_;
+  detail::SubtitleState written_;
   Pace pace_;
   Wrapper wrapper_;
   std::vector<Opening> openings_;

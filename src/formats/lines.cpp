@@ -43,7 +43,8 @@ bool Wrapper::grow() {
        ++first) {
     const double cost = wraps_[first].cost + unevenness(line_from(first), width_) +
                         (first > 0 ? kLineBreakShare * units_[first].break_cost : 0);
-    if (first == open_from_ || cost < best.cost) best = {best.lines, cost, first, columns};
+    if (first == open_from_ || cost < best.cost)
+      best = {best.lines, cost, first, columns, wraps_[first].filled + line_from(first)};
   }
   wraps_.push_back(best);
   return true;
@@ -52,8 +53,7 @@ bool Wrapper::grow() {
 double Wrapper::cost() const {
   const Wrap& wrap = wraps_.back();
   const int text_lines = wrap.lines - wraps_.front().lines;
-  const int text = (wraps_.front().lines == 0 ? columns() : wrap.columns) - (text_lines - 1);
-  return wrap.cost - (unevenness(text, width_) / text_lines);
+  return wrap.cost - (unevenness(wrap.filled, width_) / text_lines);
 }
 
 std::vector<std::string> Wrapper::lines() const {

@@ -35,7 +35,8 @@ class Wrapper {
     int lines = 0;
     double cost = 0;
     std::size_t last_line = 0;  // The index of its first unit.
-    int columns = 0;
+    int columns = 0;            // On one line, without the label.
+    int filled = 0;             // The sum of the lines' widths.
   };
 
   int width_;

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
+#include <tuple>
 #include <vector>
 
-#include "base/strings.hpp"
 #include "text/unicode.hpp"
 
 namespace pinna::text {
@@ -17,14 +18,15 @@ constexpr std::array<RoleLists, 24> kRoleLists{{
      "a an the my your our their its his every mr mrs ms dr miss sir captain colonel president "
      "professor senator doctor",
      "of to in on at by for with from into onto upon about as than between among through during "
-     "without within against toward towards under over after before across via per despite",
-     "and or but nor if because although unless whether while whereas that which who whom whose "
-     "when where until since",
+     "without within against toward towards under over after before across via per despite around "
+     "along above below behind beside beyond near throughout versus",
+     "and or but nor if because although though unless whether while whereas that which who whom "
+     "whose when where until since",
      "i we he she they you i'm i've i'll i'd we're we've we'll we'd you're you've you'll you'd "
      "they're they've they'll he's she's it's that's there's is are was were am be been has have "
      "had will would shall should can could may might must do does did not don't doesn't didn't "
      "can't won't isn't so very this these those some any each no her what how like",
-     ""},
+     "me him us them up out off"},
     {"fr",
      "le la les l un une des du au aux ce cet cette ces mon ma mes ton ta tes son sa ses notre nos "
      "votre vos leur leurs chaque monsieur madame mme",
@@ -148,6 +150,13 @@ constexpr std::array<RoleLists, 24> kRoleLists{{
      "และ หรือ แต่ ที่ ซึ่ง ถ้า เพราะ ว่า เมื่อ", "จะ ไม่ ก็ เป็น กำลัง", "ครับ ค่ะ คะ นะ ไหม แล้ว นี้ นั้น"},
 }};
 
+std::vector<std::string_view> entries_of(std::string_view list) {
+  std::vector<std::string_view> entries;
+  for (const auto entry : std::views::split(list, ' '))
+    entries.emplace_back(entry.begin(), entry.end());
+  return entries;
+}
+
 std::u32string bare_word(std::string_view word) {
   std::u32string letters = decode_utf8(lower_case(word));
   while (!letters.empty() && !is_word_character(letters.back())) letters.pop_back();
@@ -165,7 +174,7 @@ std::span<const FunctionWords> FunctionWords::all() {
       FunctionWords& language = made.emplace_back();
       language.codes_ = lists[0];
       for (std::size_t role = 1; role < lists.size(); ++role) {
-        for (const std::string& word : split(lists[role]))
+        for (const std::string_view word : entries_of(lists[role]))
           language.roles_.emplace(decode_utf8(word), static_cast<WordRole>(role));
       }
     }
@@ -176,7 +185,7 @@ std::span<const FunctionWords> FunctionWords::all() {
 
 const FunctionWords* FunctionWords::of(std::string_view language) {
   for (const FunctionWords& words : all()) {
-    if (std::ranges::count(split(words.codes_), language) > 0) return &words;
+    if (std::ranges::count(entries_of(words.codes_), language) > 0) return &words;
   }
   return nullptr;
 }

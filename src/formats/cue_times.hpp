@@ -38,7 +38,8 @@ std::vector<Opening> openings_of(std::span<const Unit> units, const Pace& pace,
 
 /// What one cue asks for, and is then given.
 struct Slot {
-  Opening opening;  ///< Its `earliest` leaves the cues before it the time that they were promised.
+  Opening opening;
+  std::int64_t free_from = 0;  ///< Leaves the cues before it the time that they were promised.
   std::int64_t speech_end = 0;
   std::int64_t needed = 0;
   std::int64_t start = 0;
@@ -47,6 +48,7 @@ struct Slot {
 
 /// Sets each slot's `start` and `end`. A cue keeps to its speech if that is long enough. Otherwise
 /// it takes the silence after it, then the time before it, and last some of the next cue's time.
+/// Neighbours that are still too fast share their time evenly.
 void schedule(std::span<Slot> slots, const Pace& pace, std::int64_t free_from,
               std::int64_t over_by);
 

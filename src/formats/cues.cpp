@@ -56,8 +56,9 @@ class CuePlans {
 // Any haste fails a check, and one cue that is far too fast is worse than two that are a little so.
 double haste_cost(std::int64_t needed, std::int64_t shown) {
   if (shown >= needed) return 0;
-  const auto lack = static_cast<double>(needed - std::max<std::int64_t>(shown, 0));
-  return 1.2 + (lack / 1000 * (0.5 + (4 * lack / static_cast<double>(needed))));
+  const auto seen = static_cast<double>(std::max(shown, 1 + (needed / 10)));
+  const double lack = static_cast<double>(needed) - seen;
+  return 1.2 + (lack / 1000 * (0.5 + (3 * lack / seen)));
 }
 
 // Fewer cues are easier to follow, and so are cues that need no more time than their speech has.
@@ -90,9 +91,9 @@ class CuePlanner {
       plan = plans_[first].all()[plan.parent];
       cues.push_back(cue_of(first, end));
       slots.push_back({.opening = openings_[first],
+                       .free_from = plan.free_from,
                        .speech_end = units_[end - 1].end,
                        .needed = std::min(needed_time(), pace_.longest)});
-      slots.back().opening.earliest = plan.free_from;
       end = first;
     }
     std::ranges::reverse(cues);

@@ -232,6 +232,18 @@ TEST(Subtitles, OfTwoVoicesAtOnceTakeTurnsAtAClause) {
   EXPECT_EQ(check_subtitles(call).message, "");
 }
 
+TEST(Subtitles, OfTwoVoicesThatBothGoOnShareTheTimeEvenly) {
+  Transcript quarrel{.duration = 34};
+  for (int i = 0; i < 10; ++i) {
+    quarrel.segments.push_back(
+        said_by("", 3 * i, (3 * i) + 3, "I shall not stop until you have heard me.", 1));
+    quarrel.segments.push_back(
+        said_by("", (3 * i) + 0.2, (3 * i) + 3.2, "Nobody here wants to hear any more of it.", 2));
+  }
+  for (const ParsedCue& cue : parse_cues(Format::srt, quarrel))
+    EXPECT_LT(text::display_width(join(cue.lines, " ")) / (cue.end - cue.start), 40) << cue.start;
+}
+
 TEST(Subtitles, OfALiveStreamKeepTheirGapAndTheirSpeaker) {
   LiveRenderer srt(Format::srt);
   const auto next = [&](const Segment& segment, double heard) {

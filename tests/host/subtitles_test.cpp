@@ -196,6 +196,16 @@ TEST(Subtitles, StartEarlyIfOnlyTheSilenceBeforeCanHelp) {
   EXPECT_EQ(check_subtitles(transcript).message, "");
 }
 
+TEST(Subtitles, ThatAreBothTooFastShareTheirTimeEvenly) {
+  const auto cues = parse_cues(Format::srt,
+                               {.duration = 2,
+                                .segments = {{0, 1, "This is said quite hurriedly."},
+                                             {1, 2, "And this is said even faster than that."}}},
+                               {.max_lines = 1});
+  ASSERT_EQ(cues.size(), 2);
+  EXPECT_NEAR(29 / (cues[0].end - cues[0].start), 39 / (cues[1].end - cues[1].start), 0.1);
+}
+
 TEST(Subtitles, SayHowManyBreakEachLimit) {
   const Transcript transcript{.duration = 0.5, .segments = {{0, 0.5, "Incomprehensibilities"}}};
   EXPECT_EQ(check_subtitles(transcript, {.max_line_width = 20}).message,
@@ -232,7 +242,7 @@ TEST(Subtitles, OfTwoVoicesAtOnceTakeTurnsAtAClause) {
   EXPECT_EQ(check_subtitles(call).message, "");
 }
 
-TEST(Subtitles, OfTwoVoicesThatBothGoOnShareTheTimeEvenly) {
+TEST(Subtitles, OfTwoVoicesThatBothGoOnNeverFlashBy) {
   Transcript quarrel{.duration = 34};
   for (int i = 0; i < 10; ++i) {
     quarrel.segments.push_back(

@@ -14,14 +14,16 @@
 namespace pinna {
 
 enum class Format {
-  txt,    ///< The text on one line, or with speakers a line for each change of speaker.
-  json,   ///< An indented object.
-  jsonl,  ///< The same object on one line.
-  srt,    ///< SubRip subtitles.
-  vtt,    ///< WebVTT subtitles.
-  tsv,    ///< A row for each segment, with times in milliseconds.
-  ctm,    ///< A row for each word, for NIST's and Kaldi's tools.
-  rttm,   ///< A row for each speaker turn.
+  txt,       ///< The text on one line, or with speakers a line for each change of speaker.
+  json,      ///< An indented object.
+  jsonl,     ///< The same object on one line.
+  srt,       ///< SubRip subtitles.
+  vtt,       ///< WebVTT subtitles.
+  tsv,       ///< A row for each segment, with times in milliseconds.
+  ctm,       ///< A row for each word, for NIST's and Kaldi's tools.
+  rttm,      ///< A row for each speaker turn.
+  md,        ///< Markdown paragraphs, each with its speaker and time.
+  manifest,  ///< A NeMo-style row for each segment, with its confidence.
 };
 
 /// Returns the enumerator's name, which is also the format's file extension.

@@ -170,6 +170,11 @@ struct TranscribeOptions {
   std::string speakers = {};
   /// Voices to label by name, from `Transcriber::learn_speaker` or an earlier transcript.
   std::vector<Speaker> known_speakers = {};
+
+  bool fillers = true;  ///< If false, hesitations such as "uh" and "um" are left out.
+  /// Up to 10,000 house spellings, each "HEARD = WRITTEN" or only the spelling. They match whole
+  /// words in any letter case.
+  std::vector<std::string> replace = {};
 };
 
 /// The members of `TranscribeOptions` that affect the encoder's output.

@@ -8,6 +8,7 @@
 #include "pinna/detection.hpp"
 #include "pinna/device.hpp"
 #include "pinna/device_scope.hpp"
+#include "pinna/editing.hpp"
 #include "pinna/error.hpp"
 #include "pinna/evaluation.hpp"
 #include "pinna/formats.hpp"

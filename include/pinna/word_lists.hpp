@@ -13,6 +13,10 @@ namespace pinna {
 /// `invalid_argument`, naming the line, if its content is invalid.
 PINNA_API std::vector<std::string> read_hotwords(const std::filesystem::path& path);
 
+/// Reads a list for `TranscribeOptions::replace`, with a rule on each line. Its limits and errors
+/// are those of `read_hotwords`.
+PINNA_API std::vector<std::string> read_spellings(const std::filesystem::path& path);
+
 inline constexpr std::size_t kMostLexiconWords = 2'000'000;
 
 /// Reads a list for `TranscribeOptions::lexicon`: UTF-8, plain or gzipped, with a word at the start

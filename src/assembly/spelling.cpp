@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "editing/house_style.hpp"
 #include "text/figures.hpp"
 #include "text/unicode.hpp"
 #include "text/words.hpp"
@@ -63,7 +64,7 @@ void write_in_script(Segment& segment, text::ChineseScript script) {
 void respell(Segment& segment, const search::WindowOptions& options, std::string_view language) {
   const bool has_figures = options.asked->digits && (language.empty() || language == "en");
   const bool has_script = options.script != text::ChineseScript::any && language != "ja";
-  if (!has_figures && !has_script) return;
+  if (!has_figures && !has_script && !options.style) return;
   const bool had_words = !segment.words.empty();
   if (!had_words) {
     for (auto& word : text::split_words({&segment.text, 1})) {
@@ -73,6 +74,7 @@ void respell(Segment& segment, const search::WindowOptions& options, std::string
   if (has_figures) write_figures(segment);
   if (has_script) write_in_script(segment, options.script);
   if (!had_words) segment.words.clear();
+  if (options.style) options.style->apply(segment, language);
 }
 
 }  // namespace pinna::assembly

@@ -5,8 +5,9 @@
 
 namespace pinna::assembly {
 
-/// Rewrites spoken numbers as digits, and converts the Chinese script, if the options ask for it. A
-/// number's time covers all the words that it replaces. `language` may be empty.
+/// Writes spoken numbers as digits, converts the Chinese script and applies the house style, if the
+/// options ask for it. A number's time covers all the words that it replaces. The text may become
+/// empty, and `language` may be.
 void respell(Segment& segment, const search::WindowOptions& options, std::string_view language);
 
 }  // namespace pinna::assembly

@@ -31,6 +31,7 @@ WindowTranscript make_window_transcript(const inference::Model& model,
     segment.channel = channel;
     if (options.language_per_window) segment.language = result.language;
   }
+  std::erase_if(window.segments, [](const Segment& segment) { return segment.text.empty(); });
   if (options.nbest > 0 && !result.hypotheses.empty()) {
     window.nbest.emplace_back(make_nbest(excerpt, result, options.nbest)).channel = channel;
     for (Alternative& alternative : window.nbest.back().alternatives) {

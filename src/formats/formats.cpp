@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "formats/json.hpp"
+#include "formats/markdown.hpp"
 #include "formats/subtitles.hpp"
 #include "formats/tables.hpp"
 #include "pinna/messages.hpp"
@@ -16,7 +17,8 @@
 namespace pinna {
 namespace {
 
-constexpr std::array kFormatNames{"txt", "json", "jsonl", "srt", "vtt", "tsv", "ctm", "rttm"};
+constexpr std::array kFormatNames{"txt", "json", "jsonl", "srt", "vtt",
+                                  "tsv", "ctm",  "rttm",  "md",  "manifest"};
 
 std::string to_txt(const Transcript& transcript) {
   if (!formats::has_channels(transcript) && !transcript.turns)
@@ -48,7 +50,8 @@ Format format_named(std::string_view name) {
 }
 
 bool uses_words(Format format) noexcept {
-  return format == Format::srt || format == Format::vtt || format == Format::ctm;
+  return format == Format::srt || format == Format::vtt || format == Format::ctm ||
+         format == Format::manifest;
 }
 
 std::string render(Format format, std::string_view file, const Transcript& transcript,
@@ -67,6 +70,10 @@ std::string render(Format format, std::string_view file, const Transcript& trans
       return formats::to_ctm(file, transcript);
     case Format::rttm:
       return formats::to_rttm(file, transcript);
+    case Format::md:
+      return formats::to_markdown(transcript);
+    case Format::manifest:
+      return formats::to_manifest(file, transcript);
     case Format::txt:
       break;
   }

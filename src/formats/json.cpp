@@ -115,6 +115,27 @@ Json to_json(std::string_view file, const Error& error) {
           {"error", {{"code", to_string(error.code())}, {"message", error.what()}}}};
 }
 
+// It uses the values as the JSON has them, so that a stored transcript gives the same rows.
+std::string to_manifest(std::string_view file, const Transcript& transcript) {
+  std::string rows;
+  for (const Segment& segment : transcript.segments) {
+    double confidence = segment.words.empty() ? std::exp(rounded(segment.avg_logprob, 1e4)) : 0;
+    for (const Word& word : segment.words)
+      confidence += rounded(word.probability, 1e4) / static_cast<double>(segment.words.size());
+    Json row{{"audio_filepath", file},
+             {"offset", rounded(segment.start)},
+             {"duration", rounded(rounded(segment.end) - rounded(segment.start))},
+             {"text", segment.text}};
+    if (!segment.speaker.empty()) row["speaker"] = segment.speaker;
+    row["confidence"] = rounded(confidence, 1e4);
+    if (segment.channel != 0) row["channel"] = segment.channel;
+    const std::string& language = segment.language.empty() ? transcript.language : segment.language;
+    if (!language.empty()) row["lang"] = language;
+    rows += dump(row);
+  }
+  return rows;
+}
+
 // Invalid UTF-8 is replaced, since a file name may contain it.
 std::string dump(const Json& json, bool indented) {
   return json.dump(indented ? 2 : -1, ' ', false, Json::error_handler_t::replace) + '\n';

@@ -18,6 +18,8 @@ Json to_json(std::string_view file, const Error& error);
 /// The event must be words, a segment or a gap.
 Json to_json(const LiveEvent& event);
 
+std::string to_manifest(std::string_view file, const Transcript& transcript);
+
 /// Serialises `json`, with a trailing newline.
 std::string dump(const Json& json, bool indented = false);
 

@@ -1,7 +1,8 @@
 #include "formats/tables.hpp"
 
+#include <array>
+#include <charconv>
 #include <filesystem>
-#include <iomanip>
 
 #include "base/strings.hpp"
 #include "text/unicode.hpp"
@@ -21,8 +22,12 @@ std::string ctm_field(std::string_view words) {
   return field.empty() ? "_" : text::encode_utf8(field);
 }
 
+// The value is first rounded as in JSON, so that a stored transcript gives the same digits.
 std::string decimal(double value) {
-  return concat(' ', std::fixed, std::setprecision(3), value);
+  std::array<char, 32> digits{' '};
+  const double stored = std::round(std::clamp(value, -1e12, 1e12) * 1e4) / 1e4;
+  return {digits.data(),
+          std::to_chars(&digits[1], &digits.back(), stored, std::chars_format::fixed, 3).ptr};
 }
 
 // The start and duration fields of CTM and RTTM, in seconds.

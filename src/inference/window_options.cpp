@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/range.hpp"
+#include "editing/house_style.hpp"
 #include "options/check.hpp"
 #include "text/language_names.hpp"
 #include "text/language_tag.hpp"
@@ -125,6 +126,8 @@ search::WindowOptions window_options(const Model& model, const LanguageModels& l
   choose_language(capabilities, options, window);
   choose_beam(capabilities, options, window);
   model.steer(options, window);
+  editing::HouseStyle style{options.fillers, editing::Spellings(options.replace, options.hotwords)};
+  if (style.changes_text()) window.style = std::make_shared<editing::HouseStyle>(std::move(style));
   return window;
 }
 

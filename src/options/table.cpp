@@ -67,6 +67,8 @@ std::span<const Option<TranscribeOptions>> transcribe_option_table() {
     option<&T::lexicon>({.name = "lexicon", .help = "The only words to write", .affects = text, .range = {0, kMostLexiconWords}, .only_for = "CTC models", .read_list = read_lexicon}),
     option<&T::itn>({.name = "itn", .help = "Punctuation and numbers as figures", .affects = encoder, .only_for = "SenseVoice", .uses = {transcribe, live, align, encode, serve}}),
     option<&T::digits>({.name = "digits", .help = "Write spoken English numbers, dates and money as figures", .affects = text}),
+    option<&T::fillers>({.name = "fillers", .help = "Hesitations such as uh and um", .affects = text}),
+    option<&T::replace>({.name = "replace", .help = "House spellings, as HEARD = WRITTEN", .affects = text, .range = {0, 10000}, .read_list = read_spellings}),
     option<&T::prompt>({.name = "prompt", .help = "Text that sets the style and spelling", .affects = text, .range = {0, 8192}, .only_for = "Whisper"}),
     option<&T::hotwords>({.name = "hotwords", .help = "Words or phrases to favour", .affects = text, .range = {0, 10000}, .read_list = read_hotwords}),
     option<&T::hotword_boost>({.name = "hotword_boost", .help = "How strongly hotwords are favoured", .affects = text, .range = {0, 10, true}}),

@@ -10,6 +10,10 @@
 #include "search/ngram_model.hpp"
 #include "text/chinese.hpp"
 
+namespace pinna::editing {
+struct HouseStyle;
+}
+
 namespace pinna::speakers {
 struct DiarizationOptions;
 }
@@ -52,6 +56,7 @@ struct WindowOptions {
   std::size_t hypotheses = 0;  ///< The size of the n-best list.
   LmOptions lm = {};
   std::vector<std::string> warnings = {};  ///< About options that this model supports poorly.
+  std::shared_ptr<const editing::HouseStyle> style = {};  ///< Null if it would change nothing.
   /// Null unless speakers are to be labelled.
   std::shared_ptr<const speakers::DiarizationOptions> speakers = {};
 

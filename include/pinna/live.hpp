@@ -52,7 +52,7 @@ struct LiveEvent {
   enum class Type {
     speech,   ///< An utterance has begun, at `segment.start`.
     words,    ///< The utterance has new final words, or its pending text has changed.
-    segment,  ///< The utterance has ended. `segment` repeats its words, if any.
+    segment,  ///< The utterance has ended. `segment` repeats its words, or one speaker's.
     flushed,  ///< All events for the audio before a `flush` or `discard` have been sent.
     warning,  ///< `text` is a warning, such as that the stream has fallen behind.
     gap,      ///< The text has a `gap`. An unreadable one makes the text incomplete.

@@ -70,7 +70,12 @@ void Diarizer::listen_until(double time) {
 void Diarizer::label(LiveEvent event) {
   using enum LiveEvent::Ending;
   const LiveEvent::Ending ending = event.ending;
-  listen_until(ending == length || ending == discard ? event.segment.end : event.heard);
+  // An utterance that is discarded leaves no voices behind.
+  if (ending == discard) {
+    voices_.clear();
+  } else {
+    listen_until(ending == length ? event.segment.end : event.heard);
+  }
   std::vector<Segment> segments{std::move(event.segment)};
   speakers::label_words(roster_.add(std::exchange(voices_, {}), *options_), segments);
   for (Segment& segment : segments) {

@@ -175,7 +175,8 @@ void Realtime::on_event(const pinna::LiveEvent& event) {
                                                                {"pending", event.pending}});
   } else if (event.type == segment) {
     if (!event.segment.text.empty()) item_languages_.push_back(event.segment.language);
-    if (!event.segment.speaker.empty()) send_speaker(event.segment);
+    if (!event.segment.speaker.empty() && event.ending != Ending::discard)
+      send_speaker(event.segment);
     // A turn that a shutdown cuts off stays open, so that it is reported as failed.
     const bool ends_turn =
         event.ending == Ending::pause || (event.ending == Ending::flush && !is_draining_);

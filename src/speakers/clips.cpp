@@ -121,10 +121,10 @@ void plan_speaker(std::span<const Interval> speech, std::span<const Interval> al
   for (double start = whole.start; const double end : ends) {
     const Interval part{std::exchange(start, end), end};
     const std::vector<Interval> labelled = within(within(speech, part), own);
-    if (labelled.empty()) continue;
+    const double seconds = total_seconds(labelled);
+    if (seconds < 1e-3) continue;  // Rounding can leave a sliver beside a cut.
     const std::vector<Interval> heard =
         within(total_seconds(within(alone, part)) < kMinAlone ? speech : alone, part);
-    const double seconds = total_seconds(labelled);
     const int count = std::max(static_cast<int>(std::lround(seconds / kHop)), 1);
     for (int i = 0; i < count; ++i) {
       std::vector<Interval> times = slice_of(labelled, seconds * i / count, seconds / count);

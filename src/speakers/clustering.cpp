@@ -94,7 +94,7 @@ class Clustering {
   }
 
   void split_distinct() {
-    for (std::size_t group = count_of(labels_); group-- > 0;) {
+    for (std::size_t group = count_of(labels_); group-- > 0 && count_of(labels_) < kMostGroups;) {
       const auto split = split_of(group);
       if (split && split->distinctness >= 1 && split->seconds >= least_seconds_)
         apply(group, *split);
@@ -137,9 +137,10 @@ std::size_t telling_tracks(std::span<const Voice> voices) {
 }
 
 // A signed square root keeps a few large components, which vary with the sounds spoken, from
-// deciding a cosine. With `tracks`, voices of two tracks are further apart by `between_speakers`.
+// deciding a cosine. With `tracks`, voices of two tracks are further apart, by half of
+// `between_speakers`, which alone is too little to make two speakers of one.
 Voices for_comparison(std::span<const Voice> voices, std::size_t tracks, const Traits& traits) {
-  const auto mark = static_cast<float>(std::sqrt(traits.between_speakers / 2));
+  const auto mark = static_cast<float>(std::sqrt(traits.between_speakers / 4));
   Voices compared(voices.begin(), voices.end());
   for (Voice& voice : compared) {
     std::vector<float>& values = voice.embedding;

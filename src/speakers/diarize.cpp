@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "base/strings.hpp"
 #include "speakers/clustering.hpp"
@@ -46,6 +47,15 @@ void warn_of_absent(const DiarizationOptions& diarization, Transcript& transcrip
   }
 }
 
+// Words of a track in which no voice was found get the speakers of the first track that has some.
+void move_to_tracks_with_turns(std::span<const Turn> turns, std::vector<Segment>& segments) {
+  std::set<int> tracks;
+  for (const Turn& turn : turns) tracks.insert(turn.channel);
+  for (Segment& segment : segments) {
+    if (!tracks.empty() && !tracks.contains(segment.channel)) segment.channel = *tracks.begin();
+  }
+}
+
 }  // namespace
 
 void diarize(std::vector<Voices> tracks, bool splits_channels,
@@ -69,6 +79,7 @@ void diarize(std::vector<Voices> tracks, bool splits_channels,
   }
   warn_of_absent(diarization, transcript);
   turns = joined(std::move(turns));
+  if (!splits_channels) move_to_tracks_with_turns(turns, transcript.segments);
   std::ranges::move(label_words(turns, transcript.segments), std::back_inserter(turns));
   if (!splits_channels) {
     for (Turn& turn : turns) turn.channel = 0;

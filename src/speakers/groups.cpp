@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "base/lanes.hpp"
 
@@ -24,11 +25,12 @@ Groups::Link& Groups::Link::operator+=(const Link& other) {
 }
 
 void Groups::add(Members voices, const Labels& labels) {
-  constexpr std::size_t kNeighbours = 16;  // More than two chunks hold.
+  constexpr std::size_t kNeighbours = 16;  // More than two chunks of a track hold.
   const std::size_t first = size();
   groups_.resize(first + std::ranges::max(labels) + 1,
                  {std::vector<float>(voices.front()->embedding.size())});
   for (Group& group : groups_) group.links.resize(size());
+  std::map<std::size_t, std::vector<std::size_t>> of_track;
   for (std::size_t i = 0; i < voices.size(); ++i) {
     const Voice& voice = *voices[i];
     Group& group = groups_[first + labels[i]];
@@ -36,9 +38,10 @@ void Groups::add(Members voices, const Labels& labels) {
       group.sum[k] += static_cast<float>(voice.evidence) * voice.embedding[k];
     group.evidence += voice.evidence;
     group.noise += voice.evidence * voice.noise;
-    for (std::size_t j = i - std::min(i, kNeighbours); j <= i; ++j) {
+    std::vector<std::size_t>& own = of_track[voice.track];
+    own.push_back(i);
+    for (const std::size_t j : std::span(own).last(std::min(own.size(), kNeighbours + 1))) {
       const Voice& other = *voices[j];
-      if (other.track != voice.track) continue;
       Link link;
       if (other.chunk == voice.chunk && other.speaker_in_chunk != voice.speaker_in_chunk) {
         link.cannot_link_seconds = std::min(voice.evidence, other.evidence);

@@ -8,7 +8,6 @@
 
 #include "speakers/cheapest_path.hpp"
 #include "speakers/distinctness.hpp"
-#include "speakers/options.hpp"
 
 namespace pinna::speakers {
 namespace {
@@ -70,7 +69,6 @@ Labels by_appearance(Labels labels) {
 // are carried over to the next block, which bounds the work per block.
 Groups gather(Members voices, const Traits& traits) {
   constexpr std::size_t kBlock = 192;
-  constexpr std::size_t kCarried = 2 * kMaxSpeakers;
   Groups groups(traits);
   for (std::size_t first = 0; first < voices.size(); first += kBlock) {
     Labels apart(std::min(kBlock, voices.size() - first));
@@ -80,7 +78,7 @@ Groups gather(Members voices, const Traits& traits) {
       if (pair->score < traits.surely_same) break;
       groups.merge(*pair);
     }
-    while (groups.size() > kCarried) groups.drop(groups.smallest());
+    while (groups.size() > kMostGroups) groups.drop(groups.smallest());
   }
   return groups;
 }
@@ -109,8 +107,8 @@ void refine(Members voices, Labels& labels, const Traits& traits, std::size_t le
   }
 }
 
-// Someone who says little does not show
-// on the principal axis, so the voices that are least like the mean are tried next.
+// Someone who says little does not show on the principal axis, so the voices that are least like
+// the mean are tried next.
 std::optional<Split> split(Members voices, const Traits& traits) {
   const Groups whole(traits, voices, Labels(voices.size()));
   std::vector<float> mean = whole.sum(0);

@@ -3,8 +3,12 @@
 #pragma once
 
 #include "speakers/groups.hpp"
+#include "speakers/options.hpp"
 
 namespace pinna::speakers {
+
+/// More are never worked with, which bounds the time.
+inline constexpr std::size_t kMostGroups = 2 * kMaxSpeakers;
 
 std::size_t count_of(const Labels& labels);
 /// Numbers the groups in order of appearance.

@@ -10,7 +10,8 @@
 namespace pinna::speakers {
 
 std::vector<Turn> Roster::add(Voices voices, DiarizationOptions diarization) {
-  if (voices.empty()) return {};
+  if (voices.empty())
+    return names_.empty() ? std::vector<Turn>() : std::vector{Turn{0, 0, names_.back()}};
   put_in_order(voices);
   std::ranges::move(voices, std::back_inserter(voices_));
   diarization.min_speakers = 1;
@@ -39,25 +40,34 @@ void Roster::recall_names(std::span<Speaker> speakers, std::span<const std::size
   grant(std::move(claims), speakers);
 }
 
-// At the limit of speakers, a name is used again that no cluster has now.
+// At the limit of speakers, a number is used again that no cluster has now.
 std::string Roster::new_name(std::span<const Speaker> speakers,
                              const DiarizationOptions& diarization) {
   const auto free = std::ranges::find_if(given_, [&](const std::string& name) {
-    return std::ranges::count(speakers, name, &Speaker::name) == 0;
+    return std::ranges::count(speakers, name, &Speaker::name) == 0 &&
+           std::ranges::count(diarization.known, name, &Speaker::name) == 0;
   });
   const bool reuses = given_.size() >= diarization.max_speakers && free != given_.end();
   return reuses ? *free : numbered_name(next_number_, diarization);
 }
 
-// Whoever has the most voices loses one, so that a rare speaker is still known after hours.
+// Whoever has the most voices loses one, so that a rare speaker is still known after hours. But the
+// few voices of a laugh or a passer-by go first once they are old, or such names would crowd others
+// out.
 void Roster::forget_oldest() {
   constexpr std::size_t kRemembered = 384;
+  constexpr std::ptrdiff_t kFew = 12;
+  constexpr double kOldSeconds = 1800;
+  const auto count = [&](const std::string& name) { return std::ranges::count(names_, name); };
   while (voices_.size() > kRemembered) {
-    const std::string& commonest = *std::ranges::max_element(
-        given_, {}, [&](const std::string& name) { return std::ranges::count(names_, name); });
-    const auto oldest = std::ranges::find(names_, commonest);
-    voices_.erase(voices_.begin() + (oldest - names_.begin()));
-    names_.erase(oldest);
+    const double old = voices_.back().heard.end - kOldSeconds;
+    std::size_t gone = 0;
+    while (voices_[gone].heard.end < old && count(names_[gone]) > kFew) ++gone;
+    auto name = names_.begin() + static_cast<std::ptrdiff_t>(gone);
+    if (voices_[gone].heard.end >= old)
+      name = std::ranges::find(names_, *std::ranges::max_element(given_, {}, count));
+    voices_.erase(voices_.begin() + (name - names_.begin()));
+    names_.erase(name);
   }
 }
 

@@ -11,7 +11,7 @@ namespace pinna::speakers {
 class Roster {
  public:
   /// Returns the turns of the stream's next voices. The least number of speakers is not enforced,
-  /// since some may be yet to speak.
+  /// since some may be yet to speak. With no voices, the last speaker gets an empty turn.
   std::vector<Turn> add(Voices voices, DiarizationOptions diarization);
 
  private:

@@ -35,7 +35,7 @@ class LiveDiarizer : public testing::Test {
   }
 
   // A second for each digit, and a word for each that is not 0.
-  void utter(std::string_view digits) {
+  void utter(std::string_view digits, Ending ending = Ending::pause) {
     Segment segment{.start = now_};
     diarizer_.take({.type = Type::speech, .segment = segment});
     for (const char digit : digits) {
@@ -47,7 +47,7 @@ class LiveDiarizer : public testing::Test {
       segment.end = segment.words.back().end;
       diarizer_.take({.words = {segment.words.back()}});
     }
-    diarizer_.take({.type = Type::segment, .heard = now_, .segment = segment});
+    diarizer_.take({.type = Type::segment, .heard = now_, .segment = segment, .ending = ending});
   }
 
   static constexpr std::size_t kWidth = 32;
@@ -71,6 +71,18 @@ TEST_F(LiveDiarizer, SplitsAnUtteranceWhereTheSpeakerChanges) {
                                               FieldsAre("1111", "SPEAKER_00", Ending::speaker),
                                               FieldsAre("2222", "SPEAKER_01", Ending::pause),
                                               FieldsAre("1", "SPEAKER_00", Ending::pause)));
+}
+
+TEST_F(LiveDiarizer, SearchesEachSoundOnceAndNoneThatIsDiscarded) {
+  turn_on();
+  utter("1111", Ending::length);
+  utter("2222", Ending::flush);
+  utter("1111", Ending::discard);
+  using testing::FieldsAre;
+  EXPECT_THAT(segments_, testing::ElementsAre(FieldsAre("1111", "SPEAKER_00", Ending::length),
+                                              FieldsAre("2222", "SPEAKER_01", Ending::flush),
+                                              FieldsAre("1111", "SPEAKER_01", Ending::discard)));
+  EXPECT_DOUBLE_EQ(searched_, 8);
 }
 
 TEST_F(LiveDiarizer, LabelsWordsLongBeforeTheirUtteranceEnds) {

@@ -158,14 +158,15 @@ TEST_F(Clustering, BelievesASegmentationThatTellsLikeVoicesApart) {
 }
 
 TEST_F(Clustering, BelievesTracksThatTellLikeVoicesApart) {
-  apart_ = 0.03;
-  speakers::Voices voices = talk("ABABABAB");
+  const auto in_two_tracks = [&](speakers::Voices voices) {
+    for (std::size_t i = 0; i < voices.size(); ++i) voices[i].track = i / 8 % 2;
+    return voices;
+  };
+  apart_ = 0.055;
+  const speakers::Voices voices = talk("ABABABABABAB");
   EXPECT_EQ(digest(voices), "0");
-  for (std::size_t i = 0; i < voices.size(); ++i) voices[i].track = i / 8 % 2;
-  EXPECT_EQ(digest(voices), "01010101");
-  voices = talk("AA", 30);
-  for (speakers::Voice& voice : std::span(voices).last(30)) voice.track = 1;
-  EXPECT_EQ(digest(voices), "0") << "one voice that moves to another channel";
+  EXPECT_EQ(digest(in_two_tracks(voices)), "010101010101");
+  EXPECT_EQ(digest(in_two_tracks(talk("AAAAAAAAAAAA"))), "0");
 }
 
 TEST_F(Clustering, GivesWordsTheSpeakerOfTheirOwnTrack) {
@@ -174,10 +175,13 @@ TEST_F(Clustering, GivesWordsTheSpeakerOfTheirOwnTrack) {
   tracks.push_back(talk("B"));
   for (speakers::Voice& voice : tracks[1]) voice.track = 1;
   Transcript transcript{.segments = {{.text = "b", .words = {{1, 2, "b"}}, .channel = 2},
-                                     {.text = "a", .words = {{1, 2, "a"}}, .channel = 1}}};
+                                     {.text = "a", .words = {{1, 2, "a"}}, .channel = 1},
+                                     {.text = "c", .words = {{3, 4, "c"}}, .channel = 3}}};
   speakers::diarize(tracks, false, {.traits = traits_}, transcript);
-  EXPECT_EQ(render(Format::txt, "", transcript), "SPEAKER_01: b\nSPEAKER_00: a\n");
-  EXPECT_EQ(transcript.turns.value_or(std::vector<Turn>(1)).back().channel, 0);
+  EXPECT_EQ(render(Format::txt, "", transcript), "SPEAKER_01: b\nSPEAKER_00: a c\n");
+  EXPECT_THAT(transcript.turns,
+              testing::Optional(testing::ElementsAre(testing::Field(&Turn::channel, 0),
+                                                     testing::Field(&Turn::channel, 0))));
 }
 
 TEST_F(Clustering, GivesATurnToWordsThatTheDetectorMissed) {
@@ -212,10 +216,18 @@ TEST_F(Rosters, KeepEachNameForLongerThanTheyRememberVoices) {
   EXPECT_EQ(hear("CD"), "03");
 }
 
+TEST_F(Rosters, ForgetAPasserByButNotASpeaker) {
+  EXPECT_EQ(hear("BCC"), "011");
+  now_ += 3600;
+  for (int i = 0; i < 60; ++i) ASSERT_EQ(hear("A"), "2");
+  EXPECT_EQ(hear("CB"), "13");
+}
+
 TEST_F(Rosters, TakeANumberAsALimitAndKnowSamples) {
   const speakers::DiarizationOptions options{2, 2, {{"b", voice_of('B', 0)}}};
   EXPECT_EQ(hear("AAB", options), "00b");
   EXPECT_THAT(hear("CCCCD", options), testing::MatchesRegex("[0b]+"));
+  EXPECT_EQ(roster_.add({}, options).size(), 1);
 }
 
 TEST_F(Clustering, GivesANameOnlyToItsVoice) {

@@ -36,6 +36,17 @@ TEST(VoicePlans, OfOneSpeakerAreCutAtAPauseIfBothSidesAreLongEnough) {
     EXPECT_TRUE(voice.heard.end < 5.1 || voice.heard.start > 5.5) << voice.heard.start;
 }
 
+TEST(VoicePlans, OfAnyActivityHaveTimesAndAClip) {
+  for (int pause = 16; pause < 60; ++pause) {
+    for (int start = 380; start < 420; ++start) {
+      std::vector<speakers::Activity> chunks(2, speakers::Activity(589, 1));
+      std::fill_n(std::fill_n(chunks[0].begin() + start, pause, 3), pause, 0);
+      for (const auto& [voice, clip] : speakers::plan_chunks(240000, chunks))
+        ASSERT_FALSE(voice.times.empty() || clip.empty()) << start << ' ' << pause;
+    }
+  }
+}
+
 TEST(VoicePlans, OverlappingChunksDecideTogetherHowManySpeak) {
   std::vector<std::vector<float>> logits(2, std::vector<float>(std::size_t{589} * 7));
   for (std::size_t frame = 0; frame < 589; ++frame) {

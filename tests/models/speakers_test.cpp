@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "base/file.hpp"
 #include "base/json.hpp"
 #include "models/speakers/speaker_models.hpp"
@@ -66,12 +68,16 @@ TEST(Speakers, WhoTalkAtOnceInTwoChannelsKeepTheirOwnWords) {
   for (std::size_t i = 0; i < right.values.size(); ++i) both.values[(2 * i) + 1] = right.values[i];
   Transcriber transcriber({.model = kWhisper});
   const Transcript heard = transcriber.transcribe(both, {.language = "en", .speakers = "auto"});
-  ASSERT_EQ(heard.speakers.size(), 2);
-  for (const Speaker& speaker : heard.speakers) {
-    EXPECT_THAT(heard.segments,
-                testing::Contains(testing::AllOf(testing::Field(&Segment::speaker, speaker.name),
-                                                 testing::Field(&Segment::channel, 0))));
+  const Transcript split = transcriber.transcribe(both, {.language = "en", .split_channels = true});
+  std::set<std::pair<int, std::string>> pairs;
+  for (const Segment& segment : heard.segments) {
+    EXPECT_EQ(segment.channel, 0);
+    const auto own = std::ranges::find(split.segments, segment.avg_logprob, &Segment::avg_logprob);
+    ASSERT_NE(own, split.segments.end());
+    pairs.emplace(own->channel, segment.speaker);
   }
+  EXPECT_EQ(heard.speakers.size(), 2);
+  EXPECT_EQ(pairs.size(), 2);
 }
 
 TEST(Speakers, OfALiveStreamComeWithEachUtteranceAndChangeNoWord) {

@@ -3,6 +3,7 @@
 #include "cli/engine_arguments.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/options.hpp"
+#include "cli/output_arguments.hpp"
 #include "cli/run_progress.hpp"
 #include "cli/subcommand.hpp"
 #include "server/origin.hpp"
@@ -23,6 +24,8 @@ class ServeCommand final : public Subcommand {
   void add_options(CLI::App& app) override {
     engine_.model.keep_warm = 60;
     engine_.add_options(app, pinna::Use::serve);
+    app.option_defaults()->group("Subtitles");
+    output_.add_subtitle_options(app);
     const auto within = [](auto least, auto most) {
       return CLI::Range(least, most).description("");
     };
@@ -77,6 +80,7 @@ class ServeCommand final : public Subcommand {
 
   // Runs until Ctrl-C or SIGTERM. A second signal ends the process at once.
   Status run(const CLI::App& /*app*/, Console& console) override {
+    options_.subtitles = output_.subtitles;
     options_.logs_requests = !console.is_quiet();
     if (const char* key = std::getenv("PINNA_API_KEY"); key != nullptr && !options_.api_key)
       options_.api_key = key;
@@ -101,6 +105,7 @@ class ServeCommand final : public Subcommand {
 
  private:
   EngineArguments engine_;
+  OutputArguments output_;
   server::Options options_;
 };
 

@@ -21,17 +21,13 @@ Json completeness_json(std::span<const pinna::Gap> gaps, std::span<const std::st
 Fields completeness_headers(const pinna::Transcript& transcript) {
   constexpr std::size_t kMaxGaps = 20;
   constexpr int kMaxWarnings = 4;
-  constexpr std::size_t kLongestWarning = 250;
   const std::span gaps(transcript.gaps);
   const Json first = completeness_json(gaps.first(std::min(gaps.size(), kMaxGaps)), {});
   Fields headers{{"X-Pinna-Complete", transcript.complete ? "true" : "false"},
                  {"X-Pinna-Gap-Count", std::to_string(gaps.size())},
                  {"X-Pinna-Gaps", dump(first["gaps"])}};
-  for (const std::string& warning : transcript.warnings | std::views::take(kMaxWarnings)) {
-    std::string value = warning.substr(0, kLongestWarning);
-    std::ranges::replace_if(value, [](char each) { return each < ' ' || each > '~'; }, '?');
-    headers.emplace_back(kWarningHeader, std::move(value));
-  }
+  for (const std::string& warning : transcript.warnings | std::views::take(kMaxWarnings))
+    headers.emplace_back(kWarningHeader, as_header_value(warning));
   return headers;
 }
 

@@ -10,7 +10,9 @@ constexpr const char* kReferences = "known_speaker_references";
 RequestOptions options_of(const Service& service, const Upload& upload, pinna::Task task) {
   pinna::TranscribeOptions defaults = service.file_defaults;
   defaults.task = task;
-  return parse_parameters(upload.fields, defaults, service);
+  RequestOptions request = parse_parameters(upload.fields, defaults, service);
+  request.filename = upload.filename;
+  return request;
 }
 
 pinna::Job submit_sample(pinna::Transcriber& transcriber, const std::string& bytes) {
@@ -43,8 +45,8 @@ void FileJob::submit_next() {
   } else {
     pinna::TranscribeOptions options = request_.options;
     options.on_progress = [this](const pinna::Progress& progress) {
-      known_seconds_ = progress.duration && !progress.duration_is_guess ? *progress.duration
-                                                                        : progress.transcribed;
+      const std::scoped_lock lock(progress_mutex_);
+      progress_ = progress;
       wake_();
     };
     job_ = service_.transcriber.submit(upload_.audio->audio(upload_.name), std::move(options));
@@ -71,6 +73,22 @@ bool FileJob::learn_speaker() try {
       error.code() == pinna::ErrorCode::bad_audio ? kReferences : "known_speaker_names");
 }
 
+void FileJob::follow_progress(std::string& events) {
+  const std::scoped_lock lock(progress_mutex_);
+  if (!progress_) return;
+  const pinna::Progress& progress = *progress_;
+  has_started_ = true;
+  const double known_seconds =
+      progress.duration && !progress.duration_is_guess ? *progress.duration : progress.transcribed;
+  if (const double limit = service_.options.max_audio_seconds; known_seconds > limit) {
+    throw HttpError(413, "audio_too_long",
+                    "the audio is over the limit of " + std::to_string(std::lround(limit)) + " s",
+                    "file");
+  }
+  if (!request_.streams) return;
+  if (const auto event = stream_.next(progress)) events += sse_event(dump(*event));
+}
+
 std::optional<pinna::Transcript> FileJob::advance(std::string& events) {
   while (learned_ < request_.speaker_samples.size()) {
     if (!learn_speaker()) return std::nullopt;
@@ -79,13 +97,7 @@ std::optional<pinna::Transcript> FileJob::advance(std::string& events) {
   if (!job_) return std::nullopt;
   const pinna::Job& job = *job_;
   const bool has_ended = job.wait_for({});
-  const double known_seconds = known_seconds_;
-  has_started_ = known_seconds >= 0;
-  if (const double limit = service_.options.max_audio_seconds; known_seconds > limit) {
-    throw HttpError(413, "audio_too_long",
-                    "the audio is over the limit of " + std::to_string(std::lround(limit)) + " s",
-                    "file");
-  }
+  follow_progress(events);
   while (request_.streams && job.wait_for_segment({})) {
     const auto segment = job.next_segment();
     if (!segment) break;

@@ -26,6 +26,7 @@ class FileJob {
  private:
   void submit_next();
   bool learn_speaker();
+  void follow_progress(std::string& events);
 
   Service& service_;
   Upload upload_;
@@ -34,8 +35,9 @@ class FileJob {
   StreamEvents stream_{request_};
   std::size_t learned_ = 0;  // Speaker samples, which are run before the file.
   bool has_started_ = false;
-  std::atomic<double> known_seconds_{-1};  // The file is at least this long.
-  std::optional<pinna::Job> job_;          // Last, so that its callbacks end before the rest goes.
+  std::mutex progress_mutex_;
+  std::optional<pinna::Progress> progress_;
+  std::optional<pinna::Job> job_;  // Last, so that its callbacks end before the rest goes.
 };
 
 /// Formats one server-sent event.

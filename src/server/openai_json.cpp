@@ -135,16 +135,17 @@ Json DiarizedSegments::next(const pinna::Segment& segment) {
           {"speaker", labels_[segment.speaker]}};
 }
 
-Body response_body(const RequestOptions& request, const pinna::Transcript& transcript) {
-  using enum pinna::Format;
-  constexpr const char* kText = "text/plain; charset=utf-8";
-  if (request.format == ResponseFormat::text) return {render(txt, "", transcript), kText};
-  if (request.format == ResponseFormat::srt) return {render(srt, "", transcript), kText};
-  if (request.format == ResponseFormat::vtt)
-    return {render(vtt, "", transcript), "text/vtt; charset=utf-8"};
+Response transcript_response(const RequestOptions& request, const pinna::Transcript& transcript) {
+  const auto rendered = [&](pinna::Format format) {
+    return rendered_response(format, request.filename, transcript, request.subtitles);
+  };
+  if (request.format == ResponseFormat::text) return rendered(pinna::Format::txt);
+  if (request.format == ResponseFormat::srt) return rendered(pinna::Format::srt);
+  if (request.format == ResponseFormat::vtt) return rendered(pinna::Format::vtt);
+  if (request.format == ResponseFormat::pinna_json) return rendered(pinna::Format::json);
   Json body = transcript_json(request, transcript);
   body["usage"] = {{"type", "duration"}, {"seconds", std::lround(std::ceil(transcript.duration))}};
-  return {dump(body), "application/json"};
+  return {200, {{"Content-Type", "application/json"}}, dump(body)};
 }
 
 std::vector<Json> StreamEvents::next(const pinna::Segment& segment) {
@@ -157,7 +158,8 @@ std::vector<Json> StreamEvents::next(const pinna::Segment& segment) {
     delta["segment_id"] = whole["id"];
     return {delta, whole};
   }
-  if (request_.format == ResponseFormat::verbose_json) {
+  if (request_.format == ResponseFormat::verbose_json ||
+      request_.format == ResponseFormat::pinna_json) {
     delta["start"] = to_milliseconds(segment.start);
     delta["end"] = to_milliseconds(segment.end);
     if (!segment.speaker.empty()) delta["speaker"] = segment.speaker;
@@ -168,13 +170,28 @@ std::vector<Json> StreamEvents::next(const pinna::Segment& segment) {
   return events;
 }
 
+std::optional<Json> StreamEvents::next(const pinna::Progress& progress) {
+  if (request_.format != ResponseFormat::pinna_json) return std::nullopt;
+  Json event{{"type", "transcript.progress"},
+             {"transcribed", to_milliseconds(progress.transcribed)},
+             {"duration", progress.duration ? Json(to_milliseconds(*progress.duration)) : Json()}};
+  if (event == last_progress_) return std::nullopt;
+  last_progress_ = event;
+  return event;
+}
+
 Json StreamEvents::done(const pinna::Transcript& transcript) const {
   Json event{{"type", "transcript.text.done"}};
+  if (request_.format == ResponseFormat::pinna_json) {
+    event["transcript"] = Json::parse(render(pinna::Format::jsonl, request_.filename, transcript));
+    return event;
+  }
   event.update(transcript_json(request_, transcript));
   if (request_.format == ResponseFormat::verbose_json) {
     event["txt"] = render(pinna::Format::txt, "", transcript);
-    event["srt"] = render(pinna::Format::srt, "", transcript);
-    event["vtt"] = render(pinna::Format::vtt, "", transcript);
+    event["srt"] = render(pinna::Format::srt, "", transcript, request_.subtitles);
+    event["vtt"] = render(pinna::Format::vtt, "", transcript, request_.subtitles);
+    event["faulty_cues"] = check_subtitles(transcript, request_.subtitles).cues;
   }
   return event;
 }

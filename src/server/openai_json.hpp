@@ -6,15 +6,11 @@
 
 #include "server/json.hpp"
 #include "server/parameters.hpp"
+#include "server/rendering.hpp"
 
 namespace server {
 
-struct Body {
-  std::string content;
-  const char* type;
-};
-
-Body response_body(const RequestOptions& request, const pinna::Transcript& transcript);
+Response transcript_response(const RequestOptions& request, const pinna::Transcript& transcript);
 
 /// OpenAI's `languages` member: each distinct, known language of these codes.
 Json languages_json(const std::vector<std::string>& codes);
@@ -40,12 +36,15 @@ class StreamEvents {
       : request_(request), diarized_(request.speaker_names) {}
 
   std::vector<Json> next(const pinna::Segment& segment);
+  /// Gives an event only for `pinna_json`, and only if it has news.
+  std::optional<Json> next(const pinna::Progress& progress);
   [[nodiscard]] Json done(const pinna::Transcript& transcript) const;
 
  private:
   const RequestOptions& request_;
   DiarizedSegments diarized_;
   std::optional<pinna::Segment> previous_;
+  Json last_progress_;
 };
 
 }  // namespace server

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <map>
 #include <set>
@@ -10,14 +9,10 @@
 #include "server/base64.hpp"
 #include "server/http_error.hpp"
 #include "server/json.hpp"
+#include "server/rendering.hpp"
 
 namespace server {
 namespace {
-
-[[noreturn]] void refuse_parameter(const std::string& name, const std::string& cause,
-                                   const char* code = "unsupported_value") {
-  throw HttpError(400, code, name.substr(0, 100) + ": " + cause, name.substr(0, 100));
-}
 
 std::size_t one_of(const std::string& name, const std::string& value,
                    std::initializer_list<std::string_view> choices) {
@@ -26,16 +21,6 @@ std::size_t one_of(const std::string& name, const std::string& value,
   std::string known;
   for (const std::string_view choice : choices) (known += known.empty() ? "" : ", ") += choice;
   refuse_parameter(name, "Pinna takes " + known);
-}
-
-template <class Number>
-Number parse(const std::string& name, const std::string& value) {
-  Number parsed = 0;
-  const char* end = value.data() + value.size();
-  const auto [stop, problem] = std::from_chars(value.data(), end, parsed);
-  if (problem == std::errc() && stop == end) return parsed;
-  refuse_parameter(
-      name, std::is_integral_v<Number> ? "it must be a whole number" : "it must be a number");
 }
 
 bool parse_bool(const std::string& name, const std::string& value) {
@@ -61,7 +46,7 @@ const Option* option_named(std::string_view name) {
 class ParameterParser {
  public:
   ParameterParser(const pinna::TranscribeOptions& defaults, const Service& service)
-      : request{defaults}, service_(service) {}
+      : request{.options = defaults, .subtitles = service.options.subtitles}, service_(service) {}
 
   // Forms send an empty value for one that was left blank.
   void take(std::string name, const std::string& value) {
@@ -85,6 +70,7 @@ class ParameterParser {
   RequestOptions request;
   std::set<std::string> given;
   std::map<const Option*, std::string> parameters;  ///< The parameter that set each option.
+  std::vector<std::string> subtitle_options;
 
  private:
   void set(const std::string& parameter, std::string_view name, pinna::OptionValue value) {
@@ -124,11 +110,12 @@ class ParameterParser {
       service_.check_model(value);
     } else if (name == "response_format") {
       request.format = static_cast<ResponseFormat>(
-          one_of(name, value, {"json", "text", "srt", "vtt", "verbose_json", "diarized_json"}));
+          one_of(name, value,
+                 {"json", "text", "srt", "vtt", "verbose_json", "diarized_json", "pinna_json"}));
     } else if (name == "stream") {
       request.streams = parse_bool(name, value);
     } else if (name == "temperature") {
-      take_temperature(parse<double>(name, value));
+      take_temperature(parse_number<double>(name, value));
     } else if (name == "prompt") {
       take_prompt(value);
     } else if (name == "chunking_strategy" && value.starts_with('{')) {
@@ -137,11 +124,13 @@ class ParameterParser {
       one_of(name, value, {"auto", "server_vad"});
       set("chunking_strategy", "vad", true);
     } else if (name == "chunking_strategy[threshold]") {
-      set("chunking_strategy", "vad_threshold", parse<double>(name, value));
+      set("chunking_strategy", "vad_threshold", parse_number<double>(name, value));
     } else if (name == "chunking_strategy[prefix_padding_ms]" ||
                name == "chunking_strategy[silence_duration_ms]") {
-      parse<std::uint32_t>(name, value);
+      parse_number<std::uint32_t>(name, value);
       request.warnings.push_back(name + " is not used: Pinna sets its own margins around speech");
+    } else if (take_subtitle_option(request.subtitles, name, value)) {
+      subtitle_options.push_back(name);
     } else {
       take_option(name, value);
     }
@@ -179,13 +168,12 @@ class ParameterParser {
 
   void take_option(const std::string& name, const std::string& value) {
     const Option* option = option_named(name);
-    if (option == nullptr)
-      refuse_parameter(name, "Pinna does not take this parameter", "unsupported_parameter");
+    if (option == nullptr) refuse_unknown_parameter(name);
     using enum pinna::OptionType;
     if (option->type == flag) return set(name, name, parse_bool(name, value));
-    if (option->type == number) return set(name, name, parse<double>(name, value));
+    if (option->type == number) return set(name, name, parse_number<double>(name, value));
     if (option->type == text || option->type == choice) return set(name, name, value);
-    set(name, name, parse<std::int64_t>(name, value));
+    set(name, name, parse_number<std::int64_t>(name, value));
   }
 
   const Service& service_;
@@ -249,6 +237,7 @@ RequestOptions parse_parameters(const Fields& fields, const pinna::TranscribeOpt
   RequestOptions& request = parser.request;
   const bool is_subtitle =
       request.format == ResponseFormat::srt || request.format == ResponseFormat::vtt;
+  const bool is_own_json = request.format == ResponseFormat::pinna_json;
   if (parser.given.contains("language") && parser.given.contains("languages")) {
     refuse_parameter("languages", "give either this or language");
   }
@@ -258,19 +247,25 @@ RequestOptions parse_parameters(const Fields& fields, const pinna::TranscribeOpt
   }
   if (request.streams && is_subtitle) refuse_parameter("stream", "subtitles cannot be streamed");
   if (request.lists_logprobs && !request.streams &&
-      (is_subtitle || request.format == ResponseFormat::text)) {
+      (is_subtitle || is_own_json || request.format == ResponseFormat::text)) {
     refuse_parameter("include", "it needs the response_format json or verbose_json");
   }
   if (parser.given.contains("prompt")) drop_unusable_prompt(request, transcriber);
   settle_speakers(request);
   request.lists_segments |= !request.lists_words;
-  if (request.format == ResponseFormat::verbose_json) {
+  if (is_own_json) {
+    request.lists_words = true;
+  } else if (request.format == ResponseFormat::verbose_json) {
     request.lists_words |= request.options.word_timestamps;
   } else if (parser.given.contains("word_timestamps") && !is_subtitle) {
     request.warnings.emplace_back("word_timestamps is not used: only verbose_json has words");
   }
   if (parser.given.contains("speakers") && request.format == ResponseFormat::json)
     request.warnings.emplace_back("speakers is not used: ask for diarized_json");
+  if (!is_subtitle && (!request.streams || request.format != ResponseFormat::verbose_json)) {
+    for (const std::string& name : parser.subtitle_options)
+      request.warnings.push_back(unused_subtitle_option(name));
+  }
   request.options.word_timestamps |= request.lists_words || is_subtitle;
   try {
     transcriber.check(request.options);

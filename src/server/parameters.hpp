@@ -2,16 +2,14 @@
 
 #pragma once
 
+#include "server/fields.hpp"
 #include "server/service.hpp"
 
 namespace server {
 
-/// Names and values, in order. A name may repeat.
-using Fields = std::vector<std::pair<std::string, std::string>>;
-
 inline constexpr const char* kWarningHeader = "X-Pinna-Warning";
 
-enum class ResponseFormat { json, text, srt, vtt, verbose_json, diarized_json };
+enum class ResponseFormat { json, text, srt, vtt, verbose_json, diarized_json, pinna_json };
 
 struct RequestOptions {
   pinna::TranscribeOptions options;
@@ -23,6 +21,8 @@ struct RequestOptions {
   std::vector<std::string> speaker_names = {};
   std::vector<std::string> speaker_samples = {};  ///< An audio file's bytes for each name.
   std::vector<std::string> warnings = {};  ///< About parameters that are accepted but not used.
+  pinna::SubtitleOptions subtitles = {};
+  std::string filename = {};  ///< The upload's, for `pinna_json`.
 };
 
 /// Throws an `HttpError` that names any parameter which cannot be honoured.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
-#include <charconv>
 
 #include "server/api_key.hpp"
 #include "server/completeness.hpp"
@@ -34,7 +33,8 @@ Json model_json(const Service& service) {
   return {{"id", service.model_name},
           {"object", "model"},
           {"created", service.started},
-          {"owned_by", "pinna"}};
+          {"owned_by", "pinna"},
+          {"loaded", service.transcriber.statistics().replicas.front().encoder.has_value()}};
 }
 
 Response preflight(const RequestHead& request) {
@@ -53,12 +53,16 @@ void check_caller(const Options& options, const RequestHead& request) {
     throw HttpError(401, "invalid_api_key", "the API key is missing or wrong");
 }
 
-AudioRoute audio_route(Service& service, const RequestHead& request, pinna::Task task) try {
-  check_caller(service.options, request);
+void check_post(const Options& options, const RequestHead& request) {
+  check_caller(options, request);
   if (request.method != "POST") throw HttpError(405, "method_not_allowed", "this route takes POST");
   if (const std::string coding = request.header("Content-Encoding");
       !coding.empty() && coding != "identity")
     throw HttpError(415, "unsupported_encoding", "the request's body must not be compressed");
+}
+
+AudioRoute audio_route(Service& service, const RequestHead& request, pinna::Task task) try {
+  check_post(service.options, request);
   return {task};
 } catch (const HttpError& error) {
   service.metrics.count(error.status(), 0, 0);
@@ -84,6 +88,10 @@ Route route(Service& service, const RequestHead& request) {
     return audio_route(service, request, pinna::Task::transcribe);
   if (path == "/v1/audio/translations")
     return audio_route(service, request, pinna::Task::translate);
+  if (path == "/v1/transcripts/convert") {
+    check_post(service.options, request);
+    return ConvertRoute();
+  }
   if (path != "/" && path != "/health") check_caller(service.options, request);
 
   if (!request.has_body && (request.method == "GET" || request.method == "HEAD")) {
@@ -128,30 +136,11 @@ Fields common_headers(const Options& options, const RequestHead& request) {
   if (!options.cors_origins.empty()) headers.emplace_back("Vary", "Origin");
   if (const std::string origin = request.header("Origin"); lists_origin(options, origin)) {
     headers.emplace_back("Access-Control-Allow-Origin", origin);
-    headers.emplace_back("Access-Control-Expose-Headers",
-                         std::string("Retry-After, ") + kCompletenessHeaders);
+    headers.emplace_back(
+        "Access-Control-Expose-Headers",
+        std::string("Retry-After, ") + kCompletenessHeaders + ", " + kSubtitleHeaders);
   }
   return headers;
-}
-
-std::string path_of(std::string_view target) {
-  target = target.substr(0, target.find('?'));
-  if (const std::size_t scheme = target.find("://");
-      !target.starts_with('/') && scheme != std::string_view::npos)
-    target.remove_prefix(std::min(target.find('/', scheme + 3), target.size()));
-  std::string path;
-  for (std::size_t i = 0; i < target.size(); ++i) {
-    unsigned char byte = target[i];
-    const std::string_view digits = target.substr(i + 1, 2);
-    unsigned char escaped = 0;
-    if (byte == '%' && digits.size() == 2 &&
-        std::from_chars(digits.begin(), digits.end(), escaped, 16).ptr == digits.end()) {
-      byte = escaped;
-      i += 2;
-    }
-    path += static_cast<char>(byte);
-  }
-  return path;
 }
 
 }  // namespace server

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "server/parameters.hpp"
+#include "server/rendering.hpp"
 
 namespace server {
 
@@ -14,25 +15,22 @@ struct RequestHead {
 
   std::string method;
   std::string path;  ///< Percent-decoded, and without the query.
+  Fields query = {};
   Fields headers = {};
   bool has_body = false;
   bool is_websocket = false;
   int local_port = 0;
 };
 
-struct Response {
-  int status = 200;
-  Fields headers = {};
-  std::string body = {};
-};
-
 /// The request's body is an upload to transcribe or translate.
 struct AudioRoute {
   pinna::Task task;
 };
+/// The request's body is a transcript to convert.
+struct ConvertRoute {};
 /// The request opens a Realtime session.
 struct RealtimeRoute {};
-using Route = std::variant<Response, AudioRoute, RealtimeRoute>;
+using Route = std::variant<Response, AudioRoute, ConvertRoute, RealtimeRoute>;
 
 /// Checks the origin and the key, and answers the routes that need no work. Throws an `HttpError`.
 Route route(Service& service, const RequestHead& request);
@@ -41,8 +39,5 @@ Response error_response(const HttpError& error);
 
 /// The headers that every response to this request has, such as those of CORS.
 Fields common_headers(const Options& options, const RequestHead& request);
-
-/// The path of a request's target.
-std::string path_of(std::string_view target);
 
 }  // namespace server

@@ -9,6 +9,7 @@
 #include "server/net/http.hpp"
 #include "server/net/listener.hpp"
 #include "server/net/live.hpp"
+#include "server/rendering.hpp"
 
 namespace server {
 namespace {
@@ -75,6 +76,7 @@ void serve(const Options& options, const std::function<pinna::Transcriber()>& lo
            const pinna::TranscribeOptions& defaults, const std::atomic<bool>& draining,
            const Log& log) {
   if (options.api_key) check_key(*options.api_key);
+  check_subtitle_options(options.subtitles);
   // The ports are taken before the model loads, but the connections must be destroyed first.
   std::unique_ptr<pinna::Transcriber> transcriber;
   std::unique_ptr<Service> service;

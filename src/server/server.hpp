@@ -18,6 +18,7 @@ struct Options {
   bool logs_requests = false;
   std::optional<int> wyoming_port;
   std::string wyoming_host = "127.0.0.1";
+  pinna::SubtitleOptions subtitles = {};  ///< The defaults of every request.
 };
 
 /// Writes a line to the log. It is called from any thread.

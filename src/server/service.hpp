@@ -5,6 +5,7 @@
 #include "server/admission.hpp"
 #include "server/metrics.hpp"
 #include "server/server.hpp"
+#include "server/task_thread.hpp"
 
 namespace server {
 
@@ -37,6 +38,7 @@ struct Service {
   const std::time_t started = std::time(nullptr);
   Admission admission;
   Metrics metrics;
+  TaskThread converter;
 };
 
 }  // namespace server

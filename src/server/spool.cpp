@@ -23,7 +23,7 @@ std::shared_ptr<std::FILE> open_spool() {
   const int descriptor = ::mkstemp(path.data());
   if (descriptor < 0) throw cannot_spool();
   ::unlink(path.c_str());
-  std::FILE* file = ::fdopen(descriptor, "wb");
+  std::FILE* file = ::fdopen(descriptor, "w+b");
   if (file == nullptr) throw std::bad_alloc();
   return {file, [](std::FILE* open) { std::fclose(open); }};
 }
@@ -39,6 +39,14 @@ void Spool::add(std::string_view bytes) const {
 pinna::Audio Spool::audio(std::string name) const {
   if (std::fflush(file_.get()) != 0) throw cannot_spool();
   return pinna::FileDescriptor{::fileno(file_.get()), std::move(name)};
+}
+
+std::string Spool::read() const {
+  const long size = std::ftell(file_.get());
+  if (size < 0 || std::fseek(file_.get(), 0, SEEK_SET) != 0) throw cannot_spool();
+  std::string bytes(size, 0);
+  if (std::fread(bytes.data(), 1, bytes.size(), file_.get()) < bytes.size()) throw cannot_spool();
+  return bytes;
 }
 
 }  // namespace server

@@ -16,6 +16,7 @@ class Spool {
   void add(std::string_view bytes) const;
   /// `name` is for messages.
   [[nodiscard]] pinna::Audio audio(std::string name) const;
+  [[nodiscard]] std::string read() const;
 
  private:
   std::shared_ptr<std::FILE> file_;

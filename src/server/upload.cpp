@@ -11,9 +11,15 @@ constexpr std::size_t kMaxFieldBytes = 256 << 10;
 constexpr std::size_t kMaxSampleBytes = 16 << 20;
 constexpr std::size_t kMaxFormOverhead = kMaxSampleBytes + (1 << 20);
 constexpr std::size_t kMaxExtension = 8;
-constexpr double kMinBytesPerSecond = 4096;  // Otherwise a trickle could stay active for ever.
 
 }  // namespace
+
+void check_upload_pace(const Options& limits, std::size_t bytes, Clock::duration taken) {
+  constexpr double kMinBytesPerSecond = 4096;
+  const double allowed = limits.idle_timeout + (static_cast<double>(bytes) / kMinBytesPerSecond);
+  if (taken > std::chrono::duration<double>(allowed))
+    throw HttpError(408, "timeout", "the upload is too slow");
+}
 
 UploadReceiver::UploadReceiver(const Options& limits, std::string_view content_type,
                                std::size_t stated_bytes, Time now)
@@ -27,10 +33,7 @@ UploadReceiver::UploadReceiver(const Options& limits, std::string_view content_t
 void UploadReceiver::feed(std::string_view bytes, Time now) {
   check_body_size(body_bytes_ += bytes.size());
   parser_.feed(bytes);
-  const double allowed =
-      limits_.idle_timeout + (static_cast<double>(body_bytes_) / kMinBytesPerSecond);
-  if (now - start_ > std::chrono::duration<double>(allowed))
-    throw HttpError(408, "timeout", "the upload is too slow");
+  check_upload_pace(limits_, body_bytes_, now - start_);
 }
 
 Upload UploadReceiver::finish() {
@@ -47,6 +50,7 @@ void UploadReceiver::begin_part(const MultipartParser::Part& part) {
     throw HttpError(400, "invalid_value", "a request takes one file", "file");
   } else {
     upload_.audio.emplace();
+    upload_.filename = part.filename;
     // Headerless telephone audio is known by its extension. The rest could reach the log.
     const std::string extension = std::filesystem::path(part.filename).extension();
     const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0; };

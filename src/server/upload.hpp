@@ -11,7 +11,11 @@ struct Upload {
   Fields fields;
   std::optional<Spool> audio;
   std::string name = "the file";  ///< The audio's name for the library.
+  std::string filename = {};      ///< As the client gave it. It goes only back to that client.
 };
+
+/// Throws a 408 if a body arrives so slowly that it could stay active for ever.
+void check_upload_pace(const Options& limits, std::size_t bytes, Clock::duration taken);
 
 /// Receives a request's body under the server's limits, and spools its audio to disk. Its members
 /// throw an `HttpError`.

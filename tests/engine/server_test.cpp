@@ -25,8 +25,9 @@ class Server : public WithFakeServer {
       server::FileJob job(service(), std::move(upload), Task::transcribe, bell.wake());
       for (std::string events; bell.wait();) {
         if (const auto transcript = job.advance(events))
-          return job.request().streams ? events
-                                       : server::response_body(job.request(), *transcript).content;
+          return job.request().streams
+                     ? events
+                     : server::transcript_response(job.request(), *transcript).body;
       }
       return "no wake-up came";
     } catch (...) {
@@ -151,7 +152,7 @@ TEST(ServerReplies, LabelUnknownSpeakersWithLettersAndListTheLanguages) {
         {.text = "a", .language = name[0] == 'A' ? "fr" : "", .speaker = name});
   const server::RequestOptions request{.format = server::ResponseFormat::diarized_json,
                                        .speaker_names = {"A"}};
-  const auto whole = server::Json::parse(server::response_body(request, transcript).content);
+  const auto whole = server::Json::parse(server::transcript_response(request, transcript).body);
   EXPECT_EQ(server::dump(whole["languages"]), R"([{"code":"de"},{"code":"fr"}])");
   server::StreamEvents stream(request);
   std::string labels;
@@ -170,7 +171,7 @@ TEST(ServerReplies, SayWhatTheyLack) {
   const auto says_so = testing::HasSubstr(R"("complete":false,"gaps":)" + gaps);
   using enum server::ResponseFormat;
   for (const server::ResponseFormat reply : {json, verbose_json, diarized_json}) {
-    EXPECT_THAT(server::response_body({.format = reply}, cut).content, says_so);
+    EXPECT_THAT(server::transcript_response({.format = reply}, cut).body, says_so);
     EXPECT_THAT(server::dump(server::StreamEvents({.format = reply}).done(cut)), says_so);
   }
   EXPECT_EQ(server::completeness_headers(cut), (server::Fields{{"X-Pinna-Complete", "false"},

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "server/completeness.hpp"
+#include "server/conversion.hpp"
 #include "server/file_job.hpp"
 #include "server/net/live.hpp"
 #include "server/routes.hpp"
@@ -58,6 +59,8 @@ class Exchange {
       Route chosen = route(service_, head_);
       if (const auto* audio = std::get_if<AudioRoute>(&chosen)) {
         response = co_await transcribe(audio->task);
+      } else if (std::holds_alternative<ConvertRoute>(chosen)) {
+        response = co_await convert();
       } else if (auto* ready = std::get_if<Response>(&chosen)) {
         response = std::move(*ready);
       } else {
@@ -105,6 +108,7 @@ class Exchange {
     const auto& request = parser_.get();
     head_ = {.method = request.method_string(),
              .path = path_of(request.target()),
+             .query = query_of(request.target()),
              .has_body = !parser_.is_done(),
              .is_websocket = boost::beast::websocket::is_upgrade(request)};
     for (const auto& field : request)
@@ -114,7 +118,10 @@ class Exchange {
     client_ = connection_.socket().remote_endpoint(gone).address().to_string();
   }
 
-  awaitable<Upload> receive(UploadReceiver& receiver) {
+  // Feeds the body to `receiver`. The client then has nothing more to send.
+  template <class Receiver>
+  awaitable<void> receive(Receiver& receiver) {
+    connection_.set_state(Connection::State::active);
     if (boost::beast::iequals(head_.header("Expect"), "100-continue") &&
         parser_.get().version() > 10)
       co_await connection_.write("HTTP/1.1 100 Continue\r\n\r\n");
@@ -135,7 +142,20 @@ class Exchange {
       if (service_.draining) throw HttpError(503, "shutting_down", "the server is shutting down");
       throw HttpError(408, "timeout", "the upload has stalled");
     }
-    co_return receiver.finish();
+    connection_.renew_patience();
+    connection_.watch_for_close();
+  }
+
+  awaitable<Response> convert() {
+    Conversion conversion(service_, head_.query, parser_.content_length().value_or(0), start_);
+    const Admission::Permit permit = service_.admission.enter();
+    co_await receive(conversion);
+    conversion.start(connection_.waker());
+    while (true) {
+      std::optional<Response> response = conversion.take_response();
+      if (response) co_return std::move(*response);
+      co_await connection_.sleep_until(Time::max());
+    }
   }
 
   // Returns nullopt if the response was a stream, which has then been sent.
@@ -146,12 +166,9 @@ class Exchange {
       UploadReceiver receiver(service_.options, head_.header("Content-Type"),
                               parser_.content_length().value_or(0), start_);
       const Admission::Permit permit = service_.admission.enter();
-      connection_.set_state(Connection::State::active);
-      Upload upload = co_await receive(receiver);
-      connection_.renew_patience();
-      connection_.watch_for_close();
-      FileJob job(service_, std::move(upload), task, connection_.waker());
-      if (parser_.get().target().contains('?'))
+      co_await receive(receiver);
+      FileJob job(service_, receiver.finish(), task, connection_.waker());
+      if (!head_.query.empty())
         job.warn("the URL's query is not used: send parameters as fields of the form");
       const pinna::Transcript transcript = co_await complete(job, last_events);
       counted.audio_seconds = transcript.duration;
@@ -206,9 +223,8 @@ class Exchange {
 
   static Response file_response(const RequestOptions& request,
                                 const pinna::Transcript& transcript) {
-    auto [content, type] = response_body(request, transcript);
-    Response response{200, warning_headers(request), std::move(content)};
-    response.headers.emplace_back("Content-Type", type);
+    Response response = transcript_response(request, transcript);
+    std::ranges::move(warning_headers(request), std::back_inserter(response.headers));
     std::ranges::move(completeness_headers(transcript), std::back_inserter(response.headers));
     return response;
   }

@@ -1,0 +1,53 @@
+#include "server/rendering.hpp"
+
+namespace server {
+namespace {
+
+const char* media_type(pinna::Format format) {
+  using enum pinna::Format;
+  if (format == json) return "application/json";
+  if (format == jsonl || format == manifest) return "application/x-ndjson";
+  if (format == vtt) return "text/vtt; charset=utf-8";
+  if (format == md) return "text/markdown; charset=utf-8";
+  return format == tsv ? "text/tab-separated-values; charset=utf-8" : "text/plain; charset=utf-8";
+}
+
+}  // namespace
+
+bool take_subtitle_option(pinna::SubtitleOptions& options, const std::string& name,
+                          const std::string& value) try {
+  const auto take = [&]<class Number>(const char* option, Number& member) {
+    if (name != option) return false;
+    member = parse_number<Number>(name, value);
+    check_subtitle_options(options);
+    return true;
+  };
+  return take("max_line_width", options.max_line_width) || take("max_lines", options.max_lines) ||
+         take("max_cue_seconds", options.max_cue_seconds) || take("max_cps", options.max_cps) ||
+         take("min_gap", options.min_gap);
+} catch (const pinna::Error& error) {
+  refuse_parameter(name, error.what());
+}
+
+void check_subtitle_options(const pinna::SubtitleOptions& options) {
+  std::ignore = render(pinna::Format::srt, "", pinna::Transcript(), options);
+}
+
+std::string unused_subtitle_option(const std::string& name) {
+  return name + " is not used: only srt and vtt have subtitles";
+}
+
+Response rendered_response(pinna::Format format, std::string_view file,
+                           const pinna::Transcript& transcript,
+                           const pinna::SubtitleOptions& subtitles) {
+  Response response{
+      200, {{"Content-Type", media_type(format)}}, render(format, file, transcript, subtitles)};
+  if (!is_subtitles(format)) return response;
+  const pinna::SubtitleFaults faults = check_subtitles(transcript, subtitles);
+  response.headers.emplace_back("X-Pinna-Faulty-Cues", std::to_string(faults.cues));
+  if (!faults.message.empty())
+    response.headers.emplace_back("X-Pinna-Subtitle-Faults", as_header_value(faults.message));
+  return response;
+}
+
+}  // namespace server

@@ -23,6 +23,25 @@ std::string as_word(const Json& value) {
   return word.ends_with(".0") ? word.substr(0, word.size() - 2) : word;
 }
 
+// An option that may be given several times also takes a list.
+std::vector<std::string> words_of(const std::string& key, const Json& value,
+                                  const CLI::Option& option) {
+  const bool is_switch = option.get_expected_min() == 0;
+  const bool repeats = !is_switch && option.get_expected_max() > 1;
+  std::vector<std::string> words;
+  for (const Json& item :
+       repeats&& value.is_array() && !value.empty() ? value : Json::array({value})) {
+    const bool is_word = item.is_number() || (item.is_string() && !as_word(item).empty());
+    if (is_switch ? !item.is_boolean() : !is_word) {
+      throw CLI::ConfigError("the config key \"" + key + "\" takes " +
+                             (is_switch ? "true or false" : "a word or a number") +
+                             (repeats ? ", or a list of them" : "") + ", not " + value.dump());
+    }
+    words.push_back(as_word(item));
+  }
+  return words;
+}
+
 Json parse_object(std::istream& input) {
   constexpr std::size_t kMaxConfigBytes = 1 << 20;
   std::string text(kMaxConfigBytes + 1, 0);
@@ -72,14 +91,7 @@ class JsonConfig final : public CLI::Config {
         throw CLI::ConfigError("the config file has the unknown key \"" + key + '"' +
                                suggest_option(app_, "--" + name));
       }
-      const bool is_switch = option->get_expected_min() == 0;
-      if (is_switch
-              ? !value.is_boolean()
-              : !value.is_number() && (!value.is_string() || value.get<std::string>().empty())) {
-        throw CLI::ConfigError("the config key \"" + key + "\" takes " +
-                               (is_switch ? "true or false" : "a word or a number") + ", not " +
-                               value.dump());
-      }
+      const std::vector<std::string> words = words_of(key, value, *option);
       const std::string opposite = name.starts_with("no-") ? name.substr(3) : "no-" + name;
       const CLI::Option* other = app_.get_option_no_throw("--" + opposite);
       if (other != nullptr && !other->empty()) continue;  // The command line wins.
@@ -91,7 +103,7 @@ class JsonConfig final : public CLI::Config {
       if (turns_off && (other == nullptr || name.starts_with("no-"))) continue;
       CLI::ConfigItem& item = settings.emplace_back();
       item.name = turns_off ? opposite : name;
-      item.inputs = {turns_off ? "true" : as_word(value)};
+      item.inputs = turns_off ? std::vector<std::string>{"true"} : words;
     }
     return settings;
   }

@@ -96,6 +96,13 @@ void add_list_of_weights(CLI::App& app, const pinna::OptionInfo& option,
       ->default_str("");
 }
 
+void add_model_names(CLI::App& app, const pinna::OptionInfo& option, EngineArguments& arguments) {
+  app.add_option("-m,--model", arguments.model_names,
+                 std::string(option.help) + "; once for each model, the default first")
+      ->allow_extra_args(false)
+      ->default_str(arguments.model.model);
+}
+
 void add_speaker_samples(CLI::App& app, EngineArguments& arguments) {
   const auto take = [&arguments](const std::vector<std::string>& samples) {
     for (const std::string& sample : samples) {
@@ -127,7 +134,11 @@ void EngineArguments::add_options(CLI::App& app, pinna::Use use, pinna::SweepGri
   app.config_formatter(make_json_config(app));
   app.option_defaults()->always_capture_default()->group("Model");
   for (const auto& option : pinna::model_option_table()) {
-    if (option.applies_to(use)) add_row(app, option, model);
+    if (use == pinna::Use::serve && option.name == "model") {
+      add_model_names(app, option, *this);
+    } else if (option.applies_to(use)) {
+      add_row(app, option, model);
+    }
   }
   app.option_defaults()->group("Transcription");
   for (const auto& option : pinna::transcribe_option_table()) {

@@ -21,6 +21,7 @@ struct EngineArguments {
   [[nodiscard]] pinna::TranscribeOptions with_known_speakers(pinna::Transcriber& transcriber) const;
 
   pinna::ModelOptions model;
+  std::vector<std::string> model_names;  ///< The server's, which take the place of `model.model`.
   pinna::TranscribeOptions transcription;
   std::vector<std::pair<std::string, std::filesystem::path>> speaker_samples;  ///< By name.
 };

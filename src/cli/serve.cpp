@@ -4,7 +4,7 @@
 #include "cli/interrupt.hpp"
 #include "cli/options.hpp"
 #include "cli/output_arguments.hpp"
-#include "cli/run_progress.hpp"
+#include "cli/serve_models.hpp"
 #include "cli/subcommand.hpp"
 #include "server/origin.hpp"
 
@@ -74,8 +74,11 @@ class ServeCommand final : public Subcommand {
                    "The seconds that a connection may stall")
         ->check(within(1, 3600));
     app.add_option("--unload-after", options_.unload_after,
-                   "Free the model's memory after so many idle seconds; 0 never does")
+                   "Free a model's memory after so many idle seconds; 0 never does")
         ->check(within(0.0, 1e7));
+    app.add_option("--max-wait", options_.max_wait,
+                   "The seconds that a request may wait for memory that other models are using")
+        ->check(within(0, 86400));
   }
 
   // Runs until Ctrl-C or SIGTERM. A second signal ends the process at once.
@@ -94,8 +97,8 @@ class ServeCommand final : public Subcommand {
     engine_.model.interleave = options_.max_requests;
     std::once_flag listening;
     server::serve(
-        options_, [&] { return load_model(engine_.model, console); }, engine_.transcription,
-        is_asked_to_finish(),
+        options_, [&] { return open_models(engine_.model_names, engine_.model, console); },
+        engine_.transcription, is_asked_to_finish(),
         [&](std::string_view message) {
           std::call_once(listening, finish_on_signal);
           console.say(message);

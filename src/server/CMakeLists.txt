@@ -3,9 +3,9 @@ include(page/page.cmake)
 # The protocols, without sockets. Neither library links Pinna, so the tests can use a fake model.
 add_library(pinna_server_logic STATIC
   admission.cpp api_key.cpp base64.cpp completeness.cpp conversion.cpp fields.cpp file_job.cpp
-  http_error.cpp json.cpp live_session.cpp metrics.cpp multipart.cpp openai_json.cpp origin.cpp
-  parameters.cpp realtime.cpp realtime_settings.cpp rendering.cpp routes.cpp service.cpp spool.cpp
-  task_thread.cpp upload.cpp wyoming.cpp)
+  http_error.cpp json.cpp live_session.cpp metrics.cpp model_pool.cpp multipart.cpp openai_json.cpp
+  origin.cpp parameters.cpp realtime.cpp realtime_settings.cpp rendering.cpp routes.cpp
+  served_models.cpp spool.cpp task_thread.cpp upload.cpp wyoming.cpp)
 target_include_directories(pinna_server_logic
   PUBLIC .. ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(pinna_server_logic

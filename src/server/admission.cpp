@@ -18,7 +18,6 @@ Admission::Permit Admission::enter() {
   return {this, [](Admission* self) {
             const std::scoped_lock lock(self->mutex_);
             --self->active_;
-            self->last_left_ = Clock::now();
           }};
 }
 
@@ -30,11 +29,6 @@ void Admission::close() {
 int Admission::active() const {
   const std::scoped_lock lock(mutex_);
   return active_;
-}
-
-double Admission::idle_seconds() const {
-  const std::scoped_lock lock(mutex_);
-  return active_ > 0 ? 0 : std::chrono::duration<double>(Clock::now() - last_left_).count();
 }
 
 }  // namespace server

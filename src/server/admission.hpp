@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <memory>
 #include <mutex>
 
@@ -19,17 +18,12 @@ class Admission {
   void close();
 
   [[nodiscard]] int active() const;
-  /// The time since the last request ended, or 0 while any is active.
-  [[nodiscard]] double idle_seconds() const;
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   mutable std::mutex mutex_;
   int limit_;
   int active_ = 0;
   bool is_closed_ = false;
-  Clock::time_point last_left_ = Clock::now();
 };
 
 }  // namespace server

@@ -7,10 +7,13 @@ namespace {
 
 constexpr const char* kReferences = "known_speaker_references";
 
-RequestOptions options_of(const Service& service, const Upload& upload, pinna::Task task) {
-  pinna::TranscribeOptions defaults = service.file_defaults;
+RequestOptions options_of(const Service& service, const ServedModel& model, const Upload& upload,
+                          pinna::Task task) {
+  pinna::TranscribeOptions defaults = model.file_defaults;
   defaults.task = task;
-  RequestOptions request = parse_parameters(upload.fields, defaults, service);
+  RequestOptions request =
+      parse_parameters(upload.fields, model.transcriber, defaults, service.options.subtitles);
+  if (!upload.audio) throw HttpError(400, "missing_parameter", "the file is missing", "file");
   request.filename = upload.filename;
   return request;
 }
@@ -34,24 +37,23 @@ FileJob::FileJob(Service& service, Upload upload, pinna::Task task, Wake wake)
     : service_(service),
       upload_(std::move(upload)),
       wake_(std::move(wake)),
-      request_(options_of(service, upload_, task)) {
-  submit_next();
-}
+      model_(service.models.chosen_by(upload_.fields)),
+      request_(options_of(service, model_, upload_, task)),
+      lease_(service.pool, model_, ModelPool::Holder::file, wake_) {}
 
 void FileJob::submit_next() {
-  if (!upload_.audio) throw HttpError(400, "missing_parameter", "the file is missing", "file");
   if (learned_ < request_.speaker_samples.size()) {
-    job_ = submit_sample(service_.transcriber, request_.speaker_samples[learned_]);
-  } else {
+    job_ = submit_sample(model_.transcriber, request_.speaker_samples[learned_]);
+  } else if (upload_.audio) {
     pinna::TranscribeOptions options = request_.options;
     options.on_progress = [this](const pinna::Progress& progress) {
       const std::scoped_lock lock(progress_mutex_);
       progress_ = progress;
       wake_();
     };
-    job_ = service_.transcriber.submit(upload_.audio->audio(upload_.name), std::move(options));
+    job_ = model_.transcriber.submit(upload_.audio->audio(upload_.name), std::move(options));
   }
-  job_->on_ready(wake_);
+  if (job_) job_->on_ready(wake_);
 }
 
 // Returns false while the current sample is still being processed.
@@ -64,7 +66,7 @@ bool FileJob::learn_speaker() try {
     throw HttpError(400, "bad_audio", "a speaker's sample holds no speech", kReferences);
   request_.options.known_speakers.push_back(
       {request_.speaker_names[learned_++], sample.speakers.front().voice});
-  service_.transcriber.check(request_.options);
+  model_.transcriber.check(request_.options);
   return true;
 } catch (const pinna::Error& error) {
   if (HttpError(error).status() != 400) throw;
@@ -90,6 +92,8 @@ void FileJob::follow_progress(std::string& events) {
 }
 
 std::optional<pinna::Transcript> FileJob::advance(std::string& events) {
+  if (!lease_.is_ready()) return std::nullopt;
+  if (!job_) submit_next();
   while (learned_ < request_.speaker_samples.size()) {
     if (!learn_speaker()) return std::nullopt;
     submit_next();

@@ -5,8 +5,8 @@
 
 namespace server {
 
-/// The transcription of one upload. It never blocks: call `advance` after each `wake`. Destroying
-/// it cancels its work. Its members throw an `HttpError` or a `pinna::Error`.
+/// The transcription of one upload. It never blocks: call `advance` first, and after each `wake`.
+/// Destroying it cancels its work. Its members throw an `HttpError` or a `pinna::Error`.
 class FileJob {
  public:
   FileJob(Service& service, Upload upload, pinna::Task task, Wake wake);
@@ -31,7 +31,9 @@ class FileJob {
   Service& service_;
   Upload upload_;
   Wake wake_;
+  ServedModel& model_;
   RequestOptions request_;
+  ModelPool::Lease lease_;
   StreamEvents stream_{request_};
   std::size_t learned_ = 0;  // Speaker samples, which are run before the file.
   bool has_started_ = false;

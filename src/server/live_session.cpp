@@ -14,13 +14,14 @@ LiveSession::LiveSession(Service& service, Wake wake, OnEvent on_event)
       permit_(service.admission.enter()),
       counted_(service.metrics) {}
 
-void LiveSession::configure(const pinna::SampleLayout& layout,
+void LiveSession::configure(ServedModel& model, const pinna::SampleLayout& layout,
                             const pinna::TranscribeOptions& options, double pause) {
   const pinna::LiveOptions live{.pause = pause, .real_time = true};
-  if (stream_ && layout == layout_) return stream_->update(options, live);
-  next_stream_ = service_.transcriber.live(layout, options, live);
+  if (stream_ && &model == model_ && layout == layout_) return stream_->update(options, live);
+  next_stream_ = model.transcriber.live(layout, options, live);
   next_stream_->on_ready(wake_);
-  finish([this, layout] {
+  finish([this, &model, layout] {
+    if (std::exchange(model_, &model) != &model) lease_.reset();
     stream_ = std::exchange(next_stream_, std::nullopt);
     layout_ = layout;
     origin_ = seconds();
@@ -33,7 +34,8 @@ pinna::LiveStream& LiveSession::stream() {
 }
 
 bool LiveSession::is_busy() const {
-  return !after_flushes_.empty() || after_end_ || (stream_ && !stream_->wait_for_room({}));
+  return held_audio_ || !after_flushes_.empty() || after_end_ ||
+         (stream_ && !stream_->wait_for_room({}));
 }
 
 void LiveSession::push(std::string_view bytes) {
@@ -45,8 +47,21 @@ void LiveSession::push(std::string_view bytes) {
                     "the stream is over the limit of " + std::to_string(std::lround(limit)) + " s");
   }
   if (!permit_) permit_ = service_.admission.enter();
-  stream().push_bytes(bytes);
+  stream();
+  if (!lease_) {
+    lease_ = std::make_unique<ModelPool::Lease>(service_.pool, *model_,
+                                                ModelPool::Holder::live_session, wake_);
+  }
+  held_audio_ = bytes;
   counted_.audio_seconds = total;
+  push_held_audio();
+}
+
+void LiveSession::push_held_audio() {
+  if (!held_audio_ || !lease_->is_ready()) return;
+  stream().push_bytes(*held_audio_);
+  held_audio_.reset();
+  if (after_end_) stream().close();
 }
 
 void LiveSession::flush(Continuation then) {
@@ -62,10 +77,11 @@ void LiveSession::discard(Continuation then) {
 void LiveSession::finish(Continuation then) {
   if (!stream_) return then();
   after_end_ = std::move(then);
-  stream_->close();
+  if (!held_audio_) stream_->close();
 }
 
 Time LiveSession::advance(Time now) {
+  push_held_audio();
   while (stream_ && stream_->wait_for_event({})) {
     stalled_since_.reset();
     if (const auto event = stream_->next_event()) {

@@ -18,11 +18,13 @@ class LiveSession {
 
   LiveSession(Service& service, Wake wake, OnEvent on_event);
 
-  /// Applies to the audio that is pushed from now on. Only a new layout ends the utterance.
-  void configure(const pinna::SampleLayout& layout, const pinna::TranscribeOptions& options,
-                 double pause);
+  /// Applies to the audio that is pushed from now on. Only a new model or layout ends the
+  /// utterance.
+  void configure(ServedModel& model, const pinna::SampleLayout& layout,
+                 const pinna::TranscribeOptions& options, double pause);
   /// Until this is false, no other member than `advance` and `finish` may start more work.
   [[nodiscard]] bool is_busy() const;
+  /// The first audio takes the model, and waits here until that is loaded.
   void push(std::string_view bytes);
 
   /// Each calls `then` once every pushed sample has been transcribed, or dropped by `discard`.
@@ -34,8 +36,11 @@ class LiveSession {
   /// Passes on the stream's events, and returns when it is next due.
   Time advance(Time now);
 
-  /// Stops counting as an active request until the next `push`.
-  void release_permit() { permit_.reset(); }
+  /// Until the next `push`, stops counting as an active request, and lets the model leave.
+  void release_permit() {
+    lease_.reset();
+    permit_.reset();
+  }
   [[nodiscard]] bool is_active() const { return permit_ != nullptr; }
   void set_status(int status) { counted_.status = status; }
 
@@ -55,6 +60,7 @@ class LiveSession {
 
  private:
   pinna::LiveStream& stream();
+  void push_held_audio();
   void pass_on(const pinna::LiveEvent& event);
 
   Service& service_;
@@ -62,9 +68,12 @@ class LiveSession {
   OnEvent on_event_;
   Admission::Permit permit_;
   CountedRequest counted_;
+  const ServedModel* model_ = nullptr;
+  std::unique_ptr<ModelPool::Lease> lease_;
+  std::optional<std::string> held_audio_;
   pinna::SampleLayout layout_;
   std::optional<pinna::LiveStream> stream_;
-  std::optional<pinna::LiveStream> next_stream_;  // For a new layout, until `stream_` has ended.
+  std::optional<pinna::LiveStream> next_stream_;  // Waits until `stream_` has ended.
   std::deque<Continuation> after_flushes_;
   Continuation after_end_;
   std::optional<Time> stalled_since_;

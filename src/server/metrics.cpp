@@ -30,7 +30,44 @@ class Exposition {
   const char* name_ = "";
 };
 
-void describe_model(Exposition& out, const pinna::Statistics& statistics) {
+pinna::Statistics combined(std::span<const ModelReport> models) {
+  pinna::Statistics all;
+  for (const ModelReport& model : models) {
+    std::ranges::copy(model.statistics.replicas, std::back_inserter(all.replicas));
+    // Each model reports the whole process's memory.
+    for (const pinna::DeviceMemory& memory : model.statistics.memory) {
+      if (std::ranges::count(all.memory, memory.device, &pinna::DeviceMemory::device) == 0)
+        all.memory.push_back(memory);
+    }
+  }
+  return all;
+}
+
+// A model that is a folder may have any name.
+std::string as_label(std::string_view name) {
+  std::string label;
+  for (const char letter : name) {
+    if (letter == '"' || letter == '\\' || letter == '\n') label += '\\';
+    label += letter == '\n' ? 'n' : letter;
+  }
+  return label;
+}
+
+void describe_models(Exposition& out, std::span<const ModelReport> models) {
+  using Status = ModelPool::Status;
+  const auto each = [&](const char* name, const char* type, const char* help, auto member) {
+    out.metric(name, type, help);
+    for (const ModelReport& model : models)
+      out.value(model.status.*member, "", "model", as_label(model.name));
+  };
+  each("pinna_model_loaded", "gauge", "1 if the model is in memory.", &Status::is_loaded);
+  each("pinna_model_requests_in_hand", "gauge", "Requests that use it.", &Status::users);
+  each("pinna_model_requests_waiting", "gauge", "Requests that wait for room.", &Status::waiting);
+  each("pinna_model_loads_total", "counter", "Times that it was loaded.", &Status::loads);
+  each("pinna_model_evictions_total", "counter", "Times that it made room.", &Status::evictions);
+}
+
+void describe_replicas(Exposition& out, const pinna::Statistics& statistics) {
   std::size_t windows = 0;
   std::size_t failed = 0;
   std::map<std::size_t, std::size_t> steps;
@@ -40,7 +77,7 @@ void describe_model(Exposition& out, const pinna::Statistics& statistics) {
     for (const auto& [size, count] : replica.batch_sizes) steps[size] += count;
   }
   const auto is_loaded = [](const auto& replica) { return replica.encoder.has_value(); };
-  out.metric("pinna_replicas_loaded", "gauge", "Copies of the model in memory.")
+  out.metric("pinna_replicas_loaded", "gauge", "Copies of the models in memory.")
       .value(std::ranges::count_if(statistics.replicas, is_loaded));
   const auto has_failed = [](const auto& replica) { return !replica.fault.empty(); };
   out.metric("pinna_replicas_failed", "gauge", "Copies whose device has stopped working.")
@@ -68,7 +105,7 @@ void Metrics::count(int status, double seconds, double audio_seconds) {
   audio_seconds_ += audio_seconds;
 }
 
-std::string Metrics::text(int active, const pinna::Statistics& statistics) const {
+std::string Metrics::text(int active, std::span<const ModelReport> models) const {
   const std::scoped_lock lock(mutex_);
   Exposition out;
   out.metric("pinna_requests_total", "counter", "Audio requests; 499 is a client that left.");
@@ -82,7 +119,8 @@ std::string Metrics::text(int active, const pinna::Statistics& statistics) const
   out.value(by_status_.at(200), "_bucket", "le", "+Inf");
   out.value(seconds_, "_sum");
   out.value(by_status_.at(200), "_count");
-  describe_model(out, statistics);
+  describe_replicas(out, combined(models));
+  describe_models(out, models);
   return std::move(out.text).str();
 }
 

@@ -7,8 +7,15 @@
 #include <pinna/statistics.hpp>
 
 #include "server/http_error.hpp"
+#include "server/model_pool.hpp"
 
 namespace server {
+
+struct ModelReport {
+  std::string name;
+  ModelPool::Status status;
+  pinna::Statistics statistics;
+};
 
 /// Counts the audio requests and the live sessions by their outcome. Thread-safe.
 class Metrics {
@@ -16,7 +23,7 @@ class Metrics {
   void count(int status, double seconds, double audio_seconds);
 
   /// In Prometheus' text format.
-  [[nodiscard]] std::string text(int active, const pinna::Statistics& statistics) const;
+  [[nodiscard]] std::string text(int active, std::span<const ModelReport> models) const;
 
  private:
   static constexpr std::array kBounds{0.25, 1.0, 5.0, 30.0, 120.0, 900.0};

@@ -45,8 +45,8 @@ const Option* option_named(std::string_view name) {
 
 class ParameterParser {
  public:
-  ParameterParser(const pinna::TranscribeOptions& defaults, const Service& service)
-      : request{.options = defaults, .subtitles = service.options.subtitles}, service_(service) {}
+  ParameterParser(const pinna::TranscribeOptions& defaults, const pinna::SubtitleOptions& subtitles)
+      : request{.options = defaults, .subtitles = subtitles} {}
 
   // Forms send an empty value for one that was left blank.
   void take(std::string name, const std::string& value) {
@@ -55,7 +55,7 @@ class ParameterParser {
     const bool is_first = given.insert(name).second;
     if (take_item(name, value, is_first)) return;
     if (!is_first) refuse_parameter(name, "it was given twice");
-    take_single(name, value);
+    if (name != "model") take_single(name, value);
   }
 
   // A request's lists add to the server's.
@@ -106,9 +106,7 @@ class ParameterParser {
   }
 
   void take_single(const std::string& name, const std::string& value) {
-    if (name == "model") {
-      service_.check_model(value);
-    } else if (name == "response_format") {
+    if (name == "response_format") {
       request.format = static_cast<ResponseFormat>(
           one_of(name, value,
                  {"json", "text", "srt", "vtt", "verbose_json", "diarized_json", "pinna_json"}));
@@ -176,7 +174,6 @@ class ParameterParser {
     set(name, name, parse_number<std::int64_t>(name, value));
   }
 
-  const Service& service_;
   std::map<const Option*, std::vector<std::string>> lists_;
 };
 
@@ -228,10 +225,10 @@ void settle_speakers(RequestOptions& request) {
 
 }  // namespace
 
-RequestOptions parse_parameters(const Fields& fields, const pinna::TranscribeOptions& defaults,
-                                const Service& service) {
-  const pinna::Transcriber& transcriber = service.transcriber;
-  ParameterParser parser(defaults, service);
+RequestOptions parse_parameters(const Fields& fields, const pinna::Transcriber& transcriber,
+                                const pinna::TranscribeOptions& defaults,
+                                const pinna::SubtitleOptions& subtitles) {
+  ParameterParser parser(defaults, subtitles);
   for (const auto& [name, value] : fields) parser.take(name, value);
   parser.finish_lists();
   RequestOptions& request = parser.request;

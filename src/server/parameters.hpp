@@ -25,8 +25,10 @@ struct RequestOptions {
   std::string filename = {};  ///< The upload's, for `pinna_json`.
 };
 
-/// Throws an `HttpError` that names any parameter which cannot be honoured.
-RequestOptions parse_parameters(const Fields& fields, const pinna::TranscribeOptions& defaults,
-                                const Service& service);
+/// Throws an `HttpError` that names any parameter which cannot be honoured. `transcriber` is the
+/// model that the fields choose.
+RequestOptions parse_parameters(const Fields& fields, const pinna::Transcriber& transcriber,
+                                const pinna::TranscribeOptions& defaults,
+                                const pinna::SubtitleOptions& subtitles = {});
 
 }  // namespace server

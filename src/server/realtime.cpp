@@ -1,5 +1,6 @@
 #include "server/realtime.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "server/base64.hpp"
@@ -45,7 +46,15 @@ std::optional<Time> Realtime::advance(Time now) {
 void Realtime::begin() {
   session_ =
       std::make_unique<LiveSession>(service_, wake_, std::bind_front(&Realtime::on_event, this));
-  apply({service_, unique_id("sess_")}, "session.created");
+  // OpenAI's clients put a model for conversations there, so an unknown name is no error.
+  const auto asked = std::ranges::find(query_, "model", &Fields::value_type::first);
+  const ServedModel* model =
+      asked == query_.end() ? &service_.models.first() : service_.models.find(asked->second);
+  RealtimeSettings settings(service_, unique_id("sess_"),
+                            model != nullptr ? *model : service_.models.first());
+  if (model == nullptr)
+    settings.warnings.emplace_back("the URL's model is not used: this server does not have it");
+  apply(std::move(settings), "session.created");
 }
 
 // The protocol has no goodbye, so leaving is a success unless work was still owed.
@@ -110,7 +119,7 @@ void Realtime::apply(RealtimeSettings settings, const char* answer) {
   // Audio that is still queued keeps the turn detection with which it was sent.
   if (has_audio_ && settings.detects_turns != detects_turns_)
     session_->flush([this] { detects_turns_ = settings_->detects_turns; });
-  session_->configure(settings.layout, settings.options, settings.pause);
+  session_->configure(*settings.model, settings.layout, settings.options, settings.pause);
   Json members{{"session", settings.session}};
   Json& input = members["session"]["audio"]["input"];
   if (!settings.detects_turns) input["turn_detection"] = nullptr;

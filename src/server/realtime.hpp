@@ -11,7 +11,9 @@ namespace server {
 /// event is answered with an error, and the session goes on.
 class Realtime final : public LiveProtocol {
  public:
-  Realtime(Service& service, Wake wake) : service_(service), wake_(std::move(wake)) {}
+  /// The URL's `query` may choose the model to start with.
+  Realtime(Service& service, Wake wake, Fields query = {})
+      : service_(service), wake_(std::move(wake)), query_(std::move(query)) {}
 
   [[nodiscard]] bool wants_input() const override { return !message_; }
   void receive(std::string input) override { message_ = std::move(input); }
@@ -37,6 +39,7 @@ class Realtime final : public LiveProtocol {
 
   Service& service_;
   Wake wake_;
+  Fields query_;
   std::unique_ptr<LiveSession> session_;
   std::unique_ptr<RealtimeSettings> settings_;
   std::optional<std::string> message_;

@@ -71,15 +71,16 @@ Fields fields_of(const Json& transcription) {
 
 }  // namespace
 
-RealtimeSettings::RealtimeSettings(const Service& service, const std::string& id)
+RealtimeSettings::RealtimeSettings(Service& service, const std::string& id,
+                                   const ServedModel& first_model)
     : session{{"id", id}} {
   const Json input{{"format", {{"type", "audio/pcm"}, {"rate", 24000}}},
-                   {"transcription", {{"model", service.model_name}}},
+                   {"transcription", {{"model", first_model.name}}},
                    {"turn_detection", {{"type", "server_vad"}}}};
   update({{"type", "transcription"}, {"audio", {{"input", input}}}}, service);
 }
 
-void RealtimeSettings::update(const Json& changes, const Service& service) {
+void RealtimeSettings::update(const Json& changes, Service& service) {
   refuse_beta_settings(changes);
   const Json id = session["id"];
   session.merge_patch(changes);
@@ -117,7 +118,8 @@ void RealtimeSettings::update(const Json& changes, const Service& service) {
         !silence.is_null())
       pause = silence.get<double>() / 1000;
   }
-  RequestOptions request = parse_parameters(fields, service.live_defaults, service);
+  model = &service.models.chosen_by(fields);
+  RequestOptions request = parse_parameters(fields, model->transcriber, model->live_defaults);
   options = std::move(request.options);
   warnings.insert(warnings.end(), request.warnings.begin(), request.warnings.end());
 }

@@ -21,20 +21,43 @@ Response json_response(int status, const Json& json) {
   return {status, {{"Content-Type", "application/json"}}, dump(json)};
 }
 
-Response health(const Service& service) {
+// All the models are on the same devices, so one's fault is also the others'.
+Response health(Service& service) {
   if (service.draining) return json_response(503, {{"status", "draining"}});
-  const auto replicas = service.transcriber.statistics().replicas;
-  const auto working = std::ranges::count(replicas, "", &pinna::ReplicaStatistics::fault);
-  if (working == 0) return json_response(503, {{"status", "device_failed"}});
-  return json_response(200, {{"status", working == std::ssize(replicas) ? "ok" : "degraded"}});
+  std::vector<bool> has_failed;
+  for (const ServedModel& model : service.models.all()) {
+    const auto replicas = model.transcriber.statistics().replicas;
+    has_failed.resize(std::max(has_failed.size(), replicas.size()));
+    for (std::size_t i = 0; i < replicas.size(); ++i) {
+      if (!replicas[i].fault.empty()) has_failed[i] = true;
+    }
+  }
+  const auto failed = std::count(has_failed.begin(), has_failed.end(), true);
+  if (failed == std::ssize(has_failed)) return json_response(503, {{"status", "device_failed"}});
+  return json_response(200, {{"status", failed == 0 ? "ok" : "degraded"}});
 }
 
-Json model_json(const Service& service) {
-  return {{"id", service.model_name},
+Response metrics_response(Service& service) {
+  std::vector<ModelReport> reports;
+  for (const ServedModel& model : service.models.all())
+    reports.push_back({model.name, service.pool.status(model), model.transcriber.statistics()});
+  return {200,
+          {{"Content-Type", "text/plain; version=0.0.4"}},
+          service.metrics.text(service.admission.active(), reports)};
+}
+
+Json model_json(const Service& service, const ServedModel& model) {
+  return {{"id", model.name},
           {"object", "model"},
           {"created", service.started},
           {"owned_by", "pinna"},
-          {"loaded", service.transcriber.statistics().replicas.front().encoder.has_value()}};
+          {"loaded", service.pool.status(model).is_loaded}};
+}
+
+Response model_list(Service& service) {
+  Json list = Json::array();
+  for (const ServedModel& model : service.models.all()) list.push_back(model_json(service, model));
+  return json_response(200, {{"object", "list"}, {"data", list}});
 }
 
 Response preflight(const RequestHead& request) {
@@ -102,17 +125,11 @@ Route route(Service& service, const RequestHead& request) {
           kPage};
     }
     if (path == "/health") return health(service);
-    if (path == "/metrics") {
-      return Response{
-          200,
-          {{"Content-Type", "text/plain; version=0.0.4"}},
-          service.metrics.text(service.admission.active(), service.transcriber.statistics())};
-    }
-    if (path == "/v1/models")
-      return json_response(200, {{"object", "list"}, {"data", Json::array({model_json(service)})}});
+    if (path == "/metrics") return metrics_response(service);
+    if (path == "/v1/models") return model_list(service);
     if (path.starts_with(kOneModel)) {
-      service.check_model(path.substr(kOneModel.size()));
-      return json_response(200, model_json(service));
+      const ServedModel& model = service.models.named(path.substr(kOneModel.size()));
+      return json_response(200, model_json(service, model));
     }
     if (path == "/v1/realtime") {
       if (request.is_websocket) return RealtimeRoute();

@@ -1,6 +1,5 @@
 #include "server/server.hpp"
 
-#include <algorithm>
 #include <boost/asio/executor_work_guard.hpp>
 #include <deque>
 #include <thread>
@@ -52,14 +51,6 @@ class NetworkThreads {
   std::vector<std::jthread> threads_;
 };
 
-void unload_when_idle(Service& service) {
-  const double after = service.options.unload_after;
-  if (after <= 0 || service.admission.idle_seconds() < after) return;
-  const auto is_loaded = [](const auto& replica) { return replica.encoder || replica.decoder; };
-  if (std::ranges::none_of(service.transcriber.statistics().replicas, is_loaded)) return;
-  for (const pinna::Part part : pinna::kAllParts) service.transcriber.unload(part);
-}
-
 // Polls, because `draining` is set by a signal handler, which can notify nobody.
 void repeat_while(const std::function<bool()>& step, Clock::duration period) {
   for (;; std::this_thread::sleep_for(period)) {
@@ -72,13 +63,12 @@ void repeat_while(const std::function<bool()>& step, Clock::duration period) {
 
 }  // namespace
 
-void serve(const Options& options, const std::function<pinna::Transcriber()>& load,
+void serve(const Options& options, const std::function<OpenModels()>& open,
            const pinna::TranscribeOptions& defaults, const std::atomic<bool>& draining,
            const Log& log) {
   if (options.api_key) check_key(*options.api_key);
   check_subtitle_options(options.subtitles);
-  // The ports are taken before the model loads, but the connections must be destroyed first.
-  std::unique_ptr<pinna::Transcriber> transcriber;
+  // The ports are taken before a model loads, but the connections must be destroyed first.
   std::unique_ptr<Service> service;
   net::Connections connections;
   net::asio::io_context context;
@@ -87,8 +77,7 @@ void serve(const Options& options, const std::function<pinna::Transcriber()>& lo
   if (options.wyoming_port)
     listeners.emplace_back(context, options.wyoming_host, *options.wyoming_port,
                            net::serve_wyoming);
-  transcriber = std::make_unique<pinna::Transcriber>(load());
-  service = std::make_unique<Service>(options, *transcriber, defaults, draining, log);
+  service = std::make_unique<Service>(options, open(), defaults, draining, log);
 
   const NetworkThreads threads(context);
   const auto keep_accepting = [&] {
@@ -99,7 +88,7 @@ void serve(const Options& options, const std::function<pinna::Transcriber()>& lo
   repeat_while(
       [&] {
         keep_accepting();
-        unload_when_idle(*service);
+        service->pool.tick(Clock::now());
         return !draining;
       },
       100ms);
@@ -110,6 +99,7 @@ void serve(const Options& options, const std::function<pinna::Transcriber()>& lo
   repeat_while(
       [&] {
         keep_accepting();
+        service->pool.tick(Clock::now());
         return service->admission.active() > 0;
       },
       20ms);
@@ -117,11 +107,11 @@ void serve(const Options& options, const std::function<pinna::Transcriber()>& lo
   for (net::Listener& listener : listeners) listener.close();
   repeat_while(
       [&] {
-        const auto open = connections.all();
-        for (const auto& connection : open) {
+        const auto left = connections.all();
+        for (const auto& connection : left) {
           if (connection->state() == net::Connection::State::idle) connection->abort();
         }
-        return !open.empty();
+        return !left.empty();
       },
       20ms);
 }

@@ -4,38 +4,35 @@
 
 #include "server/admission.hpp"
 #include "server/metrics.hpp"
+#include "server/model_pool.hpp"
 #include "server/server.hpp"
 #include "server/task_thread.hpp"
 
 namespace server {
 
-using Clock = std::chrono::steady_clock;
-using Time = Clock::time_point;
-
-/// Tells a connection that its work has news. It is called on the library's threads.
-using Wake = std::function<void()>;
-
 /// What all connections share.
 struct Service {
-  /// The references must outlive it. Throws `invalid_argument` if the model refuses the defaults.
-  Service(const Options& server_options, pinna::Transcriber& model,
+  /// The references must outlive it. Throws `invalid_argument` as `ServedModels` does.
+  Service(const Options& server_options, OpenModels opened,
           const pinna::TranscribeOptions& defaults, const std::atomic<bool>& is_draining,
-          Log write_log);
+          Log write_log)
+      : options(server_options),
+        draining(is_draining),
+        log(std::move(write_log)),
+        models(std::move(opened.transcribers), defaults, log),
+        pool(models.all(), std::move(opened.loading), options, log),
+        admission(options.max_requests) {}
 
-  /// Throws an `HttpError` unless `name` is one of the served model's names, or one of OpenAI's.
-  void check_model(std::string_view name) const;
   [[nodiscard]] std::chrono::seconds idle_timeout() const {
     return std::chrono::seconds(options.idle_timeout);
   }
 
   const Options& options;
-  pinna::Transcriber& transcriber;
-  const pinna::TranscribeOptions file_defaults;
-  const pinna::TranscribeOptions live_defaults;  ///< Without the options that only files take.
   const std::atomic<bool>& draining;
   const Log log;
-  const std::string model_name;
   const std::time_t started = std::time(nullptr);
+  ServedModels models;
+  ModelPool pool;
   Admission admission;
   Metrics metrics;
   TaskThread converter;

@@ -1,6 +1,7 @@
 #include "server/task_thread.hpp"
 
-#include "server/http_error.hpp"
+#include <new>
+#include <system_error>
 
 namespace server {
 
@@ -10,7 +11,7 @@ void TaskThread::post(std::function<void()> task) try {
   tasks_.push_back(std::move(task));
   posted_.notify_one();
 } catch (const std::system_error&) {
-  throw HttpError(503, "out_of_memory", "the server cannot start a thread");
+  throw std::bad_alloc();
 }
 
 void TaskThread::run(const std::stop_token& stop) {

@@ -12,7 +12,7 @@ namespace server {
 /// first task. Destroying it waits for the task that is running, and drops the others.
 class TaskThread {
  public:
-  /// `task` must not throw. Throws an `HttpError` if the thread cannot be started.
+  /// `task` must not throw. Throws `std::bad_alloc` if the thread cannot be started.
   void post(std::function<void()> task);
 
  private:

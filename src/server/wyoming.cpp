@@ -24,7 +24,14 @@ std::size_t stated_length(const Json& header, const std::string& key, std::size_
 }
 
 // Home Assistant offers a model only for the languages that it lists.
-Json service_info(const Service& service) {
+std::vector<std::string> offered_languages(const ServedModel& model) {
+  std::vector<std::string> languages = model.transcriber.languages();
+  const std::string& given = model.live_defaults.language;
+  if (languages.empty()) languages.push_back(given == "auto" ? "en" : given);
+  return languages;
+}
+
+Json service_info(Service& service) {
   const auto named = [](const std::string& name) {
     return Json{{"name", name},
                 {"description", name},
@@ -32,15 +39,29 @@ Json service_info(const Service& service) {
                 {"installed", true},
                 {"version", pinna::version()}};
   };
-  Json model = named(service.model_name);
-  const std::vector<std::string> languages = service.transcriber.languages();
-  const std::string& given = service.live_defaults.language;
-  model["languages"] =
-      languages.empty() ? std::vector<std::string>{given == "auto" ? "en" : given} : languages;
   Json program = named("Pinna");
-  program["models"] = Json::array({model});
+  for (const ServedModel& model : service.models.all()) {
+    program["models"].push_back(named(model.name));
+    program["models"].back()["languages"] = offered_languages(model);
+  }
   program["supports_transcript_streaming"] = true;
   return {{"asr", Json::array({program})}};
+}
+
+// Home Assistant names no model, but only a language that one of them offers. Where there is
+// nothing to choose, any name will do.
+ServedModel& model_asked_for(ServedModels& models, const Json& name, const Json& language) {
+  if (models.all().size() == 1) return models.first();
+  if (!name.is_null() && !name.get_ref<const std::string&>().empty())
+    return models.named(name.get_ref<const std::string&>());
+  if (language.is_null()) return models.first();
+  const std::string tag = language;
+  for (ServedModel& model : models.all()) {
+    for (const std::string& code : offered_languages(model)) {
+      if (code == tag || code == tag.substr(0, tag.find_first_of("-_"))) return model;
+    }
+  }
+  return models.first();
 }
 
 pinna::SampleLayout layout_of(const Json& data) {
@@ -155,8 +176,9 @@ void Wyoming::dispatch(const Event& event) {
 void Wyoming::set_options(const Json& data) {
   fields_.clear();
   phrases_.clear();
-  if (const Json& language = optional_member(data, "language", kString); !language.is_null())
-    fields_.emplace_back("language", language);
+  const Json& language = optional_member(data, "language", kString);
+  if (!language.is_null()) fields_.emplace_back("language", language);
+  model_ = &model_asked_for(service_.models, optional_member(data, "name", kString), language);
   for (const std::string list : {"transcript_names", "transcript_terms"}) {
     for (const Json& phrase : optional_member(data, list, kArray)) {
       if (!phrase.is_string()) refuse_event(list + " must hold strings");
@@ -175,7 +197,7 @@ void Wyoming::begin() {
     // Each chunk replaces the one before, so it may hold words that are not final yet.
     send("transcript-chunk", {{"text", text_ + continuation_of(text_, event.pending)}});
   });
-  add_usable_hotwords(service_.transcriber, phrases_, fields_, warnings_);
+  add_usable_hotwords(model_->transcriber, phrases_, fields_, warnings_);
   send("transcript-start");
 }
 
@@ -183,9 +205,9 @@ void Wyoming::begin() {
 bool Wyoming::set_layout(const pinna::SampleLayout& layout) {
   begin();
   if (layout != layout_) {
-    auto options = parse_parameters(fields_, service_.live_defaults, service_).options;
+    auto options = parse_parameters(fields_, model_->transcriber, model_->live_defaults).options;
     options.speakers.clear();  // The protocol has no place for them.
-    session_->configure(layout, options, pinna::LiveOptions().pause);
+    session_->configure(*model_, layout, options, pinna::LiveOptions().pause);
     layout_ = layout;
   }
   return !session_->is_busy();
@@ -205,6 +227,7 @@ void Wyoming::finish() {
     session_->set_status(200);
     fields_.clear();
     phrases_.clear();
+    model_ = &service_.models.first();
     layout_.reset();
     is_ending_ = false;
     is_finished_ = true;  // The session cannot be destroyed from within its own call.

@@ -44,6 +44,7 @@ class Wyoming final : public LiveProtocol {
   std::optional<Time> shutdown_deadline_;
 
   // The state of the current request, from `transcribe` to `transcript`.
+  ServedModel* model_ = &service_.models.first();
   Fields fields_;
   std::vector<std::string> phrases_;
   std::optional<pinna::SampleLayout> layout_;

@@ -6,7 +6,7 @@ if(NOT TARGET pinna_server)
   pinna_add_tests(pinna_engine_tests SOURCES ${sources} LIBRARIES pinna_corpus)
   return()
 endif()
-list(APPEND sources protocols_test.cpp server_test.cpp)
+list(APPEND sources model_pool_test.cpp protocols_test.cpp server_test.cpp)
 pinna_add_tests(pinna_engine_tests
   SOURCES ${sources} sockets_test.cpp LIBRARIES pinna_server pinna_corpus)
 

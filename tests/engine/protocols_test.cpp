@@ -175,6 +175,49 @@ TEST_F(RealtimeSession, EndsIfItsBacklogStaysFull) {
   EXPECT_EQ(await("failed")["complete"], false);
 }
 
+TEST_F(RealtimeSession, TakesAModelOnlyForItsAudioAndGivesItUpWhenSilent) {
+  FakeServed& other = models_.emplace_back("other");
+  room_ = 1;
+  update({{"turn_detection", nullptr}});
+  say(pcm16(1));
+  update({{"transcription", {{"model", "other"}}}});
+  await("session.updated", 2);
+  EXPECT_FALSE(other.residence.is_loaded);
+  say(pcm16(2));
+  send("commit");
+  EXPECT_EQ(await("completed")["transcript"], "256 256 256");
+  EXPECT_GT(script_.windows_done, 0);
+  EXPECT_GT(other.script.windows_done, 0);
+  EXPECT_FALSE(models_[0].residence.is_loaded);
+
+  const server::ServedModel& served = service().models.named("other");
+  EXPECT_EQ(service().pool.status(served).users, 1);
+  now_ += service().idle_timeout();
+  run_until([&] { return service().pool.status(served).users == 0; });
+  update({{"transcription", {{"model", "another"}}}});
+  EXPECT_EQ(await("error")["error"]["code"], "model_not_found");
+}
+
+TEST_F(RealtimeSession, StartsWithTheModelOfItsUrl) {
+  models_.emplace_back("other");
+  protocol_ = std::make_unique<server::Realtime>(service(), bell_.wake(),
+                                                 server::Fields{{"model", "other"}});
+  EXPECT_EQ(await("session.created")["session"]["audio"]["input"]["transcription"]["model"],
+            "other");
+}
+
+TEST_F(RealtimeSession, AudioThatWaitsForItsModelSurvivesAShutdown) {
+  std::atomic<bool> may_load = false;
+  models_.emplace_back("other").residence.on_load = [&] { may_load.wait(false); };
+  update({{"transcription", {{"model", "other"}}}, {"turn_detection", nullptr}});
+  say(pcm16(2));
+  draining_ = true;
+  advance();
+  may_load = true;
+  may_load.notify_all();
+  EXPECT_EQ(await("failed")["transcript"], "256 256");
+}
+
 class WyomingSession : public Conversation<server::Wyoming> {
  protected:
   static std::string event(const char* type, const Json& data = Json::object(),
@@ -206,6 +249,25 @@ TEST_F(WyomingSession, ANameThatCannotBeAHotwordIsLeftOutWithAWarning) {
        chunk(pcm16(1)) + event("audio-stop"));
   EXPECT_EQ(await("transcript")["data"]["text"], "256");
   EXPECT_THAT(await("transcript")["data"]["warnings"], testing::SizeIs(1));
+}
+
+TEST_F(WyomingSession, ChoosesAModelByItsNameOrElseByTheLanguage) {
+  FakeServed& other = models_.emplace_back("other");
+  other.traits.capabilities.languages = {"de", "en"};
+  feed(event("describe"));
+  EXPECT_EQ(await("info")["data"]["asr"][0]["models"][1]["name"], "other");
+  std::size_t count = 0;
+  const auto goes_to_other = [&](const Json& choice) {
+    const int before = other.script.windows_done;
+    feed(event("transcribe", choice) + chunk(pcm16(1)) + event("audio-stop"));
+    EXPECT_EQ(await("transcript", ++count)["data"]["text"], "256");
+    return other.script.windows_done > before;
+  };
+  EXPECT_TRUE(goes_to_other({{"name", "other"}, {"language", "en"}}));
+  EXPECT_FALSE(goes_to_other({{"language", "en"}}));
+  EXPECT_TRUE(goes_to_other({{"language", "de-CH"}}));
+  feed(event("transcribe", {{"name", "another"}}));
+  EXPECT_EQ(await("error")["data"]["code"], "model_not_found");
 }
 
 TEST_F(WyomingSession, ATrickleIsNoActivity) {

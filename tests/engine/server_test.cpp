@@ -3,38 +3,20 @@
 #include <future>
 #include <random>
 
+#include "pinna/editing.hpp"
 #include "server/api_key.hpp"
 #include "server/base64.hpp"
 #include "server/completeness.hpp"
-#include "server/file_job.hpp"
+#include "server/conversion.hpp"
 #include "server/origin.hpp"
+#include "server/routes.hpp"
 #include "support/errors.hpp"
 #include "support/fake_server.hpp"
 
 namespace pinna::test {
 namespace {
 
-class Server : public WithFakeServer {
- protected:
-  /// The response's body, or the error's.
-  std::string request(const std::vector<int>& words, const server::Fields& fields) {
-    try {
-      server::Upload upload{fields, server::Spool()};
-      upload.audio->add(numbered_wav(words));
-      Doorbell bell;
-      server::FileJob job(service(), std::move(upload), Task::transcribe, bell.wake());
-      for (std::string events; bell.wait();) {
-        if (const auto transcript = job.advance(events))
-          return job.request().streams
-                     ? events
-                     : server::transcript_response(job.request(), *transcript).body;
-      }
-      return "no wake-up came";
-    } catch (...) {
-      return server::current_http_error().json();
-    }
-  }
-};
+class Server : public WithFakeServer {};
 
 TEST_F(Server, RequestsSideBySideEachGetTheirOwnText) {
   limits_.max_audio_seconds = 100;
@@ -54,14 +36,107 @@ TEST_F(Server, RequestsSideBySideEachGetTheirOwnText) {
   EXPECT_THAT(request(count_from(1, 101), {}), testing::HasSubstr("audio_too_long"));
 }
 
-TEST_F(Server, AnswersToAShortNameAndToTheFullOne) {
-  for (const char* served : {"tiny", "openai/whisper-tiny"}) {
-    Transcriber model = fake_transcriber(script_, {.model = served, .batch_size = 1});
-    const server::Service named(limits_, model, options_, draining_, {});
-    for (const char* name : {"tiny", "whisper-tiny", "openai/whisper-tiny", "whisper-1"})
-      EXPECT_NO_THROW(named.check_model(name)) << name;
-    EXPECT_THROW(named.check_model("base"), server::HttpError);
+TEST_F(Server, StreamsProgressAndThenPinnasOwnJson) {
+  const server::Fields fields{{"response_format", "pinna_json"}};
+  const std::string whole = request(count_from(1, 12), fields);
+  const StoredTranscript stored = read_transcript(whole);
+  EXPECT_EQ(stored.file, "a.wav");
+  EXPECT_EQ(stored.transcript.segments.at(0).words.at(0).text, "1");
+
+  std::istringstream lines(request(count_from(1, 12), {fields[0], {"stream", "true"}}));
+  std::vector<double> progress;
+  std::string text;
+  server::Json event;
+  for (std::string line; std::getline(lines, line) && line != "data: [DONE]";) {
+    if (line.empty()) continue;
+    event = server::Json::parse(line.substr(line.find('{')));
+    if (event["type"] == "transcript.progress") progress.push_back(event["transcribed"]);
+    if (event["type"] == "transcript.text.delta") text += event["delta"];
   }
+  EXPECT_TRUE(std::ranges::is_sorted(progress));
+  EXPECT_THAT(progress, testing::Contains(12));
+  EXPECT_EQ(text, stored.transcript.text);
+  EXPECT_EQ(event["transcript"], server::Json::parse(whole));
+}
+
+TEST_F(Server, TakesSubtitleOptionsOverItsOwn) {
+  limits_.subtitles.max_lines = 1;
+  const std::vector<int> words = count_from(100, 12);
+  const Transcript heard =
+      read_transcript(request(words, {{"response_format", "pinna_json"}})).transcript;
+  const std::string narrow = request(words, {{"response_format", "srt"}, {"max_line_width", "8"}});
+  EXPECT_EQ(narrow, render(Format::srt, "", heard, {.max_line_width = 8, .max_lines = 1}));
+  EXPECT_NE(narrow, render(Format::srt, "", heard));
+  EXPECT_THAT(request(words, {{"max_cps", "17"}}), testing::HasSubstr("max_cps is not used"));
+  for (const char* name :
+       {"max_line_width", "max_lines", "max_cue_seconds", "max_cps", "min_gap"}) {
+    for (const char* wrong : {"-1", "nan", "1e9", "fast"}) {
+      const auto refusal =
+          server::Json::parse(request({1}, {{"response_format", "srt"}, {name, wrong}}));
+      EXPECT_EQ(refusal["error"]["param"], name) << wrong;
+    }
+  }
+}
+
+class Converting : public WithFakeServer {
+ protected:
+  server::Response convert(const std::string& query, std::string_view body) try {
+    Doorbell bell;
+    server::Conversion conversion(service(), server::query_of("/?" + query), 0, {});
+    conversion.feed(body, {});
+    conversion.start(bell.wake());
+    EXPECT_TRUE(bell.wait());
+    return conversion.take_response().value_or(server::Response());
+  } catch (...) {
+    return server::error_response(server::current_http_error());
+  }
+
+  const Transcript hasty_{
+      .text = "Far too many words for this moment.",
+      .duration = 0.5,
+      .segments = {{.end = 0.5, .text = "Far too many words for this moment."}}};
+  const std::string json_ = render(Format::json, "a.wav", hasty_);
+};
+
+TEST_F(Converting, GivesTheLibrarysRenderingAndCountsFaultyCues) {
+  for (const char* name : {"txt", "md", "json", "jsonl", "srt", "vtt", "tsv", "ctm", "manifest"})
+    EXPECT_EQ(convert(concat("format=", name), json_).body,
+              render(format_named(name), "a.wav", hasty_));
+  const SubtitleOptions options{.max_line_width = 20, .max_cps = 5.5};
+  const server::Response fast =
+      convert("max%5Fcps=5.5&&format=srt&max_line_width=20&min_gap=", json_);
+  EXPECT_EQ(fast.body, render(Format::srt, "", hasty_, options));
+  using testing::Pair;
+  EXPECT_THAT(fast.headers, testing::Contains(Pair("X-Pinna-Faulty-Cues", "1")));
+  EXPECT_THAT(fast.headers, testing::Contains(Pair("X-Pinna-Subtitle-Faults",
+                                                   check_subtitles(hasty_, options).message)));
+  EXPECT_THAT(convert("format=txt&max_cps=5", json_).headers,
+              testing::Contains(Pair("X-Pinna-Warning", testing::HasSubstr("max_cps"))));
+}
+
+TEST_F(Converting, RefusesWhatItCannotHonour) {
+  for (const auto& [query, blamed] : server::Fields{{"", "format"},
+                                                    {"format=docx", "format"},
+                                                    {"format=srt&format=vtt", "format"},
+                                                    {"format=srt&max_lines=0", "max_lines"},
+                                                    {"format=srt&model=tiny", "model"}}) {
+    EXPECT_EQ(server::Json::parse(convert(query, json_).body)["error"]["param"], blamed) << query;
+  }
+  for (const char* body : {"", "[]", R"({"results": 1})"})
+    EXPECT_EQ(convert("format=srt", body).status, 400) << body;
+  limits_.max_upload = json_.size() - 1;
+  EXPECT_EQ(convert("format=srt", json_).status, 413);
+}
+
+TEST_F(Converting, NeverWakesAClientThatHasLeft) {
+  std::promise<void> left;
+  service().converter.post([&] { left.get_future().wait(); });
+  {
+    server::Conversion conversion(service(), {{"format", "txt"}}, 0, {});
+    conversion.start([] { ADD_FAILURE() << "it was woken"; });
+  }
+  left.set_value();
+  EXPECT_EQ(convert("format=txt", json_).status, 200);
 }
 
 TEST_F(Server, TakesTheLibrarysOptionsByNameAndBlamesTheRightOne) {
@@ -71,7 +146,8 @@ TEST_F(Server, TakesTheLibrarysOptionsByNameAndBlamesTheRightOne) {
                               {"hotword_boost", "2.5"},
                               {"hotwords[]", "b"},
                               {"keywords[]", "c"}};
-  const TranscribeOptions taken = server::parse_parameters(fields, options_, service()).options;
+  const TranscribeOptions taken =
+      server::parse_parameters(fields, service().models.first().transcriber, options_).options;
   EXPECT_EQ(taken.beam_size, 3);
   EXPECT_FALSE(taken.safeguards);
   EXPECT_EQ(taken.hotword_boost, 2.5);

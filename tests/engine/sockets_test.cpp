@@ -53,9 +53,10 @@ class Client {
   int socket_ = socket(AF_INET, SOCK_STREAM, 0);
 };
 
-std::string upload(const std::vector<int>& words) {
+std::string upload(const std::vector<int>& words, const char* model = "") {
   const std::string body =
-      concat("--b\r\nContent-Disposition: form-data; name=file; filename=a.wav\r\n\r\n",
+      concat("--b\r\nContent-Disposition: form-data; name=model\r\n\r\n", model,
+             "\r\n--b\r\nContent-Disposition: form-data; name=file; filename=a.wav\r\n\r\n",
              numbered_wav(words), "\r\n--b--\r\n");
   return concat("POST /v1/audio/transcriptions HTTP/1.0\r\n",
                 "Content-Type: multipart/form-data; boundary=b\r\nContent-Length: ", body.size(),
@@ -71,7 +72,10 @@ class Sockets : public testing::Test {
         port_ = std::stoi(std::string(line.substr(line.rfind(':') + 1)));
     };
     const auto load = [this] {
-      return fake_transcriber(script_, {.model = "fake", .batch_size = 4});
+      server::OpenModels models{{}, {.has_room = [](const auto&...) { return false; }}};
+      for (const char* name : {"fake", "other"})
+        models.transcribers.push_back(fake_transcriber(script_, {.model = name, .batch_size = 4}));
+      return models;
     };
     server_ = std::async(std::launch::async, [this, options, load, log] {
       server::serve(options, load, {.language = "en", .vad = false}, draining_, log);
@@ -132,6 +136,46 @@ TEST_F(Sockets, AShutdownFinishesRequestsAndClosesTheRest) {
   script_.is_stuck = false;
   EXPECT_THAT(uploader.read(), HasSubstr("1 2 3"));
   EXPECT_EQ(idle.read(), "");
+}
+
+TEST_F(Sockets, AShutdownAlsoFinishesARequestThatWaitsForItsModel) {
+  start({});
+  script_.is_stuck = true;
+  Client first(port_);
+  first.send(upload(count_from(1, 3)));
+  ASSERT_TRUE(eventually([&] { return script_.largest_batch > 0; }));
+  Client second(port_);
+  second.send(upload(count_from(7, 3), "other"));
+  ASSERT_TRUE(eventually([&] {
+    Client observer(port_);
+    observer.send("GET /metrics HTTP/1.0\r\n\r\n");
+    return observer.read().find("waiting{model=\"other\"} 1") != std::string::npos;
+  }));
+  draining_ = true;
+  script_.is_stuck = false;
+  EXPECT_THAT(first.read(), HasSubstr("1 2 3"));
+  EXPECT_THAT(second.read(), HasSubstr("7 8 9"));
+}
+
+TEST_F(Sockets, ConvertingIsUnderTheKeyTheOriginAndTheLimitOfRequests) {
+  start({.api_key = "a", .max_requests = 1});
+  const std::string body =
+      render(Format::json, "", {.text = "Hello.", .segments = {{.end = 1, .text = "Hello."}}});
+  const auto convert = [&](const std::string& headers) {
+    Client client(port_);
+    client.send(concat("POST /v1/transcripts/convert?format=vtt HTTP/1.0\r\n", headers,
+                       "Content-Length: ", body.size(), "\r\n\r\n", body));
+    return client.read();
+  };
+  const std::string key = "Authorization: Bearer a\r\n";
+  EXPECT_THAT(convert(key), testing::AllOf(HasSubstr("text/vtt"), HasSubstr("\nHello.\n")));
+  EXPECT_THAT(convert(""), HasSubstr("invalid_api_key"));
+  EXPECT_THAT(convert(key + "Origin: https://example.org\r\n"), HasSubstr("origin_not_allowed"));
+  Client slow(port_);
+  slow.send("POST /v1/transcripts/convert?format=vtt HTTP/1.1\r\n" + key +
+            "Expect: 100-continue\r\nContent-Length: 9\r\n\r\n");
+  slow.read("100 Continue");
+  EXPECT_THAT(convert(key), HasSubstr("queue_full"));
 }
 
 TEST_F(Sockets, TakesAnAbsoluteTargetAfterABlankLine) {

@@ -189,7 +189,8 @@ awaitable<void> serve_realtime(
   const auto transport = std::make_shared<WebSocketTransport>(connection);
   co_await transport->accept(upgrade);
   const std::optional<HttpError> failure = co_await converse(
-      *transport, std::make_unique<Realtime>(connection.service(), connection.waker()));
+      *transport, std::make_unique<Realtime>(connection.service(), connection.waker(),
+                                             query_of(upgrade.target())));
   if (failure) co_await transport->close(*failure);
 }
 

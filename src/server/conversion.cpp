@@ -51,7 +51,7 @@ struct Conversion::Work {
       response = std::move(converted);
     } catch (...) {
       lock.lock();
-      error = std::current_exception();
+      failure = std::current_exception();
     }
     if (wake) wake();
   }
@@ -64,7 +64,7 @@ struct Conversion::Work {
   std::mutex mutex;  // For the rest.
   Wake wake;         // Empty once the client has left.
   std::optional<Response> response;
-  std::exception_ptr error;
+  std::exception_ptr failure;
 };
 
 Conversion::Conversion(Service& service, const Fields& query, std::size_t stated_bytes, Time now)
@@ -92,7 +92,7 @@ void Conversion::start(Wake wake) {
 
 std::optional<Response> Conversion::take_response() {
   const std::scoped_lock lock(work_->mutex);
-  if (work_->error) std::rethrow_exception(work_->error);
+  if (work_->failure) std::rethrow_exception(work_->failure);
   return std::exchange(work_->response, std::nullopt);
 }
 

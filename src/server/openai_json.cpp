@@ -191,7 +191,7 @@ Json StreamEvents::done(const pinna::Transcript& transcript) const {
     event["txt"] = render(pinna::Format::txt, "", transcript);
     event["srt"] = render(pinna::Format::srt, "", transcript, request_.subtitles);
     event["vtt"] = render(pinna::Format::vtt, "", transcript, request_.subtitles);
-    event["faulty_cues"] = check_subtitles(transcript, request_.subtitles).cues;
+    event["cue_counts"] = cue_counts_json(check_subtitles(transcript, request_.subtitles));
   }
   return event;
 }

@@ -37,6 +37,13 @@ std::string unused_subtitle_option(const std::string& name) {
   return name + " is not used: only srt and vtt have subtitles";
 }
 
+Json cue_counts_json(const pinna::SubtitleFaults& faults) {
+  return {{"cues", faults.cues},
+          {"too_fast", faults.too_fast},
+          {"too_wide", faults.too_wide},
+          {"too_brief", faults.too_brief}};
+}
+
 Response rendered_response(pinna::Format format, std::string_view file,
                            const pinna::Transcript& transcript,
                            const pinna::SubtitleOptions& subtitles) {
@@ -44,7 +51,7 @@ Response rendered_response(pinna::Format format, std::string_view file,
       200, {{"Content-Type", media_type(format)}}, render(format, file, transcript, subtitles)};
   if (!is_subtitles(format)) return response;
   const pinna::SubtitleFaults faults = check_subtitles(transcript, subtitles);
-  response.headers.emplace_back("X-Pinna-Faulty-Cues", std::to_string(faults.cues));
+  response.headers.emplace_back("X-Pinna-Cue-Counts", dump(cue_counts_json(faults)));
   if (!faults.message.empty())
     response.headers.emplace_back("X-Pinna-Subtitle-Faults", as_header_value(faults.message));
   return response;

@@ -5,6 +5,7 @@
 #include <pinna/formats.hpp>
 
 #include "server/fields.hpp"
+#include "server/json.hpp"
 
 namespace server {
 
@@ -22,12 +23,14 @@ void check_subtitle_options(const pinna::SubtitleOptions& options);
 /// The warning for a subtitle option in a request that has no subtitles.
 std::string unused_subtitle_option(const std::string& name);
 
+Json cue_counts_json(const pinna::SubtitleFaults& faults);
+
 /// For subtitles, the headers say how many cues break a limit.
 Response rendered_response(pinna::Format format, std::string_view file,
                            const pinna::Transcript& transcript,
                            const pinna::SubtitleOptions& subtitles);
 
-inline constexpr const char* kSubtitleHeaders = "X-Pinna-Faulty-Cues, X-Pinna-Subtitle-Faults";
+inline constexpr const char* kSubtitleHeaders = "X-Pinna-Cue-Counts, X-Pinna-Subtitle-Faults";
 
 constexpr bool is_subtitles(pinna::Format format) {
   return format == pinna::Format::srt || format == pinna::Format::vtt;

@@ -91,10 +91,8 @@ class Converting : public WithFakeServer {
     return server::error_response(server::current_http_error());
   }
 
-  const Transcript hasty_{
-      .text = "Far too many words for this moment.",
-      .duration = 0.5,
-      .segments = {{.end = 0.5, .text = "Far too many words for this moment."}}};
+  const std::string text_ = "Far too many words for this moment.";
+  const Transcript hasty_{.text = text_, .segments = {{.end = 0.5, .text = text_}}};
   const std::string json_ = render(Format::json, "a.wav", hasty_);
 };
 
@@ -107,7 +105,8 @@ TEST_F(Converting, GivesTheLibrarysRenderingAndCountsFaultyCues) {
       convert("max%5Fcps=5.5&&format=srt&max_line_width=20&min_gap=", json_);
   EXPECT_EQ(fast.body, render(Format::srt, "", hasty_, options));
   using testing::Pair;
-  EXPECT_THAT(fast.headers, testing::Contains(Pair("X-Pinna-Faulty-Cues", "1")));
+  EXPECT_THAT(fast.headers, testing::Contains(Pair("X-Pinna-Cue-Counts",
+                                                   testing::ContainsRegex("too_fast\":[1-9]"))));
   EXPECT_THAT(fast.headers, testing::Contains(Pair("X-Pinna-Subtitle-Faults",
                                                    check_subtitles(hasty_, options).message)));
   EXPECT_THAT(convert("format=txt&max_cps=5", json_).headers,

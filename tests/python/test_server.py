@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import openai
 import pytest
@@ -349,6 +350,64 @@ def test_a_key_guards_all_but_the_page_and_health():
             "cannot listen"
             in subprocess.run(taken, capture_output=True, text=True, timeout=60).stderr
         )
+
+
+def test_an_edited_transcript_is_converted_as_the_command_renders_it(server, transcribe):
+    def convert(query, transcript):
+        connection = http.client.HTTPConnection("127.0.0.1", server.port)
+        connection.request("POST", "/v1/transcripts/convert?" + query, json.dumps(transcript))
+        return connection.getresponse()
+
+    stored = transcribe(response_format="pinna_json").to_dict()
+    assert stored["file"] == SAMPLE.name
+    narrow = command("--format", "srt", "--max-line-width", "20")
+    assert transcribe(response_format="srt", extra_body={"max_line_width": 20}) == narrow
+    assert convert("format=srt&max_line_width=20", stored).read().decode() == narrow
+    stored["segments"][0]["text"] = "Corrected by hand."
+    answer = convert("format=vtt&max_cps=1", stored)
+    assert json.loads(answer.headers["X-Pinna-Cue-Counts"])["too_fast"] > 0
+    assert "Corrected by hand." in answer.read().decode()
+
+
+@pytest.fixture
+def twin(tmp_path):
+    """The usual model under another name."""
+    folder = subprocess.check_output([PINNA, "pull", TINY], text=True).strip()
+    (tmp_path / "twin").mkdir()
+    for file in Path(folder).iterdir():
+        (tmp_path / "twin" / file.name).symlink_to(file)
+    return tmp_path / "twin"
+
+
+@pytest.mark.parametrize("limit, stays", [("2G", True), ("300M", False)])
+def test_models_load_when_needed_and_leave_when_memory_is_short(monkeypatch, twin, limit, stays):
+    monkeypatch.setenv("LD_PRELOAD", "libpinna_sim.so")
+    with serving("--model", twin, "--device", "sim:1", "--memory-limit", limit) as server:
+        client = client_of(server)
+        assert [(m.id, m.loaded) for m in client.models.list()] == [(TINY, True), ("twin", False)]
+        text = client.audio.transcriptions.create(model="twin", file=SAMPLE).text
+        assert [model.loaded for model in client.models.list()] == [stays, True]
+        assert client.audio.transcriptions.create(model="whisper-1", file=SAMPLE).text == text
+        assert server.metric("pinna_replicas_loaded") == 1 + stays
+
+
+@pytest.mark.parametrize(
+    "settings, message",
+    [
+        ({"model": [TINY, "tinny"]}, "tinny"),
+        ({"model": [TINY, "tiny"]}, "two models have the name"),
+        ({"model": [TINY, "twin"], "itn": False}, "no model takes itn"),
+        ({"model": [TINY, ""]}, "or a list of them"),
+        ({"port": [1, 2]}, "takes a word or a number, not"),
+        ({"max_lines": 0}, "max_lines"),
+    ],
+)
+def test_a_wrong_model_or_default_stops_the_start(twin, settings, message):
+    (twin.parent / "config.json").write_text(json.dumps({"port": 0} | settings))
+    words = [PINNA, "serve", "--config", "config.json"]
+    run = subprocess.run(words, cwd=twin.parent, capture_output=True, text=True, timeout=60)
+    assert run.returncode != 0
+    assert message in run.stderr.splitlines()[-1]
 
 
 def test_it_unloads_when_idle_and_drains_on_sigterm():

@@ -111,8 +111,14 @@ bool ModelPool::try_to_grant(Lease& lease) {
   }
   if (slot.phase == Phase::absent) begin(slot, Phase::loading);
   slot.has_caches = true;
-  lease.state_ = Lease::State::granted;
-  lease.wake_();
+  // Those that already wait for the model share its turn, which saves loading it for each.
+  const bool starts_turn = count(slot, Lease::State::granted) == 0;
+  for (Lease* each : leases_) {
+    const bool waits_too = &each->slot_ == &slot && each->state_ == Lease::State::waiting;
+    if (each != &lease && !(starts_turn && waits_too)) continue;
+    each->state_ = Lease::State::granted;
+    each->wake_();
+  }
   return true;
 }
 

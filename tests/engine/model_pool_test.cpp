@@ -144,13 +144,16 @@ TEST_F(SeveralModels, OneInUseStaysAndTheOthersTakeTurns) {
   auto first = ask("a");
   auto second = ask("b");
   const auto third = ask("a");
+  auto fourth = ask("b");
   EXPECT_TRUE(first->lease.is_ready());
   EXPECT_FALSE(third->lease.is_ready());
-  EXPECT_EQ(service().pool.status(service().models.named("b")).waiting, 1);
+  EXPECT_EQ(service().pool.status(service().models.named("b")).waiting, 2);
   first.reset();
   EXPECT_TRUE(second->gets_ready());
   EXPECT_EQ(in_memory(), "b");
+  EXPECT_TRUE(fourth->lease.is_ready());
   second.reset();
+  fourth.reset();
   EXPECT_TRUE(third->gets_ready());
 }
 

@@ -396,7 +396,7 @@ def test_models_load_when_needed_and_leave_when_memory_is_short(monkeypatch, twi
     [
         ({"model": [TINY, "tinny"]}, "tinny"),
         ({"model": [TINY, "tiny"]}, "two models have the name"),
-        ({"model": [TINY, "twin"], "itn": False}, "no model takes itn"),
+        ({"model": [TINY, "twin"], "no_itn": True}, "no model takes itn"),
         ({"model": [TINY, ""]}, "or a list of them"),
         ({"port": [1, 2]}, "takes a word or a number, not"),
         ({"max_lines": 0}, "max_lines"),

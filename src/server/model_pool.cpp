@@ -129,8 +129,9 @@ bool ModelPool::has_room_for(const Slot& wanted) const {
   std::vector<std::size_t> loaded;
   std::vector<std::size_t> unloaded;
   for (const Slot& slot : slots_) {
+    const bool has_weights = slot.phase == Phase::loaded && !loading_.parts.empty();
     if (&slot == &wanted || is_in_use(slot))
-      (slot.phase == Phase::loaded ? loaded : unloaded).push_back(slot.model.index);
+      (has_weights ? loaded : unloaded).push_back(slot.model.index);
   }
   return loading_.has_room(loaded, unloaded);
 }

@@ -29,6 +29,7 @@ using Log = std::function<void(std::string_view)>;
 struct ModelLoading {
   using Indices = std::vector<std::size_t>;
 
+  /// Empty for staged models, which load their own parts as they work.
   std::vector<pinna::Part> parts = {pinna::Part::encoder, pinna::Part::decoder};
   /// Whether these models could now work side by side. It is not called if there is only one model.
   std::function<bool(const Indices& loaded, const Indices& unloaded)> has_room = {};

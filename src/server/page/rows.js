@@ -1,0 +1,103 @@
+// The transcript's rows, one for each segment, and positions in their text.
+
+let rows = [];
+const textOf = row => row.children[2];
+const rowIndexOf = node => rows.indexOf((node?.closest ? node : node?.parentElement)?.closest("#rows li"));
+const voiceOf = ({channel, speaker} = {}) => [channel && `[${channel}]`, speaker].filter(Boolean).join(" ");
+
+function newRow() {
+  const row = $("row").content.firstChild.cloneNode(true);
+  textOf(row).contentEditable = job ? "false" : "plaintext-only";
+  textOf(row).ariaReadOnly = job ? "true" : null;
+  return row;
+}
+
+function fillRow(at) {
+  const segment = draft.segments[at], row = rows[at];
+  const [speaker, time, text, more] = row.children;
+  const voice = voiceOf(segment), start = clock(segment.start);
+  colourBySpeaker(row, segment.speaker);
+  speaker.textContent = voice;
+  speaker.hidden = !voice || voice === voiceOf(draft.segments[at - 1]);
+  time.textContent = start;
+  time.ariaLabel = `Play from ${start}`;
+  text.ariaLabel = `${voice || "Text"} at ${start}`;
+  more.ariaLabel = `Speaker, split and join at ${start}`;
+  text.ariaPlaceholder = segment.text ? null
+    : segment.gap === undefined ? "Empty, so it is left out of exports" : "Speech with no words: type them here";
+  // Text that was just typed is left alone, with its cursor.
+  if (text.textContent !== segment.text) text.textContent = segment.text;
+}
+
+function showRows() {
+  rows = draft.segments.map(newRow);
+  const fragment = new DocumentFragment();
+  rows.forEach((row, at) => { fillRow(at); fragment.append(row); });
+  $("rows").replaceChildren(fragment);
+  $("rows").lang = draft.transcript.language ?? "";
+}
+
+// The next row is filled too, since it shows its speaker only after another one.
+function spliceRows(splices) {
+  for (const {at, removed, added} of splices) {
+    const reused = Math.min(removed.length, added.length);
+    const fresh = added.slice(reused).map(newRow);
+    for (const row of rows.splice(at + reused, removed.length - reused, ...fresh)) row.remove();
+    for (const row of fresh) $("rows").insertBefore(row, rows[at + added.length] ?? null);
+    for (let each = at; each <= at + added.length && each < rows.length; ++each) fillRow(each);
+  }
+}
+
+// The first row on the screen, and the one after the last.
+function visibleRows() {
+  const {top, bottom} = $("transcript").getBoundingClientRect();
+  const firstBelow = line => {
+    let low = 0, high = rows.length;
+    while (low < high) {
+      const middle = low + high >> 1;
+      if (rows[middle].getBoundingClientRect().bottom > line) high = middle;
+      else low = middle + 1;
+    }
+    return low;
+  };
+  return [firstBelow(top), Math.min(firstBelow(bottom) + 1, rows.length)];
+}
+
+// Typing can leave a row's text in several nodes.
+function rangeIn(at, from, to) {
+  const text = textOf(rows[at]), range = new Range();
+  const point = offset => {
+    for (const node of text.childNodes) {
+      if (node.nodeType !== Node.TEXT_NODE) continue;
+      if (offset <= node.length) return [node, offset];
+      offset -= node.length;
+    }
+    return [text, text.textContent ? text.childNodes.length : 0];
+  };
+  range.setStart(...point(from));
+  range.setEnd(...point(to));
+  return range;
+}
+
+// The selection as {at, from, to}, if it is in a row's text.
+function cursor() {
+  const selection = getSelection(), at = rowIndexOf(selection.anchorNode);
+  if (at < 0 || !textOf(rows[at]).contains(selection.anchorNode)) return;
+  const range = selection.getRangeAt(0), before = new Range();
+  before.setStart(textOf(rows[at]), 0);
+  before.setEnd(range.startContainer, range.startOffset);
+  const from = before.toString().length;
+  return {at, from, to: from + range.toString().length};
+}
+
+function reveal(at) {
+  const {top, bottom} = rows[at].getBoundingClientRect(), view = $("transcript").getBoundingClientRect();
+  if (top < view.top || bottom > view.bottom - view.height / 6) rows[at].scrollIntoView({block: "center"});
+}
+
+function select({at, from, to = from}) {
+  reveal(at);
+  textOf(rows[at]).focus({preventScroll: true});
+  const {startContainer, startOffset, endContainer, endOffset} = rangeIn(at, from, to);
+  getSelection().setBaseAndExtent(startContainer, startOffset, endContainer, endOffset);
+}

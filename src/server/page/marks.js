@@ -40,7 +40,7 @@ function goToDoubt(direction) {
 function showDoubtCount() {
   const count = countStretches(doubtFinder());
   $("next-doubt").disabled = !count || Boolean(job);
-  $("next-doubt").replaceChildren(...count ? ["Next of ", make("mark", {}, count.toLocaleString("en")), " to check"] : ["None to check"]);
+  $("next-doubt").replaceChildren("Next to check", make("mark", {}, count.toLocaleString("en")));
 }
 
 // Only the rows on or near the screen are marked, so the cost does not grow with the transcript.

@@ -12,21 +12,23 @@ function newRow() {
   return row;
 }
 
+// Writing even an unchanged value makes the browser work, which adds up when a speaker is renamed.
+function update(element, properties) {
+  for (const name in properties) if (element[name] !== properties[name]) element[name] = properties[name];
+}
+
 function fillRow(at) {
   const segment = draft.segments[at], row = rows[at];
   const [speaker, time, text, more] = row.children;
   const voice = voiceOf(segment), start = clock(segment.start);
+  const startsTurn = voice && voice !== voiceOf(draft.segments[at - 1]);
+  const hint = segment.gap === undefined ? "Empty, so it is left out of exports" : "Speech with no words: type them here";
   colourBySpeaker(row, segment.speaker);
-  speaker.textContent = voice;
-  speaker.hidden = !voice || voice === voiceOf(draft.segments[at - 1]);
-  time.textContent = start;
-  time.ariaLabel = `Play from ${start}`;
-  text.ariaLabel = `${voice || "Text"} at ${start}`;
-  more.ariaLabel = `Speaker, split and join at ${start}`;
-  text.ariaPlaceholder = segment.text ? null
-    : segment.gap === undefined ? "Empty, so it is left out of exports" : "Speech with no words: type them here";
-  // Text that was just typed is left alone, with its cursor.
-  if (text.textContent !== segment.text) text.textContent = segment.text;
+  update(speaker, {textContent: startsTurn ? voice : "", hidden: !startsTurn});
+  update(time, {textContent: start, ariaLabel: `Play from ${start}`});
+  update(more, {ariaLabel: `Speaker, split and join at ${start}`});
+  // Text that was just typed is unchanged, and so keeps its cursor.
+  update(text, {textContent: segment.text, ariaLabel: `${voice || "Text"} at ${start}`, ariaPlaceholder: segment.text ? null : hint});
 }
 
 function showRows() {
@@ -37,15 +39,18 @@ function showRows() {
   $("rows").lang = draft.transcript.language ?? "";
 }
 
-// The next row is filled too, since it shows its speaker only after another one.
+// The next row is filled too, since only a turn's first row shows its speaker. A step that adds or
+// removes rows has just one splice, so the indices hold.
 function spliceRows(splices) {
+  const changed = new Set();
   for (const {at, removed, added} of splices) {
     const reused = Math.min(removed.length, added.length);
     const fresh = added.slice(reused).map(newRow);
     for (const row of rows.splice(at + reused, removed.length - reused, ...fresh)) row.remove();
     for (const row of fresh) $("rows").insertBefore(row, rows[at + added.length] ?? null);
-    for (let each = at; each <= at + added.length && each < rows.length; ++each) fillRow(each);
+    for (let each = at; each <= at + added.length && each < rows.length; ++each) changed.add(each);
   }
+  for (const at of changed) fillRow(at);
 }
 
 // The first row on the screen, and the one after the last.

@@ -65,13 +65,16 @@ function showDraft(shown) {
 function showKept() {
   const isKept = storedDrafts.has(draft);
   $("kept").className = isKept ? "quiet" : "failed";
-  $("kept").textContent = !isKept ? "Not kept: this browser's storage is full or off. Save the JSON."
-    : isRecordingKept ? "Kept in this browser" : "Kept in this browser, without the recording";
+  $("kept").textContent = !isKept ? "Not saved locally"
+    : isRecordingKept ? "Saved locally" : "Saved locally, without the recording";
 }
 
 async function keepDraft(isWhole) {
   await storeDraft(draft, isWhole);
-  if (draft) showKept();
+  if (!draft) return;
+  showKept();
+  if (storedDrafts.has(draft) || job) return;
+  say("This browser's storage is full or turned off, so a reload would lose this transcript. Save the JSON.", true);
 }
 
 async function attach(file) {

@@ -38,10 +38,9 @@ function followGrowth(grow) {
 function addSegment(segment) {
   draft.transcript.duration = Math.max(draft.transcript.duration, segment.end);
   followGrowth(() => spliceRows(draft.append({avg_logprob: 0, ...segment})));
-  paintMarks();
+  showDraftState();
   if (Date.now() - job.saved < SAVE_INTERVAL_MS) return;
   job.saved = Date.now();
-  showDraftState();
   keepDraft(true);
 }
 

@@ -31,10 +31,15 @@ function pairUp(old, now) {
 }
 
 // The stretches of the text, in order, as {from, to, word, isEdited}. A segment without words has none.
-function placesOf(segment) {
-  if (placings.has(segment)) return placings.get(segment);
-  const old = (segment.words ?? []).flatMap(word => (word.word.match(PIECE) ?? []).map(text => ({text, word})));
-  const now = old.length ? [...segment.text.matchAll(PIECE)] : [];
+function placesOf({text, words}) {
+  if (!words) return [];
+  if (placings.get(words)?.text !== text) placings.set(words, {text, places: placeWords(text, words)});
+  return placings.get(words).places;
+}
+
+function placeWords(whole, words) {
+  const old = words.flatMap(word => (word.word.match(PIECE) ?? []).map(text => ({text, word})));
+  const now = old.length ? [...whole.matchAll(PIECE)] : [];
   const partners = pairUp(old.map(({text}) => text), now.map(([text]) => text));
   const places = [];
   let before = {now: -1, old: -1}, after = before;
@@ -55,7 +60,6 @@ function placesOf(segment) {
     if (last?.word === word && last.to === from) Object.assign(last, {to, isEdited: isEdited || last.isEdited});
     else places.push({from, to, word, isEdited});
   });
-  placings.set(segment, places);
   return places;
 }
 

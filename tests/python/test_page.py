@@ -293,7 +293,9 @@ def test_segments_are_split_reassigned_joined_and_searched(page):
         (5.6, "Bob", "Yes he did."),
         (8, "Bob", "Jonas and $& John were their too."),
     ]
-    page.find("#names input", 1).send_keys(Keys.CONTROL, "a", Keys.NULL, "Ann", Keys.ENTER)
+    page.find("#names input", 1).click()
+    page.chord(Keys.CONTROL, "a")
+    page.type("Ann", Keys.ENTER)
     assert page.names() == ["Ann"]
     page.find("#undo").click()
     assert page.names() == ["Ann", "Bob"]

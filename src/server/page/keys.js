@@ -1,7 +1,7 @@
 // The editor's keyboard shortcuts, and their list. Those without a modifier do not work in a field.
 
 function playFromCursor() {
-  const place = cursor();
+  const place = visibleCursor();
   playFrom(place ? timeAt(draft.segments[place.at], place.from) : player.currentTime);
 }
 

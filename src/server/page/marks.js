@@ -27,7 +27,7 @@ function nextStretch(finder, start, direction) {
 }
 
 // Without a cursor, a search starts at the top of the screen.
-const searchStart = () => cursor() ?? {at: visibleRows()[0], from: 0, to: 0};
+const searchStart = () => visibleCursor() ?? {at: visibleRows()[0], from: 0, to: 0};
 
 function goToDoubt(direction) {
   const doubt = nextStretch(doubtFinder(), searchStart(), direction);

@@ -1,6 +1,6 @@
 // The transcript's rows, one for each segment, and positions in their text.
 
-let rows = [];
+let rows = [], leftCursor;
 const textOf = row => row.children[2];
 const rowIndexOf = node => rows.indexOf((node?.closest ? node : node?.parentElement)?.closest("#rows li"));
 const voiceOf = ({channel, speaker} = {}) => [channel && `[${channel}]`, speaker].filter(Boolean).join(" ");
@@ -95,6 +95,19 @@ function cursor() {
   return {at, from, to: from + range.toString().length};
 }
 
+// Some browsers drop the selection when a button takes the focus.
+function rememberCursor() {
+  const place = cursor();
+  if (place) leftCursor = {...place, row: rows[place.at]};
+}
+
+// Where the cursor is or last was, unless that has scrolled out of sight.
+function visibleCursor() {
+  rememberCursor();
+  const at = rows.indexOf(leftCursor?.row), [first, end] = visibleRows();
+  if (first <= at && at < end) return {...leftCursor, at};
+}
+
 function reveal(at) {
   const {top, bottom} = rows[at].getBoundingClientRect(), view = $("transcript").getBoundingClientRect();
   if (top < view.top || bottom > view.bottom - view.height / 6) rows[at].scrollIntoView({block: "center"});
@@ -105,4 +118,7 @@ function select({at, from, to = from}) {
   textOf(rows[at]).focus({preventScroll: true});
   const {startContainer, startOffset, endContainer, endOffset} = rangeIn(at, from, to);
   getSelection().setBaseAndExtent(startContainer, startOffset, endContainer, endOffset);
+  rememberCursor();
 }
+
+document.onselectionchange = rememberCursor;

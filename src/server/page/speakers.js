@@ -51,7 +51,7 @@ function showSpeakers() {
 
 function openSegmentDialog(at, isFromName) {
   if (job) return;
-  const segment = draft.segments[at], place = cursor();
+  const segment = draft.segments[at], place = visibleCursor();
   const turnEnd = draft.segments.findIndex((other, each) => each > at && voiceOf(other) !== voiceOf(segment));
   const end = turnEnd < 0 ? draft.segments.length : turnEnd;
   const closing = action => () => { $("segment").close(); action(); };

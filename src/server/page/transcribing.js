@@ -51,6 +51,7 @@ function endJob(transcript) {
   job = null;
   controller.abort();
   if (!transcript && !draft.segments.length) return void forgetDraft(draft.id);
+  if (document.activeElement === $("stop")) $("name").focus();
   showDraft(new Draft({id: draft.id, transcript: transcript ?? draft.transcript}));
   keepDraft();
 }

@@ -43,7 +43,7 @@ function joinAt(at) {
 }
 
 // The arrows cross from row to row as they would in one text.
-function leaveRow(key, {at, from}) {
+function crossing(key, {at, from}) {
   const {length} = draft.segments[at].text;
   const lineOf = offset => [...rangeIn(at, offset, offset).getClientRects()].at(-1)?.top ?? 0;
   const isOnLineOf = offset => Math.abs(lineOf(from) - lineOf(offset)) < 4;
@@ -63,7 +63,7 @@ function rowAction({key, shiftKey, repeat}, place) {
   if (from !== to || shiftKey) return;
   // A held key stops at the edge, so that it does not run on into another segment.
   if (key === "Backspace" && from === 0 && !repeat) return () => joinAt(at);
-  const target = key.startsWith("Arrow") && leaveRow(key, place);
+  const target = key.startsWith("Arrow") && crossing(key, place);
   return target && (() => select(target));
 }
 
@@ -75,13 +75,20 @@ $("rows").onkeydown = event => {
   action();
 };
 
-// A segment is one line, so Enter ends the editing. The browser's own undo knows nothing of other rows.
+// Some browsers go on typing into a selection that has lost the focus.
+function leaveText(text) {
+  rememberCursor();
+  getSelection().removeAllRanges();
+  text.parentElement.focus({preventScroll: true});
+}
+
+// Enter ends the editing. The browser's own undo knows nothing of other rows.
 $("rows").onbeforeinput = event => {
   const action = {
     historyUndo: () => travel(-1),
     historyRedo: () => travel(1),
-    insertParagraph: () => event.target.blur(),
-    insertLineBreak: () => event.target.blur(),
+    insertParagraph: () => leaveText(event.target),
+    insertLineBreak: () => leaveText(event.target),
   }[event.inputType];
   if (!action) return;
   event.preventDefault();
@@ -94,7 +101,7 @@ $("rows").onpaste = event => {
 };
 
 $("rows").oninput = ({target}) => {
-  const at = rowIndexOf(target), text = target.textContent.replace(/[\t\n\r]/g, " ");
+  const at = rowIndexOf(target), text = target.textContent;
   holdStill(3000);
   if (text !== draft.segments[at].text) edit([draft.splice(at, 1, {...draft.segments[at], text})], at);
 };

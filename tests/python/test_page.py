@@ -17,6 +17,7 @@ const bytes = Uint8Array.from(atob(arguments[0]), c => c.charCodeAt(0));
 dataTransfer.items.add(new File([bytes], arguments[1]));
 document.dispatchEvent(Object.assign(new Event("drop"), {dataTransfer}));"""
 MARKUP = "<img src=x onerror=alert(1)>"
+FORMATS = (".json", ".srt", ".txt")
 
 
 @pytest.fixture
@@ -109,7 +110,7 @@ class Page:
     def downloaded(self):
         def whole():
             files = list((self.folder / "downloads").iterdir())
-            return len(files) == 1 and files[0].suffix != ".part" and files[0].stat().st_size
+            return len(files) == 1 and files[0].suffix in FORMATS and files[0].stat().st_size
 
         eventually(whole)
         [file] = (self.folder / "downloads").iterdir()

@@ -49,7 +49,7 @@ function showDraftState() {
 }
 
 function showDraft(shown) {
-  const isSame = shown.id === draft?.id, {scrollTop} = $("transcript");
+  const isSame = shown.id === draft?.id, [firstSeen] = visibleRows();
   if (!isSame) hues.clear();
   if (!isSame || job) $("search").hidden = true;
   draft = shown;
@@ -57,7 +57,8 @@ function showDraft(shown) {
   $("caption").replaceChildren();
   showScreen(true);
   showRows();
-  $("transcript").scrollTop = isSame && !player.paused ? scrollTop : 0;
+  if (isSame && firstSeen) rows[firstSeen]?.scrollIntoView();
+  else $("transcript").scrollTop = 0;
   showDraftState();
   showPosition();
 }
@@ -160,10 +161,8 @@ otherTabs.onmessage = async ({data: id}) => {
   if (id !== draft.id || job) return;
   const kept = await loadDraft(id);
   if (id !== draft?.id) return;
-  if (!kept) return void storedDrafts.delete(draft);
-  const {scrollTop} = $("transcript");
-  showDraft(kept);
-  $("transcript").scrollTop = scrollTop;
+  if (kept) showDraft(kept);
+  else storedDrafts.delete(draft);
 };
 
 const hasFiles = ({dataTransfer}) => dataTransfer.types.includes("Files");

@@ -29,10 +29,15 @@ function beginJob(name, file, stopLabel, stop) {
 }
 
 // The newest text stays in view, unless the reader has scrolled away or is playing the recording.
+function isFollowingGrowth() {
+  const {scrollHeight, scrollTop, clientHeight} = $("transcript");
+  return player.paused && scrollHeight - scrollTop < 1.3 * clientHeight;
+}
+
 function followGrowth(grow) {
-  const view = $("transcript"), isAtEnd = view.scrollHeight - view.scrollTop < 1.3 * view.clientHeight;
+  const follows = isFollowingGrowth();
   grow();
-  if (isAtEnd && player.paused) view.scrollTop = view.scrollHeight;
+  if (follows) $("transcript").scrollTop = $("transcript").scrollHeight;
 }
 
 function addSegment(segment) {
@@ -51,6 +56,7 @@ function endJob(transcript) {
   job = null;
   controller.abort();
   if (!transcript && !draft.segments.length) return void forgetDraft(draft.id);
+  if (isFollowingGrowth()) $("transcript").scrollTop = 0;
   if (document.activeElement === $("stop")) $("name").focus();
   showDraft(new Draft({id: draft.id, transcript: transcript ?? draft.transcript}));
   keepDraft();

@@ -360,9 +360,13 @@ def test_saved_json_opens_again_and_foreign_json_changes_nothing(browser, tmp_pa
 
     with serving() as server:
         page = Page(browser, tmp_path, server.url)
-        page.find("#stored").send_keys(str(saved))
-        page.wait_for("talk.wav: opened")
-        assert page.texts()[0] == "We met John on Monday."
+        content = saved.read_text()
+        for encoding in "utf-8", "utf-8-sig", "utf-16":
+            saved.write_text(content + "\n\n", encoding, newline="\r\n")
+            page.find("#stored").send_keys(str(saved))
+            page.wait_for("talk.wav: opened")
+            assert page.texts()[0] == "We met John on Monday."
+            page.find("#dismiss").click()
 
 
 def test_the_player_follows_clicks_and_keys_and_shows_a_picture(page, tmp_path):

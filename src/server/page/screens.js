@@ -113,10 +113,17 @@ function openNewDraft(transcript, file) {
   if (file) attach(file);
 }
 
+// Some Windows programs save UTF-16, which the server does not read.
+async function asUtf8(file) {
+  const mark = new Uint8Array(await file.slice(0, 2).arrayBuffer()).join();
+  const encoding = {"255,254": "utf-16le", "254,255": "utf-16be"}[mark];
+  return encoding ? new TextDecoder(encoding).decode(await file.arrayBuffer()) : file;
+}
+
 // The server reads the file, so the page accepts just what `pinna convert` does.
 async function openStored(json, file) {
   try {
-    const transcript = JSON.parse((await convert(json, {format: "json"})).content);
+    const transcript = JSON.parse((await convert(await asUtf8(json), {format: "json"})).content);
     endJob();
     openNewDraft(transcript);
     if (file) attachChosen(file);

@@ -90,6 +90,12 @@ class PINNA_API Transcriber {
   /// if the sample has no speech, or is truncated or damaged.
   [[nodiscard]] Speaker learn_speaker(std::string name, Audio sample);
 
+  /// Like `pinna::align`, where `heard` is this model's transcript of `audio` with `options`. A CTC
+  /// model then listens again wherever the text differs, and finds the text's own words there. That
+  /// needs samples or a regular file, since a pipe can be read only once.
+  [[nodiscard]] Transcript align(Audio audio, const Transcript& heard, std::string_view text,
+                                 const TranscribeOptions& options = {});
+
   /// Returns a recording's language and spans of speech. Voice activity detection covers the whole
   /// recording, but the model runs only until the language is known.
   [[nodiscard]] Detection detect(Audio audio, TranscribeOptions options = {});

@@ -2,6 +2,9 @@
 
 #include "pinna/transcriber.hpp"
 
+#include <sys/stat.h>
+
+#include "aligning/forcer.hpp"
 #include "api/core.hpp"
 #include "api/sweep.hpp"
 #include "audio/file_part.hpp"
@@ -32,6 +35,16 @@ engine::Request audio_request(const api::Core& core, const TranscribeOptions& op
   return request_for(core, options, [&](const audio::Choice& choice) {
     return audio::opener(std::move(audio), choice);
   });
+}
+
+bool is_repeatable(const Audio& audio) {
+  std::error_code unknown;
+  if (const auto* file = std::get_if<std::filesystem::path>(&audio))
+    return is_regular_file(*file, unknown);
+  struct stat status{};
+  const auto* descriptor = std::get_if<FileDescriptor>(&audio);
+  return descriptor == nullptr ||
+         (fstat(descriptor->number, &status) == 0 && S_ISREG(status.st_mode));
 }
 
 }  // namespace
@@ -133,6 +146,23 @@ Speaker Transcriber::learn_speaker(std::string name, Audio sample) {
   if (heard.speakers.empty())
     fail(ErrorCode::bad_audio, "the sample of ", name, " holds no speech");
   return {std::move(name), std::move(heard.speakers.front().voice)};
+}
+
+Transcript Transcriber::align(Audio audio, const Transcript& heard, std::string_view text,
+                              const TranscribeOptions& options) {
+  return with_core(*this, [&](api::Core& core) {
+    aligning::Alignment alignment(heard, aligning::read_script_to_align(text));
+    const inference::Model& model = core.backend->model();
+    if (auto forcer = is_repeatable(audio) ? aligning::make_forcer(model, alignment) : nullptr) {
+      TranscribeOptions cutting = options::as_transcription(encode_options(options));
+      cutting.on_progress = {};
+      engine::Request request = audio_request(core, cutting, audio);
+      request.stage = inference::Stage::encode;
+      request.listeners.push_back(std::move(forcer));
+      std::ignore = core.submit(std::move(request)).get();
+    }
+    return aligning::transcript_of(alignment);
+  });
 }
 
 double Transcriber::expected_work(double seconds) const {

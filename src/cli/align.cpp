@@ -32,23 +32,24 @@ class AlignCommand final : public Subcommand {
     output_.settle_formats(app, engine_.transcription);
     engine_.settle_speakers(output_.wants(pinna::Format::rttm));
     const std::string text = pinna::read_text(text_file_);
-    std::ignore = pinna::align({}, text);  // Reports an error in the text before the model loads.
+    pinna::check_text(text);
     Output output(output_, inputs, console);
     output.check_keeps(text_file_);
 
     pinna::Transcriber transcriber = load_model(engine_.model, console);
+    const pinna::TranscribeOptions transcription = engine_.with_known_speakers(transcriber);
     const auto submit = [&](std::size_t i, JobSteps::OnProgress on_progress) {
-      pinna::TranscribeOptions options = engine_.transcription;
+      pinna::TranscribeOptions options = transcription;
       options.on_progress = std::move(on_progress);
       return transcriber.submit(inputs[i].audio(), std::move(options));
     };
     const auto finish = [&](std::size_t i, const pinna::Transcript& transcript) {
-      pinna::Transcript aligned = pinna::align(transcript, text);
+      pinna::Transcript aligned =
+          transcriber.align(inputs[i].audio(), transcript, text, transcription);
       for (const std::string& warning :
            std::span(aligned.warnings).subspan(transcript.warnings.size()))
         console.warn(warning);
-      if (!shows_tags())
-        std::erase_if(aligned.segments, [](const auto& each) { return !each.tags.empty(); });
+      if (!shows_tags()) std::erase_if(aligned.segments, is_unscripted);
       for (const pinna::Segment& segment : aligned.segments) output.show(segment);
       output.write(i, aligned);
     };
@@ -58,7 +59,12 @@ class AlignCommand final : public Subcommand {
   }
 
  private:
-  // Only JSON can show that a segment is not in both the text and the recording.
+  static bool is_unscripted(const pinna::Segment& segment) {
+    const auto tag = segment.tags.find("alignment");
+    return tag != segment.tags.end() && tag->second == "unscripted";
+  }
+
+  // Only JSON can show that a segment is not a part of the text.
   [[nodiscard]] bool shows_tags() const {
     return std::ranges::all_of(output_.formats, [](pinna::Format format) {
       return format == pinna::Format::json || format == pinna::Format::jsonl;

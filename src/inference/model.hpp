@@ -55,6 +55,12 @@ struct Admission {
   std::size_t joined_samples = 0;
 };
 
+/// How to read an encoding whose rows score every token.
+struct EmissionFrames {
+  std::size_t first = 0;  ///< The rows before this one are tags, and have no time.
+  double seconds = 0;     ///< The length of each.
+};
+
 /// A checkpoint's host side: immutable, and shared by all threads.
 class Model {
  public:
@@ -76,6 +82,11 @@ class Model {
   /// Whether a stored encoding of such a window can have this shape.
   [[nodiscard]] virtual bool is_output_shape(const hub::Shape& shape, std::int64_t samples) const {
     return shape == output_shape(samples);
+  }
+
+  /// Set if the encoder's output can score any text, so that an alignment can be forced.
+  [[nodiscard]] virtual std::optional<EmissionFrames> emission_frames() const {
+    return std::nullopt;
   }
 
   /// The bytes of a text token, which may be part of a character.

@@ -24,6 +24,9 @@ class CtcFamily : public Family {
   void steer(const TranscribeOptions& options, search::WindowOptions& window) const final {
     steering_.apply(alphabet(), options, window);
   }
+  [[nodiscard]] std::optional<inference::EmissionFrames> emission_frames() const final {
+    return inference::EmissionFrames{tag_frames().count, alphabet().frame_seconds};
+  }
   [[nodiscard]] std::string spelling(std::int32_t token) const final {
     return alphabet().spellings[token];
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <map>
 
 namespace pinna::text {
 namespace {
@@ -60,42 +59,85 @@ void align_affine(Keys written, Keys hypothesis, std::size_t hypothesis_offset, 
   }
 }
 
-// Finds an anchor at which to split a large alignment. Of the trigrams that occur exactly once on
-// each side, takes the middle one of the longest chain that is in order on both sides.
-Place find_anchor(Keys written, Keys hypothesis) {
-  std::map<std::u32string, std::array<std::vector<std::size_t>, 2>> phrases;
-  for (std::size_t side = 0; const Keys words : {written, hypothesis}) {
-    for (std::size_t i = 1; i + 1 < words.size(); ++i)
-      phrases[words[i - 1] + U' ' + words[i] + U' ' + words[i + 1]][side].push_back(i);
-    ++side;
+// The hash of each phrase of `reach` words on either side of a word, and that word's index, sorted.
+std::vector<Place> phrases_of(Keys words, std::size_t reach) {
+  constexpr std::size_t kMixer = 0x9E3779B97F4A7C15;
+  std::vector<std::size_t> hashes(words.size());
+  std::ranges::transform(words, hashes.begin(), std::hash<std::u32string>());
+  std::vector<Place> phrases;
+  for (std::size_t i = reach; i + reach < words.size(); ++i) {
+    std::size_t hash = 0;
+    for (std::size_t k = i - reach; k <= i + reach; ++k) hash = (hash * kMixer) + hashes[k];
+    phrases.emplace_back(hash, i);
   }
-  std::vector<Place> shared;
-  for (const auto& [phrase, at] : phrases) {
-    if (at[0].size() == 1 && at[1].size() == 1) shared.emplace_back(at[0][0], at[1][0]);
+  std::ranges::sort(phrases);
+  return phrases;
+}
+
+// Pairs the occurrences of each phrase in turn. Those that both sides have equally often are the
+// safer guess, so the others are used only for lack of them, and if `must_find` is set.
+std::vector<Place> shared_phrases(Keys written, Keys hypothesis, std::size_t reach, bool must_find) {
+  const std::vector<Place> left = phrases_of(written, reach);
+  const std::vector<Place> right = phrases_of(hypothesis, reach);
+  std::vector<Place> even;
+  std::vector<Place> uneven;
+  for (auto a = left.begin(), b = right.begin(); a != left.end();) {
+    const auto is_later = [hash = a->first](const Place& each) { return each.first > hash; };
+    while (b != right.end() && b->first < a->first) ++b;
+    const auto a_end = std::find_if(a, left.end(), is_later);
+    const auto b_end = std::find_if(b, right.end(), is_later);
+    std::vector<Place>& shared = a_end - a == b_end - b ? even : uneven;
+    for (; a != a_end && b != b_end; ++a, ++b) shared.emplace_back(a->second, b->second);
+    a = a_end;
+    b = b_end;
   }
-  if (shared.empty()) return {written.size() / 2, hypothesis.size() / 2};
-  std::ranges::sort(shared);
+  return even.empty() && must_find ? uneven : even;
+}
+
+// The longest chain of places that is in order on both sides.
+std::vector<Place> longest_chain(std::vector<Place> places) {
+  std::ranges::sort(places);
   std::vector<std::size_t> ends;  // The last element of the best chain of each length.
-  std::vector<std::size_t> before(shared.size());
-  for (std::size_t i = 0; i < shared.size(); ++i) {
+  std::vector<std::size_t> before(places.size());
+  for (std::size_t i = 0; i < places.size(); ++i) {
     const auto place = std::ranges::lower_bound(
-        ends, shared[i].second, {}, [&](std::size_t end) { return shared[end].second; });
+        ends, places[i].second, {}, [&](std::size_t end) { return places[end].second; });
     if (place != ends.begin()) before[i] = *(place - 1);
     (place == ends.end() ? ends.emplace_back() : *place) = i;
   }
-  std::size_t middle = ends.back();
-  for (std::size_t i = 0; i < ends.size() / 2; ++i) middle = before[middle];
-  return shared[middle];
+  std::vector<Place> chain(ends.size());
+  for (std::size_t i = chain.size(), last = ends.empty() ? 0 : ends.back(); i > 0; --i) {
+    chain[i - 1] = places[last];
+    last = before[last];
+  }
+  return chain;
 }
 
+// Divides the work at words that surely belong together, so that its cost is nearly linear.
 void align_recursively(Keys written, Keys hypothesis, std::size_t hypothesis_offset, Pairs pairs) {
+  constexpr std::size_t kFewCells = 1U << 10U;
   constexpr std::size_t kMaxCells = 1U << 20U;
-  if (written.size() * hypothesis.size() <= kMaxCells)
-    return align_affine(written, hypothesis, hypothesis_offset, pairs);
-  const auto [i, j] = find_anchor(written, hypothesis);
-  align_recursively(written.first(i), hypothesis.first(j), hypothesis_offset, pairs.first(i));
-  align_recursively(written.subspan(i), hypothesis.subspan(j), hypothesis_offset + j,
-                    pairs.subspan(i));
+  const std::size_t cells = written.size() * hypothesis.size();
+  if (cells == 0) return;
+  if (cells <= kFewCells) return align_affine(written, hypothesis, hypothesis_offset, pairs);
+  // Seven equal words in a row are no accident.
+  std::vector<Place> cuts = longest_chain(shared_phrases(written, hypothesis, 3, false));
+  const bool is_sure = !cuts.empty();
+  if (!is_sure) {
+    if (cells <= kMaxCells) return align_affine(written, hypothesis, hypothesis_offset, pairs);
+    const std::vector<Place> chain = longest_chain(shared_phrases(written, hypothesis, 1, true));
+    cuts = {chain.empty() ? Place(written.size() / 2, hypothesis.size() / 2)
+                          : chain[chain.size() / 2]};
+  }
+  cuts.emplace_back(written.size(), hypothesis.size());
+  for (Place from; const auto& [i, j] : cuts) {
+    align_recursively(written.first(i).subspan(from.first),
+                      hypothesis.first(j).subspan(from.second), hypothesis_offset + from.second,
+                      pairs.first(i).subspan(from.first));
+    const bool pins = is_sure && i < written.size();
+    if (pins) pairs[i] = hypothesis_offset + j;
+    from = pins ? Place(i + 1, j + 1) : Place(i, j);
+  }
 }
 
 // Unpairs runs of dissimilar words. Where the two sides have different passages, their words were
@@ -103,7 +145,7 @@ void align_recursively(Keys written, Keys hypothesis, std::size_t hypothesis_off
 void unpair_passages(Keys written, Keys hypothesis, Pairs pairs) {
   const auto fits = [&](std::size_t i) {
     const auto pair = i < pairs.size() ? pairs[i] : std::nullopt;
-    return pair && word_similarity(written[i], hypothesis[*pair]) >= 0;
+    return pair && are_alike(written[i], hypothesis[*pair]);
   };
   for (std::size_t i = 0, first = 0, misfits = 0; i <= written.size(); ++i) {
     if (i < written.size() && !(fits(i) && (written[i].size() > 4 || fits(i - 1) || fits(i + 1)))) {
@@ -117,6 +159,10 @@ void unpair_passages(Keys written, Keys hypothesis, Pairs pairs) {
 }
 
 }  // namespace
+
+bool are_alike(const std::u32string& a, const std::u32string& b) {
+  return word_similarity(a, b) >= 0;
+}
 
 std::vector<std::optional<std::size_t>> pair_words(Keys written, Keys hypothesis) {
   std::vector<std::optional<std::size_t>> pairs(written.size());

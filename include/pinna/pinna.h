@@ -86,6 +86,8 @@ pinna_status pinna_job_result(const pinna_job* job, pinna_transcript** transcrip
 /* Also cancels the job. */
 void pinna_job_free(pinna_job* job);
 
+/* Reads a transcript that was rendered as "json" or "jsonl", and may have been edited. */
+pinna_status pinna_transcript_read(const char* json, pinna_transcript** transcript);
 /* Renders a transcript in one of the command's formats, such as "txt", "json" or "srt". */
 pinna_status pinna_transcript_render(const pinna_transcript* transcript, const char* format,
                                      char** text);

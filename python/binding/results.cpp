@@ -98,11 +98,24 @@ void bind_results(nb::module_& module) {
       .def(
           "render",
           [](const Transcript& self, const std::string& format, std::string_view file, int width,
-             int lines, double seconds) {
-            return render(format_named(format), file, self, {width, lines, seconds});
+             int lines, double seconds, double speed, double gap) {
+            return render(format_named(format), file, self, {width, lines, seconds, speed, gap});
           },
           "format"_a, "file"_a = "-", nb::kw_only(), "max_line_width"_a = usual.max_line_width,
-          "max_lines"_a = usual.max_lines, "max_cue_seconds"_a = usual.max_cue_seconds);
+          "max_lines"_a = usual.max_lines, "max_cue_seconds"_a = usual.max_cue_seconds,
+          "max_cps"_a = usual.max_cps, "min_gap"_a = usual.min_gap)
+      .def_static(
+          "from_json", [](std::string_view json) { return read_transcript(json).transcript; },
+          "json"_a, WithoutGil())
+      .def("corrected", correct, "text"_a, WithoutGil())
+      .def(
+          "edited",
+          [](const Transcript& self, std::map<std::string, std::string> rename, bool fillers,
+             std::vector<std::string> replace) {
+            return edit(self, {std::move(rename), fillers, std::move(replace)});
+          },
+          nb::kw_only(), "rename"_a = nb::dict(), "fillers"_a = true, "replace"_a = nb::list(),
+          WithoutGil());
   bind_value<Detection>(module, "Detection")
       .def_ro("duration", &Detection::duration)
       .def_ro("language", &Detection::language)

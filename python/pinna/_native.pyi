@@ -84,13 +84,23 @@ class Transcript:
     speakers: list[Speaker]
     def render(
         self,
-        format: Literal["txt", "json", "jsonl", "srt", "vtt", "tsv", "ctm", "rttm"],
+        format: Literal[
+            "txt", "json", "jsonl", "srt", "vtt", "tsv", "ctm", "rttm", "md", "manifest"
+        ],
         file: str = "-",
         *,
         max_line_width: int = 42,
         max_lines: int = 2,
         max_cue_seconds: float = 7,
+        max_cps: float = 17,
+        min_gap: float = 0.084,
     ) -> str: ...
+    @staticmethod
+    def from_json(json: str) -> Transcript: ...
+    def corrected(self, text: str) -> Transcript: ...
+    def edited(
+        self, *, rename: dict[str, str] = ..., fillers: bool = True, replace: list[str] = ...
+    ) -> Transcript: ...
 
 class Detection:
     duration: float

@@ -1,3 +1,3 @@
 pinna_add_module(assembly
-  SOURCES assembler.cpp joins.cpp segments.cpp spelling.cpp window_transcript.cpp
+  SOURCES assembler.cpp joins.cpp segments.cpp sentences.cpp spelling.cpp window_transcript.cpp
   USES windowing)

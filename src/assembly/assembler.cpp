@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "assembly/joins.hpp"
+#include "assembly/sentences.hpp"
 #include "audio/source.hpp"
 #include "text/plain_words.hpp"
 #include "text/shared_words.hpp"
@@ -40,7 +41,10 @@ void Assembler::append(Track& track, Piece piece) const {
   if (mends_joins_ && before != nullptr && !piece.segments.empty()) {
     mend_join(*before, piece.segments.front(), piece.opens_with_common_word);
   }
-  std::ranges::move(piece.segments, std::back_inserter(track.ready));
+  for (Segment& segment : piece.segments) {
+    if (!joins_sentences_ || track.ready.empty() || !join_sentence(track.ready.back(), segment))
+      track.ready.push_back(std::move(segment));
+  }
   track.position = piece.end;
 }
 
@@ -48,8 +52,10 @@ bool Assembler::must_wait(const Track& track) const {
   if (drops_copies_ && tracks_.size() > 1 && audio::seconds(position()) < track.ready.front().end) {
     return true;
   }
-  return mends_joins_ && track.ready.size() == 1 && ends_in_full_stop(track.ready.back()) &&
-         audio::seconds(track.position) - track.ready.back().end <= kLongestPauseInSentence;
+  const Segment& last = track.ready.back();
+  return track.ready.size() == 1 &&
+         audio::seconds(track.position) - last.end <= kLongestPauseInSentence &&
+         ((mends_joins_ && ends_in_full_stop(last)) || (joins_sentences_ && is_unfinished(last)));
 }
 
 // Whether the track's next segment duplicates another track's. A loudspeaker or noise can hide from

@@ -14,8 +14,9 @@ namespace pinna::assembly {
 class Assembler {
  public:
   /// With `drops_copies`, words that two tracks have at the same time are written once.
-  explicit Assembler(bool mends_joins = false, bool drops_copies = false)
-      : mends_joins_(mends_joins), drops_copies_(drops_copies) {}
+  explicit Assembler(bool mends_joins = false, bool drops_copies = false,
+                     bool joins_sentences = false)
+      : mends_joins_(mends_joins), drops_copies_(drops_copies), joins_sentences_(joins_sentences) {}
 
   void set_tracks(std::size_t count) { tracks_.resize(count); }
   [[nodiscard]] std::size_t tracks() const { return tracks_.size(); }
@@ -52,6 +53,7 @@ class Assembler {
 
   bool mends_joins_;
   bool drops_copies_;
+  bool joins_sentences_;
   std::vector<Track> tracks_{1};
   Transcript transcript_;
 };

@@ -20,12 +20,12 @@ std::string with_lower_initial(std::string_view text) {
   return text::lower_case(text.substr(0, length)).append(text.substr(length));
 }
 
+}  // namespace
+
 bool has_lower_initial(std::string_view word) {
   return text::is_letter(text::first_character(word).value) && text::lower_case(word) == word &&
          text::title_case(word) != word;
 }
-
-}  // namespace
 
 bool opens_with_common_word(const inference::Model& model, const search::WindowResult& result) {
   if (result.segments.empty()) return false;

@@ -11,6 +11,8 @@ namespace pinna::assembly {
 /// In seconds. A longer pause ends a sentence.
 inline constexpr double kLongestPauseInSentence = 2.5;
 
+bool has_lower_initial(std::string_view word);
+
 /// Whether the first word is capitalised but is more common in lower case, unlike a name. This is
 /// judged by token order, since the vocabulary lists frequent tokens first.
 bool opens_with_common_word(const inference::Model& model, const search::WindowResult& result);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "assembly/sentences.hpp"
 #include "audio/source.hpp"
 #include "text/unicode.hpp"
 #include "text/words.hpp"
@@ -58,10 +59,16 @@ Segment blank_segment(const search::WindowResult& result) {
 }  // namespace
 
 std::vector<Segment> make_segments(const inference::Model& model, const windowing::Excerpt& excerpt,
-                                   const search::WindowResult& result, bool with_words) {
+                                   const search::WindowResult& result, bool with_words,
+                                   bool in_sentences) {
+  std::vector<search::TimedTokens> parts;
+  for (const search::TimedTokens& whole : result.segments) {
+    std::ranges::move(in_sentences ? split_sentences(model, whole) : std::vector{whole},
+                      std::back_inserter(parts));
+  }
   std::vector<Segment> segments;
   MonotonicTimes clock(excerpt);
-  for (const auto& [start, end, tokens] : result.segments) {
+  for (const auto& [start, end, tokens] : parts) {
     std::vector<std::string> spellings;
     std::string bytes;
     Segment segment = blank_segment(result);

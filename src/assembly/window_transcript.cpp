@@ -12,14 +12,14 @@ WindowTranscript make_window_transcript(const inference::Model& model,
                                         const windowing::Excerpt& excerpt,
                                         const search::WindowResult& result,
                                         const TranscribeOptions& options) {
-  WindowTranscript window{
-      .track = excerpt.track,
-      .begin = excerpt.begin,
-      .length = excerpt.length(),
-      .checksum = excerpt.checksum,
-      .segments = make_segments(model, excerpt, result, options.word_timestamps),
-      .language = result.language,
-      .language_probability = result.language_probability};
+  WindowTranscript window{.track = excerpt.track,
+                          .begin = excerpt.begin,
+                          .length = excerpt.length(),
+                          .checksum = excerpt.checksum,
+                          .segments = make_segments(model, excerpt, result, options.word_timestamps,
+                                                    options.timestamps),
+                          .language = result.language,
+                          .language_probability = result.language_probability};
   for (const search::Interval& time : result.missed) {
     for (const auto& [start, end] : excerpt.parts_on_recording(time)) {
       window.missed.emplace_back(start, end);

@@ -1,6 +1,6 @@
 # The Python package links it too.
 add_library(pinna_command STATIC
-  align.cpp batch.cpp command.cpp config_file.cpp console.cpp detect.cpp devices.cpp encode.cpp
+  align.cpp batch.cpp command.cpp config_file.cpp console.cpp convert.cpp detect.cpp devices.cpp encode.cpp
   engine_arguments.cpp eval.cpp inputs.cpp interrupt.cpp job_loop.cpp live.cpp models.cpp options.cpp
   output.cpp output_arguments.cpp output_file.cpp output_names.cpp row_subtitles.cpp
   run_progress.cpp slips.cpp sweep.cpp transcribe.cpp)

@@ -34,6 +34,7 @@ constexpr auto kSubcommands = std::to_array<Entry>({
     {"speakers", "INPUT...", "Finds who spoke when, with no speech model.", make_speakers},
     {"live", "[INPUT]", "Captions a microphone or a pipe in real time.", make_live},
     {"align", "INPUT --text FILE", "Puts times to a text that you already have.", make_align},
+    {"convert", "FILE.json", "Corrects a stored transcript, or gives it in another format.", make_convert},
     {"detect", "INPUT...", "Gives the language, and the spans of speech.", make_detect},
     {"serve", "", "Serves OpenAI's audio API, with these options as its defaults.", make_serve},
     {"encode", "INPUT... -o DIR", "Runs only the encoder, and stores its output.", make_encode},

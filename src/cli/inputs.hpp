@@ -18,8 +18,8 @@ struct Input {
   std::string name;                        ///< A path, or "-" for standard input.
   std::filesystem::path stem;              ///< What its output is called, if no other input's is.
   std::optional<pinna::Error> fault = {};  ///< Of a folder that gave no files, say.
-  std::filesystem::path encoded =
-      {};  ///< The file to decode; `name` is then that of its recording.
+  /// The encoded file or the transcript to read instead. `name` is then that of its recording.
+  std::filesystem::path encoded = {};
 
   [[nodiscard]] pinna::Audio audio() const;
 };

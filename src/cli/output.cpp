@@ -104,14 +104,16 @@ void Output::show(const pinna::Segment& segment) {
 }
 
 void Output::write(std::size_t input, const pinna::Transcript& transcript) {
+  if (arguments_.wants(pinna::Format::srt) || arguments_.wants(pinna::Format::vtt)) {
+    const std::string faults = check_subtitles(transcript, arguments_.subtitles).message;
+    if (!faults.empty()) console_.note(inputs_[input].name + ": " + faults);
+  }
   if (saves()) return save(input, transcript);
   if (streams()) {
     const bool parts_dialogues = transcript.turns && input + 1 < inputs_.size();
     finish(input, parts_dialogues ? "\n\n" : "\n");
   } else {
-    finish(input, render(arguments_.formats.front(),
-                         labels_.empty() ? inputs_[input].name : labels_[input], transcript,
-                         arguments_.subtitles));
+    finish(input, rendered(input, arguments_.formats.front(), transcript));
   }
 }
 
@@ -121,14 +123,22 @@ void Output::write(std::size_t input, const pinna::Error& error) {
   finish(input, render(arguments_.formats.front(), inputs_[input].name, error));
 }
 
+// A manifest's relative paths would be taken from its own folder.
+std::string Output::rendered(std::size_t input, pinna::Format format,
+                             const pinna::Transcript& transcript) const {
+  std::string name = labels_.empty() ? inputs_[input].name : labels_[input];
+  if (format == pinna::Format::manifest && name != "-")
+    name = std::filesystem::absolute(name).lexically_normal();
+  return render(format, name, transcript, arguments_.subtitles);
+}
+
 void Output::save(std::size_t input, const pinna::Transcript& transcript) {
-  const std::string& name = inputs_[input].name;
   for (const pinna::Format format : arguments_.formats) {
     const OutputFile file = file_of(input, format);
     check_is_not_input(input, file.path());
     if (!written_.insert(file.path()).second || !may_write(file)) continue;
     make_folder(file.path().parent_path());
-    const std::string text = render(format, name, transcript, arguments_.subtitles);
+    const std::string text = rendered(input, format, transcript);
     const Uninterrupted writing;
     file.write(text, transcript.complete && !is_of_ranges_);
   }

@@ -44,6 +44,8 @@ class Output {
   void check_is_not_input(std::size_t input, const std::filesystem::path& file) const;
   [[nodiscard]] bool saves() const;
   [[nodiscard]] bool streams() const;
+  [[nodiscard]] std::string rendered(std::size_t input, pinna::Format format,
+                                     const pinna::Transcript& transcript) const;
   void save(std::size_t input, const pinna::Transcript& transcript);
   void finish(std::size_t input, std::string text);
   void print(std::string_view text, const char* closing);

@@ -5,7 +5,7 @@
 namespace cli {
 namespace {
 
-constexpr const char* kFormatNames = "txt, json, jsonl, srt, vtt, tsv, ctm, rttm";
+constexpr const char* kFormatNames = "txt, json, jsonl, srt, vtt, tsv, ctm, rttm, md, manifest";
 
 std::vector<pinna::Format> parse_formats(const std::string& list) try {
   using enum pinna::Format;
@@ -72,6 +72,8 @@ void OutputArguments::add_subtitle_options(CLI::App& app) {
   app.add_option("--max-lines", subtitles.max_lines, "The most lines in a subtitle");
   app.add_option("--max-cue-seconds", subtitles.max_cue_seconds,
                  "The longest that a subtitle is shown");
+  app.add_option("--max-cps", subtitles.max_cps, "The most characters to read in a second");
+  app.add_option("--min-gap", subtitles.min_gap, "The least seconds between two subtitles");
 }
 
 bool OutputArguments::wants(pinna::Format format) const {
@@ -92,14 +94,15 @@ void OutputArguments::settle_destination(const CLI::App& app, std::size_t inputs
   if ((skips_existing || overwrites) && file.empty())
     refuse("--overwrite and --skip-existing need -o, --output-dir or --output-file");
   if (formats.size() > 1) refuse("several formats need --output-dir");
-  if (inputs > 1 && (wants(srt) || wants(vtt) || wants(tsv)))
+  if (inputs > 1 && (wants(srt) || wants(vtt) || wants(tsv) || wants(md)))
     refuse("a file of this format holds one input, so several need --output-dir");
 }
 
 void OutputArguments::settle_formats(const CLI::App& app,
                                      pinna::TranscribeOptions& transcription) const {
   using enum pinna::Format;
-  for (const std::string limit : {"--max-line-width", "--max-lines", "--max-cue-seconds"}) {
+  for (const std::string limit :
+       {"--max-line-width", "--max-lines", "--max-cue-seconds", "--max-cps", "--min-gap"}) {
     if (app.count(limit) > 0 && !wants(srt) && !wants(vtt))
       refuse(limit + " is for srt and vtt only");
   }

@@ -21,6 +21,7 @@ class Subcommand {
 
 std::unique_ptr<Subcommand> make_align();
 std::unique_ptr<Subcommand> make_batch();
+std::unique_ptr<Subcommand> make_convert();
 std::unique_ptr<Subcommand> make_decode();
 std::unique_ptr<Subcommand> make_detect();
 std::unique_ptr<Subcommand> make_devices();

@@ -22,7 +22,8 @@ class TranscriptBuilder final : public assembly::Listener {
       : job_(job),
         announce_(std::move(announce)),
         on_progress_(std::move(on_progress)),
-        assembler_(options.asked->safeguards, !options.asked->split_channels),
+        assembler_(options.asked->safeguards, !options.asked->split_channels,
+                   options.asked->safeguards && options.asked->timestamps),
         detects_language_(options.detect_language),
         splits_channels_(options.asked->split_channels),
         marks_tracks_(options.speakers != nullptr) {}

@@ -287,6 +287,12 @@ void pinna_job_free(pinna_job* job) {
   delete job;
 }
 
+pinna_status pinna_transcript_read(const char* json, pinna_transcript** transcript) {
+  return c_api::give(transcript, [&] {
+    return new pinna_transcript{pinna::read_transcript(c_api::given(json)).transcript};
+  });
+}
+
 pinna_status pinna_transcript_render(const pinna_transcript* transcript, const char* format,
                                      char** text) {
   return c_api::give(text, [&] {

@@ -214,6 +214,21 @@ Trimmed without_punctuation(const std::string& word) {
           encode_utf8({end, characters.end()})};
 }
 
+// A model may write the currency before a sum that ends with it too: "EUR five million euros".
+std::string without_second_currency(const std::string& figure, std::span<const Trimmed> words,
+                                    std::size_t first) {
+  const std::string before =
+      first > 0 ? words[first - 1].opening + words[first - 1].core + words[first - 1].closing : "";
+  for (const auto& [sign, code] : {std::pair("$", "usd"), {"€", "eur"}, {"£", "gbp"}}) {
+    if (figure.starts_with(sign) &&
+        (words[first].opening.ends_with(sign) || before.ends_with(sign) ||
+         (first > 0 && lower_case(words[first - 1].core) == code &&
+          words[first - 1].closing.empty())))
+      return figure.substr(std::string_view(sign).size());
+  }
+  return figure;
+}
+
 void rewrite(const Phrase& phrase, std::span<const Trimmed> words, std::vector<Rewrite>& out) {
   const auto& owners = phrase.owners;
   const auto begins_word = [&](std::size_t part) {
@@ -227,7 +242,9 @@ void rewrite(const Phrase& phrase, std::span<const Trimmed> words, std::vector<R
     if (!text.empty() && begins_word(place) && begins_word(end) && begins_word(after)) {
       const std::size_t first = owners[place];
       const std::size_t last = owners[end - 1];
-      out.push_back({first, last + 1, words[first].opening + text + words[last].closing});
+      out.push_back({first, last + 1,
+                     words[first].opening + without_second_currency(text, words, first) +
+                         words[last].closing});
       if (dropped > 0) {
         const std::size_t unit = owners[after - 1];
         out.push_back({last + 1, unit + 1, words[last + 1].core + words[unit].closing});

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "assembly/assembler.hpp"
+#include "assembly/sentences.hpp"
 
 namespace pinna::test {
 namespace {
@@ -14,7 +15,7 @@ class Vocabulary final : public inference::Model {
   }
   [[nodiscard]] hub::Shape output_shape(std::int64_t /*samples*/) const override { return {}; }
   [[nodiscard]] std::string spelling(std::int32_t token) const override {
-    return std::array{" we", " We", " Paris", " paris", "ber", ","}.at(token);
+    return std::array{" we", " We", " Paris", " paris", "ber", ",", ".", " Dr"}.at(token);
   }
 
  private:
@@ -52,6 +53,40 @@ TEST(Joins, RealStopsAndCapitalsStay) {
   EXPECT_EQ(joined("in the U.S.", "and here", false), "in the U.S. and here");
   EXPECT_EQ(joined("It ended.", "iPhones came", false), "It ended. iPhones came");
   EXPECT_EQ(joined("It ended.", "and then", false, 5), "It ended. and then");
+}
+
+// Each token takes a second. Returns the sentences' numbers of tokens.
+std::vector<std::size_t> sentence_sizes(std::string_view ids) {
+  search::TimedTokens segment;
+  for (const char id : ids) {
+    segment.tokens.push_back({id - '0', 0, {segment.end, segment.end + 1}});
+    segment.end += 1;
+  }
+  std::vector<std::size_t> sizes;
+  for (const auto& sentence : assembly::split_sentences(Vocabulary(), segment))
+    sizes.push_back(sentence.tokens.size());
+  return sizes;
+}
+
+TEST(Sentences, EndAtAStopWithoutAPauseAndLongOnesAtAComma) {
+  EXPECT_THAT(sentence_sizes("106126"), testing::ElementsAre(3, 3));
+  EXPECT_THAT(sentence_sizes("17626"), testing::ElementsAre(5));
+  EXPECT_THAT(sentence_sizes("12606"), testing::ElementsAre(5));
+  EXPECT_THAT(sentence_sizes("10000050000000000006"), testing::ElementsAre(7, 13));
+}
+
+TEST(Sentences, AreJoinedAcrossPausesAndWindowsOnlyInPunctuatedText) {
+  const auto count = [](const char* before, const char* after, double pause) {
+    assembly::Assembler assembler(true, false, true);
+    assembler.add(0, 0, 160000, {{.start = 5, .end = 9.9, .text = before}});
+    assembler.add(0, 160000, 480000, {{.start = 9.9 + pause, .end = 16, .text = after}});
+    assembler.finish();
+    return assembler.take().segments.size();
+  };
+  EXPECT_EQ(count("We went to", "the sea.", 1), 1);
+  EXPECT_EQ(count("We went to", "the sea.", 3), 2);
+  EXPECT_EQ(count("We went.", "It rained.", 1), 2);
+  EXPECT_EQ(count("WE WENT TO", "THE SEA", 1), 2);
 }
 
 TEST(Joins, ACommonWordIsAWholeTokenWhoseSmallFormComesFirst) {

@@ -127,6 +127,8 @@ struct Transcript {
   std::vector<Speaker> speakers = {};
   bool complete = true;        ///< False if any of `gaps` is unreadable.
   std::vector<Gap> gaps = {};  ///< Sorted by start time.
+  /// False if it was read from JSON that does not list its gaps. Its own JSON then lists none.
+  bool knows_gaps = true;
 
   friend bool operator==(const Transcript&, const Transcript&) = default;
 };

@@ -53,6 +53,7 @@ void bind_functions(nb::module_& module) {
     for (const auto& info : pinna::list_devices()) names.push_back(info.device.name());
     return names;
   });
+  module.def("check_text", pinna::check_text);
   module.def("align", pinna::align, nb::arg("heard"), nb::arg("text"), WithoutGil());
   module.def("normalize", [](std::string_view text, const std::string& normalizer) {
     return pinna::normalize(text, choice<pinna::Normalizer>(normalizer, kNormalizers));

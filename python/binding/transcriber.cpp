@@ -27,6 +27,11 @@ auto with_input(Result (pinna::Transcriber::*submit)(pinna::Audio, pinna::Transc
   };
 }
 
+pinna::Transcript align(pinna::Transcriber& self, Input& input, const pinna::Transcript& heard,
+                        const std::string& text, const pinna::TranscribeOptions& options) {
+  return self.align(std::move(input.audio), heard, text, options);
+}
+
 // `submit_next` runs only within the sequence's calls, and so on a Python thread.
 pinna::JobSequence transcribe_all(pinna::Transcriber& self, const nb::callable& submit_next) {
   return self.transcribe_all([submit_next]() -> std::optional<pinna::Job> {
@@ -110,6 +115,7 @@ void bind_transcriber(nb::module_& module) {
       .def("submit", with_input(&pinna::Transcriber::submit), WithoutGil())
       .def("submit_speakers", with_input(&pinna::Transcriber::submit_speakers), WithoutGil())
       .def("detect", with_input(&pinna::Transcriber::detect), WithoutGil())
+      .def("align", align, WithoutGil())
       .def("submit_stream", &pinna::Transcriber::submit_stream, WithoutGil())
       .def("live", live, WithoutGil())
       .def("transcribe_all", transcribe_all)

@@ -127,6 +127,21 @@ class Transcriber:
         wanted = filled(_native.TranscribeOptions(), options)
         return self._model.detect(_input(audio, sample_rate), wanted)
 
+    def align(
+        self,
+        audio: Audio,
+        text: str,
+        *,
+        sample_rate: int | None = None,
+        **options: Unpack[TranscribeOptions],
+    ) -> Transcript:
+        """Gives the words of a text their times in a recording, as `pinna align` does."""
+        _native.check_text(text)
+        options["word_timestamps"] = True
+        heard = self.transcribe(audio, sample_rate=sample_rate, **options)
+        wanted = filled(_native.TranscribeOptions(), options)
+        return self._model.align(_input(audio, sample_rate), heard, text, wanted)
+
     def learn_speaker(self, name: str, audio: Audio, *, sample_rate: int | None = None) -> Speaker:
         """Computes the embedding of a single speaker's sample, for the option known_speakers."""
         heard = self.find_speakers(audio, sample_rate=sample_rate, speakers=1)

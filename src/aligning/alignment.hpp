@@ -17,7 +17,7 @@ struct Alignment {
   const Transcript& recording;
   std::vector<const Word*> heard_words;
   std::vector<const Segment*> heard_segments;  ///< One for each word.
-  Tokens heard;  ///< Their sources are `heard_words`.
+  Tokens heard;                                ///< Their sources are `heard_words`.
   Script script;
   Tokens tokens;  ///< All of the script's.
   Tokens spoken;  ///< Those that `placement` times.

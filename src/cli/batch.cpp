@@ -8,6 +8,7 @@
 #include "cli/job_loop.hpp"
 #include "cli/manifest_options.hpp"
 #include "cli/options.hpp"
+#include "cli/output_arguments.hpp"
 #include "cli/row_subtitles.hpp"
 #include "cli/run_progress.hpp"
 #include "cli/subcommand.hpp"
@@ -90,6 +91,7 @@ class BatchCommand final : public Subcommand {
     add_choice(app, "--subtitle-format", subtitles_.format,
                {pinna::Format::srt, pinna::Format::vtt}, "The format of those subtitles")
         ->needs(folder);
+    for (CLI::Option* limit : add_subtitle_limits(app, subtitles_.limits)) limit->needs(folder);
     app.add_flag("--overwrite", subtitles_.overwrites, "Replace other subtitles that are there")
         ->needs(folder);
     app.add_flag("--retry-failed", batch_.retry_failed,

@@ -66,14 +66,18 @@ void OutputArguments::add_skip_option(CLI::App& app) {
       ->excludes("--overwrite");
 }
 
+std::vector<CLI::Option*> add_subtitle_limits(CLI::App& app, pinna::SubtitleOptions& limits) {
+  return {app.add_option("--max-line-width", limits.max_line_width,
+                         "The most characters in a line of a subtitle"),
+          app.add_option("--max-lines", limits.max_lines, "The most lines in a subtitle"),
+          app.add_option("--max-cue-seconds", limits.max_cue_seconds,
+                         "The longest that a subtitle is shown"),
+          app.add_option("--max-cps", limits.max_cps, "The most characters to read in a second"),
+          app.add_option("--min-gap", limits.min_gap, "The least seconds between two subtitles")};
+}
+
 void OutputArguments::add_subtitle_options(CLI::App& app) {
-  app.add_option("--max-line-width", subtitles.max_line_width,
-                 "The most characters in a line of a subtitle");
-  app.add_option("--max-lines", subtitles.max_lines, "The most lines in a subtitle");
-  app.add_option("--max-cue-seconds", subtitles.max_cue_seconds,
-                 "The longest that a subtitle is shown");
-  app.add_option("--max-cps", subtitles.max_cps, "The most characters to read in a second");
-  app.add_option("--min-gap", subtitles.min_gap, "The least seconds between two subtitles");
+  add_subtitle_limits(app, subtitles);
 }
 
 bool OutputArguments::wants(pinna::Format format) const {

@@ -7,6 +7,8 @@
 
 namespace cli {
 
+std::vector<CLI::Option*> add_subtitle_limits(CLI::App& app, pinna::SubtitleOptions& limits);
+
 /// The formats of the results, and where they go.
 struct OutputArguments {
   /// The first opens the group "Output". Without `names`, its help lists every format.

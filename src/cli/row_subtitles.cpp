@@ -47,22 +47,23 @@ class Ledger {
 }  // namespace
 
 void write_row_subtitles(const RowSubtitles& subtitles, pinna::BatchOptions& batch) {
+  std::ignore = render(subtitles.format, "", pinna::Transcript(), subtitles.limits);  // A check.
   make_writable_folder(subtitles.folder);
   Ledger ledger(weakly_canonical(absolute(batch.output)).concat(".state") / "subtitles");
-  batch.on_transcript =
-      [folder = subtitles.folder, format = subtitles.format, overwrites = subtitles.overwrites,
-       ledger](const pinna::ManifestRow& row, const pinna::Transcript& transcript) mutable {
-        const std::string name = file_name(row, format);
-        const std::string text = render(format, row.file, transcript);
-        const auto present = content_of(folder / name);
-        if (present && !overwrites && *present != text && !ledger.has(digest_of(name + *present))) {
-          throw pinna::Error(pinna::ErrorCode::invalid_argument,
-                             (folder / name).string() +
-                                 " holds other subtitles; move it away, or give --overwrite");
-        }
-        ledger.add(digest_of(name + text));
-        pinna::write_atomically(folder / name, text);
-      };
+  batch.on_transcript = [subtitles, ledger](const pinna::ManifestRow& row,
+                                            const pinna::Transcript& transcript) mutable {
+    const auto& [folder, format, limits, overwrites] = subtitles;
+    const std::string name = file_name(row, format);
+    const std::string text = render(format, row.file, transcript, limits);
+    const auto present = content_of(folder / name);
+    if (present && !overwrites && *present != text && !ledger.has(digest_of(name + *present))) {
+      throw pinna::Error(
+          pinna::ErrorCode::invalid_argument,
+          (folder / name).string() + " holds other subtitles; move it away, or give --overwrite");
+    }
+    ledger.add(digest_of(name + text));
+    pinna::write_atomically(folder / name, text);
+  };
 }
 
 }  // namespace cli

@@ -7,6 +7,7 @@ namespace cli {
 struct RowSubtitles {
   std::filesystem::path folder;
   pinna::Format format = pinna::Format::srt;
+  pinna::SubtitleOptions limits;
   bool overwrites = false;
 };
 

@@ -93,7 +93,7 @@ Json to_json(std::string_view file, const Transcript& transcript) {
   if (transcript.turns) json["turns"] = turns_json(*transcript.turns);
   for (const NbestList& list : transcript.nbest) json["nbest"].push_back(nbest_json(list));
   if (!transcript.warnings.empty()) json["warnings"] = transcript.warnings;
-  add_gaps(json, transcript.complete, transcript.gaps);
+  if (transcript.knows_gaps) add_gaps(json, transcript.complete, transcript.gaps);
   return json;
 }
 

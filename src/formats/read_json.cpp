@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "audio/read_report.hpp"
 #include "base/json.hpp"
 #include "base/line_reader.hpp"
 #include "editing/reassign.hpp"
@@ -134,7 +135,11 @@ void add_findings(const Stored& stored, Transcript& transcript) {
     transcript.gaps.push_back(gap.with_times(Gap{0, 0, reason, gap.count("channel")}));
   });
   const auto* complete = stored.find("complete");
-  transcript.complete = complete == nullptr || *complete == true;
+  transcript.knows_gaps = complete != nullptr || stored.find("gaps") != nullptr;
+  transcript.complete =
+      complete != nullptr
+          ? *complete == true
+          : std::ranges::none_of(transcript.warnings, audio::is_unreadable_audio_warning);
 }
 
 // The JSON has the text three times, and the segments' copy decides.

@@ -76,7 +76,8 @@ std::vector<Place> phrases_of(Keys words, std::size_t reach) {
 
 // Pairs the occurrences of each phrase in turn. Those that both sides have equally often are the
 // safer guess, so the others are used only for lack of them, and if `must_find` is set.
-std::vector<Place> shared_phrases(Keys written, Keys hypothesis, std::size_t reach, bool must_find) {
+std::vector<Place> shared_phrases(Keys written, Keys hypothesis, std::size_t reach,
+                                  bool must_find) {
   const std::vector<Place> left = phrases_of(written, reach);
   const std::vector<Place> right = phrases_of(hypothesis, reach);
   std::vector<Place> even;

@@ -150,6 +150,16 @@ TEST_F(StoredJson, OfAnotherToolOrVersionIsReadOrRefusedWithItsCause) {
   }
 }
 
+TEST_F(StoredJson, ThatListsNoGapsClaimsNoneAndIsIncompleteByItsWarning) {
+  const std::string json =
+      R"({"file":"a.mp3","duration":2.0,"language":"en","text":"Hi.",)"
+      R"("segments":[{"start":0.0,"end":2.0,"text":"Hi.","avg_logprob":-0.5}],)"
+      R"("warnings":["the file is cut short"]})";
+  const Transcript transcript = read_transcript(json).transcript;
+  EXPECT_FALSE(transcript.complete);
+  EXPECT_EQ(render(Format::jsonl, "a.mp3", transcript), json + '\n');
+}
+
 TEST_F(StoredJson, InAFileMayBeSeveralResults) {
   const Scratch scratch;
   const Error lost(ErrorCode::bad_audio, "no sound");

@@ -42,9 +42,39 @@ def test_a_text_keeps_its_spelling_and_what_is_not_spoken_is_marked(tmp_path):
     heard = pinna.Transcriber(TINY).transcribe(SAMPLE, word_timestamps=True)
     assert result["segments"][-1]["end"] == pytest.approx(heard.segments[-1].end, abs=1e-3)
     assert json.loads(pinna.align(heard, script).render("json"))["segments"] == result["segments"]
+    aligned = pinna.Transcriber(TINY).align(SAMPLE, script)
+    assert json.loads(aligned.render("json"))["segments"] == result["segments"]
     subtitles = run(*words, "-f", "srt")
     assert "5 words of the text are not spoken" in subtitles.stderr
-    assert "WELCOME" in subtitles.stdout and "Purple" not in subtitles.stdout
+    assert "WELCOME" in subtitles.stdout and "Purple" in subtitles.stdout
+
+
+def convert(*words, **more):
+    return subprocess.run([PINNA, "convert", *words], capture_output=True, text=True, **more)
+
+
+def test_a_runs_json_converts_to_that_runs_own_files(tmp_path):
+    formats = ["-f", "txt,json,jsonl,srt,vtt,tsv,ctm,rttm,md,manifest"]
+    assert run(SAMPLE, "--speakers", "auto", *formats, "-o", tmp_path / "run").returncode == 0
+    assert convert(tmp_path / "run/sample.json", *formats, "-o", tmp_path / "again").returncode == 0
+    files = [{f.name: f.read_bytes() for f in (tmp_path / d).iterdir()} for d in ["run", "again"]]
+    assert len(files[0]) == 10 and files[0] == files[1]
+
+
+def test_an_edited_text_and_a_new_name_reach_the_subtitles(tmp_path):
+    run(SAMPLE, "--speakers", "1", "-f", "json,md", "-o", tmp_path)
+    stored, draft = tmp_path / "sample.json", tmp_path / "sample.md"
+    draft.write_text(draft.read_text().replace("Welcome", "Hello").replace("SPEAKER\\_00", "Ann"))
+    draft.write_text(draft.read_text().replace("SPEAKER_00", "Ann"))
+    assert "<v Ann>Hello" in convert(stored, "--text", draft, "-f", "vtt").stdout
+    renamed = convert("-", "--rename", "SPEAKER_00=<b>", "-f", "vtt", input=stored.read_text())
+    assert "<v &lt;b&gt;>Welcome" in renamed.stdout
+    assert "only SPEAKER_00" in convert(stored, "--rename", "Bob=Ann").stderr
+    before = stored.read_bytes()
+    assert convert(stored, "--text", draft, "-o", stored).returncode == 2
+    assert stored.read_bytes() == before
+    transcript = pinna.Transcript.from_json(stored.read_text()).corrected(draft.read_text())
+    assert transcript.render("srt") == convert(stored, "--text", draft, "-f", "srt").stdout
 
 
 def test_the_c_example_gives_the_commands_subtitles():

@@ -6,6 +6,7 @@
 #include "base/json.hpp"
 #include "base/strings.hpp"
 #include "base/waiting.hpp"
+#include "pinna/editing.hpp"
 #include "pinna/formats.hpp"
 #include "pinna/option_table.hpp"
 #include "pinna/pinna.h"

@@ -221,7 +221,7 @@ class Corrector {
     Segment whole{.start = std::max(from, std::min(start, end - length)),
                   .end = end,
                   .text = fresh_.text(run.first, run.end)};
-    whole.words.resize(stored_.segments.front().words.empty() ? 0 : 1);
+    if (!stored_.segments.front().words.empty()) whole.words = {{whole.start, whole.end, "…"}};
     time_again(whole);
     added_.push_back(turn_of(whole));
     for (Segment& part : divide(whole, pieces)) {

@@ -54,8 +54,10 @@ class CuePlans {
 };
 
 // Any haste fails a check, and one cue that is far too fast is worse than two that are a little so.
-double haste_cost(std::int64_t needed, std::int64_t shown) {
+// A break swallows a space, which must not pass for time gained where a space outlasts the gap.
+double haste_cost(std::int64_t needed, std::int64_t shown, const Pace& pace) {
   if (shown >= needed) return 0;
+  needed += std::max<std::int64_t>(pace.reading_time(1) - pace.gap, 0);
   const auto seen = static_cast<double>(std::max(shown, 1 + (needed / 10)));
   const double lack = static_cast<double>(needed) - seen;
   return 1.2 + (lack / 1000 * (0.5 + (3 * lack / seen)));
@@ -157,7 +159,7 @@ class CuePlanner {
     for (const CuePlan& plan : plans_[first].all()) {
       const auto end_by = [&](std::int64_t free_from) {
         const std::int64_t shown = std::min(free_from - pace_.gap - plan.free_from, pace_.longest);
-        plans_[end].offer({plan.cost + cost + haste_cost(needed, shown), free_from,
+        plans_[end].offer({plan.cost + cost + haste_cost(needed, shown, pace_), free_from,
                            static_cast<std::uint32_t>(first), parent});
       };
       const std::int64_t soonest = plan.free_from + 1 + pace_.gap;

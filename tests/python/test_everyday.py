@@ -64,11 +64,10 @@ def test_a_runs_json_converts_to_that_runs_own_files(tmp_path):
 def test_an_edited_text_and_a_new_name_reach_the_subtitles(tmp_path):
     run(SAMPLE, "--speakers", "1", "-f", "json,md", "-o", tmp_path)
     stored, draft = tmp_path / "sample.json", tmp_path / "sample.md"
-    draft.write_text(draft.read_text().replace("Welcome", "Hello").replace("SPEAKER\\_00", "Ann"))
-    draft.write_text(draft.read_text().replace("SPEAKER_00", "Ann"))
-    assert "<v Ann>Hello" in convert(stored, "--text", draft, "-f", "vtt").stdout
+    draft.write_text(re.sub(r"SPEAKER\S*00", "Ann", draft.read_text().replace("Hello", "Howdy")))
+    assert "<v Ann>Howdy" in convert(stored, "--text", draft, "-f", "vtt").stdout
     renamed = convert("-", "--rename", "SPEAKER_00=<b>", "-f", "vtt", input=stored.read_text())
-    assert "<v &lt;b&gt;>Welcome" in renamed.stdout
+    assert "<v &lt;b&gt;>Hello" in renamed.stdout
     assert "only SPEAKER_00" in convert(stored, "--rename", "Bob=Ann").stderr
     before = stored.read_bytes()
     assert convert(stored, "--text", draft, "-o", stored).returncode == 2

@@ -7,20 +7,16 @@
 namespace pinna::assembly {
 namespace {
 
-std::string_view last_word(std::string_view text) {
-  return text.substr(text.rfind(' ') + 1);
-}
-
 std::string_view first_word(std::string_view text) {
   return text.substr(0, text.find(' '));
 }
+
+}  // namespace
 
 std::string with_lower_initial(std::string_view text) {
   const std::size_t length = text::first_character(text).bytes;
   return text::lower_case(text.substr(0, length)).append(text.substr(length));
 }
-
-}  // namespace
 
 bool has_lower_initial(std::string_view word) {
   return text::is_letter(text::first_character(word).value) && text::lower_case(word) == word &&
@@ -44,7 +40,7 @@ bool opens_with_common_word(const inference::Model& model, const search::WindowR
 }
 
 bool ends_in_full_stop(const Segment& segment) {
-  const std::string_view word = last_word(segment.text);
+  const std::string_view word = text::last_word(segment.text);
   return word.size() > 1 && word.find('.') == word.size() - 1 &&
          text::closing_of(word) == text::Closing::sentence;
 }
@@ -56,7 +52,7 @@ void mend_join(Segment& before, Segment& after, bool opens_with_common_word) {
     before.text.pop_back();
     if (!before.words.empty()) before.words.back().text.pop_back();
   } else if (opens_with_common_word && !first_word(after.text).ends_with('.') &&
-             text::closing_of(last_word(before.text)) != text::Closing::sentence) {
+             text::closing_of(text::last_word(before.text)) != text::Closing::sentence) {
     after.text = with_lower_initial(after.text);
     if (!after.words.empty()) after.words[0].text = with_lower_initial(after.words[0].text);
   }

@@ -12,6 +12,7 @@ namespace pinna::assembly {
 inline constexpr double kLongestPauseInSentence = 2.5;
 
 bool has_lower_initial(std::string_view word);
+std::string with_lower_initial(std::string_view text);
 
 /// Whether the first word is capitalised but is more common in lower case, unlike a name. This is
 /// judged by token order, since the vocabulary lists frequent tokens first.

@@ -36,10 +36,6 @@ void cut_long(std::span<const Border> borders, double start, double end,
   cut_long({best + 1, borders.end()}, best->start, end, cuts);
 }
 
-text::Closing final_closing(const Segment& segment) {
-  return text::closing_of(std::string_view(segment.text).substr(segment.text.rfind(' ') + 1));
-}
-
 template <class Values>
 void append_to(Values& values, Values& more) {
   std::ranges::move(more, std::back_inserter(values));
@@ -86,7 +82,7 @@ std::vector<search::TimedTokens> split_sentences(const inference::Model& model,
 }
 
 bool is_unfinished(const Segment& segment) {
-  const text::Closing closing = final_closing(segment);
+  const text::Closing closing = text::closing_of(text::last_word(segment.text));
   if (closing != text::Closing::none) return closing != text::Closing::sentence;
   return text::lower_case(segment.text) != segment.text &&
          std::ranges::any_of(text::split_words({&segment.text, 1}), [](const auto& word) {

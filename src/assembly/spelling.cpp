@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "assembly/joins.hpp"
 #include "editing/house_style.hpp"
 #include "text/figures.hpp"
 #include "text/unicode.hpp"
@@ -75,6 +76,14 @@ void respell(Segment& segment, const search::WindowOptions& options, std::string
   if (has_script) write_in_script(segment, options.script);
   if (!had_words) segment.words.clear();
   if (options.style) options.style->apply(segment, language);
+}
+
+bool may_lose_capital(std::string_view heard, std::string_view respelled,
+                      const search::WindowOptions& options, std::string_view language) {
+  if (!options.style) return true;
+  Segment within{.text = with_lower_initial(heard)};
+  respell(within, options, language);
+  return within.text == with_lower_initial(respelled);
 }
 
 }  // namespace pinna::assembly

@@ -10,4 +10,9 @@ namespace pinna::assembly {
 /// empty, and `language` may be.
 void respell(Segment& segment, const search::WindowOptions& options, std::string_view language);
 
+/// Whether a text would have been respelled with a small initial if it had been heard with one. The
+/// capital of a hotword stays, and so does that of a name after a hesitation.
+bool may_lose_capital(std::string_view heard, std::string_view respelled,
+                      const search::WindowOptions& options, std::string_view language);
+
 }  // namespace pinna::assembly

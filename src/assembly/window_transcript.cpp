@@ -26,6 +26,7 @@ WindowTranscript make_window_transcript(const inference::Model& model,
     }
   }
   const int channel = options.split_channels ? static_cast<int>(excerpt.track) + 1 : 0;
+  const std::string opening = window.segments.empty() ? "" : window.segments.front().text;
   for (Segment& segment : window.segments) {
     respell(segment, excerpt.window.options, result.language);
     segment.channel = channel;
@@ -44,7 +45,10 @@ WindowTranscript make_window_transcript(const inference::Model& model,
       result.likeliest_language != result.language) {
     window.other_language = result.likeliest_language;
   }
-  window.opens_with_common_word = options.safeguards && opens_with_common_word(model, result);
+  window.opens_with_common_word = options.safeguards && !window.segments.empty() &&
+                                  opens_with_common_word(model, result) &&
+                                  may_lose_capital(opening, window.segments.front().text,
+                                                   excerpt.window.options, result.language);
   return window;
 }
 

@@ -4,6 +4,8 @@
 
 #include "base/line_reader.hpp"
 #include "pinna/word_lists.hpp"
+#include "text/function_words.hpp"
+#include "text/punctuation.hpp"
 #include "text/unicode.hpp"
 
 namespace pinna {
@@ -28,15 +30,69 @@ bool is_stop(char32_t character) {
   return character == U'.' || character == U',';
 }
 
-// An apostrophe between letters is within a word, except before the "s" of a possessive.
+bool is_small(char32_t character) {
+  return text::is_letter(character) && !is_capital(character);
+}
+
+char32_t capital_of(char32_t character) {
+  return text::first_character(text::title_case(text::encode_utf8({&character, 1}))).value;
+}
+
+bool is_in_word(std::u32string_view text, std::size_t at) {
+  return at < text.size() && text::is_word_character(text[at]) && !text::is_unspaced(text[at]);
+}
+
+bool is_between_digits(std::u32string_view text, std::size_t at) {
+  return at > 0 && at + 1 < text.size() && text::is_number(text[at - 1]) &&
+         text::is_number(text[at + 1]);
+}
+
+// Whether the character only parts others. Those of "1.5", "9-11" and ".NET" say something.
+bool is_filling(std::u32string_view text, std::size_t at) {
+  const bool opens_word = text[at] == U'.' && (at == 0 || text::is_space(text[at - 1]));
+  return (is_joint(text[at]) || is_stop(text[at])) && !is_between_digits(text, at) &&
+         !(opens_word && is_in_word(text, at + 1));
+}
+
+// "U.S.A" and "1,500" are one word each. So is "we'll", but a possessive's "s" is apart.
 bool is_word_edge(std::u32string_view text, std::size_t at) {
-  const auto is_inside = [&](std::size_t i) {
-    return i < text.size() && text::is_word_character(text[i]) && !text::is_unspaced(text[i]);
+  const auto binds = [&](std::size_t i) {
+    if (i >= text.size() || !is_in_word(text, i - 1) || !is_in_word(text, i + 1)) return false;
+    if (folded(text[i]) == U'\'') return folded(text[i + 1]) != U's' || is_in_word(text, i + 2);
+    return text[i] == U'.' || (text[i] == U',' && is_between_digits(text, i));
   };
-  if (at == 0 || !is_inside(at - 1)) return true;
-  if (at < text.size() && folded(text[at]) == U'\'' && is_inside(at + 1))
-    return folded(text[at + 1]) == U's' && !is_inside(at + 2);
-  return !is_inside(at);
+  if (at == 0) return true;
+  if (is_in_word(text, at - 1)) return !is_in_word(text, at) && !binds(at);
+  return !(text[at - 1] != U'\'' && text[at - 1] != U'’' && binds(at - 1));
+}
+
+// Without its stops, "U.S." is "us" and "No." is "no". "D.C." has no vowel, and so is no word.
+bool is_telling_stop(std::u32string_view phrase, std::size_t at) {
+  if (phrase[at] != U'.') return false;
+  const std::size_t first = phrase.rfind(U' ', at) + 1;
+  const std::u32string_view word = phrase.substr(first, phrase.find(U' ', at) - first);
+  const bool is_last = first + word.size() == at + 1;
+  if (is_last && (word.size() < phrase.size() || std::ranges::count(word, U'.') > 1)) return false;
+  return std::ranges::any_of(word, [](char32_t character) {
+    return character > 127 ||
+           std::u32string_view(U"aeiouy").find(folded(character)) != std::u32string_view::npos;
+  });
+}
+
+bool starts_sentence(std::u32string_view text, std::size_t at) {
+  while (at > 0 && (text::is_space(text[at - 1]) || text::opens_phrase(text[at - 1]))) --at;
+  if (at > 0 && text[at - 1] == U'"' && (at == 1 || text[at - 2] == U' ')) return true;
+  return at == 0 || text::closing_of(text::last_word(text::encode_utf8(text.substr(0, at)))) ==
+                        text::Closing::sentence;
+}
+
+// Whether an abbreviation's full stop before `rest` also ends the sentence.
+bool follows_sentence(std::u32string_view rest) {
+  const std::u32string_view next(std::ranges::find_if(rest, text::is_word_character), rest.end());
+  if (next.empty()) return rest.find_first_of(U",;:?!") == std::u32string_view::npos;
+  return is_capital(next.front()) &&
+         text::FunctionWords::of("en")->role_of(
+             text::encode_utf8(next.substr(0, next.find(U' ')))) != text::WordRole::content;
 }
 
 std::string unquoted(std::string_view cell) {
@@ -78,77 +134,99 @@ bool has_own_spelling(std::string_view hotword, bool list_has_case) {
 
 Spellings::Spellings(std::span<const std::string> rules, std::span<const std::string> hotwords) {
   const bool has_case = std::ranges::any_of(hotwords, [](const std::string& hotword) {
-    return std::ranges::any_of(text::decode_utf8(hotword), [](char32_t character) {
-      return text::is_letter(character) && !is_capital(character);
-    });
+    return std::ranges::any_of(text::decode_utf8(hotword), is_small);
   });
   for (const std::string& hotword : hotwords) {
     if (has_own_spelling(hotword, has_case)) add(hotword, hotword);
   }
-  for (const std::string& rule : rules) {
-    const auto [heard, written] = parse_rule(rule);
-    add(heard, written);
+  std::vector<std::pair<std::string, std::string>> sides(rules.size());
+  std::ranges::transform(rules, sides.begin(), parse_rule);
+  // "Jersey = New Jersey" must pass over "New Jersey".
+  for (const auto& [heard, written] : sides) {
+    Spellings alone;
+    alone.add(heard, written);
+    if (alone(written).size() > written.size()) add(written, written);
   }
+  for (const auto& [heard, written] : sides) add(heard, written);
+}
+
+void Spellings::Outline::add(std::u32string_view text, std::size_t at) {
+  if (!is_filling(text, at)) return key.push_back(folded(text[at]));
+  if (joints.empty() || joints.back() != key.size()) joints.push_back(key.size());
+  if (is_stop(text[at])) stops.push_back(key.size());
 }
 
 void Spellings::add(std::string_view heard, std::string_view written) {
-  Entry entry{text::decode_utf8(text::trim_spaces(text::on_one_line(written))), {}};
-  std::u32string key;
+  const std::u32string phrase = text::decode_utf8(text::composed(heard));
+  Entry entry{.written = text::decode_utf8(text::trim_spaces(text::on_one_line(written))),
+              .is_capitalised = is_capital(phrase.front())};
+  Outline& outline = entry.heard;
   char32_t before = U' ';
-  for (const char32_t character : text::decode_utf8(text::composed(heard))) {
-    const bool is_between = is_joint(character) || is_stop(character);
-    const bool is_hump = is_capital(character) && !is_capital(before);
-    if (is_between || is_hump || text::is_number(character) != text::is_number(before))
-      entry.joints.push_back(key.size());
-    entry.takes_marks |= is_stop(character);
-    if (!is_between) key += folded(character);
-    before = character;
+  for (std::size_t i = 0; i < phrase.size(); before = phrase[i++]) {
+    const bool is_hump = is_capital(phrase[i]) && !is_capital(before);
+    if (is_hump || text::is_number(phrase[i]) != text::is_number(before))
+      outline.joints.push_back(outline.key.size());
+    if (is_filling(phrase, i) && is_telling_stop(phrase, i))
+      entry.telling.push_back(outline.key.size());
+    outline.add(phrase, i);
   }
-  if (!key.empty()) entries_[key] = std::move(entry);
+  if (std::u32string key = outline.key; !key.empty())
+    entries_.emplace(std::move(key), std::move(entry));
 }
 
-std::pair<const Spellings::Entry*, std::size_t> Spellings::longest_match(
-    std::u32string_view rest) const {
-  std::pair<const Entry*, std::size_t> best;
-  std::u32string key;
-  std::vector<std::size_t> joints;
-  bool has_marks = false;
-  for (std::size_t i = 0; i < rest.size(); ++i) {
-    if (is_joint(rest[i]) || is_stop(rest[i])) {
-      if (key.empty()) break;
-      if (joints.empty() || joints.back() != key.size()) joints.push_back(key.size());
-      has_marks |= is_stop(rest[i]);
-      continue;
+Spellings::Hit Spellings::longest_match(std::u32string_view text, std::size_t first,
+                                        bool has_case) const {
+  Hit best;
+  Outline seen;
+  bool has_inner_capital = false;  // "US" is no more the word "us" than "U.S." is.
+  for (std::size_t i = first; i < text.size(); ++i) {
+    seen.add(text, i);
+    if (seen.key.empty()) break;
+    has_inner_capital |= has_case && is_capital(text[i]) && i > first && is_in_word(text, i - 1);
+    if (is_filling(text, i) || !is_word_edge(text, i + 1)) continue;
+    auto found = entries_.lower_bound(seen.key);
+    if (found == entries_.end() || !found->first.starts_with(seen.key)) break;
+    const auto is_shown = [&](std::size_t stop) {
+      if (stop == seen.key.size()) return text.substr(i + 1).starts_with(U'.');
+      return has_inner_capital || std::ranges::binary_search(seen.joints, stop);
+    };
+    for (; found != entries_.end() && found->first == seen.key; ++found) {
+      const Entry& entry = found->second;
+      if (std::ranges::includes(entry.heard.joints, seen.joints) &&
+          std::ranges::includes(entry.heard.stops, seen.stops) &&
+          std::ranges::all_of(entry.telling, is_shown))
+        best = {&entry, i + 1 - first};
     }
-    key += folded(rest[i]);
-    if (!is_word_edge(rest, i + 1)) continue;
-    const auto found = entries_.lower_bound(key);
-    if (found == entries_.end() || !found->first.starts_with(key)) break;
-    const Entry& entry = found->second;
-    if (found->first == key && std::ranges::includes(entry.joints, joints) &&
-        (entry.takes_marks || !has_marks))
-      best = {&entry, i + 1};
   }
   return best;
 }
 
 std::string Spellings::operator()(std::string_view text) const {
   const std::u32string all = text::decode_utf8(text);
+  const bool has_case = std::ranges::any_of(all, is_small);
+  // Some models write only capitals, and no punctuation.
+  const bool is_in_capitals = !has_case && all.find_first_of(U".,?!") == std::u32string::npos;
   std::u32string out;
   for (std::size_t at = 0; at < all.size();) {
-    const auto [entry, length] = is_word_edge(all, at)
-                                     ? longest_match(std::u32string_view(all).substr(at))
-                                     : std::pair<const Entry*, std::size_t>();
+    const auto [entry, length] = is_word_edge(all, at) ? longest_match(all, at, has_case) : Hit();
     if (entry == nullptr) {
       out += all[at++];
       continue;
     }
     std::u32string written = entry->written;
-    if (is_capital(all[at]) && std::ranges::none_of(written, is_capital))
-      written[0] = text::first_character(text::title_case(text::encode_utf8(written))).value;
+    if (is_capital(all[at]) && std::ranges::none_of(written, is_capital)) {
+      // The capital of "OK" belongs to that spelling, and not to its place.
+      const bool is_own = entry->is_capitalised || (length > 1 && is_capital(all[at + 1]));
+      if (is_in_capitals) std::ranges::transform(written, written.begin(), capital_of);
+      if (!is_own || starts_sentence(all, at)) written[0] = capital_of(written[0]);
+    }
     out += written;
     at += length;
-    if (written.ends_with(U'.') && at < all.size() && all[at] == U'.') ++at;
+    const std::u32string_view rest = std::u32string_view(all).substr(at);
+    const bool had_stop = std::ranges::binary_search(entry->heard.stops, entry->heard.key.size());
+    if (rest.starts_with(U'.') &&
+        (written.ends_with(U'.') || (had_stop && !follows_sentence(rest))))
+      ++at;
   }
   return text::encode_utf8(out);
 }

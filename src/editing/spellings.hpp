@@ -20,16 +20,32 @@ class Spellings {
   [[nodiscard]] std::string operator()(std::string_view text) const;
 
  private:
-  struct Entry {
-    std::u32string written;
-    std::vector<std::size_t> joints;  // Where in the key a space or a hyphen may be.
-    bool takes_marks = false;         // Commas and full stops may be there too.
+  // A phrase as it is compared. The places are in `key`.
+  struct Outline {
+    void add(std::u32string_view text, std::size_t at);
+
+    std::u32string key;               // The folded characters, without joints and stops.
+    std::vector<std::size_t> joints;  // Spaces, hyphens and stops.
+    std::vector<std::size_t> stops;   // Full stops and commas.
   };
 
-  void add(std::string_view heard, std::string_view written);
-  [[nodiscard]] std::pair<const Entry*, std::size_t> longest_match(std::u32string_view rest) const;
+  struct Entry {
+    std::u32string written;
+    Outline heard = {};
+    std::vector<std::size_t> telling = {};  // The stops without which it could be an ordinary word.
+    bool is_capitalised = false;
+  };
 
-  std::map<std::u32string, Entry> entries_;  // By their folded characters, without joints.
+  struct Hit {
+    const Entry* entry = nullptr;
+    std::size_t length = 0;
+  };
+
+  Spellings() = default;
+  void add(std::string_view heard, std::string_view written);
+  [[nodiscard]] Hit longest_match(std::u32string_view text, std::size_t first, bool has_case) const;
+
+  std::multimap<std::u32string, Entry> entries_;  // By their keys, in the order of the rules.
 };
 
 }  // namespace pinna::editing

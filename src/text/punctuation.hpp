@@ -10,4 +10,8 @@ enum class Closing { none, title, clause, sentence };
 /// "Mr.", "Col.", "e.g." or "J." gives `title`.
 Closing closing_of(std::string_view word);
 
+inline std::string_view last_word(std::string_view text) {
+  return text.substr(text.rfind(' ') + 1);
+}
+
 }  // namespace pinna::text

@@ -4,6 +4,8 @@
 
 #include "assembly/assembler.hpp"
 #include "assembly/sentences.hpp"
+#include "assembly/spelling.hpp"
+#include "editing/house_style.hpp"
 
 namespace pinna::test {
 namespace {
@@ -53,6 +55,22 @@ TEST(Joins, RealStopsAndCapitalsStay) {
   EXPECT_EQ(joined("in the U.S.", "and here", false), "in the U.S. and here");
   EXPECT_EQ(joined("It ended.", "iPhones came", false), "It ended. iPhones came");
   EXPECT_EQ(joined("It ended.", "and then", false, 5), "It ended. and then");
+}
+
+TEST(Joins, TakeNoCapitalThatTheHouseStyleGave) {
+  const auto may_lose = [](const char* heard) {
+    search::WindowOptions options;
+    options.asked = std::make_shared<TranscribeOptions>();
+    options.style = std::make_shared<editing::HouseStyle>(
+        false, editing::Spellings(std::vector<std::string>{"TeamViewer", "color = colour"}));
+    Segment segment{.text = heard};
+    assembly::respell(segment, options, "en");
+    return assembly::may_lose_capital(heard, segment.text, options, "en");
+  };
+  for (const char* heard : {"We left", "Color is", "Um, we left"})
+    EXPECT_TRUE(may_lose(heard)) << heard;
+  for (const char* heard : {"Team viewer is", "Um, Paris is"})
+    EXPECT_FALSE(may_lose(heard)) << heard;
 }
 
 // Each token takes a second. Returns the sentences' numbers of tokens.

@@ -15,8 +15,8 @@ namespace pinna {
 /// One entry of a manifest: a recording, or a part of one.
 struct ManifestRow {
   std::size_t line = 0;  ///< The row's first line, counted from 1; 0 for a file in a folder.
-  /// A hash of the id, file, offset, duration and language. Editing other fields does not change
-  /// it.
+  /// A hash of the id, file, offset, duration, language and channel. Editing other fields does not
+  /// change it.
   std::uint64_t key = 0;
   std::string id = {};
   std::string file = {};            ///< The audio path as written in the manifest.
@@ -34,6 +34,7 @@ struct ManifestRow {
   /// `offset` and `duration` came from start and end fields, so the file may already be cut to
   /// them.
   bool may_be_cut = false;
+  int channel = 0;  ///< The channel to transcribe, counted from 1; 0 if the row names none.
 };
 
 struct ManifestOptions {

@@ -7,15 +7,21 @@ namespace pinna::corpus {
 
 const search::WindowOptions& Plans::of(const ManifestRow& row) {
   constexpr std::size_t kMaxLanguages = 256;
-  const std::pair key(row.language, row.locale);
+  const std::tuple key(row.language, row.locale, row.channel);
   if (const auto found = known_.find(key); found != known_.end()) return found->second;
   if (known_.size() == kMaxLanguages) known_.clear();
-  return known_.emplace(key, row.language.empty() ? with_hint(row.locale) : in_language(row))
+  TranscribeOptions options = options_;
+  if (row.channel != 0) {
+    options.channel = row.channel;
+    options.split_channels = false;
+  }
+  return known_
+      .emplace(key,
+               row.language.empty() ? with_hint(row.locale, options) : in_language(row, options))
       .first->second;
 }
 
-search::WindowOptions Plans::in_language(const ManifestRow& row) const {
-  TranscribeOptions options = options_;
+search::WindowOptions Plans::in_language(const ManifestRow& row, TranscribeOptions options) const {
   // A row that only says "zh" keeps the job's script.
   if (row.locale != text::LanguageTag(options.language).code ||
       split_list(options.language).size() > 1) {
@@ -26,17 +32,18 @@ search::WindowOptions Plans::in_language(const ManifestRow& row) const {
 }
 
 // A locale is only a hint that replaces detection, since Common Voice has many that no model knows.
-search::WindowOptions Plans::with_hint(const std::string& locale) const {
-  if (!locale.empty() && options_.language == "auto" && !options_.language_per_window) {
-    TranscribeOptions options = options_;
-    options.language = locale;
+search::WindowOptions Plans::with_hint(const std::string& locale,
+                                       const TranscribeOptions& options) const {
+  if (!locale.empty() && options.language == "auto" && !options.language_per_window) {
+    TranscribeOptions hinted = options;
+    hinted.language = locale;
     try {
-      return core_.plan(options);
+      return core_.plan(hinted);
     } catch (const Error& error) {
       log(LogLevel::warning, "the locale ", locale, " is not used: ", error.what());
     }
   }
-  return core_.plan(options_);
+  return core_.plan(options);
 }
 
 }  // namespace pinna::corpus

@@ -34,6 +34,7 @@ std::string finish_line(const ManifestRow& row, const Json& outcome) {
     while (is_own && fields.contains(passed)) passed.insert(0, "manifest_");
     line[passed] = value;
   }
+  if (row.channel != 0) line["channel"] = row.channel;
   line.update(outcome);
   line["key"] = manifest::key_text(row.key);
   return formats::dump(line);

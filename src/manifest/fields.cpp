@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <span>
 
+#include "audio/source.hpp"
 #include "manifest/lines.hpp"
 #include "manifest/times.hpp"
 #include "text/unicode.hpp"
@@ -48,6 +50,15 @@ std::string word(const Fields* value, const char* what) {
   return std::string(trim(value->get_ref<const std::string&>()));
 }
 
+// A field of this name may also be a broadcaster's or a web site's channel, and is then only
+// copied.
+int channel_number(std::string_view value) {
+  int channel = 0;
+  const char* end = std::to_address(value.end());
+  const bool is_number = std::from_chars(std::to_address(value.begin()), end, channel).ptr == end;
+  return is_number && channel > 0 && channel <= audio::kMaxChannels ? channel : 0;
+}
+
 }  // namespace
 
 std::string quoted(const Fields& value) {
@@ -74,6 +85,8 @@ void read_fields(const Fields& fields, bool decimal_comma, const ManifestOptions
   if (audio == nullptr) reject_row("it has no \"audio_filepath\"");
   row.file = word(audio, "the audio file's path");
   read_times(fields, decimal_comma, options.use_start_end, row);
+  if (const Fields* channel = find_field(fields, "channel"))
+    row.channel = channel_number(as_text(*channel));
   row.language = text::lower_case(word(find_field(fields, kLanguageNames), "the language"));
   const Fields* locale = find_field(fields, "locale");
   const bool has_locale = row.language.empty() && locale != nullptr && locale->is_string();

@@ -28,8 +28,8 @@ std::string in_milliseconds(std::optional<double> seconds) {
 }
 
 std::uint64_t key_of(const ManifestRow& row) {
-  return hash(
-      {row.id, row.file, in_milliseconds(row.offset), in_milliseconds(row.duration), row.language});
+  const std::string rest = row.channel == 0 ? row.language : concat(row.language, '#', row.channel);
+  return hash({row.id, row.file, in_milliseconds(row.offset), in_milliseconds(row.duration), rest});
 }
 
 std::uint64_t key_of_line(std::string_view text) {

@@ -49,6 +49,13 @@ TEST_F(Manifest, ARegionIsKeptApartFromTheLanguageAndTheKey) {
   EXPECT_EQ(rows.at(0).key, rows.at(1).key);
 }
 
+TEST_F(Manifest, AChannelIsANumberFromOneAndPartOfTheKey) {
+  const auto rows = read("a.csv", "path,channel\na.wav,2\na.wav,\na.wav,2nd\na.wav,0\n");
+  EXPECT_EQ(rows.at(0).channel, 2);
+  EXPECT_NE(rows.at(0).key, rows.at(1).key);
+  for (const int other : {2, 3}) EXPECT_EQ(rows.at(other).key, rows.at(1).key);
+}
+
 TEST_F(Manifest, ReadsTheSameRowsHoweverTheyWereSaved) {
   const std::vector<std::pair<std::string, std::string>> files{
       {"m.jsonl",

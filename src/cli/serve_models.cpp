@@ -1,5 +1,7 @@
 #include "cli/serve_models.hpp"
 
+#include <ranges>
+
 #include "cli/options.hpp"
 #include "cli/run_progress.hpp"
 
@@ -31,6 +33,38 @@ std::vector<pinna::ModelOptions> options_for_each(const std::vector<std::string>
   return all;
 }
 
+// The rest of the tone takes the memory that a server gains with its first requests: the pages of
+// FFmpeg's and the model's code, and the network's buffers.
+void run_one_window(pinna::Transcriber& model) {
+  constexpr std::size_t kGrowth = 48 << 20;
+  constexpr int kSecond = 16000;
+  std::vector<float> tone(kGrowth / sizeof(float));
+  for (std::size_t i = 0; i < tone.size(); ++i) tone[i] = static_cast<float>(i % 64) / 640;
+  pinna::TranscribeOptions options;
+  options.vad = false;
+  std::ignore = model.transcribe(pinna::Samples{{tone.begin(), tone.begin() + kSecond}}, options);
+}
+
+// A limit under which a model cannot run one window must stop the start, and not fail each request.
+// Each model is tried alone, and the first one last, since it stays.
+void try_within_limit(server::OpenModels& models) {
+  std::vector<pinna::Transcriber>& all = models.transcribers;
+  if (all.front().options().memory_limit == 0) return;
+  pinna::Transcriber* loaded = &all.front();
+  for (pinna::Transcriber& model : std::views::reverse(all)) {
+    if (loaded != &model) {
+      for (const pinna::Part part : pinna::kAllParts) loaded->unload(part);
+    }
+    loaded = &model;
+    try {
+      for (const pinna::Part part : models.loading.parts) model.load(part);
+      run_one_window(model);
+    } catch (const pinna::Error& error) {
+      throw pinna::Error(error.code(), model.options().model + " cannot run: " + error.what());
+    }
+  }
+}
+
 }  // namespace
 
 server::OpenModels open_models(const std::vector<std::string>& names, pinna::ModelOptions options,
@@ -40,6 +74,7 @@ server::OpenModels open_models(const std::vector<std::string>& names, pinna::Mod
   if (names.size() < 2) {
     if (!names.empty()) options.model = names.front();
     models.transcribers.push_back(load_model(options, console));
+    try_within_limit(models);
     return models;
   }
   std::vector<pinna::MemoryNeeds> needs;
@@ -48,6 +83,7 @@ server::OpenModels open_models(const std::vector<std::string>& names, pinna::Mod
     if (!needs.empty()) each.device = models.transcribers.front().options().device;
     needs.emplace_back(models.transcribers.emplace_back(load_model(each, console)).options());
   }
+  try_within_limit(models);
   using Indices = server::ModelLoading::Indices;
   models.loading.has_room = [needs](const Indices& loaded, const Indices& unloaded) {
     const auto needs_of = [&](const Indices& indices) {

@@ -79,8 +79,10 @@ void Budget::check_weights(const Demand& part) const {
 std::size_t Budget::windows_that_fit(const std::vector<Demand>& parts, std::size_t max_admitted,
                                      std::size_t wanted) const {
   for (const Device& device : devices_of(parts)) {
-    if (need(parts, device, 1, 1) > left_under_limit(device)) {
-      fail(ErrorCode::out_of_memory, "the memory limit of ", mebibytes(limit_), " is too low");
+    if (const std::size_t least = need(parts, device, 1, 1); least > left_under_limit(device)) {
+      fail(ErrorCode::out_of_memory, "the memory limit of ", mebibytes(limit_),
+           " is too low, as about ", mebibytes(least + device::usage(device).allocated_bytes),
+           " is needed");
     }
     const std::size_t free = usable_bytes(device);
     while (wanted > 1 && need(parts, device, wanted, std::min(max_admitted, wanted)) > free)

@@ -2,6 +2,7 @@ import contextlib
 import http.client
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -408,6 +409,17 @@ def test_a_wrong_model_or_default_stops_the_start(twin, settings, message):
     run = subprocess.run(words, cwd=twin.parent, capture_output=True, text=True, timeout=60)
     assert run.returncode != 0
     assert message in run.stderr.splitlines()[-1]
+
+
+def test_a_memory_limit_that_no_request_fits_stops_the_start_and_names_one_that_does():
+    def refusal(limit):
+        words = [PINNA, "serve", "--model", TINY, "--port", "0", "--memory-limit", limit]
+        return subprocess.run(words, capture_output=True, text=True, timeout=60).stderr
+
+    needed = int(re.search(r"about (\d+) MiB is needed", refusal("240M"))[1])
+    with serving("--memory-limit", f"{needed + 10}M") as server:
+        for _ in range(2):
+            assert client_of(server).audio.transcriptions.create(model=TINY, file=SAMPLE).text
 
 
 def test_it_unloads_when_idle_and_drains_on_sigterm():

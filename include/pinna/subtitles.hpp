@@ -18,6 +18,9 @@ struct SubtitleOptions {
   double min_gap = 0.084;      ///< Seconds between cues, from 0 to 1: two frames of film.
 };
 
+/// Throws `invalid_argument` if a limit is out of range.
+PINNA_API void check_limits(const SubtitleOptions& limits);
+
 /// How many cues break a limit, which fast speech or a long word can force.
 struct SubtitleFaults {
   std::size_t cues = 0;       ///< All cues, with or without a fault.

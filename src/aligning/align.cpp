@@ -4,6 +4,7 @@
 #include "aligning/correction.hpp"
 #include "base/error.hpp"
 #include "base/line_reader.hpp"
+#include "text/unicode.hpp"
 
 namespace pinna {
 
@@ -27,6 +28,7 @@ std::string read_text(const std::filesystem::path& file) {
     lines.limit_size(aligning::kMaxScriptBytes);
     lines.limit_lines(aligning::kMaxScriptBytes);
     while (const auto line = lines.next()) {
+      if (!text::is_text(*line)) lines.reject("it is not UTF-8; save the file as UTF-8");
       (text += *line) += '\n';
       if (lines.line() <= 2 && aligning::is_json(text)) {
         lines.limit_size(aligning::kMaxJsonBytes);

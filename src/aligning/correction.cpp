@@ -2,16 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <iomanip>
 #include <map>
 #include <utility>
 
 #include "aligning/labels.hpp"
 #include "aligning/marks.hpp"
-#include "aligning/owners.hpp"
-#include "aligning/placing.hpp"
+#include "aligning/moves.hpp"
+#include "aligning/room.hpp"
 #include "aligning/turns.hpp"
 #include "base/error.hpp"
+#include "editing/closed_gaps.hpp"
 #include "editing/retime.hpp"
+#include "editing/tags.hpp"
 #include "text/unicode.hpp"
 
 namespace pinna::aligning {
@@ -38,17 +42,24 @@ bool marks(double time, const Gap& gap) {
 
 // A mark is one that Pinna wrote only if the stored words lack it, and if it stands for a gap.
 Script read_edited(const Transcript& stored, std::string_view edited) {
+  if (is_subtitles(edited)) {
+    fail(ErrorCode::invalid_argument,
+         "corrections are taken from txt or md, and not from subtitles, whose times and breaks "
+         "would be lost; to time their words again, align them");
+  }
   std::string odd_texts;
-  for (const Segment& segment : stored.segments) {
-    if (segment.text.find_first_of("[({*:") != std::string::npos)
-      (odd_texts += segment.text) += '\n';
+  for (bool was_odd = false; const Segment& segment : stored.segments) {
+    const bool is_odd = segment.text.find_first_of("[({*_#:") != std::string::npos ||
+                        segment.text.find("---") != std::string::npos;
+    if (std::exchange(was_odd, is_odd) || is_odd) (odd_texts += segment.text) += ' ';
   }
   return read_script(edited, [&](std::string_view mark) {
     std::string_view rest = mark;
     const std::optional<double> time = take_inaudible(rest);
     if (time) return std::ranges::none_of(stored.gaps, std::bind_front(marks, *time));
     const bool has_channels = !stored.segments.empty() && stored.segments.front().channel != 0;
-    return !(has_channels && mark.size() <= 4) && odd_texts.find(mark) != std::string::npos;
+    return !(has_channels && mark.starts_with('[') && mark.size() <= 4) &&
+           odd_texts.find(mark) != std::string::npos;
   });
 }
 
@@ -66,14 +77,26 @@ bool are_same(const Tokens& a, Run in_a, const Tokens& b, Run in_b) {
   return first == second || squeezed(first) == squeezed(second);
 }
 
-// The segment shrinks to the words that it has left.
-void time_again(Segment& segment) {
-  segment.tokens.clear();
-  segment.token_scores.clear();
-  editing::retime(segment);
-  if (segment.words.empty()) return;
-  segment.start = segment.words.front().start;
-  segment.end = segment.words.back().end;
+// Such as: "We go now" at 3.0 s.
+std::string described(const Segment& segment) {
+  Tokens tokens;
+  tokens.add(segment.text, 0, true);
+  return concat('"', opening_of(tokens), "\" at ", std::fixed, std::setprecision(1), segment.start,
+                " s");
+}
+
+// The seconds of a gap that words take up.
+double covered(const Gap& gap, std::span<const Segment> segments) {
+  double seconds = 0;
+  const auto overlap = [&](const auto& timed) {
+    return std::max(std::min(timed.end, gap.end) - std::max(timed.start, gap.start), 0.0);
+  };
+  for (const Segment& segment : segments) {
+    if (overlap(segment) == 0) continue;
+    if (segment.words.empty()) seconds += overlap(segment);
+    for (const Word& word : segment.words) seconds += overlap(word);
+  }
+  return seconds;
 }
 
 Turn turn_of(const Segment& segment) {
@@ -84,8 +107,15 @@ class Corrector {
  public:
   Corrector(const Transcript& stored, std::string_view edited)
       : stored_(stored), script_(read_edited(stored, edited)) {
+    std::ranges::remove_copy_if(stored.segments, std::back_inserter(base_), editing::is_unscripted);
+    shows_gaps_ = std::ranges::any_of(
+        script_, [](const Line& line) { return line.is_timed || line.inaudible; });
+    std::ranges::copy_if(stored.gaps, std::back_inserter(unmarked_), [&](const Gap& gap) {
+      return std::ranges::none_of(
+          script_, [&](const Line& line) { return line.inaudible && marks(*line.inaudible, gap); });
+    });
     std::set<std::string> names;
-    for (const Segment& segment : stored.segments) {
+    for (const Segment& segment : base_) {
       const std::size_t first = old_.size();
       old_.add(segment.text, runs_.size(), true);
       runs_.push_back({first, old_.size()});
@@ -105,18 +135,22 @@ class Corrector {
            "\", and the transcript \"", opening_of(old_),
            "\"; if it is of the same recording, align it instead");
     }
-    std::vector<Piece> pieces = pieces_of(find_owners(fresh_, old_, matches));
+    const std::vector<Owner> owners = find_owners(fresh_, old_, matches);
+    if (const auto moved = find_moved(fresh_, old_, runs_, matches, owners)) {
+      fail(ErrorCode::invalid_argument, "the edited text has moved ", described(base_[*moved]),
+           ", but a transcript keeps the order of its recording; move it back");
+    }
+    const std::vector<Piece> pieces = pieces_of(owners);
     find_renames(pieces);
-    join_those_without_room(pieces);
     auto rest = pieces.begin();
-    for (std::size_t index = 0; index <= stored_.segments.size(); ++index) {
+    for (std::size_t index = 0; index <= base_.size(); ++index) {
       for (const bool is_added : {true, false}) {
         const auto end = std::find_if(rest, pieces.end(), [&](const Piece& piece) {
           return piece.owner != Owner{index, is_added};
         });
         const std::span own(std::exchange(rest, end), end);
         if (is_added && !own.empty()) add_sentences(index, own);
-        if (!is_added && index < stored_.segments.size()) revise(index, own);
+        if (!is_added && index < base_.size()) revise(index, own);
       }
     }
     return finish();
@@ -128,7 +162,7 @@ class Corrector {
                                 const std::vector<Label>& shown) const {
     const std::size_t index =
         owner.is_added ? std::max<std::size_t>(owner.segment, 1) - 1 : owner.segment;
-    const Segment& segment = stored_.segments[index];
+    const Segment& segment = base_[index];
     const bool keeps_speaker =
         line.speaker.empty() || (!owner.is_added && line.speaker == shown[index].speaker);
     const bool keeps_channel =
@@ -139,7 +173,7 @@ class Corrector {
 
   [[nodiscard]] std::vector<Piece> pieces_of(const std::vector<Owner>& owners) const {
     std::vector<Label> shown;
-    for (Label label; const Segment& segment : stored_.segments) {
+    for (Label label; const Segment& segment : base_) {
       if (!segment.speaker.empty()) label.speaker = text::on_one_line(segment.speaker);
       if (segment.channel != 0) label.channel = segment.channel;
       shown.push_back(label);
@@ -162,8 +196,7 @@ class Corrector {
   void find_renames(std::span<const Piece> pieces) {
     std::map<std::string, std::map<std::string, std::size_t>> tokens;
     for (const auto& [run, owner, label] : pieces) {
-      if (!owner.is_added)
-        tokens[stored_.segments[owner.segment].speaker][label.speaker] += run.size();
+      if (!owner.is_added) tokens[base_[owner.segment].speaker][label.speaker] += run.size();
     }
     for (const auto& [name, heirs] : tokens) {
       if (name.empty() || heirs.contains(name)) continue;
@@ -177,34 +210,26 @@ class Corrector {
     return found == renames_.end() ? speaker : found->second;
   }
 
-  // The time between a segment and the one before it.
-  [[nodiscard]] std::pair<double, double> room_before(std::size_t index) const {
-    const double start = index > 0 ? stored_.segments[index - 1].end : 0;
-    return {start,
-            index < stored_.segments.size() ? stored_.segments[index].start : stored_.duration};
+  // The time between the segments that are done and the stored one at `next`.
+  [[nodiscard]] std::pair<double, double> room_before(std::size_t next) const {
+    const double from = segments_.empty() ? 0 : segments_.back().end;
+    if (next == base_.size()) return {from, std::max(from, stored_.duration)};
+    return {std::min(from, base_[next].start), base_[next].start};
   }
 
-  // Sentences that could not be said between their neighbours were said during one of them.
-  void join_those_without_room(std::vector<Piece>& pieces) const {
-    constexpr double kLeastPerLetter = 0.015;
-    for (std::size_t first = 0, end = 0; first < pieces.size(); first = end) {
-      const Owner owner = pieces[first].owner;
-      while (end < pieces.size() && pieces[end].owner == owner) ++end;
-      if (!owner.is_added) continue;
-      const auto [from, to] = room_before(owner.segment);
-      const Run run{pieces[first].tokens.first, pieces[end - 1].tokens.end};
-      if (to - from >= kLeastPerLetter * std::max(weight_of(fresh_, run), 1.0F)) continue;
-      for (std::size_t i = first; i < end; ++i)
-        pieces[i].owner = {std::max<std::size_t>(owner.segment, 1) - 1};
-    }
-    for (Piece& piece : std::exchange(pieces, {})) {
-      if (!pieces.empty() && !piece.owner.is_added && piece.owner == pieces.back().owner &&
-          piece.label == pieces.back().label) {
-        pieces.back().tokens.end = piece.tokens.end;
-      } else {
-        pieces.push_back(std::move(piece));
-      }
-    }
+  [[nodiscard]] std::vector<Gap> unmarked_on(int channel) const {
+    std::vector<Gap> gaps = unmarked_;
+    std::erase_if(gaps, [&](const Gap& gap) { return gap.channel != 0 && gap.channel != channel; });
+    return gaps;
+  }
+
+  // Lengthens a segment that is too short for its text, at its neighbours' cost.
+  void fit(Segment& segment, std::size_t next) {
+    if (make_room(segment, segments_.empty() ? nullptr : &segments_.back(),
+                  next < base_.size() ? &base_[next] : nullptr))
+      return;
+    fail(ErrorCode::invalid_argument, "the edited text has more words than can have been said in ",
+         described(segment), "; take out what is not speech, or align the text instead");
   }
 
   // They go into a gap if there is one, and else follow the segment before them.
@@ -212,18 +237,19 @@ class Corrector {
     const Run run{pieces.front().tokens.first, pieces.back().tokens.end};
     const auto [from, to] = room_before(index);
     const double length = kUsualLetter * std::max(weight_of(fresh_, run), 1.0F);
+    const std::vector<Gap> gaps = unmarked_on(pieces.front().label.channel);
     const auto gap = std::ranges::find_if(
-        stored_.gaps, [from, to](const Gap& each) { return each.start < to && each.end > from; });
-    double start = index == 0 ? to - length : from;
-    if (gap != stored_.gaps.end()) start = gap->start;
+        gaps, [from, to](const Gap& each) { return each.start < to && each.end > from; });
+    double start = segments_.empty() ? to - length : from;
+    if (gap != gaps.end()) start = gap->start;
     const double end =
-        std::clamp(std::max(start + length, gap != stored_.gaps.end() ? gap->end : 0), from, to);
+        std::clamp(std::max(start + length, gap != gaps.end() ? gap->end : 0), from, to);
     Segment whole{.start = std::max(from, std::min(start, end - length)),
                   .end = end,
                   .text = fresh_.text(run.first, run.end)};
-    if (!stored_.segments.front().words.empty()) whole.words = {{whole.start, whole.end, "…"}};
-    time_again(whole);
-    added_.push_back(turn_of(whole));
+    fit(whole, index);
+    if (!base_.front().words.empty()) whole.words = {{whole.start, whole.end, "…"}};
+    editing::retime(whole);
     for (Segment& part : divide(whole, pieces)) {
       gained_.push_back(turn_of(part));
       segments_.push_back(std::move(part));
@@ -231,27 +257,45 @@ class Corrector {
     is_edited_ = true;
   }
 
+  // Its new words may reach into the silence around it. It then shrinks to the words that it has.
+  void rewrite(Segment& segment, std::string text, std::size_t index) {
+    const Segment old = segment;
+    if (old.words.empty()) segment.words = {{old.start, old.end, old.text}};
+    segment.text = std::move(text);
+    segment.tokens.clear();
+    segment.token_scores.clear();
+    segment.start = std::min(old.start, room_before(index).first);
+    segment.end = std::max(old.end, room_before(index + 1).second);
+    if (segment.text.size() > old.text.size()) fit(segment, index + 1);
+    editing::retime(segment, unmarked_on(segment.channel));
+    segment.start = segment.words.front().start;
+    segment.end = segment.words.back().end;
+    if (old.words.empty()) {
+      segment.words.clear();
+      segment.start = std::min(segment.start, old.start);
+      segment.end = std::max(segment.end, old.end);
+    }
+    is_edited_ = true;
+  }
+
   void revise(std::size_t index, std::span<const Piece> pieces) {
-    Segment segment = stored_.segments[index];
+    Segment segment = base_[index];
     if (renames_.contains(segment.speaker)) set_speaker(segment, renamed(segment.speaker));
-    if (pieces.empty() && (is_unscripted(segment) || runs_[index].size() == 0))
-      return segments_.push_back(std::move(segment));  // The text never showed it.
+    if (runs_[index].size() == 0 && pieces.empty()) return segments_.push_back(std::move(segment));
     if (pieces.empty()) {
       is_edited_ = true;
+      removed_.push_back(index);
       return lost_.push_back(turn_of(segment));
     }
     const Run run{pieces.front().tokens.first, pieces.back().tokens.end};
     const Turn before = turn_of(segment);
-    if (!are_same(fresh_, run, old_, runs_[index])) {
-      is_edited_ = true;
-      segment.text = fresh_.text(run.first, run.end);
-      time_again(segment);
-    }
+    if (!are_same(fresh_, run, old_, runs_[index]))
+      rewrite(segment, fresh_.text(run.first, run.end), index);
     for (Segment& part : divide(segment, pieces)) {
-      if (part.speaker != before.speaker || part.channel != before.channel) {
+      const bool is_reassigned = part.speaker != before.speaker || part.channel != before.channel;
+      if (is_reassigned) lost_.push_back({part.start, part.end, before.speaker, before.channel});
+      if (is_reassigned || part.start < before.start || part.end > before.end)
         gained_.push_back(turn_of(part));
-        lost_.push_back({part.start, part.end, before.speaker, before.channel});
-      }
       segments_.push_back(std::move(part));
     }
   }
@@ -267,13 +311,18 @@ class Corrector {
                            (static_cast<double>(pieces.back().tokens.end) - first));
     };
     std::span<const Word> words = whole.words;
+    Segment pattern = whole;
+    if (pieces.size() > 1) {
+      pattern.text = {};
+      pattern.tokens = {};
+      pattern.token_scores = {};
+      pattern.words = {};
+    }
     for (const auto& [run, owner, label] : pieces) {
-      Segment& part = parts.emplace_back(whole);
+      Segment& part = parts.emplace_back(pattern);
+      pattern.tags.erase(editing::kBreakTag);
       if (pieces.size() > 1) {
         part.text = fresh_.text(run.first, run.end);
-        part.tokens.clear();
-        part.token_scores.clear();
-        part.words.clear();
         std::size_t bytes = 0;
         for (std::size_t i = run.first; i < run.end; ++i) bytes += fresh_[i].text.size();
         for (std::size_t taken = 0; taken < bytes && !words.empty(); words = words.subspan(1))
@@ -287,24 +336,29 @@ class Corrector {
     return parts;
   }
 
-  // Speech that got no words is no gap once the text has some in place of its mark.
-  [[nodiscard]] bool is_filled(const Gap& gap) const {
-    const auto is_its_mark = [&](const Line& line) {
-      return line.inaudible && marks(*line.inaudible, gap);
-    };
-    const auto is_in_it = [&](const Turn& turn) {
-      return turn.start < gap.end && turn.end > gap.start;
-    };
-    return gap.reason == Gap::Reason::no_words && std::ranges::any_of(added_, is_in_it) &&
-           std::ranges::none_of(script_, is_its_mark);
+  // A gap ends with its mark. In a text that shows no marks, it ends when it gets words.
+  [[nodiscard]] bool is_closed(const Gap& gap) const {
+    constexpr double kShortestWord = 0.05;
+    return std::ranges::count(unmarked_, gap) > 0 &&
+           (shows_gaps_ ||
+            covered(gap, segments_) > covered(gap, stored_.segments) + kShortestWord);
   }
 
   Transcript finish() {
     Transcript result = stored_;
     if (is_edited_) result.text = editing::whole_text(segments_);
-    result.segments = std::move(segments_);
+    std::erase_if(result.gaps, [&](const Gap& gap) { return is_closed(gap); });
+    editing::forget_closed_gaps(result);
+    if (!removed_.empty()) {
+      result.warnings.push_back(
+          concat("the edited text leaves out ", counted(removed_.size(), "segment"),
+                 removed_.size() > 1 ? ", from " : ", ", described(base_[removed_.front()]),
+                 removed_.size() > 1 ? " on" : ""));
+    }
+    std::erase_if(result.segments, std::not_fn(editing::is_unscripted));
+    for (Segment& segment : result.segments) set_speaker(segment, renamed(segment.speaker));
+    std::ranges::move(segments_, std::back_inserter(result.segments));
     std::ranges::stable_sort(result.segments, {}, &Segment::start);
-    std::erase_if(result.gaps, [&](const Gap& gap) { return is_filled(gap); });
     result.speakers.clear();
     for (const auto& [name, voice] : stored_.speakers) {
       if (std::ranges::count(result.speakers, renamed(name), &Speaker::name) == 0)
@@ -320,7 +374,10 @@ class Corrector {
   }
 
   const Transcript& stored_;
+  std::vector<Segment> base_;  // The stored segments that a text shows.
   Script script_;
+  bool shows_gaps_ = false;
+  std::vector<Gap> unmarked_;
   Tokens old_;
   std::vector<Run> runs_;  // Each stored segment's tokens.
   Tokens fresh_;
@@ -328,7 +385,7 @@ class Corrector {
   std::vector<Segment> segments_;
   std::vector<Turn> lost_;
   std::vector<Turn> gained_;
-  std::vector<Turn> added_;
+  std::vector<std::size_t> removed_;
   bool is_edited_ = false;
 };
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "aligning/matching.hpp"
+#include "text/punctuation.hpp"
 #include "text/unicode.hpp"
 
 namespace pinna::aligning {
@@ -22,17 +23,20 @@ bool looks_like_name(std::string_view name) {
          text::display_width(name) <= (is_unspaced ? kWidestUnspaced : kWidest) &&
          std::ranges::count(name, ' ') < 4 &&
          name.find_first_of(",;!?\"") == std::string_view::npos && is_capitalised(name) &&
-         is_capitalised(name.substr(name.rfind(' ') + 1));
+         is_capitalised(text::last_word(name));
 }
 
 struct NameUse {
   std::size_t lines = 0;
   std::size_t tokens = 0;
   std::size_t heard = 0;
+
+  [[nodiscard]] bool is_spoken() const { return 2 * heard >= tokens; }
 };
 
 std::map<std::string, NameUse> uses_of_names(const Script& script, const Tokens& heard) {
   std::map<std::string, NameUse> uses;
+  if (std::ranges::all_of(script, [](const Line& line) { return line.name.empty(); })) return uses;
   Tokens all;  // A name's source is twice its line's index, and the words' is one more.
   for (std::size_t i = 0; i < script.size(); ++i) {
     const std::string_view text = script[i].text;
@@ -51,25 +55,36 @@ std::map<std::string, NameUse> uses_of_names(const Script& script, const Tokens&
   return uses;
 }
 
-std::set<std::string> find_speakers(const Script& script, const Tokens& heard, bool is_dialogue) {
-  const auto has_name = [](const Line& line) { return !line.name.empty(); };
-  if (std::ranges::none_of(script, has_name)) return {};
+std::set<std::string> find_speakers(const Script& script,
+                                    const std::map<std::string, NameUse>& uses, bool is_dialogue) {
+  const auto is_line = [](const Line& line) {
+    return line.before >= Break::line && !(line.markup == Markup::heading && line.name.empty());
+  };
+  const auto lines = static_cast<std::size_t>(std::ranges::count_if(script, is_line));
   const bool are_all_named = std::ranges::all_of(script, [&](const Line& line) {
-    return line.before < Break::line || has_name(line) || !line.speaker.empty();
+    return !is_line(line) || !line.name.empty() || !line.speaker.empty();
   });
   std::set<std::string> speakers;
   std::size_t labels = 0;
-  for (const auto& [name, use] : uses_of_names(script, heard)) {
-    const bool is_spoken = 2 * use.heard >= use.tokens;
+  for (const Line& line : script) {
+    is_dialogue |= !line.speaker.empty();
+    if (line.name.empty()) continue;
+    const NameUse& use = uses.at(line.name);
     const bool is_usual = use.lines > 1 || (are_all_named && (is_dialogue || script.size() > 1));
-    if (is_spoken || !(is_usual || looks_like_name(name))) continue;
-    speakers.insert(name);
-    labels += use.lines;
+    if (use.is_spoken() || !(is_usual || looks_like_name(line.name))) continue;
+    speakers.insert(line.name);
+    ++labels;
+    is_dialogue |= line.markup == Markup::bold && line.label_bytes < line.text.size();
   }
-  // A text's only label must open its only paragraph. Any other is more likely a heading.
-  const bool is_monologue = speakers.contains(script.front().name) &&
-                            std::ranges::count(script, Break::paragraph, &Line::before) <= 1;
-  if (labels == 1 && !is_dialogue && !is_monologue) speakers.clear();
+  if (is_dialogue || speakers.empty()) return speakers;
+  // A text's only label must open its only paragraph. A few labels later on must show people who
+  // take turns. Any others are more likely headings.
+  const auto first = std::ranges::find_if(script, is_line);
+  const bool opens = first != script.end() && speakers.contains(first->name);
+  const bool is_monologue =
+      opens && std::ranges::count(script, Break::paragraph, &Line::before) <= 1;
+  const bool take_turns = speakers.size() > 1 && labels > speakers.size();
+  if (labels == 1 ? !is_monologue : !opens && !take_turns && 2 * labels <= lines) speakers.clear();
   return speakers;
 }
 
@@ -105,6 +120,11 @@ void carry_marks(Script& script) {
 void settle_labels(Script& script, const Tokens& heard, const std::set<std::string>& known) {
   for (Line& line : script) {
     if (!line.speaker.empty() || line.before == Break::none) continue;
+    if (line.markup != Markup::none && known.contains(line.name) &&
+        !std::string_view(line.text).substr(line.label_bytes).starts_with(',')) {
+      take_label(line, line.name, line.label_bytes);
+      continue;
+    }
     // A known name may itself hold a colon, so the longest one that fits is meant.
     const auto name = std::find_if(known.rbegin(), known.rend(), [&](const std::string& each) {
       return line.text.starts_with(each) &&
@@ -112,7 +132,13 @@ void settle_labels(Script& script, const Tokens& heard, const std::set<std::stri
     });
     if (name != known.rend()) take_label(line, *name, name->size() + 1);
   }
-  const std::set<std::string> speakers = find_speakers(script, heard, !known.empty());
+  std::map<std::string, NameUse> uses = uses_of_names(script, heard);
+  for (Line& line : script) {
+    if (line.markup != Markup::heading || line.name.empty()) continue;
+    if (!uses[line.name].is_spoken()) line.text.clear();
+    line.name.clear();
+  }
+  const std::set<std::string> speakers = find_speakers(script, uses, !known.empty());
   for (Line& line : script) {
     if (speakers.contains(line.name)) take_label(line, line.name, line.label_bytes);
   }

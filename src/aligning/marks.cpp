@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
+#include "text/unicode.hpp"
 
 namespace pinna::aligning {
 namespace {
@@ -87,6 +88,19 @@ std::optional<double> take_inaudible(std::string_view& text) {
   return time;
 }
 
+bool is_rubric(std::string_view words) {
+  constexpr std::string_view kRubrics =
+      " action agenda aside attention background bridge caution caveat chapter chorus comment"
+      " conclusion context correction date deadline decision disclaimer edit example fyi goal hint"
+      " hook important interlude intro introduction n.b. nb next note notes notice outro p.s. part"
+      " pre-chorus problem ps quote refrain reminder result section sidenote solution source stanza"
+      " step subject summary takeaway tip title tl;dr todo topic update urgent verse warning"
+      " achtung anmerkung beispiel fazit hinweis strophe wichtig couplet exemple remarque résumé"
+      " aviso coro ejemplo estribillo importante nota resumen ritornello 注 注意 备注 副歌 ";
+  return kRubrics.find(' ' + text::lower_case(words.substr(0, words.find_first_of(" :"))) + ' ') !=
+         std::string_view::npos;
+}
+
 void note_name(Line& line) {
   constexpr std::size_t kLongestName = 100;
   const std::string_view text = line.text;
@@ -99,6 +113,7 @@ void note_name(Line& line) {
     const bool is_label = (is_timed && rest.empty()) || take(rest, "：") ||
                           (take(rest, ":") && (rest.empty() || rest[0] == ' ' || rest[0] == '\t'));
     if (!is_label) continue;
+    if (!is_timed && is_rubric(text.substr(0, end))) return;
     line.name = trim(text.substr(0, end));
     line.label_bytes = text.size() - rest.size();
     return;

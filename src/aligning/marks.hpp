@@ -20,6 +20,9 @@ int take_channel(std::string_view& text);
 /// Such as "[inaudible 00:23]". Returns the time.
 std::optional<double> take_inaudible(std::string_view& text);
 
+/// Whether the words before a colon are of the kind of "Note" and "Chorus", and so are no name.
+bool is_rubric(std::string_view words);
+
 /// Notes what may be a label at the line's start, as in "Ann: " or "Ann (01:23): ".
 void note_name(Line& line);
 

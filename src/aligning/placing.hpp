@@ -4,12 +4,12 @@
 #include <vector>
 
 #include "aligning/matching.hpp"
+#include "editing/retime.hpp"
 
 namespace pinna::aligning {
 
-/// The seconds that a letter takes in usual speech, and in the fastest.
-inline constexpr double kUsualLetter = 0.065;
-inline constexpr double kFastestLetter = 0.03;
+using editing::kFastestLetter;
+using editing::kUsualLetter;
 
 enum class Fit {
   heard,     ///< The model heard it, or missed too little to report.

@@ -5,6 +5,7 @@
 #include "aligning/marks.hpp"
 #include "aligning/readers.hpp"
 #include "base/error.hpp"
+#include "editing/tags.hpp"
 #include "pinna/editing.hpp"
 #include "text/unicode.hpp"
 #include "text/words.hpp"
@@ -30,18 +31,20 @@ std::vector<std::string_view> split_lines(std::string_view text) {
 Script script_of(const std::vector<Segment>& segments) {
   Script script;
   for (const Segment& segment : segments) {
-    if (is_unscripted(segment)) continue;
-    script.push_back(
-        {text::on_one_line(segment.text), Break::line, segment.speaker, segment.channel});
+    if (editing::is_unscripted(segment)) continue;
+    const Break before =
+        editing::breaks_before(segment).size() > 1 ? Break::paragraph : Break::line;
+    script.push_back({text::on_one_line(segment.text), before, segment.speaker, segment.channel});
   }
   return script;
 }
 
 }  // namespace
 
-bool is_unscripted(const Segment& segment) {
-  const auto tag = segment.tags.find(kAlignmentTag);
-  return tag != segment.tags.end() && tag->second == "unscripted";
+bool is_subtitles(std::string_view text) {
+  constexpr std::size_t kOpening = 1000;
+  const auto lines = split_lines(trim(text).substr(0, kOpening));
+  return !lines.empty() && are_subtitles(lines);
 }
 
 bool is_json(std::string_view text) {

@@ -15,13 +15,11 @@ inline constexpr std::size_t kMaxScriptBytes = 4 << 20;
 /// JSON takes about thirty times the room of its text.
 inline constexpr std::size_t kMaxJsonBytes = 128 << 20;
 
-/// The tag of a segment in which the text and the recording differ.
-inline constexpr const char* kAlignmentTag = "alignment";
-/// Whether the segment holds words that were heard, but are not in the aligned text.
-bool is_unscripted(const Segment& segment);
-
 /// What comes before a line. `wrap` is a line break that only keeps prose to a width.
 enum class Break { none, wrap, line, paragraph };
+
+/// How Markdown sets a line's `name` apart.
+enum class Markup { none, bold, heading };
 
 /// A line of a user's text without its marks. A mark within a line divides it in two.
 struct Line {
@@ -30,9 +28,11 @@ struct Line {
   std::string speaker = {};
   int channel = 0;
   std::optional<double> inaudible = {};  ///< The time in an "[inaudible 00:23]" before it.
-  /// What may be a speaker's name at the start of `text`, or may be the start of a sentence.
+  /// What may be a speaker's name or a heading at the start of `text`, or may be spoken.
   std::string name = {};
   std::size_t label_bytes = 0;  ///< The length of that name with its colon or brackets.
+  Markup markup = Markup::none;
+  bool is_timed = false;  ///< It had a time in square brackets, as a paragraph of `md` has.
 };
 
 using Script = std::vector<Line>;
@@ -46,6 +46,9 @@ Script read_script(std::string_view text, const IsWords& is_words = {});
 
 /// Whether `text` starts as JSON does.
 bool is_json(std::string_view text);
+
+/// Whether `text` starts as SubRip or WebVTT does.
+bool is_subtitles(std::string_view text);
 
 bool has_speakers(const Script& script);
 

@@ -2,13 +2,15 @@
 #include <cmath>
 #include <iomanip>
 #include <map>
-#include <numeric>
 #include <utility>
 
 #include "aligning/alignment.hpp"
 #include "aligning/turns.hpp"
 #include "base/strings.hpp"
+#include "editing/closed_gaps.hpp"
+#include "editing/tags.hpp"
 #include "text/punctuation.hpp"
+#include "text/word_pairs.hpp"
 #include "text/words.hpp"
 
 namespace pinna::aligning {
@@ -91,7 +93,8 @@ class SegmentBuilder {
     };
     for (std::size_t first = 0, i = 0; i <= words.size(); ++i) {
       const auto open = words.first(i).subspan(first);
-      if (!open.empty() && (i == words.size() || is_due(i) || ends_before(open, words[i]))) {
+      if (!open.empty() &&
+          (i == words.size() || is_due(i) || ends_before(open, words.subspan(i)))) {
         add(open);
         first = i;
       } else if (!open.empty() && words[i].word.end - open.front().word.start > kMaxSeconds) {
@@ -111,12 +114,25 @@ class SegmentBuilder {
     return alignment_.tokens.starts_sentence(word.tokens.first);
   }
 
-  [[nodiscard]] bool ends_before(std::span<const PlacedWord> open, const PlacedWord& next) const {
+  // Whether the sentence has enough words on both sides to be divided, and leave no stray ones.
+  [[nodiscard]] bool may_divide(std::span<const PlacedWord> open,
+                                std::span<const PlacedWord> rest) const {
+    return std::min(open.size(), rest.size()) >= text::kMinPassageWords &&
+           std::ranges::none_of(rest.first(text::kMinPassageWords),
+                                [&](const PlacedWord& word) { return starts_sentence(word); });
+  }
+
+  [[nodiscard]] bool ends_before(std::span<const PlacedWord> open,
+                                 std::span<const PlacedWord> rest) const {
     constexpr double kPause = 2;
     const PlacedWord& last = open.back();
+    const PlacedWord& next = rest.front();
     if (last.word.speaker != next.word.speaker || last.channel != next.channel ||
-        (last.fit == Fit::unspoken) != (next.fit == Fit::unspoken) ||
-        next.word.end < last.word.end || next.word.start - last.word.end > kPause)
+        next.word.end < last.word.end)
+      return true;
+    if (((last.fit == Fit::unspoken) != (next.fit == Fit::unspoken) ||
+         next.word.start - last.word.end > kPause) &&
+        may_divide(open, rest))
       return true;
     const std::size_t line = alignment_.tokens[next.tokens.first].source;
     if (line != alignment_.tokens[last.tokens.first].source && alignment_.script[line].inaudible)
@@ -155,9 +171,23 @@ class SegmentBuilder {
       segment.start = std::min(segment.start, placed.word.start);
       segment.avg_logprob += std::log(std::max(placed.word.probability, kLeastProbability)) /
                              static_cast<double>(words.size());
-      if (placed.fit != Fit::heard)
-        segment.tags[kAlignmentTag] = placed.fit == Fit::unspoken ? "unspoken" : "misheard";
     }
+    if (std::ranges::count(words, Fit::heard, &PlacedWord::fit) < std::ssize(words)) {
+      const auto unspoken = std::ranges::count(words, Fit::unspoken, &PlacedWord::fit);
+      segment.tags[editing::kAlignmentTag] =
+          2 * unspoken > std::ssize(words) ? "unspoken" : "misheard";
+    }
+    if (const Break before = break_before(words.front()); before >= Break::line)
+      segment.tags[editing::kBreakTag] = before == Break::line ? "line" : "paragraph";
+  }
+
+  // A new speaker starts a line in any case.
+  [[nodiscard]] Break break_before(const PlacedWord& word) const {
+    const std::size_t token = word.tokens.first;
+    if (token == 0) return Break::none;
+    const Line& own = alignment_.script[alignment_.tokens[token].source];
+    const Line& last = alignment_.script[alignment_.tokens[token - 1].source];
+    return &own == &last || own.speaker != last.speaker ? Break::none : own.before;
   }
 
   void add_unscripted(Run run) {
@@ -172,7 +202,7 @@ class SegmentBuilder {
         segments.push_back({.start = word->start,
                             .avg_logprob = within->avg_logprob,
                             .channel = within->channel,
-                            .tags = {{kAlignmentTag, "unscripted"}},
+                            .tags = {{editing::kAlignmentTag, "unscripted"}},
                             .speaker = within->speaker});
       }
       Segment& segment = segments.back();
@@ -211,16 +241,15 @@ void warn_of_differences(const Alignment& alignment, std::span<const PlacedWord>
   for (auto& [start, warning] : found) warnings.push_back(std::move(warning));
 }
 
-// Speech that got no words is no gap once the text has some for it. The text's own marks are gaps.
+// The text decides where words are missing: its marks are gaps, and speech that the model missed is
+// one only at such a mark.
 void settle_gaps(const Alignment& alignment, std::span<const PlacedWord> words,
-                 std::vector<Gap>& gaps) {
-  std::erase_if(gaps, [&](const Gap& gap) {
-    return gap.reason == Gap::Reason::no_words &&
-           std::ranges::any_of(words, [&](const PlacedWord& each) {
-             const double middle = std::midpoint(each.word.start, each.word.end);
-             return middle > gap.start && middle < gap.end;
-           });
-  });
+                 Transcript& transcript) {
+  std::vector<Gap>& gaps = transcript.gaps;
+  const auto is_missed = [](const Gap& gap) { return gap.reason == Gap::Reason::no_words; };
+  std::vector<Gap> missed;
+  std::ranges::copy_if(gaps, std::back_inserter(missed), is_missed);
+  std::erase_if(gaps, is_missed);
   const auto line_of = [&](const PlacedWord& word) {
     return alignment.tokens[word.tokens.first].source;
   };
@@ -230,12 +259,24 @@ void settle_gaps(const Alignment& alignment, std::span<const PlacedWord> words,
     const double start = next == words.begin() ? 0 : next[-1].word.end;
     const double end =
         std::max(start, next == words.end() ? alignment.recording.duration : next->word.start);
-    if (std::ranges::none_of(gaps,
-                             [&](const Gap& gap) { return gap.start <= end && gap.end >= start; }))
+    const auto is_here = [&](const Gap& gap) { return gap.start <= end && gap.end >= start; };
+    std::ranges::copy_if(missed, std::back_inserter(gaps), is_here);
+    std::erase_if(missed, is_here);
+    if (std::ranges::none_of(gaps, is_here))
       gaps.push_back(
           {std::clamp(*alignment.script[line].inaudible, start, end), end, Gap::Reason::no_words});
   }
   std::ranges::stable_sort(gaps, {}, &Gap::start);
+  editing::forget_closed_gaps(transcript);
+  for (const Gap& gap : missed) {
+    const auto is_in_gap = [&](const PlacedWord& each) {
+      return each.word.end > gap.start && each.word.start < gap.end;
+    };
+    if (std::ranges::any_of(words, is_in_gap)) continue;
+    transcript.warnings.push_back(concat(std::fixed, std::setprecision(1), "at ", gap.start, " s, ",
+                                         gap.end - gap.start,
+                                         " s of what may be speech are not in the text"));
+  }
 }
 
 }  // namespace
@@ -256,10 +297,10 @@ Transcript transcript_of(const Alignment& alignment) {
   SegmentBuilder(alignment, transcript).add_all(words);
   std::ranges::stable_sort(transcript.segments, {}, &Segment::start);
   warn_of_differences(alignment, words, transcript.warnings);
-  settle_gaps(alignment, words, transcript.gaps);
+  settle_gaps(alignment, words, transcript);
   if (has_labels) {
     for (Segment& segment : transcript.segments) {
-      if (is_unscripted(segment)) set_speaker(segment, "");
+      if (editing::is_unscripted(segment)) set_speaker(segment, "");
     }
     transcript.turns = turns_of(transcript.segments);
     transcript.speakers.clear();

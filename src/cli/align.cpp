@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "cli/engine_arguments.hpp"
 #include "cli/job_loop.hpp"
 #include "cli/options.hpp"
@@ -44,13 +42,9 @@ class AlignCommand final : public Subcommand {
       return transcriber.submit(inputs[i].audio(), std::move(options));
     };
     const auto finish = [&](std::size_t i, const pinna::Transcript& transcript) {
-      pinna::Transcript aligned =
+      const pinna::Transcript aligned =
           transcriber.align(inputs[i].audio(), transcript, text, transcription);
-      for (const std::string& warning :
-           std::span(aligned.warnings).subspan(transcript.warnings.size()))
-        console.warn(warning);
-      if (!shows_tags()) std::erase_if(aligned.segments, is_unscripted);
-      for (const pinna::Segment& segment : aligned.segments) output.show(segment);
+      warn_of_news(transcript, aligned, console);
       output.write(i, aligned);
     };
     const auto fail = [&](std::size_t i, const pinna::Error& error) { output.write(i, error); };
@@ -59,18 +53,6 @@ class AlignCommand final : public Subcommand {
   }
 
  private:
-  static bool is_unscripted(const pinna::Segment& segment) {
-    const auto tag = segment.tags.find("alignment");
-    return tag != segment.tags.end() && tag->second == "unscripted";
-  }
-
-  // Only JSON can show that a segment is not a part of the text.
-  [[nodiscard]] bool shows_tags() const {
-    return std::ranges::all_of(output_.formats, [](pinna::Format format) {
-      return format == pinna::Format::json || format == pinna::Format::jsonl;
-    });
-  }
-
   std::vector<std::string> names_;
   std::filesystem::path text_file_;
   EngineArguments engine_;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "cli/options.hpp"
 #include "cli/output.hpp"
@@ -34,7 +35,7 @@ class ConvertCommand final : public Subcommand {
     output_.settle_destination(app, inputs_.size(), console);
     pinna::TranscribeOptions needed;
     output_.settle_formats(app, needed);
-    settle_edits();
+    settle_edits(console);
     Output output(output_, inputs_, console);
     for (const auto& file : {text_file_, spellings_file_}) output.check_keeps(file);
     Status status = Status::complete;
@@ -58,7 +59,6 @@ class ConvertCommand final : public Subcommand {
         console.warn(name + ": some of the recording could not be read");
         status |= Status::incomplete;
       }
-      for (const pinna::Segment& segment : transcript.segments) output.show(segment);
       output.write(i, transcript);
     }
     return status;
@@ -70,31 +70,45 @@ class ConvertCommand final : public Subcommand {
     for (const std::string& name : names_) {
       const std::filesystem::path path = name == "-" ? "/dev/stdin" : name;
       std::vector<pinna::StoredTranscript> all = pinna::read_transcripts(path);
-      for (pinna::StoredTranscript& stored : all) {
+      for (std::size_t index = 0; pinna::StoredTranscript& stored : all) {
         const std::string recording = stored.file.empty() ? name : stored.file;
         const std::filesystem::path namesake = all.size() == 1 && name != "-" ? name : recording;
         inputs_.push_back(
-            {recording, namesake == "-" ? "stdin" : namesake.stem(), stored.error, path});
+            {recording, namesake == "-" ? "stdin" : namesake.stem(), stored.error, path, index++});
         stored_.push_back(std::move(stored));
       }
     }
   }
 
-  void settle_edits() {
+  static std::set<std::string> speakers_of(const pinna::Transcript& transcript) {
+    std::set<std::string> speakers;
+    for (const auto& segment : transcript.segments) speakers.insert(segment.speaker);
+    for (const auto& turn : transcript.turns.value_or(std::vector<pinna::Turn>()))
+      speakers.insert(turn.speaker);
+    speakers.erase("");
+    return speakers;
+  }
+
+  void take_corrections(pinna::Transcript& transcript, Console& console) const {
+    const pinna::Transcript before =
+        std::exchange(transcript, pinna::correct(transcript, pinna::read_text(text_file_)));
+    warn_of_news(before, transcript, console);
+    if (const auto speakers = speakers_of(transcript); speakers != speakers_of(before))
+      console.note("the speakers are now " + join(speakers, ", "));
+  }
+
+  void settle_edits(Console& console) {
     if (!spellings_file_.empty()) edits_.replace = pinna::read_spellings(spellings_file_);
     if (!text_file_.empty()) {
       if (stored_.size() > 1) refuse("--text corrects one transcript");
-      stored_[0].transcript = pinna::correct(stored_[0].transcript, pinna::read_text(text_file_));
+      take_corrections(stored_[0].transcript, console);
     }
     std::set<std::string> speakers;
     for (const auto& stored : stored_) {
       if (output_.wants(pinna::Format::rttm) && !stored.error && !stored.transcript.turns)
         refuse("the transcript of " + stored.file + " has no speakers, so it gives no rttm");
-      for (const auto& segment : stored.transcript.segments) speakers.insert(segment.speaker);
-      for (const auto& turn : stored.transcript.turns.value_or(std::vector<pinna::Turn>()))
-        speakers.insert(turn.speaker);
+      speakers.merge(speakers_of(stored.transcript));
     }
-    speakers.erase("");
     for (const std::string& rename : renames_) {
       const std::size_t sign = rename.find('=');
       if (sign == std::string::npos) refuse("--rename: " + rename + " is not OLD=NEW");

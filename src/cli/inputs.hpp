@@ -20,6 +20,7 @@ struct Input {
   std::optional<pinna::Error> fault = {};  ///< Of a folder that gave no files, say.
   /// The encoded file or the transcript to read instead. `name` is then that of its recording.
   std::filesystem::path encoded = {};
+  std::size_t result = 0;  ///< Its index among the transcripts in that file.
 
   [[nodiscard]] pinna::Audio audio() const;
 };

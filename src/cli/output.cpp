@@ -7,6 +7,13 @@
 
 namespace cli {
 
+void warn_of_news(const pinna::Transcript& before, const pinna::Transcript& after,
+                  Console& console) {
+  for (const std::string& warning : after.warnings) {
+    if (std::ranges::count(before.warnings, warning) == 0) console.warn(warning);
+  }
+}
+
 Output::Output(const OutputArguments& arguments, const std::vector<Input>& inputs, Console& console,
                const InputRange& range)
     : arguments_(arguments), inputs_(inputs), console_(console), is_of_ranges_(range.is_set()) {
@@ -111,7 +118,8 @@ void Output::write(std::size_t input, const pinna::Transcript& transcript) {
   if (saves()) return save(input, transcript);
   if (streams()) {
     const bool parts_dialogues = transcript.turns && input + 1 < inputs_.size();
-    finish(input, parts_dialogues ? "\n\n" : "\n");
+    const std::string rest = previous_ ? "\n" : rendered(input, pinna::Format::txt, transcript);
+    finish(input, parts_dialogues ? rest + '\n' : rest);
   } else {
     finish(input, rendered(input, arguments_.formats.front(), transcript));
   }
@@ -123,12 +131,9 @@ void Output::write(std::size_t input, const pinna::Error& error) {
   finish(input, render(arguments_.formats.front(), inputs_[input].name, error));
 }
 
-// A manifest's relative paths would be taken from its own folder.
 std::string Output::rendered(std::size_t input, pinna::Format format,
                              const pinna::Transcript& transcript) const {
-  std::string name = labels_.empty() ? inputs_[input].name : labels_[input];
-  if (format == pinna::Format::manifest && name != "-")
-    name = std::filesystem::absolute(name).lexically_normal();
+  const std::string& name = labels_.empty() ? inputs_[input].name : labels_[input];
   return render(format, name, transcript, arguments_.subtitles);
 }
 

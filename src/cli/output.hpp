@@ -14,6 +14,10 @@
 
 namespace cli {
 
+/// Prints the warnings that a transcript has gained by being aligned or corrected.
+void warn_of_news(const pinna::Transcript& before, const pinna::Transcript& after,
+                  Console& console);
+
 /// Where results go: to standard output, in the order of the inputs, or to files.
 class Output {
  public:
@@ -30,6 +34,7 @@ class Output {
   [[nodiscard]] Status report_edited_parts() const;
 
   /// Where txt is printed, prints the next segment of the input that is to be written next.
+  /// `write` prints the whole text if no segment was shown.
   void show(const pinna::Segment& segment);
 
   /// One of these for each input.

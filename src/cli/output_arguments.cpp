@@ -43,7 +43,8 @@ void settle_file(OutputArguments& output, bool has_format, std::size_t inputs, C
 }  // namespace
 
 void OutputArguments::add_format_option(CLI::App& app, std::string names) {
-  if (names.empty()) names = std::string(kFormatNames) + ", a list such as srt,vtt, or all";
+  if (names.empty())
+    names = std::string(kFormatNames) + ", a list such as srt,vtt, or all for txt,json,srt,vtt,tsv";
   app.option_defaults()->group("Output");
   app.add_option_function<std::string>(
          "-f,--format", [this](const std::string& list) { formats = parse_formats(list); }, names)
@@ -112,7 +113,7 @@ void OutputArguments::settle_formats(const CLI::App& app,
   }
   if (transcription.nbest > 0 && !wants(json) && !wants(jsonl))
     refuse("--nbest is for json and jsonl only");
-  std::ignore = render(srt, "", pinna::Transcript(), subtitles);  // Checks the limits.
+  check_limits(subtitles);
   transcription.word_timestamps |= std::ranges::any_of(formats, pinna::uses_words);
 }
 

@@ -5,11 +5,32 @@
 #include <cstdlib>
 #include <map>
 #include <set>
+#include <tuple>
 
 namespace cli {
+namespace {
 
-std::vector<std::filesystem::path> output_names(const std::vector<Input>& inputs) {
-  namespace fs = std::filesystem;
+namespace fs = std::filesystem;
+
+// Different results of one recording, such as a corpus job's rows, get "talk", "talk-2" and so on.
+void number_namesakes(const std::vector<Input>& inputs, std::vector<fs::path>& names) {
+  std::set<fs::path> taken(names.begin(), names.end());
+  std::map<fs::path, int> counts;
+  std::map<std::tuple<fs::path, fs::path, std::size_t>, fs::path> given;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const fs::path source = fs::absolute("." / inputs[i].encoded).lexically_normal();
+    const auto [entry, is_new] = given.try_emplace({names[i], source, inputs[i].result}, names[i]);
+    if (int& count = counts[names[i]]; is_new && ++count > 1) {
+      while (!taken.insert(entry->second = names[i].string() + '-' + std::to_string(count)).second)
+        ++count;
+    }
+    names[i] = entry->second;
+  }
+}
+
+}  // namespace
+
+std::vector<fs::path> output_names(const std::vector<Input>& inputs) {
   std::vector<fs::path> paths;
   std::vector<fs::path> names;
   for (const Input& input : inputs) {
@@ -33,8 +54,10 @@ std::vector<std::filesystem::path> output_names(const std::vector<Input>& inputs
       }
       changed = true;
     }
-    if (!changed) return names;
+    if (!changed) break;
   }
+  number_namesakes(inputs, names);
+  return names;
 }
 
 std::vector<std::string> distinct_labels(std::vector<Input> inputs) {

@@ -8,7 +8,8 @@
 namespace cli {
 
 /// A relative path, still without an extension, for each input's output. Inputs that share a stem
-/// keep their extension, and as many of their folders as it takes to tell them apart.
+/// keep their extension, and as many of their folders as it takes to tell them apart. Different
+/// results of one recording are numbered.
 std::vector<std::filesystem::path> output_names(const std::vector<Input>& inputs);
 
 /// A file name for each input, to label it in RTTM or CTM output. Inputs that share a stem get

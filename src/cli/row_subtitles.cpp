@@ -47,7 +47,7 @@ class Ledger {
 }  // namespace
 
 void write_row_subtitles(const RowSubtitles& subtitles, pinna::BatchOptions& batch) {
-  std::ignore = render(subtitles.format, "", pinna::Transcript(), subtitles.limits);  // A check.
+  check_limits(subtitles.limits);
   make_writable_folder(subtitles.folder);
   Ledger ledger(weakly_canonical(absolute(batch.output)).concat(".state") / "subtitles");
   batch.on_transcript = [subtitles, ledger](const pinna::ManifestRow& row,

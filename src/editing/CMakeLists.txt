@@ -1,3 +1,3 @@
 pinna_add_module(editing
-  SOURCES fillers.cpp house_style.cpp reassign.cpp retime.cpp spellings.cpp
+  SOURCES closed_gaps.cpp fillers.cpp house_style.cpp reassign.cpp retime.cpp spellings.cpp
   USES text)

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
 
+#include "editing/tags.hpp"
 #include "text/unicode.hpp"
 #include "text/word_pairs.hpp"
 #include "text/words.hpp"
@@ -38,25 +38,78 @@ std::vector<std::u32string> keys_of(std::span<const Word> words) {
   return keys;
 }
 
-// Times the new words from `first` to `end`, which replace no word. They take the pause there, or
-// else share the time of a neighbour.
-void insert(std::span<Word> words, std::size_t first, std::size_t end, const Segment& segment) {
-  constexpr double kShortestWord = 0.08;
-  constexpr double kUsualWord = 0.4;
-  const auto count = static_cast<double>(end - first);
-  double from = first > 0 ? words[first - 1].end : segment.start;
-  double to = std::max(end < words.size() ? words[end].start : segment.end, from);
-  if (to - from >= kShortestWord * count) {
-    from = std::max(from, to - (kUsualWord * count));
-  } else if (first > 0) {
-    from = words[--first].start;
-  } else if (end < words.size()) {
-    to = words[end++].end;
+double length_of(std::span<const Word> words) {
+  double letters = 0;
+  for (const Word& word : words) letters += spoken_length(word.text);
+  return letters;
+}
+
+struct Stretch {
+  double start;
+  double end;
+};
+
+// Shares a stretch among words. If it is too short to say them in, it first grows within `room`.
+void share_with_room(std::span<Word> words, Stretch own, Stretch room) {
+  if (const double letters = length_of(words); own.end - own.start < kFastestLetter * letters) {
+    own.end = std::max(own.end, std::min(own.start + (kUsualLetter * letters), room.end));
+    own.start = std::min(own.start, std::max(own.end - (kUsualLetter * letters), room.start));
   }
-  share_time(words.subspan(first, end - first), from, to);
+  share_time(words, own.start, own.end);
+}
+
+// Times the new words from `first` to `end` by those that they replace. If they are more, they also
+// take the gap or the pause at their place.
+void time_new_words(std::span<Word> words, std::size_t first, std::size_t end,
+                    std::span<const Word> replaced, const Segment& segment,
+                    std::span<const Gap> gaps) {
+  const std::span added = words.subspan(first, end - first);
+  if (added.size() <= replaced.size())
+    return share_time(added, replaced.front().start, replaced.back().end);
+  Stretch room{first > 0 ? words[first - 1].end : segment.start, segment.end};
+  room.end = std::max(end < words.size() ? words[end].start : room.end, room.start);
+  const auto gap = std::ranges::find_if(
+      gaps, [&](const Gap& each) { return each.end > room.start && each.start < room.end; });
+  Stretch own{room.start, room.start};
+  if (end < words.size()) own = {room.end, room.end};
+  if (!replaced.empty()) own = {replaced.front().start, replaced.back().end};
+  if (gap != gaps.end() && (replaced.empty() || added.size() > replaced.size() + 1)) {
+    const Stretch open{std::max(gap->start, room.start), std::min(gap->end, room.end)};
+    own = replaced.empty() ? open
+                           : Stretch{std::min(own.start, open.start), std::max(own.end, open.end)};
+    // A few words at a segment's edge leave the rest of a long gap to others.
+    const double slowest = 3 * kUsualLetter * length_of(added);
+    if (end == words.size()) own.end = std::min(own.end, own.start + slowest);
+    if (first == 0) own.start = std::max(own.start, own.end - slowest);
+  }
+  share_with_room(added, own, room);
+}
+
+// Words that could not be said in their time share that of as many neighbours as it takes.
+void borrow_time(std::span<Word> words, std::size_t first, std::size_t end,
+                 const Segment& segment) {
+  const std::size_t count = end - first;
+  double letters = length_of(words.subspan(first, count));
+  for (bool is_left = true; end - first < words.size() &&
+                            words[end - 1].end - words[first].start < kFastestLetter * letters;
+       is_left = !is_left) {
+    const std::size_t lender = end == words.size() || (is_left && first > 0) ? --first : end++;
+    letters += spoken_length(words[lender].text);
+  }
+  if (end - first == count) return;
+  share_with_room(words.subspan(first, end - first), {words[first].start, words[end - 1].end},
+                  {segment.start, segment.end});
 }
 
 }  // namespace
+
+double spoken_length(std::string_view text) {
+  constexpr double kSyllable = 3;
+  double letters = 1;
+  for (const char32_t character : text::decode_utf8(text))
+    letters += text::is_unspaced(character) ? kSyllable : 1;
+  return letters;
+}
 
 std::string without_spaces(std::string_view text) {
   std::string rest;
@@ -80,7 +133,7 @@ bool words_spell_text(const Segment& segment) {
   return rest.empty();
 }
 
-void retime(Segment& segment) {
+void retime(Segment& segment, std::span<const Gap> gaps) {
   if (segment.words.empty() || words_spell_text(segment)) return;
   std::vector<Word> old;
   for (const Word& word : segment.words) {
@@ -100,18 +153,17 @@ void retime(Segment& segment) {
     if (const auto pair = kept(i))
       words[i] = {old[*pair].start, old[*pair].end, words[i].text, old[*pair].probability};
   }
+  std::vector<std::pair<std::size_t, std::size_t>> grown;
   for (std::size_t i = 0, first = 0, first_old = 0; i <= words.size(); ++i) {
     const auto pair = kept(i);
     if (!pair) continue;
-    if (first_old < *pair) {
-      share_time(std::span(words).subspan(first, i - first), old[first_old].start,
-                 old[*pair - 1].end);
-    } else if (first < i) {
-      insert(words, first, i, segment);
-    }
+    const auto replaced = std::span(old).subspan(first_old, *pair - first_old);
+    if (first < i) time_new_words(words, first, i, replaced, segment, gaps);
+    if (i - first > replaced.size()) grown.emplace_back(first, i);
     first = i + 1;
     first_old = *pair + 1;
   }
+  for (const auto& [first, end] : grown) borrow_time(words, first, end, segment);
   for (Word& word : words) word.speaker = segment.speaker;
   segment.words = std::move(words);
 }
@@ -119,9 +171,9 @@ void retime(Segment& segment) {
 std::string whole_text(const std::vector<Segment>& segments) {
   std::string whole;
   for (const Segment& segment : segments) {
-    const auto tag = segment.tags.find("alignment");
-    if (tag != segment.tags.end() && tag->second == "unscripted") continue;
-    (whole += text::separator(whole, segment.text)) += segment.text;
+    if (is_unscripted(segment)) continue;
+    const std::string_view breaks = whole.empty() ? "" : breaks_before(segment);
+    (whole += breaks.empty() ? text::separator(whole, segment.text) : breaks) += segment.text;
   }
   return whole;
 }

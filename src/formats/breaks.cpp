@@ -211,11 +211,14 @@ std::vector<Unit> units_of(std::vector<TimedWord> words, std::string_view langua
         lists.try_emplace(first->language.empty() ? language : first->language);
     if (is_new) list->second = list_for(list->first, {first, units.end()});
     weigh_grammar({first, end}, list->second);
-    // A line ends with its segment, but the cue should go on if the sentence does.
+    // A line ends with its segment, but the cue should go on if the sentence does. After a word
+    // that no line should end with, the line goes on too, unless the break is the user's own.
     if (first != units.begin()) {
       const WordTraits before = traits_of(std::prev(first)->text, list->second);
+      const double cost = grammar_cost(before, traits_of(first->text, list->second), false);
+      first->starts_segment = first->starts_line || cost < kAfterFunctionWord;
       if (before.closing != text::Closing::sentence)
-        first->break_cost = 0.5 * grammar_cost(before, traits_of(first->text, list->second), false);
+        first->break_cost = first->starts_segment ? 0.5 * cost : cost;
     }
     first = end;
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/range.hpp"
 #include "formats/cue_times.hpp"
 #include "formats/lines.hpp"
 #include "formats/voices.hpp"
@@ -183,11 +182,7 @@ class CuePlanner {
 
 std::vector<Cue> make_cues(const Transcript& transcript, const SubtitleOptions& limits,
                            detail::SubtitleState& written) {
-  check_range("max_line_width", limits.max_line_width, 8, 1000);
-  check_range("max_lines", limits.max_lines, 1, 10);
-  check_range("max_cue_seconds", limits.max_cue_seconds, 1, 60);
-  check_range("max_cps", limits.max_cps, 1, 1000);
-  check_range("min_gap", limits.min_gap, 0, 1);
+  check_limits(limits);
   std::vector<Cue> cues = CuePlanner(transcript, limits, written).cues();
   if (!cues.empty())
     written = {written.cues + cues.size(), cues.back().end + Pace(limits).gap, cues.back().speaker};

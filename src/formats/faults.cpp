@@ -1,6 +1,8 @@
+#include "base/range.hpp"
 #include "base/strings.hpp"
 #include "formats/cue_times.hpp"
 #include "formats/cues.hpp"
+#include "formats/shown.hpp"
 #include "text/unicode.hpp"
 
 namespace pinna {
@@ -17,11 +19,20 @@ int widest_line(const formats::Cue& cue) {
 
 }  // namespace
 
+void check_limits(const SubtitleOptions& limits) {
+  check_range("max_line_width", limits.max_line_width, 8, 1000);
+  check_range("max_lines", limits.max_lines, 1, 10);
+  check_range("max_cue_seconds", limits.max_cue_seconds, 1, 60);
+  check_range("max_cps", limits.max_cps, 1, 1000);
+  check_range("min_gap", limits.min_gap, 0, 1);
+}
+
 SubtitleFaults check_subtitles(const Transcript& transcript, const SubtitleOptions& limits) {
   SubtitleFaults faults;
   std::size_t faulty = 0;
   detail::SubtitleState written;
-  for (const formats::Cue& cue : formats::make_cues(transcript, limits, written)) {
+  const formats::Shown shown_part(transcript);
+  for (const formats::Cue& cue : formats::make_cues(*shown_part, limits, written)) {
     const std::int64_t shown = cue.end - cue.start;
     const bool is_fast = cue.columns * 1000.0 > limits.max_cps * static_cast<double>(shown);
     const bool is_wide = widest_line(cue) > limits.max_line_width;

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <iomanip>
+#include <ranges>
 #include <utility>
 
 #include "base/error.hpp"
 #include "formats/json.hpp"
 #include "formats/markdown.hpp"
+#include "formats/shown.hpp"
 #include "formats/subtitles.hpp"
 #include "formats/tables.hpp"
 #include "pinna/messages.hpp"
@@ -20,9 +22,21 @@ namespace {
 constexpr std::array kFormatNames{"txt", "json", "jsonl", "srt", "vtt",
                                   "tsv", "ctm",  "rttm",  "md",  "manifest"};
 
-std::string to_txt(const Transcript& transcript) {
-  if (!formats::has_channels(transcript) && !transcript.turns)
+// Line breaks that no segment holds are those of an aligned text.
+std::string plain_text(const Transcript& transcript) {
+  const auto has_break = [](const Segment& each) {
+    return each.text.find('\n') != std::string::npos;
+  };
+  if (transcript.segments.empty() || std::ranges::any_of(transcript.segments, has_break))
     return text::on_one_line(transcript.text) + '\n';
+  std::string lines;
+  for (const auto line : std::views::split(transcript.text, '\n'))
+    (lines += text::on_one_line({line.begin(), line.end()})) += '\n';
+  return lines.empty() ? "\n" : lines;
+}
+
+std::string to_txt(const Transcript& transcript) {
+  if (!formats::has_channels(transcript) && !transcript.turns) return plain_text(transcript);
   std::string line;
   const Segment* previous = nullptr;
   for (const Segment& segment : transcript.segments) {
@@ -54,12 +68,13 @@ bool uses_words(Format format) noexcept {
          format == Format::manifest;
 }
 
-std::string render(Format format, std::string_view file, const Transcript& transcript,
+std::string render(Format format, std::string_view file, const Transcript& whole,
                    const SubtitleOptions& subtitles) {
+  if (format == Format::json || format == Format::jsonl)
+    return formats::dump(formats::to_json(file, whole), format == Format::json);
+  const formats::Shown shown(whole);
+  const Transcript& transcript = *shown;
   switch (format) {
-    case Format::json:
-    case Format::jsonl:
-      return formats::dump(formats::to_json(file, transcript), format == Format::json);
     case Format::srt:
       return formats::to_srt(transcript, subtitles);
     case Format::vtt:
@@ -74,10 +89,9 @@ std::string render(Format format, std::string_view file, const Transcript& trans
       return formats::to_markdown(transcript);
     case Format::manifest:
       return formats::to_manifest(file, transcript);
-    case Format::txt:
-      break;
+    default:
+      return to_txt(transcript);
   }
-  return to_txt(transcript);
 }
 
 std::string render(Format format, std::string_view file, const Error& error) {
@@ -112,7 +126,9 @@ std::string render_next(const Segment* previous, const Segment& segment) {
   } else if (segment.channel != (previous != nullptr ? previous->channel : 0)) {
     words = formats::channel_label(segment.channel) + words;
   }
-  return previous != nullptr ? concat(text::separator(previous->text, words), words) : words;
+  if (previous == nullptr) return words;
+  const std::string_view breaks = editing::breaks_before(segment);
+  return concat(breaks.empty() ? text::separator(previous->text, words) : breaks, words);
 }
 
 }  // namespace pinna

@@ -11,7 +11,7 @@
 namespace pinna::formats {
 
 /// Wraps a growing cue into the fewest lines, trading even lengths against good breaks. Each
-/// segment starts a line.
+/// unit that `starts_segment` starts a line.
 class Wrapper {
  public:
   explicit Wrapper(const SubtitleOptions& limits)

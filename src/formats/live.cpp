@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <tuple>
 
 #include "formats/json.hpp"
 #include "formats/subtitles.hpp"
@@ -11,7 +10,7 @@ LiveRenderer::LiveRenderer(Format format, const SubtitleOptions& subtitles)
   using enum Format;
   if (format != txt && format != jsonl && format != srt && format != vtt)
     throw Error(ErrorCode::invalid_argument, "a live stream is written as txt, jsonl, srt or vtt");
-  std::ignore = render(srt, "", Transcript(), subtitles);  // Validates the subtitle options.
+  check_limits(subtitles);
 }
 
 std::string LiveRenderer::opening() const {

@@ -1,8 +1,11 @@
 #include <algorithm>
 
+#include "assembly/time_shift.hpp"
 #include "audio/read_report.hpp"
+#include "audio/source.hpp"
 #include "base/json.hpp"
 #include "base/line_reader.hpp"
+#include "editing/closed_gaps.hpp"
 #include "editing/reassign.hpp"
 #include "editing/retime.hpp"
 #include "pinna/editing.hpp"
@@ -134,6 +137,7 @@ void add_findings(const Stored& stored, Transcript& transcript) {
     const auto reason = gap.string("reason") == to_string(no_words) ? no_words : unreadable;
     transcript.gaps.push_back(gap.with_times(Gap{0, 0, reason, gap.count("channel")}));
   });
+  std::ranges::stable_sort(transcript.gaps, {}, &Gap::start);
   const auto* complete = stored.find("complete");
   transcript.knows_gaps = complete != nullptr || stored.find("gaps") != nullptr;
   transcript.complete =
@@ -150,7 +154,8 @@ void take_edits(StoredTranscript& stored) {
   std::erase_if(segments, [](const Segment& segment) { return segment.text.empty(); });
   std::ranges::stable_sort(segments, {}, &Segment::start);
   editing::follow_speakers(transcript);
-  std::ranges::for_each(segments, editing::retime);
+  for (Segment& segment : segments) editing::retime(segment);
+  editing::forget_closed_gaps(transcript);
   std::string whole = editing::whole_text(segments);
   if (whole == transcript.text ||
       editing::without_spaces(whole) == editing::without_spaces(transcript.text))
@@ -160,6 +165,22 @@ void take_edits(StoredTranscript& stored) {
         "the whole \"text\" differs from that of the segments, which is used; make edits there");
   }
   transcript.text = std::move(whole);
+}
+
+// A corpus job's row may be of one channel and one range, from whose start its times count.
+void place_in_recording(const Stored& stored, Transcript& transcript) {
+  const auto number = [&](const char* name, double most) {
+    const auto* value = stored.find(name);
+    return value != nullptr && value->is_number() && *value > 0 && *value <= most
+               ? value->get<double>()
+               : 0;
+  };
+  assembly::shift_times(transcript, number("offset", 1e9));
+  const auto channel = static_cast<int>(number("channel", audio::kMaxChannels));
+  if (channel == 0) return;
+  for (Segment& segment : transcript.segments) segment.channel = channel;
+  if (!transcript.turns) return;
+  for (Turn& turn : *transcript.turns) turn.channel = channel;
 }
 
 StoredTranscript stored_transcript(const nlohmann::json& json) {
@@ -193,6 +214,7 @@ StoredTranscript stored_transcript(const nlohmann::json& json) {
     stored.refuse("duration", "is out of range");
   add_findings(stored, transcript);
   take_edits(result);
+  place_in_recording(stored, transcript);
   return result;
 }
 

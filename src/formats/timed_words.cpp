@@ -3,6 +3,7 @@
 #include <map>
 #include <utility>
 
+#include "editing/tags.hpp"
 #include "text/unicode.hpp"
 #include "text/words.hpp"
 
@@ -62,6 +63,7 @@ std::vector<TimedWord> timed_words(const Transcript& transcript) {
                      .width = text::display_width(shown),
                      .after_space = first ? !text::separator(before, word.text).empty() : gap != 0,
                      .starts_segment = first,
+                     .starts_line = first && !editing::breaks_before(segment).empty(),
                      .channel = segment.channel,
                      .start = milliseconds(word.start),
                      .end = milliseconds(word.end),

@@ -30,6 +30,7 @@ struct TimedWord {
   int width = 0;
   bool after_space = true;
   bool starts_segment = false;
+  bool starts_line = false;  ///< In the user's own text.
   int channel = 0;
   std::int64_t start = 0;
   std::int64_t end = 0;

@@ -19,7 +19,7 @@ bool take_subtitle_option(pinna::SubtitleOptions& options, const std::string& na
   const auto take = [&]<class Number>(const char* option, Number& member) {
     if (name != option) return false;
     member = parse_number<Number>(name, value);
-    check_subtitle_options(options);
+    check_limits(options);
     return true;
   };
   return take("max_line_width", options.max_line_width) || take("max_lines", options.max_lines) ||
@@ -27,10 +27,6 @@ bool take_subtitle_option(pinna::SubtitleOptions& options, const std::string& na
          take("min_gap", options.min_gap);
 } catch (const pinna::Error& error) {
   refuse_parameter(name, error.what());
-}
-
-void check_subtitle_options(const pinna::SubtitleOptions& options) {
-  std::ignore = render(pinna::Format::srt, "", pinna::Transcript(), options);
 }
 
 std::string unused_subtitle_option(const std::string& name) {

@@ -18,8 +18,6 @@ struct Response {
 /// Returns false if `name` is no member of `options`. Throws an `HttpError` for a wrong value.
 bool take_subtitle_option(pinna::SubtitleOptions& options, const std::string& name,
                           const std::string& value);
-/// Throws `invalid_argument` if a limit is out of range.
-void check_subtitle_options(const pinna::SubtitleOptions& options);
 /// The warning for a subtitle option in a request that has no subtitles.
 std::string unused_subtitle_option(const std::string& name);
 

@@ -67,7 +67,7 @@ void serve(const Options& options, const std::function<OpenModels()>& open,
            const pinna::TranscribeOptions& defaults, const std::atomic<bool>& draining,
            const Log& log) {
   if (options.api_key) check_key(*options.api_key);
-  check_subtitle_options(options.subtitles);
+  check_limits(options.subtitles);
   // The ports are taken before a model loads, but the connections must be destroyed first.
   std::unique_ptr<Service> service;
   net::Connections connections;

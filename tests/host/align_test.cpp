@@ -7,6 +7,8 @@
 #include "aligning/forcer.hpp"
 #include "aligning/turns.hpp"
 #include "base/strings.hpp"
+#include "editing/tags.hpp"
+#include "pinna/editing.hpp"
 #include "pinna/formats.hpp"
 #include "search/ctc/forcing.hpp"
 #include "support/errors.hpp"
@@ -27,9 +29,9 @@ Transcript said(const std::string& text) {
 std::string digest(const Transcript& transcript) {
   std::string all;
   for (const Segment& segment : transcript.segments) {
-    all +=
-        concat('[', segment.start, ' ',
-               segment.tags.empty() ? "" : segment.tags.at("alignment") + ": ", segment.text, ']');
+    all += concat('[', segment.start, ' ',
+                  segment.tags.contains("alignment") ? segment.tags.at("alignment") + ": " : "",
+                  segment.text, ']');
   }
   return all;
 }
@@ -134,7 +136,7 @@ TEST(Align, KeepsEveryWordInOrderWhateverWasHeard) {
     std::string kept;
     double now = 0;
     for (const Segment& segment : align(said(speech), script).segments) {
-      if (!aligning::is_unscripted(segment)) kept += segment.text;
+      if (!editing::is_unscripted(segment)) kept += segment.text;
       for (const Word& word : segment.words) {
         ASSERT_LE(now, word.start + 1e-9) << word.text << '\n' << speech << '\n' << script;
         ASSERT_LE(word.start, now = word.end) << word.text;
@@ -179,6 +181,65 @@ TEST(Align, KeepsTheGapsOfWhatWasHeard) {
   const Transcript result = align(heard, "One two three.");
   EXPECT_FALSE(result.complete);
   EXPECT_EQ(result.gaps, heard.gaps);
+}
+
+TEST(Align, KeepsOnlyTheGapsThatTheTextMarks) {
+  Transcript heard = said("one two three four");
+  heard.gaps = {{1.6, 1.9, Gap::Reason::no_words}};
+  heard.warnings = {"speech from 1.6 s to 1.9 s got no words"};
+  const Transcript whole = align(heard, "One two three four.");
+  EXPECT_EQ(render(Format::md, "", whole), "[00:00:00] One two three four.\n");
+  EXPECT_THAT(whole.warnings, testing::ElementsAre(testing::StartsWith("at 1.6 s, 0.3 s of")));
+  EXPECT_EQ(align(heard, "One two [inaudible 00:01] three four.").gaps, heard.gaps);
+}
+
+TEST(Align, KeepsTheTextsLinesInEveryFormatForPeople) {
+  const std::string text = "We um sail to\nthe sea\n\n1. at dawn\n- or dusk\n";
+  const Transcript aligned = align(said("we um sail to the sea 1 at dawn or dusk"), text);
+  const Transcript verse = read_transcript(render(Format::json, "", aligned)).transcript;
+  EXPECT_EQ(render(Format::txt, "", verse), text);
+  const std::string md = render(Format::md, "", verse);
+  EXPECT_EQ(md, "[00:00:00] We um sail to  \nthe sea\n\n[00:00:06] 1. at dawn  \n\\- or dusk\n");
+  EXPECT_EQ(correct(verse, md), verse);
+  EXPECT_THAT(render(Format::srt, "", verse), testing::HasSubstr("sail to\n"));
+  Transcript english = verse;
+  english.language = "en";
+  EXPECT_THAT(render(Format::txt, "", edit(english, {.fillers = false})),
+              testing::StartsWith("We sail to\nthe sea\n\n"));
+}
+
+TEST(Align, LeavesNoStrayWordsAtAPauseOrAnUnspokenPassage) {
+  Transcript heard = said("paul went to the old market");
+  heard.segments[0].words[0] = {0, 0.1, "paul"};
+  for (Word& word : std::span(heard.segments[0].words).subspan(1))
+    word = {word.start + 3, word.end + 3, word.text};
+  heard.duration = 10;
+  EXPECT_EQ(digest(align(heard, "Paul went to the old market.")),
+            "[0 Paul went to the old market.]");
+  EXPECT_EQ(digest(align(
+                said("we go north paul left then we go south"),
+                "We go north. Paul, whom nobody there had ever expected, left. Then we go south.")),
+            "[0 We go north.][3 unspoken: Paul, whom nobody there had ever expected, left.]"
+            "[5 Then we go south.]");
+}
+
+TEST(Align, ShowsSpeechThatTheTextLacksOnlyInJson) {
+  const Transcript aligned =
+      align(said("we go north then we had some lunch we go south"), "We go north. We go south.");
+  for (int i = 0; i <= static_cast<int>(Format::manifest); ++i) {
+    const auto format = static_cast<Format>(i);
+    EXPECT_EQ(render(format, "", aligned).find("lunch") != std::string::npos,
+              format == Format::json || format == Format::jsonl)
+        << to_string(format);
+  }
+  EXPECT_EQ(check_subtitles(aligned).cues, 2);
+  EXPECT_EQ(correct(aligned, aligned.text), aligned);
+}
+
+TEST(Align, NamesAFileThatIsNotUtf8) {
+  const Scratch scratch;
+  EXPECT_THAT([&] { std::ignore = read_text(scratch.write("draft.txt", "a\ncaf\xE9")); },
+              fails_with(ErrorCode::io, "draft.txt, line 2: it is not UTF-8"));
 }
 
 TEST(Align, TakesATextOfUpTo4MiBInLinesOfAnyLength) {
@@ -384,6 +445,90 @@ TEST(Correct, DeletesAndAddsWholeSentences) {
       correct(before, "A: We wait here. We go now. Come on.\nB: Is it far away?\nA: Not at all.");
   EXPECT_EQ(filled.segments.at(2).start, 7);
   EXPECT_THAT(filled.gaps, testing::IsEmpty());
+}
+
+// The md of `before` with its first `old` replaced, and taken as corrections.
+Transcript with_edit(const Transcript& before, const std::string& old, const std::string& fresh) {
+  std::string text = render(Format::md, "", before);
+  return correct(before, text.replace(text.find(old), old.size(), fresh));
+}
+
+TEST(Correct, TakesNoRubricForASpeakerAndNoMarkupForSpeech) {
+  const Transcript before = stored(kCall);
+  const auto text_of = [&](const std::string& old, const std::string& fresh) {
+    return render(Format::txt, "", with_edit(before, old, fresh));
+  };
+  for (const char* rubric : {"\n\nImportant: We go", "\n\n**Important:** We go"}) {
+    EXPECT_EQ(text_of(" We go", rubric),
+              "A: We wait here. Important: We go now.\nB: Is it far away?\nA: Not at all.\n");
+  }
+  EXPECT_EQ(text_of("**B** [00:00:10]", "**Ann**"),
+            "A: We wait here. We go now.\nAnn: Is it far away?\nA: Not at all.\n");
+  EXPECT_EQ(with_edit(before, "**B**", "---\n\n## The journey\n\n**B**"), before);
+  EXPECT_EQ(with_edit(before, "**A**", "# Minutes\n**A**"), before);
+  EXPECT_EQ(with_edit(before, "wait here.", "*wait* _here_."), before);
+  EXPECT_EQ(with_edit(before, "We go", "***We go***"), before);
+}
+
+TEST(Correct, PutsWhatIsTypedForAMarkIntoItsGap) {
+  Transcript before = stored(kCall);
+  before.warnings = {"speech from 7.0 s to 9.0 s got no words"};
+  for (const Gap::Reason reason : {Gap::Reason::no_words, Gap::Reason::unreadable}) {
+    before.gaps = {{7, 9, reason}};
+    const Transcript filled = with_edit(before, "now. [inaudible 00:07]", "now to the station.");
+    EXPECT_EQ(filled.segments.at(1).words.at(3).start, 7);
+    EXPECT_EQ(filled.segments.at(1).end, 9);
+    for (const Transcript& each : {filled, with_edit(before, " [inaudible 00:07]", "")}) {
+      EXPECT_THAT(each.gaps, testing::IsEmpty());
+      EXPECT_THAT(each.warnings, testing::IsEmpty());
+    }
+    EXPECT_EQ(with_edit(before, "wait", "stay").gaps, before.gaps);
+    EXPECT_EQ(correct(before, render(Format::txt, "", before)).gaps, before.gaps);
+  }
+}
+
+TEST(Correct, GivesCrampedWordsTimeToBeSaid) {
+  Transcript before = stored({"A:We wait here for them.", "B:Yes.", "A:Not at all today."});
+  before.segments[0].end = before.segments[0].words.back().end = 5.4;
+  before.segments[1].start = before.segments[1].words[0].start = 5.4;
+  before.segments[1].end = before.segments[1].words[0].end = 5.6;
+  before.segments[2].start = before.segments[2].words[0].start = 5.6;
+  for (const auto& [old, fresh] : std::vector<std::pair<const char*, const char*>>{
+           {"Yes.", "Yes, that is just what they had told us."},
+           {"Yes.", "Yes. That is just what they had told us."},
+           {"wait", "wait, as they had told us to do when we last spoke,"}}) {
+    double now = 0;
+    for (const Segment& segment : with_edit(before, old, fresh).segments) {
+      for (const Word& word : segment.words) {
+        EXPECT_GE(word.start + 1e-9, std::exchange(now, word.end)) << word.text;
+        EXPECT_GT(word.end - word.start, 0.025 * static_cast<double>(word.text.size()))
+            << word.text;
+      }
+    }
+  }
+  std::string essay = "Yes.";
+  for (int i = 0; i < 20; ++i) essay += " Nobody said this sentence.";
+  EXPECT_THAT([&] { std::ignore = with_edit(before, "Yes.", essay); },
+              fails_with(ErrorCode::invalid_argument, "more words than can have been said"));
+}
+
+TEST(Correct, CountsWhatIsLeftOutAndRefusesWhatIsMoved) {
+  const std::string first = "The ship left port early.\n";
+  const std::string second = "Nobody on board had slept during that long night.\n";
+  const std::string third = "Rain came later, and stayed until we saw land.\n";
+  const auto said_by_a = [](const std::string& line) {
+    return "A:" + line.substr(0, line.size() - 1);
+  };
+  const Transcript before = stored({said_by_a(first), said_by_a(second), said_by_a(third)});
+  EXPECT_THAT(correct(before, second).warnings,
+              testing::ElementsAre(testing::HasSubstr("leaves out 2 segments")));
+  EXPECT_THAT(
+      [&] { std::ignore = correct(before, second + third + first); },
+      fails_with(ErrorCode::invalid_argument, "has moved \"The ship left port early.\" at 0.0"));
+  for (const Format format : {Format::srt, Format::vtt}) {
+    EXPECT_THAT([&] { std::ignore = correct(before, render(format, "", before)); },
+                fails_with(ErrorCode::invalid_argument, "not from subtitles"));
+  }
 }
 
 TEST(Correct, FindsEditsInALongTextThatRepeatsItself) {

@@ -40,8 +40,11 @@ TEST(ScriptReading, TakesLabelsChannelsAndTimesOutOfTheWords) {
 }
 
 TEST(ScriptReading, TakesNoSentenceWithAColonForALabel) {
-  EXPECT_EQ(read_as("Warning: it is hot.", "warning it is hot"), "|Warning: it is hot.");
-  EXPECT_EQ(read_as("Warning: it is hot.", "it is hot"), "|Warning> it is hot.");
+  EXPECT_EQ(read_as("Fire: it is hot.", "fire it is hot"), "|Fire: it is hot.");
+  EXPECT_EQ(read_as("Ann: it is hot.", "it is hot"), "|Ann> it is hot.");
+  EXPECT_EQ(read_as("Warning: it is hot.", "it is hot"), "|Warning: it is hot.");
+  EXPECT_EQ(read_as("Chorus:\nla la\nChorus:\ndi da"), "|Chorus:|la la|Chorus:|di da");
+  EXPECT_EQ(read_as("So.\nBudget: a\nYes.\nStaff: b"), "|So.|Budget: a|Yes.|Staff: b");
   EXPECT_EQ(read_as("He said: go.\nHe said: stay.", "he said go he said stay"),
             "|He said: go.|He said: stay.");
   EXPECT_EQ(read_as("Title: Tides\n\nWe met at 10:30 today."),
@@ -55,7 +58,10 @@ TEST(ScriptReading, ReadsMarkdownParagraphs) {
       read_as("\\[2\\] **A\\*n** [00:01:23] Note: 2 \\* 3. [inaudible 01:40] \\[00:01\\] on.\n\n"
               "\\[1\\] **Bob** [00:02:10] Yes. [inaudible 1:02:03]\n"),
       "|2 A*n> Note: 2 * 3.~(100)2 A*n> [00:01] on.|1 Bob> Yes.~(3723)1 Bob> ");
-  EXPECT_EQ(read_as("**Ann:** Hi.\n\n**Very** good."), "|Ann> Hi.|Ann> **Very** good.");
+  EXPECT_EQ(read_as("**Ann:** Hi.\n\n**Very** good.", "hi very good"), "|Ann> Hi.|Ann> Very good.");
+  EXPECT_EQ(read_as("# Tides\n\n**Ann** Hi, *f**k* a_b.\n\n## Part two\n\nSo.", "hi part two so"),
+            "|Ann> Hi, f**k a_b.|Ann> Part two|Ann> So.");
+  EXPECT_EQ(read_as("So *sighs* yes"), "|So *sighs* yes");
   EXPECT_EQ(read_as("C:\\*.txt"), "|C:\\*.txt");
 }
 

@@ -177,8 +177,33 @@ TEST(Markdown, HasParagraphsWithSpeakersTimesAndGaps) {
                    {.start = 3700, .end = 3701, .text = "Late.", .speaker = "A_1"}},
       .gaps = {{23, 30}}};
   EXPECT_EQ(render(Format::md, "", talk),
-            "**A\\_1** [00:00:01] A \\*b\\* \\<i\\>. Then. [inaudible 00:23]\n\n**A\\_1** "
+            "**A_1** [00:00:01] A \\*b\\* \\<i\\>. Then. [inaudible 00:23]\n\n**A_1** "
             "[01:01:40] Late.\n");
+}
+
+TEST(Markdown, PutsAGapBetweenTheWordsAroundIt) {
+  const Segment segment{
+      .start = 1, .end = 9, .text = "We _left_", .words = {{1, 2, "We"}, {8, 9, "_left_"}}};
+  EXPECT_EQ(render(Format::md, "", Transcript{.segments = {segment}, .gaps = {{1, 1.2}, {3, 7}}}),
+            "[00:00:01] [inaudible 00:01] We [inaudible 00:03] \\_left\\_\n");
+}
+
+TEST_F(StoredJson, ForgetsTheWarningOfAGapThatIsGone) {
+  const Transcript transcript =
+      edited([](auto& json) {
+        json["gaps"] = {{{"start", 7.04}, {"end", 8}, {"reason", "no_words"}}};
+        json["warnings"] = {"speech from 3.0 s to 4.0 s got no words",
+                            "speech from 7.0 s to 8.0 s got no words"};
+      }).transcript;
+  EXPECT_THAT(transcript.warnings, testing::ElementsAre(testing::HasSubstr("7.0")));
+}
+
+TEST(ManifestRows, OfACorpusJobsRowAreAtItsPlaceInTheRecording) {
+  const StoredTranscript row = read_transcript(
+      R"({"file":"a.wav","offset":60,"channel":2,"segments":[{"start":1,"end":3,"text":"a"}]})");
+  EXPECT_THAT(render(Format::manifest, row.file, row.transcript),
+              testing::AllOf(testing::HasSubstr(R"("offset":61.0,"duration":2.0)"),
+                             testing::HasSubstr(R"("channel":2)")));
 }
 
 TEST(ManifestRows, HaveASegmentsPlaceAndConfidence) {

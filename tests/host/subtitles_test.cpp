@@ -188,6 +188,14 @@ TEST(Subtitles, StartALineWithEachSegment) {
               ElementsAre(shows("Ask not", "what I do")));
 }
 
+TEST(Subtitles, RunOnFromASegmentThatEndsWithAPrepositionUnlessTheBreakIsTheUsers) {
+  Transcript transcript{
+      .duration = 3, .language = "en", .segments = {{0, 1, "We went to"}, {1, 2, "Paris."}}};
+  EXPECT_THAT(lines_in(transcript, {}), ElementsAre("We went to Paris."));
+  transcript.segments[1].tags["break"] = "line";
+  EXPECT_THAT(lines_in(transcript, {}), ElementsAre("We went to", "Paris."));
+}
+
 TEST(Subtitles, StartEarlyIfOnlyTheSilenceBeforeCanHelp) {
   const Transcript transcript{.duration = 6,
                               .segments = {{5, 6, "This is said far too fast to read"}}};

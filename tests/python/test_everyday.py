@@ -44,6 +44,7 @@ def test_a_text_keeps_its_spelling_and_what_is_not_spoken_is_marked(tmp_path):
     assert json.loads(pinna.align(heard, script).render("json"))["segments"] == result["segments"]
     aligned = pinna.Transcriber(TINY).align(SAMPLE, script)
     assert json.loads(aligned.render("json"))["segments"] == result["segments"]
+    assert run(*words).stdout.startswith(f"{foreign}\n\n")
     subtitles = run(*words, "-f", "srt")
     assert "5 words of the text are not spoken" in subtitles.stderr
     assert "WELCOME" in subtitles.stdout and "Purple" in subtitles.stdout
@@ -70,10 +71,33 @@ def test_an_edited_text_and_a_new_name_reach_the_subtitles(tmp_path):
     assert "<v &lt;b&gt;>Hello" in renamed.stdout
     assert "only SPEAKER_00" in convert(stored, "--rename", "Bob=Ann").stderr
     before = stored.read_bytes()
-    assert convert(stored, "--text", draft, "-o", stored).returncode == 2
+    refused = convert(stored, "--text", draft, "-o", stored, "--overwrite")
+    assert refused.returncode == 1 and "would overwrite it" in refused.stderr
     assert stored.read_bytes() == before
     transcript = pinna.Transcript.from_json(stored.read_text()).corrected(draft.read_text())
     assert transcript.render("srt") == convert(stored, "--text", draft, "-f", "srt").stdout
+
+
+def test_results_of_one_recording_each_get_a_file(tmp_path):
+    def result(text):
+        return {"file": "talk.wav", "segments": [{"start": 0, "end": 1, "text": text}]}
+
+    rows = write_rows(tmp_path / "rows.jsonl", [result("One."), result("Two.")])
+    other = write_rows(tmp_path / "talk.json", [result("Three.")])
+    assert convert(rows, other, other, "-o", tmp_path / "out").returncode == 0
+    written = {path.name: path.read_text() for path in (tmp_path / "out").iterdir()}
+    assert written == {"talk.txt": "One.\n", "talk-2.txt": "Two.\n", "talk-3.txt": "Three.\n"}
+
+
+def test_a_manifest_names_the_same_audio_after_a_corpus_job(tmp_path):
+    stereo = ["-filter_complex", "pan=stereo|c0=0*c0|c1=c0", tmp_path / "right.wav"]
+    subprocess.run(["ffmpeg", "-v", "error", "-i", SAMPLE, *stereo], check=True)
+    rows = [{"audio_filepath": "right.wav", "offset": 2, "channel": channel} for channel in (1, 2)]
+    run("batch", write_rows(tmp_path / "m.jsonl", rows), "-o", tmp_path / "r.jsonl")
+    again = convert(tmp_path / "r.jsonl", "-f", "manifest").stdout.splitlines()
+    again = [json.loads(line) for line in again]
+    assert {(row["audio_filepath"], row["channel"]) for row in again} == {("right.wav", 2)}
+    assert min(row["offset"] for row in again) >= 2
 
 
 def test_the_c_example_gives_the_commands_subtitles():

@@ -147,9 +147,11 @@ class Transcriber:
         heard = self.find_speakers(audio, sample_rate=sample_rate, speakers=1)
         if not heard.complete:
             raise BadAudioError(f"the sample of {name} is cut short or damaged")
-        for speaker in heard.speakers:
-            return Speaker(name, speaker.voice)
-        raise BadAudioError(f"the sample of {name} holds no speech")
+        if not heard.speakers:
+            raise BadAudioError(f"the sample of {name} holds no speech")
+        if sum(turn.end - turn.start for turn in heard.turns or []) < 2:
+            raise BadAudioError(f"the sample of {name} holds less than 2 s of speech; 10 s is best")
+        return Speaker(name, heard.speakers[0].voice)
 
     def transcribe_all(
         self,

@@ -70,6 +70,8 @@ live::FindVoices voice_finder_of(LiveJobs jobs, search::WindowOptions options) {
 
 live::Pace pace_for(const inference::LiveTraits& model, const TranscribeOptions& options,
                     const LiveOptions& live) {
+  // A label is never changed, and voices are hard to tell apart in less speech than this.
+  constexpr double kOpeningWithSpeakers = 25;
   check_range("pause", live.pause, 0.1, 10);
   check_range("step", live.step, 0, 10);
   return {.step = live.step > 0 ? live.step : model.step,
@@ -77,7 +79,8 @@ live::Pace pace_for(const inference::LiveTraits& model, const TranscribeOptions&
           .context = model.context,
           .keeps_context_across_pauses = model.keeps_context_across_pauses,
           .sure = model.sure_probability,
-          .vad_threshold = options.vad ? std::optional(options.vad_threshold) : std::nullopt};
+          .vad_threshold = options.vad ? std::optional(options.vad_threshold) : std::nullopt,
+          .opening = options.speakers.empty() ? 0 : kOpeningWithSpeakers};
 }
 
 live::Stream::Settings settings_for(const std::weak_ptr<api::Core>& weak, TranscribeOptions options,
@@ -111,7 +114,6 @@ live::Stream::Setup setup_for(const std::shared_ptr<api::Core>& core,
   live::Stream::Setup setup{.settings = settings_for(core, options, live)};
   backend.fetch(Part::encoder);
   setup.choice = inference::audio_choice(options);
-  setup.choice.channels = audio::Channels::mixed;
   setup.plan = [weak = std::weak_ptr(core),
                 input = std::pair(options.channel, options.audio_track)](
                    TranscribeOptions next, const LiveOptions& next_live) {

@@ -140,11 +140,19 @@ Job Transcriber::submit_speakers(Audio audio, TranscribeOptions options) {
 }
 
 Speaker Transcriber::learn_speaker(std::string name, Audio sample) {
+  constexpr int kLeastSeconds = 2;
   Transcript heard = submit_speakers(std::move(sample), {.speakers = "1"}).get();
   if (!heard.complete)
     fail(ErrorCode::bad_audio, "the sample of ", name, " is cut short or damaged");
   if (heard.speakers.empty())
     fail(ErrorCode::bad_audio, "the sample of ", name, " holds no speech");
+  double seconds = 0;
+  for (const Turn& turn : heard.turns.value_or(std::vector<Turn>()))
+    seconds += turn.end - turn.start;
+  if (seconds < kLeastSeconds) {
+    fail(ErrorCode::bad_audio, "the sample of ", name, " holds less than ", kLeastSeconds,
+         " s of speech; 10 s is best");
+  }
   return {std::move(name), std::move(heard.speakers.front().voice)};
 }
 

@@ -107,7 +107,7 @@ void add_speaker_samples(CLI::App& app, EngineArguments& arguments) {
   const auto take = [&arguments](const std::vector<std::string>& samples) {
     for (const std::string& sample : samples) {
       const std::size_t sign = sample.find('=');
-      const std::string fault = sign == 0 || sign == std::string::npos
+      const std::string fault = sign == 0 || sign == std::string::npos || sign + 1 == sample.size()
                                     ? sample + " is not NAME=FILE"
                                     : CLI::ExistingPath(sample.substr(sign + 1));
       if (!fault.empty()) throw CLI::ValidationError("--speaker-sample", fault);
@@ -115,7 +115,8 @@ void add_speaker_samples(CLI::App& app, EngineArguments& arguments) {
     }
   };
   app.add_option_function<std::vector<std::string>>(
-         "--speaker-sample", take, "Call this voice by its name; once for each speaker")
+         "--speaker-sample", take,
+         "Call this voice by its name; once for each speaker; implies --speakers auto")
       ->allow_extra_args(false)
       ->type_name("NAME=FILE");
 }
@@ -148,6 +149,13 @@ void EngineArguments::add_options(CLI::App& app, pinna::Use use, pinna::SweepGri
     } else if (option.applies_to(use)) {
       add_row(app, option, transcription);
     }
+  }
+  // The library takes an empty value for no speakers, but here it is a slip, such as an unset
+  // variable.
+  if (CLI::Option* count = app.get_option_no_throw("--speakers")) {
+    count->check([](const std::string& value) {
+      return value.empty() ? "it must be auto, a number, or a range such as 2-5" : "";
+    });
   }
   using enum pinna::Use;
   if (use == transcribe || use == live || use == speakers) add_speaker_samples(app, *this);

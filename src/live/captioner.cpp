@@ -230,8 +230,10 @@ void Captioner::finalize(std::span<const Word> words, std::vector<Word> pending)
   }
   segment_.text += event.text;
   emit_(std::move(event));
-  if (!words.empty() && !pending_.empty() &&
-      final_end_ - segment_.start >= (ends_sentence(words.back()) ? 1 : 2) * kLongSegment) {
+  if (words.empty() || pending_.empty()) return;
+  const double length = final_end_ - segment_.start;
+  const bool may_end = ends_sentence(words.back()) && in_segments_ + length >= pace_.opening;
+  if (length >= (may_end ? 1 : 2) * kLongSegment) {
     end_segment(LiveEvent::Ending::length);
     segment_ = {.start = final_end_, .end = final_end_};
     emit_({.type = LiveEvent::Type::speech, .heard = heard(), .segment = segment_});
@@ -242,6 +244,7 @@ void Captioner::end_segment(LiveEvent::Ending ending) {
   const std::vector<Word>& words = segment_.words;
   segment_.start = words.empty() ? segment_.start : words.front().start;
   segment_.end = words.empty() ? std::max(speech_end_, segment_.start) : words.back().end;
+  if (!words.empty()) in_segments_ += segment_.end - segment_.start;
   emit_(
       {.type = LiveEvent::Type::segment, .heard = heard(), .segment = segment_, .ending = ending});
 }

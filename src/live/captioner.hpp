@@ -20,6 +20,7 @@ struct Pace {
   bool keeps_context_across_pauses = false;  ///< The context carries over between utterances.
   std::optional<double> sure{};              ///< A word this probable is final after one run.
   std::optional<double> vad_threshold{};     ///< If unset, all but digital silence is speech.
+  double opening = 0;  ///< No sentence ends a segment before the segments add up to this.
 };
 
 /// Finds utterances, reruns the model on the current one at each step, and makes a word final once
@@ -77,6 +78,7 @@ class Captioner {
   std::vector<Word> final_words_;  // The final words within the context.
   std::vector<Word> pending_;
   double final_end_ = 0;
+  double in_segments_ = 0;  // The seconds of those that have ended.
 };
 
 }  // namespace pinna::live

@@ -130,9 +130,10 @@ void Stream::apply_settings() {
 
 void Stream::pass_on(audio::Tracks& tracks, double waiting) {
   if (tracks.empty()) return;
-  const std::vector<float> samples = std::exchange(tracks.front(), {});
-  diarizer_.push(samples);
-  captioner_.push(samples, waiting);
+  diarizer_.push(tracks);
+  downmix_.into_first(tracks, audio::kSampleRate);
+  captioner_.push(tracks.front(), waiting);
+  for (std::vector<float>& track : tracks) track.clear();
 }
 
 // Every block lasts 32 ms, so that the result does not depend on the sizes of the pushes.

@@ -6,6 +6,7 @@
 #include <thread>
 #include <variant>
 
+#include "audio/downmix.hpp"
 #include "audio/pcm.hpp"
 #include "audio/track_splitter.hpp"
 #include "base/process.hpp"
@@ -91,7 +92,8 @@ class Stream {
   Setup setup_;
   SampleLayout layout_;
   std::stop_source stop_;
-  audio::TrackSplitter splitter_;  // Only the stream's thread uses this and the next two.
+  audio::TrackSplitter splitter_;  // Only the stream's thread uses this and the next three.
+  audio::Downmix downmix_;
   Diarizer diarizer_;
   Captioner captioner_;
   std::mutex decoding_;

@@ -135,6 +135,12 @@ ModelOptions in_effect(ModelOptions options, const std::vector<runner::RunnerOpt
 }
 
 void log_options(const ModelOptions& options) {
+  if (options.model == kNoSpeechModel) {
+    return log(LogLevel::info, "speaker model ",
+               options.speaker_model.empty() ? "built in" : options.speaker_model, ", device ",
+               options.speaker_device.empty() ? options.device : options.speaker_device,
+               ", threads ", options.threads);
+  }
   const std::string place =
       options.encoder_device.empty()
           ? concat("device ", options.device)

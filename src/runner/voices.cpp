@@ -86,7 +86,7 @@ std::function<std::vector<speakers::Voices>()> embed(const nn::Context& context,
                                                      VoicePlans voice_plans) {
   std::vector<Row> rows;
   for (std::size_t i = 0; i < windows.size(); ++i) {
-    speakers::measure_noise(windows[i]->samples, voice_plans[i]);
+    speakers::measure_sound(windows[i]->samples, voice_plans[i]);
     for (const speakers::VoicePlan& voice_plan : voice_plans[i]) {
       rows.push_back({i, [&voice_plan, window = windows[i]](std::span<float> out) {
                         speakers::fill_clip(window->samples, voice_plan.clip, out);

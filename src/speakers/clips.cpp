@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 #include <utility>
 
@@ -141,6 +142,30 @@ void plan_speaker(std::span<const Interval> speech, std::span<const Interval> al
   }
 }
 
+// A high-pass filter from 5.2 kHz, which is 60 dB down below 4.4 kHz.
+std::array<float, 33> treble_filter() {
+  constexpr double kCutoff = 5200.0 / (audio::kSampleRate / 2.0);
+  std::array<float, 33> taps{};
+  for (double place = -16; float& tap : taps) {
+    const double angle = std::numbers::pi * place++;
+    const double ideal = angle == 0 ? 1 - kCutoff : -std::sin(kCutoff * angle) / angle;
+    tap = static_cast<float>(ideal * (1 + std::cos(angle / 17)) / 2);
+  }
+  return taps;
+}
+
+// The energy of the treble, estimated from some of the samples.
+double treble_of(std::span<const float> samples) {
+  constexpr std::size_t kStride = 7;
+  static const auto taps = treble_filter();
+  double sum = 0;
+  for (std::size_t i = 0; i + taps.size() <= samples.size(); i += kStride) {
+    const double value = dot(taps, samples.subspan(i, taps.size()));
+    sum += value * value;
+  }
+  return kStride * sum;
+}
+
 }  // namespace
 
 void fill_clip(std::span<const float> window, const Clip& clip, std::span<float> out) {
@@ -163,8 +188,9 @@ void fill_clip(std::span<const float> window, const Clip& clip, std::span<float>
 }
 
 // The background is the quietest twentieth of the frames, from a second before to a second after.
-void measure_noise(std::span<const float> window, std::span<VoicePlan> voice_plans) {
+void measure_sound(std::span<const float> window, std::span<VoicePlan> voice_plans) {
   constexpr std::size_t kFrame = 320;
+  constexpr double kLeastTreble = 1e-5;  // -50 dB.
   std::vector<float> powers(window.size() / kFrame);
   for (std::size_t i = 0; i < powers.size(); ++i) {
     const auto frame = window.subspan(i * kFrame, kFrame);
@@ -179,6 +205,9 @@ void measure_noise(std::span<const float> window, std::span<VoicePlan> voice_pla
     const auto [start, end] = voice_plan.voice.heard;
     const double own = std::reduce(place(start), place(end), 0.0);
     if (own <= 0) continue;
+    const auto heard = window.subspan((place(start) - powers.begin()) * kFrame,
+                                      (place(end) - place(start)) * kFrame);
+    voice_plan.voice.has_treble = treble_of(heard) > kLeastTreble * own;
     std::vector around(place(start - 1), place(end + 1));
     const auto quiet = around.begin() + (std::ssize(around) / 20);
     std::ranges::nth_element(around, quiet);

@@ -28,8 +28,8 @@ struct VoicePlan {
 /// depend on the speaker's distance from the microphone.
 void fill_clip(std::span<const float> window, const Clip& clip, std::span<float> out);
 
-/// Sets each voice's `noise`.
-void measure_noise(std::span<const float> window, std::span<VoicePlan> voice_plans);
+/// Sets each voice's `noise` and `has_treble`.
+void measure_sound(std::span<const float> window, std::span<VoicePlan> voice_plans);
 
 /// Covers each run of speech with overlapping clips, and makes one voice per clip.
 std::vector<VoicePlan> plan_speech(std::span<const search::Speech> speech);

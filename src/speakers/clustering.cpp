@@ -1,9 +1,11 @@
 #include "speakers/clustering.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "speakers/distinctness.hpp"
 #include "speakers/names.hpp"
@@ -159,6 +161,64 @@ std::vector<const Voice*> members_of(std::span<const Voice> voices) {
   return members;
 }
 
+Labels labels_of(std::span<const Voice> voices, const DiarizationOptions& diarization) {
+  // People who have tracks of their own seldom share one.
+  constexpr double kWithinTrack = 1.5;
+  const std::size_t tracks = telling_tracks(voices);
+  DiarizationOptions asked = diarization;
+  if (tracks > 0) asked.traits.between_speakers *= kWithinTrack;
+  const Voices compared = for_comparison(voices, tracks, asked.traits);
+  const std::vector<const Voice*> fresh = without_repeats(compared, asked.traits);
+  Labels labels = Clustering(fresh, asked).run();
+  if (fresh.size() == voices.size()) return labels;
+  return assign(members_of(compared), {asked.traits, fresh, labels});
+}
+
+Clusters with_speakers(Labels labels, std::span<const Voice> voices,
+                       const DiarizationOptions& diarization) {
+  const Groups groups(diarization.traits, members_of(voices), labels);
+  std::vector<Speaker> speakers;
+  for (std::size_t i = 0; i < groups.size(); ++i)
+    normalize(speakers.emplace_back("", groups.sum(i)).voice);
+  grant_undisputed(claims_to_samples(speakers, voices, labels, diarization));
+  return {std::move(labels), std::move(speakers)};
+}
+
+// Gives each voice to its nearest sample, and leaves out the samples that then name nobody. There
+// are no speakers unless all get a name.
+Clusters by_sample(std::span<const Voice> voices, const DiarizationOptions& diarization) {
+  for (std::vector<Speaker> samples = diarization.known; !samples.empty();) {
+    Groups groups(diarization.traits);
+    for (const Speaker& sample : samples) {
+      const Voice voice{.evidence = 1, .embedding = sample.voice};
+      groups.add(std::array{&voice}, {0});
+    }
+    Clusters clusters = with_speakers(assign(members_of(voices), groups), voices, diarization);
+    const auto is_given = [&](std::string_view name) {
+      return std::ranges::count(clusters.speakers, name, &Speaker::name) > 0;
+    };
+    if (!is_given("")) return clusters;
+    if (std::erase_if(samples, [&](const Speaker& sample) { return !is_given(sample.name); }) == 0)
+      break;
+  }
+  return {};
+}
+
+// Each track as one speaker, unless two of them sound the same.
+std::optional<Labels> by_track(std::span<const Voice> voices, const Traits& traits) {
+  constexpr double kSame = 0.5;  // In units of `between_speakers`.
+  Labels labels(voices.size());
+  std::ranges::transform(voices, labels.begin(), &Voice::track);
+  labels = by_appearance(std::move(labels));
+  if (count_of(labels) == 1) return std::nullopt;
+  const Voices compared = for_comparison(voices, 0, traits);
+  const Groups groups(traits, members_of(compared), labels);
+  const auto nearest =
+      groups.best_pair([&](std::size_t a, std::size_t b) { return -groups.separation(a, b); });
+  if (!nearest || -nearest->score < kSame * traits.between_speakers) return std::nullopt;
+  return labels;
+}
+
 }  // namespace
 
 void put_in_order(Voices& voices) {
@@ -167,23 +227,37 @@ void put_in_order(Voices& voices) {
   });
 }
 
+// Samples tell like voices apart with less speech than clustering needs, so they may add speakers.
 Clusters cluster(std::span<const Voice> voices, const DiarizationOptions& diarization) {
   if (voices.empty()) return {};
-  // People who have tracks of their own seldom share one.
-  constexpr double kWithinTrack = 1.5;
-  const std::size_t tracks = telling_tracks(voices);
-  DiarizationOptions asked = diarization;
-  if (tracks > 0) asked.traits.between_speakers *= kWithinTrack;
-  const Voices compared = for_comparison(voices, tracks, asked.traits);
-  const std::vector<const Voice*> fresh = without_repeats(compared, asked.traits);
-  Clusters clusters{Clustering(fresh, asked).run(), {}};
-  if (fresh.size() < voices.size())
-    clusters.of_voice = assign(members_of(compared), {asked.traits, fresh, clusters.of_voice});
-  const Groups groups(diarization.traits, members_of(voices), clusters.of_voice);
-  for (std::size_t i = 0; i < groups.size(); ++i)
-    normalize(clusters.speakers.emplace_back("", groups.sum(i)).voice);
-  name_known(clusters.speakers, diarization);
-  return clusters;
+  Clusters clusters = with_speakers(labels_of(voices, diarization), voices, diarization);
+  const std::size_t count = clusters.speakers.size();
+  if (count >= std::min(diarization.known.size(), diarization.max_speakers)) return clusters;
+  Clusters known = by_sample(voices, diarization);
+  const bool adds =
+      known.speakers.size() > count && known.speakers.size() <= diarization.max_speakers;
+  return adds ? known : clusters;
+}
+
+// A label cannot wait for more evidence. So where the tracks or the number suggest someone else,
+// they are believed sooner than for a recording.
+Clusters cluster_so_far(std::span<const Voice> voices, DiarizationOptions diarization,
+                        bool tracks_are_lines) {
+  constexpr double kWhenExpected = 0.75;
+  if (voices.empty()) return {};
+  const std::size_t expected = std::exchange(diarization.min_speakers, 1);
+  Clusters clusters = cluster(voices, diarization);
+  const std::size_t count = clusters.speakers.size();
+  if (const auto tracks = tracks_are_lines ? by_track(voices, diarization.traits) : std::nullopt;
+      tracks && count < count_of(*tracks) && count_of(*tracks) <= diarization.max_speakers)
+    return with_speakers(*tracks, voices, diarization);
+  if (count >= expected) return clusters;
+  DiarizationOptions keen = diarization;
+  keen.traits.between_speakers *= kWhenExpected;
+  keen.max_speakers = expected;
+  Labels labels = labels_of(voices, keen);
+  return count_of(labels) > count ? with_speakers(std::move(labels), voices, diarization)
+                                  : clusters;
 }
 
 }  // namespace pinna::speakers

@@ -16,4 +16,10 @@ void put_in_order(Voices& voices);
 /// Clusters voices into speakers. The running time is linear in the number of voices.
 Clusters cluster(std::span<const Voice> voices, const DiarizationOptions& diarization);
 
+/// Like `cluster`, for a stream that goes on. Some people may be yet to speak, so the least number
+/// of speakers is not enforced. It only lowers the evidence that another speaker needs. With
+/// `tracks_are_lines`, as in a call, a track is taken for someone else from its first words.
+Clusters cluster_so_far(std::span<const Voice> voices, DiarizationOptions diarization,
+                        bool tracks_are_lines);
+
 }  // namespace pinna::speakers

@@ -40,7 +40,7 @@ void find_speakers(Voices voices, int channel, const DiarizationOptions& diariza
 
 void warn_of_absent(const DiarizationOptions& diarization, Transcript& transcript) {
   for (const Speaker& known : diarization.known) {
-    const std::string warning = "no speaker has the voice of " + known.name;
+    const std::string warning = "no speaker clearly has the voice of " + known.name;
     if (std::ranges::count(transcript.speakers, known.name, &Speaker::name) == 0 &&
         std::ranges::count(transcript.warnings, warning) == 0)
       transcript.warnings.push_back(warning);

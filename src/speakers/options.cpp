@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "base/error.hpp"
+#include "speakers/groups.hpp"
 #include "text/unicode.hpp"
 
 namespace pinna::speakers {
@@ -29,6 +30,18 @@ void check_known(const Speaker& speaker, const Traits& traits) {
   }
 }
 
+void check_different(std::span<const Speaker> known) {
+  constexpr float kSameRecording = 0.999F;
+  for (std::size_t i = 0; i < known.size(); ++i) {
+    for (const Speaker& earlier : known.first(i)) {
+      if (earlier.name != known[i].name && dot(earlier.voice, known[i].voice) > kSameRecording) {
+        fail(ErrorCode::invalid_argument, earlier.name, " and ", known[i].name,
+             " have the same sample");
+      }
+    }
+  }
+}
+
 }  // namespace
 
 std::shared_ptr<const DiarizationOptions> diarization_options(const TranscribeOptions& options,
@@ -49,6 +62,7 @@ std::shared_ptr<const DiarizationOptions> diarization_options(const TranscribeOp
          "\", but must be auto, a number from 1 to ", kMaxSpeakers, ", or a range such as 2-5");
   }
   for (const Speaker& speaker : diarization.known) check_known(speaker, traits);
+  check_different(diarization.known);
   return std::make_shared<DiarizationOptions>(std::move(diarization));
 }
 

@@ -9,14 +9,14 @@
 
 namespace pinna::speakers {
 
-std::vector<Turn> Roster::add(Voices voices, DiarizationOptions diarization) {
+std::vector<Turn> Roster::add(Voices voices, const DiarizationOptions& diarization,
+                              bool tracks_are_lines) {
   if (voices.empty())
     return names_.empty() ? std::vector<Turn>() : std::vector{Turn{0, 0, names_.back()}};
   put_in_order(voices);
   std::ranges::move(voices, std::back_inserter(voices_));
-  diarization.min_speakers = 1;
-  auto [labels, speakers] = cluster(voices_, diarization);
-  recall_names(speakers, labels);
+  auto [labels, speakers] = cluster_so_far(voices_, diarization, tracks_are_lines);
+  recall_names(speakers, labels, diarization);
   std::vector<Turn> pieces;
   for (std::size_t i = names_.size(); i < voices_.size(); ++i) {
     std::string& name = speakers[labels[i]].name;
@@ -29,7 +29,9 @@ std::vector<Turn> Roster::add(Voices voices, DiarizationOptions diarization) {
   return joined(std::move(pieces));
 }
 
-void Roster::recall_names(std::span<Speaker> speakers, std::span<const std::size_t> labels) const {
+// A sample's name outlasts a narrow miss, but not a voice that turns out to be someone else's.
+void Roster::recall_names(std::span<Speaker> speakers, const Labels& labels,
+                          const DiarizationOptions& diarization) const {
   std::map<std::pair<std::size_t, std::string_view>, double> seconds;
   for (std::size_t i = 0; i < names_.size(); ++i)
     seconds[{labels[i], names_[i]}] += voices_[i].evidence;
@@ -37,6 +39,14 @@ void Roster::recall_names(std::span<Speaker> speakers, std::span<const std::size
   claims.reserve(seconds.size());
   for (const auto& [pair, sum] : seconds)
     claims.push_back({sum, &speakers[pair.first], pair.second});
+  const std::vector<Claim> fits = claims_to_samples(speakers, voices_, labels, diarization);
+  std::erase_if(claims, [&](const Claim& claim) {
+    const auto is_near = [&](const Claim& fit) {
+      return fit.speaker == claim.speaker && fit.name == claim.name && fit.strength > -1;
+    };
+    return std::ranges::count(fits, claim.name, &Claim::name) > 0 &&
+           std::ranges::none_of(fits, is_near);
+  });
   grant(std::move(claims), speakers);
 }
 

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "speakers/groups.hpp"
 #include "speakers/options.hpp"
 
 namespace pinna::speakers {
@@ -10,12 +11,14 @@ namespace pinna::speakers {
 /// earlier voices, and gives each cluster the name that most of its voices got before.
 class Roster {
  public:
-  /// Returns the turns of the stream's next voices. The least number of speakers is not enforced,
-  /// since some may be yet to speak. With no voices, the last speaker gets an empty turn.
-  std::vector<Turn> add(Voices voices, DiarizationOptions diarization);
+  /// Returns the turns of the stream's next voices. With no voices, the last speaker gets an empty
+  /// turn.
+  std::vector<Turn> add(Voices voices, const DiarizationOptions& diarization,
+                        bool tracks_are_lines = false);
 
  private:
-  void recall_names(std::span<Speaker> speakers, std::span<const std::size_t> labels) const;
+  void recall_names(std::span<Speaker> speakers, const Labels& labels,
+                    const DiarizationOptions& diarization) const;
   [[nodiscard]] std::string new_name(std::span<const Speaker> speakers,
                                      const DiarizationOptions& diarization);
   void forget_oldest();

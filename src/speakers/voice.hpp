@@ -18,8 +18,9 @@ struct Voice {
   std::optional<double> chunk = {};   ///< The start of its segmentation chunk, in seconds.
   unsigned speaker_in_chunk = 0;      ///< The segmentation model's local speaker, as a bit mask.
   Interval heard = {};                ///< The stretch that the embedding's audio comes from.
-  double noise = 0;       ///< The amplitude of the background around it, relative to its own.
-  std::size_t track = 0;  ///< Channels that carry different sound have different tracks.
+  double noise = 0;         ///< The amplitude of the background around it, relative to its own.
+  std::size_t track = 0;    ///< Channels that carry different sound have different tracks.
+  bool has_treble = false;  ///< Whether it has sound above the band of a telephone.
 
   /// Moves its times to another timeline, on which its window starts at `origin`.
   template <class Map>
@@ -46,8 +47,11 @@ using Voices = std::vector<Voice>;
 /// The properties of the speaker models that clustering depends on.
 struct Traits {
   std::size_t width = 0;  ///< The embedding's dimension.
-  /// The minimum cosine between a speaker's embedding and a sample's that gives the sample's name.
+  /// The cosine between a speaker's embedding and a sample's that gives the sample's name. At
+  /// most about 3 in 1,000 strangers reach it.
   double known_speaker = 0;
+  /// The same for a speaker without treble. The models hear such voices as much more alike.
+  double known_on_telephone = 0;
   /// The typical cosine between two clips of one speaker. This and the next two are for embeddings
   /// as clustering compares them.
   double within_speaker = 0;

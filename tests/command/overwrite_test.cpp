@@ -111,6 +111,11 @@ TEST_F(Outputs, ASpeakersSampleMustBeWhole) {
   EXPECT_THAT(refused.err, testing::HasSubstr("sample of Ann is cut short"));
 }
 
+TEST_F(Outputs, AnEmptyValueForSpeakersIsRefused) {
+  EXPECT_THAT(run({"--speaker-sample", "Ann="}).err, testing::HasSubstr("is not NAME=FILE"));
+  EXPECT_THAT(run({"--speakers", ""}).err, testing::HasSubstr("must be auto"));
+}
+
 TEST_F(Outputs, RecordingsWithOneNameAreToldApartInOneTable) {
   const fs::path other = scratch_.write("again/talk.mp3", read_file(talk_));
   std::set<std::string> names;

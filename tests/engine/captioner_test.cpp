@@ -36,6 +36,7 @@ struct Captions {
   Words words;
   std::vector<double> delays;
   double longest_context = 0;
+  std::vector<double> segment_ends;
 };
 
 // `stretches` are the seconds of sound and of silence, in turn. A run gets those of the script's
@@ -57,6 +58,7 @@ Captions caption(std::initializer_list<double> stretches,
     return Transcript{.segments = {segment}};
   };
   live::Captioner captioner(pace, transcribe_run, [&](const LiveEvent& event) {
+    if (event.type == LiveEvent::Type::segment) captions.segment_ends.push_back(event.segment.end);
     for (const Word& word : event.words) {
       captions.text += (captions.text.empty() ? "" : " ") + word.text;
       captions.words.push_back(word);
@@ -70,6 +72,18 @@ Captions caption(std::initializer_list<double> stretches,
   }
   captioner.flush();
   return captions;
+}
+
+TEST(Captioner, CutsLongSpeechLaterInTheOpening) {
+  std::string text;
+  for (int i = 0; i < 60; ++i) text += "so it goes. ";
+  const auto script = [&](double, double) { return said(text); };
+  live::Pace pace = kPace;
+  const auto about = [](double time) { return testing::DoubleNear(time, 2.5); };
+  EXPECT_THAT(caption({29}, script, pace).segment_ends, testing::ElementsAre(about(17), about(29)));
+  pace.opening = 25;
+  EXPECT_THAT(caption({50}, script, pace).segment_ends,
+              testing::ElementsAre(about(27), about(43), about(50)));
 }
 
 TEST(Captioner, WritesANumberOnceWheneverTheRunsChangeItsForm) {

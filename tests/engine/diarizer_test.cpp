@@ -14,7 +14,7 @@ class LiveDiarizer : public testing::Test {
   using Ending = LiveEvent::Ending;
 
   void turn_on() {
-    const speakers::DiarizationOptions options{.traits = {kWidth, 0.9, 0.67, 0.6, 0.1}};
+    const speakers::DiarizationOptions options{.traits = {kWidth, 0.9, 0.9, 0.67, 0.6, 0.1}};
     diarizer_.configure(std::make_shared<speakers::DiarizationOptions>(options),
                         std::bind_front(&LiveDiarizer::find, this));
   }
@@ -39,7 +39,7 @@ class LiveDiarizer : public testing::Test {
     Segment segment{.start = now_};
     diarizer_.take({.type = Type::speech, .segment = segment});
     for (const char digit : digits) {
-      diarizer_.push(std::vector(16000, static_cast<float>(digit - '0')));
+      diarizer_.push({std::vector(16000, static_cast<float>(digit - '0'))});
       now_ += 1;
       if (digit == '0') continue;
       segment.words.push_back({now_ - 1, now_ - 0.4, {digit}});

@@ -62,11 +62,24 @@ class Clustering : public testing::Test {
     return all;
   }
 
+  // A sample whose cosine with the letter's voice is this.
+  std::vector<float> voice_near(char letter, float cosine) {
+    std::vector<float> own = voice_of(letter, 0);
+    std::vector<float> other = voice_of('Z', 0);
+    const float shared = speakers::dot(own, other);
+    for (std::size_t k = 0; k < kWidth; ++k) other[k] -= shared * own[k];
+    speakers::normalize(other);
+    for (std::size_t k = 0; k < kWidth; ++k)
+      own[k] = (cosine * own[k]) + (std::sqrt(1 - (cosine * cosine)) * other[k]);
+    return own;
+  }
+
   double now_ = 0;
   double apart_ = 0.4;
   std::mt19937 random_{1};  // NOLINT(bugprone-random-generator-seed,cert-msc32-c,cert-msc51-cpp)
   speakers::Traits traits_{.width = kWidth,
-                           .known_speaker = 0.835,
+                           .known_speaker = 0.85,
+                           .known_on_telephone = 0.93,
                            .within_speaker = 0.8,
                            .surely_same = 0.76,
                            .between_speakers = 0.1};
@@ -226,8 +239,76 @@ TEST_F(Rosters, ForgetAPasserByButNotASpeaker) {
 TEST_F(Rosters, TakeANumberAsALimitAndKnowSamples) {
   const speakers::DiarizationOptions options{2, 2, {{"b", voice_of('B', 0)}}};
   EXPECT_EQ(hear("AAB", options), "00b");
-  EXPECT_THAT(hear("CCCCD", options), testing::MatchesRegex("[0b]+"));
+  EXPECT_THAT(hear("CCCCD", options), testing::MatchesRegex("[01]+"));
   EXPECT_EQ(roster_.add({}, options).size(), 1);
+}
+
+TEST_F(Rosters, BelieveLikeVoicesSoonerIfTheyAreExpected) {
+  apart_ = 0.062;
+  const speakers::Voices voices = talk("ABABABAB", 10);
+  EXPECT_EQ(speakers::Roster().add(voices, {.traits = traits_}).size(), 1);
+  EXPECT_EQ(speakers::Roster().add(voices, {2, 2, {}, traits_}).size(), 8);
+}
+
+TEST_F(Rosters, GiveAnotherTracksFirstWordsAnotherSpeaker) {
+  const auto turns = [&](std::string_view reply, std::size_t track, bool are_lines = true) {
+    speakers::Voices voices = talk("A", 40);
+    voices.push_back(talk(reply, 1).front());
+    voices.back().track = track;
+    return speakers::Roster().add(voices, {.traits = traits_}, are_lines).size();
+  };
+  apart_ = 0.2;
+  EXPECT_EQ(turns("B", 0), 1);
+  EXPECT_EQ(turns("B", 1), 2);
+  EXPECT_EQ(turns("A", 1), 1);
+  EXPECT_EQ(turns("B", 1, false), 1);
+}
+
+TEST_F(Rosters, StopUsingANameThatNoLongerFits) {
+  EXPECT_EQ(hear("AA", {.known = {{"a", voice_of('A', 0)}}}), "aa");
+  EXPECT_EQ(hear("A", {.known = {{"a", voice_near('A', 0.8F)}}}), "0");
+}
+
+TEST_F(Clustering, NeedsACloserLikenessForANameOnTheTelephone) {
+  const TranscribeOptions options{.speakers = "1",
+                                  .known_speakers = {{"a", voice_near('A', 0.9F)}}};
+  speakers::Voices voices = talk("A", 40);
+  EXPECT_EQ(digest(voices, options), "0");
+  for (speakers::Voice& voice : voices) voice.has_treble = true;
+  EXPECT_EQ(digest(voices, options), "a");
+}
+
+TEST_F(Clustering, NeedsASampleToBeCloserThanTheOtherSpeakersAre) {
+  apart_ = 0.05;
+  const TranscribeOptions options{.speakers = "auto",
+                                  .known_speakers = {{"a", voice_near('A', 0.88F)}}};
+  traits_.known_on_telephone = traits_.known_speaker;
+  traits_.between_speakers = 0.04;
+  EXPECT_EQ(digest(talk("AAAA", 30), options), "a");
+  EXPECT_EQ(digest(talk("ABAB", 30), options), "0101");
+}
+
+TEST_F(Clustering, GivesNoNameThatIsInDoubt) {
+  const Speaker a{"a", voice_of('A', 0)};
+  const auto with_rival = [&](float cosine) {
+    return digest(talk("A", 40),
+                  {.speakers = "auto", .known_speakers = {a, {"b", voice_near('A', cosine)}}});
+  };
+  EXPECT_EQ(with_rival(0.95F), "a");
+  EXPECT_EQ(with_rival(0.99F), "0");
+  EXPECT_THAT([&] { with_rival(1); }, fails_with(ErrorCode::invalid_argument, "the same sample"));
+  EXPECT_EQ(digest(talk("A", 40), {.speakers = "auto", .known_speakers = {a, a}}), "a");
+  EXPECT_THAT(found({talk("AA", 40)}, {.speakers = "2", .known_speakers = {a}}).speakers,
+              testing::Each(testing::Field(&Speaker::name, testing::StartsWith("SPEAKER"))));
+}
+
+TEST_F(Clustering, TellsLikeVoicesApartByTheirSamples) {
+  apart_ = 0.085;
+  const speakers::Voices voices = talk("AB", 40);
+  const std::vector<Speaker> known{{"a", voice_of('A', 0)}, {"b", voice_of('B', 0)}};
+  EXPECT_EQ(digest(voices), "0");
+  EXPECT_EQ(digest(voices, {.speakers = "auto", .known_speakers = known}), "ab");
+  EXPECT_EQ(digest(talk("AA", 40), {.speakers = "auto", .known_speakers = known}), "a");
 }
 
 TEST_F(Clustering, GivesANameOnlyToItsVoice) {

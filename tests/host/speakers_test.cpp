@@ -1,5 +1,8 @@
 #include <gmock/gmock.h>
 
+#include <cmath>
+#include <numbers>
+
 #include "base/strings.hpp"
 #include "pinna/evaluation.hpp"
 #include "speakers/clips.hpp"
@@ -65,8 +68,24 @@ TEST(VoicePlans, MeasureTheBackgroundAgainstTheVoice) {
   for (std::size_t i = 0; i < window.size(); ++i)
     window[i] = 0.3F + ((i % 2 == 0 ? 1.0F : -1.0F) * (i >= 16000 && i < 32000 ? 0.5F : 0.1F));
   auto voice_plans = speakers::plan_speech(std::array{search::Speech{{1, 2}}});
-  speakers::measure_noise(window, voice_plans);
+  speakers::measure_sound(window, voice_plans);
   EXPECT_NEAR(voice_plans.at(0).voice.noise, 0.2, 1e-3);
+}
+
+TEST(VoicePlans, TellATelephonesBandFromAWideOne) {
+  const auto has_treble = [](double hertz, double level) {
+    std::vector<float> window(48000);
+    for (std::int64_t i = 0; float& sample : window) {
+      const double turns = 2 * std::numbers::pi * static_cast<double>(i++) / 16000;
+      sample = static_cast<float>(std::sin(300 * turns) + (level * std::sin(hertz * turns)));
+    }
+    auto voice_plans = speakers::plan_speech(std::array{search::Speech{{1, 2}}});
+    speakers::measure_sound(window, voice_plans);
+    return voice_plans.at(0).voice.has_treble;
+  };
+  EXPECT_FALSE(has_treble(3900, 1));
+  EXPECT_FALSE(has_treble(6000, 0.001));
+  EXPECT_TRUE(has_treble(6000, 0.01));
 }
 
 // Each word takes 0.3 s.

@@ -100,6 +100,30 @@ TEST(Speakers, OfALiveStreamComeWithEachUtteranceAndChangeNoWord) {
   EXPECT_THAT(listen({}), testing::Pair(words, ""));
 }
 
+TEST(Speakers, OfALiveStreamAreToldApartByTheirChannels) {
+  // The second voice says too little to be counted in a mix.
+  const std::vector<float> left = conversation("A").values;
+  std::vector<float> right = conversation("B").values;
+  right.resize(22000);
+  Samples both{.channels = 2};
+  for (const float sample : left) both.values.insert(both.values.end(), {sample, 0});
+  both.values.resize(both.values.size() + 32000);
+  for (const float sample : right) both.values.insert(both.values.end(), {0, sample});
+  both.values.resize(both.values.size() + 32000);
+  Transcriber transcriber({.model = kWhisper});
+  const auto count = [&](const Samples& audio) {
+    LiveStream stream =
+        transcriber.live_from(audio, {.language = "en", .speakers = "auto"}, {.step = 10});
+    std::set<std::string> names;
+    while (const auto event = stream.next_event()) {
+      if (!event->segment.speaker.empty()) names.insert(event->segment.speaker);
+    }
+    return names.size();
+  };
+  EXPECT_EQ(count(both), 2);
+  EXPECT_EQ(count({decode(both).samples}), 1);
+}
+
 TEST(Speakers, DoNotDependOnTheBatchOrTheThreads) {
   const auto find = [](int count) {
     return Transcriber(
@@ -120,6 +144,10 @@ TEST(Speakers, AreFoundWithoutASpeechModelInAnyAudio) {
   Samples second = sample_audio();
   second.values.resize(16000);
   EXPECT_EQ(count(second), 1);
+  EXPECT_THAT([&] { return transcriber.learn_speaker("Ann", second); },
+              fails_with(ErrorCode::bad_audio, "less than 2 s of speech"));
+  EXPECT_THAT([&] { return transcriber.learn_speaker("Ann", Samples{std::vector<float>(99999)}); },
+              fails_with(ErrorCode::bad_audio, "holds no speech"));
   const Speaker deep = transcriber.learn_speaker("Deep", conversation("B"));
   EXPECT_THAT(
       transcriber.submit_speakers(conversation("AB"), {.known_speakers = {deep}}).get().speakers,

@@ -6,6 +6,7 @@ import random
 import subprocess
 import wave
 
+import numpy as np
 import openai
 import pinna
 import pytest
@@ -38,6 +39,8 @@ def test_the_package_names_a_known_voice(talk):
     transcript = model.transcribe(talk, speakers=2, known_speakers=[known])
     assert [speaker.name for speaker in transcript.speakers] == ["Ann", "SPEAKER_00"]
     assert transcript.segments[-1].words[-1].speaker == transcript.turns[-1].speaker == "Ann"
+    with pytest.raises(pinna.BadAudioError, match="less than 2 s"):
+        model.learn_speaker("Ann", np.frombuffer(sample_bytes(16000), np.int16)[:24000])
 
 
 def test_it_is_the_command_also_where_a_folder_has_its_name(talk, tmp_path):

@@ -276,6 +276,7 @@ runner::SpeakerModel open_campplus(const std::filesystem::path& file) {
           .footprint = {.weights = 7'500'000, .work = 4 * kValuesForClip},
           .traits = {.width = static_cast<std::size_t>(width),
                      .known_speaker = 0.475,
+                     .known_on_telephone = 0.69,
                      .within_speaker = 0.6,
                      .surely_same = 0.66,
                      .between_speakers = 0.3},

@@ -37,9 +37,11 @@ PINNA_API Format format_named(std::string_view name);
 PINNA_API bool uses_words(Format format) noexcept;
 
 /// Renders a transcript. `file` is the recording's name, for the formats that include one. Throws
-/// `invalid_argument` if a subtitle limit is out of range.
+/// `invalid_argument` if a subtitle limit is out of range. For `srt` and `vtt`, any `faults` are
+/// set as by `check_subtitles`, at no further cost.
 PINNA_API std::string render(Format format, std::string_view file, const Transcript& transcript,
-                             const SubtitleOptions& subtitles = {});
+                             const SubtitleOptions& subtitles = {},
+                             SubtitleFaults* faults = nullptr);
 
 /// Renders the error with which `file` failed: an object in the JSON formats, an empty line in
 /// `txt`, and an empty string in the others.

@@ -111,10 +111,6 @@ void Output::show(const pinna::Segment& segment) {
 }
 
 void Output::write(std::size_t input, const pinna::Transcript& transcript) {
-  if (arguments_.wants(pinna::Format::srt) || arguments_.wants(pinna::Format::vtt)) {
-    const std::string faults = check_subtitles(transcript, arguments_.subtitles).message;
-    if (!faults.empty()) console_.note(inputs_[input].name + ": " + faults);
-  }
   if (saves()) return save(input, transcript);
   if (streams()) {
     const bool parts_dialogues = transcript.turns && input + 1 < inputs_.size();
@@ -134,7 +130,13 @@ void Output::write(std::size_t input, const pinna::Error& error) {
 std::string Output::rendered(std::size_t input, pinna::Format format,
                              const pinna::Transcript& transcript) const {
   const std::string& name = labels_.empty() ? inputs_[input].name : labels_[input];
-  return render(format, name, transcript, arguments_.subtitles);
+  pinna::SubtitleFaults faults;
+  std::string text = render(format, name, transcript, arguments_.subtitles, &faults);
+  // Both kinds of subtitles have the same cues.
+  const bool is_repeat = format == pinna::Format::vtt && arguments_.wants(pinna::Format::srt);
+  if (!faults.message.empty() && !is_repeat)
+    console_.note(inputs_[input].name + ": " + faults.message);
+  return text;
 }
 
 void Output::save(std::size_t input, const pinna::Transcript& transcript) {

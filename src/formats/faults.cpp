@@ -1,8 +1,8 @@
+#include "formats/faults.hpp"
+
 #include "base/range.hpp"
 #include "base/strings.hpp"
 #include "formats/cue_times.hpp"
-#include "formats/cues.hpp"
-#include "formats/shown.hpp"
 #include "text/unicode.hpp"
 
 namespace pinna {
@@ -27,22 +27,20 @@ void check_limits(const SubtitleOptions& limits) {
   check_range("min_gap", limits.min_gap, 0, 1);
 }
 
-SubtitleFaults check_subtitles(const Transcript& transcript, const SubtitleOptions& limits) {
+SubtitleFaults formats::faults_of(std::span<const Cue> cues, const SubtitleOptions& limits) {
   SubtitleFaults faults;
   std::size_t faulty = 0;
-  detail::SubtitleState written;
-  const formats::Shown shown_part(transcript);
-  for (const formats::Cue& cue : formats::make_cues(*shown_part, limits, written)) {
+  for (const Cue& cue : cues) {
     const std::int64_t shown = cue.end - cue.start;
     const bool is_fast = cue.columns * 1000.0 > limits.max_cps * static_cast<double>(shown);
     const bool is_wide = widest_line(cue) > limits.max_line_width;
-    const bool is_brief = shown < formats::kBriefestCue;
+    const bool is_brief = shown < kBriefestCue;
     faults.too_fast += is_fast ? 1 : 0;
     faults.too_wide += is_wide ? 1 : 0;
     faults.too_brief += is_brief ? 1 : 0;
     faulty += is_fast || is_wide || is_brief ? 1 : 0;
   }
-  faults.cues = written.cues;
+  faults.cues = cues.size();
   if (faulty == 0) return faults;
 
   std::vector<std::string> kinds;

@@ -7,9 +7,10 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "editing/tags.hpp"
+#include "formats/faults.hpp"
 #include "formats/json.hpp"
 #include "formats/markdown.hpp"
-#include "formats/shown.hpp"
 #include "formats/subtitles.hpp"
 #include "formats/tables.hpp"
 #include "pinna/messages.hpp"
@@ -45,6 +46,15 @@ std::string to_txt(const Transcript& transcript) {
   return line + '\n';
 }
 
+std::string to_subtitles(Format format, const Transcript& transcript, const SubtitleOptions& limits,
+                         SubtitleFaults* faults) {
+  detail::SubtitleState written;
+  std::vector<formats::Cue> cues = formats::make_cues(transcript, limits, written);
+  if (faults != nullptr) *faults = formats::faults_of(cues, limits);
+  if (format == Format::srt) return formats::srt_cues(std::move(cues));
+  return std::string(formats::kVttHeader) + formats::vtt_cues(std::move(cues));
+}
+
 }  // namespace
 
 std::string_view to_string(Format format) noexcept {
@@ -68,17 +78,26 @@ bool uses_words(Format format) noexcept {
          format == Format::manifest;
 }
 
-std::string render(Format format, std::string_view file, const Transcript& whole,
-                   const SubtitleOptions& subtitles) {
+SubtitleFaults check_subtitles(const Transcript& transcript, const SubtitleOptions& limits) {
+  SubtitleFaults faults;
+  std::ignore = render(Format::vtt, "", transcript, limits, &faults);
+  return faults;
+}
+
+std::string render(Format format, std::string_view file, const Transcript& transcript,
+                   const SubtitleOptions& subtitles, SubtitleFaults* faults) {
   if (format == Format::json || format == Format::jsonl)
-    return formats::dump(formats::to_json(file, whole), format == Format::json);
-  const formats::Shown shown(whole);
-  const Transcript& transcript = *shown;
+    return formats::dump(formats::to_json(file, transcript), format == Format::json);
+  // Only JSON can show that a segment is no part of an aligned text.
+  if (std::ranges::any_of(transcript.segments, editing::is_unscripted)) {
+    Transcript scripted = transcript;
+    std::erase_if(scripted.segments, editing::is_unscripted);
+    return render(format, file, scripted, subtitles, faults);
+  }
   switch (format) {
     case Format::srt:
-      return formats::to_srt(transcript, subtitles);
     case Format::vtt:
-      return formats::to_vtt(transcript, subtitles);
+      return to_subtitles(format, transcript, subtitles, faults);
     case Format::tsv:
       return formats::to_tsv(transcript);
     case Format::ctm:

@@ -2,6 +2,7 @@
 
 #include "formats/json.hpp"
 #include "formats/subtitles.hpp"
+#include "pinna/formats.hpp"
 
 namespace pinna {
 
@@ -30,9 +31,11 @@ std::string LiveRenderer::operator()(const LiveEvent& event) {
                   .text = segment.text,
                   .segments = {segment}};
   if (!segment.speaker.empty()) part.turns.emplace();
-  if (format_ == Format::srt) return formats::srt_cues(part, subtitles_, written_);
-  if (format_ == Format::vtt) return formats::vtt_cues(part, subtitles_, written_);
-  return render(format_, "", part, subtitles_);
+  if (format_ == Format::txt) return render(format_, "", part);
+  const std::size_t number = written_.cues;
+  std::vector<formats::Cue> cues = formats::make_cues(part, subtitles_, written_);
+  return format_ == Format::srt ? formats::srt_cues(std::move(cues), number)
+                                : formats::vtt_cues(std::move(cues));
 }
 
 }  // namespace pinna

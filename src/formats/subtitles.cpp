@@ -3,7 +3,6 @@
 #include <iomanip>
 
 #include "base/strings.hpp"
-#include "formats/cues.hpp"
 #include "formats/timed_words.hpp"
 #include "text/unicode.hpp"
 
@@ -67,11 +66,9 @@ std::string lines_of(const Cue& cue, std::string (*escaped)(std::string_view)) {
 
 }  // namespace
 
-std::string srt_cues(const Transcript& transcript, const SubtitleOptions& limits,
-                     detail::SubtitleState& written) {
+std::string srt_cues(std::vector<Cue> cues, std::size_t number) {
   std::string file;
-  std::size_t number = written.cues;
-  for (Cue& cue : make_cues(transcript, limits, written)) {
+  for (Cue& cue : cues) {
     std::string channel = channel_label(cue.channel);
     std::string& line = cue.lines.front().insert(0, cue.name);
     // A label on a line of its own has no space after it.
@@ -82,10 +79,9 @@ std::string srt_cues(const Transcript& transcript, const SubtitleOptions& limits
 }
 
 // A voice tag is not shown, and holds for one cue only, so every cue has its own.
-std::string vtt_cues(const Transcript& transcript, const SubtitleOptions& limits,
-                     detail::SubtitleState& written) {
+std::string vtt_cues(std::vector<Cue> cues) {
   std::string file;
-  for (Cue& cue : make_cues(transcript, limits, written)) {
+  for (Cue& cue : cues) {
     std::erase(cue.lines, "");
     file += timing_line(cue, '.');
     if (!cue.speaker.empty()) {
@@ -96,16 +92,6 @@ std::string vtt_cues(const Transcript& transcript, const SubtitleOptions& limits
     file += lines_of(cue, vtt_text);
   }
   return file;
-}
-
-std::string to_srt(const Transcript& transcript, const SubtitleOptions& limits) {
-  detail::SubtitleState written;
-  return srt_cues(transcript, limits, written);
-}
-
-std::string to_vtt(const Transcript& transcript, const SubtitleOptions& limits) {
-  detail::SubtitleState written;
-  return std::string(kVttHeader) + vtt_cues(transcript, limits, written);
 }
 
 }  // namespace pinna::formats

@@ -190,8 +190,9 @@ Json StreamEvents::done(const pinna::Transcript& transcript) const {
   if (request_.format == ResponseFormat::verbose_json) {
     event["txt"] = render(pinna::Format::txt, "", transcript);
     event["srt"] = render(pinna::Format::srt, "", transcript, request_.subtitles);
-    event["vtt"] = render(pinna::Format::vtt, "", transcript, request_.subtitles);
-    event["cue_counts"] = cue_counts_json(check_subtitles(transcript, request_.subtitles));
+    pinna::SubtitleFaults faults;
+    event["vtt"] = render(pinna::Format::vtt, "", transcript, request_.subtitles, &faults);
+    event["cue_counts"] = cue_counts_json(faults);
   }
   return event;
 }

@@ -43,10 +43,11 @@ Json cue_counts_json(const pinna::SubtitleFaults& faults) {
 Response rendered_response(pinna::Format format, std::string_view file,
                            const pinna::Transcript& transcript,
                            const pinna::SubtitleOptions& subtitles) {
-  Response response{
-      200, {{"Content-Type", media_type(format)}}, render(format, file, transcript, subtitles)};
+  pinna::SubtitleFaults faults;
+  Response response{200,
+                    {{"Content-Type", media_type(format)}},
+                    render(format, file, transcript, subtitles, &faults)};
   if (!is_subtitles(format)) return response;
-  const pinna::SubtitleFaults faults = check_subtitles(transcript, subtitles);
   response.headers.emplace_back("X-Pinna-Cue-Counts", dump(cue_counts_json(faults)));
   if (!faults.message.empty())
     response.headers.emplace_back("X-Pinna-Subtitle-Faults", as_header_value(faults.message));

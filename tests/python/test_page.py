@@ -323,13 +323,28 @@ def test_edited_text_stays_text_and_an_emptied_segment_is_left_out(page):
 
 def test_missed_speech_can_be_typed_in(page):
     gaps = [{"start": start, "end": start + 1, "reason": "no_words"} for start in (2.5, 6.9)]
-    page.open(TALK | {"gaps": gaps})
+    warnings = [f"speech from {gap['start']} s to {gap['end']} s got no words" for gap in gaps]
+    page.open(TALK | {"gaps": gaps, "warnings": warnings})
     page.find(".text", 1).click()
     page.type("Really?")
     edited = json.loads(page.export("json"))
     assert [each["start"] for each in edited["segments"]] == [0, 2.5, 4, 8]
     assert edited["segments"][1]["text"] == "Really?"
-    assert edited["gaps"] == gaps[1:]
+    assert (edited["gaps"], edited["warnings"]) == (gaps[1:], warnings[1:])
+
+
+def test_json_that_lists_no_gaps_is_edited_and_saved_on_a_phone(page):
+    heard = {"start": 1, "end": 2, "text": "Not in the text.", "alignment": "unscripted"}
+    page.browser.set_window_size(450, 800)
+    page.open({"segments": [{"start": 0, "end": 1, "text": "We met Jon."}, heard]})
+    page.select(0, "Jon")
+    page.type("John")
+    page.reload()
+    assert page.texts() == ["We met John."]
+    assert "incomplete" not in page.find("#status").text
+    page.find("#save").click()
+    saved = json.loads(page.downloaded().read_text())
+    assert [each["text"] for each in saved["segments"]] == ["We met John.", heard["text"]]
 
 
 def test_the_export_takes_limits_and_counts_the_cues_that_break_them(page):

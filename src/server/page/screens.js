@@ -93,7 +93,7 @@ async function attach(file) {
 // A recording of another length is probably the wrong one.
 function attachChosen(file) {
   const TOLERANCE_SECONDS = 2;
-  const {duration, complete} = draft.transcript;
+  const {duration, complete = true} = draft.transcript;
   say("");
   attach(file);
   player.addEventListener("loadedmetadata", () => {
@@ -159,7 +159,7 @@ async function followAddress() {
   setRecording(file);
   showDraft(kept);
   showKept();
-  if (!kept.transcript.complete) sayOutcome();
+  if (kept.transcript.complete === false) sayOutcome();
 }
 
 // Two tabs with one draft must not write different steps. If it was deleted, the next edit keeps it again.

@@ -2,6 +2,8 @@
 
 const oneLine = text => text.replace(/\s+/g, " ").trim();
 const isBlank = ({text}) => !text.trim();
+// Such a segment of an aligned text is in no export but the JSON, so an edit of it would be lost.
+const isUnscripted = ({alignment}) => alignment === "unscripted";
 
 // Splits before the word at `offset`. Returns nothing if a half would be empty.
 function splitSegment(segment, offset) {
@@ -9,6 +11,7 @@ function splitSegment(segment, offset) {
   const cut = [...text.matchAll(PIECE)].find(piece => piece.index + piece[0].length > offset)?.index;
   if (!cut || !text.slice(0, cut).trim()) return;
   const halves = [text.slice(0, cut), text.slice(cut)].map(half => ({...shared, text: half.trim()}));
+  delete halves[1].break;
   const first = words?.indexOf(placesOf(segment).find(({to}) => to > cut)?.word);
   if (first > 0) {
     Object.assign(halves[0], {end: words[first - 1].end, words: words.slice(0, first)});
@@ -35,8 +38,8 @@ function joinSegments(first, second) {
 }
 
 // The transcript's segments, with an empty one to type into wherever speech got no words.
-function segmentsToEdit({segments, gaps}) {
-  const all = [...segments];
+function segmentsToEdit({segments, gaps = []}) {
+  const all = segments.filter(segment => !isUnscripted(segment));
   gaps.forEach(({start, end, reason, channel}, gap) => {
     if (reason !== "no_words") return;
     const at = all.findLastIndex(segment => segment.start <= start) + 1;
@@ -56,7 +59,8 @@ function editedTranscript(transcript, segments) {
     ...transcript,
     segments: segments.filter(segment => segment.gap === undefined || !isBlank(segment))
       .map(({gap, ...segment}) => ({...segment, text: segment.text.trim()}))
+      .concat(transcript.segments.filter(isUnscripted))
       .sort((a, b) => a.start - b.start),
-    gaps: transcript.gaps.filter((_, gap) => !filled.has(gap)),
+    gaps: transcript.gaps?.filter((_, gap) => !filled.has(gap)),
   };
 }

@@ -5,7 +5,7 @@ const STOPPED = "the transcription stopped before the end";
 const SAVE_INTERVAL_MS = 3000;
 
 function sayOutcome(outcome) {
-  const {complete, warnings = []} = draft.transcript;
+  const {complete = true, warnings = []} = draft.transcript;
   say([`${draft.name}: ${complete ? outcome : "incomplete"}`, ...warnings].join("; "), !complete);
 }
 
@@ -72,7 +72,7 @@ function failJob(cause, isFault = true) {
 
 function finishJob(transcript) {
   endJob({...transcript, file: draft.name});
-  sayOutcome(draft.segments.length || transcript.gaps.length ? "done" : "no speech was found");
+  sayOutcome(draft.segments.length || transcript.gaps?.length ? "done" : "no speech was found");
 }
 
 // The time left is estimated from the first report on, since loading a model may come before it.

@@ -4,6 +4,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "pinna/error.hpp"
+#include "text/chinese.hpp"
 #include "text/punctuation.hpp"
 #include "text/spoken_numbers.hpp"
 #include "text/unicode.hpp"
@@ -16,11 +18,26 @@ bool is_digit(char32_t character) {
   return character >= U'0' && character <= U'9';
 }
 
+// A model may write Chinese in the other script than the text has.
+std::u32string simplified(std::u32string key) {
+  if (key.size() != 1 || key.front() < U'\u3400' || key.front() > U'\u9FFF') return key;
+  thread_local std::unordered_map<char32_t, std::u32string> known;
+  const auto [entry, is_new] = known.try_emplace(key.front(), key);
+  try {
+    if (is_new)
+      entry->second = text::decode_utf8(
+          text::in_script(text::encode_utf8(key), text::ChineseScript::simplified));
+  } catch (const Error&) {  // A build without ICU compares the characters as they are.
+    return key;
+  }
+  return entry->second;
+}
+
 // Long texts are mostly ASCII, which needs no Unicode tables.
 std::u32string key_of(std::string_view token) {
   std::u32string key;
   for (const unsigned char byte : token) {
-    if (byte >= 0x80) return text::letters_of(token);
+    if (byte >= 0x80) return simplified(text::letters_of(token));
     const char32_t lower = byte | 0x20U;
     if (is_digit(byte) || (lower >= U'a' && lower <= U'z')) key += lower;
   }

@@ -74,6 +74,11 @@ TEST(Align, MatchesFiguresWithDigitsThatAreSpelledOut) {
             (Word{1, 3.5, "415"}));
 }
 
+TEST(Align, PairsSimplifiedWithTraditionalChinese) {
+  EXPECT_EQ(digest(align(said("廣州 市 佛 地產 中間 協會 飛行"), "广州市房地产中介协会分析")),
+            "[0 广州市房地产中介协会分析]");
+}
+
 TEST(Align, KeepsSpacingAndLinesOfVerse) {
   const std::string text = "净空15米。于 2011 年完工";
   EXPECT_EQ(digest(align(said("净空 十五 米 于 2011 年 完工"), text)),

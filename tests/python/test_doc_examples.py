@@ -42,12 +42,15 @@ def inputs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("inputs")
     (folder / "recordings").mkdir()
     recordings = ["recordings/a.flac", "recordings/b.flac"]
-    outputs = ["talk.mp3", "lecture.mp4", "meeting.wav", "alice.wav", "bob.wav", *recordings]
+    outputs = ["talk.mp3", "lecture.mp4", "meeting.wav", "alice.wav", *recordings]
+    outputs += ["-ss", "0.5", "bob.wav"]  # Two speakers cannot have the same sample.
     subprocess.run(
         ["ffmpeg", "-nostdin", "-v", "error", "-t", "4", "-i", SAMPLE, *outputs],
         cwd=folder,
         check=True,
     )
+    draft = [PINNA, "--model", TINY, "talk.mp3", "--format", "json,md", "--output-dir", "."]
+    subprocess.run(draft, cwd=folder, check=True)
     text = "Hello and welcome to this little test of speech recognition."
     for name, content in {"talk.txt": text, "hotwords.txt": "welcome", "lm.arpa": ARPA}.items():
         (folder / name).write_text(content)

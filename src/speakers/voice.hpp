@@ -48,7 +48,7 @@ using Voices = std::vector<Voice>;
 struct Traits {
   std::size_t width = 0;  ///< The embedding's dimension.
   /// The cosine between a speaker's embedding and a sample's that gives the sample's name. At
-  /// most about 3 in 1,000 strangers reach it.
+  /// most about 1 in 200 strangers reach it.
   double known_speaker = 0;
   /// The same for a speaker without treble. The models hear such voices as much more alike.
   double known_on_telephone = 0;

@@ -34,11 +34,12 @@ if(PINNA_WITH_TORCH)
   set(PINNA_REFERENCE_PYTHON "" CACHE FILEPATH "A Python with transformers, for the reference tests")
   if(PINNA_REFERENCE_PYTHON)
     set(checkpoints ${CMAKE_CURRENT_BINARY_DIR}/checkpoints)
-    file(GLOB scripts reference/*.py ${PROJECT_SOURCE_DIR}/scripts/benchmark/random_sensevoice.py)
+    file(GLOB scripts reference/*.py ${PROJECT_SOURCE_DIR}/scripts/benchmark/random_*.py)
     list(FILTER scripts EXCLUDE REGEX make_exported)
     add_custom_command(OUTPUT ${checkpoints}/done
       COMMAND ${PINNA_REFERENCE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/reference/make_checkpoints.py
-              ${checkpoints} whisper wav2vec2 parakeet sensevoice language_models speakers modules
+              ${checkpoints} whisper wav2vec2 parakeet sensevoice canary qwen3_asr language_models
+              speakers modules
       DEPENDS ${scripts}
       COMMENT "Making random checkpoints and the reference outputs for them")
     add_custom_target(pinna_checkpoints ALL DEPENDS ${checkpoints}/done)
@@ -116,7 +117,7 @@ pinna_add_tests(pinna_model_tests PROCESSES 4
           models/messy_audio_test.cpp models/reference_test.cpp models/stages_test.cpp
           models/speakers_test.cpp models/adapter_test.cpp models/tuning_test.cpp
           models/speech_test.cpp models/steering_test.cpp models/thinning_test.cpp
-          models/transcriber_test.cpp
+          models/prompted_test.cpp models/transcriber_test.cpp
   LIBRARIES pinna_loader)
 # It joins the hub's tests, so that their server is compiled once.
 target_sources(pinna_hub_tests PRIVATE models/late_download_test.cpp)

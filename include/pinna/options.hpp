@@ -29,9 +29,13 @@ PINNA_API std::string_view to_string(Precision precision) noexcept;
 /// A component that is loaded and placed on its own. A CTC model's encoder holds all its weights;
 /// its decoder only picks the tokens. Only a neural language model counts as a part. The speaker
 /// and segmentation models do diarization.
-enum class Part { encoder, decoder, language_model, speaker_model, segmentation_model };
-inline constexpr std::array kAllParts{Part::encoder, Part::decoder, Part::language_model,
-                                      Part::speaker_model, Part::segmentation_model};
+enum class Part { encoder, decoder, language_model, speaker_model, segmentation_model, aligner };
+inline constexpr std::array kAllParts{Part::encoder,
+                                      Part::decoder,
+                                      Part::language_model,
+                                      Part::speaker_model,
+                                      Part::segmentation_model,
+                                      Part::aligner};
 
 /// The `ModelOptions::model` of a transcriber that only does diarization.
 inline constexpr const char* kNoSpeechModel = "none";
@@ -40,7 +44,8 @@ inline constexpr const char* kNoSpeechModel = "none";
 struct ModelOptions {
   /// A local folder, a Hugging Face name with any "@REVISION", or a short name such as "turbo".
   std::string model = "openai/whisper-small";
-  /// A language model: an ARPA file, plain or gzipped, or a GPT-2's Hugging Face name or folder.
+  /// A language model: an ARPA file, plain or gzipped, or the Hugging Face name or folder of a
+  /// GPT-2 or a Llama-style model.
   std::string lm = {};
 
   /// A name for `Device::parse`; a list such as "cuda:0,cuda:1", for a replica on each; or "auto",
@@ -48,7 +53,7 @@ struct ModelOptions {
   std::string device = "auto";
   std::string encoder_device = {};  ///< One device, which overrides `device` for this part.
   std::string decoder_device = {};
-  std::string lm_device = {};  ///< For a GPT-2. Defaults to the decoder's device.
+  std::string lm_device = {};  ///< For a neural one. Defaults to the decoder's device.
 
   Precision precision = Precision::automatic;
   /// The maximum number of windows in a batch, up to 1024. 0 means 8 on a CPU, and a size that fits
@@ -62,13 +67,13 @@ struct ModelOptions {
   /// with more, a short one does not wait behind a long one.
   int interleave = 1;
   /// Requires CUDA graphs: a model or device that cannot use them is rejected. By default,
-  /// Whisper's and Parakeet TDT's decoders use graphs wherever the device can capture them.
+  /// all but CTC models use graphs wherever the device can capture them.
   bool graphs = false;
   /// Never loads the encoder together with the other parts, for when they do not fit: encodes the
   /// waiting windows, unloads the encoder, and then decodes them. Nothing is preloaded.
   bool staged = false;
   /// The parts that the constructor loads. The others are loaded on first use.
-  std::vector<Part> preload = {Part::encoder, Part::decoder, Part::language_model};
+  std::vector<Part> preload = {Part::encoder, Part::decoder, Part::language_model, Part::aligner};
 
   /// Reports download progress, always on the caller's thread. Weights that are not preloaded may
   /// be downloaded later, in the call that first needs them, so whatever this refers to must
@@ -97,6 +102,9 @@ struct ModelOptions {
   /// Encodes all of the silence that pads a Whisper window to 30 s, as the reference does. By
   /// default each eight frames of it are pooled into one, which is much faster for short clips.
   bool full_frames = false;
+  /// A CTC model, such as wav2vec2, that times the words of Canary or Qwen3-ASR.
+  std::string aligner = {};
+  std::string aligner_device = {};  ///< Defaults to the decoder's device.
 };
 
 enum class Task { transcribe, translate };
@@ -135,11 +143,11 @@ struct TranscribeOptions {
   /// Guards against hallucinations, repetition loops and missed speech. If false, each window is
   /// decoded once, with no checks.
   bool safeguards = true;
-  /// 1 is greedy. The maximum is 16 for Whisper, 64 for Parakeet TDT and 1000 for CTC. 0 means 5, 8
-  /// and 100 respectively if hotwords, a lexicon, a language model or `nbest` need a beam.
+  /// 1 is greedy. The maximum is 64 for Parakeet TDT, 1000 for CTC and 16 for the others. 0 means
+  /// 8, 100 and 4 (5 for Whisper) if hotwords, a lexicon, a language model or `nbest` need a beam.
   /// Otherwise it is greedy, except that Whisper keeps up to three hypotheses where it is in doubt.
   int beam_size = 0;
-  /// For CTC and TDT: prunes prefixes this many nats behind the best. Default 12, or 20 with GPT-2.
+  /// For CTC and TDT: prunes prefixes this many nats behind the best. Default 12, or 20 to rescore.
   std::optional<double> beam_threshold = {};
   int nbest = 0;  ///< The maximum number of hypotheses per window in `Transcript::nbest`.
 
@@ -175,6 +183,9 @@ struct TranscribeOptions {
   /// Up to 10,000 house spellings, each "HEARD = WRITTEN" or only the spelling. They match whole
   /// words in any letter case.
   std::vector<std::string> replace = {};
+  /// The language to translate into. Whisper has only English. Canary translates into English from
+  /// its other languages, and from English into them.
+  std::string target_language = {};
 };
 
 /// The members of `TranscribeOptions` that affect the encoder's output.

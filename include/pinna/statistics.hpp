@@ -31,6 +31,7 @@ struct ReplicaStatistics {
   std::string fault = {};
   std::optional<Device> speaker_model = {};
   std::optional<Device> segmentation_model = {};
+  std::optional<Device> aligner = {};
 };
 
 /// The seconds spent in each stage, summed over threads. Reading and detecting run concurrently

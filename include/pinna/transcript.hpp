@@ -41,7 +41,7 @@ struct Segment {
   double avg_logprob = 0;        ///< The mean log-probability of its tokens.
   std::vector<Word> words = {};  ///< Set with `word_timestamps`.
   int channel = 0;               ///< Set with `split_channels`; counted from 1.
-  std::string language = {};     ///< Set with `language_per_window`, or if the language changed.
+  std::string language = {};     ///< Set if it may differ from the transcript's language.
   std::string emotion = {};      ///< SenseVoice's emotion for the window, such as "neutral".
   std::string event = {};        ///< SenseVoice's audio event, such as "speech".
 

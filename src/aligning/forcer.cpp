@@ -67,7 +67,7 @@ class Forcer final : public assembly::Listener {
   Forcer(const inference::Model& model, inference::EmissionFrames frames, Alignment& alignment,
          std::vector<Run> doubts)
       : frames_(frames),
-        forcing_(spellings_of(model)),
+        forcing_(model.emission_spellings()),
         spoken_(alignment.spoken),
         doubts_(std::move(doubts)),
         paired_(alignment.placement.times),
@@ -91,14 +91,6 @@ class Forcer final : public assembly::Listener {
   }
 
  private:
-  static std::vector<std::string> spellings_of(const inference::Model& model) {
-    const auto longest = static_cast<std::int64_t>(model.capabilities().windows.longest);
-    std::vector<std::string> spellings(model.output_shape(longest).back());
-    for (std::int32_t token = 0; std::string& spelling : spellings)
-      spelling = model.spelling(token++);
-    return spellings;
-  }
-
   // Pairing has put each token in some window, which is where it is sought.
   [[nodiscard]] std::vector<Run> doubts_within(const windowing::Excerpt& excerpt) const {
     const auto is_before = [&](std::size_t i, std::int64_t sample) {

@@ -142,10 +142,10 @@ std::shared_ptr<const encoded::EncodedFile> EncodedLabels::open(const fs::path& 
   const inference::Capabilities& model = backend_.model().capabilities();
   const bool can_encode = !backend_.fingerprints()["model_encoder"].empty();
   for (auto& [excerpt, output, samples] : file->excerpts) {
-    if (!can_encode && !model.may_stop_short) samples.reset();
+    if (!can_encode && !model.decodes_with_samples) samples.reset();
     const auto length = static_cast<std::size_t>(excerpt.length());
     if (output && (length < model.windows.shortest || length > model.windows.longest ||
-                   (!samples && model.may_stop_short) ||
+                   (!samples && model.decodes_with_samples) ||
                    !backend_.model().is_output_shape(output->shape, excerpt.length()))) {
       fail(ErrorCode::bad_audio, path.string(),
            " is damaged: a window does not have this model's shape");

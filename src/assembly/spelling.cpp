@@ -63,6 +63,7 @@ void write_in_script(Segment& segment, text::ChineseScript script) {
 }  // namespace
 
 void respell(Segment& segment, const search::WindowOptions& options, std::string_view language) {
+  language = options.written(language);
   const bool has_figures = options.asked->digits && (language.empty() || language == "en");
   const bool has_script = options.script != text::ChineseScript::any && language != "ja";
   if (!has_figures && !has_script && !options.style) return;

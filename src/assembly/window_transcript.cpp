@@ -31,6 +31,7 @@ WindowTranscript make_window_transcript(const inference::Model& model,
     respell(segment, excerpt.window.options, result.language);
     segment.channel = channel;
     if (options.language_per_window) segment.language = result.language;
+    if (!options.target_language.empty()) segment.language = excerpt.window.options.target_language;
   }
   std::erase_if(window.segments, [](const Segment& segment) { return segment.text.empty(); });
   if (options.nbest > 0 && !result.hypotheses.empty()) {
@@ -44,6 +45,10 @@ WindowTranscript make_window_transcript(const inference::Model& model,
   if (options.safeguards && result.likeliest_probability >= search::kSureLanguage &&
       result.likeliest_language != result.language) {
     window.other_language = result.likeliest_language;
+    if (options.language == "auto" && !window.segments.empty()) {
+      model.capabilities().require_translation(window.other_language,
+                                               excerpt.window.options.target_language);
+    }
   }
   window.opens_with_common_word = options.safeguards && !window.segments.empty() &&
                                   opens_with_common_word(model, result) &&

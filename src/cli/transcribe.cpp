@@ -99,7 +99,8 @@ class DecodeCommand final : public TranscribingCommand {
  public:
   void add_options(CLI::App& app) override {
     engine_.model.model.clear();
-    engine_.model.preload = {pinna::Part::decoder, pinna::Part::language_model};
+    engine_.model.preload = {pinna::Part::decoder, pinna::Part::language_model,
+                             pinna::Part::aligner};
     add_inputs(app, names_, "Folders or files from pinna encode");
     engine_.add_options(app, pinna::Use::transcribe, &grid_);
     add_output_options(app);

@@ -86,6 +86,8 @@ Settings settings_of(const api::Core& core, const TranscribeOptions& options,
   settings["model_tuning"] = backend.tuning().empty() ? Settings() : Settings(backend.tuning());
   if (!model.lm.empty())
     settings["lm"] = named(model.lm, backend.identifying_bytes(Part::language_model));
+  if (!model.aligner.empty())
+    settings["aligner"] = named(model.aligner, backend.identifying_bytes(Part::aligner));
   if (!model.speaker_model.empty())
     settings["speaker_model"] =
         named(model.speaker_model, backend.identifying_bytes(Part::speaker_model));

@@ -192,7 +192,7 @@ void Worker::encode(std::span<const inference::Window* const> windows) {
     window.encoding = std::move(encodings[i]);
     if (!tickets[i]->recording->only_encodes()) continue;
     // Without detected speech, the review never retries, so the samples are not needed.
-    if (!model_.capabilities().may_stop_short && window.speech.empty()) window.samples = {};
+    if (!model_.capabilities().decodes_with_samples && window.speech.empty()) window.samples = {};
     tickets[i]->recording->add(tickets[i]->excerpt, {});
     tickets[i].reset();
   }

@@ -119,7 +119,9 @@ std::string Checkpoint::fingerprint(bool of_encoder) const {
   };
   std::string samples;
   for (const auto& [name, tensor] : tensors_) {
-    const bool in_encoder = name.find("encoder.") != std::string::npos;
+    const bool in_encoder = name.find("encoder.") != std::string::npos ||
+                            name.starts_with("model.audio_tower.") ||
+                            name.starts_with("model.multi_modal_projector.");
     if (in_encoder != of_encoder || tensor.type == StoredType::other) continue;
     const std::uint64_t middle = tensor.bytes / 2;
     samples += tensor.file->bytes_at(tensor.offset + middle, std::min<std::uint64_t>(middle, 256));

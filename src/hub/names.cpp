@@ -18,6 +18,9 @@ namespace fs = std::filesystem;
 
 // Longer names come before their substrings, because a substring search takes the first match.
 constexpr auto kShortNames = std::to_array<ShortName>({
+    {"canary", "nvidia/canary-1b-v2"},
+    {"qwen3-asr-0.6b", "Qwen/Qwen3-ASR-0.6B-hf"},
+    {"qwen3-asr", "Qwen/Qwen3-ASR-1.7B-hf"},
     {"parakeet-ctc", "nvidia/parakeet-ctc-0.6b"},
     {"parakeet", "nvidia/parakeet-tdt-0.6b-v3"},
     {"distil-large-v3", "distil-whisper/distil-large-v3"},

@@ -12,4 +12,10 @@ void Capabilities::require(const OptionInfo& option, const OptionValue& value) c
        ", which is for ", option.only_for);
 }
 
+void Capabilities::require_translation(std::string_view spoken, std::string_view target) const {
+  if (target.empty() || target == "en" || spoken == "en" || spoken == target) return;
+  fail(ErrorCode::invalid_argument, name, " translates from English and into it, but not from ",
+       spoken, " into ", target);
+}
+
 }  // namespace pinna::inference

@@ -36,6 +36,7 @@ struct SearchTraits {
   int adaptive_beam = 1;  ///< The widest that the default search gets where the model is in doubt.
   /// Whether an n-gram model is applied during the search. If not, it rescores the hypotheses.
   bool fuses_ngrams = false;
+  bool prompts_hotwords = false;  ///< They go into the prompt, and so need no beam.
   /// docs/performance.md says how these defaults were chosen.
   search::LmWeights lm_weights = {.weight = 0.1, .word_bonus = 0.5};
 };
@@ -54,22 +55,27 @@ struct Capabilities {
   /// Throws `invalid_argument` for an option that is only for other models.
   void require(const OptionInfo& option, const OptionValue& value = {}) const;
 
+  /// Throws `invalid_argument` unless one language is English, since no model has learned others.
+  void require_translation(std::string_view spoken, std::string_view target) const;
+
   std::string name;
   WindowLimits windows;
   /// The options that the model accepts, among those whose table row has an `only_for`.
   std::set<std::string_view> options = {};
   /// If short windows are padded to the longest, the share of that padding which is encoded.
   double encoded_padding = 0;
-  /// The search may stop before a window's end. The rest is encoded again, so decoding a stored
-  /// encoding also needs the samples.
-  bool may_stop_short = false;
+  /// Decoding a stored encoding needs the samples too, as when the search stops before a window's
+  /// end, or an aligner times its words.
+  bool decodes_with_samples = false;
   /// The encoder outputs a score for each token, so decoding needs no weights.
   bool gives_emissions = false;
+  bool times_words = true;  ///< If not, they are estimated, unless there is an aligner.
   SearchTraits search = {};
   LiveTraits live = {};
 
   LanguageChoice language_choice = LanguageChoice::none;
-  std::vector<std::string> languages = {};  ///< Empty if the checkpoint does not list them.
+  std::vector<std::string> languages = {};         ///< Empty if the checkpoint does not list them.
+  std::vector<std::string> target_languages = {};  ///< Those that it translates into.
   std::string letters = {};  ///< The vocabulary's lower-case letters, used if `languages` is empty.
   std::string default_language = {};  ///< The language it was tuned for, which "auto" then means.
 };

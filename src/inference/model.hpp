@@ -89,6 +89,14 @@ class Model {
     return std::nullopt;
   }
 
+  /// The spelling of each token that such an output scores.
+  [[nodiscard]] std::vector<std::string> emission_spellings() const {
+    std::vector<std::string> all(
+        output_shape(static_cast<std::int64_t>(capabilities().windows.longest)).back());
+    for (std::int32_t token = 0; std::string& each : all) each = spelling(token++);
+    return all;
+  }
+
   /// The bytes of a text token, which may be part of a character.
   [[nodiscard]] virtual std::string spelling(std::int32_t token) const = 0;
 };

@@ -53,6 +53,8 @@ inline constexpr std::array<PartInfo, kAllParts.size()> kParts{{
     {Part::segmentation_model, "segmentation model", Stage::speakers,
      &ModelOptions::segmentation_device, Part::speaker_model,
      &ReplicaStatistics::segmentation_model},
+    {Part::aligner, "aligner", Stage::decode, &ModelOptions::aligner_device, Part::decoder,
+     &ReplicaStatistics::aligner},
 }};
 
 constexpr const PartInfo& info(Part part) {

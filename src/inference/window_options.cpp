@@ -15,9 +15,27 @@ constexpr std::size_t kRescoredHypotheses = 32;
 // A wider beam threshold, since the search cannot tell which hypotheses rescoring will prefer.
 constexpr double kRescoredThreshold = 20;
 
+constexpr const char* kDigitsAreEnglish = "digits has no effect in any language but English";
+
 template <class... Parts>
 [[noreturn]] void refuse(const Parts&... parts) {
   fail(ErrorCode::invalid_argument, parts...);
+}
+
+void choose_target(const Capabilities& model, const TranscribeOptions& options,
+                   search::WindowOptions& window) {
+  if (options.task == Task::translate) window.target_language = "en";
+  if (options.target_language.empty()) return;
+  const std::string code = text::canonical_code(text::LanguageTag(options.target_language).code);
+  if (options.task == Task::translate && code != "en") {
+    refuse("the task translate gives English, but target_language is ", code);
+  }
+  if (std::ranges::count(model.target_languages, code) == 0) {
+    refuse(model.name, " cannot translate into \"", code,
+           "\", only into: ", join(model.target_languages, " "));
+  }
+  if (options.digits && code != "en") refuse(kDigitsAreEnglish);
+  window.target_language = code;
 }
 
 void choose_language(const Capabilities& model, const TranscribeOptions& options,
@@ -26,6 +44,9 @@ void choose_language(const Capabilities& model, const TranscribeOptions& options
   if (options.language == "auto") {
     if (!options.language_per_window) window.language = model.default_language;
     window.detect_language = detects && window.language.empty();
+    if (const std::string& target = window.target_language; !target.empty() && target != "en") {
+      window.allowed_languages = {"en", target};
+    }
     if (!detects && model.languages.size() == 1) window.language = model.languages.front();
     return;
   }
@@ -41,11 +62,13 @@ void choose_language(const Capabilities& model, const TranscribeOptions& options
     if (tag.script != text::ChineseScript::any) window.script = tag.script;
   }
   text::in_script("", window.script);  // Fails early in a build that cannot convert scripts.
-  if (options.digits && std::ranges::count(codes, "en") == 0) {
-    refuse("digits has no effect in any language but English");
+  if (options.digits && window.target_language.empty() && std::ranges::count(codes, "en") == 0) {
+    refuse(kDigitsAreEnglish);
   }
   if (codes.size() > 1 && !detects) {
-    refuse(model.name, " cannot detect a language among several; multilingual Whisper can");
+    refuse(
+        model.name,
+        " cannot detect a language among several; multilingual Whisper, Canary and Qwen3-ASR can");
   }
   for (const std::string& code : codes) {
     if (model.languages.empty() || std::ranges::count(model.languages, code) > 0) continue;
@@ -53,6 +76,7 @@ void choose_language(const Capabilities& model, const TranscribeOptions& options
     std::ranges::sort(known);
     refuse("this model has no language \"", code, "\"; it has: ", join(known, " "));
   }
+  for (const std::string& code : codes) model.require_translation(code, window.target_language);
   if (codes.size() > 1) {
     window.detect_language = true;
     window.allowed_languages = codes;
@@ -84,7 +108,8 @@ void choose_beam(const Capabilities& model, const TranscribeOptions& options,
   check_range("nbest", options.nbest, 0, model.search.max_beam);
   const search::LmOptions& lm = window.lm;
   // Greedy search cannot take back the start of a hotword that turns out not to be spoken.
-  const bool needs_beam = options.nbest > 0 || !options.hotwords.empty() ||
+  const bool needs_beam = options.nbest > 0 ||
+                          (!options.hotwords.empty() && !model.search.prompts_hotwords) ||
                           !options.lexicon.empty() || lm.ngrams || lm.rescores;
   const int default_size =
       std::max(needs_beam ? std::max(model.search.default_beam, options.nbest) : 1,
@@ -123,6 +148,7 @@ search::WindowOptions window_options(const Model& model, const LanguageModels& l
   asked.word_timestamps |= !options.speakers.empty();
   search::WindowOptions window{.asked = std::make_shared<TranscribeOptions>(std::move(asked)),
                                .lm = lm_options(capabilities, lm, options)};
+  choose_target(capabilities, options, window);
   choose_language(capabilities, options, window);
   choose_beam(capabilities, options, window);
   model.steer(options, window);

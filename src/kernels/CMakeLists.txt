@@ -1,7 +1,7 @@
 pinna_add_module(kernels
   SOURCES attention.cpp cpu.cpp depthwise.cpp layer_norm.cpp linear_float.cpp linear_packed.cpp
           linear_short.cpp lstm.cpp nibbles.cpp quantized_cache.cpp relative_attention.cpp
-          spectrum.cpp thread_pool.cpp top_k.cpp
+          rotary.cpp spectrum.cpp thread_pool.cpp top_k.cpp
   USES base)
 target_link_libraries(pinna_kernels PRIVATE hwy::hwy Threads::Threads)
 # A sum must round the same way whichever tile it falls in, so the compiler may fuse nothing.

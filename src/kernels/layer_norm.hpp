@@ -9,7 +9,7 @@ namespace pinna::kernels {
 
 struct Norm {
   const float* scale = nullptr;
-  const float* shift = nullptr;
+  const float* shift = nullptr;  ///< Null for RMSNorm, which does not subtract the mean either.
   float epsilon = 0;
 };
 

@@ -134,13 +134,13 @@ HWY_INLINE void combine(const Rows& rows, std::size_t count, const std::int8_t* 
   }
 }
 
-template <std::size_t Count>
-HWY_INLINE void score(CacheView view, std::size_t head, const float* queries, std::size_t stride,
-                      Rows& rows) {
+// `query_of(r)` gives each row's query for this head.
+template <std::size_t Count, class QueryOf>
+HWY_INLINE void score(CacheView view, std::size_t head, const QueryOf& query_of, Rows& rows) {
   const QuantizedCache& cache = *view.cache;
   const std::size_t size = cache.heads.size;
   for (std::size_t r = 0; r < Count; ++r) {
-    const float* query = queries + (r * stride);
+    const float* query = query_of(r);
     rows.round(r, query, size, largest_magnitude(query, size) * static_cast<float>(size));
   }
   for (std::size_t t = 0; t < view.length; t += kGroup) {
@@ -175,24 +175,39 @@ HWY_INLINE void weigh(CacheView view, std::size_t head, Rows& rows, std::size_t 
   rows.steps[row] /= hn::ReduceSum(kF, total);
 }
 
-void attend_head(CacheView view, std::size_t head, const float* queries, std::size_t stride,
-                 std::size_t count, float* scratch, float* output) {
-  const QuantizedCache& cache = *view.cache;
+// The views share a cache, and each is as long as those before it or longer. A shorter one gives
+// the positions past its end a weight of 0.
+void attend_head(std::span<const CacheView> views, std::size_t head, Queries queries,
+                 float* scratch, float* output) {
+  const QuantizedCache& cache = *views.front().cache;
   const std::size_t size = cache.heads.size;
+  const std::size_t width = cache.heads.width();
+  const std::size_t groups = queries.groups;
   const std::int8_t* values = cache.values.data() + (head * cache.capacity * cache.value_size);
   Rows rows(cache, scratch);
-  for_row_tiles<kRowsPerPass>(0, count, [&](auto height, std::size_t row) HWY_ATTR {
-    score<height>(view, head, queries + (row * stride), stride, rows);
-    for (std::size_t r = 0; r < height; ++r) weigh(view, head, rows, r);
+  const auto attend_tile = [&](auto height, std::size_t first) HWY_ATTR {
+    const CacheView longest = views[(first + height - 1) / groups];
+    const auto query_of = [&](std::size_t r) {
+      return queries.values + ((first + r) / groups * queries.stride) +
+             ((first + r) % groups * width) + (head * size);
+    };
+    score<height>(longest, head, query_of, rows);
+    for (std::size_t r = 0; r < height; ++r) {
+      const CacheView own = views[(first + r) / groups];
+      weigh(own, head, rows, r);
+      std::int16_t* factors = rows.factors + (r * rows.stride);
+      std::fill(factors + own.length, factors + round_up(longest.length, 2), 0);
+    }
     for (std::size_t d = 0; d < size; d += kGroup) {
-      combine<height>(rows, view.length, values + (2 * d), 2 * cache.value_size,
+      combine<height>(rows, longest.length, values + (2 * d), 2 * cache.value_size,
                       [&](std::size_t r, std::size_t at, Floats sums) HWY_ATTR {
                         if (d + at >= size) return;
-                        store(sums, output + ((row + r) * cache.heads.width()) + d + at,
+                        store(sums, output + ((first + r) * width) + (head * size) + d + at,
                               size - d - at);
                       });
     }
-  });
+  };
+  for_row_tiles<kRowsPerPass>(0, views.size() * groups, attend_tile);
 }
 
 void score_rows(Cpu& cpu, CacheView view, std::size_t head, const float* queries, std::size_t count,
@@ -203,8 +218,10 @@ void score_rows(Cpu& cpu, CacheView view, std::size_t head, const float* queries
     Rows rows(*view.cache, cpu.scratch(thread, Rows::floats(*view.cache)));
     const std::size_t begin = task * kRowsPerPass;
     const auto score_tile = [&](auto height, std::size_t row) HWY_ATTR {
-      score<height>(view, head, queries + (row * heads.width()) + (head * heads.size),
-                    heads.width(), rows);
+      const auto query_of = [&](std::size_t r) {
+        return queries + ((row + r) * heads.width()) + (head * heads.size);
+      };
+      score<height>(view, head, query_of, rows);
       for (std::size_t r = 0; r < height; ++r) {
         const float* scores = rows.scores + (r * rows.stride);
         std::transform(scores, scores + view.length, output + ((row + r) * view.length),
@@ -215,21 +232,21 @@ void score_rows(Cpu& cpu, CacheView view, std::size_t head, const float* queries
   });
 }
 
-void attend_all(Cpu& cpu, std::span<const CacheView> views, const float* queries,
-                std::size_t stride, float* output) {
-  std::vector<std::size_t> starts;  // The first row of each run of rows that share a view.
+void attend_all(Cpu& cpu, std::span<const CacheView> views, Queries queries, float* output) {
+  constexpr std::size_t kLongestRun = 8 * kRowsPerPass;
+  std::vector<std::size_t> starts;  // The first row of each run of rows that share a cache.
   for (std::size_t row = 0; row < views.size(); ++row) {
-    if (row == 0 || views[row] != views[row - 1]) starts.push_back(row);
+    if (row == 0 || !views[row].extends(views[row - 1]) || row - starts.back() == kLongestRun)
+      starts.push_back(row);
   }
   starts.push_back(views.size());
   const Heads heads = views.front().cache->heads;
   cpu.parallel((starts.size() - 1) * heads.count, [&](std::size_t task, std::size_t thread) {
     const std::size_t row = starts[task / heads.count];
-    const std::size_t head = task % heads.count;
-    attend_head(views[row], head, queries + (row * stride) + (head * heads.size), stride,
-                starts[(task / heads.count) + 1] - row,
+    attend_head(views.subspan(row, starts[(task / heads.count) + 1] - row), task % heads.count,
+                {queries.values + (row * queries.stride), queries.stride, queries.groups},
                 cpu.scratch(thread, Rows::floats(*views[row].cache)),
-                output + (row * heads.width()) + (head * heads.size));
+                output + (row * queries.groups * heads.width()));
   });
 }
 
@@ -282,15 +299,15 @@ void store(Cpu& cpu, QuantizedCache& cache, std::size_t first, const float* keys
 }
 
 void attend(Cpu& cpu, std::span<const CacheView> views, const float* queries, std::size_t stride,
-            float* output) {
+            float* output, std::size_t groups) {
   std::size_t bytes = 0;
   for (std::size_t row = 0; row < views.size(); ++row) {
-    if (row == 0 || views[row] != views[row - 1]) {
+    if (row + 1 == views.size() || !views[row + 1].extends(views[row])) {
       bytes += 2 * views[row].length * views[row].cache->heads.width();
     }
   }
   const auto timer = cpu.tally().time(Tally::cached_attention, bytes);
-  PINNA_DISPATCH(cpu.isa(), attend_all)(cpu, views, queries, stride, output);
+  PINNA_DISPATCH(cpu.isa(), attend_all)(cpu, views, {queries, stride, groups}, output);
 }
 
 void attention_scores(Cpu& cpu, CacheView view, std::size_t head, const float* queries,

@@ -38,7 +38,16 @@ struct CacheView {
   std::size_t length = 0;
   RepeatedKeys repeated = {};
 
-  friend bool operator==(const CacheView&, const CacheView&) = default;
+  [[nodiscard]] bool extends(const CacheView& other) const {
+    return cache == other.cache && length >= other.length;
+  }
+};
+
+/// Each row holds `groups` queries for each of a cache's heads, as [group][head][dimension].
+struct Queries {
+  const float* values = nullptr;
+  std::size_t stride = 0;
+  std::size_t groups = 1;
 };
 
 /// Writes `count` positions from `first` on, and leaves those after them undefined. Each row of
@@ -46,10 +55,10 @@ struct CacheView {
 void store(Cpu& cpu, QuantizedCache& cache, std::size_t first, const float* keys_values,
            std::size_t stride, std::size_t count);
 
-/// Attends to each view with one query. Consecutive rows with the same view share one pass over it,
-/// with bit-identical results. The output rows are contiguous.
+/// Attends to each view with one row of `Queries`. Consecutive rows of one cache share a pass over
+/// it, with bit-identical results. The output rows are contiguous.
 void attend(Cpu& cpu, std::span<const CacheView> views, const float* queries, std::size_t stride,
-            float* output);
+            float* output, std::size_t groups = 1);
 
 /// One head's scores before the softmax, [rows, length], for contiguous queries of all heads.
 /// Repeated keys are scored like any other.

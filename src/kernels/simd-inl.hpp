@@ -181,7 +181,8 @@ HWY_INLINE float sum_over(const float* in, std::size_t width, const Step& step) 
 HWY_INLINE void normalize_row(const float* in, std::size_t width, const Norm norm, float* out) {
   const auto add = [](Floats sum, Floats values, std::size_t)
                        HWY_ATTR { return hn::Add(sum, values); };
-  const Floats mean = splat(sum_over(in, width, add) / static_cast<float>(width));
+  const bool is_centred = norm.shift != nullptr;
+  const Floats mean = splat(is_centred ? sum_over(in, width, add) / static_cast<float>(width) : 0);
   const auto add_square = [&](Floats sum, Floats values, std::size_t count) HWY_ATTR {
     const Floats centred = hn::IfThenElseZero(hn::FirstN(kF, count), hn::Sub(values, mean));
     return hn::MulAdd(centred, centred, sum);
@@ -191,7 +192,8 @@ HWY_INLINE void normalize_row(const float* in, std::size_t width, const Norm nor
   for (std::size_t i = 0; i < width; i += kLanes) {
     const std::size_t rest = width - i;
     const Floats unit = hn::Mul(hn::Sub(load(in + i, rest), mean), inverse);
-    store(hn::MulAdd(unit, load(norm.scale + i, rest), load(norm.shift + i, rest)), out + i, rest);
+    const Floats shift = is_centred ? load(norm.shift + i, rest) : hn::Zero(kF);
+    store(hn::MulAdd(unit, load(norm.scale + i, rest), shift), out + i, rest);
   }
 }
 

@@ -44,10 +44,11 @@ class CheckpointBackend final : public api::Backend {
     }
     if (!options.lm.empty() && !ngrams_)
       neural_ = open_language_model(options.lm, options.on_download);
+    aligner_ = open_aligner(options, *family_);
     for (runner::RunnerOptions& replica : replicas_) {
       if (replica.batch_size > 0) continue;
       replica.batch_size = device::with_errors_on(replica.devices[Part::encoder], [&] {
-        return runner::automatic_batch(*family_, replica, neural_.get());
+        return runner::automatic_batch(*family_, replica, side_models());
       });
     }
     log_options(in_effect(options, replicas_));
@@ -68,9 +69,7 @@ class CheckpointBackend final : public api::Backend {
     std::vector<engine::RunnerFactory> all;
     for (const runner::RunnerOptions& replica : replicas()) {
       all.emplace_back([this, replica] {
-        auto runner = runner::make_runner(*family_, replica,
-                                          {neural_.get(), &speaker_model_,
-                                           segmentation_model_ ? &*segmentation_model_ : nullptr});
+        auto runner = runner::make_runner(*family_, replica, side_models());
         if (!options_.staged) preload(*runner);
         return runner;
       });
@@ -105,6 +104,7 @@ class CheckpointBackend final : public api::Backend {
     if (part == Part::speaker_model) return speaker_model_.checkpoint()->fingerprint(false);
     if (part == Part::segmentation_model)
       return segmentation_model_ ? segmentation_model_->checkpoint()->fingerprint(false) : "";
+    if (part == Part::aligner) return aligner_->family().checkpoint().fingerprint(true);
     if (!ngrams_) return hub::Checkpoint(pull(options_.lm)).fingerprint(false);
     const File file(options_.lm, O_RDONLY | O_NONBLOCK);
     const std::uint64_t size = file.size();
@@ -133,6 +133,11 @@ class CheckpointBackend final : public api::Backend {
   [[nodiscard]] std::vector<runner::RunnerOptions> replicas() const {
     const std::scoped_lock lock(replicas_mutex_);
     return replicas_;
+  }
+
+  [[nodiscard]] runner::SideModels side_models() const {
+    return {neural_.get(), &speaker_model_, segmentation_model_ ? &*segmentation_model_ : nullptr,
+            aligner_.get()};
   }
 
   void preload(inference::Runner& runner) const {
@@ -167,6 +172,7 @@ class CheckpointBackend final : public api::Backend {
   std::shared_ptr<const search::NgramModel> ngrams_;
   std::unique_ptr<runner::Family> family_;
   std::unique_ptr<runner::LanguageModel> neural_;
+  std::unique_ptr<runner::Aligner> aligner_;
   Memo<bool, hub::Metadata> fingerprints_;  // Keyed by whether the weights are on disk.
 };
 

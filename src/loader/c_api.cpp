@@ -128,7 +128,7 @@ bool set_in(std::span<const Option<Options>> table, Options& options, std::strin
 
 void add_preload(pinna_options& options, std::string_view name) {
   constexpr std::array<std::string_view, kAllParts.size()> kNames{
-      "encoder", "decoder", "language_model", "speaker_model", "segmentation_model"};
+      "encoder", "decoder", "language_model", "speaker_model", "segmentation_model", "aligner"};
   const std::size_t index = std::ranges::find(kNames, name) - kNames.begin();
   if (index == kNames.size() && !name.empty())
     fail(ErrorCode::invalid_argument, "preload takes ", join(kNames, ", "), ", not \"", name, '"');

@@ -5,8 +5,11 @@
 #include "base/yaml.hpp"
 #include "hub/funasr_files.hpp"
 #include "hub/resolve.hpp"
+#include "models/canary/canary.hpp"
 #include "models/gpt2/gpt2.hpp"
+#include "models/llama/llama.hpp"
 #include "models/parakeet/parakeet.hpp"
+#include "models/qwen3_asr/qwen3_asr.hpp"
 #include "models/sensevoice/sensevoice.hpp"
 #include "models/speakers/speaker_models.hpp"
 #include "models/wav2vec2/wav2vec2.hpp"
@@ -23,16 +26,18 @@ struct Entry {
   std::unique_ptr<Model> (*open)(const Folder&);
 };
 
-constexpr std::array<Entry<runner::Family>, 5> kFamilies{{
+constexpr std::array<Entry<runner::Family>, 7> kFamilies{{
     {"whisper", whisper::open},
     {"wav2vec2", wav2vec2::open},
     {"parakeet_ctc", parakeet::open_ctc},
     {"parakeet_tdt", parakeet::open_tdt},
     {"SenseVoiceSmall", sensevoice::open},
+    {"canary", canary::open},
+    {"qwen3_asr", qwen3_asr::open},
 }};
 
-constexpr std::array<Entry<runner::LanguageModel, fs::path>, 1> kLanguageModels{
-    {{"gpt2", gpt2::open}}};
+constexpr std::array<Entry<runner::LanguageModel, fs::path>, 4> kLanguageModels{
+    {{"gpt2", gpt2::open}, {"llama", llama::open}, {"qwen2", llama::open}, {"qwen3", llama::open}}};
 
 // A speaker model is one of these files.
 constexpr std::array kCampplusFiles{"campplus_cn_en_common.pt", "campplus_cn_common.bin",
@@ -134,6 +139,23 @@ std::unique_ptr<runner::LanguageModel> loader::open_language_model(
   const hub::ModelFolder found = resolve(name, {on_download, check_language_model});
   check_language_model(found);
   return find_in(kLanguageModels, found).open(found.path());
+}
+
+std::unique_ptr<runner::Aligner> loader::open_aligner(const ModelOptions& options,
+                                                      const runner::Family& family) {
+  if (options.aligner.empty()) return nullptr;
+  family.capabilities().require(*find_option(model_option_table(), "aligner"));
+  const hub::ModelFolder folder =
+      resolve(options.aligner,
+              {.on_download = options.on_download,
+               .check_config = [](const hub::ModelFolder& found) { find_in(kFamilies, found); },
+               .check_description =
+                   [](const hub::ModelFolder& found) {
+                     std::ignore = runner::Aligner(open_model(found));
+                   }});
+  auto aligner = std::make_unique<runner::Aligner>(open_model(folder));
+  std::ignore = aligner->family().checkpoint();
+  return aligner;
 }
 
 runner::SpeakerModel loader::open_speaker_model(const std::string& name,

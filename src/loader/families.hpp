@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "base/json_file.hpp"
+#include "runner/aligner.hpp"
 #include "runner/family.hpp"
 #include "runner/language_model.hpp"
 #include "runner/speaker_models.hpp"
@@ -26,6 +27,10 @@ std::unique_ptr<runner::Family> open_model(const hub::ModelFolder& folder);
 /// Opens a neural language model, and downloads it first if necessary.
 std::unique_ptr<runner::LanguageModel> open_language_model(const std::string& name,
                                                            const DownloadCallback& on_download);
+
+/// Opens the aligner that `options` name for `family`, or returns null if they name none.
+std::unique_ptr<runner::Aligner> open_aligner(const ModelOptions& options,
+                                              const runner::Family& family);
 
 /// Both download the model if necessary. With an empty name, the first returns the built-in speaker
 /// model, and the second returns nullopt.

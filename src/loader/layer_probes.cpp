@@ -139,8 +139,12 @@ Values steps_through(const Context& context, Cache& cache, const BeginStep& begi
 
 // As in Whisper, the first steps mask whole tiles of the cache's keys.
 Values decoder_steps(const Context& context) {
-  const nn::CacheShape shape{
-      .layers = 1, .heads = kHeads, .width = kWidth, .tokens = 448, .frames = kLonger};
+  const nn::CacheShape shape{.layers = 1,
+                             .heads = kHeads,
+                             .width = kWidth,
+                             .tokens = 448,
+                             .frames = kLonger,
+                             .is_thinned = true};
   if (context.cpu() != nullptr) {
     nn::PackedCache cache(shape);
     cache.reserve(1, 1);

@@ -40,6 +40,8 @@ MemoryNeeds::MemoryNeeds(const ModelOptions& options) {
                               loader::open_language_model(options.lm, on_download)->footprint());
     }
 
+    if (const auto aligner = loader::open_aligner(options, *family))
+      footprints.emplace_back(Part::aligner, aligner->footprint());
     const inference::Capabilities& model = family->capabilities();
     const std::size_t beam_size =
         std::max(model.search.checkpoint_beam, model.search.adaptive_beam);

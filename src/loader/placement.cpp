@@ -54,6 +54,9 @@ Placed own_devices(const ModelOptions& options) {
     fail(ErrorCode::invalid_argument,
          "segmentation_device has no effect without a segmentation model");
   }
+  if (placed[Part::aligner] && options.aligner.empty()) {
+    fail(ErrorCode::invalid_argument, "aligner_device has no effect without an aligner");
+  }
   if (!has_neural_lm(options)) placed[Part::language_model].reset();
   return placed;
 }
@@ -125,6 +128,7 @@ ModelOptions in_effect(ModelOptions options, const std::vector<runner::RunnerOpt
   }
   if (!has_neural_lm(options)) options.lm_device.clear();
   if (options.segmentation_model.empty()) options.segmentation_device.clear();
+  if (options.aligner.empty()) options.aligner_device.clear();
   if (precisions_of(replicas).size() == 1) {
     options.precision = runner::resolve_precision(options.precision, devices[Part::encoder]);
   }
@@ -148,7 +152,9 @@ void log_options(const ModelOptions& options) {
   const bool has_isa = runner::is_quantized(options.precision);
   log(LogLevel::info, "model ", options.model, ", ", place,
       options.lm.empty() ? "" : ", language model " + options.lm,
-      options.lm_device.empty() ? "" : " on " + options.lm_device, ", precision ",
+      options.lm_device.empty() ? "" : " on " + options.lm_device,
+      options.aligner.empty() ? "" : ", aligner " + options.aligner,
+      options.aligner_device.empty() ? "" : " on " + options.aligner_device, ", precision ",
       to_string(options.precision),
       has_isa ? concat(" (", to_string(kernels::chosen_isa()), ')') : "", ", batch size ",
       options.batch_size, ", threads ", options.threads,

@@ -40,6 +40,14 @@ at::Tensor attend(const at::Tensor& queries, const at::Tensor& keys, const at::T
       .flatten(2);
 }
 
+// The heads that share keys count as further queries, so the keys are neither copied nor read
+// twice.
+at::Tensor attend_in_groups(const at::Tensor& queries, const at::Tensor& keys,
+                            const at::Tensor& values, const at::Tensor& mask) {
+  const at::Tensor heads = queries.reshape({keys.size(0), -1, keys.size(1), keys.size(3)});
+  return attend(heads.transpose(1, 2), keys, values, mask).reshape(queries.sizes());
+}
+
 at::Tensor self_attention(const Context& context, const at::Tensor& qkv, std::int64_t heads,
                           const Padding& padding) {
   if (context.cpu() == nullptr) {

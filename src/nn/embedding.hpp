@@ -13,6 +13,7 @@ class Embedding {
 
   /// `rows` are 64-bit indices on the context's device.
   at::Tensor operator()(const Context& context, const at::Tensor& rows) const;
+  [[nodiscard]] std::int64_t width() const { return static_cast<std::int64_t>(table_.inputs); }
 
  private:
   Matrix table_;

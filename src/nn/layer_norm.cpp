@@ -2,6 +2,7 @@
 
 #include <ATen/ops/gelu.h>
 #include <ATen/ops/layer_norm.h>
+#include <ATen/ops/rms_norm.h>
 #include <ATen/ops/silu.h>
 
 namespace pinna::nn {
@@ -16,10 +17,13 @@ void activate(const at::Tensor& values, Activation activation) {
 
 LayerNorm::LayerNorm(const Context& context, std::span<const float> scale,
                      std::span<const float> shift, double epsilon)
-    : scale_(context.upload(scale)), shift_(context.upload(shift)), epsilon_(epsilon) {}
+    : scale_(context.upload(scale)),
+      shift_(shift.empty() ? at::Tensor() : context.upload(shift)),
+      epsilon_(epsilon) {}
 
 kernels::Norm LayerNorm::for_kernels() const {
-  return {scale_.const_data_ptr<float>(), shift_.const_data_ptr<float>(),
+  return {scale_.const_data_ptr<float>(),
+          shift_.defined() ? shift_.const_data_ptr<float>() : nullptr,
           static_cast<float>(epsilon_)};
 }
 
@@ -27,7 +31,8 @@ at::Tensor LayerNorm::operator()(const Context& context, const at::Tensor& input
                                  Activation activation) const {
   const std::int64_t width = scale_.numel();
   if (context.cpu() == nullptr) {
-    at::Tensor output = at::layer_norm(input, {width}, scale_, shift_, epsilon_);
+    at::Tensor output = shift_.defined() ? at::layer_norm(input, {width}, scale_, shift_, epsilon_)
+                                         : at::rms_norm(input, {width}, scale_, epsilon_);
     activate(output, activation);
     return output;
   }

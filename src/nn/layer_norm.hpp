@@ -12,7 +12,7 @@ using kernels::Activation;
 /// Applies the activation in place, with ATen.
 void activate(const at::Tensor& values, Activation activation);
 
-/// Normalises the last dimension.
+/// Normalises the last dimension. With an empty `shift`, it is RMSNorm.
 class LayerNorm {
  public:
   LayerNorm(const Context& context, std::span<const float> scale, std::span<const float> shift,

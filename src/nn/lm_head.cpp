@@ -1,24 +1,11 @@
 #include "nn/lm_head.hpp"
 
 namespace pinna::nn {
-namespace {
-
-Matrix columns_of(const Matrix& matrix, const std::vector<std::int64_t>& columns) {
-  return {matrix.outputs, columns.size(),
-          [matrix, columns](std::size_t first, std::size_t rows, float* out) {
-            const std::vector<float> whole = read_all(slice_rows(matrix, first, rows));
-            for (std::size_t at = 0; at < whole.size(); at += matrix.inputs) {
-              for (const std::int64_t column : columns) *out++ = whole[at + column];
-            }
-          }};
-}
-
-}  // namespace
 
 LmHead::LmHead(const Context& context, LayerNorm norm, const Matrix& table,
-               std::span<const std::int64_t> outliers)
+               std::span<const float> bias, std::span<const std::int64_t> outliers)
     : norm_(std::move(norm)),
-      projection_(context, table, {}, Linear::Rounding::to_8_bits),
+      projection_(context, table, bias, Linear::Rounding::to_8_bits),
       outliers_(outliers.begin(), outliers.end()) {
   if (context.cpu() == nullptr || outliers_.empty()) return;
   outlier_projection_.emplace(context, columns_of(table, outliers_), std::span<const float>(),

@@ -14,7 +14,7 @@ class LmHead {
   /// `outliers` are input channels so large that 8-bit quantisation would wipe out the others. With
   /// kernels, they get a separate product in f32.
   LmHead(const Context& context, LayerNorm norm, const Matrix& table,
-         std::span<const std::int64_t> outliers = {});
+         std::span<const float> bias = {}, std::span<const std::int64_t> outliers = {});
 
   /// From [rows, width] to [rows, vocabulary].
   at::Tensor operator()(const Context& context, const at::Tensor& hidden) const;

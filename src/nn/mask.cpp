@@ -1,5 +1,7 @@
 #include "nn/mask.hpp"
 
+#include <ATen/ops/arange.h>
+
 namespace pinna::nn {
 
 at::Tensor empty_mask(const Context& context, at::IntArrayRef shape) {
@@ -10,6 +12,19 @@ at::Tensor empty_mask(const Context& context, at::IntArrayRef shape) {
 
 at::Tensor additive_mask(const Context& context, const at::Tensor& hidden) {
   return empty_mask(context, hidden.sizes()).zero_().masked_fill_(hidden, kMaskedScore);
+}
+
+at::Tensor length_mask(const Context& context, std::span<const std::int64_t> lengths,
+                       std::int64_t keys) {
+  const at::Tensor ends = context.upload(lengths).view({-1, 1, 1, 1});
+  return additive_mask(context, at::arange(keys, ends.options()).ge(ends));
+}
+
+at::Tensor for_groups(const Context& context, const at::Tensor& mask, std::int64_t groups) {
+  if (groups == 1 || mask.size(2) == 1) return mask;
+  at::Tensor all = empty_mask(context, {mask.size(0), 1, mask.size(2) * groups, mask.size(3)});
+  all.unflatten(2, {-1, groups}).copy_(mask.unsqueeze(3));
+  return all;
 }
 
 }  // namespace pinna::nn

@@ -16,4 +16,11 @@ at::Tensor empty_mask(const Context& context, at::IntArrayRef shape);
 /// A mask that excludes the keys at which `hidden` is true.
 at::Tensor additive_mask(const Context& context, const at::Tensor& hidden);
 
+/// The mask, [batch, 1, 1, keys], that excludes the keys past each sequence's length.
+at::Tensor length_mask(const Context& context, std::span<const std::int64_t> lengths,
+                       std::int64_t keys);
+
+/// Repeats each query's row of [batch, 1, query, key] for the heads that share its keys.
+at::Tensor for_groups(const Context& context, const at::Tensor& mask, std::int64_t groups);
+
 }  // namespace pinna::nn

@@ -5,6 +5,7 @@
 #include <ATen/ops/from_blob.h>
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <numeric>
 
@@ -147,6 +148,16 @@ Matrix slice_rows(Matrix whole, std::size_t first, std::size_t rows) {
           }};
 }
 
+Matrix columns_of(const Matrix& matrix, const std::vector<std::int64_t>& columns) {
+  return {matrix.outputs, columns.size(),
+          [matrix, columns](std::size_t first, std::size_t rows, float* out) {
+            const std::vector<float> whole = read_all(slice_rows(matrix, first, rows));
+            for (std::size_t at = 0; at < whole.size(); at += matrix.inputs) {
+              for (const std::int64_t column : columns) *out++ = whole[at + column];
+            }
+          }};
+}
+
 Matrix transposed(const Matrix& matrix) {
   return {matrix.inputs, matrix.outputs,
           [held = std::make_shared<std::vector<float>>(read_all(matrix)), height = matrix.inputs,
@@ -187,6 +198,21 @@ Matrix taps_first(Matrix weights, std::size_t taps) {
               }
             }
           }};
+}
+
+Matrix sinusoids(std::int64_t positions, std::int64_t width, double longest_period) {
+  const std::int64_t half = width / 2;
+  std::vector<float> table(positions * width);
+  for (std::int64_t d = 0; d < half; ++d) {
+    const double frequency =
+        std::pow(longest_period, -static_cast<double>(d) / static_cast<double>(half - 1));
+    for (std::int64_t position = 0; position < positions; ++position) {
+      const double angle = static_cast<double>(position) * frequency;
+      table[(position * width) + d] = static_cast<float>(std::sin(angle));
+      table[(position * width) + half + d] = static_cast<float>(std::cos(angle));
+    }
+  }
+  return host_matrix(std::move(table), positions);
 }
 
 std::vector<float> read_all(const Matrix& matrix) {

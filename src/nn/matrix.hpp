@@ -28,12 +28,17 @@ Matrix host_matrix(std::vector<float> values, std::size_t rows);
 /// The rows of equally large matrices, one below the other.
 Matrix stack(std::vector<Matrix> parts);
 Matrix slice_rows(Matrix whole, std::size_t first, std::size_t rows);
+Matrix columns_of(const Matrix& matrix, const std::vector<std::int64_t>& columns);
 
 /// Unlike the other views, the result keeps the whole matrix in memory.
 Matrix transposed(const Matrix& matrix);
 Matrix scaled(Matrix matrix, float factor);
 /// Reorders a convolution's rows from [channel][tap] to [tap][channel], the order of its input.
 Matrix taps_first(Matrix weights, std::size_t taps);
+
+/// Sinusoidal position embeddings: the sines, and then the cosines, of frequencies that fall from 1
+/// to 1 / `longest_period`.
+Matrix sinusoids(std::int64_t positions, std::int64_t width, double longest_period);
 
 std::vector<float> read_all(const Matrix& matrix);
 /// Uploads in the context's type. Tensors in `stored` are transferred in their stored type.

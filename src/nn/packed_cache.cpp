@@ -5,7 +5,7 @@
 namespace pinna::nn {
 
 void PackedCache::reserve(std::size_t windows, std::size_t sequences) {
-  grow(cross_, windows, shape_.frames);
+  if (shape_.frames > 0) grow(cross_, windows, shape_.frames);
   cross_rows_.resize(cross_.size());
   grow(self_, sequences, shape_.tokens);
 }
@@ -32,15 +32,16 @@ void PackedCache::fork(const Context& context, std::span<const search::Fork> for
 
 at::Tensor PackedCache::self_attention(const Context& context, std::int64_t layer,
                                        const at::Tensor& qkv) {
-  const float* key_value = qkv.const_data_ptr<float>() + shape_.width;
+  const float* keys_values = qkv.const_data_ptr<float>() + (shape_.groups * shape_.width);
   std::vector<kernels::CacheView> views;
-  for (const Place& place : places_) {
-    kernels::QuantizedCache& cache = self_[place.sequence][layer];
-    kernels::store(*context.cpu(), cache, place.position, key_value, 0, 1);
-    key_value += 3 * shape_.width;
-    views.push_back({&cache, place.position + 1});
+  for (std::size_t first = 0, row = 0; row < places_.size(); first = row) {
+    kernels::QuantizedCache& cache = self_[places_[first].sequence][layer];
+    for (; row < places_.size() && places_[row].sequence == places_[first].sequence; ++row)
+      views.push_back({&cache, places_[row].position + 1});
+    kernels::store(*context.cpu(), cache, places_[first].position,
+                   keys_values + (first * qkv.size(1)), qkv.size(1), row - first);
   }
-  return attend(context, views, qkv);
+  return attend(context, views, qkv, shape_.groups);
 }
 
 at::Tensor PackedCache::cross_attention(const Context& context, std::int64_t layer,
@@ -48,7 +49,7 @@ at::Tensor PackedCache::cross_attention(const Context& context, std::int64_t lay
   std::vector<kernels::CacheView> views;
   views.reserve(places_.size());
   for (const Place& place : places_) views.push_back(cross_view(place.window, layer));
-  return attend(context, views, queries);
+  return attend(context, views, queries, 1);
 }
 
 at::Tensor PackedCache::cross_scores(const Context& context, std::int64_t layer, std::int64_t head,
@@ -71,15 +72,16 @@ void PackedCache::grow(Slots& slots, std::size_t count, std::int64_t positions) 
 }
 
 kernels::CacheView PackedCache::cross_view(std::size_t window, std::int64_t layer) const {
-  const Thinning thinning{cross_rows_[window], shape_.frames};
+  const Thinning thinning{cross_rows_[window],
+                          shape_.is_thinned ? shape_.frames : cross_rows_[window]};
   return {&cross_[window][layer], static_cast<std::size_t>(thinning.rows), thinning.repeated()};
 }
 
 at::Tensor PackedCache::attend(const Context& context, std::span<const kernels::CacheView> views,
-                               const at::Tensor& queries) const {
-  at::Tensor output = context.empty({std::ssize(views), shape_.width});
+                               const at::Tensor& queries, std::int64_t groups) const {
+  at::Tensor output = context.empty({std::ssize(views), groups * shape_.width});
   kernels::attend(*context.cpu(), views, queries.const_data_ptr<float>(), queries.size(1),
-                  output.mutable_data_ptr<float>());
+                  output.mutable_data_ptr<float>(), groups);
   return output;
 }
 

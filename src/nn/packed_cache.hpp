@@ -15,7 +15,7 @@ namespace pinna::nn {
 class PackedCache {
  public:
   /// Where one row of a step belongs in the cache. A window's rows must be adjacent, and a
-  /// sequence's rows must be in order of position.
+  /// sequence's rows must be at consecutive positions.
   struct Place {
     std::size_t window = 0;
     std::size_t sequence = 0;
@@ -29,7 +29,6 @@ class PackedCache {
   void fork(const Context& context, std::span<const search::Fork> forks);
   void begin_step(std::vector<Place> places) { places_ = std::move(places); }
 
-  /// With fewer rows than frames, the windows are thinned.
   void set_cross(const Context& context, std::int64_t layer, std::span<const std::size_t> windows,
                  const at::Tensor& keys_values);
   at::Tensor self_attention(const Context& context, std::int64_t layer, const at::Tensor& qkv);
@@ -43,7 +42,7 @@ class PackedCache {
   void grow(Slots& slots, std::size_t count, std::int64_t positions) const;
   [[nodiscard]] kernels::CacheView cross_view(std::size_t window, std::int64_t layer) const;
   [[nodiscard]] at::Tensor attend(const Context& context, std::span<const kernels::CacheView> views,
-                                  const at::Tensor& queries) const;
+                                  const at::Tensor& queries, std::int64_t groups) const;
 
   CacheShape shape_;
   Slots self_;

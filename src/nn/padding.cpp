@@ -86,6 +86,16 @@ void zero_step_after(const Context& context, const at::Tensor& batch,
   batch.view(shape).index_fill_(0, context.upload(steps), 0);
 }
 
+at::Tensor batched(const Context& context, std::vector<at::Tensor> parts) {
+  if (context.cpu() != nullptr) return join_steps(context, parts);
+  std::int64_t longest = 0;
+  for (const at::Tensor& part : parts) longest = std::max(longest, part.size(1));
+  for (at::Tensor& part : parts) {
+    if (part.size(1) < longest) part = pad_steps(context, part, 0, longest - part.size(1));
+  }
+  return at::cat(parts);
+}
+
 at::Tensor join_steps(const Context& context, at::TensorList sequences) {
   std::int64_t time = 0;
   for (const at::Tensor& sequence : sequences) time += sequence.size(1);

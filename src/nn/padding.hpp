@@ -64,6 +64,9 @@ at::Tensor align_steps(const Context& context, const at::Tensor& input);
 void zero_step_after(const Context& context, const at::Tensor& batch,
                      std::span<const std::int64_t> lengths);
 
+/// Puts batches, each [batch, time, channels], together in the layout of `Padding`.
+at::Tensor batched(const Context& context, std::vector<at::Tensor> parts);
+
 /// Joins sequences, each [1, time, channels], end to end.
 at::Tensor join_steps(const Context& context, at::TensorList sequences);
 

@@ -9,17 +9,14 @@
 #include "nn/mask.hpp"
 
 namespace pinna::nn {
-namespace {
 
 // New entries are zeroed, because a masked position still enters the sum and must be finite.
-void grow(const Context& context, at::Tensor& layer, at::IntArrayRef shape) {
-  if (layer.defined() && layer.sizes() == shape) return;
+void grow(const Context& context, at::Tensor& tensor, at::IntArrayRef shape) {
+  if (tensor.defined() && tensor.sizes() == shape) return;
   at::Tensor larger = context.empty(shape).zero_();
-  if (layer.defined()) larger.as_strided(layer.sizes(), larger.strides()).copy_(layer);
-  layer = std::move(larger);
+  if (tensor.defined()) larger.as_strided(tensor.sizes(), larger.strides()).copy_(tensor);
+  tensor = std::move(larger);
 }
-
-}  // namespace
 
 bool TensorCache::reserve(const Context& context, std::int64_t slots, std::int64_t lanes) {
   if (slots <= slots_ && lanes <= lanes_) return false;
@@ -31,7 +28,7 @@ bool TensorCache::reserve(const Context& context, std::int64_t slots, std::int64
   for (at::Tensor& layer : cross_) {
     grow(context, layer, {slots_, 2, shape_.heads, shape_.frames, size_});
   }
-  grow(context, cross_mask_, {slots_, 1, 1, context.aligned(shape_.frames)});
+  if (!cross_.empty()) grow(context, cross_mask_, {slots_, 1, 1, context.aligned(shape_.frames)});
   if (!causal_.defined()) {
     causal_ =
         context.empty({shape_.tokens, context.aligned(shape_.tokens)}).fill_(kMaskedScore).triu_(1);
@@ -45,7 +42,7 @@ at::Tensor TensorCache::causal_mask(const at::Tensor& positions, std::int64_t le
 
 void TensorCache::begin(Step step) {
   step_ = std::move(step);
-  if (step_.frames == shape_.frames) return;
+  if (cross_.empty() || (shape_.is_thinned && step_.frames == shape_.frames)) return;
   step_.cross_mask = slots_of_step(cross_mask_).narrow(3, 0, step_.frames);
 }
 
@@ -57,14 +54,16 @@ void TensorCache::begin_step(const at::Tensor& targets, const at::Tensor& positi
 void TensorCache::begin_beam_step(const Context& context, const at::Tensor& targets,
                                   const at::Tensor& writers, Extent extent) {
   const at::Tensor others = writers.unsqueeze(2).ne(at::arange(lanes_, writers.options()));
-  begin({targets, additive_mask(context, others.view({-1, 1, lanes_, extent.length * lanes_})),
-         extent.frames, lanes_});
+  const at::Tensor mask =
+      additive_mask(context, others.view({-1, 1, lanes_, extent.length * lanes_}));
+  begin({targets, for_groups(context, mask, shape_.groups), extent.frames, lanes_});
 }
 
-void TensorCache::begin_prefill(const at::Tensor& targets, const at::Tensor& positions,
-                                Extent extent, const at::Tensor& slot) {
-  begin({targets, causal_mask(positions, extent.length).unflatten(0, {1, 1, -1}), extent.frames, 1,
-         slot});
+void TensorCache::begin_prefill(const Context& context, const at::Tensor& targets,
+                                const at::Tensor& positions, Extent extent,
+                                const at::Tensor& slot) {
+  const at::Tensor mask = causal_mask(positions, extent.length).unflatten(0, {1, 1, -1});
+  begin({targets, for_groups(context, mask, shape_.groups), extent.frames, 1, slot});
 }
 
 void TensorCache::set_cross(const Context& context, std::int64_t layer,
@@ -82,19 +81,20 @@ void TensorCache::set_cross_mask(const at::Tensor& mask) {
 
 at::Tensor TensorCache::self_attention(const Context& /*context*/, std::int64_t layer,
                                        const at::Tensor& qkv) {
-  self_[layer].flatten(0, 2).index_copy_(0, step_.targets, qkv.slice(1, shape_.width));
+  const std::int64_t queries = shape_.groups * shape_.width;
+  self_[layer].flatten(0, 2).index_copy_(0, step_.targets, qkv.slice(1, queries));
   const at::Tensor used = self_[layer]
                               .narrow(1, 0, step_.mask.size(3) / step_.lanes)
                               .narrow(2, 0, step_.lanes)
                               .flatten(1, 2);
   const at::Tensor parts = split_heads(slots_of_step(used), 2, shape_.heads);
-  return attend_to(qkv.narrow(1, 0, shape_.width), parts[0], parts[1], step_.mask);
+  return attend_in_groups(qkv.narrow(1, 0, queries), parts[0], parts[1], step_.mask);
 }
 
 at::Tensor TensorCache::cross_attention(const Context& /*context*/, std::int64_t layer,
                                         const at::Tensor& queries) {
   const at::Tensor used = slots_of_step(cross_[layer].narrow(3, 0, step_.frames));
-  return attend_to(queries, used.select(1, 0), used.select(1, 1), step_.cross_mask);
+  return attend_in_groups(queries, used.select(1, 0), used.select(1, 1), step_.cross_mask);
 }
 
 at::Tensor TensorCache::cross_scores(const Context& /*context*/, std::int64_t layer,
@@ -108,12 +108,6 @@ at::Tensor TensorCache::cross_scores(const Context& /*context*/, std::int64_t la
 at::Tensor TensorCache::slots_of_step(const at::Tensor& all) const {
   return step_.slot.defined() ? all.index_select(0, step_.slot)
                               : all.narrow(0, 0, step_.mask.size(0));
-}
-
-at::Tensor TensorCache::attend_to(const at::Tensor& queries, const at::Tensor& keys,
-                                  const at::Tensor& values, const at::Tensor& mask) const {
-  const at::Tensor by_slot = queries.view({keys.size(0), -1, shape_.heads, size_});
-  return attend(by_slot.transpose(1, 2), keys, values, mask).flatten(0, 1);
 }
 
 }  // namespace pinna::nn

@@ -8,6 +8,9 @@
 
 namespace pinna::nn {
 
+/// Gives `tensor` a shape that is no smaller, and keeps its contents.
+void grow(const Context& context, at::Tensor& tensor, at::IntArrayRef shape);
+
 /// A KV cache in tensors, for ATen. A window's slot has a *lane* for each sequence of its beam. A
 /// sequence writes to its own lane and reads each position from the lane that wrote it, so a fork
 /// copies nothing. A step's launches depend only on sizes, so it can be captured as a graph.
@@ -17,10 +20,11 @@ class TensorCache {
       : shape_(shape),
         size_(shape.width / shape.heads),
         self_(shape.layers),
-        cross_(shape.layers) {}
+        cross_(shape.frames > 0 ? shape.layers : 0) {}
 
   /// Grows the cache and keeps its contents. Returns true if its tensors were replaced.
   bool reserve(const Context& context, std::int64_t slots, std::int64_t lanes);
+  [[nodiscard]] std::int64_t slots() const { return slots_; }
   [[nodiscard]] std::int64_t lanes() const { return lanes_; }
 
   /// Where a row's key and value go. Idle rows write past the last position, which nothing reads.
@@ -32,7 +36,7 @@ class TensorCache {
   /// How much of the cache a step reads.
   struct Extent {
     std::int64_t length = 1;  ///< Positions.
-    std::int64_t frames = 0;  ///< Fewer than all need `set_cross_mask`.
+    std::int64_t frames = 0;
   };
 
   // The tensors below hold 64-bit integers, with one row for each row of the step.
@@ -44,8 +48,8 @@ class TensorCache {
   void begin_beam_step(const Context& context, const at::Tensor& targets, const at::Tensor& writers,
                        Extent extent);
   /// Begins a prefill of many tokens in lane 0 of one slot, whose index is in `slot`.
-  void begin_prefill(const at::Tensor& targets, const at::Tensor& positions, Extent extent,
-                     const at::Tensor& slot);
+  void begin_prefill(const Context& context, const at::Tensor& targets, const at::Tensor& positions,
+                     Extent extent, const at::Tensor& slot);
   /// Releases the step's tensors.
   void end_step() { step_ = {}; }
 
@@ -65,14 +69,12 @@ class TensorCache {
     std::int64_t frames = 0;
     std::int64_t lanes = 1;
     at::Tensor slot = {};        // Defined only in a prefill.
-    at::Tensor cross_mask = {};  // Undefined if the step reads all frames.
+    at::Tensor cross_mask = {};  // Undefined if every frame counts.
   };
 
   void begin(Step step);
   [[nodiscard]] at::Tensor causal_mask(const at::Tensor& positions, std::int64_t length) const;
   [[nodiscard]] at::Tensor slots_of_step(const at::Tensor& all) const;
-  [[nodiscard]] at::Tensor attend_to(const at::Tensor& queries, const at::Tensor& keys,
-                                     const at::Tensor& values, const at::Tensor& mask) const;
 
   CacheShape shape_;
   std::int64_t size_;  // The size of one head.

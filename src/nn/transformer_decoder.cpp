@@ -4,15 +4,20 @@ namespace pinna::nn {
 
 at::Tensor TransformerDecoder::embed(const Context& context, const at::Tensor& token_ids,
                                      const at::Tensor& position_ids) const {
-  return tokens(context, token_ids).add_(positions(context, position_ids));
+  const at::Tensor x = tokens(context, token_ids);
+  if (!is_rotary()) x.add_(positions(context, position_ids));
+  return embedding_norm ? (*embedding_norm)(context, x) : x;
 }
 
 at::Tensor TransformerDecoder::operator()(const Context& context, at::Tensor x,
+                                          const at::Tensor& position_ids,
                                           const Attend& self_attention,
                                           const Attend& cross_attention) const {
+  const at::Tensor turns = is_rotary() ? positions(context, position_ids) : at::Tensor();
   for (std::int64_t i = 0; i < std::ssize(layers); ++i) {
     const DecoderLayer& layer = layers[i];
     const at::Tensor qkv = layer.qkv(context, x, {.norm = &layer.attention_norm});
+    if (layer.rotary) (*layer.rotary)(context, qkv, turns);
     x = layer.attention_output(context, self_attention(i, qkv), {.residual = &x});
     if (const auto& cross = layer.cross) {
       const at::Tensor queries = cross->query(context, x, {.norm = &cross->norm});

@@ -19,6 +19,23 @@ LayerNorm Weights::layer_norm(std::int64_t width, double epsilon) const {
   return {context_, values("weight", {width}), values("bias", {width}), epsilon};
 }
 
+LayerNorm Weights::rms_norm(std::int64_t width, double epsilon) const {
+  return {context_, values("weight", {width}), {}, epsilon};
+}
+
+TokenTables Weights::token_tables(const std::string& input, const std::string& output,
+                                  const hub::Shape& shape, bool are_tied) const {
+  return {matrix(are_tied && !has(input) && has(output) ? output : input, shape),
+          matrix(are_tied && !has(output) ? input : output, shape)};
+}
+
+Embedding TokenTables::embedding(const Context& context, const LmHead& head) const {
+  const bool are_one = !input.stored.empty() && !output.stored.empty() &&
+                       input.stored[0].file == output.stored[0].file &&
+                       input.stored[0].offset == output.stored[0].offset;
+  return {context, input, are_one ? head.table() : at::Tensor()};
+}
+
 Linear Weights::linear(std::int64_t outputs, std::int64_t inputs, bool biased, float factor) const {
   const Matrix weights = matrix("weight", {outputs, inputs});
   return {context_, factor == 1 ? weights : scaled(weights, factor),

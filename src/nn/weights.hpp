@@ -4,11 +4,21 @@
 #include <string>
 
 #include "hub/checkpoint.hpp"
+#include "nn/embedding.hpp"
 #include "nn/layer_norm.hpp"
-#include "nn/linear.hpp"
+#include "nn/lm_head.hpp"
 #include "nn/matrix.hpp"
 
 namespace pinna::nn {
+
+/// The tables at the two ends of a decoder.
+struct TokenTables {
+  /// The input table. If both are one stored tensor, a device holds only the copy in `head`.
+  [[nodiscard]] Embedding embedding(const Context& context, const LmHead& head) const;
+
+  Matrix input;
+  Matrix output;
+};
 
 /// Makes layers from the tensors under one name of a checkpoint, checking their shapes.
 class Weights {
@@ -31,6 +41,10 @@ class Weights {
   [[nodiscard]] std::vector<float> values(const std::string& name, const hub::Shape& shape) const;
 
   [[nodiscard]] LayerNorm layer_norm(std::int64_t width, double epsilon) const;
+  [[nodiscard]] LayerNorm rms_norm(std::int64_t width, double epsilon) const;
+  /// A checkpoint may store either of two tied tensors. If it stores both, each is used.
+  [[nodiscard]] TokenTables token_tables(const std::string& input, const std::string& output,
+                                         const hub::Shape& shape, bool are_tied) const;
   /// Its output is multiplied by `factor`.
   [[nodiscard]] Linear linear(std::int64_t outputs, std::int64_t inputs, bool biased = true,
                               float factor = 1) const;

@@ -1,6 +1,5 @@
 #include "runner/encoded.hpp"
 
-#include <ATen/ops/cat.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/from_blob.h>
 
@@ -16,16 +15,9 @@ at::Tensor through_front_end(const nn::Context& context, Windows windows, std::s
   group = context.batch_limit(group);
   if (windows.size() <= group) return front_end(windows);
   std::vector<at::Tensor> parts;
-  std::int64_t longest = 0;
-  for (std::size_t first = 0; first < windows.size(); first += group) {
+  for (std::size_t first = 0; first < windows.size(); first += group)
     parts.push_back(front_end(windows.subspan(first, std::min(group, windows.size() - first))));
-    longest = std::max(longest, parts.back().size(1));
-  }
-  if (context.cpu() != nullptr) return nn::join_steps(context, parts);
-  for (at::Tensor& part : parts) {
-    if (part.size(1) < longest) part = nn::pad_steps(context, part, 0, longest - part.size(1));
-  }
-  return at::cat(parts);
+  return nn::batched(context, std::move(parts));
 }
 
 std::vector<inference::Encoding> download(const nn::Context& context, const Encoded& encoded) {

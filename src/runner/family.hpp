@@ -64,9 +64,7 @@ class Family : public inference::Model {
   /// The token spellings that go into the fingerprint of a model with CTC emissions. Stored files
   /// hold that fingerprint, so the spellings must never change.
   [[nodiscard]] virtual std::vector<std::string> stored_alphabet() const {
-    std::vector<std::string> spellings(output_shape(audio::kSampleRate)[1]);
-    for (std::int32_t token = 0; std::string& each : spellings) each = spelling(token++);
-    return spellings;
+    return emission_spellings();
   }
   /// The settings outside config.json that affect the transcript, for the model's fingerprint.
   /// Empty for the models as they were published.

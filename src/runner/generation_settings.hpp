@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "base/json_file.hpp"
 #include "hub/model_folder.hpp"
 
@@ -25,6 +27,19 @@ inline JsonFile generation_settings(const hub::ModelFolder& model) {
     if (file.has(key) && !file.root().at(key).empty()) file.require(key, nullptr);
   }
   return file;
+}
+
+/// The layer and the number of each cross-attention head that follows the audio.
+using AlignmentHeads = std::vector<std::pair<std::int64_t, std::int64_t>>;
+
+/// Empty if any does not exist: distilled models keep their teacher's, in layers that they lack.
+inline AlignmentHeads read_alignment_heads(const JsonFile& generation, std::int64_t layers,
+                                           std::int64_t heads) {
+  const auto named = generation.get<AlignmentHeads>("alignment_heads", {});
+  const auto exists = [&](const auto& head) {
+    return head.first >= 0 && head.first < layers && head.second >= 0 && head.second < heads;
+  };
+  return std::ranges::all_of(named, exists) ? named : AlignmentHeads();
 }
 
 }  // namespace pinna::runner

@@ -10,6 +10,7 @@
 #include "device/scoped.hpp"
 #include "device/threads.hpp"
 #include "device/torch_device.hpp"
+#include "runner/aligner.hpp"
 #include "runner/budget.hpp"
 #include "runner/family.hpp"
 #include "runner/language_model.hpp"
@@ -55,6 +56,12 @@ PartSources sources_of(const Family& family, const RunnerOptions& options, const
     sources[Part::language_model] = {lm->footprint(),
                                      std::bind_front(&LanguageModel::checkpoint, lm),
                                      std::bind_front(&LanguageModel::load, lm)};
+  }
+  if (const Aligner* aligner = others.aligner) {
+    const Family& own = aligner->family();
+    sources[Part::aligner] = {
+        aligner->footprint(), std::bind_front(&Family::checkpoint, &own),
+        [&own](const nn::Context& context) { return own.load_encoder(context, {}); }};
   }
   for (const auto& [part, model] :
        {std::pair(Part::speaker_model, others.speaker_model),
@@ -258,6 +265,7 @@ class StagedRunner final : public inference::Runner {
         {.may_wait = exists(Part::language_model) && !device.is_cpu() && !decoding_.empty(),
          .windows = batch_size_ / 4,
          .lists_apart = uses_kernels(device)});
+    if (others_.aligner != nullptr) time_words(report.finished);
     return report;
   }
 
@@ -298,6 +306,16 @@ class StagedRunner final : public inference::Runner {
     auto loaded = source.load(context.packing_with({&cpu_, bits, cache ? &*cache : nullptr}));
     if (cache) cache->save();
     return loaded;
+  }
+
+  void time_words(Rescoring::Finished& finished) {
+    for (auto& each : finished) {
+      within(device_of(Part::aligner), [&](const nn::Context& context) {
+        others_.aligner->time_words(context, static_cast<Encoder&>(*parts_[Part::aligner]),
+                                    *each.first, std::bind_front(&Family::spelling, &family_),
+                                    each.second);
+      });
+    }
   }
 
   // `work` gets the model with as large a batch as the memory now allows.
@@ -421,7 +439,7 @@ at::ScalarType scalar_type(Precision precision) {
 }
 
 std::size_t automatic_batch(const Family& family, const RunnerOptions& options,
-                            const LanguageModel* language_model) {
+                            const SideModels& others) {
   const inference::SearchTraits& search = family.capabilities().search;
   const std::size_t beam_size = std::max(search.checkpoint_beam, search.adaptive_beam);
   std::vector<Demand> parts;
@@ -430,7 +448,9 @@ std::size_t automatic_batch(const Family& family, const RunnerOptions& options,
     parts.push_back({device, resolve_precision(options.precision, device), footprint, beam_size});
   };
   for (const Part part : {Part::encoder, Part::decoder}) add(part, family.footprint(part));
-  if (language_model != nullptr) add(Part::language_model, language_model->footprint());
+  if (others.language_model != nullptr)
+    add(Part::language_model, others.language_model->footprint());
+  if (others.aligner != nullptr) add(Part::aligner, others.aligner->footprint());
   return budget_of(family, options).automatic_batch(parts, family.largest_encoder_batch());
 }
 

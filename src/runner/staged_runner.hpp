@@ -11,6 +11,7 @@
 
 namespace pinna::runner {
 
+class Aligner;
 class Family;
 class LanguageModel;
 struct SpeakerModel;
@@ -35,16 +36,17 @@ Precision resolve_precision(Precision precision, const Device& device);
 /// The type of the activations that pass between layers.
 c10::ScalarType scalar_type(Precision precision);
 
-/// The batch size that suits the memory that is now free on the devices.
-std::size_t automatic_batch(const Family& family, const RunnerOptions& options,
-                            const LanguageModel* language_model);
-
 /// The auxiliary models. Any may be null, and they must outlive the runner.
 struct SideModels {
   const LanguageModel* language_model = nullptr;
   const SpeakerModel* speaker_model = nullptr;
   const SpeakerModel* segmentation_model = nullptr;
+  const Aligner* aligner = nullptr;
 };
+
+/// The batch size that suits the memory that is now free on the devices.
+std::size_t automatic_batch(const Family& family, const RunnerOptions& options,
+                            const SideModels& others);
 
 /// Makes a runner for a family's encoder and decoder and the other parts, each of which runs within
 /// a scope on its own device. No part is loaded yet.

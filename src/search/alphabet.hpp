@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -35,6 +36,12 @@ struct Alphabet {
             static_cast<double>(end_frame) * frame_seconds};
   }
 };
+
+using SplitText = std::function<std::vector<std::int32_t>(std::string_view)>;
+
+/// Splits text into the pieces of a SentencePiece BPE model, up to a character that has no piece.
+/// `alphabet` must outlive the result.
+SplitText piece_splitter(const Alphabet& alphabet);
 
 bool ends_sentence(std::string_view spelling);
 

@@ -145,4 +145,15 @@ void Hotwords::suggest(State state, std::vector<std::int32_t>& tokens) const {
   }
 }
 
+std::shared_ptr<const Bias> HotwordCompiler::compile(const std::vector<std::string>& phrases,
+                                                     double boost, const Alphabet& alphabet,
+                                                     double scale) const {
+  SplitText split;  // It is made only if the list is new.
+  const auto encode = [&](std::string_view text) {
+    if (!split) split = piece_splitter(alphabet);
+    return split(text);
+  };
+  return compile(phrases, boost, alphabet.spellings, encode, scale);
+}
+
 }  // namespace pinna::search

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/memo.hpp"
+#include "search/alphabet.hpp"
 #include "search/bias.hpp"
 
 namespace pinna::search {
@@ -65,6 +66,10 @@ class HotwordCompiler {
                                                     double boost,
                                                     std::span<const std::string> spellings,
                                                     const Hotwords::Encode& encode,
+                                                    double scale = 1) const;
+  /// For the pieces of a SentencePiece model.
+  [[nodiscard]] std::shared_ptr<const Bias> compile(const std::vector<std::string>& phrases,
+                                                    double boost, const Alphabet& alphabet,
                                                     double scale = 1) const;
 
  private:

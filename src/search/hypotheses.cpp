@@ -20,6 +20,15 @@ std::string spell(std::span<const TimedTokens> segments, const Spelling& spellin
   return whole;
 }
 
+void for_each_text(WindowResult& result,
+                   const std::function<void(std::vector<TimedTokens>&)>& visit) {
+  if (result.hypotheses.empty() && !result.segments.empty()) visit(result.segments);
+  for (Hypothesis& hypothesis : result.hypotheses) {
+    if (!hypothesis.segments.empty()) visit(hypothesis.segments);
+  }
+  if (!result.hypotheses.empty()) result.segments = result.hypotheses.front().segments;
+}
+
 void spell_hypotheses(WindowResult& result, const Spelling& spelling) {
   std::set<std::string> seen;
   for (Hypothesis& hypothesis : std::exchange(result.hypotheses, {})) {

@@ -22,6 +22,11 @@ using Spelling = std::function<std::string(std::int32_t token)>;
 
 std::string spell(std::span<const TimedTokens> segments, const Spelling& spelling);
 
+/// Visits the segments of each hypothesis that has any, or else the result's own. The result then
+/// has those of its first hypothesis.
+void for_each_text(WindowResult& result,
+                   const std::function<void(std::vector<TimedTokens>&)>& visit);
+
 /// Sets each hypothesis's text and word count, and drops any that repeats an earlier one's text.
 void spell_hypotheses(WindowResult& result, const Spelling& spelling);
 

@@ -45,6 +45,12 @@ struct Answer {
   float total = 0;  ///< The log-sum-exp of the whole vocabulary.
 };
 
+/// In a feed, this stands for a frame of the encoder's output, which a decoder without
+/// cross-attention reads in place of a token's embedding. It is its own inverse.
+constexpr std::int32_t frame_token(std::int32_t frame) {
+  return -1 - frame;
+}
+
 /// Decoder input for one of a window's sequences: `tokens` go at `position`, and the KV cache from
 /// there on is discarded. `query` applies to the logits after the last token.
 struct Feed {

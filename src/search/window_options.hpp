@@ -41,7 +41,8 @@ struct WindowOptions {
   /// The caller's options, without callbacks and word lists. A member below overrides one of the
   /// same name.
   std::shared_ptr<const TranscribeOptions> asked = {};
-  std::string language = {};  ///< Empty if unknown.
+  std::string language = {};         ///< Empty if unknown.
+  std::string target_language = {};  ///< The language to translate into, or empty.
   bool detect_language = false;
   Following following = Following::none;
   std::vector<std::string> allowed_languages = {};  ///< For detection; empty allows all.
@@ -55,6 +56,7 @@ struct WindowOptions {
   std::shared_ptr<const WordList> lexicon = {};
   std::size_t hypotheses = 0;  ///< The size of the n-best list.
   LmOptions lm = {};
+  bool times_words = true;                 ///< False if their times are only estimated.
   std::vector<std::string> warnings = {};  ///< About options that this model supports poorly.
   std::shared_ptr<const editing::HouseStyle> style = {};  ///< Null if it would change nothing.
   /// Null unless speakers are to be labelled.
@@ -64,6 +66,11 @@ struct WindowOptions {
   [[nodiscard]] bool may_detect_language() const {
     return detect_language || following != Following::none;
   }
+  /// The language of the text for speech in the language `spoken`.
+  [[nodiscard]] std::string_view written(std::string_view spoken) const {
+    return target_language.empty() ? spoken : target_language;
+  }
+
   /// Whether greedy search suffices for a CTC model or a transducer.
   [[nodiscard]] bool is_greedy() const {
     return beam_size == 1 && hypotheses == 0 && !bias && !lexicon;

@@ -33,4 +33,11 @@ std::string byte_level_bytes(std::string_view token) {
   return bytes;
 }
 
+std::vector<std::string> byte_level_spellings(std::span<const std::string> tokens) {
+  std::vector<std::string> spellings;
+  spellings.reserve(tokens.size());
+  for (const std::string& token : tokens) spellings.push_back(byte_level_bytes(token));
+  return spellings;
+}
+
 }  // namespace pinna::text

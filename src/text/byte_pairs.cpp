@@ -14,60 +14,32 @@ namespace {
 
 constexpr std::int32_t kNoToken = std::numeric_limits<std::int32_t>::max();
 
-enum class Kind { letter, number, space, other };
-
-Kind kind_at(std::string_view text) {
-  const char32_t character = first_character(text).value;
-  if (is_letter(character)) return Kind::letter;
-  if (is_number(character)) return Kind::number;
-  return is_space(character) ? Kind::space : Kind::other;
-}
-
-// GPT-2's pre-tokenizer. Returns the length of the first word: a contraction, or a run of one kind
-// with the space before it.
-std::size_t word_length(std::string_view text) {
-  for (const std::string_view ending : {"'s", "'t", "'re", "'ve", "'m", "'ll", "'d"}) {
-    if (text.starts_with(ending)) return ending.size();
-  }
-  std::size_t end = text.size() > 1 && text[0] == ' ' ? 1 : 0;
-  const Kind kind = kind_at(text.substr(end));
-  std::size_t last = 0;
-  while (end < text.size() && kind_at(text.substr(end)) == kind) {
-    last = end;
-    end += first_character(text.substr(end)).bytes;
-  }
-  // A run of spaces leaves its last one to the word after it.
-  return kind == Kind::space && end < text.size() && last > 0 ? last : end;
-}
-
 std::uint64_t pair_key(std::int32_t left, std::int32_t right) {
   return (static_cast<std::uint64_t>(left) << 32U) | static_cast<std::uint32_t>(right);
 }
 
 // A byte-level token has no space, so one separates the two.
-Merges::value_type parse_merge(std::string_view line) {
+std::pair<std::string, std::string> parse_merge(std::string_view line) {
   const std::size_t space = std::min(line.find(' '), line.size());
   return {byte_level_bytes(line.substr(0, space)),
           byte_level_bytes(line.substr(std::min(space + 1, line.size())))};
 }
 
 Merges merges_in_json(const JsonFile& file) {
-  const JsonFile splitter = file.section("pre_tokenizer");
   const JsonFile model = file.section("model");
-  if (file.has("normalizer")) file.reject("normalizer", "is not supported");
-  splitter.require("type", "ByteLevel");
-  splitter.require("use_regex", true);
+  if (file.has("normalizer") && file.section("normalizer").get<std::string>("type", "") != "NFC")
+    file.reject("normalizer", "is not supported, unless it is NFC");
+  Merges merges{.pre_tokenizer = read_pre_tokenizer(file), .composes = file.has("normalizer")};
   model.require("type", "BPE");
   model.require("ignore_merges", false);
   model.require("continuing_subword_prefix", "");
   model.require("end_of_word_suffix", "");
-  Merges merges;
   // tokenizers 0.20 and later write each merge as a pair, and earlier versions as one string.
   for (const nlohmann::json& merge : model.get("merges", nlohmann::json::array())) {
     const bool is_pair =
         merge.is_array() && merge.size() == 2 && merge[0].is_string() && merge[1].is_string();
     if (!is_pair && !merge.is_string()) model.reject("merges", "must hold pairs of tokens");
-    merges.push_back(
+    merges.pairs.push_back(
         parse_merge(is_pair ? merge[0].get<std::string>() + ' ' + merge[1].get<std::string>()
                             : merge.get<std::string>()));
   }
@@ -83,17 +55,18 @@ Merges read_merges(const std::filesystem::path& folder) {
   LineReader lines(folder / "merges.txt", ErrorCode::bad_model);
   lines.limit_size(JsonFile::kMaxBytes);
   while (const auto line = lines.next()) {
-    if (!line->starts_with("#version")) merges.push_back(parse_merge(*line));
+    if (!line->starts_with("#version")) merges.pairs.push_back(parse_merge(*line));
   }
   return merges;
 }
 
-BytePairEncoder::BytePairEncoder(std::span<const std::string> spellings, const Merges& merges) {
+BytePairEncoder::BytePairEncoder(std::span<const std::string> spellings, const Merges& merges)
+    : pre_tokenizer_(merges.pre_tokenizer), composes_(merges.composes) {
   tokens_.reserve(spellings.size());
   for (std::int32_t token = 0; token < std::ssize(spellings); ++token)
     tokens_.emplace(spellings[token], token);
-  ranks_.reserve(merges.size());
-  for (std::int32_t rank = 0; const auto& [left, right] : merges) {
+  ranks_.reserve(merges.pairs.size());
+  for (std::int32_t rank = 0; const auto& [left, right] : merges.pairs) {
     if (token_of(left + right) != kNoToken)
       ranks_[pair_key(token_of(left), token_of(right))] = rank;
     ++rank;
@@ -115,9 +88,10 @@ std::int32_t BytePairEncoder::rank_of(std::string_view pair, std::size_t split) 
 }
 
 std::vector<std::int32_t> BytePairEncoder::encode(std::string_view text) const {
+  const std::string normal = composes_ ? composed(text) : std::string(text);
   std::vector<std::int32_t> tokens;
-  while (!text.empty()) {
-    const std::size_t length = word_length(text);
+  for (text = normal; !text.empty();) {
+    const std::size_t length = first_word_length(pre_tokenizer_, text);
     encode_word(text.substr(0, length), tokens);
     text.remove_prefix(length);
   }

@@ -8,13 +8,20 @@
 #include <unordered_map>
 #include <vector>
 
+#include "text/pre_tokenizers.hpp"
+
 namespace pinna::text {
 
-/// Pairs of tokens, as bytes, in the order in which they are merged.
-using Merges = std::vector<std::pair<std::string, std::string>>;
+struct Merges {
+  /// Pairs of tokens, as bytes, in the order in which they are merged.
+  std::vector<std::pair<std::string, std::string>> pairs = {};
+  PreTokenizer pre_tokenizer = PreTokenizer::gpt2;
+  bool composes = false;  ///< Text is first put in Unicode's form NFC.
+};
 
 /// Reads them from a folder's tokenizer.json, or else from its merges.txt. They are empty if it has
-/// neither list. Throws `bad_model` for a tokenizer that is not GPT-2's byte-level kind.
+/// neither list. Throws `bad_model` for a tokenizer that is not byte-level, or cuts words
+/// otherwise.
 Merges read_merges(const std::filesystem::path& folder);
 
 /// Encodes text as Hugging Face's byte-level BPE does, except that text which looks like a control
@@ -33,6 +40,8 @@ class BytePairEncoder {
   [[nodiscard]] std::int32_t rank_of(std::string_view pair, std::size_t split) const;
   void encode_word(std::string_view word, std::vector<std::int32_t>& out) const;
 
+  PreTokenizer pre_tokenizer_;
+  bool composes_;
   std::unordered_map<std::string_view, std::int32_t> tokens_;
   std::unordered_map<std::uint64_t, std::int32_t> ranks_;  // By both tokens of a pair.
 };

@@ -19,7 +19,8 @@ constexpr std::string_view kLanguageNames =
     ",nynorsk=nn,occitan=oc,panjabi=pa,pashto=ps,persian=fa,polish=pl,portuguese=pt,punjabi=pa"
     ",pushto=ps,romanian=ro,russian=ru,sanskrit=sa,serbian=sr,shona=sn,sindhi=sd,sinhala=si"
     ",sinhalese=si,slovak=sk,slovenian=sl,somali=so,spanish=es,sundanese=su,swahili=sw"
-    ",swedish=sv,tagalog=tl,tajik=tg,tamil=ta,tatar=tt,telugu=te,thai=th,tibetan=bo,turkish=tr"
+    ",swedish=sv,filipino=tl,tagalog=tl,tajik=tg,tamil=ta,tatar=tt,telugu=te,thai=th,tibetan=bo,"
+    "turkish=tr"
     ",turkmen=tk,ukrainian=uk,urdu=ur,uzbek=uz,valencian=ca,vietnamese=vi,welsh=cy,yiddish=yi"
     ",yoruba=yo";
 

@@ -60,6 +60,20 @@ TEST_F(Counts, AWhisperStepIsOneLaunchAndOneSmallDownload) {
   }
 }
 
+TEST_F(Counts, SoIsAStepOfCanaryAndOfQwen) {
+  for (const char* model : {"canary", "qwen3_asr"}) {
+    const auto [device, steps, batches] = cost_of(warm(model), clips(2, 20000));
+    ASSERT_GE(steps, 20);
+    constexpr std::size_t kEncoder = 400;
+    EXPECT_LE(device.operators, kEncoder + (4 * steps)) << model;
+    // A window's prompt or alignment is one more launch.
+    EXPECT_THAT(device.graph_launches,
+                testing::AllOf(testing::Ge(steps - 1), testing::Le(steps + 2)))
+        << model;
+    EXPECT_LE(device.synchronizations, steps + 1) << model;  // The last alignment is awaited.
+  }
+}
+
 TEST_F(Counts, AligningWhispersTextTakesNoWaitOfItsOwn) {
   Transcriber transcriber({.model = kWhisper, .device = "sim:2", .keep_warm = 3600});
   const Transcript heard = transcriber.transcribe(kSample, {.word_timestamps = true});

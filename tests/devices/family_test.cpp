@@ -53,7 +53,7 @@ class Families : public SimulatedCheckpoints {
 
 TEST_F(Families, AllGiveTheCpusWordsAndTimesWithAndWithoutGraphs) {
   for (const char* model : {"whisper_short", "wav2vec2_base", "wav2vec2_large", "parakeet_ctc",
-                            "parakeet_tdt", "sensevoice"}) {
+                            "parakeet_tdt", "sensevoice", "canary", "qwen3_asr"}) {
     expect_the_cpus(model, clips(7, 45000), {});
   }
 }
@@ -67,6 +67,23 @@ TEST_F(Families, SoDoBeamsPromptsAndHotwords) {
   expect_the_cpus("whisper_turbo", clips(2, 45000),
                   {.beam_size = 3, .prompt = "ba dab cab", .hotwords = {"bad cab"}});
   expect_the_cpus("wav2vec2_base", clips(5, 20000), {.beam_size = 8, .hotwords = {"abc"}});
+  expect_the_cpus("canary", clips(3, 30000), {.beam_size = 3, .hotwords = {"babe"}});
+  expect_the_cpus("qwen3_asr", clips(3, 150000), {.beam_size = 3, .hotwords = {"bad cab"}});
+}
+
+TEST_F(Families, AnAlignerTouchesOnlyItsOwnDeviceAndGivesTheCpusTimes) {
+  for (const char* model : {"canary", "qwen3_asr"}) {
+    ModelOptions options = on("cpu", model);
+    const auto estimated = subtitles(options, clips(2, 90000), {});
+    options.aligner = random_checkpoint("wav2vec2_base");
+    const auto right = subtitles(options, clips(2, 90000), {});
+    EXPECT_TRUE(std::ranges::equal(right, estimated, {}, &Word::text, &Word::text));
+    EXPECT_FALSE(std::ranges::equal(right, estimated, {}, &Word::start, &Word::start));
+    options.aligner_device = "sim:3";
+    sim::reset();
+    expect_same_words(subtitles(options, clips(2, 90000), {}), right);
+    EXPECT_THAT(touched(), testing::ElementsAre(3));
+  }
 }
 
 TEST_F(Families, ATransducersBeamsShareABatchWithItsGreedyWindows) {

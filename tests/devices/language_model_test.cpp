@@ -20,8 +20,8 @@ class SimulatedLm : public SimulatedCheckpoints {
 };
 
 TEST_F(SimulatedLm, TheEncoderAndTheLanguageModelTouchOnlyTheirOwnDevices) {
-  for (const char* model :
-       {"wav2vec2_base", "whisper_english", "parakeet_ctc", "parakeet_tdt", "sensevoice"}) {
+  for (const char* model : {"wav2vec2_base", "whisper_english", "parakeet_ctc", "parakeet_tdt",
+                            "sensevoice", "canary", "qwen3_asr"}) {
     ModelOptions options = on("auto", model);
     options.encoder_device = "sim:1";
     options.lm_device = "sim:3";
@@ -29,6 +29,15 @@ TEST_F(SimulatedLm, TheEncoderAndTheLanguageModelTouchOnlyTheirOwnDevices) {
     EXPECT_EQ(hear(options), hear(on("cpu", model))) << model;
     EXPECT_THAT(touched(), testing::ElementsAre(1, 3));
   }
+}
+
+TEST_F(SimulatedLm, ALlamaGivesTheCpusText) {
+  const auto hear_on = [](const char* device) {
+    ModelOptions options = on(device);
+    options.lm = random_checkpoint("qwen3");
+    return hear(options);
+  };
+  EXPECT_EQ(hear_on("sim:2"), hear_on("cpu"));
 }
 
 TEST_F(SimulatedLm, ATransducerRunsOnItsOwnDevice) {

@@ -13,7 +13,7 @@ namespace pinna::test {
 
 inline auto families() {
   return testing::Values("whisper_short", "wav2vec2_base", "parakeet_tdt", "parakeet_ctc",
-                         "sensevoice");
+                         "sensevoice", "canary", "qwen3_asr");
 }
 
 /// The parameter is a family's random checkpoint.

@@ -74,7 +74,7 @@ class WhisperRows {
     const std::array first{search::Feed{
         .tokens = {rules.start}, .query = {.watched = rules.languages, .wants_total = true}}};
     const search::Query query{
-        .ranges = {search::TokenRange{0, rules.end + 1},
+        .ranges = {search::TokenRange{0, rules.end() + 1},
                    step.has_timestamps ? rules.timestamps : search::TokenRange()},
         .banned = rules.suppressed,
         .count = step.beam_size > 1 ? step.beam_size + 1 : 1};

@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
-#include "search/autoregressive/alignment.hpp"
+#include "search/autoregressive/segments.hpp"
 #include "search/ctc/greedy.hpp"
+#include "search/timing/alignment.hpp"
 #include "search/whisper/grammar.hpp"
-#include "search/whisper/segments.hpp"
 #include "support/scripted_whisper.hpp"
 
 namespace pinna::test {
@@ -39,7 +39,7 @@ TEST(WhisperGrammar, KeepsTimestampsPairedAndRising) {
 }
 
 TEST(WhisperSegments, AreWholeWhenTheLastIsClosed) {
-  const auto heard = whisper_segments(
+  const auto heard = split_at_timestamps(
       small_rules(), tokens_of({kTime, 1, 2, kTime + 100, kTime + 150, 3, kTime + 200, kEnd}), 30);
   EXPECT_THAT(heard.segments, testing::ElementsAre(spans(0, 2, 2), spans(3, 4, 1)));
   EXPECT_FALSE(heard.resume_at);
@@ -49,14 +49,14 @@ TEST(WhisperSegments, AskToResumeWhereTheModelStoppedShort) {
   for (const auto& tail : {std::vector{kTime + 110, kEnd}, {kTime + 110, 3, 3}, {}}) {
     std::vector ids{kTime, 1, kTime + 100};
     ids.insert(ids.end(), tail.begin(), tail.end());
-    const auto heard = whisper_segments(small_rules(), tokens_of(ids), 30);
+    const auto heard = split_at_timestamps(small_rules(), tokens_of(ids), 30);
     EXPECT_THAT(heard.segments, testing::ElementsAre(spans(0, 2, 1)));
     EXPECT_EQ(heard.resume_at, 2.0);
   }
 }
 
 TEST(WhisperSegments, KeepUnclosedTextWhenThereIsNothingToResumeFrom) {
-  const auto heard = whisper_segments(small_rules(), tokens_of({1, 2, 3, kEnd}), 7);
+  const auto heard = split_at_timestamps(small_rules(), tokens_of({1, 2, 3, kEnd}), 7);
   EXPECT_THAT(heard.segments, testing::ElementsAre(spans(0, 7, 3)));
   EXPECT_FALSE(heard.resume_at);
 }

@@ -27,17 +27,16 @@ Odds mumbling(const Ids& said) {
   return odds;
 }
 
-search::WhisperRequest adaptive() {
+search::WindowRequest adaptive() {
   return {.timestamps = false, .safeguards = false, .beam_size = 3, .is_beam_adaptive = true};
 }
 
 TEST(WhisperSearch, DetectsAnAllowedLanguageAndReadsThePrompt) {
   ScriptedWhisper model{reciting({5}), {{12, 0.9}, {13, 0.005}, {14, 0.095}}};
   const Ids prompt{7, 8};
-  EXPECT_THAT(
-      text_of(model.run(
-          {.languages = {13, 14}, .translate = true, .timestamps = false, .prompt = prompt})),
-      ElementsAre(5));
+  EXPECT_THAT(text_of(model.run(
+                  {.languages = {13, 14}, .target = "en", .timestamps = false, .prompt = prompt})),
+              ElementsAre(5));
   EXPECT_THAT(model.prefix, ElementsAre(17, 7, 8, kStart, 14, 15, 99));
   EXPECT_TRUE(model.sure_of_language);
 }
@@ -189,7 +188,7 @@ TEST(WhisperSearch, EachSequenceOfABeamHoldsItsOwnPast) {
       return said.size() == 20 ? Odds{{kEnd, 1}} : Odds{{3, share}, {4, 1 - share}};
     }};
     Ids said;
-    const search::WhisperRequest plain{.timestamps = false, .safeguards = false, .beam_size = 4};
+    const search::WindowRequest plain{.timestamps = false, .safeguards = false, .beam_size = 4};
     const auto heard = model.run(seed < 20 ? plain : adaptive());
     for (const search::Token& token : heard.segments.at(0).tokens) {
       ASSERT_NEAR(token.logprob, std::log(model.next(said).at(token.id)), 1e-5) << seed;

@@ -41,10 +41,12 @@ TEST_F(LanguageModels, NgramScoresAreKenlms) {
 
 TEST_F(LanguageModels, TokensAreThoseOfTheTokenizersPackageInBothLayouts) {
   const fs::path root = random_checkpoint("tokenizer");
-  const auto expected = nlohmann::json::parse(read_file(root / "expected.json"));
-  for (const fs::path& folder : {root, root / "parts"}) {
-    std::vector<std::string> spellings = text::Vocabulary(folder, expected["size"]).tokens();
-    std::ranges::transform(spellings, spellings.begin(), text::byte_level_bytes);
+  for (const fs::path& folder : {root, root / "parts", random_checkpoint("tokenizer_qwen2"),
+                                 random_checkpoint("tokenizer_digits")}) {
+    const auto expected = nlohmann::json::parse(
+        read_file((folder == root / "parts" ? root : folder) / "expected.json"));
+    const auto spellings =
+        text::byte_level_spellings(text::Vocabulary(folder, expected["size"]).tokens());
     const text::BytePairEncoder encoder(spellings, text::read_merges(folder));
     ASSERT_GT(expected["ids"].size(), 250);
     for (const auto& [text, ids] : expected["ids"].items())
@@ -52,11 +54,12 @@ TEST_F(LanguageModels, TokensAreThoseOfTheTokenizersPackageInBothLayouts) {
   }
 }
 
-TEST_F(LanguageModels, Gpt2ScoresAreTransformersInABatchAndCloseInEightBits) {
-  const auto expected = nlohmann::json::parse(read_file(gpt2_ / "expected.json"));
+void expect_transformers_scores(const fs::path& folder, double error_per_nat) {
+  SCOPED_TRACE(folder);
+  const auto expected = nlohmann::json::parse(read_file(folder / "expected.json"));
   const auto lists = expected["lists"].get<std::vector<std::vector<std::string>>>();
   const auto logprobs = expected["logprobs"].get<std::vector<double>>();
-  const auto model = loader::open_language_model(gpt2_, {});
+  const auto model = loader::open_language_model(folder, {});
   const DeviceScope scope{Device()};
   const auto score = [&](const nn::Context& context) {
     return model->load(context)->score(context, lists)();
@@ -66,8 +69,14 @@ TEST_F(LanguageModels, Gpt2ScoresAreTransformersInABatchAndCloseInEightBits) {
   kernels::Cpu cpu(kernels::chosen_isa(), 2);
   const auto rounded = score({scope, at::kFloat, &cpu});
   for (std::size_t i = 0; i < logprobs.size(); ++i) {
-    EXPECT_NEAR(rounded.at(i), logprobs[i], 0.15 + (0.002 * -logprobs[i])) << i;
+    EXPECT_NEAR(rounded.at(i), logprobs[i], 0.15 + (error_per_nat * -logprobs[i])) << i;
   }
+}
+
+TEST_F(LanguageModels, ScoresAreTransformersInABatchAndCloseInEightBits) {
+  expect_transformers_scores(gpt2_, 0.002);
+  for (const char* name : {"llama", "qwen2", "qwen3"})
+    expect_transformers_scores(random_checkpoint(name), 0.005);
 }
 
 TEST_F(LanguageModels, RescoreBothFamiliesAndTheBestReadingIsTheText) {

@@ -13,7 +13,7 @@
 #include "loader/families.hpp"
 #include "models/whisper/config.hpp"
 #include "runner/staged_runner.hpp"
-#include "search/whisper/segments.hpp"
+#include "search/autoregressive/segments.hpp"
 #include "support/files.hpp"
 
 namespace pinna::test {
@@ -29,14 +29,15 @@ class Reference : public testing::TestWithParam<std::string> {
       const std::string bytes = read_file(random_checkpoint(concat("signal", i, ".f32")));
       windows_.at(i).samples.resize(bytes.size() / sizeof(float));
       std::memcpy(windows_.at(i).samples.data(), bytes.data(), bytes.size());
-      TranscribeOptions asked{.timestamps = expected_[i].value("timestamps", true),
-                              .itn = expected_[i].value("itn", true),
-                              .safeguards = false,
-                              .beam_size = 1};
+      const TranscribeOptions asked{.timestamps = expected_[i].value("timestamps", true),
+                                    .itn = expected_[i].value("itn", true),
+                                    .safeguards = false,
+                                    .beam_size = 1,
+                                    .prompt = expected_[i].value("context", ""),
+                                    .target_language = expected_[i].value("target", "")};
       windows_.at(i).options = inference::window_options(*model_, {}, asked);
       // It is set after the checks, which refuse it for turbo's shape.
-      if (expected_[i].value("translate", false)) asked.task = Task::translate;
-      windows_.at(i).options.asked = std::make_shared<TranscribeOptions>(asked);
+      if (expected_[i].value("translate", false)) windows_.at(i).options.target_language = "en";
       if (expected_[i].contains("given")) windows_.at(i).options.language = expected_[i]["given"];
       all_.push_back(&windows_.at(i));
     }
@@ -59,10 +60,11 @@ class Reference : public testing::TestWithParam<std::string> {
   }
 
   // The rows join at different steps, so each is at a position of its own.
-  std::map<const inference::Window*, search::WindowResult> transcribe_all() {
+  std::map<const inference::Window*, search::WindowResult> transcribe_all(
+      Precision precision = Precision::f32) {
     const bool pads = model_->capabilities().options.contains("full_frames");
-    const auto runner = runner::make_runner(
-        *model_, {.precision = Precision::f32, .threads = 2, .full_frames = pads});
+    const auto runner =
+        runner::make_runner(*model_, {.precision = precision, .threads = 2, .full_frames = pads});
     runner->prepare(all_.size(), {});
     std::map<const inference::Window*, search::WindowResult> heard;
     for (std::size_t step = 0; heard.size() < all_.size(); ++step) {
@@ -132,8 +134,8 @@ class WhisperReference : public Reference {
  protected:
   [[nodiscard]] std::vector<search::TimedTokens> segments_of(
       std::size_t window, std::span<const search::Token> tokens) const {
-    return whisper_segments(whisper::Config(folder_).rules, tokens,
-                            audio::seconds(std::ssize(all_[window]->samples)))
+    return split_at_timestamps(whisper::Config(folder_).rules, tokens,
+                               audio::seconds(std::ssize(all_[window]->samples)))
         .segments;
   }
 
@@ -193,6 +195,48 @@ TEST_P(WhisperReference, GreedySearchGivesTheSameTokens) {
   EXPECT_GE(compared, 20);
 }
 
+class PromptedReference : public Reference {
+ protected:
+  static std::vector<search::Token> tokens_of(search::WindowResult result) {
+    search::join_segments(result.segments);
+    return result.segments.at(0).tokens;
+  }
+};
+
+TEST_P(PromptedReference, GreedySearchGivesTheSameLanguageAndTokens) {
+  auto heard = transcribe_all();
+  for (std::size_t i = 0; i < all_.size(); ++i) {
+    EXPECT_EQ(heard[all_[i]].language, expected_[i].value("language", ""));
+    const std::vector<search::Token> tokens = tokens_of(heard[all_[i]]);
+    ASSERT_EQ(tokens.size(), expected_[i]["tokens"].size()) << i;
+    for (std::size_t t = 0; t < tokens.size(); ++t) {
+      ASSERT_EQ(tokens[t].id, expected_[i]["tokens"][t][0].get<int>()) << i << ' ' << t;
+      EXPECT_NEAR(tokens[t].logprob, expected_[i]["tokens"][t][1], 1e-3);
+    }
+  }
+}
+
+// Rounding may turn a near tie, after which the texts differ.
+TEST_P(PromptedReference, TheKernelsComeCloseAndGiveTheSameBitsInAnyBatch) {
+  for (std::size_t i = 0; i < all_.size(); ++i) {
+    windows_.at(i).options.language = expected_[i]["language"];
+    windows_.at(i).options.detect_language = false;
+  }
+  auto together = transcribe_all(Precision::int8);
+  std::size_t agreeing = 0;
+  for (std::size_t i = 0; i < windows_.size(); ++i) {
+    all_ = {&windows_.at(i)};
+    const auto tokens = tokens_of(transcribe_all(Precision::int8)[all_[0]]);
+    EXPECT_TRUE(std::ranges::equal(tokens, tokens_of(together[all_[0]]), {},
+                                   &search::Token::logprob, &search::Token::logprob));
+    for (std::size_t t = 0; t < tokens.size() && tokens[t].id == expected_[i]["tokens"][t][0];
+         ++t, ++agreeing) {
+      EXPECT_NEAR(tokens[t].logprob, expected_[i]["tokens"][t][1], 0.3);
+    }
+  }
+  EXPECT_GE(agreeing, 15);
+}
+
 using FrameReference = Reference;
 
 TEST_P(FrameReference, GivesTheSameTokensTimesAndTags) {
@@ -226,8 +270,10 @@ std::string checkpoint_name(const testing::TestParamInfo<std::string>& test) {
 INSTANTIATE_TEST_SUITE_P(Of, Reference,
                          testing::Values("whisper_english", "whisper_large_v3", "whisper_turbo",
                                          "whisper_distil", "wav2vec2_base", "wav2vec2_large",
-                                         "wav2vec2_archive", "wav2vec2_pickle", "parakeet_ctc",
-                                         "parakeet_tdt", "sensevoice"),
+                                         "wav2vec2_archive", "wav2vec2_pickle", "canary",
+                                         "qwen3_asr", "parakeet_ctc", "parakeet_tdt", "sensevoice"),
+                         checkpoint_name);
+INSTANTIATE_TEST_SUITE_P(Of, PromptedReference, testing::Values("canary", "qwen3_asr"),
                          checkpoint_name);
 INSTANTIATE_TEST_SUITE_P(Of, FrameReference,
                          testing::Values("parakeet_ctc", "parakeet_tdt", "sensevoice"),

@@ -26,5 +26,20 @@ def write_json(path, content):
     path.write_text(json.dumps(content))
 
 
+def greedy(model, inputs, allowed, ends, limit):
+    """Returns generate's tokens before the end, each with its log-probability among `allowed`."""
+    size = model.config.get_text_config(decoder=True).vocab_size
+    output = model.generate(
+        **inputs,
+        max_new_tokens=limit,
+        eos_token_id=ends,
+        suppress_tokens=sorted(set(range(size)) - {*allowed, *ends}),
+        output_scores=True,
+        return_dict_in_generate=True,
+    )
+    steps = [scores[0].log_softmax(-1).max(-1) for scores in output.scores]
+    return [[token.item(), logprob.item()] for logprob, token in steps if token.item() not in ends]
+
+
 def sampled(states):
     return states.flatten()[::97].tolist()

@@ -77,7 +77,7 @@ class FakeModel final : public inference::Model {
                                            .windows = {1600, std::size_t{4} * audio::kSampleRate},
                                            .options = {"language_per_window", "prompt"},
                                            .encoded_padding = 1,
-                                           .may_stop_short = true,
+                                           .decodes_with_samples = true,
                                            .search = {.max_beam = 16, .default_beam = 5},
                                            .live = {.step = 1.15, .context = 15},
                                            .language_choice = inference::LanguageChoice::search};

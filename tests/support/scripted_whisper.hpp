@@ -5,7 +5,8 @@
 #include <functional>
 #include <map>
 
-#include "search/whisper/search.hpp"
+#include "search/autoregressive/passes.hpp"
+#include "search/whisper/grammar.hpp"
 
 namespace pinna::test {
 
@@ -21,21 +22,25 @@ inline std::int32_t at(double seconds) {
 }
 
 inline const search::WhisperRules& small_rules() {
-  static const search::WhisperRules rules{
-      .end = kEnd,
-      .start = kStart,
-      .languages = {12, 13, 14},
-      .translate = 15,
-      .transcribe = 16,
-      .previous = 17,
-      .no_speech = kNoSpeech,
-      .no_timestamps = 99,
-      .timestamps = {kTime, kTime + 1501},
-      .suppressed = {1},
-      .suppressed_at_first = {1, 2},
-      .language_codes = {"en", "de", "fr"},
-      // The first is a Cyrillic letter, in byte-level spelling.
-      .tokens = {"Ð¶,", "b,", "c,", "d,", "e,", "f,", "g,", "h,", "i,", "j,"}};
+  static const auto rules = [] {
+    search::WhisperRules all(kEnd);
+    all.start = kStart;
+    all.languages = {12, 13, 14};
+    all.language_codes = {"en", "de", "fr"};
+    all.translate = 15;
+    all.transcribe = 16;
+    all.previous = 17;
+    all.no_speech = kNoSpeech;
+    all.no_timestamps = 99;
+    all.timestamps = {kTime, kTime + 1501};
+    all.suppressed = {1};
+    all.suppressed_at_first = {1, 2};
+    all.positions = 448;
+    all.reference_limit = 224;
+    // The first is a Cyrillic letter, in byte-level spelling.
+    all.tokens = {"Ð¶,", "b,", "c,", "d,", "e,", "f,", "g,", "h,", "i,", "j,"};
+    return all;
+  }();
   return rules;
 }
 
@@ -52,9 +57,10 @@ struct ScriptedWhisper {
   Ids prefix = {};
   bool sure_of_language = false;
 
-  search::WindowResult run(search::WhisperRequest request) {
+  search::WindowResult run(search::WindowRequest request,
+                           const search::DecoderRules& rules = small_rules()) {
     std::vector<Ids> sequences(request.beam_size);
-    search::WhisperSearch search(small_rules(), std::move(request));
+    search::PassSearch search(rules, std::move(request));
     for (passes = steps = rows = 0; !search.finished(); ++steps) {
       std::vector<search::Answer> answers;
       for (const search::Feed& feed : search.feeds()) {

@@ -1,137 +1,87 @@
 #include "models/gpt2/gpt2.hpp"
 
+#include <numeric>
+
 #include "base/json_file.hpp"
-#include "models/gpt2/network.hpp"
-#include "text/byte_level.hpp"
-#include "text/byte_pairs.hpp"
-#include "text/vocabulary.hpp"
+#include "runner/causal_lm/causal_lm.hpp"
 
 namespace pinna::gpt2 {
 namespace {
 
-// Attention is quadratic in a tree's size, so a tree with this many nodes takes no more texts.
-constexpr std::int64_t kFullTreeNodes = 384;
-
-Shape read_shape(const JsonFile& file) {
-  file.require("scale_attn_weights", true);
-  file.require("scale_attn_by_inverse_layer_idx", false);
-  Shape shape{.vocabulary = file.size("vocab_size", 1 << 20),
-              .positions = file.size("n_positions", 1 << 16),
-              .width = file.size("n_embd", 1 << 14),
-              .layers = file.size("n_layer", 256),
-              .epsilon = file.get("layer_norm_epsilon", 1e-5),
-              .tied_output = file.get("tie_word_embeddings", true)};
-  shape.heads = file.size("n_head", shape.width);
-  shape.hidden = file.has("n_inner") ? file.size("n_inner", 1 << 16) : 4 * shape.width;
-  if (shape.width % shape.heads != 0) file.reject("n_head", "must divide n_embd");
-  if (shape.positions < 2) file.reject("n_positions", "must be at least 2");
-  if (file.get<std::string>("activation_function", "") == "gelu") {
-    shape.activation = nn::Activation::gelu;
-  } else {
-    file.require("activation_function", "gelu_new");
+struct Shape : nn::DecoderShape {
+  explicit Shape(const JsonFile& file) : epsilon(file.get("layer_norm_epsilon", 1e-5)) {
+    file.require("scale_attn_weights", true);
+    file.require("scale_attn_by_inverse_layer_idx", false);
+    vocabulary = file.size("vocab_size", 1 << 20);
+    positions = file.size("n_positions", 1 << 16);
+    width = file.size("n_embd", 1 << 14);
+    layers = file.size("n_layer", 256);
+    hidden = file.has("n_inner") ? file.size("n_inner", 1 << 16) : 4 * width;
+    key_heads = file.size("n_head", width);
+    head_size = width / key_heads;
+    is_tied = file.get("tie_word_embeddings", true);
+    if (width % key_heads != 0) file.reject("n_head", "must divide n_embd");
+    if (positions < 2) file.reject("n_positions", "must be at least 2");
+    if (file.get<std::string>("activation_function", "") == "gelu") {
+      activation = nn::Activation::gelu;
+    } else {
+      file.require("activation_function", "gelu_new");
+    }
   }
-  return shape;
+
+  double epsilon;
+  nn::Activation activation = nn::Activation::gelu_tanh;
+};
+
+// GPT-2 stores linear weights transposed, as [inputs, outputs].
+nn::Linear load_linear(const nn::Weights& weights, std::int64_t outputs, std::int64_t inputs) {
+  return {weights.context(), nn::transposed(weights.matrix("weight", {inputs, outputs})),
+          weights.values("bias", {outputs})};
 }
 
-class Gpt2 final : public runner::LanguageModel {
- public:
-  Gpt2(const std::filesystem::path& folder, const JsonFile& config)
-      : shape_(read_shape(config)),
-        start_(config.get<std::int32_t>("bos_token_id")),
-        spellings_(read_spellings(folder)),
-        encoder_(spellings_, text::read_merges(folder)),
-        checkpoint_(folder) {
-    if (start_ < 0 || start_ >= shape_.vocabulary) {
-      config.reject("bos_token_id", "is outside the vocabulary");
-    }
+// A few channels of the last hidden state are a hundred times as large as the others.
+std::vector<std::int64_t> outlier_channels(std::span<const float> gains) {
+  constexpr std::size_t kCount = 16;
+  std::vector<std::int64_t> channels(gains.size());
+  std::iota(channels.begin(), channels.end(), 0);
+  std::ranges::stable_sort(channels, std::greater(),
+                           [&](std::int64_t c) { return std::abs(gains[c]); });
+  channels.resize(std::min(kCount, channels.size()));
+  return channels;
+}
+
+nn::TransformerDecoder load_gpt2(const Shape& shape, const nn::Weights& root) {
+  const nn::Context& context = root.context();
+  const std::string prefix = root.has("wte.weight") ? "" : "transformer.";
+  const nn::Weights body = prefix.empty() ? root : root / "transformer";
+  const std::int64_t width = shape.width;
+  const nn::TokenTables tables = root.token_tables(prefix + "wte.weight", "lm_head.weight",
+                                                   {shape.vocabulary, width}, shape.is_tied);
+  nn::LmHead head(context, (body / "ln_f").layer_norm(width, shape.epsilon), tables.output, {},
+                  outlier_channels(body.values("ln_f.weight", {width})));
+  nn::Embedding tokens = tables.embedding(context, head);
+  nn::TransformerDecoder decoder{std::move(head),
+                                 std::move(tokens),
+                                 {context, body.matrix("wpe.weight", {shape.positions, width})}};
+  for (std::int64_t i = 0; i < shape.layers; ++i) {
+    const nn::Weights layer = body / "h" / i;
+    decoder.layers.push_back(
+        {.attention_norm = (layer / "ln_1").layer_norm(width, shape.epsilon),
+         .qkv = load_linear(layer / "attn.c_attn", 3 * width, width),
+         .attention_output = load_linear(layer / "attn.c_proj", width, width),
+         .feed_forward_norm = (layer / "ln_2").layer_norm(width, shape.epsilon),
+         .feed_forward = {load_linear(layer / "mlp.c_fc", shape.hidden, width),
+                          load_linear(layer / "mlp.c_proj", width, shape.hidden),
+                          shape.activation}});
   }
-
-  [[nodiscard]] runner::Footprint footprint() const override {
-    const std::int64_t width = shape_.width;
-    return {.weights = width * ((shape_.layers * ((4 * width) + (2 * shape_.hidden))) +
-                                shape_.vocabulary + shape_.positions),
-            .work = (2 * kLogitRows * shape_.vocabulary) +
-                    (kFullTreeNodes * ((6 * width) + shape_.hidden + kFullTreeNodes)),
-            .accelerated = {.work_per_window = 2 * kFullTreeNodes *
-                                               ((8 * width) + shape_.hidden + kFullTreeNodes)}};
-  }
-
-  [[nodiscard]] const hub::Checkpoint& checkpoint() const override { return checkpoint_; }
-
-  [[nodiscard]] std::unique_ptr<runner::TextScorer> load(
-      const nn::Context& context) const override {
-    return std::make_unique<Scorer>(*this, context);
-  }
-
- private:
-  class Scorer final : public runner::TextScorer {
-   public:
-    Scorer(const Gpt2& model, const nn::Context& context)
-        : model_(model), network_(model.shape_, {context, model.checkpoint_}) {}
-
-    // A text longer than the model's context is split into chunks that are scored independently.
-    [[nodiscard]] std::function<std::vector<double>()> score(
-        const nn::Context& context,
-        std::span<const std::vector<std::string>> lists) const override {
-      struct End {
-        std::size_t text;
-        std::size_t tree;
-        std::size_t node;
-      };
-      std::size_t count = 0;
-      const auto forest = std::make_shared<std::vector<TokenTree>>();
-      std::vector<TokenTree>& trees = *forest;
-      std::vector<End> ends;
-      for (const auto& texts : lists) {
-        trees.emplace_back(model_.start_);
-        for (const std::string& text : texts) {
-          const std::vector<std::int32_t> tokens = model_.encoder_.encode(text);
-          for (std::span rest = tokens; !rest.empty();) {
-            const auto part =
-                rest.first(std::min<std::size_t>(rest.size(), model_.shape_.positions - 1));
-            rest = rest.subspan(part.size());
-            if (std::ssize(trees.back().nodes) >= kFullTreeNodes) trees.emplace_back(model_.start_);
-            ends.push_back({count, trees.size() - 1, trees.back().add(part)});
-          }
-          ++count;
-        }
-      }
-      const std::size_t together = context.batch_limit(trees.size());
-      std::vector<std::function<void()>> batches;
-      for (std::size_t first = 0; first < trees.size(); first += together) {
-        batches.push_back(network_.score(context, std::span(trees).subspan(first, together)));
-      }
-      return [forest, count, ends = std::move(ends), batches = std::move(batches)] {
-        for (const auto& wait : batches) wait();
-        std::vector<double> logprobs(count);
-        for (const auto& [text, tree, node] : ends)
-          logprobs[text] += (*forest)[tree].nodes[node].logprob;
-        return logprobs;
-      };
-    }
-
-   private:
-    const Gpt2& model_;
-    Network network_;
-  };
-
-  [[nodiscard]] std::vector<std::string> read_spellings(const std::filesystem::path& folder) const {
-    std::vector<std::string> spellings = text::Vocabulary(folder, shape_.vocabulary).tokens();
-    std::ranges::transform(spellings, spellings.begin(), text::byte_level_bytes);
-    return spellings;
-  }
-
-  Shape shape_;
-  std::int32_t start_;
-  std::vector<std::string> spellings_;
-  text::BytePairEncoder encoder_;
-  hub::Checkpoint checkpoint_;
-};
+  return decoder;
+}
 
 }  // namespace
 
 std::unique_ptr<runner::LanguageModel> open(const std::filesystem::path& folder) {
-  return std::make_unique<Gpt2>(folder, JsonFile(folder / "config.json"));
+  const Shape shape(JsonFile(folder / "config.json"));
+  return runner::open_causal_lm(folder, shape, std::bind_front(load_gpt2, shape));
 }
 
 }  // namespace pinna::gpt2

@@ -11,7 +11,9 @@
 namespace pinna::parakeet {
 namespace {
 
-void read_encoder(const JsonFile& file, Config& config) {
+constexpr float kDefaultPreemphasis = 0.97F;
+
+void read_encoder(const JsonFile& file, EncoderConfig& config) {
   file.require("hidden_act", "silu");
   file.require("subsampling_conv_kernel_size", 3);
   file.require("subsampling_conv_stride", 2);
@@ -78,7 +80,7 @@ void check_generation(const JsonFile& generation, const search::Alphabet& alphab
 
 }  // namespace
 
-Config::Config(const hub::ModelFolder& folder) {
+EncoderConfig::EncoderConfig(const hub::ModelFolder& folder) {
   const JsonFile features = runner::feature_settings(folder, "ParakeetFeatureExtractor");
   features.require("hop_length", nn::MelSpectrum::kHop);
   features.require("win_length", nn::MelSpectrum::kTaps);
@@ -86,24 +88,38 @@ Config::Config(const hub::ModelFolder& folder) {
   preemphasis = features.get("preemphasis",
                              features.root().contains("preemphasis") ? 0 : kDefaultPreemphasis);
 
-  const JsonFile file(folder.file("config.json"));
-  read_encoder(file.section("encoder_config"), *this);
+  read_encoder(JsonFile(folder.file("config.json")).section("encoder_config"), *this);
   features.require("feature_size", mel_bins);
+}
+
+double EncoderConfig::frame_seconds() const {
+  return audio::seconds(nn::MelSpectrum::kHop << subsampling_stages);
+}
+
+std::string EncoderConfig::tuning() const {
+  return preemphasis == kDefaultPreemphasis ? "" : concat("preemphasis=", preemphasis);
+}
+
+search::Alphabet alphabet_of(const text::Vocabulary& vocabulary) {
+  return {.spellings = spellings_of(vocabulary), .unknown = vocabulary.find("<unk>").value_or(-1)};
+}
+
+Config::Config(const hub::ModelFolder& folder) : EncoderConfig(folder) {
+  const JsonFile file(folder.file("config.json"));
   if (file.get<std::string>("model_type") == "parakeet_tdt") transducer = read_transducer(file);
 
   const text::Vocabulary vocabulary(folder.tokenizer(), file.size("vocab_size", 1 << 20));
-  alphabet.spellings = spellings_of(vocabulary);
-  alphabet.unknown = vocabulary.find("<unk>").value_or(-1);
+  alphabet = alphabet_of(vocabulary);
   const char* blank = is_transducer() ? "blank_token_id" : "pad_token_id";
   alphabet.blank = file.get<std::int32_t>(blank);
   if (alphabet.blank < 0 || alphabet.blank >= std::ssize(alphabet.spellings)) {
     file.reject(blank, "is outside the vocabulary");
   }
   if (is_transducer()) check_generation(runner::generation_settings(folder), alphabet);
-  alphabet.frame_seconds = audio::seconds(nn::MelSpectrum::kHop << subsampling_stages);
+  alphabet.frame_seconds = frame_seconds();
 }
 
-std::int64_t Config::frames(std::int64_t samples) const {
+std::int64_t EncoderConfig::frames(std::int64_t samples) const {
   return (((samples / nn::MelSpectrum::kHop) - 1) >> subsampling_stages) + 1;
 }
 

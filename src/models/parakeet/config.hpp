@@ -5,13 +5,12 @@
 
 #include "hub/model_folder.hpp"
 #include "search/transducer/window.hpp"
+#include "text/vocabulary.hpp"
 
 namespace pinna::parakeet {
 
 /// In samples. Attention is quadratic in length, and the models were trained on shorter audio.
 inline constexpr std::int64_t kMaxWindowSamples = std::int64_t{30} * 16000;
-
-inline constexpr float kDefaultPreemphasis = 0.97F;
 
 /// The decoder configuration of a token-and-duration transducer (TDT).
 struct Transducer {
@@ -20,15 +19,15 @@ struct Transducer {
   search::TransducerRules rules = {};
 };
 
-/// A Parakeet model's configuration, read from its folder.
-struct Config {
-  explicit Config(const hub::ModelFolder& folder);
+/// The configuration of a FastConformer encoder and its features, which Canary has too.
+struct EncoderConfig {
+  explicit EncoderConfig(const hub::ModelFolder& folder);
 
-  [[nodiscard]] bool is_transducer() const { return transducer.layers > 0; }
   [[nodiscard]] std::int64_t frames(std::int64_t samples) const;
-  [[nodiscard]] std::int64_t output_width() const {
-    return is_transducer() ? transducer.width : std::ssize(alphabet.spellings);
-  }
+  [[nodiscard]] double frame_seconds() const;
+
+  /// For `Family::tuning`.
+  [[nodiscard]] std::string tuning() const;
 
   float preemphasis = 0;
   std::int64_t mel_bins = 0;
@@ -43,9 +42,22 @@ struct Config {
   std::int64_t taps = 0;
   bool linear_bias = false;
   bool convolution_bias = false;
+};
+
+/// A Parakeet model's configuration, read from its folder.
+struct Config : EncoderConfig {
+  explicit Config(const hub::ModelFolder& folder);
+
+  [[nodiscard]] bool is_transducer() const { return transducer.layers > 0; }
+  [[nodiscard]] std::int64_t output_width() const {
+    return is_transducer() ? transducer.width : std::ssize(alphabet.spellings);
+  }
 
   Transducer transducer;
   search::Alphabet alphabet;
 };
+
+/// The pieces of one of NeMo's tokenizers. Control tokens are spelled as nothing.
+search::Alphabet alphabet_of(const text::Vocabulary& vocabulary);
 
 }  // namespace pinna::parakeet

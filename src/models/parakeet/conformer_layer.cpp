@@ -8,13 +8,13 @@ namespace {
 constexpr float kEpsilon = 1e-5F;
 
 // A macaron feed-forward layer, with its residual factor of 0.5 folded into the second linear.
-nn::FeedForward load_feed_forward(const Config& config, const nn::Weights& weights) {
+nn::FeedForward load_feed_forward(const EncoderConfig& config, const nn::Weights& weights) {
   return {(weights / "linear1").linear(config.hidden, config.width, config.linear_bias),
           (weights / "linear2").linear(config.width, config.hidden, config.linear_bias, 0.5F),
           nn::Activation::silu};
 }
 
-nn::RelativeAttention load_attention(const Config& config, const nn::Weights& weights,
+nn::RelativeAttention load_attention(const EncoderConfig& config, const nn::Weights& weights,
                                      nn::RelativePositions& distances) {
   const hub::Shape shape{config.heads, config.width / config.heads};
   return {weights.context(),
@@ -29,7 +29,7 @@ nn::RelativeAttention load_attention(const Config& config, const nn::Weights& we
 }
 
 // The depthwise convolution, fused with the GLU before it and the batch norm after it.
-nn::Depthwise load_convolution(const Config& config, const nn::Weights& weights) {
+nn::Depthwise load_convolution(const EncoderConfig& config, const nn::Weights& weights) {
   const std::int64_t width = config.width;
   auto taps = weights.values("depthwise_conv.weight", {width, 1, config.taps});
   auto bias = config.convolution_bias ? weights.values("depthwise_conv.bias", {width})
@@ -51,7 +51,7 @@ nn::Depthwise load_convolution(const Config& config, const nn::Weights& weights)
 
 }  // namespace
 
-ConformerLayer::ConformerLayer(const Config& config, const nn::Weights& weights,
+ConformerLayer::ConformerLayer(const EncoderConfig& config, const nn::Weights& weights,
                                nn::RelativePositions& distances)
     : first_norm_((weights / "norm_feed_forward1").layer_norm(config.width, kEpsilon)),
       first_(load_feed_forward(config, weights / "feed_forward1")),

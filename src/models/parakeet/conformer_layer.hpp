@@ -10,7 +10,7 @@ namespace pinna::parakeet {
 
 class ConformerLayer {
  public:
-  ConformerLayer(const Config& config, const nn::Weights& weights,
+  ConformerLayer(const EncoderConfig& config, const nn::Weights& weights,
                  nn::RelativePositions& distances);
 
   at::Tensor operator()(const nn::Context& context, const at::Tensor& input,

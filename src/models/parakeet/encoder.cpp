@@ -3,28 +3,18 @@
 #include "models/parakeet/conformer_layer.hpp"
 #include "models/parakeet/front_end.hpp"
 #include "nn/attention.hpp"
+#include "nn/tiling.hpp"
 
 namespace pinna::parakeet {
 namespace {
 
-// The head is not quantised: it is small, and its error would directly affect the choice of tokens.
-nn::Linear load_head(const Config& config, const nn::Weights& weights) {
-  const nn::Weights head = weights / (config.is_transducer() ? "encoder_projector" : "ctc_head");
-  hub::Shape shape{config.output_width(), config.width};
-  if (!config.is_transducer()) shape.push_back(1);
-  return {weights.context(), head.matrix("weight", shape), head.values("bias", {shape[0]}),
-          nn::Linear::Rounding::forbidden};
-}
-
 class Encoder final : public runner::Encoder {
  public:
-  Encoder(const Config& config, const nn::Weights& weights)
-      : config_(config),
-        front_end_(config, weights / "encoder.subsampling"),
-        head_(load_head(config, weights)) {
+  Encoder(const EncoderConfig& config, const nn::Weights& weights, std::optional<nn::Linear> head)
+      : config_(config), front_end_(config, weights / "subsampling"), head_(std::move(head)) {
     nn::RelativePositions distances(config.frames(kMaxWindowSamples), config.width);
     for (std::int64_t i = 0; i < config.layers; ++i) {
-      layers_.emplace_back(config, weights / "encoder.layers" / i, distances);
+      layers_.emplace_back(config, weights / "layers" / i, distances);
     }
   }
 
@@ -38,21 +28,37 @@ class Encoder final : public runner::Encoder {
     x = nn::align_steps(context, x);
     const nn::Padding padding(context, lengths, x.size(1));
     for (const auto& layer : layers_) x = layer(context, x, padding);
-    x = padding.padded(context, head_(context, x)).narrow(1, 0, std::ranges::max(lengths));
+    x = padding.padded(context, head_ ? (*head_)(context, x) : x)
+            .narrow(1, 0, std::ranges::max(lengths));
     return {x, std::move(lengths)};
   }
 
  private:
-  const Config& config_;
+  const EncoderConfig& config_;
   FrontEnd front_end_;
-  nn::Linear head_;
+  std::optional<nn::Linear> head_;
   std::vector<ConformerLayer> layers_;
 };
 
 }  // namespace
 
-std::unique_ptr<runner::Encoder> make_encoder(const Config& config, const nn::Weights& weights) {
-  return std::make_unique<Encoder>(config, weights);
+std::unique_ptr<runner::Encoder> make_encoder(const EncoderConfig& config,
+                                              const nn::Weights& weights,
+                                              std::optional<nn::Linear> head) {
+  return std::make_unique<Encoder>(config, weights, std::move(head));
+}
+
+runner::Footprint footprint_of_encoder(const EncoderConfig& config) {
+  const std::int64_t width = config.width;
+  const std::int64_t frames = config.frames(kMaxWindowSamples);
+  const std::int64_t first_image = kMaxWindowSamples / nn::MelSpectrum::kHop * config.mel_bins / 4;
+  const std::int64_t tiles_image = first_image * nn::kTilesAtOnce * nn::kTileFrames / frames;
+  return {.weights = width * config.layers * ((7 * width) + (4 * config.hidden) + (2 * frames)),
+          .work = 2 * first_image * config.channels,
+          .work_per_window = frames * ((8 * width) + config.hidden + (4 * config.heads * frames)),
+          .accelerated = {.work = 2 * tiles_image * config.channels,
+                          .work_per_window = frames * ((6 * width) + (config.heads * frames)),
+                          .work_per_grouped_window = frames * config.mel_bins * config.channels}};
 }
 
 }  // namespace pinna::parakeet

@@ -7,7 +7,12 @@
 
 namespace pinna::parakeet {
 
-/// The encoder outputs CTC logits, or frames for the joint network. `config` must outlive it.
-std::unique_ptr<runner::Encoder> make_encoder(const Config& config, const nn::Weights& weights);
+/// `head` maps the last states to CTC logits, or to frames for the joint network. `config` must
+/// outlive the encoder.
+std::unique_ptr<runner::Encoder> make_encoder(const EncoderConfig& config,
+                                              const nn::Weights& weights,
+                                              std::optional<nn::Linear> head = {});
+
+runner::Footprint footprint_of_encoder(const EncoderConfig& config);
 
 }  // namespace pinna::parakeet

@@ -10,7 +10,7 @@
 namespace pinna::parakeet {
 namespace {
 
-nn::Linear load_projection(const Config& config, const nn::Weights& weights) {
+nn::Linear load_projection(const EncoderConfig& config, const nn::Weights& weights) {
   const std::int64_t bands = config.mel_bins >> config.subsampling_stages;
   const float factor = config.scales_input ? std::sqrt(static_cast<float>(config.width)) : 1;
   return {weights.context(),
@@ -22,7 +22,7 @@ nn::Linear load_projection(const Config& config, const nn::Weights& weights) {
 
 }  // namespace
 
-FrontEnd::FrontEnd(const Config& config, const nn::Weights& weights)
+FrontEnd::FrontEnd(const EncoderConfig& config, const nn::Weights& weights)
     : config_(config),
       spectrum_(
           weights.context(),

@@ -15,7 +15,7 @@ namespace pinna::parakeet {
 /// convolutions. Each reads zeros past the end, so a window's output does not depend on its batch.
 class FrontEnd {
  public:
-  FrontEnd(const Config& config, const nn::Weights& weights);
+  FrontEnd(const EncoderConfig& config, const nn::Weights& weights);
 
   /// [window, frame, width]
   at::Tensor operator()(const nn::Context& context, runner::Windows windows) const;
@@ -31,7 +31,7 @@ class FrontEnd {
     return std::int64_t{1} << config_.subsampling_stages;
   }
 
-  const Config& config_;
+  const EncoderConfig& config_;
   nn::MelSpectrum spectrum_;
   nn::Linear first_;
   std::vector<nn::SeparableConvolution> stages_;

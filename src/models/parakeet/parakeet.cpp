@@ -7,8 +7,6 @@
 #include "models/parakeet/label_loop.hpp"
 #include "models/parakeet/tdt_decoder.hpp"
 #include "nn/matrix.hpp"
-#include "nn/mel_spectrum.hpp"
-#include "nn/tiling.hpp"
 #include "runner/ctc_family.hpp"
 #include "search/transducer/steering.hpp"
 #include "text/unicode.hpp"
@@ -16,17 +14,13 @@
 namespace pinna::parakeet {
 namespace {
 
-runner::Footprint footprint_of_encoder(const Config& config) {
-  const std::int64_t width = config.width;
-  const std::int64_t frames = config.frames(kMaxWindowSamples);
-  const std::int64_t first_image = kMaxWindowSamples / nn::MelSpectrum::kHop * config.mel_bins / 4;
-  const std::int64_t tiles_image = first_image * nn::kTilesAtOnce * nn::kTileFrames / frames;
-  return {.weights = width * config.layers * ((7 * width) + (4 * config.hidden) + (2 * frames)),
-          .work = 2 * first_image * config.channels,
-          .work_per_window = frames * ((8 * width) + config.hidden + (4 * config.heads * frames)),
-          .accelerated = {.work = 2 * tiles_image * config.channels,
-                          .work_per_window = frames * ((6 * width) + (config.heads * frames)),
-                          .work_per_grouped_window = frames * config.mel_bins * config.channels}};
+// The head is not quantised: it is small, and its error would directly affect the choice of tokens.
+nn::Linear load_head(const Config& config, const nn::Weights& weights) {
+  const nn::Weights head = weights / (config.is_transducer() ? "encoder_projector" : "ctc_head");
+  hub::Shape shape{config.output_width(), config.width};
+  if (!config.is_transducer()) shape.push_back(1);
+  return {weights.context(), head.matrix("weight", shape), head.values("bias", {shape[0]}),
+          nn::Linear::Rounding::forbidden};
 }
 
 inference::Capabilities transducer_capabilities(inference::WindowLimits windows) {
@@ -59,10 +53,7 @@ class Parakeet : public Base {
     return capabilities_;
   }
 
-  [[nodiscard]] std::string tuning() const override {
-    return config_.preemphasis == kDefaultPreemphasis ? ""
-                                                      : concat("preemphasis=", config_.preemphasis);
-  }
+  [[nodiscard]] std::string tuning() const override { return config_.tuning(); }
 
   [[nodiscard]] hub::Shape output_shape(std::int64_t samples) const override {
     return {config_.frames(samples), config_.output_width()};
@@ -72,7 +63,8 @@ class Parakeet : public Base {
 
   [[nodiscard]] std::unique_ptr<runner::Encoder> load_encoder(
       const nn::Context& context, const runner::EncoderOptions& /*options*/) const override {
-    return make_encoder(config_, {context, this->checkpoint()});
+    const nn::Weights weights(context, this->checkpoint());
+    return make_encoder(config_, weights / "encoder", load_head(config_, weights));
   }
 
  protected:

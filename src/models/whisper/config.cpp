@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/json_file.hpp"
-#include "models/whisper/features.hpp"
 #include "models/whisper/tuning.hpp"
 #include "runner/feature_settings.hpp"
 #include "runner/generation_settings.hpp"
@@ -31,17 +30,17 @@ std::vector<std::int32_t> read_tokens(const JsonFile& file, const std::string& k
 
 search::WhisperRules read_rules(const JsonFile& config, const JsonFile& generation,
                                 const text::Vocabulary& vocabulary, const Config& shape) {
-  search::WhisperRules rules{.end = vocabulary.require("<|endoftext|>"),
-                             .start = vocabulary.require("<|startoftranscript|>"),
-                             .translate = vocabulary.require("<|translate|>"),
-                             .transcribe = vocabulary.require("<|transcribe|>"),
-                             .previous = vocabulary.require("<|startofprev|>"),
-                             .no_timestamps = vocabulary.require("<|notimestamps|>")};
+  search::WhisperRules rules(vocabulary.require("<|endoftext|>"));
+  rules.start = vocabulary.require("<|startoftranscript|>");
+  rules.translate = vocabulary.require("<|translate|>");
+  rules.transcribe = vocabulary.require("<|transcribe|>");
+  rules.previous = vocabulary.require("<|startofprev|>");
+  rules.no_timestamps = vocabulary.require("<|notimestamps|>");
   rules.no_speech = rules.no_timestamps - 1;  // Named <|nospeech|> or <|nocaptions|>.
   rules.timestamps = {rules.no_timestamps + 1,
                       static_cast<std::int32_t>(
                           std::min(shape.vocabulary, rules.no_timestamps + 2 + shape.frames))};
-  if (rules.timestamps.empty() || rules.end > rules.start || rules.start > rules.translate ||
+  if (rules.timestamps.empty() || rules.end() > rules.start || rules.start > rules.translate ||
       rules.translate > rules.no_timestamps) {
     config.reject("vocab_size", "does not fit the tokenizer's special tokens");
   }
@@ -51,8 +50,8 @@ search::WhisperRules read_rules(const JsonFile& config, const JsonFile& generati
   generation.require("prev_sot_token_id", rules.previous);
   generation.section("task_to_id").require("translate", rules.translate);
   generation.section("task_to_id").require("transcribe", rules.transcribe);
-  if (generation.get<nlohmann::json>("eos_token_id", {}) != nlohmann::json::array({rules.end})) {
-    generation.require("eos_token_id", rules.end);
+  if (generation.get<nlohmann::json>("eos_token_id", {}) != nlohmann::json::array({rules.end()})) {
+    generation.require("eos_token_id", rules.end());
   }
   // The search uses the reference decoder's thresholds, and decodes each window independently.
   generation.require("no_speech_threshold", 0.6);
@@ -61,6 +60,7 @@ search::WhisperRules read_rules(const JsonFile& config, const JsonFile& generati
   rules.latest_first_timestamp =
       std::clamp(generation.get("max_initial_timestamp_index", 50), 0, 1500);
   rules.positions = shape.positions;
+  rules.reference_limit = shape.positions / 2;
   rules.frames = shape.frames;
   rules.suppressed = read_tokens(generation, "suppress_tokens", shape.vocabulary);
   rules.suppressed_at_first = read_tokens(generation, "begin_suppress_tokens", shape.vocabulary);
@@ -70,20 +70,9 @@ search::WhisperRules read_rules(const JsonFile& config, const JsonFile& generati
   return rules;
 }
 
-// Distilled models keep their teacher's alignment heads, which name layers that they lack.
-auto read_alignment_heads(const JsonFile& generation, const StackShape& decoder) {
-  auto heads = generation.get<decltype(Config::alignment_heads)>("alignment_heads", {});
-  const auto exists = [&](const auto& head) {
-    return head.first >= 0 && head.first < decoder.layers && head.second >= 0 &&
-           head.second < decoder.heads;
-  };
-  if (!std::ranges::all_of(heads, exists)) heads.clear();
-  return heads;
-}
-
 // The reference's default alignment heads: every head in the upper half of the decoder.
 auto upper_heads(const StackShape& decoder) {
-  decltype(Config::alignment_heads) heads;
+  runner::AlignmentHeads heads;
   for (std::int64_t layer = decoder.layers / 2; layer < decoder.layers; ++layer) {
     for (std::int64_t head = 0; head < decoder.heads; ++head) heads.emplace_back(layer, head);
   }
@@ -122,7 +111,7 @@ Config::Config(const hub::ModelFolder& folder) {
   const JsonFile generation = runner::generation_settings(folder);
   if (generation.has("num_beams")) beam = static_cast<int>(generation.size("num_beams", 16));
   rules = read_rules(config, generation, names, *this);
-  alignment_heads = read_alignment_heads(generation, decoder);
+  alignment_heads = runner::read_alignment_heads(generation, decoder.layers, decoder.heads);
   rules.aligns_well = !alignment_heads.empty();
   if (!rules.aligns_well) alignment_heads = upper_heads(decoder);
   rules.tokens = names.tokens();

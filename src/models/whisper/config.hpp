@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "hub/model_folder.hpp"
+#include "nn/mel_spectrum.hpp"
+#include "runner/generation_settings.hpp"
 #include "search/whisper/rules.hpp"
 
 namespace pinna::whisper {
@@ -15,6 +17,13 @@ inline constexpr std::int64_t kMaxSotTokens = 4;
 
 inline constexpr const char* kTokenTable = "model.decoder.embed_tokens.weight";
 inline constexpr const char* kOutputTable = "proj_out.weight";
+
+inline constexpr std::int64_t kHop = nn::MelSpectrum::kHop;
+
+/// The number of the encoder's frames that this many samples reach into.
+constexpr std::int64_t frames_of(std::int64_t samples) {
+  return (samples + (2 * kHop) - 1) / (2 * kHop);
+}
 
 struct StackShape {
   std::int64_t layers = 0;
@@ -37,7 +46,7 @@ struct Config {
   StackShape encoder;
   StackShape decoder;
   bool tied_output = true;
-  std::vector<std::pair<std::int64_t, std::int64_t>> alignment_heads;  ///< Layer and head.
+  runner::AlignmentHeads alignment_heads;
   std::int64_t median_width = 0;  ///< Width of the median filter that smooths the alignment.
 
   search::WhisperRules rules;

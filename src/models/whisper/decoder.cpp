@@ -1,24 +1,7 @@
 #include "models/whisper/decoder.hpp"
 
-#include "search/whisper/window.hpp"
-
 namespace pinna::whisper {
 namespace {
-
-// A checkpoint may store either of two tied tensors. If it stores both, they were trained untied.
-nn::Matrix table(const Config& config, const nn::Weights& weights, const char* name) {
-  if (config.tied_output && !weights.has(name)) {
-    name = weights.has(kOutputTable) ? kOutputTable : kTokenTable;
-  }
-  return weights.matrix(name, {config.vocabulary, config.width});
-}
-
-bool has_tied_embeddings(const Config& config, const nn::Weights& weights) {
-  const auto tokens = table(config, weights, kTokenTable).stored;
-  const auto output = table(config, weights, kOutputTable).stored;
-  return !tokens.empty() && !output.empty() && tokens[0].file == output[0].file &&
-         tokens[0].offset == output[0].offset;
-}
 
 nn::DecoderLayer load_decoder_layer(const Config& config, const nn::Weights& layer) {
   const std::int64_t width = config.width;
@@ -41,10 +24,11 @@ nn::DecoderLayer load_decoder_layer(const Config& config, const nn::Weights& lay
 nn::TransformerDecoder load_network(const Config& config, const nn::Weights& weights) {
   const nn::Context& context = weights.context();
   const nn::Weights body = weights / "model.decoder";
+  const nn::TokenTables tables = weights.token_tables(
+      kTokenTable, kOutputTable, {config.vocabulary, config.width}, config.tied_output);
   nn::LmHead head(context, (body / "layer_norm").layer_norm(config.width, kNormEpsilon),
-                  table(config, weights, kOutputTable));
-  nn::Embedding tokens(context, table(config, weights, kTokenTable),
-                       has_tied_embeddings(config, weights) ? head.table() : at::Tensor());
+                  tables.output);
+  nn::Embedding tokens = tables.embedding(context, head);
   nn::TransformerDecoder network{
       std::move(head),
       std::move(tokens),
@@ -63,15 +47,13 @@ runner::AutoregressiveModel load_decoder(const Config& config, const nn::Weights
                     .heads = config.decoder.heads,
                     .width = config.width,
                     .tokens = config.positions,
-                    .frames = config.frames},
+                    .frames = config.frames,
+                    .is_thinned = true},
           .vocabulary = config.vocabulary,
-          .ranges = {search::TokenRange{0, config.rules.end + 1}, config.rules.timestamps},
+          .rules = config.rules,
+          .ranges = {search::TokenRange{0, config.rules.end() + 1}, config.rules.timestamps},
           .max_unprefilled_tokens = kMaxSotTokens,
-          .alignment_heads = config.alignment_heads,
-          .start_search = [&config](const inference::Window& window) {
-            return std::make_unique<search::WhisperWindow>(config.rules, window.options,
-                                                           window.samples, window.speech);
-          }};
+          .alignment_heads = config.alignment_heads};
 }
 
 }  // namespace pinna::whisper

@@ -1,8 +1,8 @@
 #include "models/whisper/encoder.hpp"
 
-#include "models/whisper/features.hpp"
 #include "nn/encoder_layer.hpp"
 #include "nn/thinning.hpp"
+#include "runner/log_mel.hpp"
 
 namespace pinna::whisper {
 namespace {
@@ -24,7 +24,7 @@ class Encoder final : public runner::Encoder {
   Encoder(const Config& config, const nn::Weights& weights, bool full_frames)
       : config_(config),
         full_frames_(full_frames),
-        features_(weights.context(), config),
+        features_(weights.context(), config.mel_bins),
         first_((weights / "conv1").convolution(config.width, config.mel_bins, 3, true)),
         second_((weights / "conv2").convolution(config.width, config.width, 3, true)),
         positions_(nn::with_pooled_positions(
@@ -43,7 +43,7 @@ class Encoder final : public runner::Encoder {
       return full_frames_ ? config_.frames : thinned_length(config_, samples);
     };
     const nn::ThinnedBatch batch(context, runner::lengths_of(windows, length), config_.frames);
-    at::Tensor x = features_(context, windows, 2 * batch.longest());
+    at::Tensor x = features_(context, windows, 2 * config_.frames * kHop, 2 * batch.longest());
     x = first_(context, nn::convolution_input(nn::pad_steps(context, x, 1, 1), 3, 1),
                {.activation = kGelu});
     x = second_(context, nn::convolution_input(nn::pad_steps(context, x, 1, 1), 3, 2),
@@ -56,7 +56,7 @@ class Encoder final : public runner::Encoder {
  private:
   const Config& config_;
   bool full_frames_;
-  Features features_;
+  runner::LogMel features_;
   nn::Linear first_;
   nn::Linear second_;
   at::Tensor positions_;

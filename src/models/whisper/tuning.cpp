@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "text/byte_level.hpp"
 #include "text/language_tag.hpp"
 #include "text/unicode.hpp"
 

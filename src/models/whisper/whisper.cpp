@@ -6,10 +6,9 @@
 #include "audio/source.hpp"
 #include "models/whisper/decoder.hpp"
 #include "models/whisper/encoder.hpp"
-#include "models/whisper/features.hpp"
 #include "nn/thinning.hpp"
 #include "runner/autoregressive/decoder.hpp"
-#include "search/autoregressive/alignment.hpp"
+#include "search/timing/alignment.hpp"
 #include "search/whisper/steering.hpp"
 
 namespace pinna::whisper {
@@ -22,7 +21,7 @@ inference::Capabilities capabilities_of(const Config& config) {
       .windows = {audio::kSampleRate / 10, static_cast<std::size_t>(2 * config.frames * kHop)},
       .options = {"full_frames", "graphs", "prompt"},
       .encoded_padding = 1.0 / nn::Thinning::kStride,
-      .may_stop_short = true,
+      .decodes_with_samples = true,
       .search = {.max_beam = 16,
                  .default_beam = 5,
                  .checkpoint_beam = config.beam,
@@ -31,9 +30,10 @@ inference::Capabilities capabilities_of(const Config& config) {
       .live = {.step = 1.15, .context = 15},
       .languages = {"en"}};
   if (is_multilingual) {
-    model.options.insert({"language_per_window", "task"});
+    model.options.insert({"language_per_window", "target_language", "task"});
     model.language_choice = inference::LanguageChoice::search;
     model.languages = config.rules.language_codes;
+    model.target_languages = {"en"};
     model.default_language = config.language;
   }
   return model;
@@ -48,7 +48,7 @@ class Whisper final : public runner::Family {
   }
 
   void steer(const TranscribeOptions& options, search::WindowOptions& window) const override {
-    if (options.task == Task::translate && !config_.rules.translates && config_.is_pruned()) {
+    if (!window.target_language.empty() && !config_.rules.translates && config_.is_pruned()) {
       fail(ErrorCode::invalid_argument,
            "large-v3-turbo and distilled Whisper models were not trained to translate; small, "
            "medium and large-v3 were. A model fine-tuned to translate needs \"task\": "

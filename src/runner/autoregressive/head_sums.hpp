@@ -1,7 +1,7 @@
 #pragma once
 
 #include "nn/context.hpp"
-#include "search/autoregressive/window_search.hpp"
+#include "search/autoregressive/window.hpp"
 
 namespace pinna::runner {
 

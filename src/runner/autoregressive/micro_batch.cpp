@@ -10,7 +10,10 @@ void MicroBatch::join(const nn::Context& context, Windows windows, const Encoded
   std::vector<Slot> slots;
   for (const auto* window : windows) {
     slots.push_back({slots_.take(), window->options.beam_size});
-    rows_.push_back({*window, model_.start_search(*window), slots.back()});
+    rows_.push_back({*window,
+                     std::make_unique<search::AutoregressiveWindow>(
+                         model_.rules, window->options, window->samples, window->speech),
+                     slots.back()});
   }
   stepper_->assign(context, slots, encoded, limit);
 }

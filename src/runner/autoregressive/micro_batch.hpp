@@ -31,7 +31,7 @@ class MicroBatch {
  private:
   struct Row {
     const inference::Window& window;
-    std::unique_ptr<search::WindowSearch> search;
+    std::unique_ptr<search::AutoregressiveWindow> search;
     Slot slot;
   };
 

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <functional>
-#include <memory>
 #include <utility>
 #include <vector>
 
-#include "inference/model.hpp"
 #include "nn/cache_shape.hpp"
 #include "nn/transformer_decoder.hpp"
-#include "search/autoregressive/window_search.hpp"
+#include "runner/generation_settings.hpp"
+#include "search/autoregressive/rules.hpp"
 
 namespace pinna::runner {
 
@@ -18,15 +16,15 @@ struct AutoregressiveModel {
   nn::TransformerDecoder network;
   nn::CacheShape cache;
   std::int64_t vocabulary = 0;
+  const search::DecoderRules& rules;
   /// The widest that the two ranges of a search's queries can be.
-  std::array<search::TokenRange, 2> ranges = {};
+  std::array<search::TokenRange, 2> ranges = {rules.text, rules.controls};
   /// A feed of up to this many tokens shares steps with other windows. A longer one is a prompt,
   /// which is prefilled on its own.
   std::int64_t max_unprefilled_tokens = 1;
-  /// The (layer, head) of each cross-attention head that is used for word timestamps.
-  std::vector<std::pair<std::int64_t, std::int64_t>> alignment_heads = {};
-  /// The window outlives its search.
-  std::function<std::unique_ptr<search::WindowSearch>(const inference::Window&)> start_search;
+  AlignmentHeads alignment_heads = {};
+  /// Without cross-attention, the encoder's longest output. Feeds name its rows by `frame_token`.
+  std::int64_t embedded_frames = 0;
 };
 
 }  // namespace pinna::runner

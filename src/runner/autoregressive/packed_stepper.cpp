@@ -23,7 +23,10 @@ class PackedStepper final : public Stepper {
       std::ranges::generate(sequences_[slot], [&] { return sequence_slots_.take(); });
     }
     cache_.reserve(sequences_.size(), sequence_slots_.extent());
+    frames_.resize(sequences_.size());
     for (std::int64_t i = 0; i < std::ssize(slots); ++i) {
+      if (model_.embedded_frames > 0)
+        frames_[slots[i].index] = context.empty(encoded[i].sizes()).copy_(encoded[i]);
       model_.network.project_encoder_output(
           context, encoded[i].unsqueeze(0), [&](std::int64_t layer, const at::Tensor& keys_values) {
             cache_.set_cross(context, layer, std::array{slots[i].index}, keys_values);
@@ -32,6 +35,7 @@ class PackedStepper final : public Stepper {
   }
 
   void release(std::size_t slot) override {
+    frames_[slot].reset();
     for (const std::size_t sequence : sequences_[slot]) {
       sequence_slots_.give_back(sequence);
       std::erase_if(forks_, [&](const search::Fork& fork) { return fork.to == sequence; });
@@ -92,9 +96,17 @@ class PackedStepper final : public Stepper {
   };
 
   at::Tensor read(const nn::Context& context, Rows rows, const ScoreSink& sink = {}) {
+    std::vector<std::int64_t> known = rows.tokens;
+    for (std::int64_t& token : known) token = std::max<std::int64_t>(token, 0);
+    const at::Tensor positions = context.upload(rows.positions);
+    const at::Tensor x = model_.network.embed(context, context.upload(known), positions);
+    for (std::int64_t row = 0; row < std::ssize(known); ++row) {
+      if (rows.tokens[row] >= 0) continue;
+      const std::int32_t frame = search::frame_token(static_cast<std::int32_t>(rows.tokens[row]));
+      x[row].copy_(frames_[rows.places[row].window][frame]);
+    }
     cache_.begin_step(std::move(rows.places));
-    return forward(context, model_, cache_, context.upload(rows.tokens),
-                   context.upload(rows.positions), sink);
+    return forward(context, model_, cache_, x, positions, sink);
   }
 
   void answer(const nn::Context& context, std::span<const SlotFeeds> slots,
@@ -122,6 +134,7 @@ class PackedStepper final : public Stepper {
   nn::PackedCache cache_;
   SlotPool sequence_slots_;
   std::vector<std::vector<std::size_t>> sequences_;  // [window's slot][beam index]
+  std::vector<at::Tensor> frames_;                   // For each slot, if the model embeds them.
   std::vector<search::Fork> forks_;
   Answers answers_;
 };

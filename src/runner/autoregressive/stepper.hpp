@@ -7,7 +7,7 @@
 #include "nn/replays.hpp"
 #include "runner/autoregressive/model.hpp"
 #include "runner/encoded.hpp"
-#include "search/autoregressive/window_search.hpp"
+#include "search/autoregressive/window.hpp"
 #include "search/query.hpp"
 
 namespace pinna::runner {
@@ -44,7 +44,7 @@ class Stepper {
   /// The fork takes effect before the next step.
   virtual void fork(std::size_t slot, const search::Fork& fork) = 0;
 
-  /// Implements `search::Aligner` for one slot.
+  /// Implements `search::AlignText` for one slot.
   virtual search::PendingAlignment align(const nn::Context& context, std::size_t slot,
                                          std::span<const std::int32_t> tokens,
                                          std::size_t frames) = 0;
@@ -63,7 +63,7 @@ using ScoreSink = std::function<void(const at::Tensor& scores)>;
 /// Runs the network over either kind of cache, within a step of that cache.
 template <class Cache>
 at::Tensor forward(const nn::Context& context, const AutoregressiveModel& model, Cache& cache,
-                   const at::Tensor& tokens, const at::Tensor& positions,
+                   const at::Tensor& embedded, const at::Tensor& positions,
                    const ScoreSink& sink = {}) {
   const auto self = [&](std::int64_t layer, const at::Tensor& qkv) {
     return cache.self_attention(context, layer, qkv);
@@ -74,7 +74,7 @@ at::Tensor forward(const nn::Context& context, const AutoregressiveModel& model,
     }
     return cache.cross_attention(context, layer, queries);
   };
-  return model.network(context, model.network.embed(context, tokens, positions), self, cross);
+  return model.network(context, embedded, positions, self, cross);
 }
 
 }  // namespace pinna::runner

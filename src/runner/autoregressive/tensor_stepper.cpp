@@ -1,5 +1,6 @@
 #include <ATen/ops/cat.h>
 #include <ATen/ops/empty.h>
+#include <ATen/ops/where.h>
 #include <ATen/ops/zeros.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <optional>
 #include <utility>
 
+#include "nn/mask.hpp"
 #include "nn/selection.hpp"
 #include "nn/tensor_cache.hpp"
 #include "nn/thinning.hpp"
@@ -43,7 +45,7 @@ class TensorStepper final : public Stepper {
       numbers.push_back(slot);
       slots_.resize(std::max(slots_.size(), slot + 1));
       slots_[slot] = {.writers = {beam_size, Writers(model_.cache.tokens)},
-                      .frames = encoded.lengths[numbers.size() - 1]};
+                      .frames = std::min(encoded.lengths[numbers.size() - 1], model_.cache.frames)};
     }
     const std::size_t lanes = std::ranges::max(slots, {}, &Slot::beam_size).beam_size;
     if (cache_.reserve(context, slots_for(context, slots_.size()),
@@ -51,15 +53,11 @@ class TensorStepper final : public Stepper {
       replays_.forget();
       buffers_.clear();
     }
-    // Expanding lets a step with any long window use the fastest attention, which takes no mask.
-    const at::Tensor states =
-        nn::expand_thinned(context, encoded.states, encoded.lengths, model_.cache.frames);
-    model_.network.project_encoder_output(context, states,
-                                          [&](std::int64_t layer, const at::Tensor& keys_values) {
-                                            cache_.set_cross(context, layer, numbers, keys_values);
-                                          });
-    const std::int64_t frames = model_.cache.frames;
-    cache_.set_cross_mask(nn::thinned_key_mask(context, encoded.lengths, frames, frames));
+    if (model_.embedded_frames == 0) return set_cross(context, numbers, encoded);
+    nn::grow(context, frames_, {cache_.slots(), model_.embedded_frames, encoded.states.size(2)});
+    frames_.narrow(1, 0, encoded.states.size(1))
+        .index_copy_(0, context.upload(std::vector<std::int64_t>(numbers.begin(), numbers.end())),
+                     encoded.states.to(context.dtype()));
   }
 
   void launch(const nn::Context& context, std::span<const SlotFeeds> slots) override {
@@ -94,7 +92,9 @@ class TensorStepper final : public Stepper {
       } else {
         cache_.begin_step(own[kTarget], own[kPosition], grid.extent);
       }
-      const at::Tensor hidden = forward(context, model_, cache_, own[kToken], own[kPosition]);
+      const at::Tensor hidden =
+          forward(context, model_, cache_,
+                  model_.network.embed(context, own[kToken], own[kPosition]), own[kPosition]);
       cache_.end_step();
       selection(model_.network.head(context, hidden), numbers.slice(1, kFixedColumns, writers_at),
                 buffers.output);
@@ -167,6 +167,32 @@ class TensorStepper final : public Stepper {
     at::Tensor input;
     at::Tensor output;
   };
+
+  // Expanding lets a step with any long window use the fastest attention, which takes no mask.
+  void set_cross(const nn::Context& context, std::span<const std::size_t> slots,
+                 const Encoded& encoded) {
+    const std::int64_t frames = model_.cache.frames;
+    const bool is_thinned = model_.cache.is_thinned;
+    model_.network.project_encoder_output(
+        context,
+        is_thinned ? nn::expand_thinned(context, encoded.states, encoded.lengths, frames)
+                   : nn::pad_steps(context, encoded.states, 0, frames - encoded.states.size(1)),
+        [&](std::int64_t layer, const at::Tensor& keys_values) {
+          cache_.set_cross(context, layer, slots, keys_values);
+        });
+    cache_.set_cross_mask(is_thinned
+                              ? nn::thinned_key_mask(context, encoded.lengths, frames, frames)
+                              : nn::length_mask(context, encoded.lengths, frames));
+  }
+
+  // Only a prefill reads frames.
+  at::Tensor embed_with_frames(const nn::Context& context, const at::Tensor& tokens,
+                               const at::Tensor& positions, const at::Tensor& slot) const {
+    if (!frames_.defined()) return model_.network.embed(context, tokens, positions);
+    const at::Tensor rows = tokens.neg().sub_(1).clamp_min_(0).add_(slot, frames_.size(1));
+    return at::where(tokens.lt(0).unsqueeze(1), frames_.flatten(0, 1).index_select(0, rows),
+                     model_.network.embed(context, tokens.clamp_min(0), positions));
+  }
 
   [[nodiscard]] std::int64_t slots_for(const nn::Context& context, std::size_t used) const {
     return static_cast<std::int64_t>(context.is_accelerated() ? nn::row_bucket(used, limit_)
@@ -273,7 +299,7 @@ class TensorStepper final : public Stepper {
     const Buffers buffers = buffers_for(
         context, {kind, rows, extent.frames}, {rows, kFixedColumns + 1},
         kind == kAlignment ? at::DimVector{std::ssize(model_.alignment_heads), rows, extent.frames}
-                           : at::DimVector{rows, model_.cache.width},
+                           : at::DimVector{rows, model_.network.tokens.width()},
         context.dtype());
     for (std::size_t first = 0; first < tokens.size(); first += rows) {
       context.upload_integers(buffers.input, [&](std::size_t row, std::span<std::int32_t> numbers) {
@@ -292,18 +318,21 @@ class TensorStepper final : public Stepper {
 
   void run(const nn::Context& context, Kind kind, const Buffers& buffers, Extent extent) {
     const at::Tensor own = buffers.input.to(at::kLong).t().contiguous();
-    cache_.begin_prefill(own[kTarget], own[kPosition], extent, own[-1].narrow(0, 0, 1));
+    const at::Tensor slot = own[-1].narrow(0, 0, 1);
+    cache_.begin_prefill(context, own[kTarget], own[kPosition], extent, slot);
     std::int64_t scored = 0;
     ScoreSink sink;
     if (kind == kAlignment)
       sink = [&](const at::Tensor& scores) { buffers.output[scored++].copy_(scores); };
-    const at::Tensor hidden = forward(context, model_, cache_, own[kToken], own[kPosition], sink);
+    const at::Tensor x = embed_with_frames(context, own[kToken], own[kPosition], slot);
+    const at::Tensor hidden = forward(context, model_, cache_, x, own[kPosition], sink);
     cache_.end_step();
     if (kind == kPrefill) buffers.output.copy_(hidden);  // Lets the first replay be verified.
   }
 
   const AutoregressiveModel& model_;
   nn::TensorCache cache_;
+  at::Tensor frames_;  // [slot, frame, width], if the model embeds them.
   std::size_t limit_ = 1;
   std::vector<SlotState> slots_;
   std::map<nn::Replays::Shape, Buffers> buffers_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <ranges>
 
 #include "text/unicode.hpp"
 #include "text/words.hpp"
@@ -59,6 +60,14 @@ Forcing::Forcing(std::span<const std::string> spellings) : width_(spellings.size
     longest_ = std::max(longest_, letters.size());
     tokens_[letters].push_back(token++);
   }
+}
+
+bool Forcing::can_spell(std::span<const std::u32string> words) const {
+  std::ptrdiff_t balance = 0;
+  for (const char32_t letter : words | std::views::join) {
+    if (!text::is_number(letter)) balance += tokens_.contains(std::u32string(1, letter)) ? 1 : -1;
+  }
+  return balance >= 0;
 }
 
 Forcing::Lattice Forcing::spell(std::span<const std::u32string> words) const {

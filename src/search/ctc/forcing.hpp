@@ -23,6 +23,9 @@ class Forcing {
  public:
   explicit Forcing(std::span<const std::string> spellings);
 
+  /// Whether the model has tokens for most of the words' letters, digits aside.
+  [[nodiscard]] bool can_spell(std::span<const std::u32string> words) const;
+
   /// `logits` is [frame][token]. Each word is as `text::letters_of` gives it, and is not empty.
   /// Returns nullopt if the frames are too few for the words.
   [[nodiscard]] std::optional<std::vector<ForcedWord>> force(

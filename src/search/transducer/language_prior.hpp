@@ -32,7 +32,6 @@ struct LanguagePrior {
 };
 
 using LanguagePriors = std::map<std::string, std::shared_ptr<const LanguagePrior>, std::less<>>;
-using SplitText = std::function<std::vector<std::int32_t>(std::string_view)>;
 
 /// The codes that `language_priors` has a prior for.
 std::vector<std::string> steerable_languages(const Alphabet& alphabet, const SplitText& split);

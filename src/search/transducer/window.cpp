@@ -1,6 +1,6 @@
 #include "search/transducer/window.hpp"
 
-#include "search/transducer/missing_letters.hpp"
+#include "search/missing_letters.hpp"
 #include "search/transducer/pauses.hpp"
 #include "text/language_names.hpp"
 

@@ -15,7 +15,7 @@ constexpr double kMissedSpeech = 1.0;
 constexpr double kAnnouncedSpeech = 0.3;
 
 // The time by which `amount` seconds of clear speech have passed since `time`, if they ever do.
-std::optional<double> after_speech(const WhisperRequest& request, double time, double amount) {
+std::optional<double> after_speech(const WindowRequest& request, double time, double amount) {
   for (const Speech& run : request.speech) {
     const double length = run.is_clear() ? overlap(run, {time, run.end}) : 0;
     if (request.safeguards && length >= amount) return run.end - length + amount;
@@ -24,10 +24,10 @@ std::optional<double> after_speech(const WhisperRequest& request, double time, d
   return std::nullopt;
 }
 
-Query allowed_after(const WhisperRules& rules, const WhisperRequest& request,
+Query allowed_after(const WhisperRules& rules, const WindowRequest& request,
                     std::span<const Token> tokens) {
   const auto is_time = [&](const Token& token) { return rules.timestamps.contains(token.id); };
-  Query query{.ranges = {TokenRange{0, rules.end + 1}, rules.timestamps},
+  Query query{.ranges = {TokenRange{0, rules.end() + 1}, rules.timestamps},
               .banned = tokens.empty() ? rules.suppressed_at_first : rules.suppressed};
   auto& [text, time] = query.ranges;
   if (!request.timestamps) {
@@ -48,16 +48,16 @@ Query allowed_after(const WhisperRules& rules, const WhisperRequest& request,
     // A segment has just opened.
     time = {};
     if (after_speech(request, now, tokens.size() > 1 ? kAnnouncedSpeech : kMissedSpeech)) {
-      text.end = rules.end;
+      text.end = rules.end();
     }
   } else {  // A segment has just closed: another opens, or the text ends.
-    text.begin = rules.end;
+    text.begin = rules.end();
     time.begin = last;
     if (request.safeguards && request.speech_after(now) == 0) time = {};
     if (const auto latest = after_speech(request, now, kMissedSpeech)) {
       text = {};
       time.end = std::min(time.end, rules.timestamps.begin + 1 +
-                                        static_cast<std::int32_t>(*latest / kSecondsPerTimestamp));
+                                        static_cast<std::int32_t>(*latest / rules.frame_seconds));
     }
   }
   return query;

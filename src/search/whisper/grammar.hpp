@@ -13,17 +13,17 @@ namespace pinna::search {
 class WhisperGrammar final : public Grammar {
  public:
   /// Both must outlive the grammar.
-  WhisperGrammar(const WhisperRules& rules, const WhisperRequest& request)
+  WhisperGrammar(const WhisperRules& rules, const WindowRequest& request)
       : rules_(rules), request_(request) {}
 
   [[nodiscard]] Query query_after(std::span<const Token> tokens) const override;
   [[nodiscard]] Continuations continuations(const Query& query,
                                             const Answer& answer) const override;
-  [[nodiscard]] bool is_end(std::int32_t token) const override { return token == rules_.end; }
+  [[nodiscard]] bool is_end(std::int32_t token) const override { return token == rules_.end(); }
 
  private:
   const WhisperRules& rules_;
-  const WhisperRequest& request_;
+  const WindowRequest& request_;
 };
 
 }  // namespace pinna::search

@@ -16,14 +16,13 @@ void WhisperSteering::apply(const TranscribeOptions& options, WindowOptions& win
     window.prompt.erase(window.prompt.begin(), window.prompt.end() - most);
   }
   window.bias = bias(options);
+  if (rules_.translates) window.target_language = "en";
 }
 
 const text::BytePairEncoder& WhisperSteering::encoder() const {
   const std::scoped_lock lock(mutex_);
   if (encoder_) return *encoder_;
-  spellings_.resize(rules_.end);
-  std::ranges::transform(std::span(rules_.tokens).first(spellings_.size()), spellings_.begin(),
-                         text::byte_level_bytes);
+  spellings_ = text::byte_level_spellings(std::span(rules_.tokens).first(rules_.end()));
   return encoder_.emplace(spellings_, text::read_merges(tokenizer_));
 }
 

@@ -140,7 +140,7 @@ def main() -> None:
         names = [options.model] if options.model else kernel_shares.MODELS
         kernel_shares.report(names, long, options.threads)
     elif options.what == "accuracy":
-        accuracy.report(options.model or speed.BASE, clips, options.threads)
+        accuracy.report(options.model or speed.BASE, clips, others, options.threads)
     elif options.what == "lm":
         language_models.report(options.model or speed.WAV2VEC2, long, options.arpa, options.threads)
     elif options.what == "hotwords":

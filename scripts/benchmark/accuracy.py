@@ -2,6 +2,8 @@
 
 import sys
 
+from .models import EUROPEAN
+from .peers import on_transformers
 from .process import pinna, run
 from .scoring import words
 from .workloads import Clip
@@ -9,18 +11,40 @@ from .workloads import Clip
 PLAIN = ["--no-vad", "--no-safeguards"]
 
 
-def report(model: str, clips: list[Clip], threads: int) -> None:
+def compare(work: str, clips: list[Clip], ours: list[str], theirs: list[str]) -> None:
+    rows = zip(clips, run(ours, clips).texts, run(theirs, clips).texts)
+    differing = [row for row in rows if words(row[1]) != words(row[2])]
+    print(
+        f"f32, {work}: transformers' words on {len(clips) - len(differing)} of {len(clips)}",
+        flush=True,
+    )
+    for clip, own, other in differing:
+        print(f"  {clip.path.name}\n    Pinna:        {own}\n    transformers: {other}")
+
+
+def compare_canary(model: str, clips: list[Clip], threads: int) -> None:
+    for source in ["en", *EUROPEAN]:
+        spoken = [clip for clip in clips if clip.language == source]
+        for target in sorted({source, "en"} if spoken else ()):
+            options = ["--precision", "f32", "--target-language", target, *PLAIN]
+            ours = pinna(model, threads, *options, language=source)
+            compare(
+                f"{source} to {target}",
+                spoken,
+                ours,
+                on_transformers(model, "float32", 1, source, target),
+            )
+
+
+def report(model: str, clips: list[Clip], others: list[Clip], threads: int) -> None:
     f32 = pinna(model, threads, "--precision", "f32")
     f32 += ["--full-frames"] * ("whisper" in model)
-    for beam_size in ["1", "5"] if "whisper" in model else ["1"]:
-        plain = [*f32, "--beam-size", beam_size, *PLAIN]
-        reference = [sys.executable, "-m", "benchmark.run_transformers", model, beam_size]
-        rows = zip(clips, run(plain, clips).texts, run(reference, clips).texts)
-        differing = [row for row in rows if words(row[1]) != words(row[2])]
-        same = len(clips) - len(differing)
-        print(f"f32, beam {beam_size}: transformers' words on {same} of {len(clips)}")
-        for clip, ours, theirs in differing:
-            print(f"  {clip.path.name}\n    Pinna:        {ours}\n    transformers: {theirs}")
+    if "canary" in model:
+        compare_canary(model, clips + others, threads)
+    else:
+        for beam_size in ["1", "5"] if "whisper" in model else ["1"]:
+            reference = [sys.executable, "-m", "benchmark.run_transformers", model, beam_size]
+            compare(f"beam {beam_size}", clips, [*f32, "--beam-size", beam_size, *PLAIN], reference)
 
     usual = run(pinna(model, threads), clips).texts
     variants = {

@@ -3,6 +3,7 @@
 Converts a stock checkpoint to a peer's 8-bit form.
 """
 
+import json
 import shutil
 import subprocess
 import sys
@@ -12,7 +13,7 @@ import torch
 import transformers
 from onnxruntime.quantization import quantize_dynamic
 
-from . import export_ggml, export_parakeet
+from . import export_canary, export_ggml, export_parakeet
 
 
 def run_tool(name: str, *arguments: str | Path) -> None:
@@ -44,8 +45,9 @@ def quantize_onnx(exact: Path, target: Path, operators: list[str]) -> None:
 
 
 def to_onnx(stock: Path, target: Path) -> None:
-    if "parakeet_tdt" in (stock / "config.json").read_text():
-        export_parakeet.export(stock, target, quantize_onnx)
+    exporters = {"parakeet_tdt": export_parakeet.export, "canary": export_canary.export}
+    if export := exporters.get(json.loads((stock / "config.json").read_text())["model_type"]):
+        export(stock, target, quantize_onnx)
         return
     # There is no padding to mask, and the making of the mask cannot be traced.
     transformers.models.wav2vec2.modeling_wav2vec2.create_bidirectional_mask = lambda **_: None

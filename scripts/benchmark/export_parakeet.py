@@ -3,7 +3,7 @@
 import json
 import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -40,15 +40,15 @@ class Pointwise(torch.nn.Module):  # type: ignore[misc]
 
 
 class Encoder(torch.nn.Module):  # type: ignore[misc]
-    def __init__(self, config: dict[str, Any], weights: Weights) -> None:
+    def __init__(self, config: dict[str, Any], weights: Weights, projector: Weights) -> None:
         super().__init__()
         shape = transformers.ParakeetEncoderConfig(**config, attn_implementation="eager")
         self.encoder = transformers.ParakeetEncoder(shape)
-        self.encoder.load_state_dict(under(weights, "encoder."), assign=True)
+        self.encoder.load_state_dict(weights, assign=True)
         for layer in self.encoder.layers:
             layer.conv.pointwise_conv1 = Pointwise(layer.conv.pointwise_conv1)
             layer.conv.pointwise_conv2 = Pointwise(layer.conv.pointwise_conv2)
-        self.projector = linear(under(weights, "encoder_projector."))
+        self.projector = linear(projector)
 
     def forward(self, features: Any) -> Any:
         return self.projector(self.encoder(features).last_hidden_state)
@@ -68,6 +68,34 @@ class Predictor(torch.nn.Module):  # type: ignore[misc]
         return self.projector(output), *state
 
 
+def save(
+    parts: Mapping[str, tuple[Any, Weights]],
+    axes: Weights,
+    stock: Path,
+    target: Path,
+    quantize: Quantize,
+) -> None:
+    """Each part is a module with example inputs, of which `axes` names the sizes that vary."""
+    target.mkdir()
+    for name, (module, inputs) in parts.items():
+        with tempfile.TemporaryDirectory(dir=target) as scratch, torch.no_grad():
+            exact = Path(scratch, "f32.onnx")
+            torch.onnx.export(
+                module.eval(),
+                tuple(inputs.values()),
+                str(exact),
+                input_names=list(inputs),
+                dynamic_axes={key: axes[key] for key in inputs if key in axes},
+                dynamo=False,
+            )
+            quantize(exact, target / f"{name}.onnx", ["MatMul", "LSTM"])
+    bands = parts["encoder"][1]["features"].shape[2]
+    filters = mel_filter_bank(257, bands, 0, 8000, 16000, "slaney", "slaney")
+    np.save(target / "filters.npy", filters.astype(np.float32))
+    for name in ["config.json", "tokenizer.json"]:
+        shutil.copy(stock / name, target)
+
+
 def export(stock: Path, target: Path, quantize: Quantize) -> None:
     config = json.loads((stock / "config.json").read_text())
     weights = load_file(stock / "model.safetensors")
@@ -75,7 +103,11 @@ def export(stock: Path, target: Path, quantize: Quantize) -> None:
     state = torch.zeros(config["num_decoder_layers"], 1, width)
     parts = {
         "encoder": (
-            Encoder(config["encoder_config"], weights),
+            Encoder(
+                config["encoder_config"],
+                under(weights, "encoder."),
+                under(weights, "encoder_projector."),
+            ),
             {"features": torch.zeros(1, 200, bands)},
         ),
         "predictor": (
@@ -87,20 +119,4 @@ def export(stock: Path, target: Path, quantize: Quantize) -> None:
             {"sum": torch.zeros(1, 1, width)},
         ),
     }
-    target.mkdir()
-    for name, (module, inputs) in parts.items():
-        with tempfile.TemporaryDirectory(dir=target) as scratch, torch.no_grad():
-            exact = Path(scratch, "f32.onnx")
-            torch.onnx.export(
-                module.eval(),
-                tuple(inputs.values()),
-                str(exact),
-                input_names=list(inputs),
-                dynamic_axes={"features": {1: "time"}} if name == "encoder" else None,
-                dynamo=False,
-            )
-            quantize(exact, target / f"{name}.onnx", ["MatMul", "LSTM"])
-    filters = mel_filter_bank(257, bands, 0, 8000, 16000, "slaney", "slaney")
-    np.save(target / "filters.npy", filters.astype(np.float32))
-    for name in ["config.json", "tokenizer.json"]:
-        shutil.copy(stock / name, target)
+    save(parts, {"features": {1: "time"}}, stock, target, quantize)

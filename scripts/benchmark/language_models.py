@@ -1,4 +1,4 @@
-"""Decodes stored emissions with an n-gram model beside pyctcdecode, and with distilgpt2."""
+"""Decodes stored emissions with an n-gram model beside pyctcdecode, and with neural ones."""
 
 import gzip
 import statistics
@@ -95,6 +95,7 @@ def report(model: str, clips: list[Clip], arpa: Path, threads: int) -> None:
         for name, options in {
             "greedy": [],
             "distilgpt2": ["--lm", "distilbert/distilgpt2"],
+            "SmolLM2-135M": ["--lm", "HuggingFaceTB/SmolLM2-135M"],
         }.items():
             show(
                 f"{name}, every second speaker",

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from .process import pinna, run
 from .scoring import error_percent
-from .speed import BASE, PARAKEET, SMALL, TURBO
+from .speed import BASE, CANARY, PARAKEET, SMALL, TURBO
 from .workloads import Clip, concatenated, joined
 
-MODELS = [BASE, SMALL, TURBO, PARAKEET]
+MODELS = [BASE, SMALL, TURBO, PARAKEET, CANARY]
 EUROPEAN = ["de", "es", "fr", "pt"]
 
 

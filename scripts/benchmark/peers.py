@@ -41,6 +41,28 @@ def converted(runtime: str, model: str) -> Path:
     return folder
 
 
+def on_transformers(
+    model: str, dtype: str, batch: int, source: str = "en", target: str = "en"
+) -> list[str]:
+    return [
+        sys.executable,
+        "-m",
+        "benchmark.run_generate",
+        model,
+        dtype,
+        str(batch),
+        source,
+        target,
+    ]
+
+
+def random_qwen() -> str:
+    folder = ROOT / "build/peers/qwen3-asr-0.6b-shape"
+    if not (folder / "preprocessor_config.json").exists():
+        subprocess.run([sys.executable, "-m", "benchmark.random_qwen", folder], check=True)
+    return str(folder)
+
+
 def peer(runtime: str, model: str, threads: int, beam_size: int = 1) -> list[str]:
     python = str(ROOT / ".deps/peers/bin/python")
     folder = str(converted(runtime, model))

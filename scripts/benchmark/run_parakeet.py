@@ -1,26 +1,23 @@
 """Parakeet TDT on ONNX Runtime: pieces of up to 30 s, cut at quiet points, and greedy search."""
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import onnxruntime
-from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-Floats: TypeAlias = NDArray[np.float32]
-RATE, HOP, TAPS = 16000, 160, 400
+from .workloads import Floats, pieces
+
+HOP, TAPS = 160, 400
 
 
-def pieces(samples: Floats) -> Iterator[Floats]:
-    while len(samples) > 30 * RATE:
-        levels = np.square(samples[20 * RATE : 30 * RATE]).reshape(-1, RATE // 5).sum(1)
-        cut = 20 * RATE + int(levels.argmin()) * RATE // 5 + RATE // 10
-        yield samples[:cut]
-        samples = samples[cut:]
-    yield samples
+def features(samples: Floats, filters: Floats) -> Floats:
+    emphasised = np.pad(np.append(samples[0], samples[1:] - 0.97 * samples[:-1]), TAPS // 2)
+    frames = np.lib.stride_tricks.sliding_window_view(emphasised, TAPS)[::HOP][:-1]
+    power = np.abs(np.fft.rfft(frames * np.hanning(TAPS).astype(np.float32), 512)) ** 2
+    levels = np.log(power @ filters + 2**-24)
+    return np.asarray((levels - levels.mean(0)) / (levels.std(0, ddof=1) + 1e-5), np.float32)
 
 
 class Parakeet:
@@ -32,13 +29,6 @@ class Parakeet:
         self.filters = np.load(folder / "filters.npy")
         self.config = json.loads((folder / "config.json").read_text())
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-
-    def features(self, samples: Floats) -> Floats:
-        emphasised = np.pad(np.append(samples[0], samples[1:] - 0.97 * samples[:-1]), TAPS // 2)
-        frames = np.lib.stride_tricks.sliding_window_view(emphasised, TAPS)[::HOP][:-1]
-        power = np.abs(np.fft.rfft(frames * np.hanning(TAPS).astype(np.float32), 512)) ** 2
-        levels = np.log(power @ self.filters + 2**-24)
-        return np.asarray((levels - levels.mean(0)) / (levels.std(0, ddof=1) + 1e-5), np.float32)
 
     def search(self, frames: Floats) -> list[int]:
         blank, vocabulary = self.config["blank_token_id"], self.config["vocab_size"]
@@ -62,6 +52,6 @@ class Parakeet:
     def hear(self, samples: Floats) -> str:
         texts = []
         for piece in pieces(samples):
-            frames = self.encoder.run(None, {"features": self.features(piece)[None]})[0][0]
+            frames = self.encoder.run(None, {"features": features(piece, self.filters)[None]})[0][0]
             texts.append(self.tokenizer.decode(self.search(frames)))
         return " ".join(texts)

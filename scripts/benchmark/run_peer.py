@@ -56,6 +56,11 @@ def onnx_runtime(folder: str, threads: int, _beam_size: int) -> Hear:
 
         model = Parakeet(Path(folder), options)
         return lambda file: model.hear(read_audio(file))
+    if Path(folder, "step.onnx").exists():
+        from .run_canary import Canary
+
+        canary = Canary(Path(folder), options)
+        return lambda file: canary.hear(read_audio(file))
     session = onnxruntime.InferenceSession(Path(folder, "model.onnx"), options)
     vocabulary = json.loads(Path(folder, "vocab.json").read_text(encoding="utf-8"))
     letters = {number: token for token, number in vocabulary.items() if not token.startswith("<")}

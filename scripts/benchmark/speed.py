@@ -7,16 +7,18 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from .peers import peer, versions
+from .peers import on_transformers, peer, random_qwen, versions
 from .process import PINNA, Run, pinna, run
 from .scoring import error_percent
-from .workloads import Clip, joined
+from .workloads import Clip, joined, windows_of
 
 TINY = "openai/whisper-tiny"
 BASE = "openai/whisper-base"
 SMALL = "openai/whisper-small"
 TURBO = "openai/whisper-large-v3-turbo"
 PARAKEET = "nvidia/parakeet-tdt-0.6b-v3"
+CANARY = "nvidia/canary-1b-v2"
+QWEN_SHAPE = "qwen3-asr-0.6b-shape"
 WAV2VEC2 = "facebook/wav2vec2-base-960h"
 
 
@@ -29,6 +31,12 @@ class Contest:
     is_for_memory: bool = False
 
     def commands(self, threads: int, avx2: bool) -> dict[str, list[str]]:
+        fastest = "bfloat16" if "bf16" in Path("/proc/cpuinfo").read_text() else "float32"
+        if self.model == QWEN_SHAPE:
+            return {
+                "Pinna": pinna(random_qwen(), threads, "--no-vad", "--no-safeguards"),
+                f"transformers, {fastest}": on_transformers(random_qwen(), fastest, 8),
+            }
         rivals = ["faster-whisper", "OpenVINO"] if "whisper" in self.model else ["ONNX Runtime"]
         if self.is_for_memory:
             rivals = ["whisper.cpp"]
@@ -41,6 +49,8 @@ class Contest:
         if self.work == "one clip":
             commands["Pinna, no weight cache"] = [*commands["Pinna"], "--weight-cache", "off"]
         commands |= {name: peer(name, self.model, threads, self.beam_size) for name in rivals}
+        if self.model == CANARY:
+            commands[f"transformers, {fastest}"] = on_transformers(CANARY, fastest, 8)
         return {name: limit + command for name, command in commands.items()}
 
 
@@ -67,6 +77,8 @@ def contests(
             Contest(length, PARAKEET, [recording]),
             Contest(f"{len(clips)} clips", PARAKEET, clips),
             Contest("one clip", PARAKEET, clips[:1]),
+            Contest(length, CANARY, [recording]),
+            Contest(length, QWEN_SHAPE, windows_of(recording, scratch)),
             Contest("three minutes", TURBO, [joined(long, 180, scratch / "three.wav")]),
         ]
     return chosen
@@ -118,4 +130,9 @@ def report(
         print("| work | model | runtime | seconds | against Pinna | peak MB | WER % |")
         print("| --- | --- | --- | --- | --- | --- | --- |")
         for contest, commands in plan:
-            compete(contest, commands, runs, clips[0])
+            compete(
+                contest,
+                commands,
+                runs,
+                contest.inputs[0] if contest.model == QWEN_SHAPE else clips[0],
+            )

@@ -5,13 +5,17 @@ import json
 import subprocess
 import sys
 import wave
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 ROOT = Path(__file__).resolve().parents[2]
 RATE = 16000
+Floats: TypeAlias = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,16 @@ def decode(path: Path | str, sample_format: str, *input_options: str) -> bytes:
     )
 
 
+def pieces(samples: Floats) -> Iterator[Floats]:
+    """How the peers cut a long recording: at quiet points, into pieces of up to 30 s."""
+    while len(samples) > 30 * RATE:
+        levels = np.square(samples[20 * RATE : 30 * RATE]).reshape(-1, RATE // 5).sum(1)
+        cut = 20 * RATE + int(levels.argmin()) * RATE // 5 + RATE // 10
+        yield samples[:cut]
+        samples = samples[cut:]
+    yield samples
+
+
 def joined(clips: list[Clip], seconds: int, path: Path, gap: int = 0) -> Clip:
     """Whole clips, one after another, until the recording is at least this long."""
     texts = []
@@ -53,6 +67,17 @@ def joined(clips: list[Clip], seconds: int, path: Path, gap: int = 0) -> Clip:
             if recording.getnframes() >= seconds * RATE:
                 break
     return Clip(path, " ".join(texts))
+
+
+def windows_of(clip: Clip, folder: Path) -> list[Clip]:
+    """Each whole 30 s of a recording, as a file with a placeholder for its text."""
+    samples, size = decode(clip.path, "s16le"), 2 * RATE * 30
+    clips = [Clip(folder / f"window{i}.wav", "unknown") for i in range(len(samples) // size)]
+    for i, each in enumerate(clips):
+        with wave.open(str(each.path), "wb") as recording:
+            recording.setparams((1, 2, RATE, 0, "NONE", ""))
+            recording.writeframes(samples[i * size : (i + 1) * size])
+    return clips
 
 
 def concatenated(clips: list[Clip], path: Path) -> Clip:

@@ -87,7 +87,7 @@ class PINNA_API Transcriber {
   /// text.
   [[nodiscard]] Job submit_speakers(Audio audio, TranscribeOptions options = {});
   /// Computes the embedding of a single speaker's sample, for `known_speakers`. Throws `bad_audio`
-  /// if the sample has no speech, or is truncated or damaged.
+  /// if the sample has under 2 s of speech, or is truncated or damaged.
   [[nodiscard]] Speaker learn_speaker(std::string name, Audio sample);
 
   /// Like `pinna::align`, where `heard` is this model's transcript of `audio` with `options`. A CTC
@@ -160,5 +160,9 @@ class PINNA_API Transcriber {
 
   std::shared_ptr<api::Core> core_;
 };
+
+/// The last step of `Transcriber::learn_speaker`, for a caller that cannot wait. `heard` is the
+/// result of `submit_speakers` on the sample, with `speakers` set to "1".
+[[nodiscard]] PINNA_API Speaker speaker_of_sample(std::string name, Transcript heard);
 
 }  // namespace pinna

@@ -42,12 +42,15 @@ std::shared_ptr<Core> make_core(std::unique_ptr<Backend> backend, engine::QueueO
 
 search::WindowOptions Core::plan(const TranscribeOptions& options) const {
   auto planned = inference::window_options(backend->model(), backend->language_models(), options);
-  planned.times_words =
-      backend->model().capabilities().times_words || !backend->options().aligner.empty();
-  if (!planned.times_words && planned.asked->word_timestamps) {
-    planned.warnings.push_back(concat(backend->model().capabilities().name,
-                                      " does not time its words, so their times are estimated; the "
-                                      "option aligner measures them"));
+  if (const inference::Capabilities& model = backend->model().capabilities(); !model.times_words) {
+    if (planned.written(planned.language) != planned.language) {
+      planned.why_untimed = model.name + " cannot time the words of a translation";
+    } else if (backend->options().aligner.empty()) {
+      planned.why_untimed = model.name + " times its words only with the option aligner";
+    }
+  }
+  if (!planned.why_untimed.empty() && planned.asked->word_timestamps) {
+    planned.warnings.push_back(planned.why_untimed + ", so their times are estimated");
   }
   planned.speakers = speakers::diarization_options(options, backend->speaker_traits());
   return planned;

@@ -94,9 +94,9 @@ live::Stream::Settings settings_for(const std::weak_ptr<api::Core>& weak, Transc
   if (!core) throw engine::shutdown_error();
   options.word_timestamps = true;
   const search::WindowOptions planned = core->plan(options);
-  if (!planned.times_words) {
-    fail(ErrorCode::invalid_argument, "a live stream needs the times of words, which ",
-         core->backend->model().capabilities().name, " gives only with the option aligner");
+  if (!planned.why_untimed.empty()) {
+    fail(ErrorCode::invalid_argument, "a live stream needs the times of words, but ",
+         planned.why_untimed);
   }
   return {.pace = pace_for(core->backend->model().capabilities().live, options, live),
           .is_real_time = live.real_time,

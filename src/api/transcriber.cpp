@@ -140,8 +140,12 @@ Job Transcriber::submit_speakers(Audio audio, TranscribeOptions options) {
 }
 
 Speaker Transcriber::learn_speaker(std::string name, Audio sample) {
+  return speaker_of_sample(std::move(name),
+                           submit_speakers(std::move(sample), {.speakers = "1"}).get());
+}
+
+Speaker speaker_of_sample(std::string name, Transcript heard) {
   constexpr int kLeastSeconds = 2;
-  Transcript heard = submit_speakers(std::move(sample), {.speakers = "1"}).get();
   if (!heard.complete)
     fail(ErrorCode::bad_audio, "the sample of ", name, " is cut short or damaged");
   if (heard.speakers.empty())

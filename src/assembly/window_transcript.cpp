@@ -5,8 +5,25 @@
 #include "assembly/joins.hpp"
 #include "assembly/segments.hpp"
 #include "assembly/spelling.hpp"
+#include "text/plain_words.hpp"
 
 namespace pinna::assembly {
+namespace {
+
+// A recording that opens in a language which cannot be translated is refused. A later quotation or
+// a misheard word is not worth losing the rest for, and gets only the warning of another language.
+void check_translation(const inference::Model& model, const inference::Window& window,
+                       const search::WindowResult& result) {
+  constexpr std::size_t kEnoughWords = 5;
+  const auto spelling = std::bind_front(&inference::Model::spelling, &model);
+  if (window.options.detect_language && !result.likeliest_language.empty() &&
+      text::plain_words(search::spell(result.segments, spelling)).size() >= kEnoughWords) {
+    model.capabilities().require_translation(result.likeliest_language,
+                                             window.options.target_language);
+  }
+}
+
+}  // namespace
 
 WindowTranscript make_window_transcript(const inference::Model& model,
                                         const windowing::Excerpt& excerpt,
@@ -42,13 +59,10 @@ WindowTranscript make_window_transcript(const inference::Model& model,
       alternative.text = std::move(whole.text);
     }
   }
-  if (options.safeguards && result.likeliest_probability >= search::kSureLanguage &&
+  if (result.likeliest_probability >= search::kSureLanguage &&
       result.likeliest_language != result.language) {
-    window.other_language = result.likeliest_language;
-    if (options.language == "auto" && !window.segments.empty()) {
-      model.capabilities().require_translation(window.other_language,
-                                               excerpt.window.options.target_language);
-    }
+    if (options.safeguards) window.other_language = result.likeliest_language;
+    if (options.language == "auto") check_translation(model, excerpt.window, result);
   }
   window.opens_with_common_word = options.safeguards && !window.segments.empty() &&
                                   opens_with_common_word(model, result) &&

@@ -68,7 +68,7 @@ void Recording::add(const windowing::Excerpt& excerpt, const search::WindowResul
         assembly::make_window_transcript(model_, excerpt, result, *options_);
     window.settled_language = gate_.language();
     if (!window.settled_language.empty() && !window.language.empty() &&
-        window.language != window.settled_language &&
+        window.language != window.settled_language && options_->target_language.empty() &&
         excerpt.window.options.following != search::Following::none) {
       for (Segment& segment : window.segments) segment.language = window.language;
     }

@@ -55,7 +55,9 @@ void TranscriptBuilder::finish(const assembly::Coverage& coverage, Transcript& t
     if (share.detected > 0) {
       transcript.language_probability =
           static_cast<double>(share.likely) / static_cast<double>(share.detected);
-      if (2 * share.likely < share.detected) {
+      // With this much speech, a language that the model knows is seldom in doubt.
+      const bool is_ample = audio::seconds(share.detected) >= 20;
+      if (transcript.language_probability < (is_ample ? 0.7 : 0.5)) {
         transcript.warnings.push_back(
             concat("the language was taken for ", language, " with a probability of only ",
                    100 * share.likely / share.detected,

@@ -52,10 +52,9 @@ std::optional<fs::path> CacheEntry::snapshot_with_metadata(const std::string& re
     return has(files.tokenizer) && has(files.feature_statistics) ? std::optional(folder)
                                                                  : std::nullopt;
   }
-  const bool complete =
-      has("config.json") && has_tokenizer(folder) &&
-      (has("preprocessor_config.json") || has("processor_config.json") ||
-       JsonFile(folder / "config.json").get<std::string>("model_type", "") == "gpt2");
+  const bool complete = has("config.json") && has_tokenizer(folder) &&
+                        (has("preprocessor_config.json") || has("processor_config.json") ||
+                         is_language_model(JsonFile(folder / "config.json")));
   return complete ? std::optional(folder) : std::nullopt;
 }
 

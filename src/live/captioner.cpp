@@ -177,7 +177,10 @@ std::optional<std::vector<Word>> Captioner::transcribe_from(std::int64_t first) 
     }
   }
   if (words.empty() && final_end_ > start) return std::nullopt;
-  if (!words.empty()) segment_.language = transcript.language;
+  if (!words.empty()) {
+    const std::string& own = transcript.segments.back().language;
+    segment_.language = own.empty() ? transcript.language : own;
+  }
   if (!final_words_.empty()) {
     if (!pending_.empty()) split_joined_word(final_words_.back(), pending_.front(), words);
     const auto count =

@@ -56,7 +56,7 @@ struct WindowOptions {
   std::shared_ptr<const WordList> lexicon = {};
   std::size_t hypotheses = 0;  ///< The size of the n-best list.
   LmOptions lm = {};
-  bool times_words = true;                 ///< False if their times are only estimated.
+  std::string why_untimed = {};            ///< Empty unless the words' times are only estimated.
   std::vector<std::string> warnings = {};  ///< About options that this model supports poorly.
   std::shared_ptr<const editing::HouseStyle> style = {};  ///< Null if it would change nothing.
   /// Null unless speakers are to be labelled.

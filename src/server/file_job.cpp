@@ -59,20 +59,15 @@ void FileJob::submit_next() {
 // Returns false while the current sample is still being processed.
 bool FileJob::learn_speaker() try {
   if (!job_ || !job_->wait_for({})) return false;
-  const pinna::Transcript sample = job_->get();
-  if (!sample.complete)
-    throw HttpError(400, "bad_audio", "a speaker's sample is cut short or damaged", kReferences);
-  if (sample.speakers.empty())
-    throw HttpError(400, "bad_audio", "a speaker's sample holds no speech", kReferences);
   request_.options.known_speakers.push_back(
-      {request_.speaker_names[learned_++], sample.speakers.front().voice});
+      pinna::speaker_of_sample(request_.speaker_names[learned_++], job_->get()));
   model_.transcriber.check(request_.options);
   return true;
 } catch (const pinna::Error& error) {
   if (HttpError(error).status() != 400) throw;
-  throw HttpError(
-      400, "unsupported_value", error.what(),
-      error.code() == pinna::ErrorCode::bad_audio ? kReferences : "known_speaker_names");
+  if (error.code() == pinna::ErrorCode::bad_audio)
+    throw HttpError(400, "bad_audio", error.what(), kReferences);
+  throw HttpError(400, "unsupported_value", error.what(), "known_speaker_names");
 }
 
 void FileJob::follow_progress(std::string& events) {

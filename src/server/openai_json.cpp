@@ -69,15 +69,18 @@ std::string letters_of(std::size_t number) {
   return letters;
 }
 
-std::vector<std::string> spoken_languages(const pinna::Transcript& transcript) {
+std::vector<std::string> spoken_languages(const RequestOptions& request,
+                                          const pinna::Transcript& transcript) {
   std::vector<std::string> codes;
   if (!transcript.segments.empty()) codes.push_back(transcript.language);
+  if (!request.options.target_language.empty()) return codes;  // The segments have the target.
   for (const pinna::Segment& segment : transcript.segments) codes.push_back(segment.language);
   return codes;
 }
 
 Json transcript_json(const RequestOptions& request, const pinna::Transcript& transcript) {
-  Json json{{"text", transcript.text}, {"languages", languages_json(spoken_languages(transcript))}};
+  Json json{{"text", transcript.text},
+            {"languages", languages_json(spoken_languages(request, transcript))}};
   std::vector<std::string> warnings = request.warnings;
   warnings.insert(warnings.end(), transcript.warnings.begin(), transcript.warnings.end());
   json.update(completeness_json(transcript.gaps, warnings));
@@ -87,8 +90,10 @@ Json transcript_json(const RequestOptions& request, const pinna::Transcript& tra
     return json;
   json["task"] = to_string(request.options.task);
   // For a translation, OpenAI gives the language of the output.
-  json["language"] =
-      request.options.task == pinna::Task::translate ? "english" : transcript.language;
+  const std::string& target = request.options.target_language;
+  json["language"] = request.options.task == pinna::Task::translate
+                         ? "english"
+                         : (target.empty() ? transcript.language : target);
   json["duration"] = to_milliseconds(transcript.duration);
   if (request.format == ResponseFormat::diarized_json) {
     Json& list = json["segments"] = Json::array();

@@ -98,6 +98,11 @@ TEST(EstimatedTimes, AFewWordsDoNotCoverMuchSpeech) {
   std::vector<Token> tokens = evenly({0, 1, 2}, 0);
   search::estimate_times(tokens, spelled, speech_at({{0, 20}}), 20);
   EXPECT_LT(tokens.back().time.end, 5);
+  tokens = evenly(std::vector(30, 0), 0);
+  search::estimate_times(tokens, spelled, speech_at({{0, 20}}), 20);
+  EXPECT_EQ(tokens.back().time.end, 20);
+  search::estimate_times(tokens, spelled, speech_at({{0, 20}}), 20, /*is_cut_short=*/true);
+  EXPECT_LT(tokens.back().time.end, 12);
 }
 
 TEST(EstimatedTimes, WordsAreInOrderWithinTheSpeechAndNoUtteranceGoesWithout) {

@@ -64,6 +64,21 @@ TEST_F(Prompted, QwensHotwordsAreContextOfALimitedLength) {
               is_refused("hotword_boost"));
 }
 
+TEST_F(Prompted, ATextThatNeverEndsIsKept) {
+  EXPECT_NE(
+      Transcriber({canary_}).transcribe(kSample, {.language = "en", .target_language = "de"}).text,
+      "");
+}
+
+TEST_F(Prompted, QwensOtherCheckpointsAreRefusedByName) {
+  const Scratch other;
+  fs::copy(qwen_, other.path());
+  other.write("generation_config.json", R"({"eos_token_id": 5})");
+  EXPECT_THAT(hear({other.path()}), fails_with(ErrorCode::bad_model, "eos_token_id 5"));
+  other.write("config.json", R"({"model_type": "qwen3_asr", "thinker_config": {}})");
+  EXPECT_THAT(hear({other.path()}), fails_with(ErrorCode::bad_model, "1.7B-hf"));
+}
+
 TEST_F(Prompted, OnlyACtcModelAlignsAndOnlyForThem) {
   EXPECT_THAT(hear({.model = qwen_, .aligner = canary_}), is_refused("must be a CTC model"));
   EXPECT_THAT(hear({.model = ctc_, .aligner = ctc_}),
@@ -77,6 +92,9 @@ TEST_F(Prompted, EstimatedWordTimesAreCalledSoAndCannotGoLive) {
   EXPECT_THAT(hear({.model = qwen_, .aligner = ctc_}, timed)().warnings,
               testing::Not(testing::Contains(testing::HasSubstr("estimated"))));
   EXPECT_THAT([&] { return Transcriber({qwen_}).live_from(kSample); }, is_refused("aligner"));
+  Transcriber aligned({.model = canary_, .aligner = ctc_});
+  EXPECT_THAT([&] { return aligned.live_from(kSample, {.target_language = "de"}); },
+              is_refused("a translation"));
 }
 
 TEST_F(Prompted, StagesAndStoredEncodingsGiveTheSameWordsAndTimes) {

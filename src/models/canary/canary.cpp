@@ -13,7 +13,7 @@ inference::Capabilities capabilities_of(const Config& config) {
           .windows = {audio::kSampleRate / 10, parakeet::kMaxWindowSamples},
           .options = {"aligner", "graphs", "language_per_window", "target_language", "task"},
           .decodes_with_samples = true,
-          .times_words = config.prompt.aligns_well,
+          .times_words = false,
           .search = {.max_beam = 16, .default_beam = 4, .checkpoint_beam = config.beam},
           .live = {.step = 1, .context = 10},
           .language_choice = inference::LanguageChoice::search,

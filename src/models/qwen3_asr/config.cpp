@@ -11,6 +11,12 @@ namespace {
 constexpr std::int64_t kPositions = 1408;
 
 llama::Shape read_decoder(const JsonFile& config) {
+  if (config.has("thinker_config")) {
+    config.reject("thinker_config",
+                  "belongs to the qwen-asr package's format; use transformers' own, such as "
+                  "Qwen/Qwen3-ASR-1.7B-hf");
+  }
+  config.require("architectures", nlohmann::json::array({"Qwen3ASRForConditionalGeneration"}));
   const JsonFile text = config.section("text_config");
   llama::Shape shape(text, kPositions);
   if (shape.positions < kPositions)
@@ -51,6 +57,11 @@ Config::Config(const hub::ModelFolder& folder)
   features.require("dither", 0);
   const JsonFile generation = runner::generation_settings(folder);
   if (generation.has("num_beams")) beam = static_cast<int>(generation.size("num_beams", 16));
+  const auto ends = generation.get<nlohmann::json>("eos_token_id", nlohmann::json::array());
+  for (const nlohmann::json& end : ends) {  // A number iterates as a list of itself.
+    if (!end.is_number_integer()) generation.reject("eos_token_id", "has the wrong type");
+    end_tokens.push_back(end);
+  }
   max_new_tokens =
       generation.has("max_new_tokens") ? generation.size("max_new_tokens", 1 << 20) : kPositions;
 }

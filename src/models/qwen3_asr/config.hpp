@@ -35,6 +35,7 @@ struct Config {
   std::int64_t block_frames = 0;  ///< The encoder attends within blocks of this length.
   int beam = 1;
   std::int64_t max_new_tokens = 0;
+  std::vector<std::int32_t> end_tokens;
 };
 
 }  // namespace pinna::qwen3_asr

@@ -21,6 +21,17 @@ void append(std::vector<std::int32_t>& tokens, std::span<const std::int32_t> mor
 
 }  // namespace
 
+Prompt::Prompt(const std::filesystem::path& tokenizer, const Config& config)
+    : Prompt(tokenizer, text::Vocabulary(tokenizer, config.decoder.vocabulary)) {
+  positions = config.decoder.positions;
+  reference_limit = config.max_new_tokens;
+  for (const std::int32_t token : config.end_tokens) {
+    if (is_end(token)) continue;
+    fail(ErrorCode::bad_model, tokenizer.string(), " has the eos_token_id ", token,
+         ", which is not the end of a text or of a turn");
+  }
+}
+
 // The text's tokens come first, and then those that end it, with the start of a turn between them.
 Prompt::Prompt(const std::filesystem::path& tokenizer, const text::Vocabulary& vocabulary)
     : spellings_(text::byte_level_spellings(

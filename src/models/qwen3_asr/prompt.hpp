@@ -11,11 +11,7 @@ namespace pinna::qwen3_asr {
 /// answers "language English<asr_text>" and the text, or "language None" if nobody speaks.
 class Prompt final : public search::DecoderRules {
  public:
-  Prompt(const std::filesystem::path& tokenizer, const Config& config)
-      : Prompt(tokenizer, text::Vocabulary(tokenizer, config.decoder.vocabulary)) {
-    positions = config.decoder.positions;
-    reference_limit = config.max_new_tokens;
-  }
+  Prompt(const std::filesystem::path& tokenizer, const Config& config);
 
   [[nodiscard]] std::vector<std::int32_t> opening(
       const search::WindowRequest& request) const override;

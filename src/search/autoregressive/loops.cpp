@@ -1,5 +1,8 @@
 #include "search/autoregressive/loops.hpp"
 
+#include <array>
+#include <set>
+
 #include <algorithm>
 #include <vector>
 
@@ -69,6 +72,15 @@ std::optional<Loop> find_loop(const DecoderRules& rules, const WindowRequest& re
   while (rules.is_text(tokens[closing].id)) ++closing;
   if (closing > text.back()) return std::nullopt;
   return Loop{closing + 1, true};
+}
+
+bool is_repetitive(std::span<const Token> tokens) {
+  constexpr double kLeastNewShare = 0.4;  // In prose, nine in ten are new.
+  if (tokens.size() < kCertainLoopTokens) return false;
+  std::set<std::array<std::int32_t, 3>> triples;
+  for (std::size_t i = 2; i < tokens.size(); ++i)
+    triples.insert({tokens[i - 2].id, tokens[i - 1].id, tokens[i].id});
+  return static_cast<double>(triples.size()) < kLeastNewShare * static_cast<double>(tokens.size());
 }
 
 }  // namespace pinna::search

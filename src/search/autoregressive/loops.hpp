@@ -20,4 +20,7 @@ struct Loop {
 std::optional<Loop> find_loop(const DecoderRules& rules, const WindowRequest& request,
                               std::span<const Token> tokens);
 
+/// Whether a whole text is mostly repetition, even if that has no fixed period.
+bool is_repetitive(std::span<const Token> tokens);
+
 }  // namespace pinna::search

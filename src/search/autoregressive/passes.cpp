@@ -131,6 +131,9 @@ std::vector<Fork> PassSearch::advance(std::span<const Answer> answers) {
   }
   const auto kept = loop ? tokens.first(loop->kept_tokens) : tokens;
   Pass pass{setup_, {kept.begin(), kept.end()}, loop && !loop->spans_segments, mean_logprob(kept)};
+  // No times will show whether this text follows the audio.
+  const bool is_untimed = !request_.is_aligned && rules_.timestamps.empty();
+  pass.loops |= request_.safeguards && is_untimed && is_repetitive(kept);
   if (request_.hypotheses && !loop && setup_.temperature == 0) pass.ranking = beam_->ranking();
   finish_pass(std::move(pass));
   return {};
@@ -214,12 +217,6 @@ WindowResult PassSearch::result() const {
 }
 
 WindowResult PassSearch::segments_of(std::span<const Token> tokens) const {
-  // Nothing says how much audio an unfinished text covers, so the review must split the window.
-  const bool has_times = request_.is_aligned || !rules_.timestamps.empty();
-  if (!has_times && request_.safeguards && !request_.speech.empty() && !tokens.empty() &&
-      !rules_.is_end(tokens.back().id)) {
-    return {};
-  }
   WindowResult result = split_at_timestamps(rules_, tokens, request_.duration);
   if (rules_.timestamps.empty()) return result;
   if (best_.loops && !request_.is_aligned && !result.resume_at && !result.segments.empty()) {

@@ -33,6 +33,11 @@ class PassSearch {
   [[nodiscard]] std::optional<std::int32_t> language() const { return best_.setup.language; }
   [[nodiscard]] bool is_sure_of_language() const;
 
+  /// Whether the text was stopped, by a loop or by its length, before the model had ended it.
+  [[nodiscard]] bool is_cut_short() const {
+    return !best_.tokens.empty() && !rules_.is_end(best_.tokens.back().id);
+  }
+
   /// The control tokens that precede a text without a prompt or timestamps.
   [[nodiscard]] std::vector<std::int32_t> bare_prefix() const;
 

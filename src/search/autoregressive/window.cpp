@@ -77,7 +77,8 @@ struct WordTimer {
   // invented text. A few spoken words may share one peak.
   void time_roughly(std::vector<Token>& tokens, std::size_t text) const {
     constexpr std::size_t kMinUnspokenWords = 6;
-    if (alignments.empty()) return estimate_times(tokens, rows.spelling, speech, duration);
+    if (alignments.empty())
+      return estimate_times(tokens, rows.spelling, speech, duration, is_cut_short);
     time_at_peaks(tokens, rows, alignments[text]);
     if (options.asked->safeguards && words_of(rows.spelling, tokens).size() >= kMinUnspokenWords)
       drop_unspoken(rows.spelling, tokens, kMinUnspokenWords);
@@ -90,6 +91,7 @@ struct WordTimer {
   double duration;
   TokenRows rows;
   bool is_aligned;
+  bool is_cut_short;
   std::vector<Alignment> alignments = {};
 };
 
@@ -158,7 +160,8 @@ WindowResult AutoregressiveWindow::take_result() {
                   speech_,
                   duration_,
                   {rules_.speller(), search_.bare_prefix().size() - 1, rules_.frame_seconds},
-                  is_aligned_};
+                  is_aligned_,
+                  options_.asked->safeguards && search_.is_cut_short()};
   for (const PendingAlignment& pending : alignments_) timer.alignments.push_back(pending());
   result_.remaining_work = std::move(timer);
   return std::move(result_);

@@ -116,13 +116,15 @@ void spread_over(std::span<const Interval> utterances, std::span<Token> tokens,
 }  // namespace
 
 void estimate_times(std::span<Token> tokens, const Spelling& spelling,
-                    std::span<const Speech> speech, double duration) {
-  // In seconds. Few people take half as long.
+                    std::span<const Speech> speech, double duration, bool is_cut_short) {
+  // In seconds.
+  constexpr double kUsualLetter = 0.06;
   constexpr double kSlowestLetter = 0.2;
   constexpr double kSlack = 1;
   const std::vector<text::SpelledWord> words = words_of(spelling, tokens);
   std::vector<Interval> utterances = utterances_of(speech);
-  keep_start(utterances, kSlack + (kSlowestLetter * lengths_before(words).back()));
+  keep_start(utterances, kSlack + ((is_cut_short ? kUsualLetter : kSlowestLetter) *
+                                   lengths_before(words).back()));
   if (speech.empty()) utterances = {{0, duration}};
   spread_over(utterances, tokens, words, {});
 }

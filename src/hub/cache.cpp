@@ -12,6 +12,17 @@ namespace pinna::hub {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+// It has no feature extractor.
+bool is_language_model(const JsonFile& config) {
+  const auto classes = config.get<std::vector<std::string>>("architectures", {});
+  return config.get<std::string>("model_type", "") == "gpt2" ||
+         (!classes.empty() && classes.front().ends_with("ForCausalLM"));
+}
+
+}  // namespace
+
 bool is_hash(const std::string& text, std::size_t length) {
   return text.size() == length && text.find_first_not_of("0123456789abcdef") == std::string::npos;
 }

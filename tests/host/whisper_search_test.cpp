@@ -3,6 +3,7 @@
 #include <random>
 #include <set>
 
+#include "search/autoregressive/loops.hpp"
 #include "search/hotwords.hpp"
 #include "support/errors.hpp"
 #include "support/scripted_whisper.hpp"
@@ -254,6 +255,19 @@ TEST(Safeguards, KeepRepetitionThatTheSpeechHasTimeFor) {
   ScriptedWhisper model{reciting(repeated({3, 4}, 15))};
   EXPECT_EQ(text_of(model.run({.timestamps = false, .duration = 8})), repeated({3, 4}, 15));
   EXPECT_EQ(text_of(model.run({.timestamps = false, .duration = 1})), repeated({3, 4}, 3));
+}
+
+TEST(Safeguards, KnowALoopWhosePeriodVaries) {
+  std::vector<search::Token> loop;
+  std::vector<search::Token> prose;
+  for (std::int32_t i = 0; i < 40; ++i) {
+    loop.insert(loop.end(), {{1}, {2}, {3}});
+    if (i * i % 7 == 1) loop.insert(loop.end(), {{4}, {5}});
+    prose.insert(prose.end(), {{1}, {2}, {10 + i}});
+  }
+  EXPECT_TRUE(search::is_repetitive(loop));
+  EXPECT_FALSE(search::is_repetitive(std::span(loop).first(30)));
+  EXPECT_FALSE(search::is_repetitive(prose));
 }
 
 TEST(Safeguards, HaveRepeatedSegmentsHeardAfresh) {

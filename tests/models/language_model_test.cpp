@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "hub/cache.hpp"
 #include "loader/families.hpp"
 #include "pinna/pinna.hpp"
 #include "search/arpa.hpp"
@@ -77,6 +78,15 @@ TEST_F(LanguageModels, ScoresAreTransformersInABatchAndCloseInEightBits) {
   expect_transformers_scores(gpt2_, 0.002);
   for (const char* name : {"llama", "qwen2", "qwen3"})
     expect_transformers_scores(random_checkpoint(name), 0.005);
+}
+
+TEST_F(LanguageModels, AreCompleteInTheCacheWithoutAFeatureExtractor) {
+  const Scratch cache;
+  const std::string commit(40, 'a');
+  const fs::path snapshot = cache / "models--some--llama/snapshots" / commit;
+  fs::create_directories(snapshot);
+  fs::copy(random_checkpoint("llama"), snapshot);
+  EXPECT_EQ(hub::CacheEntry(cache.path(), "some/llama").snapshot_with_metadata(commit), snapshot);
 }
 
 TEST_F(LanguageModels, RescoreBothFamiliesAndTheBestReadingIsTheText) {

@@ -35,7 +35,7 @@ class Contest:
         if self.model == QWEN_SHAPE:
             return {
                 "Pinna": pinna(random_qwen(), threads, "--no-vad", "--no-safeguards"),
-                f"transformers, {fastest}": on_transformers(random_qwen(), fastest, 8),
+                f"transformers, {fastest}": on_transformers(random_qwen(), fastest, 16),
             }
         rivals = ["faster-whisper", "OpenVINO"] if "whisper" in self.model else ["ONNX Runtime"]
         if self.is_for_memory:

@@ -120,6 +120,21 @@ HWY_INLINE Ints interleave_bytes(const Part& part) {
   return hn::Or(hn::Or3(first, second, third), hn::ShiftLeft<24>(part(3)));
 }
 
+using Shorts = hn::Vec<ShortTag>;
+
+// Adds the two products of each lane to its sum.
+HWY_INLINE Ints add_pairs(Ints sum, Shorts left, Shorts right) {
+#if defined(PINNA_TARGET_HAS_VNNI) && HWY_TARGET == HWY_AVX2
+  asm("%{vex%} vpdpwssd %2, %1, %0" : "+x"(sum.raw) : "x"(left.raw), "x"(right.raw));
+  return sum;
+#elif defined(PINNA_TARGET_HAS_VNNI)
+  asm("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(left.raw), "v"(right.raw));
+  return sum;
+#else
+  return optimization_barrier(hn::Add(sum, hn::WidenMulPairwiseAdd(kI, left, right)));
+#endif
+}
+
 }  // namespace pinna::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

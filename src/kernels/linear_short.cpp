@@ -17,21 +17,6 @@ HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
 namespace {
 
-using Shorts = hn::Vec<ShortTag>;
-
-// Adds the two products of each lane to its sum.
-HWY_INLINE Ints add_pairs(Ints sum, Shorts left, Shorts right) {
-#if defined(PINNA_TARGET_HAS_VNNI) && HWY_TARGET == HWY_AVX2
-  asm("%{vex%} vpdpwssd %2, %1, %0" : "+x"(sum.raw) : "x"(left.raw), "x"(right.raw));
-  return sum;
-#elif defined(PINNA_TARGET_HAS_VNNI)
-  asm("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(left.raw), "v"(right.raw));
-  return sum;
-#else
-  return optimization_barrier(hn::Add(sum, hn::WidenMulPairwiseAdd(kI, left, right)));
-#endif
-}
-
 // Returns the row's scale. `out` has room for whole vectors, and zeros follow the row.
 HWY_INLINE float quantise(const float* row, std::size_t width, std::int16_t* out) {
   const float length =

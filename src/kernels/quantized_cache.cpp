@@ -12,9 +12,10 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/quantized_cache.cpp"
+#define PINNA_KERNEL_MULTIPLIES_BYTES
 #include "kernels/foreach_isa.hpp"
 
-#include "kernels/tile-inl.hpp"
+#include "kernels/bytes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace pinna::kernels::HWY_NAMESPACE {
@@ -121,7 +122,7 @@ HWY_INLINE void combine(const Rows& rows, std::size_t count, const std::int8_t* 
           std::int32_t pair = 0;
           std::memcpy(&pair, rows.factors + (r * rows.stride) + i, sizeof pair);
           const auto factors = hn::BitCast(kShorts, hn::Set(kI, pair));
-          sums[r][v] = hn::Add(sums[r][v], hn::WidenMulPairwiseAdd(kI, values, factors));
+          sums[r][v] = add_pairs(sums[r][v], values, factors);
         }
       }
     }

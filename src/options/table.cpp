@@ -42,10 +42,10 @@ std::span<const Option<ModelOptions>> model_option_table() {
     option<&M::speaker_device>({.name = "speaker_device", .help = "One device for the speaker model", .uses = {transcribe, live, speakers, serve}}),
     option<&M::segmentation_device>({.name = "segmentation_device", .help = "One device for the segmentation model", .uses = {transcribe, live, speakers, serve}}),
     option<&M::staged>({.name = "staged", .help = "Encode, unload and then decode, where the parts do not fit together", .uses = {transcribe, align, serve}}),
-    option<&M::graphs>({.name = "graphs", .help = "Insist on CUDA graphs, which are used by default where they can be", .only_for = "all but CTC models"}),
+    option<&M::graphs>({.name = "graphs", .help = "Insist on CUDA graphs, which are used by default where they can be", .only_for = "Whisper, Canary, Qwen3-ASR and Parakeet TDT"}),
     option<&M::no_graphs>({.name = "no_graphs", .help = "Launch the decoder's operators one by one, with no CUDA graphs"}),
     option<&M::keep_warm>({.name = "keep_warm", .help = "The idle seconds after which caches and graphs are freed", .range = {0, 1e7}, .uses = {transcribe, live, align, encode, serve}}),
-    option<&M::batch_size>({.name = "batch_size", .help = "The maximum windows of 30 s in a batch; 0 is 8 on a CPU, and fits a GPU's free memory", .range = {0, kMost}, .uses = {transcribe, live, align, encode, speakers, serve}}),
+    option<&M::batch_size>({.name = "batch_size", .help = "The maximum windows of 30 s in a batch; 0 chooses it for the model and the free memory", .range = {0, kMost}, .uses = {transcribe, live, align, encode, speakers, serve}}),
     option<&M::threads>({.name = "threads", .help = "Compute threads; 0 uses the cores that are allowed", .range = {0, kMost}, .uses = every_use()}),
     option<&M::interleave>({.name = "interleave", .help = "How many recordings are interleaved, so that short ones need not wait", .range = {1, kMost}, .uses = {transcribe, align, encode, speakers}}),
   };

@@ -440,6 +440,8 @@ at::ScalarType scalar_type(Precision precision) {
 
 std::size_t automatic_batch(const Family& family, const RunnerOptions& options,
                             const SideModels& others) {
+  if (const auto own = family.batch_on_cpu(); own && options.devices[Part::decoder].is_cpu())
+    return *own;
   const inference::SearchTraits& search = family.capabilities().search;
   const std::size_t beam_size = std::max(search.checkpoint_beam, search.adaptive_beam);
   std::vector<Demand> parts;

@@ -74,6 +74,9 @@ class Qwen3Asr final : public runner::Family {
   [[nodiscard]] std::size_t largest_encoder_batch() const override { return 32; }
   [[nodiscard]] bool joins_windows() const override { return true; }
 
+  // A step reads all of the large decoder, which costs as much as computing this many rows.
+  [[nodiscard]] std::optional<std::size_t> batch_on_cpu() const override { return 16; }
+
   [[nodiscard]] std::unique_ptr<runner::Encoder> load_encoder(
       const nn::Context& context, const runner::EncoderOptions& /*options*/) const override {
     return make_encoder(config_, {context, checkpoint()});

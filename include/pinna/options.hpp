@@ -56,8 +56,8 @@ struct ModelOptions {
   std::string lm_device = {};  ///< For a neural one. Defaults to the decoder's device.
 
   Precision precision = Precision::automatic;
-  /// The maximum number of windows in a batch, up to 1024. 0 means 8 on a CPU, and a size that fits
-  /// the free memory on an accelerator.
+  /// The maximum number of windows in a batch, up to 1024. 0 means 8 on a CPU (16 for Qwen3-ASR),
+  /// and a size that fits the free memory on an accelerator.
   int batch_size = 0;
   int threads = 0;  ///< Compute threads, up to 1024; 0 means the cores this process may use.
   /// The bytes that this process may hold on each of the model's devices; on the CPU, its resident

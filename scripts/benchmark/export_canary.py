@@ -11,7 +11,7 @@ from .export_parakeet import Encoder, Quantize, Weights, save, under
 
 
 class Step(torch.nn.Module):  # type: ignore[misc]
-    """Each layer has four caches, [row, head, time, size]: its own keys and values, and the audio's."""
+    """A layer has four caches, [row, head, time, size]: its keys and values, and the audio's."""
 
     def __init__(self, config: dict[str, Any], weights: Weights) -> None:
         super().__init__()

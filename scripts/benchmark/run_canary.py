@@ -1,6 +1,5 @@
 """Canary on ONNX Runtime: pieces of up to 30 s, and greedy search on eight at once."""
 
-import itertools
 import json
 from pathlib import Path
 
@@ -52,8 +51,8 @@ class Canary:
         ]
 
     def hear(self, samples: Floats) -> str:
-        texts = []
-        for batch in itertools.batched(pieces(samples), 8):
+        texts, cut = [], list(pieces(samples))
+        for batch in (cut[i : i + 8] for i in range(0, len(cut), 8)):
             inputs = [{"features": features(piece, self.filters)[None]} for piece in batch]
             texts += self.search([self.encoder.run(None, each)[0][0] for each in inputs])
         return " ".join(texts)

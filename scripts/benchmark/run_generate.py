@@ -14,8 +14,9 @@ import numpy as np
 import tokenizers
 import torch
 import transformers as hf
+from transformers.models.qwen3_asr.processing_qwen3_asr import LANGUAGE_CODE_TO_NAME
 
-from .random_qwen import LANGUAGE_CODE_TO_NAME, chat
+from .random_qwen import chat
 from .workloads import RATE, Floats, decode, pieces
 
 Hear = Callable[[list[Floats]], Any]
@@ -64,8 +65,8 @@ def main() -> None:
     family = canary if hf.AutoConfig.from_pretrained(name).model_type == "canary" else qwen
     hear = family(name, getattr(torch, dtype), source, target)
     cut = [list(pieces(np.frombuffer(decode(Path(file), "f32le"), np.float32))) for file in files]
-    batches = itertools.batched(itertools.chain(*cut), int(batch))
-    texts = itertools.chain.from_iterable(hear(list(each)) for each in batches)
+    every, size = list(itertools.chain(*cut)), int(batch)
+    texts = (text for i in range(0, len(every), size) for text in hear(every[i : i + size]))
     for parts in cut:
         print(json.dumps({"text": " ".join(itertools.islice(texts, len(parts)))}))
 

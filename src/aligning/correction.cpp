@@ -58,8 +58,8 @@ Script read_edited(const Transcript& stored, std::string_view edited) {
     const std::optional<double> time = take_inaudible(rest);
     if (time) return std::ranges::none_of(stored.gaps, std::bind_front(marks, *time));
     const bool has_channels = !stored.segments.empty() && stored.segments.front().channel != 0;
-    return !(has_channels && mark.starts_with('[') && mark.size() <= 4) &&
-           odd_texts.find(mark) != std::string::npos;
+    const bool is_channel = has_channels && mark.starts_with('[') && mark.size() <= 4;
+    return !is_channel && odd_texts.find(mark) != std::string::npos;
   });
 }
 

@@ -58,7 +58,7 @@ std::map<std::string, NameUse> uses_of_names(const Script& script, const Tokens&
 std::set<std::string> find_speakers(const Script& script,
                                     const std::map<std::string, NameUse>& uses, bool is_dialogue) {
   const auto is_line = [](const Line& line) {
-    return line.before >= Break::line && !(line.markup == Markup::heading && line.name.empty());
+    return line.before >= Break::line && (line.markup != Markup::heading || !line.name.empty());
   };
   const auto lines = static_cast<std::size_t>(std::ranges::count_if(script, is_line));
   const bool are_all_named = std::ranges::all_of(script, [&](const Line& line) {

@@ -113,7 +113,7 @@ class PlainReader {
 
   static void note_opening(Line& line, std::string_view source, bool is_heading) {
     const std::optional<std::string> bold = take_bold(source);
-    if (!is_heading && !(bold && line.text.starts_with(*bold) && !is_rubric(*bold)))
+    if (!is_heading && (!bold || !line.text.starts_with(*bold) || is_rubric(*bold)))
       return note_name(line);
     line.markup = is_heading ? Markup::heading : Markup::bold;
     line.name = is_heading ? line.text : bold.value_or("");

@@ -137,8 +137,8 @@ Script read_subtitles(TextLines lines) {
     } else if (lines[i].empty()) {
       // In WebVTT, notes, styles and a cue's name follow an empty line.
       is_in_cue = is_in_cue && (!is_vtt || is_timing_line(lines[i - 1]));
-    } else if (is_in_cue && !(i + 1 < lines.size() && is_timing_line(lines[i + 1]) &&
-                              (is_number || lines[i - 1].empty()))) {
+    } else if (is_in_cue && (i + 1 >= lines.size() || !is_timing_line(lines[i + 1]) ||
+                             (!is_number && !lines[i - 1].empty()))) {
       for (Line& line : read_cue_line(lines[i], is_vtt)) {
         if (rolls && line.text == last_words && lines[i].find('<') == std::string_view::npos)
           continue;

@@ -263,8 +263,8 @@ void settle_gaps(const Alignment& alignment, std::span<const PlacedWord> words,
     std::ranges::copy_if(missed, std::back_inserter(gaps), is_here);
     std::erase_if(missed, is_here);
     if (std::ranges::none_of(gaps, is_here))
-      gaps.push_back(
-          {std::clamp(*alignment.script[line].inaudible, start, end), end, Gap::Reason::no_words});
+      gaps.push_back({std::clamp(alignment.script[line].inaudible.value_or(start), start, end), end,
+                      Gap::Reason::no_words});
   }
   std::ranges::stable_sort(gaps, {}, &Gap::start);
   editing::forget_closed_gaps(transcript);

@@ -134,6 +134,7 @@ class FillerRemover {
     const text::FunctionWords* list = text::FunctionWords::of(language_);
     if (language_.empty()) {
       std::vector<std::string_view> all;
+      all.reserve(words_.size());
       for (const Uttered& each : words_) all.emplace_back(each.word);
       list = text::FunctionWords::commonest_in(all);
     }

@@ -63,7 +63,7 @@ bool is_word_edge(std::u32string_view text, std::size_t at) {
   };
   if (at == 0) return true;
   if (is_in_word(text, at - 1)) return !is_in_word(text, at) && !binds(at);
-  return !(text[at - 1] != U'\'' && text[at - 1] != U'’' && binds(at - 1));
+  return text[at - 1] == U'\'' || text[at - 1] == U'’' || !binds(at - 1);
 }
 
 // Without its stops, "U.S." is "us" and "No." is "no". "D.C." has no vowel, and so is no word.

@@ -58,7 +58,7 @@ void LiveSession::push(std::string_view bytes) {
 }
 
 void LiveSession::push_held_audio() {
-  if (!held_audio_ || !lease_->is_ready()) return;
+  if (!held_audio_ || !lease_ || !lease_->is_ready()) return;
   stream().push_bytes(*held_audio_);
   held_audio_.reset();
   if (after_end_) stream().close();

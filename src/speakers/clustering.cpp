@@ -105,8 +105,10 @@ class Clustering {
 
   void meet_limits() {
     for (Groups groups = current(); groups.size() > asked_.max_speakers;) {
-      merge(groups,
-            *groups.best_pair([&](std::size_t a, std::size_t b) { return -groups.gain(a, b); }));
+      const auto pair =
+          groups.best_pair([&](std::size_t a, std::size_t b) { return -groups.gain(a, b); });
+      if (!pair) break;
+      merge(groups, *pair);
     }
     refine(voices_, labels_, traits_, asked_.min_speakers);
     while (count_of(labels_) < asked_.min_speakers) {

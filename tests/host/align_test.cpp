@@ -368,8 +368,9 @@ std::string dialogue(const Transcript& transcript) {
   return all;
 }
 
-const std::vector<std::string> kCall{"A:We wait here.", "A:We go now.", "____", "B:Is it far away?",
-                                     "A:Not at all."};
+std::vector<std::string> call_lines() {
+  return {"A:We wait here.", "A:We go now.", "____", "B:Is it far away?", "A:Not at all."};
+}
 
 TEST(Correct, GivesBackAnyTranscriptForItsOwnText) {
   const std::vector<std::string> parts{
@@ -402,7 +403,7 @@ TEST(Correct, GivesBackAnyTranscriptForItsOwnText) {
 
 TEST(Correct, ChangesOnlyTheSegmentThatWasEdited) {
   for (const bool has_words : {true, false}) {
-    const Transcript before = stored(kCall, has_words);
+    const Transcript before = stored(call_lines(), has_words);
     Transcript after = correct(
         before, "A: We wait here. We leave just now.\r\nB: Is it\r\nfar away?\r\nA: Not at all.");
     EXPECT_EQ(dialogue(after),
@@ -417,7 +418,7 @@ TEST(Correct, ChangesOnlyTheSegmentThatWasEdited) {
 
 TEST(Correct, RenamesAndReassignsSpeakers) {
   for (const bool has_words : {true, false}) {
-    const Transcript before = stored(kCall, has_words);
+    const Transcript before = stored(call_lines(), has_words);
     EXPECT_EQ(
         dialogue(correct(
             before, "B: We wait here. We go now.\nthe guest: Is it far away?\nB: Not at all.")),
@@ -432,7 +433,7 @@ TEST(Correct, RenamesAndReassignsSpeakers) {
 }
 
 TEST(Correct, DeletesAndAddsWholeSentences) {
-  Transcript before = stored(kCall);
+  Transcript before = stored(call_lines());
   EXPECT_EQ(dialogue(correct(before, "A: We go now.\nB: Is it far away?\nA: Not at all.")),
             "[3 A: We go now.][10 B: Is it far away?][14 A: Not at all.] A3 B10 A14");
   EXPECT_EQ(
@@ -459,7 +460,7 @@ Transcript with_edit(const Transcript& before, const std::string& old, const std
 }
 
 TEST(Correct, TakesNoRubricForASpeakerAndNoMarkupForSpeech) {
-  const Transcript before = stored(kCall);
+  const Transcript before = stored(call_lines());
   const auto text_of = [&](const std::string& old, const std::string& fresh) {
     return render(Format::txt, "", with_edit(before, old, fresh));
   };
@@ -476,7 +477,7 @@ TEST(Correct, TakesNoRubricForASpeakerAndNoMarkupForSpeech) {
 }
 
 TEST(Correct, PutsWhatIsTypedForAMarkIntoItsGap) {
-  Transcript before = stored(kCall);
+  Transcript before = stored(call_lines());
   before.warnings = {"speech from 7.0 s to 9.0 s got no words"};
   for (const Gap::Reason reason : {Gap::Reason::no_words, Gap::Reason::unreadable}) {
     before.gaps = {{7, 9, reason}};
@@ -538,7 +539,7 @@ TEST(Correct, CountsWhatIsLeftOutAndRefusesWhatIsMoved) {
 
 TEST(Correct, FindsEditsInALongTextThatRepeatsItself) {
   std::vector<std::string> lines;
-  for (int i = 0; i < 3000; ++i) lines.push_back(kCall[i % kCall.size()]);
+  while (lines.size() < 3000) std::ranges::copy(call_lines(), std::back_inserter(lines));
   const Transcript before = stored(lines);
   std::string text = render(Format::txt, "", before);
   for (const std::size_t from : {100, 9000, 20000})
@@ -554,11 +555,11 @@ TEST(Correct, FindsEditsInALongTextThatRepeatsItself) {
 TEST(Correct, RefusesATextThatNoLongerFits) {
   EXPECT_THAT(
       [] {
-        std::ignore =
-            correct(stored(kCall), "A: Heat the oven, whisk the eggs in a bowl, and fold it.");
+        std::ignore = correct(stored(call_lines()),
+                              "A: Heat the oven, whisk the eggs in a bowl, and fold it.");
       },
       fails_with(ErrorCode::invalid_argument, "no longer fits"));
-  EXPECT_THAT([] { std::ignore = correct(stored(kCall), "\n"); },
+  EXPECT_THAT([] { std::ignore = correct(stored(call_lines()), "\n"); },
               fails_with(ErrorCode::invalid_argument, "empty"));
 }
 

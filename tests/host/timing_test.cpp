@@ -5,8 +5,6 @@
 #include <random>
 #include <set>
 
-#include <random>
-
 #include "search/timing/estimate.hpp"
 #include "search/timing/forced.hpp"
 #include "search/timing/words.hpp"
@@ -110,7 +108,8 @@ TEST(EstimatedTimes, WordsAreInOrderWithinTheSpeechAndNoUtteranceGoesWithout) {
   for (int trial = 0; trial < 200; ++trial) {
     std::vector<search::Speech> speech;
     std::vector<Token> tokens;
-    for (double time = 0; time < 25; time = speech.back().end + 0.5) {
+    while (speech.size() < 8) {
+      const double time = speech.empty() ? 0 : speech.back().end + 0.5;
       const std::size_t words = 3 + (random() % 12);
       const double pace = 0.25 + (0.01 * static_cast<double>(random() % 20));
       speech.push_back({{time, time + (pace * static_cast<double>(words))}});

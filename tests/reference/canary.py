@@ -3,7 +3,8 @@ import transformers as hf
 from common import LENGTHS, greedy, sampled, signal, write_json
 from parakeet import SHAPE, with_random_weights
 
-LANGUAGES = "bg cs da de el en es et fi fr hr hu it lt lv mt nl pl pt ro ru sk sl sv uk".split()
+CODES = "bg cs da de el en es et fi fr hr hu it lt lv mt nl pl pt ro ru sk sl sv uk"
+LANGUAGES = CODES.split()
 OPENING = ["startofcontext", "startoftranscript", "emo:undefined"]
 SETTINGS = ["pnc", "noitn", "notimestamp", "nodiarize"]
 CONTROLS = ["<unk>", "<|nospeech|>", "<pad>"]

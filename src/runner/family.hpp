@@ -75,7 +75,7 @@ class Family : public inference::Model {
   [[nodiscard]] virtual Footprint footprint(Part part) const = 0;
   [[nodiscard]] virtual std::size_t largest_encoder_batch() const { return SIZE_MAX; }
   /// The automatic batch size on a CPU, if it differs from the usual one.
-  [[nodiscard]] virtual std::optional<std::size_t> batch_on_cpu() const { return std::nullopt; }
+  [[nodiscard]] virtual std::optional<std::size_t> host_batch_size() const { return std::nullopt; }
 
   /// Whether the encoder takes several windows with kernels, so that short ones share its products.
   [[nodiscard]] virtual bool joins_windows() const { return false; }

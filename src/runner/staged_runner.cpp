@@ -440,7 +440,7 @@ at::ScalarType scalar_type(Precision precision) {
 
 std::size_t automatic_batch(const Family& family, const RunnerOptions& options,
                             const SideModels& others) {
-  if (const auto own = family.batch_on_cpu(); own && options.devices[Part::decoder].is_cpu())
+  if (const auto own = family.host_batch_size(); own && options.devices[Part::decoder].is_cpu())
     return *own;
   const inference::SearchTraits& search = family.capabilities().search;
   const std::size_t beam_size = std::max(search.checkpoint_beam, search.adaptive_beam);

@@ -75,7 +75,7 @@ class Qwen3Asr final : public runner::Family {
   [[nodiscard]] bool joins_windows() const override { return true; }
 
   // A step reads all of the large decoder, which costs as much as computing this many rows.
-  [[nodiscard]] std::optional<std::size_t> batch_on_cpu() const override { return 16; }
+  [[nodiscard]] std::optional<std::size_t> host_batch_size() const override { return 16; }
 
   [[nodiscard]] std::unique_ptr<runner::Encoder> load_encoder(
       const nn::Context& context, const runner::EncoderOptions& /*options*/) const override {

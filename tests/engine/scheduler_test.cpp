@@ -196,7 +196,19 @@ TEST_F(Loop, SpeakerModelsNeverDrainAnAcceleratorAndLoseNoWindowInAFailure) {
     EXPECT_EQ(heard.text, join(count_from(1, 450), " "));
     return heard.turns;
   };
+  const auto opened = std::make_shared<std::atomic<int>>(0);
+  // The first window waits until others have been read, however slow the readers are.
+  script_.on_admit = [opened](const auto&) {
+    EXPECT_TRUE(eventually([&] { return *opened >= 5; }));
+  };
   start(4);
+  const auto open = [opened](const audio::Signals& signals) {
+    ++*opened;
+    return audio::opener(numbered({3}))(signals);
+  };
+  std::vector<Handle> jobs(5);
+  for (Handle& job : jobs) job = submit_opener(open, {.language = "en", .speakers = "auto"});
+  for (const Handle& job : jobs) std::ignore = job->get();
   const auto expected = turns();
   EXPECT_THAT(expected, testing::Optional(testing::SizeIs(testing::Gt(8))));
   EXPECT_GT(script_.covered_waits, 0);

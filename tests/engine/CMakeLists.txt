@@ -10,6 +10,9 @@ list(APPEND sources model_pool_test.cpp protocols_test.cpp server_test.cpp)
 pinna_add_tests(pinna_engine_tests
   SOURCES ${sources} sockets_test.cpp LIBRARIES pinna_server pinna_corpus)
 
+set(suppressions -Wl,--export-dynamic-symbol=__tsan_default_suppressions)
+target_link_options(pinna_engine_tests PRIVATE ${suppressions})
+
 # All but the sockets under the thread sanitizer, for .ci/run. Only the code that has locks is
 # compiled again, which takes a third of the time of the tsan preset.
 add_executable(pinna_thread_tests EXCLUDE_FROM_ALL ${sources})
@@ -28,5 +31,5 @@ foreach(target IN LISTS sanitized)
   target_compile_options(${target} PRIVATE -Og -g1 -fsanitize=thread)
   set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endforeach()
-target_link_options(pinna_thread_tests PRIVATE -fsanitize=thread)
+target_link_options(pinna_thread_tests PRIVATE -fsanitize=thread ${suppressions})
 target_link_libraries(pinna_thread_tests PRIVATE pinna_test_support pinna_server_logic pinna_corpus)

@@ -249,6 +249,6 @@ TEST_F(SeveralModels, AnyMixOfRequestsIsServedWithinTheRoom) {
 // An exception's reference count is in libstdc++, where the thread sanitizer cannot see it. So one
 // that a future has carried seems to be freed in a race with the thread that caught it.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming,misc-use-internal-linkage)
-extern "C" const char* __tsan_default_suppressions() {
+extern "C" [[gnu::visibility("default")]] const char* __tsan_default_suppressions() {
   return "race:std::__exception_ptr::exception_ptr::_M_release\n";
 }

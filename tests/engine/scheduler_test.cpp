@@ -196,22 +196,25 @@ TEST_F(Loop, SpeakerModelsNeverDrainAnAcceleratorAndLoseNoWindowInAFailure) {
     EXPECT_EQ(heard.text, join(count_from(1, 450), " "));
     return heard.turns;
   };
+  // A row stays in flight until a full batch of voices has been read, however slow the readers are.
   const auto opened = std::make_shared<std::atomic<int>>(0);
-  // The first window waits until others have been read, however slow the readers are.
   script_.on_admit = [opened](const auto&) {
-    EXPECT_TRUE(eventually([&] { return *opened >= 5; }));
+    ++*opened;
+    EXPECT_TRUE(eventually([&] { return *opened >= 8; }));
   };
   start(4);
+  std::vector<Handle> jobs{submit({3})};
+  EXPECT_TRUE(eventually([&] { return *opened > 0; }));
   const auto open = [opened](const audio::Signals& signals) {
     ++*opened;
     return audio::opener(numbered({3}))(signals);
   };
-  std::vector<Handle> jobs(5);
-  for (Handle& job : jobs) job = submit_opener(open, {.language = "en", .speakers = "auto"});
+  while (jobs.size() < 8)
+    jobs.push_back(submit_opener(open, {.language = "en", .speakers = "auto"}));
   for (const Handle& job : jobs) std::ignore = job->get();
+  EXPECT_GT(script_.covered_waits, 0);
   const auto expected = turns();
   EXPECT_THAT(expected, testing::Optional(testing::SizeIs(testing::Gt(8))));
-  EXPECT_GT(script_.covered_waits, 0);
   EXPECT_EQ(script_.draining_waits, 0);
   script_.on_voices = [waits = 0]() mutable {
     if (++waits == 4) fail(ErrorCode::out_of_memory, "no room");

@@ -58,8 +58,10 @@ void LiveSession::push(std::string_view bytes) {
 }
 
 void LiveSession::push_held_audio() {
-  if (!held_audio_ || !lease_ || !lease_->is_ready()) return;
-  stream().push_bytes(*held_audio_);
+  if (!lease_ || !lease_->is_ready()) return;
+  if (!held_audio_) return;
+  const auto& bytes = *held_audio_;
+  stream().push_bytes(bytes);
   held_audio_.reset();
   if (after_end_) stream().close();
 }
